@@ -1,0 +1,1 @@
+"""bingo: a focused Deep-Web crawler."""

@@ -1,0 +1,30 @@
+"""The `bingo` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bingo.cli.common import console, plain
+from bingo.errors import BingoError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _options(
+    project: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder with bingo.toml.")] = None,
+) -> None:
+    """A focused Deep-Web crawler: from a few example documents to a searchable directory."""
+    if project:
+        os.environ["BINGO_PROJECT"] = str(project)
+
+
+def main() -> None:
+    try:
+        app()
+    except BingoError as error:
+        console(stderr=True).print(f"bingo: {plain(error)}", style="red", soft_wrap=True)
+        sys.exit(error.exit_code)

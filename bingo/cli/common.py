@@ -1,0 +1,63 @@
+"""What all commands share: two options, and the way to print."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+ProjectOption = Annotated[
+    Path, typer.Option("--project", envvar="BINGO_PROJECT", metavar="DIR", help="The folder with bingo.toml.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+HERE = Path()
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(value: object) -> str:
+    """Crawled text without the characters that steer a terminal."""
+    return _CONTROL.sub("", str(value))
+
+
+def console(*, stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else 200  # a log or a pipe has no edge to wrap at
+    return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
+
+
+def say(text: object = "", style: str | None = None) -> None:
+    console().print(plain(text), style=style, soft_wrap=True)
+
+
+def warn(text: object) -> None:
+    console(stderr=True).print(plain(text), style="yellow", soft_wrap=True)
+
+
+def print_json(rows: Iterable[Mapping[str, object]]) -> None:
+    for row in rows:
+        print(json.dumps(row, ensure_ascii=False))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Numbers are set to the right, fractions with two digits, and None as a dash."""
+    body = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, heading in enumerate(headings):
+        numeric = any(isinstance(row[index], int | float) for row in body)
+        table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
+    for row in body:
+        table.add_row(*map(_cell, row))
+    console().print(table)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.2f}" if isinstance(value, float) else plain(value)

@@ -1,0 +1,1 @@
+"""Learning from text and links: topics, authorities, archetypes and link scores."""

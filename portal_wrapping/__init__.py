@@ -1,0 +1,1 @@
+"""Search forms as services, and wrappers that read their result pages."""

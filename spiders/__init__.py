@@ -1,0 +1,1 @@
+"""Thin Scrapy spiders: responses in, calls to `bingo.crawl` out."""

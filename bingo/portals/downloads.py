@@ -1,0 +1,68 @@
+"""Fetches the word lists, on the user's command only, and without needing root."""
+
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+from bingo.errors import BingoError
+from ontology import data_folder
+
+_SECONDS = 300
+
+
+def fetch_wordnet() -> Path:
+    """Debian's package where there is apt, which needs only a package mirror; otherwise NLTK's archive."""
+    failures = []
+    for road in (_wordnet_from_debian, _wordnet_from_nltk):
+        try:
+            with tempfile.TemporaryDirectory() as scratch:
+                return _install(road(Path(scratch)), "wordnet")
+        except (BingoError, OSError) as error:
+            failures.append(str(error))
+    raise BingoError("Cannot fetch WordNet. " + " ".join(failures))
+
+
+def _wordnet_from_debian(scratch: Path) -> Path:
+    return _unpack_debian("wordnet-base", scratch) / "usr/share/wordnet"
+
+
+def _wordnet_from_nltk(scratch: Path) -> Path:
+    import nltk
+
+    nltk.data.path.append(str(scratch))
+    if not nltk.download("wordnet", download_dir=str(scratch), quiet=True):
+        raise BingoError("NLTK's download failed.")
+    with zipfile.ZipFile(scratch / "corpora/wordnet.zip") as archive:
+        archive.extractall(scratch / "unpacked")
+    return scratch / "unpacked/wordnet"
+
+
+def _unpack_debian(package: str, scratch: Path) -> Path:
+    """Package lists of our own let apt work for any user, and leave the system's lists alone."""
+    (scratch / "lists/partial").mkdir(parents=True)
+    apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}/lists", "-o", f"Dir::Cache={scratch}/cache"]
+    _run([*apt, "update"], scratch, check=False)  # one broken source among several does no harm
+    _run([*apt, "download", package], scratch)
+    _run(["dpkg", "-x", *map(str, scratch.glob("*.deb")), "unpacked"], scratch)
+    return scratch / "unpacked"
+
+
+def _run(command: list[str], folder: Path, *, check: bool = True) -> None:
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_SECONDS)
+    except FileNotFoundError as error:
+        raise BingoError(f"This system has no {command[0]}.") from error
+    except subprocess.TimeoutExpired as error:
+        raise BingoError(f"{command[0]} did not finish in {_SECONDS} seconds.") from error
+    if check and done.returncode:
+        raise BingoError(f"{command[0]} failed: {done.stderr.strip()}.")
+
+
+def _install(source: Path, name: str) -> Path:
+    """The copy gets its name last, so that an interrupted one is never found."""
+    target, draft = data_folder() / name, data_folder() / f".{name}.draft"
+    shutil.copytree(source, draft, dirs_exist_ok=True)
+    shutil.rmtree(target, ignore_errors=True)
+    return draft.rename(target)

@@ -1,0 +1,156 @@
+"""WordNet's nouns, with senses chosen by context and similarity weights on the edges."""
+
+import random
+import threading
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from ontology.relations import Kind, Relation, concept, words_of
+
+Synset = Any  # NLTK has no type annotations
+
+_WEIGHTS = {Kind.SYNONYM: 0.95, Kind.INSTANCE: 0.85, Kind.HYPONYM: 0.8, Kind.HYPERNYM: 0.7}
+_MAX_SENSES = 8
+_MAX_CONTEXT = 60
+_WIDENING_FANOUT = 12
+_CACHE_SIZE = 20_000
+_FILLERS = frozenset(
+    words_of(
+        "and any are especially for from has have into its not one other some something such that the their "
+        "used usually was when where which who with"
+    )
+)
+
+
+class WordNet:
+    """Loads on first use, and may be shared between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()  # the reader seeks in one open file
+        self._described = lru_cache(_CACHE_SIZE)(self._describe)
+        self._senses = lru_cache(_CACHE_SIZE)(self._look_up)
+        self._signature = lru_cache(_CACHE_SIZE)(self._sign)
+
+    def describe(self, name: str) -> str:
+        """The gloss, synonyms and hypernym chain of the likeliest noun sense; "" for an unknown name."""
+        return self._described(concept(name))
+
+    def define(self, name: str, context: Sequence[str] = ()) -> str:
+        """The gloss of the sense that fits the context."""
+        with self._lock:
+            sense = self._sense(concept(name), context)
+            return str(sense.definition()) if sense else ""
+
+    def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
+        """The neighbours of the sense that fits the context, the most similar first."""
+        word = concept(name)
+        with self._lock:
+            sense = self._sense(word, context)
+            found = list(self._edges(word, sense)) if sense else []
+        best: dict[str, Relation] = {}
+        for relation in sorted(found, key=lambda relation: (-relation.weight, relation.other)):
+            best.setdefault(relation.other, relation)
+        return [relation for relation in best.values() if relation.other != word]
+
+    def widen(self, words: Sequence[str]) -> dict[str, float]:
+        """Related words with their similarity, in the senses that fit the words together."""
+        given = {concept(word) for word in words}
+        related: dict[str, float] = {}
+        for word in words:
+            taken: Counter[Kind] = Counter()
+            for relation in self.relations(word, words):
+                taken[relation.kind] += 1
+                if taken[relation.kind] <= _WIDENING_FANOUT and relation.other not in given:
+                    related[relation.other] = max(relation.weight, related.get(relation.other, 0.0))
+        return dict(sorted(related.items(), key=lambda item: -item[1]))
+
+    def glosses(self, count: int, seed: int) -> list[str]:
+        """A sample of definitions. It reads the data files directly, which spares loading the reader."""
+        folder = zipfile.Path(self.path, "wordnet/") if self.path.suffix == ".zip" else self.path
+        files = ((folder / f"data.{part}").read_bytes() for part in ("noun", "verb", "adj"))
+        entries = [line for data in files for line in data.splitlines() if line[:1].isdigit()]
+        sample = random.Random(seed).sample(entries, min(count, len(entries)))
+        return [line.partition(b"|")[2].decode().strip() for line in sample]
+
+    @cached_property
+    def _reader(self) -> Any:
+        from ontology.reader import NounReader
+
+        return NounReader(self.path)
+
+    def _look_up(self, word: str) -> list[Synset]:
+        for joiner in "_-":
+            if senses := self._reader.synsets(word.replace(" ", joiner), "n"):
+                # WordNet lists two writers called Crane before the bird.
+                return sorted(dict.fromkeys(senses), key=self._reader.is_named_person)[:_MAX_SENSES]
+        return []
+
+    def _describe(self, word: str) -> str:
+        with self._lock:
+            sense = self._sense(word, ())
+            if sense is None:
+                return ""
+            names = [name for synset in [sense, *_ancestors(sense)] for name in synset.lemma_names()]
+            return " ".join([sense.definition(), *names]).replace("_", " ")
+
+    def _sense(self, word: str, context: Sequence[str]) -> Synset | None:
+        """Lesk's overlap of glosses, with WordNet's order by frequency as the prior."""
+        senses = self._senses(word)
+        others = [other for other in dict.fromkeys(map(concept, context)) if other != word][:_MAX_CONTEXT]
+        if len(senses) < 2 or not others:
+            return senses[0] if senses else None
+        fits = [
+            2 / (1 + rank) + sum(self._support(sense, other, word) for other in others)
+            for rank, sense in enumerate(senses)
+        ]
+        return senses[fits.index(max(fits))]
+
+    def _support(self, sense: Synset, other: str, word: str) -> float:
+        """How well another word of the context speaks for a sense of `word`."""
+        signature = self._signature(sense) - {word}
+        support = 2.0 if other in signature else 0.0
+        for rank, neighbour in enumerate(self._senses(other)[:3]):
+            related = sense in _ancestors(neighbour)[:3] or set(_parents(sense)) & set(_parents(neighbour))
+            overlap = len(signature & self._signature(neighbour))
+            support = max(support, (2.0 if related else min(0.3 * overlap, 1.2)) / (1 + rank / 2))
+        return support
+
+    def _sign(self, sense: Synset) -> frozenset[str]:
+        """The content words in the names and glosses of a sense and of its parents."""
+        texts = (
+            " ".join([*synset.lemma_names(), synset.definition()]) for synset in [sense, *_parents(sense)]
+        )
+        words = (word for text in texts for word in words_of(text) if len(word) > 2 and word not in _FILLERS)
+        return frozenset(self._reader.morphy(word, "n") or word for word in words)
+
+    def _edges(self, word: str, sense: Synset) -> Iterator[Relation]:
+        """Weights fall near the root, as in Wu and Palmer's measure, and for a word's rarer senses."""
+        depth = len(_ancestors(sense)) + 1
+        for kind, synsets, closeness in (
+            (Kind.SYNONYM, [sense], 1.0),
+            (Kind.HYPERNYM, _parents(sense), (2 * depth - 2) / (2 * depth - 1)),
+            (Kind.HYPONYM, sense.hyponyms(), 2 * depth / (2 * depth + 1)),
+            (Kind.INSTANCE, sense.instance_hyponyms(), 2 * depth / (2 * depth + 1)),
+        ):
+            for synset in synsets:
+                for name in synset.lemma_names():
+                    weight = _WEIGHTS[kind] * closeness / self._reader.sense_number(name, synset) ** 0.25
+                    yield Relation(word, kind, concept(name), round(weight, 3))
+
+
+def _parents(sense: Synset) -> list[Synset]:
+    return sorted(sense.hypernyms() + sense.instance_hypernyms())
+
+
+def _ancestors(sense: Synset) -> list[Synset]:
+    """One chain of hypernyms, from the parent up to the root."""
+    chain: list[Synset] = []
+    while (parents := _parents(sense)) and parents[0] not in chain:  # WordNet 3.0 has a cycle
+        sense = parents[0]
+        chain.append(sense)
+    return chain

@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli import ontology
+from bingo.cli import ontology, wrapper
 from bingo.cli.common import console, plain
 from bingo.errors import BingoError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(ontology.app, name="ontology")
+app.add_typer(wrapper.app, name="wrapper")
 
 
 @app.callback()

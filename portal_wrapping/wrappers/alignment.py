@@ -1,0 +1,179 @@
+"""Gives each labelled value one position, where the page shows it several times.
+
+A field's values stand in like surroundings, so their possible places vote on the clues. The order of the
+records and the nearness of a record's other values settle what remains. Then the chosen places vote again,
+so that a field which every record shows twice is taken from the same place in all of them.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from portal_wrapping.wrappers.context import Clue, Context
+from portal_wrapping.wrappers.errors import WrapperError
+from portal_wrapping.wrappers.labels import Sample, values
+from portal_wrapping.wrappers.locating import Locator
+from portal_wrapping.wrappers.marks import Mark, MarkedPage
+from portal_wrapping.wrappers.page import HEADINGS, WHOLE, Page, Slot, common_ancestor, lineage, squeeze
+
+_HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
+_KINDS = {WHOLE: 0.3, "phrase": 0.2, "text": 0.1, "line": 0.0, "@href": 0.5, "@src": 0.5}
+_TIE = 0.1  # the unit of what only breaks ties; agreement among the values is worth up to 3
+_MAX_OPTIONS = 30
+
+_Value = tuple[str, str]  # label and text
+_Position = tuple[int, int]
+_Votes = dict[str, dict[Clue, float]]
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """One page while it is being aligned."""
+
+    page: Page
+    context: Context
+    records: list[list[_Value]]
+    options: dict[_Value, list[Slot]]
+
+
+def align(samples: Sequence[Sample]) -> list[MarkedPage]:
+    sheets = [_sheet(sample) for sample in samples]
+    votes = _votes((s.context, label, slots) for s in sheets for (label, _), slots in s.options.items())
+    pages = [_Chooser(sheet, votes).choose() for sheet in sheets]
+    votes = _votes((page.context, mark.label, [mark.slot]) for page in pages for mark in page.marks())
+    return [_Chooser(sheet, votes).choose() for sheet in sheets]
+
+
+def _sheet(sample: Sample) -> _Sheet:
+    page = Page(sample.html)
+    records = [pairs for record in sample.records if (pairs := list(values(record)))]
+    wanted = list(dict.fromkeys(pair for record in records for pair in record))
+    locator = Locator(page, [value for _, value in wanted])
+    options = {(label, value): locator.exact(value) for label, value in wanted}
+    in_parts = {label for (label, _), slots in options.items() if not slots}
+    for label, value in wanted:
+        if label in in_parts:  # then a value that also stands alone somewhere may do so by chance
+            options[label, value] = list(dict.fromkeys(options[label, value] + locator.containing(value)))
+        if not options[label, value]:
+            raise WrapperError(
+                f"{sample.name}: the {label} {value!r} is not on the page. "
+                "Copy it from the page's text, or from an attribute as it is written there."
+            )
+    return _Sheet(page, Context(), records, options)
+
+
+def _votes(ballots: Iterable[tuple[Context, str, Sequence[Slot]]]) -> _Votes:
+    """For each label and clue, the share of the values that have a place with this clue."""
+    counts = defaultdict[str, Counter[Clue]](Counter)
+    totals = Counter[str]()
+    for context, label, slots in ballots:
+        counts[label].update({clue for slot in slots for clue in (*context.clues(slot), ("kind", slot.kind))})
+        totals[label] += 1
+    return {
+        label: defaultdict(float, {c: n / totals[label] for c, n in counts[label].items()})
+        for label in counts
+    }
+
+
+class _Chooser:
+    def __init__(self, sheet: _Sheet, votes: _Votes) -> None:
+        self._sheet = sheet
+        self._position = sheet.page.position
+        self._merits = {
+            value: {slot: _merit(value, slot, sheet.context.clues(slot), votes[value[0]]) for slot in slots}
+            for value, slots in sheet.options.items()
+        }
+        self._options = {value: self._front_runners(merits) for value, merits in self._merits.items()}
+
+    def choose(self) -> MarkedPage:
+        anchors = self._anchors()
+        limits = [*(self._position(anchor.slot) for anchor in anchors[1:]), (len(self._sheet.page.order), 0)]
+        records: list[list[Mark]] = []
+        for pairs, anchor, limit in zip(self._sheet.records, anchors, limits, strict=False):
+            start = self._position(records[-1][-1].slot) if records else (-1, 0)
+            records.append(self._record(pairs, anchor, start, limit))
+        return MarkedPage(self._sheet.page, records, context=self._sheet.context)
+
+    def _front_runners(self, merits: dict[Slot, float]) -> list[Slot]:
+        least = max(merits.values()) - 1
+        return sorted((slot for slot, merit in merits.items() if merit >= least), key=self._position)
+
+    def _anchors(self) -> list[Mark]:
+        """For each record its least ambiguous value, as soon as possible after the previous record's."""
+        anchors: list[Mark] = []
+        uses = Counter(value for pairs in self._sheet.records for value in pairs)
+        for pairs in self._sheet.records:
+            value = min(pairs, key=lambda v: (uses[v], len({slot.element for slot in self._options[v]})))
+            start = self._position(anchors[-1].slot) if anchors else (-1, 0)
+            slots = self._between(value, start, (len(self._sheet.page.order), 0))
+            earlier = Counter[object]()
+            merits = {}
+            for slot in slots:
+                style = slot.source, slot.element.get("class")
+                merits[slot] = self._merits[value][slot] - _TIE * earlier[style] * (
+                    2 if uses[value] > 1 else 0.1
+                )
+                earlier[style] += 1
+            anchors.append(Mark(value[0], max(slots, key=merits.__getitem__), value[1]))
+        return anchors
+
+    def _record(self, pairs: list[_Value], anchor: Mark, start: _Position, limit: _Position) -> list[Mark]:
+        record = [anchor]
+        others = list(pairs)
+        others.remove((anchor.label, anchor.value))
+        for label, text in others:
+            slots = self._between((label, text), start, limit)
+            taken = {mark.slot.element for mark in record if (mark.label, mark.value) == (label, text)}
+            merits = {
+                slot: self._merits[label, text][slot]
+                + self._closeness(slot, anchor.slot)
+                - (slot.element in taken)
+                for slot in slots
+            }
+            record.append(Mark(label, max(slots, key=merits.__getitem__), text))
+        return sorted(record, key=lambda mark: self._position(mark.slot))
+
+    def _between(self, value: _Value, start: _Position, limit: _Position) -> list[Slot]:
+        """The value's places in this stretch of the page or, if it has none there, the nearest."""
+        slots = self._options[value]
+        first, last = (
+            bisect_right(slots, start, key=self._position),
+            bisect_left(slots, limit, key=self._position),
+        )
+        return (
+            slots[first : min(last, first + _MAX_OPTIONS)]
+            or slots[max(0, first - _MAX_OPTIONS) : first + 1][::-1]
+        )
+
+    def _closeness(self, slot: Slot, anchor: Slot) -> float:
+        climb = lineage(anchor.element).index(common_ancestor([anchor.element, slot.element]))
+        distance = abs(self._position(slot)[0] - self._position(anchor)[0])
+        return 2 * _TIE / (1 + climb / 3) - 1e-7 * distance
+
+
+def _merit(value: _Value, slot: Slot, clues: frozenset[Clue], votes: dict[Clue, float]) -> float:
+    label, text = value
+    structure = sorted(votes[clue] for clue in clues if clue[0] in ("path is", "element is", "parent is"))
+    agreement = sum(structure) / len(structure) + sum(sorted(votes[clue] for clue in clues)) / len(clues)
+    is_whole = squeeze(slot.text()) == squeeze(text)
+    return agreement + votes["kind", slot.kind] + _TIE * (3 * is_whole + _plausibility(label, slot, clues))
+
+
+def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
+    """What a person would have meant, all else being equal."""
+    element = slot.element
+    words = re.findall(r"[a-z]{3,}", label.lower())
+    near = ("element is", "parent is", "text before is", "heading is")
+    is_named = any(word in seen.lower() for probe, seen in clues if probe in near for word in words)
+    is_highlight = element.tag in ("b", "strong", "em", "mark") or _HIGHLIGHT.search(element.get("class", ""))
+    only_wraps = slot.kind == WHOLE and any(Slot(child).text() == slot.text() for child in element)
+    return (
+        is_named
+        + any(ancestor.tag in HEADINGS for ancestor in lineage(element)[:3])
+        + _KINDS.get(slot.kind, -2)
+        - 0.6 * bool(is_highlight)
+        - 0.2 * only_wraps
+        - 2 * (("inside", "head") in clues)
+    )

@@ -1,0 +1,57 @@
+"""Labels as people give them: records of values, with no positions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from portal_wrapping.wrappers.errors import WrapperError
+from portal_wrapping.wrappers.page import squeeze, tidy
+
+Record: TypeAlias = dict[str, Any]
+
+MAX_NESTING = 8
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A page with its records. Messages call it by its name."""
+
+    html: str
+    records: Sequence[Record]
+    name: str = "the page"
+
+
+def values(node: object, label: str = "") -> Iterator[tuple[str, str]]:
+    """The labels and texts in a record. Nested labels become paths; null and blank values are none."""
+    for path, leaf in _walk(node, label, 0):
+        if not isinstance(leaf, list | tuple) and leaf is not None and squeeze(str(leaf)):
+            yield path, tidy(str(leaf))
+
+
+def list_labels(record: Record) -> set[str]:
+    """The labels that hold a list."""
+    return {path for path, node in _walk(record, "", 0) if isinstance(node, list | tuple)}
+
+
+def _walk(node: object, label: str, depth: int) -> Iterator[tuple[str, object]]:
+    if depth + label.count(".") > 3 * MAX_NESTING or label.count(".") >= MAX_NESTING:
+        raise WrapperError(f"Labels may nest {MAX_NESTING} deep at most.")
+    if isinstance(node, Mapping):
+        for name, child in node.items():
+            yield from _walk(child, f"{label}.{name}" if label else str(name), depth + 1)
+        return
+    yield label, node
+    if isinstance(node, list | tuple):
+        for child in node:
+            yield from _walk(child, label, depth + 1)
+
+
+def check_labels(labels: Sequence[str]) -> None:
+    """Refuse names that no record could hold side by side."""
+    for label in labels:
+        if not all(part.strip() for part in label.split(".")):
+            raise WrapperError(f"{label!r} is no name for a field: it or a part of it is blank.")
+        if labels.count(label) > 1:
+            raise WrapperError(f"Two fields are called {label!r}.")
+        if inner := next((other for other in labels if other.startswith(f"{label}.")), None):
+            raise WrapperError(f"{label!r} cannot both be a value and hold {inner!r}. Rename one of them.")

@@ -1,0 +1,90 @@
+"""Weighs clues so that they set a field's slots apart from all others by the widest margin.
+
+The paper keeps the shortest context that separates the samples. From one page that is often an accident,
+so here the weight is spread over all clues that separate, and the loss of a few does no harm.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+
+from portal_wrapping.wrappers.context import Clue
+
+Clues = frozenset[Clue]
+
+MAX_CLUES = 30
+_MAX_EXAMPLES = 200
+_ROUNDS = 150
+_SLACK = 0.05
+_BIAS = 10.0
+_TRUST = {
+    "element is": 1.5,
+    "text before is": 3.0,
+    "heading is": 2.0,
+    "inside": 0.5,
+    "path is": 0.7,
+    "value looks": 0.5,
+    "value starts with": 0.5,
+}
+_TRUST_IN_NEIGHBOURS = 0.5
+
+
+def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tuple[dict[Clue, float], float]:
+    """Weights and a threshold. Positives sum to about 1 above it, the nearest negatives to 1 below."""
+    support = Counter(clue for clues in positives for clue in clues)
+    least = 1 if len(positives) < 3 else 2
+    trust = {clue: _trust(clue) for clue, count in support.items() if count >= least}
+    weights, threshold = _fit(positives, negatives, trust)
+    trust = {clue: trust[clue] for clue in _heaviest(weights)}
+    weights, threshold = _fit(positives, negatives, trust)
+
+    # Only what cannot be told apart otherwise, such as an advertisement, earns clues that count against.
+    mistaken = [clues for clues in negatives if _sum(weights, clues) > threshold - 0.5]
+    against = Counter(clue for clues in mistaken for clue in clues if clue not in support)
+    if not against:
+        return weights, threshold
+    ranked = sorted(against, key=lambda clue: (-against[clue] * _trust(clue), clue))
+    return _fit(positives, negatives, trust | {clue: _trust(clue) for clue in ranked[: MAX_CLUES // 3]})
+
+
+def _trust(clue: Clue) -> float:
+    """How much a kind of clue is believed before any evidence."""
+    probe = clue[0]
+    return _TRUST.get(probe, 1.0 if probe.endswith(" is") else _TRUST_IN_NEIGHBOURS)
+
+
+def _heaviest(weights: Mapping[Clue, float]) -> list[Clue]:
+    in_favour = (clue for clue in weights if weights[clue] > 0)
+    return sorted(in_favour, key=lambda clue: (-round(weights[clue], 6), clue))[:MAX_CLUES]
+
+
+def _sum(weights: Mapping[Clue, float], clues: Clues) -> float:
+    return sum(weight for clue, weight in weights.items() if clue in clues)
+
+
+def _fit(
+    positives: Iterable[Clues], negatives: Iterable[Clues], trust: Mapping[Clue, float]
+) -> tuple[dict[Clue, float], float]:
+    """A linear SVM with squared hinge loss, by dual coordinate descent (Hsieh et al., 2008)."""
+    index = {clue: number for number, clue in enumerate(sorted(trust))}
+    scale = [*(trust[clue] for clue in index), _BIAS]
+    rows = [(1, *row) for row in _distinct(positives, index)]
+    rows += [(-1, *row) for row in _distinct([*negatives, frozenset()], index)]
+    norms = [sum(scale[column] for column in columns) for _, columns, _ in rows]
+    weights, duals = [0.0] * len(scale), [0.0] * len(rows)
+    for _ in range(_ROUNDS):
+        for number, (sign, columns, count) in enumerate(rows):
+            slack = _SLACK / count
+            gradient = sign * sum(map(weights.__getitem__, columns)) - 1 + slack * duals[number]
+            if step := max(-gradient / (norms[number] + slack), -duals[number]):
+                duals[number] += step
+                for column in columns:
+                    weights[column] += sign * step * scale[column]
+    return dict(zip(index, weights, strict=False)), -weights[-1]
+
+
+def _distinct(examples: Iterable[Clues], index: Mapping[Clue, int]) -> list[tuple[tuple[int, ...], int]]:
+    """The examples as columns, the bias last, with their counts. Those with the most clues come first."""
+    known = frozenset(index)
+    counts = Counter(clues & known for clues in examples)
+    rows = [((*sorted(index[clue] for clue in clues), len(index)), count) for clues, count in counts.items()]
+    return sorted(rows, key=lambda row: (-len(row[0]), row))[:_MAX_EXAMPLES]

@@ -1,0 +1,26 @@
+"""Values at their positions: what the learners read, and what the transducers write."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from portal_wrapping.wrappers.context import Context
+from portal_wrapping.wrappers.page import Page, Slot
+
+
+class Mark(NamedTuple):
+    label: str
+    slot: Slot
+    value: str
+    score: int = 0  # points above the rule's threshold; a mark below it can only fill a gap in a record
+
+
+@dataclass(frozen=True)
+class MarkedPage:
+    page: Page
+    records: list[list[Mark]]
+    partial: bool = False  # whether the page may have further records
+    context: Context = field(default_factory=Context)
+
+    def marks(self, label: str | None = None) -> Iterator[Mark]:
+        return (mark for record in self.records for mark in record if label in (None, mark.label))

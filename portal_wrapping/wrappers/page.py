@@ -1,0 +1,143 @@
+"""A parsed page, and the slots in it that can hold a value."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from lxml import etree
+
+from portal_wrapping.wrappers.errors import WrapperError
+
+Element: TypeAlias = etree._Element
+
+MAX_CHARACTERS = 10_000_000
+MAX_TAGS = 400_000
+
+EMPHASIS = frozenset(
+    {"abbr", "b", "bdi", "big", "code", "em", "font", "i", "mark", "s", "small", "span", "strong"}
+    | {"sub", "sup", "tt", "u", "wbr"}
+)
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+BLOCKS = HEADINGS | frozenset(
+    {"address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div"}
+    | {"dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "head", "header", "hr", "legend"}
+    | {"li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "tbody", "td"}
+    | {"tfoot", "th", "thead", "title", "tr", "ul"}
+)
+
+WHOLE = "element"
+# A run is a stretch of an element's content. Its kind says which children it runs through.
+RUNS = {"phrase": EMPHASIS, "text": frozenset[str](), "line": EMPHASIS | {"a", "img"}}
+
+
+class Slot(NamedTuple):
+    """All of an element's text, one of its attributes ("@href"), or a run between two of its children."""
+
+    element: Element
+    kind: str = WHOLE
+    after: Element | None = None
+    until: Element | None = None
+
+    @property
+    def source(self) -> tuple[str, str]:
+        return tag(self.element), self.kind
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.kind[0] == "@"
+
+    def children(self) -> Iterator[Element]:
+        for child in self.element if self.after is None else self.after.itersiblings():
+            if child is self.until:
+                return
+            yield child
+
+    def pieces(self) -> Iterator[str]:
+        if self.is_attribute:
+            yield self.element.attrib[self.kind[1:]]
+            return
+        yield (self.element.text if self.after is None else self.after.tail) or ""
+        for child in self.children():
+            for event, element in etree.iterwalk(child, events=("start", "end")):
+                text = (element.text if event == "start" else element.tail) or ""
+                yield f" {text}" if element.tag in BLOCKS else text
+
+    def text(self) -> str:
+        return tidy("".join(self.pieces()))
+
+
+class Page:
+    def __init__(self, html: str) -> None:
+        self.root = _parse(html)
+        self.order = {element: index for index, element in enumerate(self.root.iter())}
+
+    def slots(self, sources: Iterable[tuple[str, str]]) -> Iterator[Slot]:
+        """The slots of the given tags and kinds."""
+        for name, kind in sources:
+            # To lxml, a brace or a star in a name is a pattern.
+            elements = self.root.iter(name) if name.isalnum() else (e for e in self.order if e.tag == name)
+            for element in elements:
+                yield from slots_of(element, kind)
+
+    def position(self, slot: Slot) -> tuple[int, int]:
+        """A key that sorts slots by where they begin."""
+        if slot.after is None:
+            return self.order[slot.element], -1 if slot.is_attribute else 0
+        last, depth = slot.after, 1
+        while (child := next(reversed(last), None)) is not None:
+            last, depth = child, depth + 1
+        return self.order[last], depth
+
+
+def slots_of(element: Element, kind: str) -> Iterator[Slot]:
+    if kind == WHOLE:
+        yield Slot(element)
+    elif kind in RUNS:
+        after = None
+        for child in element:
+            if child.tag not in RUNS[kind]:
+                yield Slot(element, kind, after, child)
+                after = child
+        yield Slot(element, kind, after)
+    elif kind[1:] in element.keys():  # noqa: SIM118 - `in element` looks among the children
+        yield Slot(element, kind)
+
+
+def tag(element: Element) -> str:
+    return str(element.tag)
+
+
+def lineage(element: Element) -> list[Element]:
+    """The element and its ancestors, from the inside out."""
+    return [element, *element.iterancestors()]
+
+
+def common_ancestor(elements: Iterable[Element]) -> Element:
+    first, *others = elements
+    heights = {ancestor: height for height, ancestor in enumerate(lineage(first))}
+    meetings = (next(a for a in lineage(other) if a in heights) for other in others)
+    return max(meetings, key=heights.__getitem__, default=first)
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def squeeze(text: str) -> str:
+    """The form in which values are compared: neither white space nor Unicode composition counts."""
+    return "".join(unicodedata.normalize("NFKD", text).split())
+
+
+def _parse(html: str) -> Element:
+    if len(html) > MAX_CHARACTERS or html.count("<") > MAX_TAGS:
+        raise WrapperError(f"A page may have {MAX_CHARACTERS:,} characters and {MAX_TAGS:,} tags at most.")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(html.lstrip("\ufeff").encode(errors="replace") or b" ", parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise WrapperError("A page may nest its elements 2,048 deep at most.")
+    if root is None:
+        return etree.Element("html")
+    for stray in list(root.itersiblings()):  # what follows </html>, which browsers show
+        root.append(stray)
+    etree.strip_elements(root, "script", "style", "template", "svg", with_tail=False)
+    return root

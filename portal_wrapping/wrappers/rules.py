@@ -1,0 +1,109 @@
+"""The default transducer. Each field has one rule: clues with points, and the points that a slot needs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from portal_wrapping.wrappers.context import PROBES, Context
+from portal_wrapping.wrappers.cuts import Cut
+from portal_wrapping.wrappers.marks import Mark
+from portal_wrapping.wrappers.page import WHOLE, Element, Page, Slot
+
+MARGIN = 50  # points between the threshold and the samples on either side of it
+DOUBT = 45  # a slot that lacks no more points than this can fill a gap in a record
+
+
+@dataclass(frozen=True)
+class Rule:
+    label: str
+    sources: tuple[tuple[str, str], ...]
+    points: dict[str, dict[str, int]]  # by probe, then by what it sees
+    needs: int
+    cut: Cut
+
+    def __post_init__(self) -> None:
+        if unknown := self.points.keys() - PROBES.keys():
+            raise ValueError(f"unknown clue {min(unknown)!r}")
+        if not all(name and kind for name, kind in self.sources):
+            raise ValueError("a source needs a tag and a kind")
+
+    def marks(self, page: Page, context: Context) -> Iterator[Mark]:
+        scores = {
+            slot: score
+            for slot in page.slots(self.sources)
+            if (score := self._score(context, slot)) is not None
+        }
+        for slot in _without_overlaps(scores):
+            for value in self.cut.apply(slot.text()):
+                yield Mark(self.label, slot, value, scores[slot])
+
+    def _score(self, context: Context, slot: Slot) -> int | None:
+        """The points above the threshold, or None as soon as the slot cannot come near it."""
+        score = -self.needs
+        for probe, points, remaining in self._steps:
+            seen = PROBES[probe](context, slot)
+            score += sum([worth for value, worth in points if value in seen])
+            if score + remaining < -DOUBT:
+                return None
+        return score
+
+    @cached_property
+    def _steps(self) -> list[tuple[str, list[tuple[str, int]], int]]:
+        """The probes, weightiest first, each with the points that can still be won after it."""
+        gains = {probe: sum(max(0, worth) for worth in self.points[probe].values()) for probe in self.points}
+        probes = sorted(gains, key=lambda probe: -gains[probe])
+        return [
+            (probe, list(self.points[probe].items()), sum(gains[later] for later in probes[index + 1 :]))
+            for index, probe in enumerate(probes)
+        ]
+
+    def describe(self) -> Iterator[str]:
+        sources = " or ".join(
+            f"<{name}>" if kind == WHOLE else f"{kind} of <{name}>" for name, kind in self.sources
+        )
+        yield f"{self.label}: {', '.join(filter(None, [sources, str(self.cut)]))}, with {self.needs} points"
+        clues = [(worth, probe, seen) for probe in self.points for seen, worth in self.points[probe].items()]
+        for worth, probe, seen in sorted(clues, key=lambda clue: -abs(clue[0])):
+            yield f"  {worth:+4}  {probe} {seen}"
+
+
+@dataclass(frozen=True)
+class RuleTransducer:
+    rules: tuple[Rule, ...]
+    method: Literal["context"] = "context"
+
+    @property
+    def labels(self) -> set[str]:
+        return {rule.label for rule in self.rules}
+
+    def marks(self, page: Page) -> list[Mark]:
+        context = Context()
+        return [mark for rule in self.rules for mark in rule.marks(page, context)]
+
+    def renamed(self, names: Mapping[str, str]) -> "RuleTransducer":
+        return RuleTransducer(tuple(replace(rule, label=names[rule.label]) for rule in self.rules))
+
+    def describe(self) -> Iterator[str]:
+        for rule in self.rules:
+            yield from rule.describe()
+
+
+def _without_overlaps(scores: Mapping[Slot, int]) -> Sequence[Slot]:
+    """Of slots that lie inside each other, the best."""
+    kept: list[Slot] = []
+    whole: set[Element] = set()
+    enclosing: set[Element] = set()
+    starts: set[tuple[Element, Element | None]] = set()
+    for slot in sorted(scores, key=lambda slot: -scores[slot]):
+        around = [slot.element, *slot.element.iterancestors()]
+        if (slot.element, slot.after) in starts or not whole.isdisjoint(around):
+            continue
+        if slot.kind == WHOLE and slot.element in enclosing:
+            continue
+        kept.append(slot)
+        starts.add((slot.element, slot.after))
+        enclosing.update(around)
+        if slot.kind == WHOLE:
+            whole.add(slot.element)
+    return kept

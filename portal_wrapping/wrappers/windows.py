@@ -1,0 +1,81 @@
+"""Section 5 of the paper: locally minimal window sets, by a greedy search."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache, partial
+
+from portal_wrapping.wrappers.prefixes import CONTENT, Induced, Occurrence, Tokens, Window, occurrences
+
+
+def minimal_windows(samples: Sequence[Tokens], symbol: str = CONTENT, limit: int | None = None) -> Induced:
+    """Give each occurrence that no window covers yet the shortest window that is its label's alone."""
+    found = list(occurrences(samples, symbol))
+    reach = limit or max(map(len, samples), default=0) + 1
+    same_before, same_after = _agreement(found, Occurrence.before), _agreement(found, Occurrence.after)
+    everyone = (1 << len(found)) - 1
+    by_label = _bit_sets([occurrence.label for occurrence in found])
+    sets = defaultdict[str, set[Window]](set)
+    conflicts = []
+    covered, kl = 0, (0, 0)
+    for number, occurrence in enumerate(found):
+        if covered >> number & 1:
+            continue
+        rivals = everyone & ~by_label[occurrence.label]
+        lefts = _narrowing(everyone, rivals, (same_before(occurrence, d) for d in range(1, reach + 1)))
+        rights = _narrowing(everyone, rivals, (same_after(occurrence, d) for d in range(1, reach + 1)))
+        choices = [(k, n, lefts[k] & rights[n]) for k, n in _frontier(lefts, rights, rivals)]
+        if not choices:
+            conflicts.append(occurrence)
+            continue
+        k, n, members = min(choices, key=partial(_cost, kl))
+        kl = max(k, kl[0]), max(n, kl[1])
+        prefix = tuple(occurrence.before(distance + 1) for distance in range(k))
+        sets[occurrence.label].add(Window(prefix, tuple(occurrence.after(d + 1) for d in range(n))))
+        covered |= members
+    return Induced(dict(sets), conflicts)
+
+
+def _cost(kl: tuple[int, int], choice: tuple[int, int, int]) -> tuple[int, ...]:
+    """Short windows first; then those that raise the index least; then those that cover the most."""
+    k, n, members = choice
+    return k + n, max(k, kl[0]) + max(n, kl[1]), -members.bit_count(), n
+
+
+def _bit_sets(keys: Sequence[Hashable]) -> dict[Hashable, int]:
+    """For each key, its positions as the bits of a number. Sets of occurrences then intersect in one step."""
+    bits = defaultdict[Hashable, bytearray](lambda: bytearray(len(keys) // 8 + 1))
+    for number, key in enumerate(keys):
+        bits[key][number >> 3] |= 1 << (number & 7)
+    return {key: int.from_bytes(array, "little") for key, array in bits.items()}
+
+
+def _agreement(
+    found: Sequence[Occurrence], look: Callable[[Occurrence, int], Hashable]
+) -> Callable[[Occurrence, int], int]:
+    """Gives the occurrences that see the same token as a given one, at a given distance."""
+
+    @cache
+    def by_token(distance: int) -> dict[Hashable, int]:
+        return _bit_sets([look(occurrence, distance) for occurrence in found])
+
+    return lambda occurrence, distance: by_token(distance)[look(occurrence, distance)]
+
+
+def _narrowing(members: int, rivals: int, steps: Iterator[int]) -> list[int]:
+    """The occurrences that share a context of length 0, 1, 2 and so on, until no rival is among them."""
+    sets = [members]
+    while sets[-1] & rivals and (step := next(steps, None)) is not None:
+        sets.append(sets[-1] & step)
+    return sets
+
+
+def _frontier(lefts: Sequence[int], rights: Sequence[int], rivals: int) -> Iterator[tuple[int, int]]:
+    """The lengths of prefix and suffix that exclude all rivals, and of which neither can be shortened."""
+    shortest = len(rights)
+    for k, left in enumerate(lefts):
+        n = shortest
+        while n and not left & rights[n - 1] & rivals:
+            n -= 1
+        if n < shortest:
+            shortest = n
+            yield k, n

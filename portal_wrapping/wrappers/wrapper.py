@@ -1,0 +1,80 @@
+"""A wrapper: a transducer that marks a page's values, and the shape that makes records of them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from portal_wrapping.wrappers.errors import WrapperError
+from portal_wrapping.wrappers.labels import Record, check_labels
+from portal_wrapping.wrappers.marks import Mark
+from portal_wrapping.wrappers.page import Page
+from portal_wrapping.wrappers.paper import PaperTransducer
+from portal_wrapping.wrappers.rules import RuleTransducer
+from portal_wrapping.wrappers.shape import Shape
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    shape: Shape
+    transducer: Annotated[RuleTransducer | PaperTransducer, Field(discriminator="method")]
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The labels of the values. Those of nested values are paths, such as `collection.name`."""
+        return self.shape.fields
+
+    def apply(self, html: str) -> list[Record]:
+        """The page's records, in page order."""
+        return [self.shape.nest(marks) for marks in self.mark(Page(html))]
+
+    def mark(self, page: Page) -> list[list[Mark]]:
+        return self.shape.group(page, self.transducer.marks(page))
+
+    def renamed(self, names: Mapping[str, str]) -> "Wrapper":
+        """The same wrapper with some fields renamed, given as {old: new}."""
+        if unknown := names.keys() - set(self.fields):
+            raise WrapperError(
+                f"There is no field {min(unknown)!r}. The fields are {', '.join(self.fields)}."
+            )
+        names = {field: names.get(field, field) for field in self.fields}
+        check_labels(list(names.values()))
+        return Wrapper(self.shape.renamed(names), self.transducer.renamed(names))
+
+    def describe(self) -> str:
+        """The rules, for a person to read."""
+        return "\n".join(self.transducer.describe())
+
+    def to_json(self) -> str:
+        content = _schema().dump_python(self, mode="json")
+        return json.dumps({"format": FORMAT, **content}, ensure_ascii=False, indent=1) + "\n"
+
+    @staticmethod
+    def from_json(text: str) -> "Wrapper":
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise WrapperError(f"This is not a wrapper, which is JSON: {error}.") from error
+        if not isinstance(content, dict) or "format" not in content:
+            raise WrapperError("This is not a wrapper: it has no format number.")
+        if content["format"] != FORMAT:
+            raise WrapperError(f"The wrapper has format {content['format']!r}; this version reads {FORMAT}.")
+        try:
+            wrapper = _schema().validate_python(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise WrapperError(f"The wrapper is damaged at {place}: {first['msg']}.") from error
+        if wrapper.transducer.labels != set(wrapper.fields):
+            raise WrapperError("The wrapper is damaged: its rules and its fields have different names.")
+        return wrapper
+
+
+@cache
+def _schema() -> TypeAdapter[Wrapper]:
+    return TypeAdapter(Wrapper)

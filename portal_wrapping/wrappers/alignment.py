@@ -8,12 +8,12 @@ so that a field which every record shows twice is taken from the same place in a
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from portal_wrapping.wrappers.context import Clue, Context
 from portal_wrapping.wrappers.errors import WrapperError
-from portal_wrapping.wrappers.labels import Sample, values
 from portal_wrapping.wrappers.locating import Locator
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.page import HEADINGS, WHOLE, Page, Slot, common_ancestor, lineage, squeeze
@@ -29,6 +29,13 @@ _Votes = dict[str, dict[Clue, float]]
 
 
 @dataclass(frozen=True)
+class Labelled:
+    page: Page
+    records: list[list[_Value]]
+    name: str = "the page"
+
+
+@dataclass(frozen=True)
 class _Sheet:
     """One page while it is being aligned."""
 
@@ -38,7 +45,7 @@ class _Sheet:
     options: dict[_Value, list[Slot]]
 
 
-def align(samples: Sequence[Sample]) -> list[MarkedPage]:
+def align(samples: Sequence[Labelled]) -> list[MarkedPage]:
     sheets = [_sheet(sample) for sample in samples]
     votes = _votes((s.context, label, slots) for s in sheets for (label, _), slots in s.options.items())
     pages = [_Chooser(sheet, votes).choose() for sheet in sheets]
@@ -46,9 +53,8 @@ def align(samples: Sequence[Sample]) -> list[MarkedPage]:
     return [_Chooser(sheet, votes).choose() for sheet in sheets]
 
 
-def _sheet(sample: Sample) -> _Sheet:
-    page = Page(sample.html)
-    records = [pairs for record in sample.records if (pairs := list(values(record)))]
+def _sheet(sample: Labelled) -> _Sheet:
+    page, records = sample.page, sample.records
     wanted = list(dict.fromkeys(pair for record in records for pair in record))
     locator = Locator(page, [value for _, value in wanted])
     options = {(label, value): locator.exact(value) for label, value in wanted}
@@ -108,32 +114,33 @@ class _Chooser:
             value = min(pairs, key=lambda v: (uses[v], len({slot.element for slot in self._options[v]})))
             start = self._position(anchors[-1].slot) if anchors else (-1, 0)
             slots = self._between(value, start, (len(self._sheet.page.order), 0))
-            earlier = Counter[object]()
-            merits = {}
-            for slot in slots:
-                style = slot.source, slot.element.get("class")
-                merits[slot] = self._merits[value][slot] - _TIE * earlier[style] * (
-                    2 if uses[value] > 1 else 0.1
-                )
-                earlier[style] += 1
-            anchors.append(Mark(value[0], max(slots, key=merits.__getitem__), value[1]))
+            anchors.append(Mark(value[0], self._best(value, slots, lambda _: 0), value[1]))
         return anchors
 
     def _record(self, pairs: list[_Value], anchor: Mark, start: _Position, limit: _Position) -> list[Mark]:
         record = [anchor]
         others = list(pairs)
         others.remove((anchor.label, anchor.value))
-        for label, text in others:
-            slots = self._between((label, text), start, limit)
-            taken = {mark.slot.element for mark in record if (mark.label, mark.value) == (label, text)}
-            merits = {
-                slot: self._merits[label, text][slot]
-                + self._closeness(slot, anchor.slot)
-                - (slot.element in taken)
-                for slot in slots
-            }
-            record.append(Mark(label, max(slots, key=merits.__getitem__), text))
+        origin = self._position(anchor.slot)[0]
+        for value in others:
+            taken = {mark.slot.element for mark in record if (mark.label, mark.value) == value}
+            slots = sorted(
+                self._between(value, start, limit), key=lambda s: abs(self._position(s)[0] - origin)
+            )
+            free = [slot for slot in slots if slot.element not in taken] or slots
+            record.append(Mark(value[0], self._best(value, free, partial(_closeness, anchor.slot)), value[1]))
         return sorted(record, key=lambda mark: self._position(mark.slot))
+
+    def _best(self, value: _Value, slots: Sequence[Slot], bonus: Callable[[Slot], float]) -> Slot:
+        """The slot of most merit. Of look-alikes, which may be other records', the earlier given is favoured."""
+        earlier = Counter[object]()
+        merits = {}
+        for slot in slots:
+            style = slot.source, slot.element.get("class")
+            penalty = earlier[style] * (2 * _TIE if len(self._sheet.records) > 1 else _TIE / 10)
+            merits[slot] = self._merits[value][slot] + bonus(slot) - penalty
+            earlier[style] += 1
+        return max(slots, key=merits.__getitem__)
 
     def _between(self, value: _Value, start: _Position, limit: _Position) -> list[Slot]:
         """The value's places in this stretch of the page or, if it has none there, the nearest."""
@@ -147,10 +154,10 @@ class _Chooser:
             or slots[max(0, first - _MAX_OPTIONS) : first + 1][::-1]
         )
 
-    def _closeness(self, slot: Slot, anchor: Slot) -> float:
-        climb = lineage(anchor.element).index(common_ancestor([anchor.element, slot.element]))
-        distance = abs(self._position(slot)[0] - self._position(anchor)[0])
-        return 2 * _TIE / (1 + climb / 3) - 1e-7 * distance
+
+def _closeness(anchor: Slot, slot: Slot) -> float:
+    climb = lineage(anchor.element).index(common_ancestor([anchor.element, slot.element]))
+    return 2 * _TIE / (1 + climb / 3)
 
 
 def _merit(value: _Value, slot: Slot, clues: frozenset[Clue], votes: dict[Clue, float]) -> float:

@@ -8,9 +8,19 @@ from functools import cached_property
 from itertools import islice
 from statistics import mean
 
-from portal_wrapping.wrappers.discovery import Region, leads_somewhere, link, own_texts
+from portal_wrapping.wrappers.discovery import Region, leads_somewhere, link
 from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import BLOCKS, EMPHASIS, HEADINGS, Element, Slot, lineage, slots_of, tag
+from portal_wrapping.wrappers.page import (
+    BLOCKS,
+    EMPHASIS,
+    HEADINGS,
+    Element,
+    Slot,
+    lineage,
+    own_texts,
+    slots_of,
+    tag,
+)
 
 MAX_FIELDS = 20
 _SAMPLE = 60

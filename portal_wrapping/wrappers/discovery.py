@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 from statistics import mean, median
 
-from portal_wrapping.wrappers.page import BLOCKS, HEADINGS, Element, Page, Slot, lineage, tag, tidy
+from portal_wrapping.wrappers.page import BLOCKS, HEADINGS, Element, Page, Slot, lineage, own_texts, tag, tidy
 
 _FURNITURE = re.compile(
     r"\b(nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?|pagination|pager|facets?)\b"
@@ -21,6 +21,9 @@ _MUTE = frozenset({"head", "select", "button", "label", "nav", "footer", "aside"
 _MAX_SERIES = 40
 _MAX_SPAN = 12  # siblings in one record
 _FULL = 300  # characters; more text does not make a record more of a record
+
+
+IsFixed = Callable[[Element, str], bool]  # whether one of an element's own texts is the template's
 
 
 @dataclass(frozen=True)
@@ -35,23 +38,22 @@ class Region:
 class Novelty:
     """How much text each element holds that is not the template's."""
 
-    def __init__(self, pages: Sequence[Page], is_fixed: Callable[[str], bool]) -> None:
+    def __init__(self, pages: Sequence[Page], is_fixed: IsFixed) -> None:
         spread = Counter(text for page in pages for text in {t for e in page.order for t in own_texts(e)})
         self.amount: dict[Element, float] = {}
         for page in pages:
             for element in reversed(page.order):
-                own = sum(len(text) / spread[text] ** 2 for text in own_texts(element) if not is_fixed(text))
+                own = sum(
+                    len(text) / spread[text] ** 2
+                    for text in own_texts(element)
+                    if not is_fixed(element, text)
+                )
                 below = sum(self.amount[child] for child in element)
                 self.amount[element] = 0 if element.tag in _MUTE - {"th"} else own + below
 
     def of(self, region: Region) -> float:
         tails = sum(len(tidy(element.tail or "")) for element in region.elements)
         return sum(self.amount[element] for element in region.elements) + tails
-
-
-def own_texts(element: Element) -> Iterator[str]:
-    texts = [element.text, *(child.tail for child in element)]
-    return (tidy(text) for text in texts if text and not text.isspace())
 
 
 def link(element: Element) -> Element | None:
@@ -65,10 +67,13 @@ def leads_somewhere(anchor: Element) -> bool:
     return bool(href) and not href.startswith(("#", "javascript:", "mailto:"))
 
 
-def find_records(pages: Sequence[Page], is_fixed: Callable[[str], bool]) -> list[Region]:
-    """The records of all pages, in order. None if nothing looks like one."""
+def find_records(pages: Sequence[Page], is_fixed: IsFixed, alone: bool = False) -> list[Region]:
+    """The records of all pages, in order. With `alone`, it is enough that each page shows one."""
     novelty = Novelty(pages, is_fixed)
-    ranked = sorted(_series(pages, novelty), key=lambda series: -_promise(series, novelty))
+    usable = (
+        s for s in _series(pages, novelty) if max(map(len, s.values())) > 1 or (alone and _is_linked(s))
+    )
+    ranked = sorted(usable, key=lambda series: -_promise(series, novelty))
     cuts = [_regions(series, novelty) for series in ranked[:_MAX_SERIES]]
     return max(cuts, key=lambda regions: _merit(regions, novelty), default=[])
 
@@ -96,6 +101,10 @@ def _series(pages: Sequence[Page], novelty: Novelty) -> list[_Series]:
                     found[key][page].append(element)
     distinct = {tuple(e for members in series.values() for e in members): series for series in found.values()}
     return list(distinct.values())
+
+
+def _is_linked(series: _Series) -> bool:
+    return all(link(element) is not None for members in series.values() for element in members)
 
 
 def _near(element: Element) -> tuple[str, ...]:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from portal_wrapping.wrappers.alignment import align
+from portal_wrapping.wrappers.alignment import Labelled, align
 from portal_wrapping.wrappers.errors import WrapperError
-from portal_wrapping.wrappers.labels import Sample, check_labels, list_labels, values
+from portal_wrapping.wrappers.labels import Sample, check_labels, check_samples, list_labels, values
 from portal_wrapping.wrappers.marks import MarkedPage
+from portal_wrapping.wrappers.page import parse_all
 from portal_wrapping.wrappers.paper import learn_paper
 from portal_wrapping.wrappers.partial import looks_partial
+from portal_wrapping.wrappers.profile import learn_profile
 from portal_wrapping.wrappers.shape import learn_shape
 from portal_wrapping.wrappers.weighing import learn_rules
 from portal_wrapping.wrappers.wrapper import Wrapper
@@ -17,15 +19,32 @@ from portal_wrapping.wrappers.wrapper import Wrapper
 Method = Literal["context", "prefix", "window"]
 
 
-def induce(samples: Sequence[Sample], method: Method = "context", *, stop: bool = False) -> Wrapper:
+def induce(
+    samples: Sequence[Sample],
+    method: Method = "context",
+    *,
+    unlabelled: Sequence[str] = (),
+    stop: bool = False,
+) -> Wrapper:
+    """`unlabelled` are further pages of the site, as evidence. `stop` adds the paper's label Stop."""
+    check_samples(samples)
     records = [record for sample in samples for record in sample.records]
     fields = list(dict.fromkeys(label for record in records for label, _ in values(record)))
     if not fields:
         raise WrapperError("The labels hold no value. Label at least one record.")
     check_labels(fields)
     lists = {label for record in records for label in list_labels(record)}
-    pages = [replace(page, partial=looks_partial(page)) for page in align(samples)]
-    return from_marks(pages, fields, lists, method, stop)
+    return from_marks(mark_samples(samples, unlabelled), fields, lists, method, stop=stop)
+
+
+def mark_samples(samples: Sequence[Sample], unlabelled: Sequence[str] = ()) -> list[MarkedPage]:
+    pages = parse_all([*(sample.html for sample in samples), *unlabelled])
+    labelled = [
+        Labelled(page, [pairs for record in sample.records if (pairs := list(values(record)))], sample.name)
+        for page, sample in zip(pages, samples, strict=False)
+    ]
+    marked = [replace(page, partial=looks_partial(page)) for page in align(labelled)]
+    return marked + [MarkedPage(page, [], partial=True) for page in pages[len(samples) :]]
 
 
 def from_marks(
@@ -33,9 +52,25 @@ def from_marks(
     fields: Sequence[str],
     lists: set[str],
     method: Method = "context",
+    *,
     stop: bool = False,
+    listing: bool = False,
 ) -> Wrapper:
-    shape = learn_shape(pages, fields, lists)
-    if method != "context":
-        return Wrapper(shape, learn_paper(pages, fields, method, stop))
-    return Wrapper(shape, learn_rules(pages, fields))
+    listing = listing or any(len(page.records) > 1 or (page.partial and page.records) for page in pages)
+    if any(page.partial for page in pages):
+        draft = Wrapper(
+            learn_shape(pages, fields, lists, listing), learn_rules(pages, fields), learn_profile(pages)
+        )
+        pages = [_completed(page, draft) if page.partial else page for page in pages]
+    transducer = (
+        learn_rules(pages, fields) if method == "context" else learn_paper(pages, fields, method, stop)
+    )
+    return Wrapper(learn_shape(pages, fields, lists, listing), transducer, learn_profile(pages))
+
+
+def _completed(page: MarkedPage, draft: Wrapper) -> MarkedPage:
+    """The page with the further records that a first wrapper finds. They show which clues were accidents."""
+    labelled = {(mark.label, mark.slot) for mark in page.marks()}
+    found = [r for r in draft.mark(page.page) if labelled.isdisjoint((mark.label, mark.slot) for mark in r)]
+    records = [sorted(record, key=lambda m: page.page.position(m.slot)) for record in page.records + found]
+    return replace(page, records=sorted(records, key=lambda record: page.page.position(record[0].slot)))

@@ -1,5 +1,6 @@
 """Labels as people give them: records of values, with no positions."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -10,6 +11,8 @@ from portal_wrapping.wrappers.page import squeeze, tidy
 Record: TypeAlias = dict[str, Any]
 
 MAX_NESTING = 8
+MAX_FIELDS = 100
+MAX_VALUES = 20_000
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,30 @@ def _walk(node: object, label: str, depth: int) -> Iterator[tuple[str, object]]:
             yield from _walk(child, label, depth + 1)
 
 
+def check_samples(samples: Sequence[Sample]) -> None:
+    """Refuse too many values, and copies of a page that give one value different labels."""
+    labelled = [[pair for record in sample.records for pair in values(record)] for sample in samples]
+    if sum(map(len, labelled)) > MAX_VALUES:
+        raise WrapperError(f"The labels may hold {MAX_VALUES:,} values at most. A few records are enough.")
+    seen: dict[str, dict[str, tuple[str, set[str]]]] = {}
+    for sample, pairs in zip(samples, labelled, strict=True):
+        earlier = seen.setdefault(sample.html, {})
+        labels = defaultdict[str, set[str]](set)
+        for label, text in pairs:
+            labels[text].add(label)
+        for text, here in labels.items():
+            name, there = earlier.setdefault(text, (sample.name, here))
+            if here.isdisjoint(there):
+                raise WrapperError(
+                    f"{name} and {sample.name} are the same page, but {text!r} is the {min(there)} in one "
+                    f"and the {min(here)} in the other. Correct one of them."
+                )
+
+
 def check_labels(labels: Sequence[str]) -> None:
     """Refuse names that no record could hold side by side."""
+    if len(labels) > MAX_FIELDS:
+        raise WrapperError(f"A wrapper may have {MAX_FIELDS} fields at most.")
     for label in labels:
         if not all(part.strip() for part in label.split(".")):
             raise WrapperError(f"{label!r} is no name for a field: it or a part of it is blank.")

@@ -1,7 +1,7 @@
 """A parsed page, and the slots in it that can hold a value."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
@@ -12,6 +12,7 @@ Element: TypeAlias = etree._Element
 
 MAX_CHARACTERS = 10_000_000
 MAX_TAGS = 400_000
+MAX_PAGES = 100
 
 EMPHASIS = frozenset(
     {"abbr", "b", "bdi", "big", "code", "em", "font", "i", "mark", "s", "small", "span", "strong"}
@@ -24,6 +25,8 @@ BLOCKS = HEADINGS | frozenset(
     | {"li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "tbody", "td"}
     | {"tfoot", "th", "thead", "title", "tr", "ul"}
 )
+
+ITEMS = frozenset({"article", "dt", "li", "tr"})
 
 WHOLE = "element"
 # A run is a stretch of an element's content. Its kind says which children it runs through.
@@ -89,6 +92,16 @@ class Page:
         return self.order[last], depth
 
 
+def parse_all(pages: Collection[str]) -> list[Page]:
+    """Pages to learn from. Together they may be twice as large as one page."""
+    if len(pages) > MAX_PAGES or _exceeds(pages, 2):
+        raise WrapperError(
+            f"A wrapper is learned from at most {MAX_PAGES} pages, with {2 * MAX_CHARACTERS:,} characters "
+            f"and {2 * MAX_TAGS:,} tags together. A handful of pages is enough."
+        )
+    return [Page(html) for html in pages]
+
+
 def slots_of(element: Element, kind: str) -> Iterator[Slot]:
     if kind == WHOLE:
         yield Slot(element)
@@ -101,6 +114,12 @@ def slots_of(element: Element, kind: str) -> Iterator[Slot]:
         yield Slot(element, kind, after)
     elif kind[1:] in element.keys():  # noqa: SIM118 - `in element` looks among the children
         yield Slot(element, kind)
+
+
+def own_texts(element: Element) -> Iterator[str]:
+    """The element's text nodes that are not blank."""
+    texts = [element.text, *(child.tail for child in element)]
+    return (tidy(text) for text in texts if text and not text.isspace())
 
 
 def tag(element: Element) -> str:
@@ -128,8 +147,13 @@ def squeeze(text: str) -> str:
     return "".join(unicodedata.normalize("NFKD", text).split())
 
 
+def _exceeds(pages: Collection[str], times: int) -> bool:
+    characters, tags = times * MAX_CHARACTERS, times * MAX_TAGS
+    return sum(map(len, pages)) > characters or sum(html.count("<") for html in pages) > tags
+
+
 def _parse(html: str) -> Element:
-    if len(html) > MAX_CHARACTERS or html.count("<") > MAX_TAGS:
+    if _exceeds([html], 1):
         raise WrapperError(f"A page may have {MAX_CHARACTERS:,} characters and {MAX_TAGS:,} tags at most.")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(html.lstrip("\ufeff").encode(errors="replace") or b" ", parser)

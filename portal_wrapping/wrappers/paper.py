@@ -8,7 +8,7 @@ from typing import Any, Literal
 from portal_wrapping.wrappers.cuts import Cut
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.page import BLOCKS, Page, Slot, tidy
-from portal_wrapping.wrappers.prefixes import CONTENT, DUMMY, Occurrence, Token, Window, minimal_prefixes
+from portal_wrapping.wrappers.prefixes import DUMMY, Occurrence, Token, Window, minimal_prefixes
 from portal_wrapping.wrappers.tokens import STOP, Lexeme, Output, labelled_tokens, tokenize
 from portal_wrapping.wrappers.weighing import field_cut
 from portal_wrapping.wrappers.windows import minimal_windows
@@ -106,8 +106,6 @@ def learn_paper(
 ) -> PaperTransducer:
     names: dict[tuple[Output, ...], str] = {}
     samples = [labelled_tokens(page, names, stop) for page in pages]
-    if stop:
-        samples = [_until_stop(sample) for sample in samples]
     induce = minimal_prefixes if method == "prefix" else minimal_windows
     rules: list[WindowRule] = []
     conflicts = 0
@@ -119,13 +117,6 @@ def learn_paper(
         ]
     outputs = {name: outputs for outputs, name in names.items()}
     return PaperTransducer(method, tuple(rules), outputs, {f: field_cut(pages, f) for f in fields}, conflicts)
-
-
-def _until_stop(sample: list[Token]) -> list[Token]:
-    """The mute tail still serves as suffix, but none of its tokens is an occurrence to learn from."""
-    if Token(CONTENT, STOP) not in sample:
-        return sample
-    return sample[: sample.index(Token(CONTENT, STOP)) + 1]
 
 
 def _look_up(trie: _Trie, occurrence: Occurrence) -> str:

@@ -18,7 +18,7 @@ class Shape:
     shared: tuple[str, ...] = ()  # headings, which belong to all the records below them
     key: str | None = None  # a field that every record has once
     breaks: tuple[tuple[str, str], ...] = ()  # neighbours that were only seen in different records
-    listing: bool = True  # whether a sample had several records
+    listing: bool = True  # whether the samples were lists, and not pages of one record
 
     def group(self, page: Page, marks: Sequence[Mark]) -> list[list[Mark]]:
         marks = sorted(marks, key=lambda mark: page.position(mark.slot))
@@ -99,7 +99,7 @@ class Shape:
         return self._singles(record[-50:], path).keys().isdisjoint(self._singles(part, path))
 
 
-def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[str]) -> Shape:
+def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[str], listing: bool) -> Shape:
     records = [record for page in pages for record in page.records]
     counts = [Counter(mark.label for mark in record) for record in records]
     presence = Counter(label for count in counts for label in count)
@@ -119,7 +119,7 @@ def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[s
         shared=tuple(shared),
         key=keys[0] if keys else None,
         breaks=tuple(sorted(between - within)),
-        listing=any(len(page.records) > 1 for page in pages),
+        listing=listing,
     )
 
 

@@ -42,20 +42,20 @@ def tokenize(page: Page) -> Iterator[Lexeme]:
 
 
 def labelled_tokens(page: MarkedPage, names: dict[tuple[Output, ...], str], stop: bool) -> list[Token]:
-    """The page as a sample. `names` collects a label for each combination of outputs that a token has."""
+    """The page as a sample. `names` collects a label for each combination of outputs that a token has.
+
+    With `stop`, the first content after the last value is labelled Stop, and the mute tail is left out.
+    """
     lexemes = list(tokenize(page.page))
     outputs = _outputs(page, lexemes)
     tokens = [
         Token(lexeme.symbol, names.setdefault(outputs[at], _name(outputs[at])) if at in outputs else "")
         for at, lexeme in enumerate(lexemes)
     ]
-    if not outputs or not (stop or page.partial):
+    if not outputs or not stop:
         return tokens
-    end = max(outputs) + 1
-    if page.partial:
-        return tokens[:end]
-    halt = next((at for at in range(end, len(tokens)) if tokens[at].symbol == CONTENT), None)
-    return tokens if halt is None else [*tokens[:halt], Token(CONTENT, STOP), *tokens[halt + 1 :]]
+    halt = next((at for at in range(max(outputs) + 1, len(tokens)) if tokens[at].symbol == CONTENT), None)
+    return tokens if halt is None else [*tokens[:halt], Token(CONTENT, STOP)]
 
 
 def _outputs(page: MarkedPage, lexemes: Sequence[Lexeme]) -> dict[int, tuple[Output, ...]]:

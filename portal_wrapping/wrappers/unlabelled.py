@@ -1,31 +1,38 @@
-"""A wrapper from result pages alone: it labels them itself, and is induced from those labels."""
+"""A wrapper from result pages alone: they are labelled by discovery, and it is induced from those labels."""
 
 from collections.abc import Sequence
 
 from portal_wrapping.wrappers.columns import name_fields
-from portal_wrapping.wrappers.discovery import find_records, own_texts
+from portal_wrapping.wrappers.discovery import find_records
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.induction import Method, from_marks
-from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import Page
+from portal_wrapping.wrappers.marks import MarkedPage
+from portal_wrapping.wrappers.page import Page, own_texts, parse_all
 from portal_wrapping.wrappers.wrapper import Wrapper
+
+_FIRST = ("title", "url", "snippet")
 
 
 def induce_unlabelled(pages: Sequence[str], empty: str | None = None, method: Method = "context") -> Wrapper:
     """`empty` is the site's answer to a query that finds nothing: what it shows is no record."""
-    parsed = [Page(html) for html in dict.fromkeys(pages)]
     blank = Page(empty or "")
+    marked = [page for page in discover(parse_all(dict.fromkeys(pages)), blank) if page.records]
+    if not marked:
+        raise WrapperError("No records were found: nothing on these pages looks like a list of results.")
+    labels = dict.fromkeys(mark.label for page in marked for mark in page.marks())
+    fields = [label for label in _FIRST if label in labels] + [
+        label for label in labels if label not in _FIRST
+    ]
+    return from_marks([*marked, MarkedPage(blank, [])], fields, set(), method, listing=True)
+
+
+def discover(pages: Sequence[Page], blank: Page) -> list[MarkedPage]:
     fixed = {text for element in blank.order for text in own_texts(element)}
-    regions = find_records(parsed, fixed.__contains__)
-    records: dict[Page, list[list[Mark]]] = {}
-    fields: dict[str, None] = {}
+    regions = find_records(pages, lambda _, text: text in fixed, alone=bool(fixed))
+    marked = {page: MarkedPage(page, []) for page in pages}
     for region, marks in zip(regions, name_fields(regions), strict=True):
         if marks:
-            fields |= dict.fromkeys(mark.label for mark in marks)
-            records.setdefault(region.page, []).append(
-                sorted(marks, key=lambda m: region.page.position(m.slot))
+            marked[region.page].records.append(
+                sorted(marks, key=lambda mark: region.page.position(mark.slot))
             )
-    if not records:
-        raise WrapperError("No records were found: nothing on these pages looks like a list of results.")
-    marked = [MarkedPage(page, found) for page, found in records.items()]
-    return from_marks([*marked, MarkedPage(blank, [])], list(fields), set(), method)
+    return list(marked.values())

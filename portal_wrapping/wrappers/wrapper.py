@@ -13,6 +13,7 @@ from portal_wrapping.wrappers.labels import Record, check_labels
 from portal_wrapping.wrappers.marks import Mark
 from portal_wrapping.wrappers.page import Page
 from portal_wrapping.wrappers.paper import PaperTransducer
+from portal_wrapping.wrappers.profile import Profile
 from portal_wrapping.wrappers.rules import RuleTransducer
 from portal_wrapping.wrappers.shape import Shape
 
@@ -23,6 +24,7 @@ FORMAT = 1
 class Wrapper:
     shape: Shape
     transducer: Annotated[RuleTransducer | PaperTransducer, Field(discriminator="method")]
+    profile: Profile
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -32,6 +34,11 @@ class Wrapper:
     def apply(self, html: str) -> list[Record]:
         """The page's records, in page order."""
         return [self.shape.nest(marks) for marks in self.mark(Page(html))]
+
+    def drift(self, html: str) -> str | None:
+        """Why this result page suggests that the site has changed. None if it is normal or honestly empty."""
+        page = Page(html)
+        return self.profile.drift(page, self.mark(page))
 
     def mark(self, page: Page) -> list[list[Mark]]:
         return self.shape.group(page, self.transducer.marks(page))
@@ -44,7 +51,7 @@ class Wrapper:
             )
         names = {field: names.get(field, field) for field in self.fields}
         check_labels(list(names.values()))
-        return Wrapper(self.shape.renamed(names), self.transducer.renamed(names))
+        return Wrapper(self.shape.renamed(names), self.transducer.renamed(names), self.profile.renamed(names))
 
     def describe(self) -> str:
         """The rules, for a person to read."""
@@ -70,7 +77,7 @@ class Wrapper:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"]))
             raise WrapperError(f"The wrapper is damaged at {place}: {first['msg']}.") from error
-        if wrapper.transducer.labels != set(wrapper.fields):
+        if not wrapper.transducer.labels == set(wrapper.fields) == set(wrapper.profile.fields):
             raise WrapperError("The wrapper is damaged: its rules and its fields have different names.")
         return wrapper
 

@@ -26,7 +26,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.packages: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable . --group dev
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt --editable . --group dev
 	touch $@
 
 .venv/.wordnet: .venv/.packages

@@ -1,0 +1,82 @@
+"""The feature space: tf-idf vectors, and the choice of terms by mutual information."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import xlogy
+
+from classifiers.terms import SHORTEST_PART, Analyzer, Bag
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+class FeatureSpace:
+    """A column for each known term. The last column stands for all unknown ones, and stays empty."""
+
+    def __init__(self, analyzer: Analyzer, terms: Sequence[str], idf: Floats) -> None:
+        self.analyzer = analyzer
+        self.terms = terms
+        self.idf = idf
+        self._columns = {term: column for column, term in enumerate(terms)}
+
+    @classmethod
+    def of(cls, analyzer: Analyzer, bags: Sequence[Bag]) -> Self:
+        frequencies = Counter(chain.from_iterable(bags))
+        counts = np.array([*frequencies.values(), 1])
+        return cls(analyzer, list(frequencies), np.log((len(bags) + 1) / counts))
+
+    def vectors(self, bags: Sequence[Bag]) -> sparse.csr_array:
+        """Rows of length one. Unknown terms count towards the length, or one known word would say all."""
+        if self.analyzer.has_compounds:
+            bags = [self._with_parts(bag) for bag in bags]
+        unknown = len(self.terms)
+        columns = np.fromiter(map(self._columns.get, chain.from_iterable(bags), repeat(unknown)), np.int32)
+        values = np.fromiter(chain.from_iterable(bag.values() for bag in bags), float) * self.idf[columns]
+        sizes = [len(bag) for bag in bags]
+        rows = np.repeat(np.arange(len(bags)), sizes)
+        values /= np.sqrt(np.bincount(rows, values**2))[rows]
+        values[columns == unknown] = 0
+        starts = np.cumsum([0, *sizes], dtype=np.int32)
+        return sparse.csr_array((values, columns, starts), shape=(len(bags), unknown + 1))
+
+    def _with_parts(self, bag: Bag) -> Bag:
+        """Let a compound count for its longest known beginning and end as well."""
+        parts: Bag = {}
+        for term, weight in bag.items():
+            heads = (term[:end] for end in range(len(term) - 4, SHORTEST_PART - 1, -1))
+            for part in filter(
+                None, (self._first_known(heads), self._first_known(self.analyzer.tails(term)))
+            ):
+                parts[part] = max(weight, parts.get(part, 0), bag.get(part, 0))
+        return bag | parts
+
+    def _first_known(self, terms: Iterable[str]) -> str | None:
+        return next((term for term in terms if term in self._columns), None)
+
+
+def mutual_information(vectors: sparse.csr_array, inside: Mask) -> Floats:
+    """How much each term's presence tells of membership, in nats; negative where it speaks against."""
+    total, members = len(inside), inside.sum()
+    present = vectors > 0
+    with_term = present.sum(axis=0)
+    both = present.T @ inside.astype(float)
+    cells = (
+        (both, with_term, members),
+        (with_term - both, with_term, total - members),
+        (members - both, total - with_term, members),
+        (total - with_term - members + both, total - with_term, total - members),
+    )
+    nats = sum(xlogy(joint, joint * total / np.maximum(row * column, 1)) for joint, row, column in cells)
+    return np.asarray(np.sign(both * total - with_term * members) * nats / total)
+
+
+def best(scores: Floats, count: int) -> Indices:
+    """The positions of the highest scores, highest first."""
+    return np.argsort(-scores, kind="stable")[:count]

@@ -1,0 +1,83 @@
+"""Which page to fetch next, by one of three strategies."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifiers.features import Floats
+from classifiers.link_scorer import LinkScorer
+from classifiers.neighbourhood import Neighbourhood
+
+_TUNNEL_DECAY = 0.8
+
+
+@dataclass(frozen=True)
+class Candidates:
+    keys: Sequence[int]
+    depths: Sequence[int]
+    tunnels: Sequence[int]  # off-topic pages in a row on the way to each
+
+
+class Strategy(ABC):
+    @abstractmethod
+    def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
+        """Candidates by topics, between 0 and 1."""
+
+    def urgency(self, topics: int) -> Floats:
+        """A factor on each topic's priorities, for its share of the requests."""
+        return np.ones(topics)
+
+    def chose(self, key: int, position: int, topic: int) -> None:
+        """The candidate at this position in the last ranking will be fetched, for the sake of this topic."""
+
+    def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
+        """These pages have arrived."""
+
+
+class BreadthFirst(Strategy):
+    def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
+        return np.asarray(
+            1 / (1 + np.array(candidates.depths)[:, None]) * np.ones_like(graph.relevance(candidates.keys))
+        )
+
+
+class Paper(Strategy):
+    """A link is as good as the classifier's confidence in the page that it stands on."""
+
+    def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
+        return graph.best_referrer(candidates.keys)
+
+
+class Focused(Strategy):
+    """Each link is scored by itself, and each topic gets its turns."""
+
+    def __init__(self, *, learning: bool = True) -> None:
+        self._scorer = LinkScorer()
+        self._learning = learning
+        self._evidence: Floats = np.empty(0)
+        self._awaited: dict[int, tuple[int, Floats]] = {}
+        self._served: Counter[int] = Counter()
+
+    def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
+        self._evidence = graph.evidence(candidates.keys)
+        decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
+        return np.asarray(self._scorer.scores(self._evidence) * decay)
+
+    def urgency(self, topics: int) -> Floats:
+        served = np.array([self._served[topic] for topic in range(topics)]) + 10
+        return np.asarray(served.min() / served)
+
+    def chose(self, key: int, position: int, topic: int) -> None:
+        self._served[topic] += 1
+        self._awaited[key] = topic, self._evidence[position, topic].copy()
+
+    def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
+        for key, relevance in zip(fetched, graph.relevance(fetched), strict=True):
+            if key in self._awaited:
+                topic, evidence = self._awaited.pop(key)
+                self._scorer.observe(evidence, relevance[topic])
+        if self._learning:
+            self._scorer.learn()

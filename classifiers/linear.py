@@ -1,0 +1,44 @@
+"""Exchangeable classifiers. Any linear one fits, since a model is stored and applied as weights."""
+
+from importlib.metadata import entry_points
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.features import Floats, Mask
+
+ENTRY_POINTS = "bingo.classifiers"
+
+
+class Classifier(Protocol):
+    def fit(self, vectors: sparse.csr_array, inside: Mask, weights: Floats) -> Floats:
+        """A weight for each column, under which rows inside the topic score higher than the others.
+
+        Both kinds of row are present. `weights` says how much each row counts. No intercept is
+        needed, since scores are calibrated afterwards.
+        """
+
+
+class LinearSVM:
+    def __init__(self, cost: float = 1.0) -> None:
+        self.cost = cost
+
+    def fit(self, vectors: sparse.csr_array, inside: Mask, weights: Floats) -> Floats:
+        from sklearn.svm import LinearSVC  # slow to import, and applying a model does not need it
+
+        svm = LinearSVC(C=self.cost, dual=True, tol=0.01, max_iter=10_000, random_state=0)
+        return np.asarray(svm.fit(vectors, inside, sample_weight=weights).coef_[0])
+
+
+class Rocchio:
+    """The centre of the topic, less the centre of the rest."""
+
+    def fit(self, vectors: sparse.csr_array, inside: Mask, weights: Floats) -> Floats:
+        shares = np.where(inside, weights / weights[inside].sum(), -weights / weights[~inside].sum())
+        return np.asarray(vectors.T @ shares)
+
+
+def registered(name: str) -> Classifier:
+    classifier: Classifier = entry_points(group=ENTRY_POINTS)[name].load()()
+    return classifier

@@ -1,0 +1,39 @@
+"""How likely a page that is not yet fetched is to be on a topic."""
+
+from collections import deque
+
+import numpy as np
+from scipy.special import expit
+
+from classifiers.features import Floats
+
+_PRIOR = np.array([-3.5, 2.0, 0.5, 2.0, 2.0, -0.3, 2.0, 1.5, 1.5])
+_TRUST_IN_PRIOR = 2.0
+_REMEMBERED = 2000
+
+
+class LinkScorer:
+    """A logistic regression on the evidence of a `Neighbourhood`: a fixed prior, corrected by outcomes."""
+
+    def __init__(self) -> None:
+        self.weights = _PRIOR.copy()
+        self._evidence: deque[Floats] = deque(maxlen=_REMEMBERED)
+        self._outcomes: deque[float] = deque(maxlen=_REMEMBERED)
+
+    def scores(self, evidence: Floats) -> Floats:
+        return np.asarray(expit(evidence @ self.weights))
+
+    def observe(self, evidence: Floats, outcome: float) -> None:
+        """What was known of a page when it was chosen, and how relevant it then was."""
+        self._evidence.append(evidence)
+        self._outcomes.append(outcome)
+
+    def learn(self) -> None:
+        """One damped step of Newton's method. Called after each batch, it keeps close to the optimum."""
+        if self._outcomes:
+            evidence = np.array(self._evidence)
+            errors = np.array(self._outcomes) - self.scores(evidence)
+            gradient = evidence.T @ errors - _TRUST_IN_PRIOR * (self.weights - _PRIOR)
+            # A quarter bounds the logistic curve's slope, so the step cannot overshoot.
+            curvature = evidence.T @ evidence / 4 + _TRUST_IN_PRIOR * np.eye(len(_PRIOR))
+            self.weights = self.weights + np.linalg.solve(curvature, gradient)

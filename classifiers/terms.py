@@ -1,0 +1,73 @@
+"""From text to terms: words without stop words, stemmed and folded."""
+
+import math
+import re
+import threading
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+
+import Stemmer
+
+from classifiers.stopwords import STOPWORDS
+
+Bag = dict[str, float]
+"""A text as its terms, each with a weight that grows with its frequency."""
+
+WORD = re.compile(r"[^\W_]+")
+LONGEST_WORD = 60
+SHORTEST_PART = 5
+
+_LEAD_TERMS = 60  # a page says what it is about in its title and its first lines
+_LEAD_WEIGHT = 1.0
+_FEWEST_WORDS_TO_TELL = 60
+_LEAST_STOPWORD_SHARE = 0.1  # prose has about 0.4 in its own language
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(unicodedata.normalize("NFKC", text).replace("\N{SOFT HYPHEN}", "").casefold())
+
+
+class Analyzer:
+    """The rules of one language."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.has_compounds = language == "german"
+        self._stopwords = STOPWORDS[language]
+        self._stemmer = Stemmer.Stemmer(language, 0)
+        self._stemming = threading.Lock()  # a stemmer has state
+        self.term = lru_cache(maxsize=200_000)(self._term)
+
+    def _term(self, word: str) -> str:
+        """The term of a lower-case word; empty where it has none."""
+        if word in self._stopwords or len(word) > LONGEST_WORD:
+            return ""
+        with self._stemming:
+            stem = self._stemmer.stemWord(word)
+        return "".join(c for c in unicodedata.normalize("NFKD", stem) if not unicodedata.combining(c))
+
+    def terms(self, text: str) -> list[str]:
+        return list(filter(None, map(self.term, words(text))))
+
+    def bag(self, title: str, text: str) -> Bag:
+        terms = self.terms(f"{title}\n{text}")
+        bag = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
+        for term in set(terms[:_LEAD_TERMS]):
+            bag[term] += _LEAD_WEIGHT
+        return bag
+
+    def tails(self, term: str) -> list[str]:
+        """What could be the last part of a compound, longest first."""
+        if not self.has_compounds or not term.isalpha():
+            return []
+        return [term[start:] for start in range(3, len(term) - SHORTEST_PART + 1)]
+
+    def spellings(self, text: str) -> dict[str, str]:
+        """The commonest word behind each term of a text, since people and portals cannot read stems."""
+        return {self.term(word): word for word, _ in reversed(Counter(words(text)).most_common())}
+
+    def is_foreign(self, text: str) -> bool:
+        sample = words(text[:20_000])
+        share = sum(word in self._stopwords for word in sample) / max(len(sample), 1)
+        return len(sample) >= _FEWEST_WORDS_TO_TELL and share < _LEAST_STOPWORD_SHARE

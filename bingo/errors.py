@@ -17,3 +17,11 @@ class BusyError(BingoError):
     """Another crawl holds the project."""
 
     exit_code = 3
+
+
+class StoppedError(BingoError):
+    """A signal ended the job."""
+
+    def __init__(self, signal: int) -> None:
+        super().__init__("Stopped. All that was done is saved, and the next run goes on from there.")
+        self.exit_code = 128 + signal

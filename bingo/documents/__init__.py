@@ -1,0 +1,49 @@
+"""Reading HTML, XML, plain text and PDF."""
+
+import mimetypes
+from urllib.parse import urlsplit
+
+from bingo.documents.document import Document, Link, UnreadableError
+from bingo.documents.html import read_html
+from bingo.documents.text import read_text, read_xml
+from bingo.files import decode
+
+__all__ = ["Document", "Link", "UnreadableError", "is_pdf", "may_be_readable", "read"]
+
+_HTML = ("text/html", "application/xhtml+xml")
+_NEVER_TEXT = ("image/", "audio/", "video/", "font/", "text/css", "text/javascript", "application/vnd.")
+_PACKED = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".tar", ".exe", ".dmg", ".iso", ".deb", ".js")
+_TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
+
+
+def may_be_readable(url: str) -> bool:
+    """False where the name alone shows that a request would be wasted."""
+    path = urlsplit(url).path.lower()
+    return not (path.endswith(_PACKED) or _type_by_name(path).startswith(_NEVER_TEXT))
+
+
+def is_pdf(data: bytes) -> bool:
+    return data[:1024].lstrip().startswith(b"%PDF-")
+
+
+def read(url: str, data: bytes, content_type: str | None = None) -> Document:
+    """A file has no `content_type`; its name tells the format."""
+    media_type = (content_type or _type_by_name(url)).partition(";")[0].strip().lower()
+    if is_pdf(data):
+        from bingo.documents.pdf import read_pdf
+
+        return read_pdf(url, data)
+    if media_type in ("text/xml", "application/xml", "application/rss+xml", "application/atom+xml"):
+        return read_xml(url, data)
+    if media_type not in (*_HTML, "text/plain", "text/markdown", ""):
+        raise UnreadableError(f"of the type {media_type}, not HTML, XML, plain text or PDF")
+    encoding, text = decode(data, content_type)
+    if "\0" in text[:1024]:
+        raise UnreadableError("binary data, not HTML, XML, plain text or PDF")
+    if media_type in _HTML or (not media_type and text.lstrip().startswith("<")):
+        return read_html(url, text, encoding)
+    return read_text(url, text)
+
+
+def _type_by_name(name: str) -> str:
+    return _TYPES.types_map[True].get(f".{name.rpartition('.')[2].lower()}", "")

@@ -1,0 +1,43 @@
+"""A page or a file, whatever its format."""
+
+import re
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+MOST_CHARACTERS = 500_000
+MOST_LINKS = 5_000
+LONGEST_TITLE = 300
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+class UnreadableError(Exception):
+    """The bytes are not a document of a format that bingo reads."""
+
+
+@dataclass(frozen=True)
+class Link:
+    url: str
+    anchor: str
+    context: str  # the words on either side
+
+
+@dataclass(frozen=True)
+class Document:
+    url: str
+    media_type: str
+    title: str
+    text: str  # a line for each paragraph, without navigation
+    links: tuple[Link, ...] = ()
+    barrier: str | None = None  # what stands in place of the content, such as "a login page"
+    tree: etree._Element | None = field(default=None, compare=False, repr=False)  # of HTML, for its forms
+    encoding: str = "utf-8"
+
+
+def one_line(text: str) -> str:
+    return " ".join(_UNPRINTABLE.sub("", text).split())
+
+
+def paragraphs(text: str) -> str:
+    return "\n".join(filter(None, map(one_line, text[:MOST_CHARACTERS].splitlines())))

@@ -1,0 +1,167 @@
+"""HTML: one parse and one walk give the title, the main text, and the links with their context."""
+
+import re
+from dataclasses import dataclass
+
+from lxml import etree
+
+from bingo.documents.barriers import barrier
+from bingo.documents.document import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, Document, Link, one_line
+from bingo.urls import resolve
+
+_CONTEXT_WORDS = 8
+_CONTEXT_CHARACTERS = 120
+_LONGEST_ANCHOR = 200
+
+_UNSEEN = frozenset("head script style template svg select textarea button".split())
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_BLOCKS = _HEADINGS | frozenset(
+    "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
+    "figure footer form header hr li main nav noscript ol p pre section summary table td th tr ul".split()
+)
+_FURNITURE_TAGS = frozenset("nav footer aside dialog noscript".split())
+_FURNITURE_ROLES = frozenset("navigation banner contentinfo complementary dialog alertdialog search".split())
+_FURNITURE_NAMES = re.compile(
+    r"(?:^|[\s_-])(?:nav|navi|navbar|navigation|navheader|navfooter|menu|footer|sidebar|breadcrumbs?"
+    r"|(?:cookies?|consent)[_-]?(?:banner|bar|notice|hinweis))(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
+
+
+def read_html(url: str, markup: str, encoding: str) -> Document:
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    tree = etree.fromstring(markup.encode(errors="replace"), parser)
+    if tree is None:
+        tree = etree.Element("html")
+    page = _Walk(tree)
+    text = page.main_text()[:MOST_CHARACTERS]
+    title = one_line(tree.findtext("head/title") or "") or text.partition("\n")[0]
+    base = tree.find("head/base[@href]")
+    links = page.links(url if base is None else resolve(url, base.get("href", "")) or url)
+    has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
+    in_the_way = barrier(title, text, page.text, has_password=has_password)
+    return Document(url, "text/html", title[:LONGEST_TITLE], text, links, in_the_way, tree, encoding)
+
+
+@dataclass(frozen=True, slots=True)
+class _Span:
+    """An element, and where its text lies in the page's."""
+
+    element: etree._Element
+    start: int
+    end: int
+
+
+class _Walk:
+    """The visible text of a page with a line for each block, and where its links and furniture lie."""
+
+    def __init__(self, tree: etree._Element) -> None:
+        self._tree = tree
+        self._anchors: list[_Span] = []
+        self._furniture: list[_Span] = []
+        self._headings: list[_Span] = []
+        pieces: list[str] = []
+        starts: list[int] = []
+        length = 0
+        walker = etree.iterwalk(tree, events=("start", "end"))
+        for event, element in walker:
+            tag = element.tag
+            if event == "end":
+                self._note(element, starts.pop(), length)
+                piece = element.tail
+            else:
+                starts.append(length)
+                piece = None if tag in _UNSEEN else element.text
+                if tag in _UNSEEN:
+                    walker.skip_subtree()
+            piece = piece.replace("\n", " ") if piece else ""
+            pieces.append(f"\n{piece}" if tag in _BLOCKS else piece)
+            length += len(pieces[-1])
+        self.text = "".join(pieces)
+
+    def _note(self, element: etree._Element, start: int, end: int) -> None:
+        tag = element.tag
+        if tag in ("a", "area", "frame", "iframe"):
+            if element.get("href") or element.get("src"):
+                self._anchors.append(_Span(element, start, end))
+        elif tag in _HEADINGS:
+            self._headings.append(_Span(element, start, end))
+        elif tag in _BLOCKS and _is_furniture(element):
+            self._furniture.append(_Span(element, start, end))
+
+    def main_text(self) -> str:
+        """The lines that are neither in the page's furniture nor mere links."""
+        # A class such as "with-sidebar" may name the wrapper of the whole page.
+        furniture = [span for span in self._furniture if _is_beside_content(span, len(self.text))]
+        dropped = self._mask(furniture)
+        linked = self._mask(self._anchors)
+        headed = self._mask(self._headings)
+        lines, start = [], 0
+        for line in self.text.split("\n"):
+            end = start + len(line)
+            if not line.isspace() and line and not dropped[start]:
+                letters_outside_links = len(line.strip()) - linked.count(1, start, end)
+                if headed[start] or letters_outside_links > 0.25 * len(line.strip()):
+                    lines.append(one_line(line))
+            start = end + 1
+        return "\n".join(filter(None, lines))
+
+    def _mask(self, spans: list[_Span]) -> bytearray:
+        mask, done = bytearray(len(self.text) + 1), 0
+        for span in sorted(spans, key=lambda span: span.start):
+            start = max(span.start, done)
+            if span.end > start:
+                mask[start : span.end] = b"\1" * (span.end - start)
+                done = span.end
+        return mask
+
+    def links(self, base: str) -> tuple[Link, ...]:
+        """One link for each target: the first that has words."""
+        links = {url: Link(url, "", "") for url in self._refresh_targets(base)}
+        resolved: dict[str, str | None] = {"": None}
+        for span in self._anchors:
+            reference = (span.element.get("href") or span.element.get("src", "")).partition("#")[0]
+            if reference not in resolved:
+                resolved[reference] = resolve(base, reference)
+            url = resolved[reference]
+            if url and not (url in links and links[url].anchor):
+                links[url] = Link(url, self._anchor(span), self._context(span))
+            if len(links) == MOST_LINKS:
+                break
+        return tuple(links.values())
+
+    def _refresh_targets(self, base: str) -> list[str]:
+        tags = (tag for tag in self._tree.iter("meta") if tag.get("http-equiv", "").lower() == "refresh")
+        found = (_REFRESH.search(tag.get("content", "")) for tag in tags)
+        return [url for match in found if match and (url := resolve(base, match[1]))][:1]
+
+    def _anchor(self, span: _Span) -> str:
+        if words := one_line(self.text[span.start : min(span.end, span.start + 5 * _LONGEST_ANCHOR)]):
+            return words[:_LONGEST_ANCHOR]
+        described = (part.get("alt") or part.get("title") for part in span.element.iter())
+        return one_line(next(filter(None, described), ""))[:_LONGEST_ANCHOR]
+
+    def _context(self, span: _Span) -> str:
+        before = self.text[max(span.start - _CONTEXT_CHARACTERS, 0) : span.start].split()
+        after = self.text[span.end : span.end + _CONTEXT_CHARACTERS].split()
+        return one_line(" ".join(before[-_CONTEXT_WORDS:] + after[:_CONTEXT_WORDS]))
+
+
+def _is_furniture(element: etree._Element) -> bool:
+    if element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES:
+        return True
+    if element.tag == "header":
+        return next(element.iterancestors("article", "main", "section"), None) is None
+    names = f"{element.get('id', '')} {element.get('class', '')}"
+    return len(names) > 1 and element.tag != "body" and bool(_FURNITURE_NAMES.search(names))
+
+
+def _is_beside_content(span: _Span, page_length: int) -> bool:
+    element = span.element
+    if element.tag in _FURNITURE_TAGS or element.get("role") or span.end - span.start < page_length / 2:
+        return True
+    return (
+        next(element.iter("main", "article", "h1"), None) is None
+        and span.end - span.start < 0.9 * page_length
+    )

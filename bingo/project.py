@@ -1,0 +1,78 @@
+"""A folder with a `bingo.toml`, and what belongs to it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from bingo import settings
+from bingo.errors import BusyError, InputError
+from bingo.store import Store
+from classifiers.terms import Analyzer, Bag
+
+if TYPE_CHECKING:
+    from ontology import WordNet
+
+_CLASSIFIED_CHARACTERS = 60_000
+_CACHED_BAGS = 1500  # enough for the pages of one retraining
+
+
+class Project:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.settings = settings.load(folder)
+        self.tree = self.settings.tree
+        self.analyzer = Analyzer(self.settings.language)
+        self._bag = lru_cache(_CACHED_BAGS)(self.analyzer.bag)
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(os.environ.get("BINGO_DATABASE") or self.settings.database, self.folder)
+
+    @cached_property
+    def wordnet(self) -> "WordNet | None":
+        """None where it is missing, and in a German project, which English senses would mislead."""
+        from ontology import WordNet, find_wordnet
+
+        configured = self.path(self.settings.wordnet) if self.settings.wordnet else None
+        found = find_wordnet(configured) if self.settings.language == "english" else None
+        return WordNet(found) if found else None
+
+    def path(self, written: str) -> Path:
+        """A file that the settings name, perhaps on another operating system."""
+        return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - never raises
+
+    def bag(self, title: str, text: str) -> Bag:
+        return self._bag(title, text[:_CLASSIFIED_CHARACTERS])
+
+    def topic(self, typed: str) -> str:
+        """The path of an existing topic."""
+        try:
+            path = settings.topic_path(typed)
+        except ValueError as error:
+            raise InputError(f'"{typed}" is not a topic: {error}.') from error
+        if path in self.tree.topics:
+            return path
+        by_name = [topic for topic in self.tree.topics if topic.casefold().endswith(f"/{path.casefold()}")]
+        hint = (
+            f' Give the full path, "{by_name[0]}".'
+            if by_name
+            else settings.suggestion(path, self.tree.topics)
+        )
+        raise InputError(f'There is no topic "{path}".{hint or " `bingo topic list` shows them all."}')
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held by whatever crawls or retrains. The system frees it when its process dies."""
+        try:
+            held = FileLock(self.folder / ".bingo.lock", blocking=False).acquire()
+        except Timeout as error:
+            raise BusyError(f"Another crawl is running in {self.folder}. Wait for it, or stop it.") from error
+        except OSError as error:
+            raise InputError(f"Cannot write in {self.folder}: {error.strerror}.") from error
+        with held:
+            yield

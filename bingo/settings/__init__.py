@@ -1,0 +1,18 @@
+"""`bingo.toml`, the one truth for settings and topics."""
+
+from bingo.settings.file import create, edit, load, new_topic
+from bingo.settings.problems import suggestion
+from bingo.settings.schema import CrawlSettings, Settings, TopicSettings, seconds, topic_path
+
+__all__ = [
+    "CrawlSettings",
+    "Settings",
+    "TopicSettings",
+    "create",
+    "edit",
+    "load",
+    "new_topic",
+    "seconds",
+    "suggestion",
+    "topic_path",
+]

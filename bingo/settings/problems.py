@@ -1,0 +1,83 @@
+"""Saying what is wrong with `bingo.toml`, where, and how to cure it."""
+
+import json
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from tomlkit.exceptions import ParseError, TOMLKitError
+
+from bingo.settings.schema import Settings, Table
+
+_CURES = {
+    "bool_type": "write true or false, without quotes",
+    "int_type": "write a whole number, without quotes",
+    "float_type": "write a number, without quotes",
+    "string_type": "write text in quotes",
+    "list_type": 'write a list, such as ["a", "b"]',
+    "model_type": "write a table, with its name in brackets on a line of its own",
+}
+_MISSING = {
+    "crawl": 'add a [crawl] table with contact = "mailto:you@example.org"',
+    "contact": 'add contact = "mailto:you@example.org", so that site owners can reach you',
+    "path": 'add its name, as in path = "Science/Birds"',
+}
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, or nothing."""
+    by_spelling = {name.casefold(): name for name in known}
+    nearest = get_close_matches(word.casefold(), by_spelling, n=1)
+    return f' Did you mean "{by_spelling[nearest[0]]}"?' if nearest else ""
+
+
+def describe_syntax(error: TOMLKitError, text: str) -> str:
+    lines = text.split("\n")
+    if not isinstance(error, ParseError) or not 0 < error.line <= len(lines):
+        return str(error)
+    line = lines[error.line - 1].strip()
+    if set(line) & set("\u201c\u201d\u201e\u2018\u2019"):
+        cure = 'Use straight quotes (") in place of typographic ones.'
+    elif "\\" in line:
+        cure = "Write paths with / in place of \\."
+    else:
+        cure = "Text needs quotes, lists need commas, and true and false are lower case."
+    return f"{error}\n  {line[:200]}\n{cure}"
+
+
+def describe_values(error: ValidationError) -> list[str]:
+    details = error.errors()
+    mistyped = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
+    # A key that is missing beside an unknown one is most likely that one.
+    return [_describe(d) for d in details if not (d["type"] == "missing" and d["loc"][:-1] in mistyped)]
+
+
+def _describe(detail: ErrorDetails) -> str:
+    location, kind = detail["loc"], detail["type"]
+    name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
+    if kind == "extra_forbidden":
+        return f"{name} is not a setting.{_known_instead(location)}"
+    if kind == "missing":
+        return f"{name} is missing: {_MISSING[str(location[-1])]}."
+    if location == ("topic",):
+        return "topic is not a list of tables: begin each topic with [[topic]], in double brackets."
+    cure = _CURES.get(kind) or detail["msg"].removeprefix("Value error, ").replace(
+        "Input should", "it should"
+    )
+    value = json.dumps(detail["input"], ensure_ascii=False, default=str)[:200]
+    return f"{name} is {value}: {cure}." if location else f"{cure}."
+
+
+def _known_instead(location: Sequence[int | str]) -> str:
+    tables: dict[str, type[Table]] = {"": Settings}
+    for name, field in Settings.model_fields.items():
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, Table):
+                tables[name] = kind
+    key, here = str(location[-1]), tables[str(location[0]) if len(location) > 1 else ""]
+    for name, table in tables.items():
+        if key in table.model_fields:
+            return f" It belongs {f'in the table {name}' if name else 'at the top, above the first table'}."
+    return suggestion(key, here.model_fields) or f" Known here: {', '.join(here.model_fields)}."

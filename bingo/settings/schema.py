@@ -1,0 +1,143 @@
+"""What `bingo.toml` may say."""
+
+import re
+import unicodedata
+from collections import Counter
+from importlib.metadata import entry_points
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from bingo.urls import host_matches, host_of, is_web, normalize
+from classifiers.tree import TopicTree
+
+LONGEST_PATH = 500
+_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+
+
+def topic_path(text: str) -> str:
+    names = [" ".join(name.split()) for name in unicodedata.normalize("NFC", text).strip(" /").split("/")]
+    if not all(names) or not all(map(str.isprintable, names)) or len(text) > LONGEST_PATH:
+        raise ValueError(
+            f'write names with "/" between them, as in "Science/Birds" ({LONGEST_PATH} letters at most)'
+        )
+    return "/".join(names)
+
+
+def seconds(duration: str) -> float:
+    amount = r"(\d+(?:\.\d+)?) ?([dhms]) ?"
+    if not re.fullmatch(f"(?:{amount})+", duration):
+        raise ValueError('write a duration with its unit, such as "90s", "45m" or "2h"')
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(amount, duration))
+
+
+def _duration(text: str) -> str:
+    seconds(text)
+    return text
+
+
+def _url(text: str) -> str:
+    if url := normalize(text):
+        return url
+    raise ValueError("write a whole URL that starts with http:// or https://")
+
+
+def _example(text: str) -> str:
+    if not text:
+        raise ValueError("write a URL, a file or a folder")
+    return _url(text) if is_web(text) else text
+
+
+def _host(text: str) -> str:
+    url = normalize(text if is_web(text) else f"http://{text}")
+    if not url or not re.fullmatch(r"https?://[\w.:\[\]-]+/", url):
+        raise ValueError('write a host such as "example.org" (it covers its subdomains) or "127.0.0.1:8000"')
+    return host_of(url) + (":80" if text.endswith(":80") else "")
+
+
+def _contact(text: str) -> str:
+    """It may be empty until something is fetched, so that a new project can be given its topics."""
+    if text and not (text.isascii() and text.isprintable() and ("@" in text or is_web(text))):
+        raise ValueError('write an address in ASCII where site owners reach you, as "mailto:you@example.org"')
+    return text
+
+
+def _classifier(name: str) -> str:
+    known = entry_points(group="bingo.classifiers").names
+    if name not in known:
+        raise ValueError(f"choose one of the installed classifiers: {', '.join(sorted(known))}")
+    return name
+
+
+_OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Path = Annotated[str, AfterValidator(topic_path)]
+_Examples = Annotated[list[Annotated[str, AfterValidator(_example)]], _OneOrMany]
+_Threshold = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, str_strip_whitespace=True, allow_inf_nan=False
+    )
+
+
+class CrawlSettings(Table):
+    contact: Annotated[str, AfterValidator(_contact)]
+    start: Annotated[list[Annotated[str, AfterValidator(_url)]], _OneOrMany] = []
+    allowed_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], _OneOrMany] = []
+    allow_private_addresses: bool = False
+    delay: float = Field(1.0, ge=0)
+    max_pages: int = Field(10_000, gt=0)
+    max_time: Annotated[str, AfterValidator(_duration)] | None = None
+    max_tunnel: int | None = Field(None, ge=0)
+    max_megabytes: float = Field(10.0, gt=0)
+    timeout: float = Field(30.0, gt=0)
+    strategy: Literal["focused", "paper", "breadth-first"] = "focused"
+
+    def allows_host(self, url: str) -> bool:
+        return not self.allowed_hosts or any(host_matches(url, host) for host in self.allowed_hosts)
+
+
+class LearningSettings(Table):
+    classifier: Annotated[str, AfterValidator(_classifier)] = "svm"
+    threshold: _Threshold = 0.5
+    links: bool = True
+    archetypes: bool = True
+    authorities: bool = True
+
+
+class PortalSettings(Table):
+    approve: Literal["get", "search", "none"] = "get"
+
+
+class TopicSettings(Table):
+    path: _Path
+    examples: _Examples = []
+    counterexamples: _Examples = []
+    query: str = ""
+    threshold: _Threshold | None = None
+
+
+class Settings(Table):
+    database: str = "sqlite:///bingo.db"
+    language: Literal["english", "german"] = "english"
+    hierarchies: Annotated[list[_Path], _OneOrMany] = []
+    wordnet: str | None = None
+    crawl: CrawlSettings
+    learning: LearningSettings = LearningSettings()
+    portals: PortalSettings = PortalSettings()
+    topic: list[TopicSettings] = []
+
+    @property
+    def tree(self) -> TopicTree:
+        return TopicTree((topic.path for topic in self.topic), self.hierarchies)
+
+    @model_validator(mode="after")
+    def _topics_agree(self) -> Self:
+        for path, count in Counter(topic.path for topic in self.topic).items():
+            if count > 1:
+                raise ValueError(f'the topic "{path}" stands {count} times: merge its [[topic]] tables')
+        for name in self.hierarchies:
+            if "/" in name or (self.topic and name not in self.tree.topics):
+                raise ValueError(f'hierarchies names "{name}", which is not a top-level topic')
+        return self

@@ -1,0 +1,88 @@
+"""Opening the database, and bringing its schema up to date."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+
+from bingo.errors import BingoError, InputError
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+class Store:
+    def __init__(self, address: str, folder: Path) -> None:
+        """`folder` is where a relative SQLite path starts."""
+        url = _parse(address, folder)
+        self.name = url.render_as_string(hide_password=True)
+        self._engine = _sqlite(url) if url.get_backend_name() == "sqlite" else _mysql(url)
+        with self.transaction() as db:
+            self._upgrade(db)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as db:
+                yield db
+        except (IntegrityError, ProgrammingError):
+            raise  # our own fault, not the database's
+        except DBAPIError as error:
+            raise BingoError(f"The database {self.name} failed: {error.orig}") from error
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _upgrade(self, db: Connection) -> None:
+        known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+        versioned = inspect(db).has_table("alembic_version")
+        current = db.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+        if current == known[-1]:
+            return
+        if current and current not in known:
+            raise BingoError(
+                f"The database {self.name} was written by a newer bingo. Upgrade bingo to open it."
+            )
+        from alembic import command, config  # slow to import, and seldom needed
+
+        if db.dialect.name == "sqlite":
+            db.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would commit each CREATE by itself
+        alembic = config.Config(attributes={"connection": db})
+        alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(alembic, "head")
+
+
+def _parse(address: str, folder: Path) -> URL:
+    cure = 'write "sqlite:///bingo.db" or "mysql+pymysql://user:password@host/name"'
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError) as error:
+        raise InputError(f"database is not a database URL: {cure}.") from error
+    if url.database and url.get_backend_name() == "sqlite":
+        return URL.create("sqlite", database=str(folder / url.database))
+    if url.database and re.fullmatch("mysql|mariadb", url.get_backend_name()):
+        return url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
+    raise InputError(f'database is "{url.render_as_string(hide_password=True)}": {cure}.')
+
+
+def _sqlite(url: URL) -> Engine:
+    engine = create_engine(url, connect_args={"timeout": 60})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        for pragma in (
+            "journal_mode = WAL",
+            "synchronous = NORMAL",
+            "foreign_keys = ON",
+            "cache_size = -32000",
+        ):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _mysql(url: URL) -> Engine:
+    return create_engine(url, pool_pre_ping=True, isolation_level="READ COMMITTED")

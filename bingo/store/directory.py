@@ -1,0 +1,120 @@
+"""Which document is filed under which topic."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, exists, func, select
+
+from bingo.store.documents import Kind
+from bingo.store.frontier import Source
+from bingo.store.statements import chunks, select_in
+from bingo.store.tables import documents, filings, topics
+
+
+@dataclass(frozen=True)
+class Shelving:
+    """A filing, by ids."""
+
+    document_id: int
+    hierarchy_id: int
+    topic_id: int
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A document as the directory lists it. `topics` has its filings, the most confident first."""
+
+    id: int
+    kind: Kind
+    url: str | None
+    title: str
+    source: Source
+    fetched_at: datetime
+    topics: Sequence[str]
+    confidence: float | None
+    authority: float | None
+
+    @property
+    def topic(self) -> str | None:
+        return self.topics[0] if self.topics else None
+
+
+def refile(db: Connection, ids: Collection[int], new: Sequence[Shelving]) -> None:
+    """Replace all filings of these documents. One that stays in its topic keeps its authority."""
+    old = select_in(db, select(filings), filings.c.document_id, ids)
+    authority = {(row.document_id, row.topic_id): row.authority for row in old}
+    for chunk in chunks({document_id for document_id, _ in authority}):
+        db.execute(filings.delete().where(filings.c.document_id.in_(chunk)))
+    if new:
+        rows = [vars(one) | {"authority": authority.get((one.document_id, one.topic_id), 0.0)} for one in new]
+        db.execute(filings.insert(), rows)
+
+
+def note_authorities(db: Connection, topic_id: int, authorities: Mapping[int, float]) -> None:
+    of_topic = filings.update().where(filings.c.topic_id == topic_id)
+    db.execute(of_topic.where(filings.c.authority > 0).values(authority=0.0))
+    if rows := [{"_id": id_, "authority": value} for id_, value in authorities.items() if value]:
+        db.execute(of_topic.where(filings.c.document_id == bindparam("_id")), rows)
+
+
+def best_pages(db: Connection, topic_id: int, limit: int, by: str = "confidence") -> list[int]:
+    query = select(filings.c.document_id).join(documents).where(documents.c.kind == Kind.PAGE)
+    query = query.where(filings.c.topic_id == topic_id).order_by(filings.c[by].desc(), filings.c.document_id)
+    return list(db.scalars(query.limit(limit)))
+
+
+def count_by_topic(db: Connection, kind: Kind, run_id: int | None = None) -> dict[str, int]:
+    query = select(topics.c.path, func.count()).select_from(filings.join(topics).join(documents))
+    query = query.where(documents.c.kind == kind).group_by(topics.c.path)
+    return dict(db.execute(query.where(documents.c.run_id == run_id) if run_id else query).all())
+
+
+def harvest(db: Connection, run_id: int, width: int) -> dict[str, dict[int, int]]:
+    """For each topic, how many pages were filed in each stretch of `width` requests of a run."""
+    stretch = ((documents.c.request - 1) // width).label("stretch")
+    query = select(topics.c.path, stretch, func.count()).select_from(filings.join(topics).join(documents))
+    query = query.where(documents.c.run_id == run_id, documents.c.kind == Kind.PAGE)
+    counts: dict[str, dict[int, int]] = defaultdict(dict)
+    for path, index, count in db.execute(
+        query.where(documents.c.source != Source.EXAMPLE).group_by("path", "stretch")
+    ):
+        counts[path][int(index)] = count
+    return counts
+
+
+def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
+    """Those that exist, in the order asked for."""
+    filed = defaultdict(list)
+    query = select(topics.c.path, filings).join_from(filings, topics).order_by(filings.c.confidence.desc())
+    for row in select_in(db, query, filings.c.document_id, ids):
+        filed[row.document_id].append(row)
+    rows = {row.id: row for row in select_in(db, select(documents), documents.c.id, ids)}
+    return [_listing(rows[id_], filed[id_]) for id_ in ids if id_ in rows]
+
+
+def all_pages(db: Connection, *, filed_only: bool) -> Iterator[Listing]:
+    query = select(documents.c.id).where(documents.c.kind == Kind.PAGE)
+    if filed_only:
+        query = query.where(exists().where(filings.c.document_id == documents.c.id))
+    for chunk in chunks(db.scalars(query.order_by(documents.c.fetched_at, documents.c.request)).all()):
+        yield from listings(db, chunk)
+
+
+def _listing(row: Row[*tuple[Any, ...]], filed: Sequence[Row[*tuple[Any, ...]]]) -> Listing:
+    confidence, authority = (filed[0].confidence, filed[0].authority) if filed else (None, None)
+    paths = [filing.path for filing in filed]
+    return Listing(
+        row.id,
+        Kind(row.kind),
+        row.url,
+        row.title,
+        Source(row.source),
+        row.fetched_at,
+        paths,
+        confidence,
+        authority,
+    )

@@ -1,0 +1,91 @@
+"""Pages, example files and portal records, each with its text, whether it was filed or not."""
+
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection, func, select
+
+from bingo.store.columns import now
+from bingo.store.frontier import Source
+from bingo.store.statements import select_in, update_by_id, upsert
+from bingo.store.tables import documents, texts
+
+
+class Kind(StrEnum):
+    PAGE = "page"
+    RECORD = "record"
+
+
+@dataclass(frozen=True)
+class Stored:
+    id: int
+    url: str | None
+    title: str
+    text: str
+    source: Source
+    kind: Kind = Kind.PAGE
+    media_type: str = "text/html"
+    barrier: str | None = None
+    request: int = 0
+
+
+def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
+    """A document that is stored already keeps its source and the time when it was first seen."""
+    time = now()
+    common = {"first_seen_at": time, "fetched_at": time, "run_id": run_id, "model_id": 0}
+    names = ("id", "kind", "url", "source", "media_type", "title", "barrier", "request")
+    rows = [common | {name: getattr(document, name) for name in names} for document in batch]
+    upsert(db, documents, rows, ["media_type", "title", "barrier", "fetched_at", "model_id"])
+    bodies = [{"document_id": d.id, "compressed": zlib.compress(d.text.encode(), 1)} for d in batch]
+    upsert(db, texts, bodies, ["compressed"])
+
+
+def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
+    """Those that exist, in the order asked for."""
+    query = select(documents, texts.c.compressed).join_from(documents, texts)
+    found = {
+        row.id: Stored(
+            row.id,
+            row.url,
+            row.title,
+            zlib.decompress(row.compressed).decode(),
+            Source(row.source),
+            Kind(row.kind),
+            row.media_type,
+            row.barrier,
+            row.request,
+        )
+        for row in select_in(db, query, documents.c.id, ids)
+    }
+    return {id_: found[id_] for id_ in ids if id_ in found}
+
+
+def count(db: Connection, kind: Kind = Kind.PAGE) -> int:
+    return db.execute(select(func.count()).where(documents.c.kind == kind)).scalar_one()
+
+
+def recent(db: Connection, limit: int, kind: Kind = Kind.PAGE) -> list[int]:
+    query = select(documents.c.id).where(documents.c.kind == kind)
+    return list(
+        db.scalars(query.order_by(documents.c.fetched_at.desc(), documents.c.request.desc()).limit(limit))
+    )
+
+
+def judged_before(
+    db: Connection, model_id: int, limit: int, run_id: int | None = None, kind: Kind = Kind.PAGE
+) -> list[int]:
+    """Documents that an older model judged, or none did: of one run, or of all."""
+    query = select(documents.c.id).where(documents.c.kind == kind, documents.c.model_id < model_id)
+    return list(db.scalars((query.where(documents.c.run_id == run_id) if run_id else query).limit(limit)))
+
+
+def note_relevance(db: Connection, model_id: int, relevance: Mapping[int, Mapping[int, float]]) -> None:
+    update_by_id(db, documents, {id_: {"model_id": model_id, "relevance": r} for id_, r in relevance.items()})
+
+
+def relevance(db: Connection, ids: Collection[int]) -> dict[int, dict[int, float]]:
+    """Each document's confidences by topic id."""
+    rows = select_in(db, select(documents.c.id, documents.c.relevance), documents.c.id, ids)
+    return {id_: {int(topic): value for topic, value in (values or {}).items()} for id_, values in rows}

@@ -1,0 +1,194 @@
+"""Every URL that the crawl knows of, by host. Those still queued are the frontier."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
+
+from bingo.store import hosts, topics
+from bingo.store.columns import now
+from bingo.store.statements import select_in, update_by_id, upsert
+from bingo.store.tables import urls
+from bingo.urls import host_of, key, url_key
+
+MOST_ATTEMPTS = 3
+_UNRANKED = 1.0
+_ENOUGH_HOSTS = 50  # with fewer, a slow one could hold up the crawl
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    FETCHED = "fetched"
+    REDIRECTED = "redirected"
+    REFUSED = "refused"  # by the settings or by robots.txt
+    POSTPONED = "postponed"  # failed for what may be a passing reason
+    FAILED = "failed"
+
+
+class Source(StrEnum):
+    EXAMPLE = "example"
+    LINK = "link"
+    PORTAL = "portal"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A URL, and how the crawl came to it."""
+
+    url: str
+    source: Source = Source.LINK
+    depth: int = 0
+    tunnel: int = 0  # off-topic pages in a row on the way here
+    referrer_id: int | None = None
+    state: State = State.QUEUED
+    outcome: str | None = None
+    redirect_id: int | None = None
+
+    @property
+    def id(self) -> int:
+        return url_key(self.url)
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The part of the frontier that a phase may visit."""
+
+    hosts: frozenset[str] | None = None
+    depth: int | None = None
+    tunnel: int | None = None
+
+    def covers(self, place: Place) -> bool:
+        return (
+            (self.hosts is None or place.host in self.hosts)
+            and (self.depth is None or place.depth <= self.depth)
+            and (self.tunnel is None or place.tunnel <= self.tunnel)
+        )
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        limits = ((urls.c.depth, self.depth), (urls.c.tunnel, self.tunnel))
+        near = [] if self.hosts is None else [urls.c.host_id.in_(map(key, self.hosts))]
+        return [urls.c.state == State.QUEUED, *near, *(column <= n for column, n in limits if n is not None)]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A place's record."""
+
+    place: Place
+    found_at: datetime
+    visited_at: datetime | None
+    priority: float
+
+
+_PLACE = select(
+    *urls.c["id", "url", "source", "depth", "tunnel", "referrer_id", "state", "outcome", "redirect_id"]
+)
+
+
+def _place(row: Row[*tuple[Any, ...]]) -> Place:
+    _, url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, *_ = row
+    return Place(url, Source(source), depth, tunnel, referrer_id, State(state), outcome, redirect_id)
+
+
+def places(db: Connection, ids: Collection[int]) -> dict[int, Place]:
+    return {row.id: _place(row) for row in select_in(db, _PLACE, urls.c.id, ids)}
+
+
+def standing(db: Connection, id_: int) -> Standing | None:
+    query = _PLACE.add_columns(urls.c.found_at, urls.c.visited_at, urls.c.priority).where(urls.c.id == id_)
+    row = db.execute(query).first()
+    return Standing(_place(row), row.found_at, row.visited_at, row.priority) if row else None
+
+
+def add(db: Connection, found: Sequence[Place]) -> None:
+    """Take in new places, in the order given. Known ones stay as they are."""
+    hosts.add(db, (place.host for place in found))
+    start = now()
+    rows = [
+        {
+            "id": place.id,
+            "url": place.url,
+            "host_id": key(place.host),
+            "state": place.state,
+            "source": place.source,
+            "depth": place.depth,
+            "tunnel": place.tunnel,
+            "referrer_id": place.referrer_id,
+            "found_at": start + timedelta(microseconds=order),
+            "priority": _UNRANKED,
+            "attempts": 0,
+            "outcome": place.outcome,
+        }
+        for order, place in enumerate(found)
+    ]
+    upsert(db, urls, rows)
+
+
+def shorten(db: Connection, closer: Iterable[Place]) -> None:
+    """Note a better way to places that are known."""
+    update_by_id(db, urls, {place.id: {"depth": place.depth, "tunnel": place.tunnel} for place in closer})
+
+
+def settle(db: Connection, visited: Sequence[Place]) -> None:
+    """Note how visits ended."""
+    add(db, visited)
+    if visited:
+        statement = urls.update().where(urls.c.id == bindparam("_id"))
+        rows = [
+            {
+                "_id": place.id,
+                "state": place.state,
+                "outcome": place.outcome,
+                "redirect_id": place.redirect_id,
+            }
+            for place in visited
+        ]
+        db.execute(statement.values(visited_at=now(), attempts=urls.c.attempts + 1), rows)
+
+
+def requeue(db: Connection, state: State) -> None:
+    tried_enough = (urls.c.state == State.POSTPONED) & (urls.c.attempts >= MOST_ATTEMPTS)
+    db.execute(urls.update().where(urls.c.state == state, ~tried_enough).values(state=State.QUEUED))
+
+
+def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:
+    """Save the most promising topic of each place, and its priority."""
+    topic_ids = topics.ids(db)
+    rows = {id_: {"topic_id": topic_ids.get(topic), "priority": p} for id_, (topic, p) in priorities.items()}
+    update_by_id(db, urls, rows)
+
+
+def best(db: Connection, reach: Reach, count: int) -> list[Place]:
+    """About `count` queued places, in the order found: the best of each topic, and of many hosts."""
+    queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions())
+    queued = queued.order_by(urls.c.priority.desc(), urls.c.found_at)
+    groups = db.scalars(select(urls.c.topic_id).where(urls.c.state == State.QUEUED).distinct()).all()
+    rows: dict[int, Row[*tuple[Any, ...]]] = {}
+    for topic_id in groups:
+        share = queued.where(urls.c.topic_id == topic_id).limit(max(count // len(groups), 1))
+        rows |= {row.id: row for row in db.execute(share)}
+    if len(rows) < count:
+        rows |= {row.id: row for row in db.execute(queued.limit(count))}
+    crowded = {key(host_of(row.url)) for row in rows.values()}
+    if len(crowded) < _ENOUGH_HOSTS:
+        rows |= {
+            row.id: row for row in db.execute(queued.where(urls.c.host_id.not_in(crowded)).limit(count // 4))
+        }
+    return [_place(row) for row in sorted(rows.values(), key=lambda row: row.found_at)]
+
+
+def count_by_state(db: Connection) -> dict[State, int]:
+    rows = db.execute(select(urls.c.state, func.count()).group_by(urls.c.state))
+    return {State(state): count for state, count in rows}
+
+
+def commonest_outcomes(db: Connection, states: Collection[State], count: int) -> dict[str, int]:
+    query = select(urls.c.outcome, func.count()).where(urls.c.state.in_(states)).group_by(urls.c.outcome)
+    return dict(db.execute(query.order_by(func.count().desc()).limit(count)).all())

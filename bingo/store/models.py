@@ -1,0 +1,54 @@
+"""The versions of the classifier."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import Connection, func, select
+
+from bingo.store.columns import now
+from bingo.store.tables import models
+
+_KEPT = 5
+
+
+class Phase(StrEnum):
+    EXAMPLES = "examples"
+    LEARNING = "learning"
+    HARVESTING = "harvesting"
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    trained_at: datetime
+    teaching: str
+    phase: Phase
+    pages: int
+    first_id: int  # the first version since the user last changed the teaching
+
+
+def add(db: Connection, teaching: str, phase: Phase, pages: int, data: bytes) -> Version:
+    db.execute(
+        models.insert().values(trained_at=now(), teaching=teaching, phase=phase, pages=pages, data=data)
+    )
+    version = latest(db)
+    assert version
+    db.execute(
+        models.update().where(models.c.id <= version.id - _KEPT, models.c.data.is_not(None)).values(data=None)
+    )
+    return version
+
+
+def latest(db: Connection) -> Version | None:
+    columns = [column for column in models.c if column is not models.c.data]
+    row = db.execute(select(*columns).order_by(models.c.id.desc()).limit(1)).first()
+    if row is None:
+        return None
+    last_other = db.scalar(select(func.max(models.c.id)).where(models.c.teaching != row.teaching)) or 0
+    first_id = db.execute(select(func.min(models.c.id)).where(models.c.id > last_other)).scalar_one()
+    return Version(row.id, row.trained_at, row.teaching, Phase(row.phase), row.pages, first_id)
+
+
+def data(db: Connection, version: Version) -> bytes:
+    return bytes(db.execute(select(models.c.data).where(models.c.id == version.id)).scalar_one())

@@ -1,0 +1,47 @@
+"""Bulk statements in both dialects."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, bindparam
+from sqlalchemy.dialects import mysql, sqlite
+
+Values = Mapping[str, Any]
+T = TypeVar("T")
+
+
+def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collection[str] = ()) -> None:
+    """Insert rows. Where one exists, only the columns in `replace` change."""
+    if not rows:
+        return
+    if db.dialect.name == "sqlite":
+        lite = sqlite.insert(table)
+        changes = {name: lite.excluded[name] for name in replace}
+        db.execute(
+            lite.on_conflict_do_update(set_=changes) if changes else lite.on_conflict_do_nothing(), rows
+        )
+    else:
+        my = mysql.insert(table)
+        unchanged = {column.name: column for column in table.primary_key}
+        db.execute(
+            my.on_duplicate_key_update({name: my.inserted[name] for name in replace} or unchanged), rows
+        )
+
+
+def update_by_id(db: Connection, table: Table, rows: Mapping[int, Values]) -> None:
+    if rows:
+        statement = table.update().where(table.c.id == bindparam("_id"))
+        db.execute(statement, [{"_id": id_, **values} for id_, values in rows.items()])
+
+
+def chunks(values: Collection[T], size: int = 900) -> Iterator[list[T]]:
+    items = list(values)
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def select_in(
+    db: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[T], values: Collection[T]
+) -> Iterator[Row[*tuple[Any, ...]]]:
+    """The rows whose `column` is one of any number of values."""
+    for chunk in chunks(values):
+        yield from db.execute(query.where(column.in_(chunk))).all()

@@ -1,0 +1,155 @@
+"""The tables of the link crawl and the directory.
+
+Hosts, URLs and documents are keyed by `bingo.urls.key`, so a page has its URL's id.
+"""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+from sqlalchemy.schema import SchemaItem
+
+from bingo.store.columns import KEY, LONG_BYTES, LONG_TEXT, TIME, table_options
+
+metadata = MetaData()
+
+
+def table(name: str, *parts: SchemaItem, collation: str = "utf8mb4_bin") -> Table:
+    return Table(name, metadata, *parts, **table_options(collation))
+
+
+def hashed_id() -> Column[int]:
+    return Column("id", KEY, primary_key=True, autoincrement=False)
+
+
+runs = table(
+    "runs",
+    Column("id", Integer, primary_key=True),
+    Column("started_at", TIME, nullable=False),
+    Column("ended_at", TIME),
+    Column("settings", JSON, nullable=False),
+    Column("phase", String(20), nullable=False),
+    Column("requests", Integer, nullable=False),
+    Column("outcome", Text),
+)
+
+topics = table(
+    "topics",
+    Column("id", Integer, primary_key=True),
+    Column("path", String(500), nullable=False, unique=True),
+    Column("retired", Boolean, nullable=False),  # gone from the settings; its corrections wait for its return
+)
+
+models = table(
+    "models",
+    Column("id", Integer, primary_key=True),
+    Column("trained_at", TIME, nullable=False),
+    Column("teaching", String(32), nullable=False),  # a digest of all that the user taught
+    Column("phase", String(20), nullable=False),
+    Column("pages", Integer, nullable=False),  # how many had been fetched
+    Column("data", LONG_BYTES),  # kept for the latest few
+)
+
+hosts = table(
+    "hosts",
+    hashed_id(),
+    Column("name", String(300), nullable=False),
+    Column("rests_until", Double),  # seconds since the epoch
+    Column("leased_by", String(100)),
+    Column("leased_until", TIME),
+)
+
+urls = table(
+    "urls",
+    hashed_id(),
+    Column("url", Text, nullable=False),
+    Column("host_id", KEY, ForeignKey("hosts.id"), nullable=False),
+    Column("state", String(12), nullable=False),
+    Column("source", String(12), nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("tunnel", Integer, nullable=False),
+    Column("referrer_id", KEY),
+    Column("found_at", TIME, nullable=False),
+    Column("topic_id", Integer),
+    Column("priority", Double, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("visited_at", TIME),
+    Column("outcome", Text),
+    Column("redirect_id", KEY),
+    Index("urls_by_host", "host_id", "state", "priority"),
+    Index("urls_by_topic", "state", "topic_id", "priority"),
+)
+
+links = table(
+    "links",
+    Column("source_id", KEY, primary_key=True, autoincrement=False),
+    Column("target_id", KEY, primary_key=True, autoincrement=False),
+    Column("anchor", Text, nullable=False),
+    Column("context", Text, nullable=False),
+    Index("links_by_target", "target_id"),
+)
+
+documents = table(
+    "documents",
+    hashed_id(),
+    Column("kind", String(12), nullable=False),
+    Column("url", Text),
+    Column("source", String(12), nullable=False),
+    Column("media_type", String(100), nullable=False),
+    Column("title", Text, nullable=False),
+    Column("barrier", String(100)),
+    Column("first_seen_at", TIME, nullable=False),
+    Column("fetched_at", TIME, nullable=False),
+    Column("run_id", Integer, ForeignKey("runs.id")),
+    Column("request", Integer, nullable=False),  # its number in the run
+    Column("model_id", Integer, nullable=False),  # that judged it last; 0: none yet
+    Column("relevance", JSON),  # confidences by topic id, less the negligible ones
+    Index("documents_by_time", "kind", "fetched_at"),
+    Index("documents_by_model", "kind", "model_id"),
+    Index("documents_by_run", "run_id", "request"),
+)
+
+texts = table(
+    "texts",
+    Column("document_id", KEY, ForeignKey("documents.id"), primary_key=True, autoincrement=False),
+    Column("compressed", LONG_BYTES, nullable=False),
+)
+
+examples = table(
+    "examples",
+    Column("topic_id", Integer, ForeignKey("topics.id"), primary_key=True),
+    Column("document_id", KEY, ForeignKey("documents.id"), primary_key=True),
+    Column("origin", String(12), primary_key=True),
+    Column("positive", Boolean, nullable=False),
+    Column("value", Double),  # an archetype's confidence or authority when it was chosen
+)
+
+filings = table(
+    "filings",
+    Column("document_id", KEY, ForeignKey("documents.id"), primary_key=True),
+    Column("hierarchy_id", Integer, primary_key=True),  # its top topic's id; 0: the main one
+    Column("topic_id", Integer, ForeignKey("topics.id"), nullable=False),
+    Column("confidence", Double, nullable=False),
+    Column("authority", Double, nullable=False),
+    Index("filings_by_topic", "topic_id", "confidence"),
+)
+
+# The directory's text. Its full-text indexes differ by engine, and stand in the migration alone.
+entries = table(
+    "entries",
+    Column("id", Integer, primary_key=True),  # full-text indexes want ids that grow
+    Column("document_id", KEY, ForeignKey("documents.id"), nullable=False, unique=True),
+    Column("title", Text, nullable=False),
+    Column("text", LONG_TEXT, nullable=False),
+    Column("terms", LONG_TEXT, nullable=False),
+    collation="utf8mb4_unicode_ci",
+)

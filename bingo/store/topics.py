@@ -1,0 +1,84 @@
+"""Topics, which keep their ids, and the documents that teach them."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection, select
+
+from bingo.store.statements import upsert
+from bingo.store.tables import examples, filings, topics
+from classifiers.tree import within
+
+
+class Origin(StrEnum):
+    SETTINGS = "settings"
+    CORRECTION = "correction"
+    CONFIDENCE = "confidence"
+    AUTHORITY = "authority"
+
+
+BY_USER = (Origin.SETTINGS, Origin.CORRECTION)
+ARCHETYPES = (Origin.CONFIDENCE, Origin.AUTHORITY)
+
+
+@dataclass(frozen=True)
+class Example:
+    topic: str
+    document_id: int
+    origin: Origin
+    positive: bool = True
+    value: float | None = None
+
+
+def ids(db: Connection) -> dict[str, int]:
+    return {row.path: row.id for row in db.execute(select(topics).where(~topics.c.retired))}
+
+
+def keep_only(db: Connection, paths: Collection[str]) -> None:
+    """Make these the topics. The others retire, and their documents wait to be filed again."""
+    present = ids(db)
+    upsert(
+        db, topics, [{"path": path, "retired": False} for path in paths if path not in present], ["retired"]
+    )
+    db.execute(topics.update().where(topics.c.path.not_in(paths)).values(retired=True))
+    db.execute(filings.delete().where(filings.c.topic_id.in_(select(topics.c.id).where(topics.c.retired))))
+
+
+def move(db: Connection, old: str, new: str) -> None:
+    """Give a topic and those below it new paths. Retired topics of those paths are forgotten."""
+    for path, id_ in ids(db).items():
+        if within(path, old):
+            moved = new + path.removeprefix(old)
+            namesake = select(topics.c.id).where(topics.c.path == moved)
+            db.execute(examples.delete().where(examples.c.topic_id.in_(namesake)))
+            db.execute(topics.delete().where(topics.c.path == moved))
+            db.execute(topics.update().where(topics.c.id == id_).values(path=moved))
+
+
+def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:
+    """A correction overrules what the settings say of the same topic and document."""
+    query = (
+        select(topics.c.path, examples)
+        .join_from(examples, topics)
+        .where(examples.c.origin.in_(origins), ~topics.c.retired)
+        .order_by(topics.c.path, examples.c.document_id, examples.c.origin.desc())
+    )
+    rows = {(row.path, row.document_id): row for row in db.execute(query)}.values()
+    return [Example(row.path, row.document_id, Origin(row.origin), row.positive, row.value) for row in rows]
+
+
+def teach(db: Connection, lessons: Iterable[Example], *, in_place_of: Collection[Origin] = ()) -> None:
+    db.execute(examples.delete().where(examples.c.origin.in_(in_place_of)))
+    id_of = ids(db)
+    rows = [
+        {
+            "topic_id": id_of[example.topic],
+            "document_id": example.document_id,
+            "origin": example.origin,
+            "positive": example.positive,
+            "value": example.value,
+        }
+        for example in lessons
+    ]
+    upsert(db, examples, rows, ["positive", "value"])

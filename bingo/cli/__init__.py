@@ -1,5 +1,6 @@
 """The `bingo` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -7,11 +8,15 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli import ontology, wrapper
-from bingo.cli.common import console, plain
+from bingo.cli import classify, crawl, export, init, ontology, search, status, topic, wrapper
+from bingo.cli.common import console, plain, warn
 from bingo.errors import BingoError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (init.init, crawl.crawl, status.status, search.search, classify.classify):
+    app.command()(command)
+app.add_typer(topic.app, name="topic")
+app.add_typer(export.app, name="export")
 app.add_typer(ontology.app, name="ontology")
 app.add_typer(wrapper.app, name="wrapper")
 
@@ -25,7 +30,13 @@ def _options(
         os.environ["BINGO_PROJECT"] = str(project)
 
 
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(self.format(record))
+
+
 def main() -> None:
+    logging.getLogger().addHandler(_Warnings(logging.WARNING))
     try:
         app()
     except BingoError as error:

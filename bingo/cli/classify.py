@@ -1,0 +1,78 @@
+"""`bingo classify`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
+from bingo.errors import BingoError, InputError
+
+if TYPE_CHECKING:
+    from bingo.crawl.web import Web
+    from bingo.documents import Document
+    from bingo.explain import Decision
+
+
+def classify(
+    pages: Annotated[list[str], typer.Argument(metavar="URL|FILE...")],
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Say where pages would be filed, and why. They are not stored."""
+    from bingo.crawl.engine import errand
+    from bingo.crawl.recording import Finding
+    from bingo.crawl.seeds import sow
+    from bingo.explain import decide
+    from bingo.project import Project
+    from bingo.store.frontier import Place
+
+    async def job(web: "Web") -> None:
+        filer = (await sow(web)).filer
+        for page in pages:
+            document = await read_page(web, page)
+            _print(page, decide(filer, Finding.of(document, Place(document.url)).stored), json)
+
+    errand(Project(project), job)
+
+
+async def read_page(web: "Web", page: str) -> "Document":
+    """A URL or a file that is named on the command line."""
+    from bingo.crawl.replies import FetchError
+    from bingo.crawl.visits import read_reply
+    from bingo.documents import UnreadableError, read
+    from bingo.files import read_bytes
+    from bingo.urls import is_web
+
+    try:
+        if is_web(page):
+            return await read_reply(await web.fetch(page))
+        return read(f"file:{page}", read_bytes(Path(page)))
+    except FetchError as error:
+        raise BingoError(f"{page} was not fetched: {error}.") from error
+    except UnreadableError as error:
+        raise InputError(f"{page} is {error}.") from error
+
+
+def _print(page: str, decision: "Decision", json: bool) -> None:
+    best = decision.filings[0] if decision.filings else None
+    if json:
+        confidence = best.confidence if best else max(decision.confidences.values(), default=0.0)
+        topics = [filing.topic for filing in decision.filings]
+        row = {"page": page, "topic": best and best.topic, "confidence": confidence, "topics": topics}
+        print_json([row | {name: getattr(decision, name) for name in ("reason", "words", "confidences")}])
+    else:
+        say(page, "bold")
+        print_decision(decision)
+
+
+def print_decision(decision: "Decision") -> None:
+    topics = " and ".join(filing.topic for filing in decision.filings)
+    say(f"  {f'Filed under {topics}' if topics else 'Not filed'}: {decision.reason}.")
+    if decision.confidences:
+        say(
+            "  Confidence: "
+            + ", ".join(f"{topic} {value:.2f}" for topic, value in decision.confidences.items())
+        )
+    if decision.words:
+        say("  Telling words: " + ", ".join(decision.words))

@@ -1,0 +1,90 @@
+"""`bingo crawl`"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bingo.cli.common import HERE, JsonOption, ProjectOption, console, print_json, print_table, say, warn
+from bingo.errors import InputError
+
+if TYPE_CHECKING:
+    from bingo.crawl.progress import Progress
+    from bingo.project import Project
+    from bingo.status import Status
+
+_SECONDS_A_LINE = 60
+
+MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Requests in this run.")]
+
+
+def crawl(
+    max_pages: MaxPagesOption = None,
+    max_time: Annotated[str | None, typer.Option(metavar="TIME", help="Such as 90s, 45m or 2h.")] = None,
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
+    from bingo.project import Project
+    from bingo.settings import seconds
+
+    try:
+        seconds(max_time or "1s")
+    except ValueError as error:
+        raise InputError(f'--max-time is "{max_time}": {error}.') from error
+    summary = run(Project(project), max_pages, max_time)
+    if json:
+        facts = asdict(summary)
+        del facts["runs"][0]["settings"]
+        print_json([facts.pop("runs")[0] | facts])
+    else:
+        print_summary(summary)
+
+
+def run(project: "Project", max_pages: int | None = None, max_time: str | None = None) -> "Status":
+    from bingo.crawl.engine import run_spider
+    from bingo.status import status
+
+    with show_progress() as report:
+        run_spider("bingo", project=project, max_pages=max_pages, max_time=max_time, report=report)
+    return status(project, run_count=1)
+
+
+def print_summary(summary: "Status") -> None:
+    last = summary.runs[0]
+    took = ((last.ended_at or last.started_at) - last.started_at).total_seconds()
+    say(f"Run {last.id}: {last.requests} requests in {took:.0f} s; {last.outcome}.\n")
+    print_table(
+        ["Topic", "New pages", "New records", "Pages", "Records"],
+        [(one.topic, one.new_pages, one.new_records, one.pages, one.records) for one in summary.topics],
+    )
+    say("\nURLs: " + ", ".join(f"{count} {state}" for state, count in summary.urls.items() if count))
+
+
+@contextmanager
+def show_progress() -> Iterator[Callable[["Progress"], None]]:
+    """A live bar on a terminal. Elsewhere, a plain line for each phase and each minute."""
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich import progress as bars
+
+    columns = (bars.BarColumn(20), bars.TimeElapsedColumn(), bars.TextColumn("{task.description}"))
+    with bars.Progress(*columns, console=console(stderr=True), transient=True) as bar:
+        task = bar.add_task("starting")
+        yield lambda now: bar.update(task, description=str(now), completed=now.requests, total=now.budget + 1)
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._phase = ""
+        self._shown_at = 0.0
+
+    def __call__(self, now: "Progress") -> None:
+        if now.phase != self._phase or time.monotonic() - self._shown_at >= _SECONDS_A_LINE:
+            self._phase, self._shown_at = now.phase, time.monotonic()
+            warn(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {now}")

@@ -1,0 +1,49 @@
+"""Running Scrapy from a command. Twisted's reactor cannot restart, so a process does this once."""
+
+import asyncio
+import gc
+import logging
+import signal
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar, cast
+
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+
+from bingo.crawl import scrapy_settings
+from bingo.crawl.web import Web
+from bingo.errors import StoppedError
+from bingo.project import Project
+
+T = TypeVar("T")
+
+
+def errand(project: Project, job: Callable[[Web], Awaitable[T]], max_pages: int | None = None) -> T:
+    """Run a job that fetches through the gates, but does not crawl."""
+    return cast(T, run_spider("errand", project=project, job=job, max_pages=max_pages))
+
+
+def run_spider(name: str, **arguments: Any) -> Any:
+    """The spider's result. What it raised is raised here, as is `StoppedError` after a signal."""
+    settings = Settings()
+    settings.setmodule(scrapy_settings, "project")
+    process = AsyncCrawlerProcess(settings, install_root_handler=False)
+    for name_ in ("scrapy", "twisted", "py.warnings"):
+        logging.getLogger(name_).setLevel(logging.ERROR)
+    crawler = process.create_crawler(name)
+    received: list[int] = []
+
+    def stop(number: int) -> None:
+        received.append(number)
+        signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
+        cast(Any, crawler.spider).stop()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_event_loop().add_signal_handler(number, stop, number)
+    gc.freeze()  # spares the collector all that the imports made
+    task = process.crawl(crawler, **arguments)
+    process.start(install_signal_handlers=False)
+    task.result()
+    if received:
+        raise StoppedError(received[0])
+    return cast(Any, crawler.spider).ending.result()

@@ -1,0 +1,118 @@
+"""The best part of the stored frontier, held in memory and ranked again after each batch."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from bingo.crawl.recording import Discovery
+from bingo.filing import Filer
+from bingo.project import Project
+from bingo.store import documents, frontier, links
+from bingo.store.frontier import Place, Reach, State
+from classifiers.features import Mask
+from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
+from classifiers.neighbourhood import Neighbourhood
+
+WINDOW = 6000  # places taken from the store at a time
+_RECENT_PAGES = 1500
+_MOST_LINKS = 300_000
+_WORTH_WAITING = 0.5  # a resting host is waited for if the ready ones offer less than this share of its best
+
+
+def strategy_of(project: Project) -> Strategy:
+    name = project.settings.crawl.strategy
+    if name == "focused":
+        return Focused(learning=project.settings.learning.links)
+    return Paper() if name == "paper" else BreadthFirst()
+
+
+class Frontier:
+    """A window on the frontier, under one model. When it is spent or outgrown, a new one takes its place."""
+
+    def __init__(self, filer: Filer, strategy: Strategy, reach: Reach, away: Collection[int] = ()) -> None:
+        """`away` has the places that are being fetched."""
+        project = filer.project
+        self._filer = filer
+        self._strategy = strategy
+        self._reach = reach
+        self._topics = [topic for topic in filer.model.topics if project.tree.is_leaf(topic)]
+        self._graph = Neighbourhood(
+            filer.model, self._topics, project.wordnet.describe if project.wordnet else None
+        )
+        self._taken = set(away)
+        with project.store.transaction() as db:
+            self._places = {p.id: p for p in frontier.best(db, reach, WINDOW) if p.id not in self._taken}
+            referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
+            relevance = documents.relevance(db, referrers.union(documents.recent(db, _RECENT_PAGES)))
+            wanted = self._places.keys() | relevance.keys() | self._taken
+            citations = [link for link in links.leaving(db, relevance) if link.target in wanted]
+        ids = [filer.topic_ids[topic] for topic in self._topics]
+        self._graph.add_pages(
+            {page: [known.get(id_, 0.0) for id_ in ids] for page, known in relevance.items()}
+        )
+        self._graph.add_links(citations)
+        self._loaded_links = self._graph.size
+        self._rank()
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    @property
+    def is_outgrown(self) -> bool:
+        grown = self._graph.size - self._loaded_links
+        return len(self._taken) > WINDOW // 3 or len(self._places) > 3 * WINDOW or grown > _MOST_LINKS
+
+    @property
+    def batch(self) -> int:
+        """How many pages may be fetched on one ranking, so that ranking costs each page about the same."""
+        cells = self._graph.size + len(self._places) * len(self._topics)
+        return int(np.clip(cells // 2500, 4, 200))
+
+    def absorb(self, confidences: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
+        """Take in a committed batch: how each visit turned out, and the new links."""
+        self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
+        self._graph.add_links(discovery.citations)
+        for id_, place in discovery.targets.items():
+            if place.state is State.QUEUED and id_ not in self._taken and self._reach.covers(place):
+                self._places[id_] = place
+        for id_ in confidences:
+            self._places.pop(id_, None)  # reached through a redirect
+        self._strategy.learn(self._graph, list(confidences))
+        self._rank()
+
+    def _rank(self) -> None:
+        self._ranked = list(self._places.values())
+        depths, tunnels = [p.depth for p in self._ranked], [p.tunnel for p in self._ranked]
+        priorities = self._strategy.priorities(self._graph, Candidates(list(self._places), depths, tunnels))
+        self._best_topic = priorities.argmax(axis=1)
+        self._priorities = priorities.max(axis=1)
+        self._host_numbers: dict[str, int] = {}
+        numbers = self._host_numbers
+        self._hosts = np.array([numbers.setdefault(p.host, len(numbers)) for p in self._ranked], int)
+
+    def pop(self, busy: Collection[str], slow: Collection[str]) -> Place | None:
+        """The best place on a ready host. Busy hosts are worth a wait, unless they are also slow."""
+        if not self._places:
+            return None
+        worth = self._priorities * self._strategy.urgency(len(self._topics))[self._best_topic]
+        worth[self._on(slow)] = -1
+        ready = np.where(self._on(busy), -1, worth)
+        position = int(ready.argmax())
+        if ready[position] < max(_WORTH_WAITING * worth.max(), 0):
+            return None
+        place = self._ranked[position]
+        self._priorities[position] = -1
+        self._strategy.chose(place.id, position, int(self._best_topic[position]))
+        self._taken.add(place.id)
+        return self._places.pop(place.id)
+
+    def _on(self, hosts: Collection[str]) -> Mask:
+        named = np.zeros(len(self._host_numbers), bool)
+        named[[self._host_numbers[host] for host in hosts if host in self._host_numbers]] = True
+        return np.asarray(named[self._hosts])
+
+    def save(self) -> None:
+        """Store the priorities, by which the next window is chosen."""
+        ranking = zip(self._ranked, self._best_topic.tolist(), self._priorities.tolist(), strict=True)
+        with self._filer.project.store.transaction() as db:
+            frontier.rank(db, {place.id: (self._topics[t], p) for place, t, p in ranking if p >= 0})

@@ -1,0 +1,34 @@
+"""One request to a host at a time, with a rest between them."""
+
+import asyncio
+import time
+from weakref import WeakValueDictionary
+
+
+class Pacer:
+    """The rest runs from the end of an answer, so a server never sees a shorter one."""
+
+    def __init__(self) -> None:
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._held: dict[str, asyncio.Lock] = {}
+        self._rests_until: dict[str, float] = {}
+
+    async def enter(self, host: str) -> None:
+        turn = self._turns.setdefault(host, asyncio.Lock())
+        await turn.acquire()
+        self._held[host] = turn
+        while (wait := self._rests_until.get(host, 0) - time.time()) > 0:
+            await asyncio.sleep(wait)
+
+    def leave(self, host: str, rest: float) -> None:
+        self.let_rest(host, time.time() + rest)
+        self._held.pop(host).release()
+
+    def let_rest(self, host: str, until: float) -> None:
+        self._rests_until[host] = max(until, self._rests_until.get(host, 0))
+
+    def resting(self) -> dict[str, float]:
+        """When each resting host may be asked again, in seconds since the epoch."""
+        now = time.time()
+        self._rests_until = {host: until for host, until in self._rests_until.items() if until > now}
+        return self._rests_until

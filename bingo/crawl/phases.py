@@ -1,0 +1,38 @@
+"""When a crawl retrains, and how far it may go: near the examples at first, then anywhere."""
+
+from dataclasses import dataclass
+
+from bingo.settings import CrawlSettings
+from bingo.store.frontier import Reach
+from bingo.store.models import Phase
+
+LEARNING_DEPTH = 3
+_FIRST_ROUND = 20
+_GROWTH = 0.6
+_LONGEST_INTERVAL = 5000
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: CrawlSettings
+    seed_hosts: frozenset[str]
+    budget: int
+
+    def reach(self, phase: Phase) -> Reach:
+        if self.settings.strategy == "breadth-first":
+            return Reach()
+        if phase is Phase.LEARNING:
+            return Reach(self.seed_hosts, LEARNING_DEPTH, self.settings.max_tunnel)
+        return Reach(tunnel=self.settings.max_tunnel)
+
+    @property
+    def learning_pages(self) -> int:
+        """The length of the learning phase, unless the examples' hosts run out before."""
+        return (
+            min(self.budget // 4, 2000) if self.settings.strategy == "paper" else min(self.budget // 10, 200)
+        )
+
+
+def interval(pages: int) -> int:
+    """How many more pages are fetched before the next round. Rounds thin out as the model settles."""
+    return min(max(_FIRST_ROUND, int(_GROWTH * pages)), _LONGEST_INTERVAL)

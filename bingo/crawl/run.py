@@ -1,0 +1,167 @@
+"""One run of the crawler, from the examples to the summary."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+
+from bingo.crawl import seeds
+from bingo.crawl.budget import Lane
+from bingo.crawl.phases import Plan, interval
+from bingo.crawl.progress import Outcome, Progress
+from bingo.crawl.surface import Surface
+from bingo.crawl.visits import Visit
+from bingo.crawl.web import Web
+from bingo.filing import Filer
+from bingo.learning import learner
+from bingo.store import documents, frontier, runs
+from bingo.store.frontier import Place, State
+from bingo.store.models import Phase
+
+_TICK_SECONDS = 0.25
+_SAVE_SECONDS = 2.0
+
+
+class Crawl:
+    def __init__(
+        self, web: Web, wake: Callable[[], None], report: Callable[[Progress], None], seconds: float | None
+    ) -> None:
+        """`wake` makes the engine ask for the next place. The run ends after `seconds`, if given."""
+        self.web = web
+        self.project = web.project
+        self.phase = Phase.EXAMPLES
+        self.run_id = 0
+        self.surface: Surface | None = None
+        self._wake = wake
+        self._report = report
+        self._seconds = seconds
+        self._outcome: Outcome | None = None
+        self._changed = asyncio.Event()
+        self._round: asyncio.Task[Filer] | None = None
+        self._next_round = 0  # in pages of this run
+        self._saved_at = 0.0
+
+    async def run(self) -> int:
+        """Returns the run's id."""
+        with self.project.lock():
+            self._begin()
+            try:
+                await self._crawl()
+            except asyncio.CancelledError:
+                self.stop(Outcome.STOPPED)
+                raise
+            except Exception as error:
+                self.web.budget.closed = True
+                self._note(f"failed: {error}")
+                raise
+            self._note(self._outcome)
+        return self.run_id
+
+    def stop(self, outcome: Outcome) -> None:
+        self._outcome = self._outcome or outcome
+        self.web.budget.closed = True
+        self._changed.set()
+
+    def next_place(self) -> Place | None:
+        if (
+            self.surface is None
+            or self.web.budget.is_ahead(Lane.LINKS)
+            or self._outruns_learner(self.surface)
+        ):
+            return None
+        return self.surface.next_place()
+
+    def arrive(self, visit: Visit) -> None:
+        assert self.surface
+        self.surface.arrive(visit)
+        self._changed.set()
+
+    def _begin(self) -> None:
+        settings = self.project.settings.model_dump(exclude={"database"})  # its URL may hold a password
+        with self.project.store.transaction() as db:
+            if any(last.settings["crawl"] != settings["crawl"] for last in runs.latest(db, 1)):
+                frontier.requeue(db, State.REFUSED)
+            frontier.requeue(db, State.POSTPONED)
+            self.run_id = runs.start(db, settings)
+        if self._seconds:
+            asyncio.get_running_loop().call_later(self._seconds, self.stop, Outcome.TIME)
+
+    async def _crawl(self) -> None:
+        settings, budget = self.project.settings.crawl, self.web.budget
+        self._report(self._progress())
+        seeding = await seeds.sow(self.web, self.run_id, settings.start)
+        plan = Plan(settings, seeding.hosts, budget.limit)
+        self.phase = seeding.filer.version.phase
+        with self.project.store.transaction() as db:
+            unlearned = documents.count(db) - seeding.filer.version.pages
+        self._next_round = max(interval(seeding.filer.version.pages) - unlearned, 0)
+        surface = self.surface = Surface(self.web, self.run_id, seeding.filer, plan.reach(self.phase))
+        try:
+            while self._step(surface, plan):
+                await self._pause()
+        finally:
+            surface.commit()
+            surface.save()
+        if self._outcome is not Outcome.STOPPED:
+            await self._conclude(surface)
+
+    def _step(self, surface: Surface, plan: Plan) -> bool:
+        """Do what is due. False when the run is over."""
+        budget = self.web.budget
+        if surface.is_due:
+            surface.commit()
+        if self._round and self._round.done():
+            filer, self._round = self._round.result(), None
+            self.phase = filer.version.phase
+            self._next_round = surface.pages + interval(filer.version.pages)
+            surface.refocus(filer, plan.reach(self.phase))
+        learned = self.phase is Phase.LEARNING and (
+            surface.pages >= plan.learning_pages or not surface.has_work
+        )
+        if not self._round and budget.left > 0 and (learned or surface.pages >= self._next_round):
+            self._start_round(surface, Phase.HARVESTING if learned else self.phase)
+        (budget.at_work.add if surface.has_work or self._round else budget.at_work.discard)(Lane.LINKS)
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            self._note()
+        self._report(self._progress())
+        if self._outcome is Outcome.STOPPED:
+            return False
+        if self._round or surface.is_fetching or (budget.left > 0 and budget.at_work):
+            return True
+        self.stop(Outcome.EXHAUSTED if budget.left > 0 else Outcome.BUDGET)
+        return False
+
+    def _start_round(self, surface: Surface, phase: Phase) -> None:
+        self._next_round = surface.pages
+        self._round = asyncio.create_task(asyncio.to_thread(learner.learn_in_crawl, self.project, phase))
+        self._round.add_done_callback(lambda _: self._changed.set())
+
+    def _outruns_learner(self, surface: Surface) -> bool:
+        """While a round trains, the crawl goes on for a little on the old model, and then waits."""
+        return self._round is not None and surface.pages >= self._next_round + self._next_round // 10
+
+    async def _pause(self) -> None:
+        self._wake()
+        rests = self.web.pacer.resting().values()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(min([_TICK_SECONDS, *(until - time.time() for until in rests)])):
+                await self._changed.wait()
+        self._changed.clear()
+
+    async def _conclude(self, surface: Surface) -> None:
+        """File the whole run with a model that has seen all of it."""
+        filer = surface.filer
+        if surface.pages:
+            filer = await asyncio.to_thread(learner.learn, self.project, self.phase)
+        await asyncio.to_thread(learner.refile, filer, filer.version.id, self.run_id)
+        await asyncio.to_thread(learner.rank_authorities, self.project)
+
+    def _note(self, outcome: str | None = None) -> None:
+        self._saved_at = time.monotonic()
+        self.web.save_rests()
+        with self.project.store.transaction() as db:
+            runs.note(db, self.run_id, self.phase, self.web.budget.total, outcome)
+
+    def _progress(self) -> Progress:
+        pages, filed = (self.surface.pages, self.surface.filed) if self.surface else (0, 0)
+        return Progress(self.phase, self.web.budget.total, self.web.budget.limit, pages, filed)

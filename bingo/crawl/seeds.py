@@ -1,0 +1,90 @@
+"""The start of a run: examples and start pages are read, and a model is made ready."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bingo.crawl.recording import Finding, follow, settle
+from bingo.crawl.visits import Visit, visit
+from bingo.crawl.web import Web
+from bingo.errors import BingoError, InputError
+from bingo.filing import Filer, Verdict
+from bingo.learning import examples
+from bingo.learning.learner import current_filer
+from bingo.project import Project
+from bingo.store import documents, frontier
+from bingo.store.frontier import Place, Source, State
+from bingo.urls import host_of, is_web
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Seeding:
+    filer: Filer
+    visits: Sequence[Visit]
+    hosts: frozenset[str]  # of the examples and the start pages
+
+
+async def sow(web: Web, run_id: int | None = None, start: Sequence[str] = ()) -> Seeding:
+    """Pages that were fetched in an earlier run are taken from the store."""
+    project = web.project
+    if not project.tree.topics:
+        raise InputError("There are no topics yet. Add one, as in `bingo topic add Birds URL FILE...`.")
+    given = examples.given_examples(project)
+    examples.check_topics(project, given)
+    files = examples.read_files(given)
+    seeds = {url: Place(url) for url in start} | {one.url: Place(one.url, Source.EXAMPLE) for one in given}
+    pages = [place for place in seeds.values() if is_web(place.url)]
+    visits = await asyncio.gather(*(visit(web, place) for place in _unfetched(project, pages)))
+    findings = [Finding.of(document, seeds[url]) for url, document in files.items()]
+    findings += [Finding.of(one.document, one.place, one.request) for one in visits if one.document]
+    _store(project, run_id, visits, findings)
+    _report(project, pages, visits)
+    examples.enrol(project, given)
+    if project.settings.language == "english" and not project.wordnet:
+        log.warning(
+            "WordNet is missing, so topics and queries are not widened. `bingo ontology fetch` gets it."
+        )
+    filer = await asyncio.to_thread(current_filer, project)
+    for topic in project.tree.topics:
+        if topic not in filer.model.topics and project.tree.is_leaf(topic):
+            log.warning("The topic %s is left out, since none of its examples could be used.", topic)
+    leading = [one.url for one in given if one.positive and is_web(one.url)]
+    landed = [one.document.url for one in visits if one.document]
+    return Seeding(filer, visits, frozenset(map(host_of, [*leading, *start, *landed])) - {""})
+
+
+def _unfetched(project: Project, seeds: Sequence[Place]) -> list[Place]:
+    with project.store.transaction() as db:
+        known = frontier.places(db, [place.id for place in seeds])
+    done = {id_ for id_, place in known.items() if place.state in (State.FETCHED, State.REDIRECTED)}
+    return [place for place in seeds if place.id not in done]
+
+
+def _store(
+    project: Project, run_id: int | None, visits: Sequence[Visit], findings: Sequence[Finding]
+) -> None:
+    with project.store.transaction() as db:
+        before = documents.load(db, [finding.stored.id for finding in findings])
+        changed = [one for one in findings if before.get(one.stored.id) != one.stored]
+        settle(db, visits)
+        documents.save(db, [finding.stored for finding in changed], run_id)
+        follow(db, project.settings.crawl, changed, [Verdict([], {})] * len(changed))
+
+
+def _report(project: Project, pages: Sequence[Place], visits: Sequence[Visit]) -> None:
+    """Name the seeds that failed. If all did, and nothing else leads anywhere, that ends the run."""
+    failed = [one.place for one in visits if not one.document]
+    if failed and len(failed) == len(pages):
+        with project.store.transaction() as db:
+            stranded = State.FETCHED not in frontier.count_by_state(db)
+        if stranded:
+            others = f" The other {len(failed) - 1} failed too." if len(failed) > 1 else ""
+            raise BingoError(
+                f"No page to start from could be fetched. {failed[0].url}: {failed[0].outcome}.{others}"
+            )
+    for place in failed:
+        role = "example" if place.source is Source.EXAMPLE else "start page"
+        log.warning("The %s %s was not fetched: %s.", role, place.url, place.outcome)

@@ -1,0 +1,102 @@
+"""Judging documents with the current model, and filing them in the directory."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bingo.project import Project
+from bingo.store import Db, directory, documents, index, models, topics
+from bingo.store.directory import Shelving
+from bingo.store.documents import Stored
+from bingo.store.topics import Example, Origin
+from classifiers.model import Model
+from classifiers.terms import Analyzer
+from classifiers.tree import Filing, lineage, within
+
+_NEGLIGIBLE = 0.01
+_TITLE_WEIGHT = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    filings: Sequence[Filing]  # one at most in each hierarchy, the most confident first
+    confidences: Mapping[str, float]
+
+
+class Filer:
+    def __init__(self, project: Project, version: models.Version, model: Model) -> None:
+        self.project = project
+        self.version = version
+        self.model = model
+        own = {topic.path: topic.threshold for topic in project.settings.topic}
+        self.thresholds = {
+            topic: next(
+                filter(None, map(own.get, reversed(lineage(topic)))), project.settings.learning.threshold
+            )
+            for topic in project.tree.topics
+        }
+        self._taught: dict[int, list[Example]] = defaultdict(list)
+        with project.store.transaction() as db:
+            self.topic_ids = topics.ids(db)
+            for example in topics.taught(db):
+                self._taught[example.document_id].append(example)
+
+    @classmethod
+    def stored(cls, project: Project, version: models.Version) -> Self:
+        with project.store.transaction() as db:
+            return cls(project, version, Model.from_bytes(models.data(db, version)))
+
+    def judge(self, batch: Sequence[Stored]) -> list[Verdict]:
+        bags = [self.project.bag(document.title, document.text) for document in batch]
+        rows = self.model.confidences(bags).tolist()
+        return [
+            self.verdict(document, dict(zip(self.model.topics, row, strict=True)))
+            for document, row in zip(batch, rows, strict=True)
+        ]
+
+    def verdict(self, document: Stored, confidences: Mapping[str, float]) -> Verdict:
+        """Where a document with these confidences belongs. What the user has said of it comes first."""
+        if document.barrier:
+            return Verdict([], dict.fromkeys(confidences, 0.0))
+        tree, confidences = self.project.tree, dict(confidences)
+        for example in self.said_of(document.id):
+            if example.positive:
+                others = [t for t in confidences if tree.hierarchy(t) == tree.hierarchy(example.topic)]
+                confidences |= dict.fromkeys(others, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
+            else:
+                confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
+        look_ahead = self.project.settings.crawl.strategy != "paper"
+        return Verdict(tree.file(confidences, self.thresholds, look_ahead=look_ahead), confidences)
+
+    def said_of(self, document_id: int) -> list[Example]:
+        """Corrections come last, as the last word."""
+        return sorted(self._taught.get(document_id, []), key=lambda one: one.origin is Origin.CORRECTION)
+
+    def file(
+        self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict], *, reindex: bool = True
+    ) -> None:
+        """Replace the filings of stored documents. Without `reindex`, their indexed terms still hold."""
+        judged = list(zip(batch, verdicts, strict=True))
+        ids = [document.id for document in batch]
+        directory.refile(db, ids, [self._shelving(d, filing) for d, v in judged for filing in v.filings])
+        documents.note_relevance(db, self.version.id, {d.id: self._relevance(v) for d, v in judged})
+        filed = {document.id: document for document, verdict in judged if verdict.filings}
+        kept = set() if reindex else index.indexed(db, filed)
+        index.remove(db, set(ids) - kept)
+        index.add(db, [index_entry(self.project.analyzer, d) for d in filed.values() if d.id not in kept])
+
+    def _shelving(self, document: Stored, filing: Filing) -> Shelving:
+        hierarchy_id = self.topic_ids.get(self.project.tree.hierarchy(filing.topic), 0)
+        return Shelving(document.id, hierarchy_id, self.topic_ids[filing.topic], filing.confidence)
+
+    def _relevance(self, verdict: Verdict) -> dict[int, float]:
+        telling = verdict.confidences.items()
+        return {self.topic_ids[topic]: round(value, 3) for topic, value in telling if value >= _NEGLIGIBLE}
+
+
+def index_entry(analyzer: Analyzer, document: Stored) -> index.Entry:
+    terms = analyzer.terms(document.title) * _TITLE_WEIGHT + analyzer.terms(document.text)
+    if analyzer.has_compounds:
+        terms += [tail for term in dict.fromkeys(terms) for tail in analyzer.tails(term)]
+    return index.Entry(document.id, document.title, document.text, terms)

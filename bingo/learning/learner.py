@@ -1,0 +1,119 @@
+"""Rounds of training, and keeping the directory in step with them."""
+
+import json
+import logging
+from hashlib import blake2b
+
+from bingo.errors import BingoError
+from bingo.filing import Filer
+from bingo.learning.syllabus import RECENT_PAGES, gather
+from bingo.project import Project
+from bingo.store import directory, documents, links, models, topics
+from bingo.store.models import Phase
+from bingo.store.topics import Example, Origin
+from classifiers.archetypes import Method, retrain
+from classifiers.hits import authorities
+from classifiers.linear import registered
+
+log = logging.getLogger(__name__)
+
+_BATCH = 200
+_RANKED_PAGES = 2000
+
+
+def current_filer(project: Project) -> Filer:
+    """The latest model, or a new one if the user has changed what is taught. Then all is filed again."""
+    with project.store.transaction() as db:
+        version = models.latest(db)
+    if version and version.teaching == _teaching(project):
+        filer = Filer.stored(project, version)
+    else:
+        filer = learn(project, Phase.LEARNING)
+    if refile(filer, before=filer.version.first_id):
+        rank_authorities(project)
+    return filer
+
+
+def learn(project: Project, phase: Phase) -> Filer:
+    """One round: choose archetypes, train, and store the model."""
+    syllabus = gather(project)
+    if not syllabus.lessons:
+        raise BingoError("No example could be used, so there is nothing to learn from.")
+    with project.store.transaction() as db:
+        graph = links.pairs_leaving(db, syllabus.texts)
+    result = retrain(syllabus, graph, registered(project.settings.learning.classifier), method(project))
+    for topic in result.undone:
+        log.debug("The archetypes of %s made it worse, and were dropped.", topic)
+    archetypes = [
+        Example(topic, archetype.page, Origin(archetype.reason), value=archetype.value)
+        for topic, chosen in result.archetypes.items()
+        for archetype in chosen
+    ]
+    teaching, data = _teaching(project), result.model.to_bytes()
+    with project.store.transaction() as db:
+        topics.teach(db, archetypes, in_place_of=topics.ARCHETYPES)
+        version = models.add(db, teaching, phase, documents.count(db), data)
+    return Filer(project, version, result.model)
+
+
+def method(project: Project) -> Method:
+    learning = project.settings.learning
+    return Method(
+        confident=learning.archetypes,
+        authorities=learning.archetypes and learning.authorities,
+        guarded=project.settings.crawl.strategy != "paper",
+    )
+
+
+def learn_in_crawl(project: Project, phase: Phase) -> Filer:
+    """A round, after which the latest pages are judged again: they are what the frontier is ranked by."""
+    filer = learn(project, phase)
+    with project.store.transaction() as db:
+        latest = documents.recent(db, RECENT_PAGES)
+    _judge_again(filer, latest, reindex=False)
+    return filer
+
+
+def refile(filer: Filer, before: int, run_id: int | None = None) -> int:
+    """File again, from their stored text, the pages that a model before this one judged."""
+    done = 0
+    while True:
+        with filer.project.store.transaction() as db:
+            ids = documents.judged_before(db, before, _BATCH, run_id)
+        if not ids:
+            return done
+        _judge_again(filer, ids, reindex=run_id is None)  # between runs, the language may have changed
+        done += len(ids)
+
+
+def _judge_again(filer: Filer, ids: list[int], *, reindex: bool) -> None:
+    for start in range(0, len(ids), _BATCH):
+        with filer.project.store.transaction() as db:
+            batch = list(documents.load(db, ids[start : start + _BATCH]).values())
+            filer.file(db, batch, filer.judge(batch), reindex=reindex)
+
+
+def rank_authorities(project: Project) -> None:
+    """Run HITS on the links that leave each topic's most confident pages."""
+    with project.store.transaction() as db:
+        topic_ids = topics.ids(db).values()
+    for topic_id in topic_ids:
+        with project.store.transaction() as db:
+            pages = set(directory.best_pages(db, topic_id, _RANKED_PAGES))
+            directory.note_authorities(db, topic_id, authorities(links.pairs_leaving(db, pages), pages))
+
+
+def _teaching(project: Project) -> str:
+    """A digest of all that the user has said about what to learn."""
+    settings = project.settings
+    with project.store.transaction() as db:
+        taught = topics.taught(db)
+        pages = documents.load(db, [example.document_id for example in taught])
+    facts = [
+        settings.model_dump(include={"language", "hierarchies", "learning"}),
+        settings.crawl.strategy,
+        project.wordnet is not None,
+        sorted((topic.path, topic.query, topic.threshold) for topic in settings.topic),
+        [(one.topic, one.positive, one.origin, pages[one.document_id].text) for one in taught],
+    ]
+    return blake2b(json.dumps(facts).encode(), digest_size=16).hexdigest()

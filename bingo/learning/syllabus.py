@@ -1,0 +1,90 @@
+"""Gathering what a training sees: the examples, a sample of the crawl, and a background of no topic."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+
+from bingo.project import Project
+from bingo.store import Db, directory, documents, topics
+from bingo.store.documents import Stored
+from bingo.urls import host_of, is_web, key
+from classifiers.terms import Bag, words
+from classifiers.training import Lesson, Syllabus
+from classifiers.tree import TopicTree
+
+RECENT_PAGES = 800
+_FILED_PAGES = 400
+_BACKGROUND_TEXTS = 100
+_GLOSSES_A_TEXT = 30
+_FEWEST_REPEATS = 3
+
+
+def gather(project: Project) -> Syllabus:
+    """Topics with nothing to learn from, since their examples are out of reach, are left out."""
+    with project.store.transaction() as db:
+        taught = topics.taught(db)
+        examples = documents.load(db, [example.document_id for example in taught])
+        crawled = [
+            page for page in _sample(db).values() if page.id not in examples and _may_teach(project, page)
+        ]
+    repeated = _repeated_lines([*examples.values(), *crawled])
+    texts = {page.id: project.bag(page.title, _without(repeated, page)) for page in examples.values()}
+    texts |= {page.id: project.bag(page.title, page.text) for page in crawled}
+    given: dict[str, dict[bool, list[int]]] = defaultdict(lambda: {True: [], False: []})
+    for example in taught:
+        given[example.topic][example.positive].append(example.document_id)
+    queries = {}
+    for topic in project.settings.topic:
+        if bag := _query_bag(project, topic.query):
+            queries[topic.path] = key(f"query:{topic.path}")
+            texts[queries[topic.path]] = bag
+    lessons = {
+        path: Lesson(given[path][True], given[path][False], queries.get(path)) for path in {*given, *queries}
+    }
+    teachable = [path for path, lesson in lessons.items() if lesson.examples or lesson.query]
+    tree = TopicTree(teachable, project.settings.hierarchies)
+    lessons = {path: lessons[path] for path in tree.topics if path in lessons}
+    return Syllabus(
+        project.analyzer, tree, texts, lessons, [page.id for page in crawled], _background(project)
+    )
+
+
+def _sample(db: Db) -> Mapping[int, Stored]:
+    """The latest pages and the best of each topic: as many in a large crawl as in a small one."""
+    ids = [example.document_id for example in topics.taught(db, topics.ARCHETYPES)]
+    topic_ids = topics.ids(db).values()
+    for topic_id in topic_ids:
+        ids += directory.best_pages(db, topic_id, max(_FILED_PAGES // len(topic_ids), 10))
+    return documents.load(db, dict.fromkeys([*documents.recent(db, RECENT_PAGES), *ids]))
+
+
+def _may_teach(project: Project, page: Stored) -> bool:
+    return is_web(page.url or "") and not page.barrier and not project.analyzer.is_foreign(page.text)
+
+
+def _repeated_lines(pages: Collection[Stored]) -> set[tuple[str, str]]:
+    """Lines on most pages of a host: a header or footer that its markup did not give away."""
+    sizes = Counter(_site(page) for page in pages)
+    counts = Counter((_site(page), line) for page in pages for line in set(page.text.split("\n")))
+    return {pair for pair, count in counts.items() if count >= max(_FEWEST_REPEATS, 0.6 * sizes[pair[0]])}
+
+
+def _site(page: Stored) -> str:
+    return host_of(page.url or "")
+
+
+def _without(repeated: set[tuple[str, str]], page: Stored) -> str:
+    site = _site(page)
+    return "\n".join(line for line in page.text.split("\n") if (site, line) not in repeated) or page.text
+
+
+def _query_bag(project: Project, query: str) -> Bag:
+    typed = [word for word in words(query) if project.analyzer.term(word)]
+    related = project.wordnet.widen(typed) if typed and project.wordnet else {}
+    weighted = [*sorted(related.items(), key=lambda item: item[1]), (query, 2.0)]
+    return {term: weight for phrase, weight in weighted for term in project.analyzer.terms(phrase)}
+
+
+def _background(project: Project) -> list[Bag]:
+    glosses = project.wordnet.glosses(_BACKGROUND_TEXTS * _GLOSSES_A_TEXT, seed=0) if project.wordnet else []
+    starts = range(0, len(glosses), _GLOSSES_A_TEXT)
+    return [project.bag("", "\n".join(glosses[start : start + _GLOSSES_A_TEXT])) for start in starts]

@@ -1,0 +1,63 @@
+"""What a run achieved, and where the project stands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+from bingo.project import Project
+from bingo.store import Db, directory, frontier, runs
+from bingo.store.documents import Kind
+from bingo.store.frontier import State
+from bingo.store.runs import Run
+
+_STRETCHES = 10
+_PROBLEMS = 5
+
+
+@dataclass(frozen=True)
+class TopicCount:
+    """What is filed under a topic itself, without those below it."""
+
+    topic: str
+    pages: int
+    records: int
+    new_pages: int
+    new_records: int
+    harvest_rate: Sequence[float]  # pages filed for each request, in up to ten equal stretches of the run
+
+
+@dataclass(frozen=True)
+class Status:
+    runs: Sequence[Run]  # the latest first
+    topics: Sequence[TopicCount]
+    urls: Mapping[State, int]
+    problems: Mapping[str, int]  # the commonest reasons why URLs were not fetched
+
+
+def status(project: Project, run_count: int = 5) -> Status:
+    with project.store.transaction() as db:
+        latest = runs.latest(db, run_count)
+        by_state = frontier.count_by_state(db)
+        problems = frontier.commonest_outcomes(db, [State.REFUSED, State.POSTPONED, State.FAILED], _PROBLEMS)
+        counts = _count(db, project.tree.topics, latest[0] if latest else None)
+    return Status(latest, counts, {state: by_state.get(state, 0) for state in State}, problems)
+
+
+def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:
+    totals = [directory.count_by_topic(db, kind) for kind in (Kind.PAGE, Kind.RECORD)]
+    new = [directory.count_by_topic(db, kind, run.id) if run else {} for kind in (Kind.PAGE, Kind.RECORD)]
+    rates = _harvest_rates(db, topics, run) if run and run.requests else {}
+    counts = []
+    for topic in topics:
+        pages, records, new_pages, new_records = (column.get(topic, 0) for column in [*totals, *new])
+        counts.append(TopicCount(topic, pages, records, new_pages, new_records, rates.get(topic, [])))
+    return counts
+
+
+def _harvest_rates(db: Db, topics: Sequence[str], run: Run) -> dict[str, list[float]]:
+    width = ceil(run.requests / _STRETCHES)
+    sizes = [min(width, run.requests - start) for start in range(0, run.requests, width)]
+    filed = directory.harvest(db, run.id, width)
+    return {
+        t: [round(filed.get(t, {}).get(at, 0) / size, 3) for at, size in enumerate(sizes)] for t in topics
+    }

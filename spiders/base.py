@@ -1,0 +1,60 @@
+"""What bingo's spiders share: a project, its gates, and one job to see through."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from threadpoolctl import threadpool_limits
+
+from bingo.crawl.budget import Budget
+from bingo.crawl.web import Web
+from bingo.errors import BingoError, InputError
+from bingo.project import Project
+
+
+class ProjectSpider(Spider):
+    web: Web
+    ending: asyncio.Task[Any]
+
+    @classmethod
+    def from_crawler(
+        cls,
+        crawler: Crawler,
+        project: Project | str | None = None,
+        max_pages: int | str | None = None,
+        **arguments: Any,
+    ) -> Self:
+        """From `scrapy crawl`, the arguments come as text, and `project` is a folder."""
+        if not isinstance(project, Project):
+            project = Project(Path(project or os.environ.get("BINGO_PROJECT", ".")))
+        if not project.settings.crawl.contact:
+            cure = 'Write where site owners reach you, as "mailto:you@example.org".'
+            raise InputError(f"crawl.contact in bingo.toml is empty. {cure}")
+        spider = super().from_crawler(crawler, **arguments)
+        spider.web = Web(project, crawler, Budget(int(max_pages or project.settings.crawl.max_pages)))
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        threadpool_limits(1)  # on matrices this small, further threads only spin
+        self.ending = asyncio.ensure_future(self.work())
+        try:
+            await self.ending
+        except BingoError as error:
+            raise CloseSpider(str(error)) from error
+        return
+        yield
+
+    async def work(self) -> Any:
+        raise NotImplementedError
+
+    def next_request(self) -> Request | None:
+        """Called by the scheduler whenever the engine has room."""
+        return None
+
+    def stop(self) -> None:
+        self.web.budget.closed = True

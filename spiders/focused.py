@@ -1,0 +1,52 @@
+"""The spider of the main job."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+from scrapy import Request
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from bingo.crawl.budget import Lane
+from bingo.crawl.progress import Outcome, Progress
+from bingo.crawl.replies import FetchError, Reply
+from bingo.crawl.run import Crawl
+from bingo.crawl.scheduler import wake
+from bingo.crawl.visits import answered, missed
+from bingo.settings import seconds
+from spiders.base import ProjectSpider
+
+
+class FocusedSpider(ProjectSpider):
+    """`scrapy crawl bingo [-a project=DIR] [-a max_pages=N] [-a max_time=2h]`"""
+
+    name = "bingo"
+    max_time: str | None = None
+    report: Callable[[Progress], None] | None = None
+
+    @cached_property
+    def crawl(self) -> Crawl:
+        limit = self.max_time or self.web.project.settings.crawl.max_time
+        report = self.report or (lambda _: None)
+        return Crawl(self.web, partial(wake, self.crawler), report, seconds(limit) if limit else None)
+
+    async def work(self) -> int:
+        return await self.crawl.run()
+
+    def next_request(self) -> Request | None:
+        place = self.crawl.next_place()
+        if place is None:
+            return None
+        request = self.web.request(place.url, Lane.LINKS, callback=self.visited, errback=self.missed)
+        request.meta["place"] = place
+        return request
+
+    async def visited(self, response: Response) -> None:
+        self.crawl.arrive(await answered(response.meta["place"], Reply.of(response)))
+
+    def missed(self, failure: Failure) -> None:
+        place = failure.request.meta["place"]  # type: ignore[attr-defined]
+        self.crawl.arrive(missed(place, FetchError.of(failure.value or Exception())))
+
+    def stop(self) -> None:
+        self.crawl.stop(Outcome.STOPPED)

@@ -19,6 +19,7 @@ from portal_wrapping.wrappers.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.page import HEADINGS, WHOLE, Page, Slot, common_ancestor, lineage, squeeze
 
 _HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
+_UNSEEN = re.compile(r"^head$|hidden|offscreen|sr-only", re.IGNORECASE)
 _KINDS = {WHOLE: 0.3, "phrase": 0.2, "text": 0.1, "line": 0.0, "@href": 0.5, "@src": 0.5}
 _TIE = 0.1  # the unit of what only breaks ties; agreement among the values is worth up to 3
 _MAX_OPTIONS = 30
@@ -100,7 +101,15 @@ class _Chooser:
         for pairs, anchor, limit in zip(self._sheet.records, anchors, limits, strict=False):
             start = self._position(records[-1][-1].slot) if records else (-1, 0)
             records.append(self._record(pairs, anchor, start, limit))
-        return MarkedPage(self._sheet.page, records, context=self._sheet.context)
+        return MarkedPage(self._sheet.page, records, echoes=self._echoes(), context=self._sheet.context)
+
+    def _echoes(self) -> dict[str, list[Slot]]:
+        if len(self._sheet.records) != 1:
+            return {}
+        return {
+            squeeze(text): sorted(merits, key=lambda slot: self._lateness(slot) - merits[slot])
+            for (_, text), merits in self._merits.items()
+        }
 
     def _front_runners(self, merits: dict[Slot, float]) -> list[Slot]:
         least = max(merits.values()) - 1
@@ -132,15 +141,23 @@ class _Chooser:
         return sorted(record, key=lambda mark: self._position(mark.slot))
 
     def _best(self, value: _Value, slots: Sequence[Slot], bonus: Callable[[Slot], float]) -> Slot:
-        """The slot of most merit. Of look-alikes, which may be other records', the earlier given is favoured."""
+        """The slot of most merit. Look-alikes may be other records', so the first given is favoured."""
         earlier = Counter[object]()
         merits = {}
         for slot in slots:
             style = slot.source, slot.element.get("class")
             penalty = earlier[style] * (2 * _TIE if len(self._sheet.records) > 1 else _TIE / 10)
-            merits[slot] = self._merits[value][slot] + bonus(slot) - penalty
+            merits[slot] = self._merits[value][slot] + bonus(slot) - penalty - self._lateness(slot)
             earlier[style] += 1
         return max(slots, key=merits.__getitem__)
+
+    def _lateness(self, slot: Slot) -> float:
+        """A page about one thing states its facts near the top, and repeats them in offers and reviews."""
+        return (
+            0
+            if len(self._sheet.records) > 1
+            else 4 * _TIE * self._position(slot)[0] / len(self._sheet.page.order)
+        )
 
     def _between(self, value: _Value, start: _Position, limit: _Position) -> list[Slot]:
         """The value's places in this stretch of the page or, if it has none there, the nearest."""
@@ -172,9 +189,10 @@ def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
     """What a person would have meant, all else being equal."""
     element = slot.element
     words = re.findall(r"[a-z]{3,}", label.lower())
-    near = ("element is", "parent is", "text before is", "heading is")
+    near = ("element is", "parent is", "text before is", "text after is", "heading is")
     is_named = any(word in seen.lower() for probe, seen in clues if probe in near for word in words)
-    is_highlight = element.tag in ("b", "strong", "em", "mark") or _HIGHLIGHT.search(element.get("class", ""))
+    classes = element.get("class")
+    is_highlight = _HIGHLIGHT.search(classes) if classes else element.tag in ("b", "strong", "em", "mark")
     only_wraps = slot.kind == WHOLE and any(Slot(child).text() == slot.text() for child in element)
     return (
         is_named
@@ -182,5 +200,5 @@ def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
         + _KINDS.get(slot.kind, -2)
         - 0.6 * bool(is_highlight)
         - 0.2 * only_wraps
-        - 2 * (("inside", "head") in clues)
+        - 2 * any(_UNSEEN.search(seen) for probe, seen in clues if probe in ("inside", "element is"))
     )

@@ -59,11 +59,15 @@ def from_marks(
     listing = listing or any(len(page.records) > 1 or (page.partial and page.records) for page in pages)
     if any(page.partial for page in pages):
         draft = Wrapper(
-            learn_shape(pages, fields, lists, listing), learn_rules(pages, fields), learn_profile(pages)
+            learn_shape(pages, fields, lists, listing),
+            learn_rules(pages, fields, listing),
+            learn_profile(pages),
         )
         pages = [_completed(page, draft) if page.partial else page for page in pages]
     transducer = (
-        learn_rules(pages, fields) if method == "context" else learn_paper(pages, fields, method, stop)
+        learn_rules(pages, fields, listing)
+        if method == "context"
+        else learn_paper(pages, fields, method, stop)
     )
     return Wrapper(learn_shape(pages, fields, lists, listing), transducer, learn_profile(pages))
 

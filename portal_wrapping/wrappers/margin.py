@@ -13,26 +13,27 @@ Clues = frozenset[Clue]
 
 MAX_CLUES = 30
 _MAX_EXAMPLES = 200
-_ROUNDS = 150
-_SLACK = 0.05
+_ROUNDS = 60
 _BIAS = 10.0
+# A marked slot is certainly right. An unmarked one is often just overlooked, so it may violate the margin.
+_SLACK = {1: 0.05, -1: 2.0}
 _TRUST = {
     "element is": 1.5,
-    "text before is": 3.0,
-    "heading is": 2.0,
-    "inside": 0.5,
+    "text before is": 1.5,
+    "heading is": 0.7,
     "path is": 0.7,
-    "value looks": 0.5,
-    "value starts with": 0.5,
+    "inside": 0.5,
+    "second text before is": 0.3,
+    "text after is": 0.3,
 }
-_TRUST_IN_NEIGHBOURS = 0.5
+_MARKUP_PROBES = (" is", " is number")
 
 
 def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tuple[dict[Clue, float], float]:
     """Weights and a threshold. Positives sum to about 1 above it, the nearest negatives to 1 below."""
     support = Counter(clue for clues in positives for clue in clues)
     least = 1 if len(positives) < 3 else 2
-    trust = {clue: _trust(clue) for clue, count in support.items() if count >= least}
+    trust = {clue: _trust(clue) * count / len(positives) for clue, count in support.items() if count >= least}
     weights, threshold = _fit(positives, negatives, trust)
     trust = {clue: trust[clue] for clue in _heaviest(weights)}
     weights, threshold = _fit(positives, negatives, trust)
@@ -47,9 +48,12 @@ def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tupl
 
 
 def _trust(clue: Clue) -> float:
-    """How much a kind of clue is believed before any evidence."""
-    probe = clue[0]
-    return _TRUST.get(probe, 1.0 if probe.endswith(" is") else _TRUST_IN_NEIGHBOURS)
+    """How much a clue is believed before any evidence."""
+    probe, seen = clue
+    trust = _TRUST.get(probe, 1.0 if probe.endswith(_MARKUP_PROBES) else 0.5)
+    if seen.endswith(":") and probe != "text after is":  # a key, as in "Publisher:"
+        return 4 * trust
+    return 0.4 * trust if seen.startswith("[") and "=" not in seen else trust
 
 
 def _heaviest(weights: Mapping[Clue, float]) -> list[Clue]:
@@ -73,7 +77,7 @@ def _fit(
     weights, duals = [0.0] * len(scale), [0.0] * len(rows)
     for _ in range(_ROUNDS):
         for number, (sign, columns, count) in enumerate(rows):
-            slack = _SLACK / count
+            slack = _SLACK[sign] / count
             gradient = sign * sum(map(weights.__getitem__, columns)) - 1 + slack * duals[number]
             if step := max(-gradient / (norms[number] + slack), -duals[number]):
                 duals[number] += step

@@ -13,6 +13,7 @@ class Mark(NamedTuple):
     slot: Slot
     value: str
     score: int = 0  # points above the rule's threshold; a mark below it can only fill a gap in a record
+    rule: int = 0
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class MarkedPage:
     page: Page
     records: list[list[Mark]]
     partial: bool = False  # whether the page may have further records
+    echoes: dict[str, list[Slot]] = field(default_factory=dict)  # all places of a lone record's values
     context: Context = field(default_factory=Context)
 
     def marks(self, label: str | None = None) -> Iterator[Mark]:

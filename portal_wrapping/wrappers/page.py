@@ -1,7 +1,8 @@
 """A parsed page, and the slots in it that can hold a value."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
@@ -14,10 +15,6 @@ MAX_CHARACTERS = 10_000_000
 MAX_TAGS = 400_000
 MAX_PAGES = 100
 
-EMPHASIS = frozenset(
-    {"abbr", "b", "bdi", "big", "code", "em", "font", "i", "mark", "s", "small", "span", "strong"}
-    | {"sub", "sup", "tt", "u", "wbr"}
-)
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | frozenset(
     {"address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div"}
@@ -29,8 +26,12 @@ BLOCKS = HEADINGS | frozenset(
 ITEMS = frozenset({"article", "dt", "li", "tr"})
 
 WHOLE = "element"
-# A run is a stretch of an element's content. Its kind says which children it runs through.
-RUNS = {"phrase": EMPHASIS, "text": frozenset[str](), "line": EMPHASIS | {"a", "img"}}
+# A run is a stretch of an element's content. Its kind says which children end it.
+RUNS: dict[str, Callable[[object], bool]] = {
+    "phrase": (BLOCKS | {"a", "button", "img", "input", "select"}).__contains__,
+    "text": lambda _: True,
+    "line": BLOCKS.__contains__,
+}
 
 
 class Slot(NamedTuple):
@@ -108,7 +109,7 @@ def slots_of(element: Element, kind: str) -> Iterator[Slot]:
     elif kind in RUNS:
         after = None
         for child in element:
-            if child.tag not in RUNS[kind]:
+            if RUNS[kind](child.tag):
                 yield Slot(element, kind, after, child)
                 after = child
         yield Slot(element, kind, after)
@@ -120,6 +121,15 @@ def own_texts(element: Element) -> Iterator[str]:
     """The element's text nodes that are not blank."""
     texts = [element.text, *(child.tail for child in element)]
     return (tidy(text) for text in texts if text and not text.isspace())
+
+
+def link(element: Element) -> Element | None:
+    """The link to another page that an element is, lies in, or holds first."""
+    near = [element, *islice(element.iterancestors("a"), 1), *islice(element.iter("a"), 1)]
+    targets = ((a, a.get("href", "").strip().lower()) for a in near if a.tag == "a")
+    return next(
+        (a for a, href in targets if href and not href.startswith(("#", "javascript:", "mailto:"))), None
+    )
 
 
 def tag(element: Element) -> str:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from portal_wrapping.wrappers.labels import Record
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import Element, Page, common_ancestor, lineage
+from portal_wrapping.wrappers.page import BLOCKS, Element, Page, Slot, common_ancestor, lineage, tidy
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Shape:
     shared: tuple[str, ...] = ()  # headings, which belong to all the records below them
     key: str | None = None  # a field that every record has once
     breaks: tuple[tuple[str, str], ...] = ()  # neighbours that were only seen in different records
+    height: int = 0  # the fewest levels from a record's key up to an element with the next one's
     listing: bool = True  # whether the samples were lists, and not pages of one record
 
     def group(self, page: Page, marks: Sequence[Mark]) -> list[list[Mark]]:
@@ -25,6 +26,8 @@ class Shape:
         sure = [mark for mark in marks if mark.score >= 0 and mark.label not in self.shared]
         records = self._split(sure, "") if self.listing or self._repeats(sure) else [sure] * bool(sure)
         _fill(records, [mark for mark in marks if mark.score < 0 and mark.label in self.usual])
+        if len(records) == 1 and not self.listing:
+            records = [self._with_whole_rows(records[0], marks)]
         if self.listing and self.key:
             records = [record for record in records if any(mark.label == self.key for mark in record)]
         for label in self.shared:
@@ -51,17 +54,31 @@ class Shape:
         )
         lists = tuple(names.get(label, label) for label in self.lists)
         breaks = tuple((names[first], names[second]) for first, second in self.breaks)
-        return Shape(fields, lists, usual, shared, self.key and names[self.key], breaks, self.listing)
+        return replace(
+            self,
+            fields=fields,
+            lists=lists,
+            usual=usual,
+            shared=shared,
+            key=self.key and names[self.key],
+            breaks=breaks,
+        )
+
+    def _with_whole_rows(self, record: list[Mark], marks: Sequence[Mark]) -> list[Mark]:
+        """The record with each slot once, and with the doubtful rest of the enumerations it has begun."""
+        chosen = {(mark.label, mark.slot) for mark in record}
+        distinct = {mark[:3]: mark for mark in sorted(marks, key=lambda mark: mark.score)}
+        unique = [mark for mark in marks if distinct[mark[:3]] is mark]
+        rows = (row for label in self.fields for row in _rows([m for m in unique if m.label == label]))
+        return [mark for row in rows if any((m.label, m.slot) in chosen for m in row) for mark in row]
 
     def _value(self, label: str, marks: Sequence[Mark]) -> str | list[str]:
         if label in self.lists:
             return [mark.value for mark in marks]
         best = max(marks, key=lambda mark: mark.score)
-        if self.listing:
-            return best.value
-        # Samples with one author do not show that a book can have two, side by side.
-        peers = dict.fromkeys(mark.value for mark in marks if _side_by_side(mark, best))
-        return list(peers) if len(peers) > 1 else best.value
+        # Samples with one author do not show that a book can have two.
+        row = [best] if self.listing else next(row for row in _rows(marks) if best in row)
+        return [mark.value for mark in row] if len(row) > 1 else best.value
 
     def _singles(self, marks: Sequence[Mark], path: str) -> Counter[str]:
         """How often the labels occur that a record at this path has only once."""
@@ -88,10 +105,17 @@ class Shape:
         while pending:
             part = pending.pop()
             counts = self._singles(part, path)
-            if len(part) == 1 or counts[self.key or ""] == 1 or max(counts.values(), default=2) == 1:
+            if len(part) == 1 or self._has_one_key(part, counts) or max(counts.values(), default=2) == 1:
                 yield part
             else:
                 pending += reversed(_branches(part))
+
+    def _has_one_key(self, part: Sequence[Mark], counts: Counter[str]) -> bool:
+        """Rivals for the key that lie closer together than two records ever did count as one."""
+        if not self.key or not counts[self.key]:
+            return False
+        keys = [mark.slot.element for mark in part if mark.label == self.key]
+        return len(keys) == 1 or _height(keys) < min(self.height, 3)
 
     def _continues(self, record: Sequence[Mark], part: Sequence[Mark], path: str) -> bool:
         if not path and (record[-1].label, part[0].label) in self.breaks:
@@ -112,6 +136,7 @@ def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[s
     own = [[[mark.label for mark in r if mark.label not in shared] for r in page.records] for page in pages]
     within = {pair for page in own for labels in page for pair in pairwise(labels)}
     between = {(first[-1], second[0]) for page in own for first, second in pairwise(filter(None, page))}
+    key_elements = [[mark.slot.element for key in keys[:1] for mark in page.marks(key)] for page in pages]
     return Shape(
         tuple(fields),
         lists=tuple(sorted(lists)),
@@ -119,8 +144,14 @@ def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[s
         shared=tuple(shared),
         key=keys[0] if keys else None,
         breaks=tuple(sorted(between - within)),
+        height=min((_height(pair) for page in key_elements for pair in pairwise(page)), default=0),
         listing=listing,
     )
+
+
+def _height(elements: Sequence[Element]) -> int:
+    top = common_ancestor(elements)
+    return max(lineage(element).index(top) for element in elements)
 
 
 def _is_shared(pages: Sequence[MarkedPage], label: str) -> bool:
@@ -139,10 +170,29 @@ def _branches(marks: Sequence[Mark]) -> list[list[Mark]]:
     return [[mark for _, mark in group] for _, group in groupby(enumerate(marks), branch)]
 
 
-def _side_by_side(mark: Mark, best: Mark) -> bool:
-    return (
-        mark.slot.element.getparent() is best.slot.element.getparent() and mark.score >= 0
-    ) or mark is best
+def _enumerated(first: Mark, second: Mark) -> bool:
+    """Whether two marks are like neighbours with no more than a comma or an "and" between them."""
+    a, b = first.slot.element, second.slot.element
+    alike = first.label == second.label and (a.tag, a.get("class")) == (b.tag, b.get("class"))
+    between = (a.tail or "") if a.getnext() is b else _text_over(a.getnext(), b)
+    return alike and a.tag not in BLOCKS and between is not None and len(tidy(between)) <= 5
+
+
+def _text_over(separator: Element | None, following: Element) -> str | None:
+    if separator is None or separator.getnext() is not following:
+        return None
+    return Slot(separator).text() + (separator.tail or "")
+
+
+def _rows(marks: Sequence[Mark]) -> list[list[Mark]]:
+    """One field's marks, in page order, with those of one enumeration together."""
+    rows: list[list[Mark]] = []
+    for mark in marks:
+        if rows and _enumerated(rows[-1][-1], mark):
+            rows[-1].append(mark)
+        else:
+            rows.append([mark])
+    return rows
 
 
 def _fill(records: Sequence[list[Mark]], doubtful: Sequence[Mark]) -> None:
@@ -153,7 +203,7 @@ def _fill(records: Sequence[list[Mark]], doubtful: Sequence[Mark]) -> None:
             owners[element] = None if element in owners else record
     for mark in sorted(doubtful, key=lambda mark: -mark.score):
         owner = next((owners[element] for element in lineage(mark.slot.element) if element in owners), None)
-        if owner and all(other.label != mark.label for other in owner):
+        if owner and all(other.rule != mark.rule for other in owner):
             owner.append(mark)
 
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from portal_wrapping.wrappers.columns import name_fields
 from portal_wrapping.wrappers.discovery import find_records
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.induction import Method, from_marks
 from portal_wrapping.wrappers.marks import MarkedPage
+from portal_wrapping.wrappers.naming import STANDARD, name_fields
 from portal_wrapping.wrappers.page import Page, own_texts, parse_all
 from portal_wrapping.wrappers.wrapper import Wrapper
-
-_FIRST = ("title", "url", "snippet")
 
 
 def induce_unlabelled(pages: Sequence[str], empty: str | None = None, method: Method = "context") -> Wrapper:
@@ -20,8 +18,8 @@ def induce_unlabelled(pages: Sequence[str], empty: str | None = None, method: Me
     if not marked:
         raise WrapperError("No records were found: nothing on these pages looks like a list of results.")
     labels = dict.fromkeys(mark.label for page in marked for mark in page.marks())
-    fields = [label for label in _FIRST if label in labels] + [
-        label for label in labels if label not in _FIRST
+    fields = [label for label in STANDARD if label in labels] + [
+        label for label in labels if label not in STANDARD
     ]
     return from_marks([*marked, MarkedPage(blank, [])], fields, set(), method, listing=True)
 

@@ -2,45 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from portal_wrapping.wrappers.cuts import Cut, learn_cut
 from portal_wrapping.wrappers.margin import Clues, separate
 from portal_wrapping.wrappers.marks import MarkedPage
 from portal_wrapping.wrappers.page import Slot, squeeze
 from portal_wrapping.wrappers.partial import undecided
+from portal_wrapping.wrappers.places import Place, echoes, places
 from portal_wrapping.wrappers.rules import MARGIN, Rule, RuleTransducer
 
-
-def learn_rules(pages: Sequence[MarkedPage], labels: Iterable[str]) -> RuleTransducer:
-    return RuleTransducer(tuple(_rule(pages, label) for label in labels))
+_LENIENCE = 10  # points: lists come in more layouts than their samples show
 
 
-def field_cut(pages: Sequence[MarkedPage], label: str) -> Cut:
+def learn_rules(pages: Sequence[MarkedPage], labels: Iterable[str], listing: bool) -> RuleTransducer:
+    learn = _list_rules if listing else _detail_rules
+    return RuleTransducer(tuple(rule for label in labels for rule in learn(pages, label)))
+
+
+def field_cut(pages: Sequence[MarkedPage], label: str, slots: set[Slot] | None = None) -> Cut:
     contents = defaultdict[Slot, dict[str, None]](dict)
     for mark in (mark for page in pages for mark in page.marks(label)):
-        contents[mark.slot][mark.value] = None
+        if slots is None or mark.slot in slots:
+            contents[mark.slot][mark.value] = None
     return learn_cut([(slot.text(), list(values)) for slot, values in contents.items()])
 
 
-def _rule(pages: Sequence[MarkedPage], label: str) -> Rule:
-    sources = tuple(sorted({mark.slot.source for page in pages for mark in page.marks(label)}))
-    positives = [page.context.clues(mark.slot) for page in pages for mark in page.marks(label)]
+def _list_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
+    rule = _rule(pages, label, [(page, mark.slot) for page in pages for mark in page.marks(label)])
+    yield replace(rule, needs=rule.needs - _LENIENCE)
+
+
+def _detail_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
+    found = places(pages, label)
+    for place in found:
+        others = echoes(place) if len(found) == 1 else []
+        yield replace(_rule(pages, label, place), echoes=tuple(_rule(pages, label, echo) for echo in others))
+
+
+def _rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:
+    sources = tuple(sorted({slot.source for _, slot in place}))
+    positives = [page.context.clues(slot) for page, slot in place]
     negatives = [clues for page in pages for clues in _negatives(page, label, sources)]
     weights, threshold = separate(positives, negatives)
     points = defaultdict[str, dict[str, int]](dict)
     for (probe, seen), weight in weights.items():
         if worth := round(MARGIN * weight):
             points[probe][seen] = worth
-    return Rule(label, sources, dict(points), round(MARGIN * threshold), field_cut(pages, label))
+    cut = field_cut(pages, label, {slot for _, slot in place})
+    return Rule(label, sources, dict(points), round(MARGIN * threshold), cut)
 
 
 def _negatives(page: MarkedPage, label: str, sources: Sequence[tuple[str, str]]) -> Iterator[Clues]:
-    marked = {mark.slot for mark in page.marks(label)}
-    # On a page with one record, another place that shows the same value is as right as the marked one.
-    echoes = {squeeze(slot.text()) for slot in marked} if len(page.records) == 1 else set()
+    right = {mark.slot for mark in page.marks(label)}
+    right |= {echo for slot in right for echo in page.echoes.get(squeeze(slot.text()), ())}
     is_undecided = undecided(page, label)
     for slot in page.page.slots(sources):
-        if slot in marked or is_undecided(slot) or not any(map(str.strip, slot.pieces())):
-            continue
-        if not echoes or squeeze(slot.text()) not in echoes:
+        if slot not in right and not is_undecided(slot) and any(map(str.strip, slot.pieces())):
             yield page.context.clues(slot)

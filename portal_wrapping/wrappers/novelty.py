@@ -1,0 +1,34 @@
+"""How much of a page's text is its own, and not its template's."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from portal_wrapping.wrappers.page import Element, Page, own_texts
+
+IsFixed = Callable[
+    [Element, str], bool
+]  # whether one of an element's own texts is known to be the template's
+
+_FURNITURE = frozenset({"button", "head", "label", "legend", "nav", "select", "textarea", "thead"})
+_HIDDEN = re.compile(r"display\s*:\s*none")
+
+
+def novelty(pages: Sequence[Page], is_fixed: IsFixed) -> dict[Element, float]:
+    """For each element, the characters that it holds. Text that several pages share counts for much less."""
+    spread = Counter(text for page in pages for text in {t for e in page.order for t in own_texts(e)})
+    amounts: dict[Element, float] = {}
+    for page in pages:
+        for element in reversed(page.order):
+            own = sum(
+                len(text) / spread[text] ** 2 for text in own_texts(element) if not is_fixed(element, text)
+            )
+            amounts[element] = 0 if is_mute(element) else own + sum(amounts[child] for child in element)
+    return amounts
+
+
+def is_mute(element: Element) -> bool:
+    """Whether no record lies in the element, whatever it holds."""
+    if element.tag == "body":  # some sites hide all of it until a script has run
+        return False
+    return element.tag in _FURNITURE or bool(_HIDDEN.search(element.get("style", "")))

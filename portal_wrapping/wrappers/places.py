@@ -1,0 +1,62 @@
+"""On a page about one thing, a field may have several places, and each place gets a rule of its own.
+
+A camera's maker under the heading and again in the specifications are two places with nothing in common.
+"""
+
+from collections.abc import Sequence
+
+from portal_wrapping.wrappers.marks import MarkedPage
+from portal_wrapping.wrappers.page import Slot, common_ancestor, lineage, squeeze, tag
+
+_MAX_PLACES = 6
+_MAX_ECHOES = 3
+
+Place = list[tuple[MarkedPage, Slot]]
+
+
+def places(pages: Sequence[MarkedPage], label: str) -> list[Place]:
+    """The page with the most places sets them; the other pages' slots join the most similar."""
+    by_page = sorted((_places_on(page, label) for page in pages), key=len, reverse=True)
+    if len(by_page[0]) > _MAX_PLACES:
+        return [[member for groups in by_page for group in groups for member in group]]
+    found = by_page[0]
+    for group in (group for groups in by_page[1:] for group in groups):
+        max(found, key=lambda place: _similarity(place, group)).extend(group)
+    return found
+
+
+def echoes(place: Place) -> list[Place]:
+    """Other slots that show the value of a lone sample, which cannot tell which of them was meant."""
+    if len(place) > 1:
+        return []
+    page, slot = place[0]
+    distinct = [slot]
+    for echo in page.echoes.get(squeeze(slot.text()), ()):
+        if not any(_nested(echo, other) for other in distinct):
+            distinct.append(echo)
+    return [[(page, echo)] for echo in distinct[1 : _MAX_ECHOES + 1]]
+
+
+def _places_on(page: MarkedPage, label: str) -> list[Place]:
+    groups: list[Place] = []
+    for slot in dict.fromkeys(mark.slot for mark in page.marks(label)):
+        if groups and _in_one_row(groups[-1][-1][1], slot):
+            groups[-1].append((page, slot))
+        else:
+            groups.append([(page, slot)])
+    return groups
+
+
+def _in_one_row(first: Slot, second: Slot) -> bool:
+    paths = [list(map(tag, lineage(slot.element))) for slot in (first, second)]
+    top = common_ancestor([first.element, second.element])
+    return first.kind == second.kind and paths[0] == paths[1] and top in lineage(first.element)[:4]
+
+
+def _similarity(first: Place, second: Place) -> float:
+    a, b = (page.context.clues(slot) for page, slot in (first[0], second[0]))
+    return len(a & b) / len(a | b)
+
+
+def _nested(first: Slot, second: Slot) -> bool:
+    return first.element in lineage(second.element) or second.element in lineage(first.element)

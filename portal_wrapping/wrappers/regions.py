@@ -1,0 +1,68 @@
+"""Cuts pages into would-be records, one around each member of a series of like elements."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise, takewhile
+from statistics import median_low
+
+from portal_wrapping.wrappers.page import BLOCKS, ITEMS, Element, Page, lineage
+
+Series = Mapping[Page, Sequence[Element]]
+
+_MAX_SPAN = 12  # siblings in one record
+
+
+@dataclass(frozen=True)
+class Region:
+    """Neighbouring siblings, and the member of the series that lies in the first."""
+
+    page: Page
+    lead: Element
+    elements: tuple[Element, ...]
+
+
+def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
+    tops = {page: _tops(members) for page, members in series.items() if len(members) > 1}
+    heights = [lineage(lead).index(top) for found in tops.values() for lead, top in found.items()]
+    for page, members in series.items():
+        if len(members) == 1:
+            around = lineage(members[0])
+            height = sorted(heights)[len(heights) // 2] if heights else _lone_height(around, novelty)
+            tops[page] = {members[0]: around[: height + 1][-1]}
+    starts = {top for found in tops.values() for top in found.values()}
+    followers = {
+        top: list(takewhile(lambda sibling: sibling not in starts, islice(top.itersiblings(), _MAX_SPAN)))
+        for top in starts
+    }
+    neighbours = (pair for found in tops.values() for pair in pairwise(found.values()))
+    gaps = [len(followers[first]) for first, second in neighbours if first.getparent() is second.getparent()]
+    span = sorted(gaps)[len(gaps) * 9 // 10] if gaps and median_low(gaps) else 0
+    return [
+        Region(page, lead, (top, *_belonging(top, followers[top], span)))
+        for page in series
+        for lead, top in tops[page].items()
+    ]
+
+
+def _tops(members: Sequence[Element]) -> dict[Element, Element]:
+    """For each member, the largest element that holds no other, unless it is far larger than usual."""
+    holders = Counter(ancestor for member in members for ancestor in lineage(member))
+    alone = {member: list(takewhile(lambda e: holders[e] == 1, lineage(member))) for member in members}
+    usual = median_low(map(len, alone.values()))
+    return {member: chain[: usual + 2][-1] for member, chain in alone.items() if chain}
+
+
+def _lone_height(around: Sequence[Element], novelty: Mapping[Element, float]) -> int:
+    """How far above its lead a record ends that has no neighbour to show it."""
+    near = list(takewhile(lambda element: element.tag not in ("body", "form", "main"), around[:5]))
+    items = (height for height, element in enumerate(near) if element.tag in ITEMS)
+    fuller = (
+        h for h, element in enumerate(near) if element.tag in BLOCKS and novelty[element] > novelty[near[0]]
+    )
+    return next(items, next(fuller, 0))
+
+
+def _belonging(top: Element, followers: list[Element], span: int) -> list[Element]:
+    """The siblings after a record's first element that belong to it too, as a <dd> does to its <dt>."""
+    return list(takewhile(lambda e: e.tag == "dd", followers)) if top.tag == "dt" else followers[:span]

@@ -4,11 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bingo.filing import Filer
+from bingo.project import Project
+from bingo.store import Db, directory, documents, frontier, links
 from bingo.store.documents import Stored
+from bingo.store.frontier import Place, Source, Standing
+from bingo.urls import url_key
 from classifiers.tree import Filing
 
 _TERMS = 8
 _RUNNERS_UP = 3
+_LONGEST_TRAIL = 100
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,57 @@ class Decision:
     confidences: Mapping[str, float]  # of the likeliest topics, best first
     words: Sequence[str]  # that speak most for the likeliest
     reason: str
+
+
+@dataclass(frozen=True)
+class Step:
+    url: str | None
+    title: str | None  # None: not fetched
+    topic: str | None
+    reached: str
+
+
+@dataclass(frozen=True)
+class Trail:
+    standing: Standing
+    steps: Sequence[Step]  # from a seed to the URL
+    document: Stored | None
+
+
+def trail(project: Project, url: str) -> Trail | None:
+    """How the crawl came to a URL; None if it knows of no link there."""
+    with project.store.transaction() as db:
+        standing = frontier.standing(db, url_key(url))
+        if standing is None:
+            return None
+        steps: list[Step] = []
+        id_: int | None = standing.place.id
+        while id_ is not None and len(steps) < _LONGEST_TRAIL:
+            place = frontier.places(db, [id_]).get(id_)
+            steps.append(_step(db, id_, place))
+            id_ = place.referrer_id if place else None
+        landing = standing.place.redirect_id or standing.place.id
+        return Trail(standing, steps[::-1], documents.load(db, [landing]).get(landing))
+
+
+def _step(db: Db, id_: int, place: Place | None) -> Step:
+    listing = next(iter(directory.listings(db, [id_])), None)
+    title, topic = (listing.title, listing.topic) if listing else (None, None)
+    if place:
+        return Step(place.url, title, topic, _reached(db, place))
+    reached = "an example file" if listing and listing.source is Source.EXAMPLE else "an answer of a portal"
+    return Step(listing.url if listing else None, title, topic, reached)
+
+
+def _reached(db: Db, place: Place) -> str:
+    if place.referrer_id is None:
+        return {Source.EXAMPLE: "an example", Source.LINK: "a start page", Source.PORTAL: "a portal"}[
+            place.source
+        ]
+    if (anchor := links.anchor(db, place.referrer_id, place.id)) is not None:
+        return f'by the link "{anchor}"' if anchor else "by a link without words"
+    referrer = frontier.places(db, [place.referrer_id]).get(place.referrer_id)
+    return "by a redirect" if referrer and referrer.redirect_id else "a folder above that example"
 
 
 def decide(filer: Filer, document: Stored) -> Decision:

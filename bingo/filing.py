@@ -47,6 +47,13 @@ class Filer:
         with project.store.transaction() as db:
             return cls(project, version, Model.from_bytes(models.data(db, version)))
 
+    @property
+    def sought(self) -> list[str]:
+        """The topics that a crawl looks for: all but the parents that only hold their children together."""
+        taught = {one.topic for said in self._taught.values() for one in said if one.positive}
+        taught |= {topic.path for topic in self.project.settings.topic if topic.query}
+        return [topic for topic in self.model.topics if topic in taught]
+
     def judge(self, batch: Sequence[Stored]) -> list[Verdict]:
         bags = [self.project.bag(document.title, document.text) for document in batch]
         rows = self.model.confidences(bags).tolist()
@@ -66,8 +73,11 @@ class Filer:
                 confidences |= dict.fromkeys(others, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
+        return Verdict(self.filings(confidences), confidences)
+
+    def filings(self, confidences: Mapping[str, float]) -> list[Filing]:
         look_ahead = self.project.settings.crawl.strategy != "paper"
-        return Verdict(tree.file(confidences, self.thresholds, look_ahead=look_ahead), confidences)
+        return self.project.tree.file(confidences, self.thresholds, look_ahead=look_ahead)
 
     def said_of(self, document_id: int) -> list[Example]:
         """Corrections come last, as the last word."""

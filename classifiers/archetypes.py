@@ -3,17 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
+from itertools import compress
 
 import numpy as np
 
 from classifiers.hits import authorities
 from classifiers.linear import Classifier
-from classifiers.model import BORDER, Model
-from classifiers.training import Fit, Syllabus, Trainer
+from classifiers.model import Model, confidence
+from classifiers.training import SELECTED_TERMS, Fit, Syllabus, Trainer
 from classifiers.tree import within
 
-_OF_EACH_KIND = 15
-_SURE = 1.0
+_OF_EACH_KIND = 20
+_SURE = 1.0  # the score of the usual example
+_REJECTED = 0.55
+_NOISE = 0.03
+_PAPER_TERMS = 2000
 
 
 @dataclass(frozen=True)
@@ -42,41 +46,65 @@ class Round:
 def retrain(
     syllabus: Syllabus, links: Sequence[tuple[int, int]], classifier: Classifier, method: Method
 ) -> Round:
-    trainer = Trainer(syllabus, classifier)
-    fits = {topic: trainer.fit(topic) for topic in syllabus.tree.topics}
-    chosen = {topic: _choose(trainer, topic, fits, links, method) for topic in syllabus.lessons}
-    undone = []
-    for topic, plain in fits.items():
-        pages = [archetype.page for other in chosen if within(other, topic) for archetype in chosen[other]]
-        if pages:
-            taught = trainer.fit(topic, pages)
-            if method.guarded and _separation(trainer, taught) < _separation(trainer, plain):
-                undone.append(topic)
-            else:
-                fits[topic] = taught
+    """The examples always stay. Guarded, each round starts from them alone, so errors cannot add up."""
+    trainer = Trainer(syllabus, classifier, SELECTED_TERMS if method.guarded else _PAPER_TERMS)
+    earlier = (
+        {} if method.guarded else {topic: lesson.archetypes for topic, lesson in syllabus.lessons.items()}
+    )
+    first = {topic: trainer.fit(topic, _below(topic, earlier)) for topic in syllabus.tree.topics}
+    if not syllabus.crawled:
+        return Round(trainer.model(first), {}, [])
+    taught = [topic for topic, lesson in syllabus.lessons.items() if lesson.examples or lesson.query]
+    chosen = {topic: _choose(trainer, topic, first, links, method) for topic in taught}
+    pages = {topic: [archetype.page for archetype in archetypes] for topic, archetypes in chosen.items()}
+    fits, undone = {}, []
+    for topic, before in first.items():
+        archetypes = _below(topic, pages)
+        rejected = _rejected(trainer, before) if method.guarded else []
+        fits[topic] = trainer.fit(topic, archetypes, rejected)
+        if method.guarded and archetypes and _has_drifted(trainer, topic, before, fits[topic]):
+            fits[topic] = trainer.fit(topic, (), rejected)
+            undone.append(topic)
     kept = {topic: archetypes for topic, archetypes in chosen.items() if topic not in undone}
     return Round(trainer.model(fits), kept, undone)
+
+
+def _below(topic: str, pages: Mapping[str, Sequence[int]]) -> list[int]:
+    return [page for other in pages if within(other, topic) for page in pages[other]]
+
+
+def _rejected(trainer: Trainer, fit: Fit) -> list[int]:
+    return list(compress(trainer.syllabus.crawled, fit.scores[trainer.crawled] < _REJECTED))
 
 
 def _choose(
     trainer: Trainer, topic: str, fits: Mapping[str, Fit], links: Sequence[tuple[int, int]], method: Method
 ) -> list[Archetype]:
     syllabus = trainer.syllabus
-    rows = trainer.rows(syllabus.crawled)
-    own = fits[topic].scores[rows]
-    rivals = [fit.scores[rows] for other, fit in fits.items() if syllabus.tree.are_rivals(topic, other)]
-    wins = own >= np.max([np.full(len(rows), _SURE if method.guarded else BORDER), *rivals], axis=0)
-    scores = {page: float(score) for page, score, won in zip(syllabus.crawled, own, wins, strict=True) if won}
+    own = fits[topic].scores[trainer.crawled]
+    wins = own >= (_SURE if method.guarded else fits[topic].border)
+    for other, fit in fits.items():
+        if syllabus.tree.are_rivals(topic, other):
+            wins &= own >= fit.scores[trainer.crawled]
+    scores = dict(compress(zip(syllabus.crawled, own.tolist(), strict=True), wins))
     chosen: dict[int, Archetype] = {}
+    if method.confident:
+        for page in nlargest(_OF_EACH_KIND, scores, key=scores.__getitem__):
+            chosen[page] = Archetype(
+                page, "confidence", float(confidence(np.array(scores[page] - fits[topic].border)))
+            )
     if method.authorities:
         authority = authorities(links, {*scores, *syllabus.lessons[topic].examples})
-        cited = nlargest(_OF_EACH_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__)
-        chosen |= {page: Archetype(page, "authority", authority[page]) for page in cited}
-    if method.confident:
-        surest = nlargest(_OF_EACH_KIND, scores, key=scores.__getitem__)
-        chosen |= {page: Archetype(page, "confidence", scores[page]) for page in surest}
+        for page in nlargest(_OF_EACH_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__):
+            chosen.setdefault(page, Archetype(page, "authority", authority[page]))
     return list(chosen.values())
 
 
-def _separation(trainer: Trainer, fit: Fit) -> float:
-    return 0.0
+def _has_drifted(trainer: Trainer, topic: str, before: Fit, after: Fit) -> bool:
+    """Whether the held-out examples have sunk among the crawled pages."""
+    examples = trainer.examples(topic)
+
+    def standing(fit: Fit) -> float:
+        return float((fit.scores[examples, None] > fit.scores[trainer.crawled]).mean())
+
+    return len(examples) > 1 and standing(after) < standing(before) - _NOISE

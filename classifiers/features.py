@@ -16,6 +16,11 @@ Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+# Plain idf stresses names and slips of the pen, which say little of a topic.
+_IDF_POWER = 0.5
+_RARE_BELOW = 3
+_RARE_WEIGHT = 0.3
+
 
 class FeatureSpace:
     """A column for each known term. The last column stands for all unknown ones, and stays empty."""
@@ -30,7 +35,8 @@ class FeatureSpace:
     def of(cls, analyzer: Analyzer, bags: Sequence[Bag]) -> Self:
         frequencies = Counter(chain.from_iterable(bags))
         counts = np.array([*frequencies.values(), 1])
-        return cls(analyzer, list(frequencies), np.log((len(bags) + 1) / counts))
+        idf = np.log((len(bags) + 1) / counts) ** _IDF_POWER
+        return cls(analyzer, list(frequencies), np.where(counts < _RARE_BELOW, _RARE_WEIGHT * idf, idf))
 
     def vectors(self, bags: Sequence[Bag]) -> sparse.csr_array:
         """Rows of length one. Unknown terms count towards the length, or one known word would say all."""

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifiers.features import Floats
-from classifiers.link_scorer import LinkScorer
+from classifiers.link_scorer import LinkScorer, stack
 from classifiers.neighbourhood import Neighbourhood
 
 _TUNNEL_DECAY = 0.8
+_PROMISE = 0.5
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,10 @@ class Focused(Strategy):
         self._served: Counter[int] = Counter()
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
-        self._evidence = graph.evidence(candidates.keys)
+        self._evidence = stack(graph.evidence(candidates.keys))
+        worth = np.maximum(self._scorer.scores(self._evidence), _PROMISE * graph.promise(candidates.keys))
         decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
-        return np.asarray(self._scorer.scores(self._evidence) * decay)
+        return np.asarray(worth * decay)
 
     def urgency(self, topics: int) -> Floats:
         served = np.array([self._served[topic] for topic in range(topics)]) + 10

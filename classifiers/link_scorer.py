@@ -1,15 +1,37 @@
 """How likely a page that is not yet fetched is to be on a topic."""
 
 from collections import deque
+from collections.abc import Mapping
 
 import numpy as np
 from scipy.special import expit
 
 from classifiers.features import Floats
 
-_PRIOR = np.array([-3.5, 2.0, 0.5, 2.0, 2.0, -0.3, 2.0, 1.5, 1.5])
+PRIOR = {
+    "referrers": 0.5,
+    "support": 0.3,
+    "popularity": -0.3,
+    "fetched siblings": 1.5,
+    "all siblings": 3.0,
+    "name": 1.5,
+    "context": 1.0,
+    "tokens": 3.0,
+    "defined": -1.5,
+    "phrase meaning": 3.0,
+    "word meaning": 3.0,
+    "phrase kindred": 6.0,
+    "word kindred": 6.0,
+}
+_PRIOR = np.array([-4.0, *PRIOR.values()])
 _TRUST_IN_PRIOR = 2.0
 _REMEMBERED = 2000
+
+
+def stack(evidence: Mapping[str, Floats]) -> Floats:
+    """Pages by topics by kinds of evidence, of which the first is a constant."""
+    kinds = [evidence[kind] for kind in PRIOR]
+    return np.stack([np.ones_like(kinds[0]), *kinds], axis=2)
 
 
 class LinkScorer:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,29 +14,30 @@ from classifiers.features import FeatureSpace, Floats, best
 from classifiers.terms import Analyzer, Bag
 
 FORMAT = 1
-BORDER = 0.65  # the score at which the confidence is one half
-_STEEPNESS = 6.0
+_STEEPNESS = 7.0
 
 
-def confidence(scores: Floats) -> Floats:
-    return np.asarray(expit(_STEEPNESS * (scores - BORDER)))
+def confidence(margins: Floats) -> Floats:
+    """One half at a topic's border."""
+    return np.asarray(expit(_STEEPNESS * margins))
 
 
 @dataclass(frozen=True)
 class Model:
-    """A score is 0 for the usual page outside a topic, and 1 for the usual unseen example of it."""
-
     topics: Sequence[str]
     space: FeatureSpace
     weights: sparse.csr_array  # terms by topics
     offsets: Floats
+    held_out: Mapping[
+        int, Sequence[float]
+    ]  # each labelled page's confidences, from folds that did not see it
 
     def scores(self, bags: Sequence[Bag]) -> Floats:
-        """Pages by topics."""
-        return np.asarray((self.space.vectors(bags) @ self.weights).toarray() + self.offsets)
+        """Texts by topics: 0 where no term tells, and about 1 for the usual example."""
+        return np.asarray((self.space.vectors(bags) @ self.weights).toarray())
 
     def confidences(self, bags: Sequence[Bag]) -> Floats:
-        return confidence(self.scores(bags))
+        return confidence(self.scores(bags) + self.offsets)
 
     def telling_terms(self, topic: str, count: int, bag: Bag | None = None) -> dict[str, float]:
         """The terms that speak most for a topic: in general, or on one page."""
@@ -51,6 +52,7 @@ class Model:
             "language": self.space.analyzer.language,
             "topics": self.topics,
             "terms": self.space.terms,
+            "held_out": list(self.held_out.items()),
         }
         file = io.BytesIO()
         np.savez_compressed(
@@ -73,4 +75,4 @@ class Model:
         space = FeatureSpace(Analyzer(names["language"]), names["terms"], arrays["idf"])
         shape = (len(space.idf), len(names["topics"]))
         weights = sparse.csr_array((arrays["weights"], arrays["columns"], arrays["starts"]), shape=shape)
-        return cls(names["topics"], space, weights, arrays["offsets"])
+        return cls(names["topics"], space, weights, arrays["offsets"], dict(names["held_out"]))

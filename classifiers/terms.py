@@ -19,7 +19,7 @@ LONGEST_WORD = 60
 SHORTEST_PART = 5
 
 _LEAD_TERMS = 60  # a page says what it is about in its title and its first lines
-_LEAD_WEIGHT = 1.0
+_LEAD_WEIGHT = 2.0
 _FEWEST_WORDS_TO_TELL = 60
 _LEAST_STOPWORD_SHARE = 0.1  # prose has about 0.4 in its own language
 

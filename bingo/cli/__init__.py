@@ -8,14 +8,40 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli import classify, crawl, export, init, ontology, search, status, topic, wrapper
+from bingo.cli import (
+    classify,
+    crawl,
+    demo,
+    export,
+    init,
+    ontology,
+    page,
+    search,
+    status,
+    topic,
+    topic_tuning,
+    why,
+    wrapper,
+)
 from bingo.cli.common import console, plain, warn
 from bingo.errors import BingoError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (init.init, crawl.crawl, status.status, search.search, classify.classify):
+for command in (
+    demo.demo,
+    init.init,
+    crawl.crawl,
+    status.status,
+    search.search,
+    classify.classify,
+    why.why,
+    page.retrain,
+):
     app.command()(command)
+topic.app.command()(topic_tuning.show)
+topic.app.command()(topic_tuning.clusters)
 app.add_typer(topic.app, name="topic")
+app.add_typer(page.app, name="page")
 app.add_typer(export.app, name="export")
 app.add_typer(ontology.app, name="ontology")
 app.add_typer(wrapper.app, name="wrapper")

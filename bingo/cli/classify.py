@@ -22,13 +22,13 @@ def classify(
     """Say where pages would be filed, and why. They are not stored."""
     from bingo.crawl.engine import errand
     from bingo.crawl.recording import Finding
-    from bingo.crawl.seeds import sow
+    from bingo.crawl.seeds import ready_filer
     from bingo.explain import decide
     from bingo.project import Project
     from bingo.store.frontier import Place
 
     async def job(web: "Web") -> None:
-        filer = (await sow(web)).filer
+        filer = await ready_filer(web)
         for page in pages:
             document = await read_page(web, page)
             _print(page, decide(filer, Finding.of(document, Place(document.url)).stored), json)

@@ -29,6 +29,7 @@ def crawl(
     project: ProjectOption = HERE,
 ) -> None:
     """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
+    from bingo.crawl.progress import Outcome
     from bingo.project import Project
     from bingo.settings import seconds
 
@@ -43,6 +44,19 @@ def crawl(
         print_json([facts.pop("runs")[0] | facts])
     else:
         print_summary(summary)
+    if summary.runs[0].outcome == Outcome.EXHAUSTED:
+        warn(_how_to_go_on(summary))
+
+
+def _how_to_go_on(summary: "Status") -> str:
+    from bingo.store.frontier import State
+
+    held_back = "".join(f"\n  {count} not fetched: {reason}" for reason, count in summary.problems.items())
+    beyond = " raise crawl.max_tunnel," if summary.urls[State.QUEUED] else ""
+    return (
+        f"The frontier is empty. To go further, add examples or crawl.start pages with links,{beyond} "
+        f"or register a search engine with `bingo portal add URL`.{held_back}"
+    )
 
 
 def run(project: "Project", max_pages: int | None = None, max_time: str | None = None) -> "Status":

@@ -69,7 +69,38 @@ def remove(path: TopicArgument, project: ProjectOption = HERE) -> None:
     opened = Project(project)
     with opened.lock():
         topics.remove(opened.folder, path := opened.topic(path))
-    say(f"Removed {path}. The next crawl files its documents again.")
+    say(f"Removed {path}. The next crawl, or `bingo retrain`, files its documents again.")
+
+
+@app.command()
+def move(
+    path: TopicArgument,
+    new_path: Annotated[str, typer.Argument(metavar="NEW")],
+    project: ProjectOption = HERE,
+) -> None:
+    """Rename a topic, or move it in the tree. It keeps its documents and corrections."""
+    from bingo.project import Project
+    from bingo.tuning.corrections import move_topic
+
+    say(f"Moved to {move_topic(Project(project), path, new_path)}.")
+
+
+@app.command("import")
+def import_(
+    source: Annotated[Path, typer.Argument(metavar="FILE|FOLDER")],
+    under: Annotated[str, typer.Option(metavar="TOPIC", help="Put the imported topics below this one.")] = "",
+    project: ProjectOption = HERE,
+) -> None:
+    """Add topics from a browser's bookmark export, a CSV of topic and URL, or a tree of folders."""
+    from bingo.project import Project
+    from bingo.settings import new_topic, topics
+    from bingo.tuning.imports import read_topics
+
+    opened = Project(project)
+    found = read_topics(source, under)
+    new = [new_topic(path=path, examples=[as_setting(opened, one) for one in found[path]]) for path in found]
+    topics.add(opened.folder, new)
+    print_table(["Topic", "Examples"], [(topic.path, len(topic.examples)) for topic in new])
 
 
 @app.command("list")

@@ -27,9 +27,10 @@ def run_spider(name: str, **arguments: Any) -> Any:
     """The spider's result. What it raised is raised here, as is `StoppedError` after a signal."""
     settings = Settings()
     settings.setmodule(scrapy_settings, "project")
-    process = AsyncCrawlerProcess(settings, install_root_handler=False)
-    for name_ in ("scrapy", "twisted", "py.warnings"):
-        logging.getLogger(name_).setLevel(logging.ERROR)
+    settings["LOG_INSTALL_ROOT_HANDLER"] = False
+    process = AsyncCrawlerProcess(settings)
+    for library in ("scrapy", "twisted", "py.warnings"):
+        logging.getLogger(library).setLevel(logging.ERROR)
     crawler = process.create_crawler(name)
     received: list[int] = []
 

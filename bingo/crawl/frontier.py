@@ -35,7 +35,7 @@ class Frontier:
         self._filer = filer
         self._strategy = strategy
         self._reach = reach
-        self._topics = [topic for topic in filer.model.topics if project.tree.is_leaf(topic)]
+        self._topics = filer.sought
         self._graph = Neighbourhood(
             filer.model, self._topics, project.wordnet.describe if project.wordnet else None
         )
@@ -44,13 +44,13 @@ class Frontier:
             self._places = {p.id: p for p in frontier.best(db, reach, WINDOW) if p.id not in self._taken}
             referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
             relevance = documents.relevance(db, referrers.union(documents.recent(db, _RECENT_PAGES)))
+            known = frontier.places(db, relevance) | self._places
+            finders = {id_: place.referrer_id for id_, place in known.items()}
             wanted = self._places.keys() | relevance.keys() | self._taken
             citations = [link for link in links.leaving(db, relevance) if link.target in wanted]
         ids = [filer.topic_ids[topic] for topic in self._topics]
-        self._graph.add_pages(
-            {page: [known.get(id_, 0.0) for id_ in ids] for page, known in relevance.items()}
-        )
-        self._graph.add_links(citations)
+        self._graph.add_pages({page: [row.get(id_, 0.0) for id_ in ids] for page, row in relevance.items()})
+        self._graph.add_links(sorted(citations, key=lambda link: finders.get(link.target) != link.source))
         self._loaded_links = self._graph.size
         self._rank()
 

@@ -4,20 +4,23 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import urljoin
 
 from bingo.crawl.recording import Finding, follow, settle
 from bingo.crawl.visits import Visit, visit
 from bingo.crawl.web import Web
-from bingo.errors import BingoError, InputError
+from bingo.errors import BingoError, BusyError, InputError
 from bingo.filing import Filer, Verdict
 from bingo.learning import examples
-from bingo.learning.learner import current_filer
+from bingo.learning.learner import current_filer, stored_filer
 from bingo.project import Project
 from bingo.store import documents, frontier
-from bingo.store.frontier import Place, Source, State
-from bingo.urls import host_of, is_web
+from bingo.store.frontier import Place, Reach, Source, State
+from bingo.urls import host_of, is_web, url_key
 
 log = logging.getLogger(__name__)
+
+_THIN = 30
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,17 @@ class Seeding:
     filer: Filer
     visits: Sequence[Visit]
     hosts: frozenset[str]  # of the examples and the start pages
+
+
+async def ready_filer(web: Web) -> Filer:
+    """A model that knows today's examples. While a crawl runs, it is the crawl's."""
+    try:
+        with web.project.lock():
+            return (await sow(web)).filer
+    except BusyError:
+        if filer := stored_filer(web.project):
+            return filer
+        raise
 
 
 async def sow(web: Web, run_id: int | None = None, start: Sequence[str] = ()) -> Seeding:
@@ -39,21 +53,41 @@ async def sow(web: Web, run_id: int | None = None, start: Sequence[str] = ()) ->
     pages = [place for place in seeds.values() if is_web(place.url)]
     visits = await asyncio.gather(*(visit(web, place) for place in _unfetched(project, pages)))
     findings = [Finding.of(document, seeds[url]) for url, document in files.items()]
-    findings += [Finding.of(one.document, one.place, one.request) for one in visits if one.document]
-    _store(project, run_id, visits, findings)
+    _store(project, run_id, visits, [*findings, *_findings(visits)])
     _report(project, pages, visits)
-    examples.enrol(project, given)
-    if project.settings.language == "english" and not project.wordnet:
-        log.warning(
-            "WordNet is missing, so topics and queries are not widened. `bingo ontology fetch` gets it."
-        )
-    filer = await asyncio.to_thread(current_filer, project)
-    for topic in project.tree.topics:
-        if topic not in filer.model.topics and project.tree.is_leaf(topic):
-            log.warning("The topic %s is left out, since none of its examples could be used.", topic)
     leading = [one.url for one in given if one.positive and is_web(one.url)]
+    if run_id:
+        visits += await _climb(web, run_id, leading)
+    examples.enrol(project, given)
+    filer = await asyncio.to_thread(current_filer, project)
+    _report_gaps(filer)
     landed = [one.document.url for one in visits if one.document]
     return Seeding(filer, visits, frozenset(map(host_of, [*leading, *start, *landed])) - {""})
+
+
+async def _climb(web: Web, run_id: int, urls: Sequence[str]) -> list[Visit]:
+    """Where the frontier is thin, as it is after PDFs, start also from the folders above the examples."""
+    project = web.project
+    above = {url: Place(url, referrer_id=url_key(below)) for below in urls for url in _folders_above(below)}
+    with project.store.transaction() as db:
+        if len(frontier.best(db, Reach(), _THIN)) >= _THIN:
+            return []
+        known = frontier.places(db, [place.id for place in above.values()])
+    untried = [place for place in above.values() if known.get(place.id, place).state is State.QUEUED]
+    nearest = sorted(untried, key=lambda place: -place.url.count("/"))[: web.budget.left // 4]
+    visits = await asyncio.gather(*(visit(web, place) for place in nearest))
+    _store(project, run_id, visits, _findings(visits))
+    return visits
+
+
+def _folders_above(url: str) -> list[str]:
+    """The two nearest folders, and the home page."""
+    parent = urljoin(url, ".." if url.endswith("/") else ".")
+    return [parent, urljoin(parent, ".."), urljoin(url, "/")]
+
+
+def _findings(visits: Sequence[Visit]) -> list[Finding]:
+    return [Finding.of(one.document, one.place, one.request) for one in visits if one.document]
 
 
 def _unfetched(project: Project, seeds: Sequence[Place]) -> list[Place]:
@@ -88,3 +122,12 @@ def _report(project: Project, pages: Sequence[Place], visits: Sequence[Visit]) -
     for place in failed:
         role = "example" if place.source is Source.EXAMPLE else "start page"
         log.warning("The %s %s was not fetched: %s.", role, place.url, place.outcome)
+
+
+def _report_gaps(filer: Filer) -> None:
+    project = filer.project
+    if project.settings.language == "english" and not project.wordnet:
+        log.warning("WordNet is missing, which weakens focus and queries. Run `bingo ontology fetch`.")
+    for topic in project.tree.topics:
+        if topic not in filer.model.topics and project.tree.is_leaf(topic):
+            log.warning("The topic %s is left out, since none of its examples could be used.", topic)

@@ -23,15 +23,17 @@ _RANKED_PAGES = 2000
 
 def current_filer(project: Project) -> Filer:
     """The latest model, or a new one if the user has changed what is taught. Then all is filed again."""
-    with project.store.transaction() as db:
-        version = models.latest(db)
-    if version and version.teaching == _teaching(project):
-        filer = Filer.stored(project, version)
-    else:
-        filer = learn(project, Phase.LEARNING)
+    filer = stored_filer(project) or learn(project, Phase.LEARNING)
     if refile(filer, before=filer.version.first_id):
         rank_authorities(project)
     return filer
+
+
+def stored_filer(project: Project) -> Filer | None:
+    """The latest model, unless the teaching has changed since."""
+    with project.store.transaction() as db:
+        version = models.latest(db)
+    return Filer.stored(project, version) if version and version.teaching == _teaching(project) else None
 
 
 def learn(project: Project, phase: Phase) -> Filer:

@@ -1,11 +1,12 @@
 """Gathering what a training sees: the examples, a sample of the crawl, and a background of no topic."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
 from bingo.project import Project
 from bingo.store import Db, directory, documents, topics
 from bingo.store.documents import Stored
+from bingo.store.topics import Example
 from bingo.urls import host_of, is_web, key
 from classifiers.terms import Bag, words
 from classifiers.training import Lesson, Syllabus
@@ -22,35 +23,45 @@ def gather(project: Project) -> Syllabus:
     """Topics with nothing to learn from, since their examples are out of reach, are left out."""
     with project.store.transaction() as db:
         taught = topics.taught(db)
+        archetypes = topics.taught(db, topics.ARCHETYPES)
         examples = documents.load(db, [example.document_id for example in taught])
         crawled = [
-            page for page in _sample(db).values() if page.id not in examples and _may_teach(project, page)
+            page
+            for page in _sample(db, archetypes).values()
+            if page.id not in examples and _may_teach(project, page)
         ]
     repeated = _repeated_lines([*examples.values(), *crawled])
     texts = {page.id: project.bag(page.title, _without(repeated, page)) for page in examples.values()}
     texts |= {page.id: project.bag(page.title, page.text) for page in crawled}
-    given: dict[str, dict[bool, list[int]]] = defaultdict(lambda: {True: [], False: []})
-    for example in taught:
-        given[example.topic][example.positive].append(example.document_id)
-    queries = {}
-    for topic in project.settings.topic:
-        if bag := _query_bag(project, topic.query):
-            queries[topic.path] = key(f"query:{topic.path}")
-            texts[queries[topic.path]] = bag
-    lessons = {
-        path: Lesson(given[path][True], given[path][False], queries.get(path)) for path in {*given, *queries}
-    }
+    queries = {topic.path: _query_bag(project, topic.query) for topic in project.settings.topic}
+    texts |= {_query_key(path): bag for path, bag in queries.items() if bag}
+    lessons = {path: _lesson(path, taught, archetypes, texts) for path in project.tree.topics}
     teachable = [path for path, lesson in lessons.items() if lesson.examples or lesson.query]
     tree = TopicTree(teachable, project.settings.hierarchies)
-    lessons = {path: lessons[path] for path in tree.topics if path in lessons}
+    lessons = {path: lessons[path] for path in tree.topics}
     return Syllabus(
         project.analyzer, tree, texts, lessons, [page.id for page in crawled], _background(project)
     )
 
 
-def _sample(db: Db) -> Mapping[int, Stored]:
+def _lesson(
+    topic: str, taught: Sequence[Example], archetypes: Sequence[Example], texts: Collection[int]
+) -> Lesson:
+    return Lesson(
+        examples=[one.document_id for one in taught if one.topic == topic and one.positive],
+        counterexamples=[one.document_id for one in taught if one.topic == topic and not one.positive],
+        query=_query_key(topic) if _query_key(topic) in texts else None,
+        archetypes=[one.document_id for one in archetypes if one.topic == topic and one.document_id in texts],
+    )
+
+
+def _query_key(topic: str) -> int:
+    return key(f"query:{topic}")
+
+
+def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, Stored]:
     """The latest pages and the best of each topic: as many in a large crawl as in a small one."""
-    ids = [example.document_id for example in topics.taught(db, topics.ARCHETYPES)]
+    ids = [example.document_id for example in archetypes]
     topic_ids = topics.ids(db).values()
     for topic_id in topic_ids:
         ids += directory.best_pages(db, topic_id, max(_FILED_PAGES // len(topic_ids), 10))

@@ -9,7 +9,7 @@ from bingo.project import Project
 from bingo.search.snippets import snippet
 from bingo.store import directory, documents, index, topics
 from bingo.store.directory import Listing
-from bingo.store.documents import Kind
+from bingo.store.documents import Kind, Stored
 from bingo.store.index import Wanted
 from classifiers.terms import SHORTEST_PART, Analyzer
 from classifiers.tree import within
@@ -43,8 +43,12 @@ def search(project: Project, words: str, in_topics: Sequence[str] = (), limit: i
         )
 
     return [
-        Hit(listing, snippet(texts[listing.id].text, wanted_in), scores[listing.id]) for listing in listings
+        Hit(listing, snippet(_body(texts[listing.id]), wanted_in), scores[listing.id]) for listing in listings
     ]
+
+
+def _body(document: Stored) -> str:
+    return document.text.removeprefix(f"{document.title}\n")
 
 
 def _wanted(analyzer: Analyzer, words: str) -> list[Wanted]:

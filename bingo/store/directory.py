@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
 from bingo.store.documents import Kind
 from bingo.store.frontier import Source
-from bingo.store.statements import chunks, select_in
+from bingo.store.statements import chunks, select_in, upsert
 from bingo.store.tables import documents, filings, topics
 
 
@@ -52,6 +52,16 @@ def refile(db: Connection, ids: Collection[int], new: Sequence[Shelving]) -> Non
     if new:
         rows = [vars(one) | {"authority": authority.get((one.document_id, one.topic_id), 0.0)} for one in new]
         db.execute(filings.insert(), rows)
+
+
+def shelve(db: Connection, shelving: Shelving) -> None:
+    """File a document anew in one hierarchy, and leave its other filings."""
+    upsert(db, filings, [vars(shelving) | {"authority": 0.0}], ["topic_id", "confidence", "authority"])
+
+
+def unshelve(db: Connection, document_id: int, paths: Collection[str]) -> None:
+    named = select(topics.c.id).where(topics.c.path.in_(paths))
+    db.execute(filings.delete().where(filings.c.document_id == document_id, filings.c.topic_id.in_(named)))
 
 
 def note_authorities(db: Connection, topic_id: int, authorities: Mapping[int, float]) -> None:

@@ -29,11 +29,7 @@ def pairs_leaving(db: Connection, sources: Collection[int]) -> list[tuple[int, i
     return [(source, end) for source, end in select_in(db, query, links.c.source_id, sources)]
 
 
-def arriving(db: Connection, target: int, count: int) -> list[int]:
-    """Some of the documents that link to a page."""
-    return list(db.scalars(select(links.c.source_id).where(links.c.target_id == target).limit(count)))
-
-
-def anchor(db: Connection, source: int, target: int) -> str:
+def anchor(db: Connection, source: int, target: int) -> str | None:
+    """None if there is no such link."""
     query = select(links.c.anchor).where(links.c.source_id == source, links.c.target_id == target)
-    return db.scalar(query) or ""
+    return db.execute(query).scalar_one_or_none()

@@ -68,6 +68,13 @@ def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Exampl
     return [Example(row.path, row.document_id, Origin(row.origin), row.positive, row.value) for row in rows]
 
 
+def forget(db: Connection, lessons: Iterable[Example]) -> None:
+    id_of = ids(db)
+    for one in lessons:
+        same = (examples.c.topic_id == id_of[one.topic], examples.c.document_id == one.document_id)
+        db.execute(examples.delete().where(*same, examples.c.origin == one.origin))
+
+
 def teach(db: Connection, lessons: Iterable[Example], *, in_place_of: Collection[Origin] = ()) -> None:
     db.execute(examples.delete().where(examples.c.origin.in_(in_place_of)))
     id_of = ids(db)

@@ -1,0 +1,52 @@
+"""`bingo demo`"""
+
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bingo.cli import crawl
+from bingo.cli.common import say
+from bingo.cli.search import print_hits
+
+if TYPE_CHECKING:
+    from bingo.project import Project
+
+_WORDS = "owl feathers"
+
+
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("bingo-demo")) -> None:
+    """Crawl a small web that bingo serves itself, and show the result."""
+    from bingo.demo import demo_project
+    from bingo.project import Project
+    from bingo.search import search
+
+    os.environ.pop("BINGO_DATABASE", None)  # the demo must not end up in a real project's database
+    with demo_project(folder):
+        project = Project(folder)
+        _heading("Crawling a newspaper and a library on this machine, from three examples for each topic")
+        crawl.print_summary(crawl.run(project))
+    _heading("The directory")
+    _print_directory(project)
+    _heading(f"A search for: {_WORDS}")
+    print_hits(search(project, _WORDS, limit=3))
+    _heading("Next")
+    here = f"--project {shlex.quote(str(folder))}"
+    say(f"  bingo {here} search telescope --topic Science\n  bingo {here} status")
+    say("  bingo init my-project      starts a project of your own")
+
+
+def _heading(text: str) -> None:
+    say(f"\n{text}\n", "bold underline")
+
+
+def _print_directory(project: "Project") -> None:
+    from bingo.store import directory
+
+    with project.store.transaction() as db:
+        found = [page for page in directory.all_pages(db, filed_only=True) if page.source != "example"]
+    for topic in project.tree.topics:
+        if titles := [page.title for page in found if page.topic == topic]:
+            say(f"  {topic}: {', '.join(titles[:8])}{f' and {len(titles) - 8} more' * (len(titles) > 8)}")

@@ -1,0 +1,94 @@
+"""`bingo topic show` and `bingo topic clusters`"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
+from bingo.cli.topic import TopicArgument
+
+if TYPE_CHECKING:
+    from bingo.tuning.report import Mention, Report
+
+_SHOWN = 10
+_TITLES = 4
+
+
+def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
+    """Show what a topic has learned, how well, and what to label next."""
+    from bingo.crawl.engine import errand
+    from bingo.crawl.seeds import ready_filer
+    from bingo.project import Project
+    from bingo.tuning.report import report
+
+    opened = Project(project)
+    topic = opened.topic(path)
+    found = report(errand(opened, ready_filer), topic)
+    if json:
+        print_json([asdict(found)])
+    else:
+        _print_report(found)
+
+
+def _print_report(report: "Report") -> None:
+    say(f"{report.topic}, filed from a confidence of {report.threshold:.2f}", "bold")
+    say(f"Telling words: {', '.join(report.words)}")
+    precision = "unknown (it needs counterexamples or a second topic)"
+    precision = precision if report.precision is None else f"{report.precision:.2f}"
+    recall = "unknown (it needs two examples)" if report.recall is None else f"{report.recall:.2f}"
+    say(f"Cross-validated on the labelled pages: precision {precision}, recall {recall}")
+    if report.confused_with:
+        say(
+            "Confused with: " + ", ".join(f"{topic} ({n} pages)" for topic, n in report.confused_with.items())
+        )
+    _print_pages("Examples, with their confidence when held out", report.examples)
+    _print_pages("Doubtful examples: remove them, or add more of their kind", report.doubtful)
+    _print_pages("Counterexamples", report.counterexamples)
+    for reason in dict.fromkeys(mention.note for mention in report.archetypes):
+        _print_pages(f"Archetypes, {reason}", [one for one in report.archetypes if one.note == reason])
+    _print_pages("Authorities", report.authorities)
+    _print_pages("Worth labelling next, with `bingo page move` or `reject`", report.worth_labelling)
+
+
+def _print_pages(heading: str, mentions: Sequence["Mention"]) -> None:
+    if mentions:
+        say(f"\n{heading}", "bold")
+    for mention in mentions[:_SHOWN]:
+        note = f"  ({mention.note})" if mention.note not in f"{heading} given in bingo.toml" else ""
+        say(f"  {mention.value or 0:.2f}  {mention.title[:50]}  {mention.url}{note}")
+    if len(mentions) > _SHOWN:
+        say(f"  and {len(mentions) - _SHOWN} more; --json lists all")
+
+
+def clusters(
+    path: TopicArgument,
+    count: Annotated[
+        int | None, typer.Option(min=2, max=50, help="How many groups. Default: the clearest.")
+    ] = None,
+    adopt: Annotated[int | None, typer.Option(metavar="N", help="Make group N a subtopic.")] = None,
+    name: Annotated[str, typer.Option(help="The name of that subtopic.")] = "",
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Group a topic's pages, and turn a group into a subtopic."""
+    from bingo.project import Project
+    from bingo.tuning import clusters as clustering
+
+    opened = Project(project)
+    topic = opened.topic(path)
+    groups = clustering.groups(opened, topic, count)
+    if adopt is not None:
+        subtopic = clustering.adopt(opened, topic, groups, adopt, name)
+        if json:
+            print_json([subtopic.model_dump()])
+        else:
+            say(f"Added {subtopic.path} with {len(subtopic.examples)} examples. `bingo retrain` fills it.")
+        return
+    for number, group in enumerate(groups, 1):
+        if json:
+            print_json([{"group": number, "words": group.words, "pages": [page.url for page in group.pages]}])
+        else:
+            say(f"{number}. {', '.join(group.words)} ({len(group.pages)} pages)", "bold")
+            say(f"   {'; '.join(page.title[:50] for page in group.pages[:_TITLES])}")

@@ -1,0 +1,74 @@
+"""A small web of our own on loopback, and a project that crawls it."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import tomlkit
+
+from bingo.demo.sites import Library, Page, newspaper
+from bingo.errors import InputError
+from bingo.files import read_text, write_text
+from bingo.urls import host_of
+
+_HEADING = "# Written by `bingo demo`, which starts this project afresh each time.\n"
+_EXAMPLES = {
+    "Science/Birds": ["barn-owl", "robin", "heron"],
+    "Science/Astronomy": ["mars", "moon", "venus"],
+    "Baking": ["sourdough", "scones", "baguette"],
+}
+
+
+@contextmanager
+def demo_project(folder: Path) -> Iterator[None]:
+    """Serve the demo's web, and write a project for it into the folder."""
+    _clear(folder)
+    with _serve(Library().get) as library, _serve(newspaper(library).get) as paper:
+        crawl = {
+            "contact": "mailto:demo@example.org",
+            "allowed_hosts": [host_of(paper), host_of(library)],
+            "allow_private_addresses": True,
+            "delay": 0,
+            "max_pages": 300,
+            "max_time": "45s",
+        }
+        topics = [
+            {"path": path, "examples": [paper + name for name in names]} for path, names in _EXAMPLES.items()
+        ]
+        write_text(folder / "bingo.toml", _HEADING + tomlkit.dumps({"crawl": crawl, "topic": topics}))
+        yield
+
+
+def _clear(folder: Path) -> None:
+    settings = folder / "bingo.toml"
+    if settings.is_file() and read_text(settings).startswith(_HEADING):
+        for file in folder.glob("bingo.db*"):
+            file.unlink()
+    elif folder.is_file() or any(folder.glob("*")):
+        raise InputError(f"{folder} holds something other than the demo. Name a new folder: bingo demo DIR.")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def _serve(get: Callable[[str], Page | None]) -> Iterator[str]:
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            page = get(self.path)
+            content_type, body = page or ("text/plain", b"Not found")
+            self.send_response(200 if page else 404)
+            self.send_header("Content-Type", content_type)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, format: str, *args: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

@@ -1,0 +1,61 @@
+"""Groups among a topic's pages, as candidates for subtopics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+from bingo.errors import InputError
+from bingo.project import Project
+from bingo.settings import TopicSettings, new_topic
+from bingo.settings import topics as topic_settings
+from bingo.store import directory, documents, topics
+from bingo.store.documents import Stored
+from bingo.urls import is_web
+from classifiers.clusters import FEWEST_PAGES, cluster
+
+MOST_PAGES = 2000
+_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class Group:
+    words: Sequence[str]
+    pages: Sequence[Stored]  # the most typical first
+
+
+def groups(project: Project, topic: str, count: int | None = None) -> list[Group]:
+    """The same pages always give the same groups, in the same order."""
+    with project.store.transaction() as db:
+        ids = directory.best_pages(db, topics.ids(db).get(topic, 0), MOST_PAGES)
+        pages = sorted(documents.load(db, ids).values(), key=lambda page: (page.title, page.id))
+    if len(pages) < max(FEWEST_PAGES, count or 0):
+        raise InputError(f"{topic} has {len(pages)} pages of its own, too few to group. Crawl further first.")
+    found = []
+    for one in cluster(project.analyzer, [project.bag(page.title, page.text) for page in pages], count):
+        members = [pages[position] for position in one.members]
+        spelled = project.analyzer.spellings("\n".join(f"{page.title}\n{page.text}" for page in members[:50]))
+        found.append(Group([spelled.get(term, term) for term in one.terms], members))
+    return found
+
+
+def adopt(project: Project, topic: str, found: Sequence[Group], number: int, name: str = "") -> TopicSettings:
+    """Make a group a subtopic. The other groups' typical pages keep it from taking the whole topic."""
+    if not 1 <= number <= len(found):
+        raise InputError(f"There is no group {number}: choose from 1 to {len(found)}.")
+    chosen = found[number - 1]
+    others = chain.from_iterable(zip_longest(*(group.pages for group in found if group is not chosen)))
+    subtopic = new_topic(
+        path=f"{topic}/{name or ' '.join(chosen.words[:2]).capitalize()}",
+        examples=_entries(chosen.pages),
+        counterexamples=_entries([page for page in others if page], 2 * _EXAMPLES),
+    )
+    if subtopic.path in project.tree.topics:
+        raise InputError(f'There is a topic "{subtopic.path}" already. Choose another with --name.')
+    topic_settings.add(project.folder, [subtopic])
+    return subtopic
+
+
+def _entries(pages: Sequence[Stored], count: int = _EXAMPLES) -> list[str]:
+    return [page.url if is_web(page.url) else page.url.removeprefix("file:") for page in pages if page.url][
+        :count
+    ]

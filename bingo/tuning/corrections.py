@@ -1,0 +1,102 @@
+"""Correcting the directory. Nothing here needs a new crawl."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from bingo.errors import InputError
+from bingo.filing import Filer, index_entry
+from bingo.learning import learner
+from bingo.project import Project
+from bingo.settings import new_topic
+from bingo.settings import topics as topic_settings
+from bingo.store import Db, directory, documents, frontier, index, topics
+from bingo.store.directory import Shelving
+from bingo.store.documents import Stored
+from bingo.store.topics import Example, Origin
+from bingo.urls import normalize, url_key
+from classifiers.tree import within
+
+
+@dataclass(frozen=True)
+class Move:
+    old: str | None
+    new: str | None
+
+
+def move_page(project: Project, url: str, topic: str) -> None:
+    """File a page under a topic for good. It becomes an example there, and a counterexample where it was."""
+    tree = project.tree
+    with project.lock(), project.store.transaction() as db:
+        page = _stored_page(db, url)
+        if page.barrier:
+            raise InputError(f"{url} cannot be an example: it is {page.barrier}.")
+        (listing,) = directory.listings(db, [page.id])
+        left = [old for old in listing.topics if tree.hierarchy(old) == tree.hierarchy(topic)]
+        lessons = [Example(old, page.id, Origin.CORRECTION, False) for old in left if not within(topic, old)]
+        overruled = [one for one in topics.taught(db, [Origin.CORRECTION]) if one.document_id == page.id]
+        topics.keep_only(db, tree.topics)
+        topics.forget(db, [one for one in overruled if within(topic, one.topic)])
+        topics.teach(db, [*lessons, Example(topic, page.id, Origin.CORRECTION)])
+        ids = topics.ids(db)
+        directory.shelve(db, Shelving(page.id, ids.get(tree.hierarchy(topic), 0), ids[topic], 1.0))
+        index.remove(db, [page.id])
+        index.add(db, [index_entry(project.analyzer, page)])
+
+
+def reject_page(project: Project, url: str, topic: str | None) -> list[str]:
+    """Take a page out of a topic, or out of all that it is filed under. Returns those topics."""
+    with project.lock(), project.store.transaction() as db:
+        page = _stored_page(db, url)
+        (listing,) = directory.listings(db, [page.id])
+        rejected = [topic] if topic else list(listing.topics)
+        if not rejected:
+            raise InputError(f"{url} is not filed. To make it a counterexample all the same, give --topic.")
+        topics.keep_only(db, project.tree.topics)
+        topics.teach(db, [Example(path, page.id, Origin.CORRECTION, False) for path in rejected])
+        left = [old for old in listing.topics if any(within(old, path) for path in rejected)]
+        directory.unshelve(db, page.id, left)
+        if len(left) == len(listing.topics):
+            index.remove(db, [page.id])
+    return rejected
+
+
+def _stored_page(db: Db, url: str) -> Stored:
+    id_ = url_key(normalize(url) or url)
+    place = frontier.places(db, [id_]).get(id_)
+    id_ = (place and place.redirect_id) or id_
+    if page := documents.load(db, [id_]).get(id_):
+        return page
+    raise InputError(f"{url} has not been fetched. To teach from it, use `bingo topic add`.")
+
+
+def move_topic(project: Project, typed_old: str, typed_new: str) -> str:
+    old, new = project.topic(typed_old), new_topic(path=typed_new).path
+    if new in project.tree.topics:
+        raise InputError(f'There is a topic "{new}" already. To merge two, move the examples in bingo.toml.')
+    if within(new, old):
+        raise InputError(f'"{old}" cannot be moved below itself.')
+    with project.lock(), project.store.transaction() as db:
+        topics.move(db, old, new)
+        topic_settings.move(project.folder, old, new)
+    return new
+
+
+def filed_topics(project: Project) -> dict[int, str | None]:
+    with project.store.transaction() as db:
+        return {page.id: page.topic for page in directory.all_pages(db, filed_only=True)}
+
+
+def refile_all(filer: Filer) -> None:
+    """Make the whole directory agree with a model that has seen the stored pages."""
+    project, version = filer.project, filer.version
+    with project.store.transaction() as db:
+        unseen = documents.count(db) > version.pages
+    if unseen:
+        filer = learner.learn(project, version.phase)
+    learner.refile(filer, filer.version.id)
+    learner.rank_authorities(project)
+
+
+def moves(before: dict[int, str | None], after: dict[int, str | None]) -> Counter[Move]:
+    pairs = (Move(before.get(id_), after.get(id_)) for id_ in before.keys() | after.keys())
+    return Counter(move for move in pairs if move.old != move.new)

@@ -1,0 +1,48 @@
+"""Groups of similar pages, each named by the terms that tell it from the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from classifiers.features import FeatureSpace, Floats, Indices, best, mutual_information
+from classifiers.terms import Analyzer, Bag
+
+FEWEST_PAGES = 6
+_MOST_GROUPS = 8
+_DIMENSIONS = 20
+_NAMING_TERMS = 6
+
+
+@dataclass(frozen=True)
+class Cluster:
+    terms: Sequence[str]
+    members: Sequence[int]  # positions among the bags, the most typical first
+
+
+def cluster(analyzer: Analyzer, bags: Sequence[Bag], count: int | None = None) -> list[Cluster]:
+    """The largest first. Without a `count`, the one with the clearest gaps between groups is taken."""
+    space = FeatureSpace.of(analyzer, bags)
+    vectors = space.vectors(bags)
+    left, strengths, _ = randomized_svd(vectors, min(_DIMENSIONS, *vectors.shape), random_state=0)
+    points = normalize(left * strengths)
+    distinct = len(np.unique(points.round(6), axis=0))
+    counts = [count] if count else range(2, min(_MOST_GROUPS, len(bags) // 3) + 1)
+    groupings = [KMeans(min(k, distinct), n_init=10, random_state=0).fit_predict(points) for k in counts]
+    labels = max(groupings, key=lambda labels: _clarity(points, labels))
+    clusters = []
+    for label in np.unique(labels):
+        inside = labels == label
+        telling = mutual_information(vectors, inside)
+        terms = [space.terms[column] for column in best(telling, _NAMING_TERMS) if telling[column] > 0]
+        typical = best(points[inside] @ points[inside].mean(axis=0), len(bags))
+        clusters.append(Cluster(terms, np.flatnonzero(inside)[typical].tolist()))
+    return sorted(clusters, key=lambda one: -len(one.members))
+
+
+def _clarity(points: Floats, labels: Indices) -> float:
+    return float(silhouette_score(points, labels)) if 1 < len(set(labels)) < len(labels) else 0.0

@@ -1,0 +1,109 @@
+"""What a page's name says of it: the anchors that point to it, and its URL."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.features import Floats
+from classifiers.tables import Membership, Numbering, mean, peak, total
+from classifiers.terms import Analyzer, words
+
+_MOST_WORDS = 12
+_LONGEST_PHRASE = 4
+_NUMBER = re.compile(r"\d+")
+_EXTENSION = re.compile(r"\.[a-z0-9]{1,5}$")
+
+
+class Names:
+    """The words and phrases that name pages, and the terms in which a dictionary defines those.
+
+    A word is judged by how the pages that it names have turned out, and by its definition. So
+    "Kestrel" is known for a bird, and "Peru" for yet another country, before either is fetched.
+    """
+
+    def __init__(
+        self,
+        analyzer: Analyzer,
+        score: Callable[[Sequence[str]], Floats],
+        describe: Callable[[str], str] | None,
+    ) -> None:
+        self._analyzer = analyzer
+        self._score = score
+        self._describe = describe
+        self._tokens = Numbering()  # terms, and the shapes of folders
+        self._entries = Numbering()  # words and phrases that the dictionary has
+        self._concepts = Numbering()  # the terms of their definitions
+        self._by_token, self._by_word, self._by_phrase, self._by_concept = (Membership() for _ in range(4))
+        self._seen: set[tuple[int, str]] = set()
+        self._unscored: list[str] = []
+        self._meanings = score([])
+
+    def add(self, page: int, anchor: str, url: str) -> str:
+        """Note what one link calls a page. Returns that as text."""
+        parts = urlsplit(url)
+        folder, _, last = unquote(parts.path).rstrip("/").rpartition("/")
+        own = _EXTENSION.sub("", last)
+        if (page, "") not in self._seen:
+            self._seen.add((page, ""))
+            shape = _NUMBER.sub("0", f"{parts.netloc}{folder}/")
+            self._add_tokens(page, [shape, *self._analyzer.terms(f"{folder} {parts.query}")[:_MOST_WORDS]])
+        for name in (own, anchor):
+            self._add_name(page, words(name)[:_MOST_WORDS])
+        return f"{anchor} {own} {folder} {unquote(parts.query)}"
+
+    def _add_name(self, page: int, name: Sequence[str]) -> None:
+        phrase = " ".join(name)
+        if (page, phrase) in self._seen:
+            return
+        self._seen.add((page, phrase))
+        telling = [word for word in name if self._analyzer.term(word)]
+        self._add_tokens(page, ["0" if word.isdigit() else self._analyzer.term(word) for word in telling])
+        for word in telling:
+            self._look_up(word, page, self._by_word)
+        if telling and len(name) <= _LONGEST_PHRASE:
+            self._look_up(phrase, page, self._by_phrase)
+
+    def _add_tokens(self, page: int, tokens: Sequence[Hashable]) -> None:
+        for token in tokens:
+            self._by_token.add(self._tokens[token], page)
+
+    def _look_up(self, entry: str, page: int, pages: Membership) -> None:
+        if entry not in self._entries:
+            definition = self._describe(entry) if self._describe else ""
+            if not definition:
+                return
+            self._unscored.append(definition)
+            for term in dict.fromkeys(self._analyzer.terms(definition)):
+                self._by_concept.add(self._concepts[term], self._entries[entry])
+        pages.add(self._entries[entry], page)
+
+    def record(self, outcomes: Floats, fetched: Floats) -> Floats:
+        """For each page, how the fetched pages with the same tokens turned out."""
+        tokens = self._by_token.matrix(len(self._tokens), len(fetched))
+        return mean(tokens.T, total(tokens, outcomes) / (total(tokens, fetched) + 1.5))
+
+    def evidence(self, surprise: Floats, fetched: Floats) -> dict[str, Floats]:
+        """`surprise` is each fetched page's relevance, less the mean."""
+        if self._unscored:
+            self._meanings = np.vstack([self._meanings, self._score(self._unscored)])
+            self._unscored = []
+        entries, pages = len(self._entries), len(fetched)
+        concepts = self._by_concept.matrix(len(self._concepts), entries)
+        by_word, by_phrase = (pairs.matrix(entries, pages) for pairs in (self._by_word, self._by_phrase))
+
+        def kindred(names: sparse.coo_array) -> Floats:
+            share = np.maximum(total(names.T, np.ones((entries, 1))), 1) ** -0.5
+            sums, counts = (total(concepts, total(names, values * share)) for values in (surprise, fetched))
+            return mean(names.T, mean(concepts.T, sums / (counts + 1.5)))
+
+        return {
+            "tokens": self.record(surprise, fetched),
+            "defined": mean(by_phrase.T, np.ones_like(self._meanings)),
+            "phrase meaning": mean(by_phrase.T, self._meanings),
+            "word meaning": peak(by_word.T, self._meanings),
+            "phrase kindred": kindred(by_phrase),
+            "word kindred": kindred(by_word),
+        }

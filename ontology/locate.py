@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 DEBIAN_WORDNET = Path("/usr/share/wordnet")
+DEBIAN_THESAURUS = Path("/usr/share/openthesaurus-de/openthesaurus.txt")
 
 
 def data_folder() -> Path:
@@ -17,6 +18,12 @@ def find_wordnet(folder: Path | None = None) -> Path | None:
     """WordNet's folder or NLTK's archive of it. `folder` is tried before the usual places."""
     places = [*([folder] if folder else []), *_nltk_places(), DEBIAN_WORDNET, data_folder() / "wordnet"]
     return next(filter(_holds_wordnet, places), None)
+
+
+def find_thesaurus() -> Path | None:
+    """The German OpenThesaurus."""
+    places = (DEBIAN_THESAURUS, data_folder() / "openthesaurus" / DEBIAN_THESAURUS.name)
+    return next((place for place in places if os.access(place, os.R_OK)), None)
 
 
 def _holds_wordnet(place: Path) -> bool:

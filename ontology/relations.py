@@ -1,10 +1,16 @@
 """What every ontology answers with."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 _WORD = re.compile(r"[^\W_]+")
+
+
+class OntologyError(ValueError):
+    """A file that is not an ontology. The message goes on from the file's name."""
 
 
 class Kind(StrEnum):
@@ -12,6 +18,9 @@ class Kind(StrEnum):
     HYPERNYM = "hypernym"
     HYPONYM = "hyponym"
     INSTANCE = "instance"
+
+
+_WEIGHTS = {Kind.SYNONYM: 0.95, Kind.INSTANCE: 0.85, Kind.HYPONYM: 0.8, Kind.HYPERNYM: 0.7}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +32,22 @@ class Relation:
     other: str
     weight: float
 
+    @classmethod
+    def usual(cls, word: str, kind: Kind, other: str, share: float = 1.0) -> "Relation":
+        """With the usual weight of its kind, or a share of that."""
+        return cls(word, kind, other, round(_WEIGHTS[kind] * share, 3))
+
+
+def strongest(relations: Iterable[Relation]) -> list[Relation]:
+    """One relation for each other word, the most similar first."""
+    best: dict[str, Relation] = {}
+    for relation in sorted(relations, key=lambda relation: (-relation.weight, relation.other)):
+        best.setdefault(relation.other, relation)
+    return [relation for relation in best.values() if relation.other != relation.word]
+
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
 
 
 def concept(name: str) -> str:

@@ -3,20 +3,18 @@
 import random
 import threading
 import zipfile
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from ontology.relations import Kind, Relation, concept, words_of
+from ontology.combined import Ontology
+from ontology.relations import Kind, Relation, concept, strongest, words_of
 
 Synset = Any  # NLTK has no type annotations
 
-_WEIGHTS = {Kind.SYNONYM: 0.95, Kind.INSTANCE: 0.85, Kind.HYPONYM: 0.8, Kind.HYPERNYM: 0.7}
 _MAX_SENSES = 8
 _MAX_CONTEXT = 60
-_WIDENING_FANOUT = 12
 _CACHE_SIZE = 20_000
 _FILLERS = frozenset(
     words_of(
@@ -51,23 +49,11 @@ class WordNet:
         word = concept(name)
         with self._lock:
             sense = self._sense(word, context)
-            found = list(self._edges(word, sense)) if sense else []
-        best: dict[str, Relation] = {}
-        for relation in sorted(found, key=lambda relation: (-relation.weight, relation.other)):
-            best.setdefault(relation.other, relation)
-        return [relation for relation in best.values() if relation.other != word]
+            return strongest(self._edges(word, sense)) if sense else []
 
     def widen(self, words: Sequence[str]) -> dict[str, float]:
         """Related words with their similarity, in the senses that fit the words together."""
-        given = {concept(word) for word in words}
-        related: dict[str, float] = {}
-        for word in words:
-            taken: Counter[Kind] = Counter()
-            for relation in self.relations(word, words):
-                taken[relation.kind] += 1
-                if taken[relation.kind] <= _WIDENING_FANOUT and relation.other not in given:
-                    related[relation.other] = max(relation.weight, related.get(relation.other, 0.0))
-        return dict(sorted(related.items(), key=lambda item: -item[1]))
+        return Ontology([self]).widen(words)
 
     def glosses(self, count: int, seed: int) -> list[str]:
         """A sample of definitions. It reads the data files directly, which spares loading the reader."""
@@ -139,8 +125,8 @@ class WordNet:
         ):
             for synset in synsets:
                 for name in synset.lemma_names():
-                    weight = _WEIGHTS[kind] * closeness / self._reader.sense_number(name, synset) ** 0.25
-                    yield Relation(word, kind, concept(name), round(weight, 3))
+                    rarity = self._reader.sense_number(name, synset) ** 0.25
+                    yield Relation.usual(word, kind, concept(name), closeness / rarity)
 
 
 def _parents(sense: Synset) -> list[Synset]:

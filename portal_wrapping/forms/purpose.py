@@ -1,0 +1,180 @@
+"""Does a form search, or does it write? Any sign of writing outweighs all signs of searching."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
+
+from portal_wrapping.forms import words
+from portal_wrapping.forms.form import BOXES, BUTTONS, MENUS, Control, Form
+from portal_wrapping.forms.ranges import ranges
+from portal_wrapping.forms.words import spaced
+
+_WRITING_KINDS = {
+    "password": "asks for a password",
+    "file": "uploads a file",
+    "email": "asks for an e-mail address",
+    "tel": "asks for a telephone number",
+}
+
+
+class Purpose(StrEnum):
+    SEARCH = "search"
+    UNSURE = "unsure"  # for a person to review
+    WRITE = "write"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    purpose: Purpose
+    reason: str
+
+    @property
+    def searchable(self) -> bool:
+        return self.purpose is Purpose.SEARCH
+
+
+def judge(form: Form) -> Verdict:
+    if reason := _writing_field(form) or _writing_button(form) or _writing_command(form):
+        return Verdict(Purpose.WRITE, reason)
+    if form.oversized:
+        return Verdict(Purpose.OTHER, "it has too many fields to read")
+    evidence = _plain_search(form)
+    if reason := _personal_field(form) or _writing_name(form):
+        doubtful = evidence and _presses_search(form)
+        return (
+            Verdict(Purpose.UNSURE, f"{evidence}, but {reason}")
+            if doubtful
+            else Verdict(Purpose.WRITE, reason)
+        )
+    if not form.of_kind(BOXES | MENUS):
+        return Verdict(Purpose.OTHER, "it has no field to type in or choose from")
+    if evidence := evidence or _likely_search(form):
+        doubt = _ambiguous_button(form)
+        return (
+            Verdict(Purpose.UNSURE, f"{evidence}, but {doubt}")
+            if doubt
+            else Verdict(Purpose.SEARCH, evidence)
+        )
+    if form.of_kind(BOXES):
+        return Verdict(Purpose.UNSURE, "nothing says whether it searches or writes")
+    return Verdict(Purpose.OTHER, "it only has menus, and nothing says that it searches")
+
+
+def search_button(form: Form) -> Control | None:
+    """The button that says "search", or else the one that the Enter key presses. Never one that writes."""
+    buttons = [button for button in form.of_kind(BUTTONS) if not button.override and not writes(button)]
+    named = [button for button in buttons if words.SEARCH.search(spaced(button.label))]
+    return next((button for button in [*named, *buttons] if button.kind != "button"), None)
+
+
+def writes(button: Control) -> str:
+    """What pressing the button does, if it is anything but reading."""
+    if words.CODE.search(spaced(button.label)):
+        return "runs code"
+    return words.deed(spaced(button.label)) or (
+        "" if _says_search(button) else words.deed(spaced(button.name))
+    )
+
+
+def _says_search(control: Control) -> bool:
+    prompt = control.values if control.kind in BOXES else ()
+    return bool(words.SEARCH.search(spaced(control.label, control.hints, *prompt)))
+
+
+def _presses_search(form: Form) -> bool:
+    button = search_button(form)
+    return button is not None and _says_search(button)
+
+
+def _writing_field(form: Form) -> str:
+    kinds = (control.kind for control in form.controls if control.kind in _WRITING_KINDS)
+    return next((f"it {_WRITING_KINDS[kind]}" for kind in kinds), "")
+
+
+def _writing_button(form: Form) -> str:
+    """A search form may have a second button, such as "Save this search", which is never pressed."""
+    for button in form.of_kind(BUTTONS):
+        if (deed := writes(button)) and not _presses_search(form):
+            return f'its button "{button.label or button.name}" {deed}'
+    return ""
+
+
+def _ambiguous_button(form: Form) -> str:
+    button = search_button(form)
+    if button and words.AMBIGUOUS.search(text := spaced(button.label)) and not words.SEARCH.match(text):
+        return f'its button "{button.label}" may write'
+    return ""
+
+
+def _writing_command(form: Form) -> str:
+    """Many programs take their command from a hidden field or from the action's query."""
+    pairs = [(field.name, field.values[0]) for field in form.controls if field.kind == "hidden"]
+    pairs += parse_qsl(_target(form).query)
+    for name, value in pairs:
+        if deed := words.commands_writing(name, value):
+            return f'with "{name}={value[:40]}" it {deed}'
+    return ""
+
+
+def _personal_field(form: Form) -> str:
+    if any(control.kind == "textarea" for control in form.controls):
+        return "it has a box for a longer text"
+    for box in form.of_kind(BOXES):
+        name = spaced(box.name)
+        asked = words.PERSONAL.search(name) or words.CODE.search(name)
+        if not asked and not _says_search(box):
+            asked = words.PERSONAL.search(spaced(box.label, box.hints, *box.values))
+        if asked:
+            return f'it asks for "{asked[0]}"'
+    return ""
+
+
+def _writing_name(form: Form) -> str:
+    """The last step of the action's path names the deed; earlier steps only name a part of the site."""
+    steps = [step for step in unquote(_target(form).path).split("/") if step]
+    for place, text in (("address", "".join(steps[-1:])), ("name", form.hints)):
+        deed = words.deed(spaced(text))
+        if deed and not (words.SEARCH.search(spaced(text)) and _is_about(deed)):
+            return f'its {place} "{text[:60]}" says that it {deed}'
+    return ""
+
+
+def _is_about(deed: str) -> bool:
+    """A "comment-search" searches comments, but a "save-search" saves."""
+    return deed not in ("changes something", "subscribes")
+
+
+def _target(form: Form) -> SplitResult:
+    """A GET form without an action may stand on any page of a site, whose address says nothing of it."""
+    return urlsplit(form.action if form.has_action or form.method == "POST" else "")
+
+
+def _plain_search(form: Form) -> str:
+    if button := next(filter(_says_search, form.of_kind(BUTTONS)), None):
+        return f'its button "{button.label or button.name or "(a picture)"}" searches'
+    if box := next((box for box in form.of_kind(BOXES) if box.kind == "search" or _says_search(box)), None):
+        return f'its field "{box.label or box.name}" takes search words'
+    for place, text in (
+        ("address", unquote(urlsplit(form.action).path) if form.has_action else ""),
+        ("name", form.hints),
+        ("heading", form.heading),
+    ):
+        if found := words.SEARCH.search(spaced(text)):
+            return f'its {place} says "{found[0]}"'
+    return ""
+
+
+def _likely_search(form: Form) -> str:
+    """Signs too weak to trust a POST on."""
+    boxes = form.of_kind(BOXES)
+    if form.method != "GET":
+        return ""
+    if box := next((box for box in boxes if words.QUERY_NAME.fullmatch(box.name.lower())), None):
+        return f'it sends "{box.name}", a usual name for search words, with GET'
+    hidden = (spaced(field.name, *field.values) for field in form.controls if field.kind == "hidden")
+    if boxes and any(map(words.SEARCH.search, hidden)):
+        return "a hidden field names a search, and it uses GET"
+    if boxes and ranges(form):
+        return "it filters by a range of values, with GET"
+    return ""

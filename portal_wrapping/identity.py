@@ -1,0 +1,28 @@
+"""What makes a record the same record again, whichever query found it and whichever wrapper read it."""
+
+import re
+from collections.abc import Collection, Sequence
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
+
+from portal_wrapping.service import Values
+
+_PASSING = re.compile(
+    r"(?:php|j|asp)?sess(?:ion)?_?id|rank|pos|position|highlight|hilite?|utm_\w+", re.IGNORECASE
+)
+
+
+def echoes(urls: Sequence[str], sent: Values) -> set[str]:
+    """The parameters by which the links of one result page all carry its query along."""
+    if len(set(urls)) < 2:
+        return set()
+    shared = set.intersection(*(set(parse_qsl(urlsplit(url).query)) for url in urls))
+    asked = {value.casefold() for _, value in sent}
+    return {name for name, value in shared if value.casefold() in asked}
+
+
+def without(url: str, names: Collection[str]) -> str:
+    """A record's URL without these parameters, and without those of sessions and positions."""
+    parts = urlsplit(url)
+    named = ((unquote_plus(pair.partition("=")[0]), pair) for pair in parts.query.split("&"))
+    kept = [pair for name, pair in named if name not in names and not _PASSING.fullmatch(name)]
+    return parts._replace(query="&".join(kept)).geturl()

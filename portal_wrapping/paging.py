@@ -1,0 +1,131 @@
+"""The way from a result page to the next."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
+
+from portal_wrapping.describing import pressed, untouched
+from portal_wrapping.forms import Control, Form, Purpose, judge, words
+from portal_wrapping.forms.form import BOXES, BUTTONS
+from portal_wrapping.forms.labels import Element, text_of
+from portal_wrapping.forms.purpose import writes
+from portal_wrapping.forms.reading import address, base_address
+from portal_wrapping.forms.words import spaced
+from portal_wrapping.submission import Submission
+
+_MOST_LINKS = 5000
+_ARROWS = frozenset(">\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}→▶►⟩")
+_DOUBLE_ARROWS = frozenset({"»", ">>", "⇒"})  # "next" on some sites, "last" on others
+_PAGING_FIELD = re.compile(
+    r"(?:\w+ )?(?:p|pg|page|paged|seite|start|offset|from|skip|first|next|cursor|after|pos|position)(?: \w+)?"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Turn:
+    """A link or a button that might turn the page."""
+
+    submission: Submission
+    text: str
+    hints: str
+
+
+def next_page(
+    tree: Element, url: str, forms: list[Form], asked: Submission, typed: str, number: int
+) -> Submission | None:
+    """The request for the page after page `number`, which answered `asked` at `url`.
+
+    `typed` is a text that the query holds, or "". A search for "next" finds records of that name, and
+    some may lead to forms that write, so a link only counts if it stays with the service.
+    """
+    turns = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
+    return (
+        min(turns, key=lambda turn: _rank(turn.text, turn.hints, number) or 0).submission if turns else None
+    )
+
+
+def _rank(text: str, hints: str, number: int) -> int | None:
+    """1 for the surest sign of the next page; None for no sign."""
+    signs = (
+        words.NEXT.fullmatch(spaced(text)),
+        spaced(text).removeprefix("page ").removeprefix("seite ") == str(number + 1),
+        re.search(r"\b(?:next|nächste|weiter)\b", hints) and not re.search(r"\b(?:last|letzte)\b", hints),
+        text in _ARROWS,
+        text in _DOUBLE_ARROWS,
+    )
+    return next((rank for rank, sign in enumerate(signs, 1) if sign), None)
+
+
+def _links(tree: Element, url: str, asked: Submission, typed: str, number: int) -> Iterator[_Turn]:
+    base = base_address(tree, url)
+    for link in islice(tree.iterfind(".//*[@href]"), _MOST_LINKS):
+        parts = [link, *islice(link.iterchildren("img", "i", "span"), 2), *islice(link.iterancestors(), 1)]
+        names = ("rel", "class", "title", "aria-label", "alt")
+        text, hints = text_of(link), spaced(*(part.get(name, "") for part in parts for name in names))
+        if _rank(text, hints, number):
+            target = address(base, link.get("href", ""))
+            if target != url and _continues(target, url, asked, typed):
+                yield _Turn(Submission("GET", target), text, hints)
+
+
+def _continues(target: str, url: str, asked: Submission, typed: str) -> bool:
+    """Whether a link goes on with the same search: it carries the query, or only adds a position."""
+    link, here = urlsplit(target), urlsplit(url)
+    if (link.scheme, link.netloc) != (here.scheme, here.netloc):
+        return False
+    pairs = parse_qsl(link.query, encoding=asked.encoding)
+    sent = {*parse_qsl(here.query, encoding=asked.encoding), *(asked.fields or ())}
+    added = [(name, value) for name, value in pairs if (name, value) not in sent]
+    if any(words.commands_writing(name, value) for name, value in added):
+        return False
+    stays = _stem(link.path) in (_stem(here.path), _stem(urlsplit(asked.action).path))
+    positioned = link.path != here.path or any(_PAGING_FIELD.fullmatch(spaced(name)) for name, _ in added)
+    carried = [value for _, value in pairs] + [unquote_plus(step) for step in link.path.split("/")]
+    carries = not typed or any(typed.casefold() in value.casefold() for value in carried)
+    if stays:
+        return carries or positioned
+    # Some programs page at another address, which then takes the words under the same name.
+    return bool(typed) and any(value == typed and (name, value) in sent for name, value in pairs)
+
+
+def _stem(path: str) -> str:
+    """A path without the position at its end, as in "/search/page/2/"."""
+    return re.sub(r"/(?:(?:page|seite|p)[/-]?)?[0-9]+/?$", "", path.partition(";")[0]).rstrip("/")
+
+
+def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Turn]:
+    for form in forms:
+        buttons = [button for button in form.of_kind(BUTTONS - {"button"}) if not button.override]
+        turning = [
+            each for each in buttons if _rank(each.label, spaced(each.hints), number) and not writes(each)
+        ]
+        if turning and _is_pager(form, asked):
+            for button in turning:
+                if button.name or len(buttons) == 1:  # a disabled button has lost its name
+                    yield _Turn(_press(form, button, asked), button.label, spaced(button.hints))
+
+
+def _is_pager(form: Form, asked: Submission) -> bool:
+    """The search form again, or a form of hidden fields. Approving a GET never allows a POST."""
+    same_place = urlsplit(form.action)[:3] == urlsplit(asked.action)[:3]
+    purpose = judge(form).purpose
+    own_fields = {box.name for box in form.of_kind(BOXES)} <= dict(asked.fields or ()).keys()
+    harmless = purpose is Purpose.SEARCH or (purpose is not Purpose.WRITE and own_fields)
+    return same_place and harmless and form.method in ("GET", asked.method)
+
+
+def _press(form: Form, button: Control, asked: Submission) -> Submission:
+    """Visible fields keep what was asked, since some pages show their form empty again."""
+    before: dict[str, list[tuple[str, str]]] = {}
+    for pair in asked.fields or ():
+        before.setdefault(pair[0], []).append(pair)
+    fields: list[tuple[str, str]] = []
+    for control in form.controls:
+        if control is button:
+            fields += pressed(button)
+        elif control.name and control.kind not in BUTTONS:
+            kept = before.get(control.name) if control.kind != "hidden" else None
+            fields += kept or untouched(control)
+    return Submission(form.method, form.action, tuple(fields), form.encoding, form.multipart)

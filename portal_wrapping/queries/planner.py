@@ -1,0 +1,167 @@
+"""Chooses each request by its expected yield: a query's next page, or a new query of some source."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from portal_wrapping.queries import slicing
+from portal_wrapping.queries.progress import Outcome, Progress, Query
+from portal_wrapping.queries.sources import Source, listed
+from portal_wrapping.queries.vocabulary import Vocabulary
+from portal_wrapping.queries.yields import Yield
+from portal_wrapping.service import Service, Values
+
+_BARREN_PAGES = 3
+_SLICES = "slices of "
+REFRESH = "refresh"
+
+
+class Planner:
+    """Call `take`, make the request, and `tell` what it brought.
+
+    `history` is the progress of earlier runs, of which the `stale` queries may be asked again.
+    `known` is the number of records so far; give it only if every record is wanted.
+    """
+
+    def __init__(
+        self,
+        service: Service,
+        vocabulary: Vocabulary,
+        history: Iterable[Progress] = (),
+        stale: Collection[Values] = (),
+        known: int | None = None,
+    ) -> None:
+        self._service, self._vocabulary, self._known = service, vocabulary, known
+        self._yields: dict[tuple[str, str], Yield] = {}
+        self._history = {progress.query.values: progress for progress in history}
+        self._taken = {values for values, progress in self._history.items() if progress.pages}
+        self._open = {values for values, progress in self._history.items() if progress.following}
+        self._pages_seen: set[int] = set()
+        self._cap = slicing.find_cap(self._history.values())
+        self._stale = sorted(stale, key=lambda values: -self._history[values].found)
+        self._page_size = max(
+            (each.found // each.pages for each in self._history.values() if each.pages), default=0
+        )
+        for progress in self._history.values():
+            if not progress.pages:
+                self._yield_of(progress.query).waiting.append(progress.query.values)
+
+    def add(self, sources: Sequence[Source]) -> None:
+        for source in sources:
+            slices = replace(
+                listed(_SLICES + source.name, [], source.topic, 12), systematic=source.systematic
+            )
+            for each in (source, slices):
+                self._yields.setdefault((each.name, each.topic), Yield(each)).source = each
+
+    def expected(self) -> float | None:
+        """The gain expected of the best request; infinite for a first trial, and None if nothing is left."""
+        best = self._best()
+        return best[0] if best else None
+
+    def take(self) -> Progress | None:
+        """The query to go on with. It has no pages yet if it is new."""
+        best = self._best()
+        if best is None:
+            return None
+        progress = best[1]
+        values = progress.query.values
+        self._open.discard(values)
+        if not progress.pages:
+            self._taken.add(values)
+            self._yield_of(progress.query).asked += 1
+            self._stale = [other for other in self._stale if other != values]
+        return progress
+
+    def tell(self, progress: Progress, outcome: Outcome) -> list[Progress]:
+        """Returns the queries that changed, to be kept for a later run."""
+        values, family = progress.query.values, self._yield_of(progress.query)
+        page = hash((values, outcome.keys))
+        if page in self._pages_seen:  # past the end, some portals repeat a page
+            outcome = Outcome()
+        self._pages_seen.add(page)
+        self._page_size = max(self._page_size, len(outcome.keys))
+        prior = family.rate if family.pages else outcome.gain
+        family.note(outcome.gain, first_page=not progress.pages)
+        if self._known is not None:
+            self._known += outcome.gain
+        self._keep(progress := progress.after(outcome, prior))
+        earlier_cap = self._cap
+        if progress.is_finished and progress.found >= 0.9 * (self._cap or 0):
+            self._cap = slicing.find_cap(self._history.values())
+        to_slice = [progress] if self._cap == earlier_cap else list(self._history.values())
+        return [progress, *chain.from_iterable(map(self._slice, to_slice))]
+
+    def _keep(self, progress: Progress) -> Progress:
+        values = progress.query.values
+        self._history[values] = progress
+        (self._open.add if progress.following else self._open.discard)(values)
+        return progress
+
+    def _slice(self, progress: Progress) -> list[Progress]:
+        query, numbers = progress.query, self._vocabulary.numbers
+        wanted = progress.gained or self._yield_of(query).hits
+        if progress.sliced or not (wanted and self._cap and slicing.is_capped(progress, self._cap)):
+            return []
+        halves = slicing.by_range(self._service, query.values, numbers)
+        slices = halves or slicing.by_choice(self._service, query.values, numbers)
+        name = _SLICES + query.source.removeprefix(_SLICES)
+        parts = [
+            Progress(Query(values, name, query.topic)) for values in slices if values not in self._history
+        ]
+        for part in parts:
+            self._yield_of(part.query).waiting.append(part.query.values)
+        whole = replace(progress, sliced=True, following=None if halves else progress.following)
+        return [self._keep(each) for each in (whole, *parts)]
+
+    def _yield_of(self, query: Query) -> Yield:
+        if (query.source, query.topic) not in self._yields:
+            self.add([listed(query.source, [], query.topic, patience=12)])
+        return self._yields[query.source, query.topic]
+
+    def _best(self) -> tuple[float, Progress] | None:
+        if self._is_complete():
+            return self._refreshment()
+        turn = max(self._turns(), key=lambda turn: (turn[0], turn[1].total or 0), default=None)
+        promises = [
+            (each.promise(self._page_size), each) for each in self._yields.values() if not each.is_spent
+        ]
+        for promise, family in sorted(promises, key=lambda pair: (-pair[0], pair[1].asked)):
+            if turn and turn[0] >= min(promise, self._page_size * family.weight) and promise < math.inf:
+                break
+            candidates = chain(reversed(family.waiting), family.source.candidates())
+            if (values := next((each for each in candidates if each not in self._taken), None)) is not None:
+                return promise, Progress(Query(values, family.source.name, family.source.topic))
+        return turn or self._refreshment()
+
+    def _refreshment(self) -> tuple[float, Progress] | None:
+        """Old queries are repeated when no new one is left, the widest first, for as long as that pays."""
+        if not self._stale:
+            return None
+        query = replace(self._history[self._stale[0]].query, source=REFRESH)
+        return None if self._yield_of(query).is_spent else (0.0, Progress(query))
+
+    def _turns(self) -> Iterator[tuple[float, Progress]]:
+        """The queries whose next page is worth a request, with its expected gain."""
+        for values in sorted(self._open):
+            progress = self._history[values]
+            family, certain = self._yield_of(progress.query), self._certain_gain(progress)
+            is_probe = not (progress.gained or family.hits or family.source.name.startswith(_SLICES))
+            patience = 1 if is_probe else _BARREN_PAGES
+            if certain or progress.barren < patience:
+                yield family.promise_of(progress, self._page_size, certain), progress
+
+    def _certain_gain(self, progress: Progress) -> float:
+        """A query that claims more hits than there are known records must hold new ones."""
+        if self._known is None or not progress.total or (self._cap and progress.total > self._cap):
+            return 0.0
+        share = (progress.total - self._known) / max(progress.total - progress.found, 1)
+        return progress.found / progress.pages * min(max(2 * share, 0.0), 1.0)
+
+    def _is_complete(self) -> bool:
+        """The blank query was read over several pages, up to the number of hits that it claimed."""
+        blank = self._history.get(())
+        return bool(
+            blank and blank.is_finished and blank.pages > 1 and blank.total and blank.found >= blank.total
+        )

@@ -1,0 +1,63 @@
+"""A query, and how far it has been read."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from portal_wrapping.service import Values, as_values
+from portal_wrapping.submission import Submission
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    values: Values  # sorted; () is the blank query
+    source: str
+    topic: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What one result page brought."""
+
+    keys: tuple[str, ...] = ()  # of its records
+    gain: int = 0  # how many of them were new and wanted
+    total: int | None = None  # the hits that it claims for the whole query
+    following: Submission | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    query: Query
+    pages: int = 0
+    found: int = 0
+    gained: int = 0
+    rate: float = 0.0  # the gain expected of its next page
+    barren: int = 0  # pages in a row without gain
+    total: int | None = None
+    following: Submission | None = None
+    sliced: bool = False
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        """The inverse of `asdict`, after a round through JSON."""
+        query = Query(**data["query"] | {"values": as_values(data["query"]["values"])})
+        if following := data["following"]:
+            fields = following["fields"]
+            following = Submission(**following | {"fields": None if fields is None else as_values(fields)})
+        return replace(cls(**data), query=query, following=following)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.pages > 0 and self.following is None
+
+    def after(self, outcome: Outcome, prior: float) -> "Progress":
+        """One page says little, so the first is averaged with `prior`, the yield of like queries."""
+        return replace(
+            self,
+            pages=self.pages + 1,
+            found=self.found + len(outcome.keys),
+            gained=self.gained + outcome.gain,
+            rate=((self.rate if self.pages else prior) + outcome.gain) / 2,
+            barren=0 if outcome.gain else self.barren + 1,
+            total=outcome.total or self.total,
+            following=outcome.following if outcome.keys else None,
+        )

@@ -1,0 +1,88 @@
+"""Where a portal shows only its first hits, a wide query is cut into narrower ones."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from portal_wrapping.queries.progress import Progress
+from portal_wrapping.queries.sources import choices, menus
+from portal_wrapping.service import Parameter, Role, Service, Type, Values
+
+_YEARS = range(1500, 2100)
+_SMALLEST_CAP = 5
+_OVERESTIMATE = 1.2  # by which a claimed total may be off
+_MOST_ORDERS = 4
+
+
+def find_cap(history: Collection[Progress]) -> int | None:
+    """The most records that one query can show, if the portal has such a limit."""
+    most = max((progress.found for progress in history), default=0)
+    longest = [each for each in history if each.is_finished and each.found >= max(0.9 * most, _SMALLEST_CAP)]
+    cut_short = any(each.total and each.total > _OVERESTIMATE * each.found for each in longest)
+    alike = sum(each.total is None and each.found == most for each in longest) > 1 and most % 5 == 0
+    return most if cut_short or alike else None
+
+
+def is_capped(progress: Progress, cap: int) -> bool:
+    return progress.total > cap if progress.total else progress.found >= cap
+
+
+def by_range(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:
+    """Halves that hold all of the query's records between them, cut where the known records' numbers are."""
+    for parameter in service.inputs:
+        if parameter.type is Type.RANGE and (
+            halves := _halves(parameter, dict(values).get(parameter.name, ".."), numbers)
+        ):
+            return [_with(values, parameter, half) for half in halves]
+    return []
+
+
+def by_choice(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:
+    """A query for each option of a menu, each known year, or else each order, which has other first hits."""
+    given = dict(values)
+    offers = [(menu, [option.value for option in choices(menu)]) for menu in menus(service)]
+    years = [str(number) for number, _ in numbers.most_common(200) if number in _YEARS]
+    offers += [
+        (each, years) for each in service.inputs if each.type is Type.NUMBER and each.quantity == "year"
+    ]
+    offers += [(order, _other_orders(order)) for order in service.with_role(Role.SORT)]
+    for parameter, offered in offers:
+        if parameter.name not in given and offered:
+            return [_with(values, parameter, value) for value in offered]
+    return []
+
+
+def _other_orders(parameter: Parameter) -> list[str]:
+    default = {value for _, value in parameter.default}
+    return [option.value for option in choices(parameter) if option.value not in default][:_MOST_ORDERS]
+
+
+def _halves(parameter: Parameter, span: str, numbers: Counter[int]) -> list[str]:
+    low, _, high = span.partition("..")
+    if parameter.options:
+        numbers = Counter(int(option.value) for option in parameter.options if option.value.isdecimal())
+    dated = parameter.quantity in ("year", "date")
+    digits = 4 if parameter.quantity == "date" else None
+    least, most = float(low[:digits] or "-inf"), float(high[:digits] or "inf")
+    inside = sorted(n for n in numbers if least <= n <= most and (n in _YEARS or not dated))
+    if dated and len(inside) > 1:
+        middle = _median(inside[:-1], numbers)
+        start = inside[inside.index(middle) + 1] if parameter.options else middle + 1
+        end, beginning = ("-12-31", "-01-01") if digits else ("", "")
+        return [f"{low}..{middle}{end}", f"{start}{beginning}..{high}"]
+    if not dated and len(inside) > 2:  # fractions lie between whole numbers, so these halves touch
+        middle = _median(inside[1:-1], numbers)
+        return [f"{low}..{middle}", f"{middle}..{high}"]
+    return []
+
+
+def _median(ordered: list[int], weights: Counter[int]) -> int:
+    remaining = sum(weights[number] for number in ordered) / 2
+    for number in ordered:
+        remaining -= weights[number]
+        if remaining <= 0:
+            break
+    return number
+
+
+def _with(values: Values, parameter: Parameter, value: str) -> Values:
+    return tuple(sorted((dict(values) | {parameter.name: value}).items()))

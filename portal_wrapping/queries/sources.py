@@ -1,0 +1,87 @@
+"""Families of queries. The planner learns which family pays at a portal."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from portal_wrapping.forms import Option, words
+from portal_wrapping.forms.words import spaced
+from portal_wrapping.queries.vocabulary import Vocabulary
+from portal_wrapping.service import Parameter, Role, Service, Type, Values
+
+_MOST_FIELDS = 6
+_RECORDS_TO_LEARN_FROM = 30
+# Until records have taught better ones. Some portals ignore stop words, and some match parts of words.
+_FIRST_WORDS = {
+    "english": "the new one a time use data and world system first man e work house water 1 city red".split(),
+    "german": "und neu der zeit e jahr haus welt arbeit die stadt mann 1 system wasser recht a groß".split(),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    candidates: Callable[[], Iterable[Values]]  # the best first; those already asked are skipped
+    topic: str = ""
+    trials: int = 1  # queries asked before its yield counts
+    patience: int = 6  # queries in a row without gain, before it is given up
+    systematic: bool = False  # its queries cover the database with little overlap
+
+
+def listed(name: str, queries: Sequence[Values], topic: str = "", patience: int = 6) -> Source:
+    return Source(name, lambda: queries, topic, patience=patience)
+
+
+def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> list[Source]:
+    """Queries for a whole database."""
+
+    def first_words() -> Sequence[str]:
+        return _FIRST_WORDS[language] if vocabulary.records < _RECORDS_TO_LEARN_FROM else ()
+
+    boxes = text_fields(service)
+    covers: dict[str, list[Values]] = {"blank": [()]}
+    covers |= {f"menu {menu.name}": _each_choice(menu) for menu in menus(service)}
+    sources = [replace(listed(name, queries), systematic=True) for name, queries in covers.items()]
+    for box in boxes:
+        first = box is boxes[0]
+        sources += [
+            Source(f"first words in {box.name}", _typed(box, first_words), patience=15 if first else 4),
+            # Several are tried before any is paged through, to find the widest.
+            Source(
+                f"frequent words in {box.name}",
+                _typed(box, vocabulary.frequent),
+                trials=12 if first else 1,
+                patience=12,
+            ),
+            Source(f"rare words in {box.name}", _typed(box, vocabulary.rare)),
+        ]
+    return sources
+
+
+def text_fields(service: Service) -> list[Parameter]:
+    """Those that take any words come first. Only one is filled at a time."""
+    boxes = [parameter for parameter in service.inputs if parameter.type is Type.TEXT]
+    return sorted(boxes, key=lambda box: not (box.role is Role.KEYWORDS or "keyword" in box.name))[
+        :_MOST_FIELDS
+    ]
+
+
+def menus(service: Service) -> list[Parameter]:
+    filters = service.with_role(Role.FILTER)
+    return [parameter for parameter in filters if parameter.type is Type.ENUMERATION and choices(parameter)][
+        :_MOST_FIELDS
+    ]
+
+
+def choices(menu: Parameter) -> list[Option]:
+    """The options that select something, without "All" or "Please choose"."""
+    first = menu.options[:1]
+    prompts = [option for option in first if words.EVERYTHING.fullmatch(spaced(option.label or option.value))]
+    return [option for option in menu.options[len(prompts) :] if option.value]
+
+
+def _each_choice(menu: Parameter) -> list[Values]:
+    return [((menu.name, option.value),) for option in choices(menu)]
+
+
+def _typed(box: Parameter, supply: Callable[[], Sequence[str]]) -> Callable[[], Iterable[Values]]:
+    return lambda: (((box.name, word),) for word in supply())

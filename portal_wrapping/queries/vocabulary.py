@@ -1,0 +1,54 @@
+"""The words and numbers of a portal's records, from which its further queries are made."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+_WORD = re.compile(r"\b[^\W\d_]{1,30}\b")
+_NUMBER = re.compile(r"(?<![\w.,])[0-9]{1,7}(?![\w])")
+_MOST_ENTRIES = 50_000
+_FEWEST_NEW_WORDS = 5
+_RANKED = 3000
+_GROWTH = 1.15  # ranking anew only after such growth keeps the cost linear
+
+
+class Vocabulary:
+    """Stop words and words that all records share are kept: they make the widest queries."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self.records = 0
+        self.numbers: Counter[int] = Counter()
+        self._words: Counter[str] = Counter()
+        self._ranking: list[str] = []
+        self._ranked_at = 0
+        for text in texts:
+            self.add(text)
+
+    def add(self, text: str) -> None:
+        self.records += 1
+        self._words.update(dict.fromkeys(_WORD.findall(text.lower()), 1))
+        self.numbers.update(dict.fromkeys(map(int, _NUMBER.findall(text)), 1))
+        if len(self._words) > _MOST_ENTRIES:
+            self._words = Counter(dict(self._words.most_common(_MOST_ENTRIES // 2)))
+        if len(self.numbers) > _MOST_ENTRIES:
+            self.numbers = Counter(dict(self.numbers.most_common(_MOST_ENTRIES // 2)))
+
+    def is_enriched_by(self, text: str) -> bool:
+        return len(set(_WORD.findall(text.lower())) - self._words.keys()) >= _FEWEST_NEW_WORDS
+
+    def frequent(self) -> list[str]:
+        return self._ranked()[:_RANKED]
+
+    def rare(self) -> list[str]:
+        """Words of few known records. Their hits fit on a page, and reach what wide queries rank too low."""
+        ranking = self._ranked()
+        usual = max(2, self.records // 300)
+        start = next(
+            (index for index, word in enumerate(ranking) if self._words[word] <= usual), len(ranking)
+        )
+        return [word for word in ranking[start : start + _RANKED] if len(word) > 3]
+
+    def _ranked(self) -> list[str]:
+        if self.records > self._ranked_at * _GROWTH:
+            self._ranking, self._ranked_at = [word for word, _ in self._words.most_common()], self.records
+        return self._ranking

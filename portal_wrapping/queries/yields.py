@@ -1,0 +1,54 @@
+"""What the queries of one source have brought in this run."""
+
+import math
+from dataclasses import dataclass, field
+
+from portal_wrapping.queries.progress import Progress
+from portal_wrapping.queries.sources import Source
+from portal_wrapping.service import Values
+
+_SMOOTHING = 0.2
+_MOST_PATIENCE = 40
+_SYSTEMATIC_WEIGHT = 4.0  # words pay as well at first, but leave gaps that cost far more to close
+
+
+@dataclass
+class Yield:
+    source: Source
+    waiting: list[Values] = field(default_factory=list)  # slices, of which the latest is asked first
+    asked: int = 0
+    pages: int = 0
+    hits: int = 0
+    barren: int = 0
+    rate: float = 0.0
+
+    @property
+    def is_spent(self) -> bool:
+        """A source that has paid often is given longer."""
+        return self.barren >= min(self.source.patience + self.hits // 2, _MOST_PATIENCE)
+
+    @property
+    def weight(self) -> float:
+        return _SYSTEMATIC_WEIGHT if self.source.systematic else 1.0
+
+    def promise(self, page_size: int) -> float:
+        """The gain expected of a new query, with the benefit of the doubt while few have been asked."""
+        if self.asked < self.source.trials:
+            return math.inf
+        evidence = self.barren + (0 if self.source.systematic else self.asked)
+        return self.weight * (self.rate + _doubt(page_size, evidence))
+
+    def promise_of(self, progress: Progress, page_size: int, certain: float) -> float:
+        """The gain expected of a query's next page. A slice begins with records that the whole has shown."""
+        doubt = _doubt(page_size, progress.barren) if self.source.systematic else 0.0
+        return self.weight * min(max(progress.rate + doubt, certain), max(page_size, progress.rate))
+
+    def note(self, gain: int, *, first_page: bool) -> None:
+        self.pages += 1
+        self.hits += gain > 0
+        self.barren = 0 if gain else self.barren + first_page
+        self.rate += (gain - self.rate) * max(_SMOOTHING, 1 / self.pages)
+
+
+def _doubt(page_size: int, evidence: int) -> float:
+    return page_size / math.pow(2 + evidence, 1.5)

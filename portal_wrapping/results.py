@@ -1,0 +1,60 @@
+"""What a result page tells without a wrapper, when set against the answer to a nonsense query."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from lxml import etree
+
+from ontology.relations import words_of
+from portal_wrapping.service import Values
+
+_FEWEST_NEW_WORDS = 10
+_FEWEST_NEW_LINKS = 2
+_COUNT = r"(?<![\w.,-])([0-9]{1,3}(?:[., ][0-9]{3}){1,2}|[0-9]{1,9})(?![0-9])"
+_HITS = r"(?:results?|hits?|match(?:es|ing)?|rows|records|items|entries|treffer|ergebnisse|einträge)\b"
+_SPAN = r"[0-9] ?(?:-|\N{EN DASH}|to|bis|\.\.) ?[0-9]{1,9}"
+_TOTALS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_SPAN} (?:\w+ )?(?:of|von|out of) (?:[^\W\d]+\.? ){{0,3}}{_COUNT}",
+        rf"{_COUNT} (?:[^\W\d]+ ){{0,2}}(?:found|gefunden|{_HITS})(?! (?:per|pro|a) )",
+        rf"\b(?:found|total|gefunden|insgesamt|{_HITS}:):? (?:about )?{_COUNT}(?! ?- ?[0-9])",
+    )
+]
+
+
+@dataclass(frozen=True)
+class _Contents:
+    words: frozenset[str]
+    anchors: frozenset[str]  # not addresses, since many of those carry the query
+    totals: tuple[int, ...]  # the likeliest first
+
+
+def has_results(html: str, empty: str | None, values: Values) -> bool:
+    """Whether a page has clearly more to it than the `empty` one. Both come with status 200."""
+    page, usual = _contents(html), _contents(empty or "")
+    asked = {word for _, value in values for word in words_of(value)}
+    new_words, new_links = page.words - usual.words - asked, page.anchors - usual.anchors
+    return len(new_words) >= _FEWEST_NEW_WORDS or len(new_links) >= _FEWEST_NEW_LINKS
+
+
+def claimed_total(html: str, empty: str | None, least: int) -> int | None:
+    """The number of hits that a page claims, of which `least` have been seen. Many are estimates."""
+    usual = _contents(empty or "").totals
+    return next((total for total in _contents(html).totals if total >= least and total not in usual), None)
+
+
+@lru_cache(maxsize=16)
+def _contents(html: str) -> _Contents:
+    tree = etree.fromstring(f"<html>{html}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
+    etree.strip_elements(tree, "script", "style", "select", etree.Comment, with_tail=False)
+    text = _text(tree)
+    counts = (found[1] for pattern in _TOTALS for found in islice(pattern.finditer(text), 5))
+    totals = tuple(int(re.sub(r"\D", "", count)) for count in counts)
+    return _Contents(frozenset(words_of(text)), frozenset(map(_text, tree.iterfind(".//a[@href]"))), totals)
+
+
+def _text(element: etree._Element) -> str:
+    return " ".join(" ".join(map(str, element.itertext())).split())

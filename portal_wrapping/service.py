@@ -1,0 +1,136 @@
+"""A portal as data: its named, typed parameters, and how to submit them."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from typing import Any, Self
+
+from portal_wrapping.forms import Option
+
+FORMAT = 1
+
+Values = tuple[tuple[str, str], ...]
+"""Arguments of a service, as pairs of a parameter's name and a value. A range is written "1985..1990"."""
+
+
+def as_values(pairs: Iterable[Sequence[str]]) -> Values:
+    """From the lists that JSON makes of them."""
+    return tuple((name, value) for name, value in pairs)
+
+
+class ServiceError(ValueError):
+    """A call or an edit that the service cannot take."""
+
+
+class Type(StrEnum):
+    TEXT = "text"
+    ENUMERATION = "enumeration"
+    BOOLEAN = "boolean"
+    NUMBER = "number"
+    RANGE = "range"
+    DATE = "date"
+    CONSTANT = "constant"
+
+
+class Role(StrEnum):
+    KEYWORDS = "keywords"  # takes any search words
+    FILTER = "filter"
+    PAGE_SIZE = "page size"
+    SORT = "sort"
+    SETTING = "setting"
+    TOKEN = "token"  # must come from a fresh copy of the form
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    label: str
+    type: Type
+    role: Role
+    fields: tuple[str, ...]  # the form's own names: one, or a range's two
+    default: Values = ()  # what those fields send when left alone
+    options: tuple[Option, ...] = ()
+    quantity: str = ""  # "year", "date" or "number"
+    concept: str = ""  # set by an administrator, in place of the label
+    fixed: str | None = None  # likewise
+
+    @property
+    def is_open(self) -> bool:
+        return self.type is not Type.CONSTANT and self.fixed is None
+
+    @property
+    def meaning(self) -> str:
+        return self.concept or self.name.replace("_", " ")
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """An administrator's changes to the parameter that fills a field."""
+
+    name: str | None = None
+    fixed: str | None = None
+    concept: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    identity: str
+    page: str  # where the form stands
+    action: str
+    method: str
+    parameters: tuple[Parameter, ...]
+    encoding: str = "utf-8"
+    multipart: bool = False
+
+    @property
+    def inputs(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.is_open]
+
+    @property
+    def needs_session(self) -> bool:
+        """Whether the form must be loaded first, for its cookies and tokens."""
+        return self.method == "POST" or any(parameter.role is Role.TOKEN for parameter in self.parameters)
+
+    def with_role(self, *roles: Role) -> list[Parameter]:
+        return [parameter for parameter in self.inputs if parameter.role in roles]
+
+    def parameter(self, name: str) -> Parameter:
+        """By its name, or else by the form's own name for it."""
+        named = [parameter for parameter in self.parameters if parameter.name == name.lower()]
+        if found := named or [parameter for parameter in self.parameters if name in parameter.fields]:
+            return found[0]
+        known = ", ".join(parameter.name for parameter in self.inputs)
+        raise ServiceError(f'There is no parameter "{name}". The parameters are: {known}.')
+
+    def edited(self, edits: Mapping[str, Edit]) -> Self:
+        """`edits` are keyed by field, so that they outlive a new reading of the form."""
+
+        def apply(parameter: Parameter) -> Parameter:
+            edit = edits.get(parameter.fields[0], Edit())
+            return replace(
+                parameter, name=edit.name or parameter.name, fixed=edit.fixed, concept=edit.concept or ""
+            )
+
+        return replace(self, parameters=tuple(map(apply, self.parameters)))
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT} | asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        data = json.loads(text)
+        if data.pop("format") != FORMAT:
+            raise ServiceError("This service was described by a newer version of the program.")
+        return cls(**data | {"parameters": tuple(map(_parameter, data["parameters"]))})
+
+
+def _parameter(data: dict[str, Any]) -> Parameter:
+    typed: dict[str, Any] = {
+        "type": Type(data["type"]),
+        "role": Role(data["role"]),
+        "fields": tuple(data["fields"]),
+        "default": as_values(data["default"]),
+        "options": tuple(Option(**option) for option in data["options"]),
+    }
+    return Parameter(**data | typed)

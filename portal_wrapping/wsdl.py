@@ -1,0 +1,128 @@
+"""WSDL 1.1 documents, with a document/literal SOAP binding."""
+
+from dataclasses import dataclass
+
+from lxml import etree
+
+from portal_wrapping.markup import add, parse_xml, serialize
+from portal_wrapping.service import Parameter, Service, ServiceError, Type
+
+WSDL = "http://schemas.xmlsoap.org/wsdl/"
+_SOAP = "http://schemas.xmlsoap.org/wsdl/soap/"
+_XSD = "http://www.w3.org/2001/XMLSchema"
+_SCALARS = {"": "string", "year": "int", "number": "decimal", "date": "date"}
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """An element of a message: of an XML Schema `type`, an enumeration of `options`, or made of `parts`."""
+
+    name: str
+    type: str = "string"
+    options: tuple[str, ...] = ()
+    parts: tuple["Part", ...] = ()
+    repeated: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    """A Web Service with one operation, which answers with any number of `result`."""
+
+    name: str
+    operation: str
+    inputs: tuple[Part, ...]
+    result: Part
+    note: str = ""
+
+    @property
+    def namespace(self) -> str:
+        return f"urn:bingo:{self.name}"
+
+
+_FIELD = Part("field", parts=(Part("name"), Part("value")), repeated=True)
+_RECORD = Part("record", parts=(Part("title"), Part("url", "anyURI"), Part("topic"), _FIELD), repeated=True)
+
+
+def interface(name: str, service: Service) -> Interface:
+    note = f"The search form at {service.page}, which is sent with {service.method} to {service.action}."
+    return Interface(name, "search", tuple(map(_part, service.inputs)), _RECORD, note)
+
+
+def _part(parameter: Parameter) -> Part:
+    name, note = parameter.name, parameter.label
+    if parameter.type is Type.ENUMERATION:
+        texts = (option.label or option.value for option in parameter.options if option.value)
+        return Part(name, options=tuple(dict.fromkeys(texts)), note=note)
+    if parameter.type is Type.RANGE:
+        scalar = _SCALARS[parameter.quantity]
+        return Part(name, parts=(Part("min", scalar), Part("max", scalar)), note=note)
+    scalars = {
+        Type.BOOLEAN: "boolean",
+        Type.DATE: "date",
+        Type.NUMBER: _SCALARS[parameter.quantity or "number"],
+    }
+    return Part(name, scalars.get(parameter.type, "string"), note=note)
+
+
+def write_wsdl(service: Interface, address: str) -> bytes:
+    prefixes = {"wsdl": WSDL, "soap": _SOAP, "xsd": _XSD, "tns": service.namespace}
+    root = etree.Element(f"{{{WSDL}}}definitions", targetNamespace=service.namespace, nsmap=prefixes)
+    _wsdl(root, "documentation", service.note)
+    schema = _xsd(
+        _wsdl(root, "types"), "schema", targetNamespace=service.namespace, elementFormDefault="qualified"
+    )
+    messages = {"input": service.operation, "output": f"{service.operation}Response"}
+    for name, parts in zip(messages.values(), (service.inputs, (service.result,)), strict=True):
+        _sequence(_xsd(schema, "element", name=name), parts)
+        _wsdl(_wsdl(root, "message", name=name), "part", name="parameters", element=f"tns:{name}")
+
+    abstract = _wsdl(_wsdl(root, "portType", name="PortType"), "operation", name=service.operation)
+    binding = _wsdl(root, "binding", name="Binding", type="tns:PortType")
+    add(binding, f"{{{_SOAP}}}binding", style="document", transport="http://schemas.xmlsoap.org/soap/http")
+    bound = _wsdl(binding, "operation", name=service.operation)
+    add(bound, f"{{{_SOAP}}}operation", soapAction=service.operation)
+    for direction, name in messages.items():
+        _wsdl(abstract, direction, message=f"tns:{name}")
+        add(_wsdl(bound, direction), f"{{{_SOAP}}}body", use="literal")
+
+    port = _wsdl(_wsdl(root, "service", name=service.name), "port", name="Port", binding="tns:Binding")
+    add(port, f"{{{_SOAP}}}address", location=address)
+    return serialize(root)
+
+
+def read_address(data: bytes, service: Interface) -> str:
+    """Where the service that a WSDL document describes is called, provided that it is this `service`."""
+    root = parse_xml(data)
+    address = root.find(f"{{{WSDL}}}service/{{{WSDL}}}port/{{{_SOAP}}}address[@location]")
+    if address is None or root.get("targetNamespace") != service.namespace:
+        raise ServiceError(
+            f"This is not the WSDL document of a service in the namespace {service.namespace}."
+        )
+    return address.get("location", "")
+
+
+def _sequence(element: etree._Element, parts: tuple[Part, ...]) -> None:
+    sequence = _xsd(_xsd(element, "complexType"), "sequence")
+    for part in parts:
+        child = _xsd(sequence, "element", name=part.name, minOccurs="0")
+        if part.repeated:
+            child.set("maxOccurs", "unbounded")
+        if part.note:
+            _xsd(_xsd(child, "annotation"), "documentation", part.note)
+        if part.parts:
+            _sequence(child, part.parts)
+        elif part.options:
+            restriction = _xsd(_xsd(child, "simpleType"), "restriction", base="xsd:string")
+            for option in part.options:
+                _xsd(restriction, "enumeration", value=option)
+        else:
+            child.set("type", f"xsd:{part.type}")
+
+
+def _wsdl(parent: etree._Element, tag: str, text: str | None = None, /, **attributes: str) -> etree._Element:
+    return add(parent, f"{{{WSDL}}}{tag}", text, **attributes)
+
+
+def _xsd(parent: etree._Element, tag: str, text: str | None = None, /, **attributes: str) -> etree._Element:
+    return add(parent, f"{{{_XSD}}}{tag}", text, **attributes)

@@ -1,0 +1,65 @@
+import pytest
+
+from portal_wrapping.forms import Purpose, judge
+from tests.portal_wrapping.pages import CATALOGUE, forms
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        CATALOGUE,
+        '<form action="/s"><input name="q"></form>',
+        '<form method="post"><input name="x"><input type="submit" value="Suchen"></form>',
+        '<form action="/katalog"><b>Suchbegriff</b><input name="x"><button>Los</button></form>',
+        '<form><input name="author"><input name="year_min"><input name="year_max"></form>',
+        '<form><select name="trade"><option>Baker</select><button>Find</button></form>',
+        '<form action="/comments/search"><input name="x"></form>',
+        '<table><form action="/search"></form><tr><td><input name="x"></td></tr></table>',
+        '<form id="f" action="/s"></form><p><input form="f" type="search" name="x">',
+    ],
+)
+def test_search_forms(html):
+    assert judge(forms(html)[0]).searchable
+
+
+@pytest.mark.parametrize(
+    ("html", "reason"),
+    [
+        ('<form action="/search"><input name="q"><input type="password" name="p"></form>', "password"),
+        ('<form><input name="q"><input type="file" name="f"></form>', "uploads"),
+        ('<form class="search"><input name="q"><input type="email" name="m"></form>', "e-mail"),
+        ('<form><textarea name="query"></textarea><input type="submit" value="Run SQL"></form>', "runs code"),
+        ('<form><input name="sql"><button>Go</button></form>', "sql"),
+        ('<form><input name="q"><input type="hidden" name="action" value="edit"></form>', "action=edit"),
+        ('<form method="post" action="/x?do=delete"><input name="search"></form>', "do=delete"),
+        ('<form><input type="search" name="q"><button>Save search</button></form>', "Save search"),
+        ('<form><input name="search"><input name="by"><button>Search and replace</button></form>', "changes"),
+        ('<form action="/search/subscribe"><input name="q"></form>', "subscribes"),
+        ('<form><input name="q"><button>In den Warenkorb</button></form>', "buys"),
+        ('<form><input name="q"><button>Suchauftrag anlegen</button></form>', "changes"),
+        ('<form><label>Ihre E-Mail <input name="s"></label><button>OK</button></form>', "mail"),
+    ],
+)
+def test_write_forms_even_with_signs_of_search(html, reason):
+    verdict = judge(forms(html)[0])
+    assert verdict.purpose is Purpose.WRITE
+    assert reason in verdict.reason
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<form method="post"><input name="q"><button>OK</button></form>',
+        '<form action="/besucher"><input name="x"></form>',
+        '<form action="/research"><input name="x"></form>',
+        '<form><input name="email"><button>Find my account</button></form>',
+        '<form><label>Which search failed? <input name="x"></label><button>Report</button></form>',
+    ],
+)
+def test_doubt_goes_to_review(html):
+    assert judge(forms(html)[0]).purpose is Purpose.UNSURE
+
+
+def test_a_form_past_the_limit_is_no_search_since_a_password_might_follow():
+    html = '<form action="/search">' + '<input name="q">' * 1001 + '<input type="password"></form>'
+    assert judge(forms(html)[0]).reason == "it has too many fields to read"

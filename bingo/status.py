@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from bingo.portals import reports
 from bingo.project import Project
 from bingo.store import Db, directory, frontier, runs
 from bingo.store.documents import Kind
@@ -32,6 +33,7 @@ class Status:
     topics: Sequence[TopicCount]
     urls: Mapping[State, int]
     problems: Mapping[str, int]  # the commonest reasons why URLs were not fetched
+    portals: Sequence[reports.Summary]
 
 
 def status(project: Project, run_count: int = 5) -> Status:
@@ -40,7 +42,8 @@ def status(project: Project, run_count: int = 5) -> Status:
         by_state = frontier.count_by_state(db)
         problems = frontier.commonest_outcomes(db, [State.REFUSED, State.POSTPONED, State.FAILED], _PROBLEMS)
         counts = _count(db, project.tree.topics, latest[0] if latest else None)
-    return Status(latest, counts, {state: by_state.get(state, 0) for state in State}, problems)
+    portals = reports.summaries(project, reports.look_up(project))
+    return Status(latest, counts, {state: by_state.get(state, 0) for state in State}, problems, portals)
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:

@@ -16,7 +16,9 @@ from bingo.cli import (
     init,
     ontology,
     page,
+    portal,
     search,
+    serve,
     status,
     topic,
     topic_tuning,
@@ -43,6 +45,8 @@ topic.app.command()(topic_tuning.clusters)
 app.add_typer(topic.app, name="topic")
 app.add_typer(page.app, name="page")
 app.add_typer(export.app, name="export")
+app.command()(serve.serve)
+app.add_typer(portal.app, name="portal")
 app.add_typer(ontology.app, name="ontology")
 app.add_typer(wrapper.app, name="wrapper")
 

@@ -14,6 +14,7 @@ from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, print_
 app = typer.Typer(no_args_is_help=True, help="Write out documents or records.")
 
 _DOCUMENT = ("url", "title", "topic", "topics", "confidence", "authority", "source", "fetched_at")
+_RECORD = ("portal", "url", "fields", "topic", "topics", "confidence")
 
 
 class Format(StrEnum):
@@ -39,6 +40,17 @@ def documents(
         listings = directory.all_pages(db, filed_only=not everything)
         rows = ({name: getattr(listing, name) for name in _DOCUMENT} for listing in listings)
         write(_DOCUMENT, rows, Format.JSONL if as_json else form)
+
+
+@app.command()
+def records(
+    form: FormatOption = Format.JSONL, as_json: JsonOption = False, project: ProjectOption = HERE
+) -> None:
+    """Every record that was taken from a portal, once each."""
+    from bingo.portals.reports import all_records
+    from bingo.project import Project
+
+    write(_RECORD, map(vars, all_records(Project(project))), Format.JSONL if as_json else form)
 
 
 def write(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> None:

@@ -1,16 +1,79 @@
 """`bingo ontology`: the word lists that match topics and queries to portals."""
 
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
-from bingo.cli.common import say
+from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
+from bingo.cli.portal_edits import opened
+
+if TYPE_CHECKING:
+    pass
 
 app = typer.Typer(no_args_is_help=True, help="Fetch WordNet, and explain words and matches.")
 
 
 @app.command()
-def fetch() -> None:
+def fetch(
+    german: Annotated[bool, typer.Option("--german", help="OpenThesaurus, in place of WordNet.")] = False,
+) -> None:
     """Install WordNet for this user, unless it is already there. Needs no project."""
-    from bingo.portals.downloads import fetch_wordnet
-    from ontology import find_wordnet
+    from bingo.portals.downloads import fetch_thesaurus, fetch_wordnet
+    from ontology import find_thesaurus, find_wordnet
 
-    say(f"WordNet is in {find_wordnet() or fetch_wordnet()}.")
+    if german:
+        say(f"OpenThesaurus is in {find_thesaurus() or fetch_thesaurus()}.")
+    else:
+        say(f"WordNet is in {find_wordnet() or fetch_wordnet()}.")
+
+
+@app.command()
+def explain(
+    word: str,
+    context: Annotated[list[str] | None, typer.Argument(help="Words that choose its sense.")] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many related words.")] = 20,
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """A word's related words, in the project's ontologies and in the index that its portals have built."""
+    from bingo.portals.ontologies import with_ontologies
+    from bingo.project import Project
+
+    current, around = Project(project), context or []
+    found = with_ontologies(current, lambda ontologies: ontologies.explain(word, around))[:limit]
+    if json:
+        print_json(map(asdict, found))
+        return
+    if current.wordnet and (gloss := current.wordnet.define(word, around)):
+        say(f"{word}: {gloss}\n")
+    if found:
+        print_table(["Related word", "Kind", "Similarity"], ((r.other, r.kind, r.weight) for r in found))
+    else:
+        warn(f'No ontology of this project relates "{word}" to another word.')
+
+
+@app.command()
+def match(
+    portal: str,
+    terms: Annotated[list[str], typer.Argument(metavar="TERM...")],
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Which of a portal's parameters each term names or is a value of, and why."""
+    from bingo.portals.ontologies import with_ontologies
+
+    current, found = opened(project, portal)
+    mapping = with_ontologies(current, lambda ontologies: ontologies.mapping(found))
+    rows = [
+        asdict(each) | {"term": term}
+        for term in terms
+        for each in filter(None, [mapping.parameter(term), mapping.value(term)])
+    ]
+    if json:
+        print_json(rows)
+    elif rows:
+        print_table(["Term", "Parameter", "Value", "Similarity", "How"], (list(row.values()) for row in rows))
+    for term in terms:
+        if all(row["term"] != term for row in rows):
+            warn(f'"{term}" matches no parameter, so it can only be sent as a search word.')

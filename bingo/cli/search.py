@@ -1,5 +1,6 @@
 """`bingo search`"""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say, warn
 
 if TYPE_CHECKING:
+    from bingo.project import Project
     from bingo.search import Hit
 
 
@@ -17,6 +19,10 @@ def search(
         list[str] | None, typer.Option(help="Only in or below this topic. Repeat to intersect.")
     ] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="How many hits.")] = 10,
+    live: Annotated[
+        bool, typer.Option("--live", help="Also ask the portals; takes FIELD=VALUE too.")
+    ] = False,
+    wait: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="For each portal.")] = 15,
     json: JsonOption = False,
     project: ProjectOption = HERE,
 ) -> None:
@@ -24,7 +30,32 @@ def search(
     from bingo.project import Project
     from bingo.search import search as find
 
-    hits = find(Project(project), " ".join(words), topic or [], limit)
+    if live:
+        _search_live(Project(project), words, topic or [], limit, wait, json)
+    else:
+        _print(find(Project(project), " ".join(words), topic or [], limit), json)
+
+
+def _search_live(
+    project: "Project", words: list[str], topics: list[str], limit: int, wait: float, json: bool
+) -> None:
+    from bingo.crawl.engine import errand
+    from bingo.portals.live import Question, ask_portals
+    from bingo.search import search as find
+
+    question, paths = Question.of(words), list(map(project.topic, topics))
+    stored = find(project, question.text, paths, limit) if project.analyzer.terms(question.text) else []
+    _print(stored, json)
+    sys.stdout.flush()
+    answer = errand(project, lambda web: ask_portals(web, question, paths, wait))
+    if fresh := answer.beyond(stored)[:limit]:
+        warn("From the portals:")
+        _print(fresh, json)
+    for problem in answer.problems:
+        warn(problem)
+
+
+def _print(hits: Sequence["Hit"], json: bool) -> None:
     if json:
         print_json(map(_row, hits))
     else:

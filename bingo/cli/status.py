@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say
+from bingo.cli.portal import print_portal_status
 
 
 def status(json: JsonOption = False, project: ProjectOption = HERE) -> None:
@@ -33,6 +34,7 @@ def status(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     say("\nURLs: " + ", ".join(f"{count} {state}" for state, count in now.urls.items() if count))
     for reason, count in now.problems.items():
         say(f"{count:8}  {reason}")
+    print_portal_status(now.portals)
 
 
 def _percentages(rates: Sequence[float]) -> str:

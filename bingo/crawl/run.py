@@ -14,6 +14,9 @@ from bingo.crawl.visits import Visit
 from bingo.crawl.web import Web
 from bingo.filing import Filer
 from bingo.learning import learner
+from bingo.portals.deep import DeepWeb
+from bingo.portals.judging import Judge
+from bingo.portals.records import Shelf
 from bingo.store import documents, frontier, runs
 from bingo.store.frontier import Place, State
 from bingo.store.models import Phase
@@ -96,37 +99,42 @@ class Crawl:
             unlearned = documents.count(db) - seeding.filer.version.pages
         self._next_round = max(interval(seeding.filer.version.pages) - unlearned, 0)
         surface = self.surface = Surface(self.web, self.run_id, seeding.filer, plan.reach(self.phase))
+        deep = DeepWeb(self.web, Shelf(self.project, Judge(seeding.filer), surface.record), self._changed.set)
         try:
-            while self._step(surface, plan):
+            await deep.open(seeding.visits)
+            while self._step(surface, deep, plan):
                 await self._pause()
         finally:
-            surface.commit()
+            await deep.close()
+            deep.meet(visit for visit, _ in surface.commit())
             surface.save()
         if self._outcome is not Outcome.STOPPED:
             await self._conclude(surface)
 
-    def _step(self, surface: Surface, plan: Plan) -> bool:
+    def _step(self, surface: Surface, deep: DeepWeb, plan: Plan) -> bool:
         """Do what is due. False when the run is over."""
         budget = self.web.budget
         if surface.is_due:
-            surface.commit()
+            deep.meet(visit for visit, _ in surface.commit())
         if self._round and self._round.done():
             filer, self._round = self._round.result(), None
             self.phase = filer.version.phase
             self._next_round = surface.pages + interval(filer.version.pages)
             surface.refocus(filer, plan.reach(self.phase))
+            deep.refocus(filer)
         learned = self.phase is Phase.LEARNING and (
             surface.pages >= plan.learning_pages or not surface.has_work
         )
         if not self._round and budget.left > 0 and (learned or surface.pages >= self._next_round):
             self._start_round(surface, Phase.HARVESTING if learned else self.phase)
         (budget.at_work.add if surface.has_work or self._round else budget.at_work.discard)(Lane.LINKS)
+        deep.tick(link_yield=surface.filed / max(surface.pages, 1))
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._note()
         self._report(self._progress())
         if self._outcome is Outcome.STOPPED:
             return False
-        if self._round or surface.is_fetching or (budget.left > 0 and budget.at_work):
+        if self._round or surface.is_fetching or deep.is_busy or (budget.left > 0 and budget.at_work):
             return True
         self.stop(Outcome.EXHAUSTED if budget.left > 0 else Outcome.BUDGET)
         return False

@@ -24,6 +24,15 @@ def fetch_wordnet() -> Path:
     raise BingoError("Cannot fetch WordNet. " + " ".join(failures))
 
 
+def fetch_thesaurus() -> Path:
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            unpacked = _unpack_debian("openthesaurus-de-text", Path(scratch))
+            return _install(unpacked / "usr/share/openthesaurus-de", "openthesaurus")
+        except (BingoError, OSError) as error:
+            raise BingoError(f"Cannot fetch OpenThesaurus. {error}") from error
+
+
 def _wordnet_from_debian(scratch: Path) -> Path:
     return _unpack_debian("wordnet-base", scratch) / "usr/share/wordnet"
 

@@ -45,6 +45,8 @@ def _url(text: str) -> str:
 def _example(text: str) -> str:
     if not text:
         raise ValueError("write a URL, a file or a folder")
+    if re.search(r"[\x00-\x1f]", text):
+        raise ValueError("between quotes, a backslash begins an escape. Write paths with / in its place")
     return _url(text) if is_web(text) else text
 
 
@@ -108,6 +110,8 @@ class LearningSettings(Table):
 
 class PortalSettings(Table):
     approve: Literal["get", "search", "none"] = "get"
+    ontologies: Annotated[list[Annotated[str, Field(min_length=1)]], _OneOrMany] = []
+    refresh_days: float = Field(14.0, ge=0, le=36_500)
 
 
 class TopicSettings(Table):

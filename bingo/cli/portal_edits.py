@@ -1,0 +1,120 @@
+"""`bingo portal`: the commands by which an administrator changes a portal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bingo.cli.common import HERE, ProjectOption, print_table, say
+from bingo.errors import InputError
+
+if TYPE_CHECKING:
+    from bingo.project import Project
+    from bingo.store.portals import Portal
+
+app = typer.Typer()
+
+NameArgument = Annotated[str, typer.Argument(help="The portal, as `bingo portal list` names it.")]
+
+
+def opened(folder: Path, name: str) -> tuple["Project", "Portal"]:
+    from bingo.portals.registry import named
+    from bingo.project import Project
+
+    project = Project(folder)
+    return project, named(project, name)
+
+
+def pairs(arguments: Sequence[str]) -> dict[str, str]:
+    found = {}
+    for argument in arguments:
+        name, sign, value = argument.partition("=")
+        if not (name and sign):
+            raise InputError(f'"{argument}" is not of the form NAME=VALUE.')
+        if name in found:
+            raise InputError(f'"{name}" is given twice.')
+        found[name] = value
+    return found
+
+
+@app.command()
+def approve(name: NameArgument, project: ProjectOption = HERE) -> None:
+    """Let bingo submit this form. It also brings back a portal that is off-topic or suspended."""
+    from bingo.portals.registry import review
+    from bingo.store.portals import State
+
+    review(*opened(project, name), State.APPROVED)
+    say(f"{name} is approved.")
+
+
+@app.command()
+def reject(name: NameArgument, project: ProjectOption = HERE) -> None:
+    """Never submit this form. The records that it gave stay."""
+    from bingo.portals.registry import review
+    from bingo.store.portals import State
+
+    review(*opened(project, name), State.REJECTED)
+    say(f"{name} is rejected.")
+
+
+@app.command()
+def edit(
+    name: NameArgument,
+    parameter: str,
+    rename: Annotated[str | None, typer.Option(metavar="NAME", help="The parameter's new name.")] = None,
+    fix: Annotated[str | None, typer.Option(metavar="VALUE", help="Always send this value.")] = None,
+    concept: Annotated[str | None, typer.Option(metavar="WORD", help="What the parameter means.")] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Take back its earlier changes.")] = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Rename a parameter, fix its value or map it to a concept. Later crawls keep such changes."""
+    from bingo.portals import registry
+
+    given = {"name": rename, "fixed": fix, "concept": concept}
+    changes = {key: value for key, value in given.items() if reset or value is not None}
+    if not changes:
+        raise InputError("Say what to change: --rename, --fix, --concept or --reset.")
+    registry.edit(*opened(project, name), parameter, changes)
+    say(f"The parameter {parameter} of {name} is changed.")
+
+
+@app.command()
+def samples(name: NameArgument, folder: Path, project: ProjectOption = HERE) -> None:
+    """Write a portal's stored result pages to a folder, with labels to correct for `bingo wrapper learn`."""
+    from bingo.portals.labelling import write_samples
+
+    for page in write_samples(*opened(project, name), folder):
+        say(page)
+
+
+@app.command()
+def wrapper(
+    name: NameArgument,
+    rename: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="Rename a field.")] = None,
+    use: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Replace the wrapper with this one.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a version as a file.")] = None,
+    version: Annotated[int | None, typer.Option(min=1, metavar="N", help="The version to save.")] = None,
+    project: ProjectOption = HERE,
+) -> None:
+    """List the versions of a portal's wrapper, rename its fields, replace it, or save it."""
+    from bingo import files, wrappers
+    from bingo.portals import labelling
+    from portal_wrapping.wrappers import Wrapper
+
+    if use:
+        labelling.use_wrapper(*opened(project, name), wrappers.load(use))
+    if rename:
+        labelling.rename_fields(*opened(project, name), pairs(rename))
+    versions = labelling.versions(*opened(project, name))[::-1]
+    if version and version > len(versions):
+        raise InputError(f"There is no version {version}: the latest is {len(versions)}.")
+    if output:
+        files.write_text(output, versions[(version or 0) - 1].data)
+    rows = (
+        (number, f"{each.made_at:%Y-%m-%d %H:%M}", ", ".join(Wrapper.from_json(each.data).fields), each.cause)
+        for number, each in enumerate(versions, 1)
+    )
+    print_table(["Version", "Made (UTC)", "Fields", "Cause"], rows)

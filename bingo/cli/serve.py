@@ -1,0 +1,24 @@
+"""`bingo serve`"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from bingo.cli.common import HERE, ProjectOption, say
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    project: ProjectOption = HERE,
+) -> None:
+    """Offer the approved portals and the ontology as Web Services."""
+    from bingo.crawl.engine import errand
+    from bingo.project import Project
+    from bingo.web.server import address, listen, run
+
+    current = Project(project)
+    with listen(host, port) as socket:
+        say(f"The services are listed at {address(socket)}/services")
+        errand(current, lambda web: run(web, socket), sys.maxsize)

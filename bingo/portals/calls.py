@@ -1,0 +1,66 @@
+"""Single calls of a service, for the command line, live search and the Web Service alike."""
+
+from bingo.crawl.replies import FetchError
+from bingo.crawl.web import Web
+from bingo.errors import BingoError, InputError
+from bingo.filing import Filer
+from bingo.portals.judging import Judge
+from bingo.portals.records import Catch, Shelf
+from bingo.portals.session import Session
+from bingo.portals.upkeep import DriftError, Upkeep
+from bingo.store import models
+from bingo.store.portals import Portal
+from portal_wrapping.service import Service, ServiceError, Values
+from portal_wrapping.submission import submit
+from portal_wrapping.wrappers import WrapperError
+
+
+class Caller:
+    """Records are stored, and filed by the latest model if there is one."""
+
+    def __init__(self, web: Web) -> None:
+        self._web = web
+        self._shelf = Shelf(web.project, None)
+        self._sessions: dict[Service, Session] = {}
+
+    async def call(self, portal: Portal, values: Values, pages: int = 1) -> list[Catch]:
+        """Raises `InputError` for wrong arguments, and `BingoError` if the portal fails."""
+        try:
+            submit(portal.service, values)
+        except ServiceError as error:
+            raise InputError(str(error)) from error
+        try:
+            return await self._call(portal, values, pages)
+        except FetchError as error:
+            raise BingoError(f"The portal {portal.name} failed: {error}.") from error
+        except (DriftError, WrapperError) as error:
+            raise BingoError(f"The results of {portal.name} cannot be read: {error}") from error
+
+    async def _call(self, portal: Portal, values: Values, pages: int) -> list[Catch]:
+        self._update_model()
+        session = self._sessions.setdefault(portal.service, Session(self._web, portal))
+        upkeep = Upkeep(self._web.project, portal, session)
+        caught: dict[int, Catch] = {}
+        submission = None
+        for number in range(1, pages + 1):
+            page = await session.ask(values, submission)
+            found = await (upkeep.records(page) if upkeep.wrapper else upkeep.improvise(page))
+            identified = [
+                pair for pair in self._shelf.identify(portal, page, found) if pair[0].id not in caught
+            ]
+            caught |= {
+                each.stored.id: each for each in self._shelf.put(portal, identified, upkeep.version_id)
+            }
+            if not (identified and (submission := session.following(page, number))):
+                break
+        return list(caught.values())
+
+    def _update_model(self) -> None:
+        """A crawl in another process may have trained a newer one."""
+        project, judge = self._web.project, self._shelf.judge
+        with project.store.transaction() as db:
+            version = models.latest(db)
+        if version and not (judge and judge.filer.version.id == version.id):
+            filer = Filer.stored(project, version)
+            # After a change of topics, records wait for the next crawl to file them.
+            self._shelf.judge = Judge(filer) if set(filer.model.topics) <= set(project.tree.topics) else None

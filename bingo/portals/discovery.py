@@ -1,0 +1,89 @@
+"""Finding portals on crawled pages. The same form stands on thousands of them, and is read once."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable
+
+from bingo.crawl.budget import Lane
+from bingo.crawl.replies import FetchError
+from bingo.crawl.web import Web
+from bingo.documents import Document
+from bingo.errors import InputError
+from bingo.portals import registry
+from bingo.portals.offers import Offer, offers
+from bingo.store.portals import Portal
+from bingo.urls import host_of
+from portal_wrapping.forms import Purpose, Verdict, fingerprints
+from portal_wrapping.opensearch import description_links, read_description
+from portal_wrapping.service import ServiceError
+
+log = logging.getLogger(__name__)
+
+_MOST_REMEMBERED = 200_000
+_MOST_A_HOST = 20  # a site that gives each page a form of its own does not get a portal for each
+_UNUSABLE = "it searches, but only by script or on a host that is not allowed"
+_DECLARED = Verdict(Purpose.SEARCH, "the site declares it in an OpenSearch description")
+
+
+class Discovery:
+    def __init__(self, web: Web) -> None:
+        self.descriptions: deque[tuple[str, str]] = deque()  # OpenSearch, with the page that links to each
+        self._web = web
+        self._seen: set[int] = set()
+        self._portals: dict[str, set[int]] = {}
+
+    def meet(self, pages: Iterable[Document]) -> bool:
+        """Register the forms that are new. Returns whether there were any portals among them."""
+        return sum(map(self._meet, pages)) > 0
+
+    async def read_description(self) -> None:
+        url, page = self.descriptions.popleft()
+        if not self._portals.get(host_of(page)):
+            registry.register(self._web.project, await _declared(self._web, url, page))
+
+    def _meet(self, page: Document) -> bool:
+        if page.tree is None:
+            return False
+        host = host_of(page.url)
+        if len(self._seen) > _MOST_REMEMBERED:
+            self._seen.clear()
+            self._portals.clear()
+        found = []
+        if self._is_new(host, fingerprints(page.tree)) and len(self._portals.get(host, ())) < _MOST_A_HOST:
+            found = registry.register(self._web.project, offers(page))
+            self._portals.setdefault(host, set()).update(portal.id for portal in found)
+        if not self._portals.get(host):
+            for url in description_links(page.tree, page.url)[:1]:
+                if self._is_new(host, ["description"]):
+                    self.descriptions.append((url, page.url))
+        return bool(found)
+
+    def _is_new(self, host: str, marks: Iterable[object]) -> bool:
+        before = len(self._seen)
+        self._seen.update(hash((host, mark)) for mark in marks)
+        return len(self._seen) > before
+
+
+async def invite(web: Web, page: Document) -> list[Portal]:
+    """Register the forms of a page that a person names, or else its OpenSearch description."""
+    found = offers(page)
+    if page.tree is not None and not any(offer.verdict.searchable for offer in found):
+        for url in description_links(page.tree, page.url)[:1]:
+            found += await _declared(web, url, page.url)
+    if added := registry.register(web.project, found, invited=True):
+        return added
+    reasons = (_UNUSABLE if offer.verdict.searchable else offer.verdict.reason for offer in found)
+    raise InputError(
+        f"{page.url} has no search form to use." + "".join(f"\nOne form: {each}." for each in reasons)
+    )
+
+
+async def _declared(web: Web, url: str, page: str) -> list[Offer]:
+    """What an OpenSearch description offers: one service, or none if it cannot be used."""
+    try:
+        reply = await web.fetch(url, lane=Lane.PORTALS)
+        reply.raise_for_status()
+        return [Offer(read_description(reply.body, reply.url), _DECLARED, page)]
+    except (FetchError, ServiceError) as error:
+        log.debug("The OpenSearch description %s is of no use: %s", url, error)
+        return []

@@ -1,0 +1,146 @@
+"""The harvest of one portal, a request at a time."""
+
+from datetime import timedelta
+
+from bingo.crawl.replies import BudgetSpentError, FetchError
+from bingo.crawl.web import Web
+from bingo.portals.focus import Focus
+from bingo.portals.pages import PageReader, Reading
+from bingo.portals.records import Shelf
+from bingo.portals.session import ResultPage, Session
+from bingo.portals.upkeep import SAMPLES, DriftError, Upkeep
+from bingo.store import documents, frontier, now, portal_queries, portal_records, portals
+from bingo.store.portals import Portal
+from portal_wrapping.queries import Outcome, Planner, Progress, Vocabulary, general_sources
+
+ONLY_LINKED = "it returns only pages that links reach"
+
+_MOST_FAILURES = 4  # in a row
+_RECALLED_RECORDS = 3000
+_RECORDS_TO_TELL = 20
+_LINKED_SHARE = 0.9
+
+
+class Harvester:
+    """`focus` is None where there are no topics, and everything is wanted."""
+
+    def __init__(self, web: Web, shelf: Shelf, portal: Portal, focus: Focus | None) -> None:
+        self.portal = portal
+        self.session = Session(web, portal)
+        self.gained = 0
+        self.expected: float | None = float("inf")  # the gain of its next step; None when it is done
+        self._project, self._focus = web.project, focus
+        self._upkeep = Upkeep(web.project, portal, self.session)
+        self._vocabulary, self._planner = self._recall()
+        self._reader = PageReader(portal, self.session, self._upkeep, shelf, focus, self._vocabulary)
+        self._held: list[tuple[Progress, ResultPage]] = []  # until there are enough to induce a wrapper from
+        self._started = False
+        self._failures = self._new = self._linked = 0
+
+    @property
+    def is_proven(self) -> bool:
+        return bool(self.gained or self.portal.topics or self.portal.invited)
+
+    async def step(self) -> None:
+        try:
+            await self._advance()
+        except BudgetSpentError:
+            self.expected = None
+        except FetchError as error:
+            self._failures += 1
+            if error.state is frontier.State.REFUSED or self._failures >= _MOST_FAILURES:
+                self._end(problem=str(error))
+        except DriftError:
+            self.expected = None
+
+    async def close(self) -> None:
+        """Keep what the last pages brought."""
+        try:
+            await self._release()
+        except (FetchError, DriftError):
+            self._held.clear()  # their queries are not saved, so a later run asks them again
+
+    async def _advance(self) -> None:
+        if not self._started:
+            await self._upkeep.start()
+            self._started = True
+            self._change(problem=None)
+        elif progress := self._planner.take():
+            await self._ask(progress)
+        self._failures = 0
+        self._add_sources()
+        if len(self._held) >= SAMPLES or self._planner.expected() is None:
+            await self._release()
+            self._add_sources()
+        self.expected = self._planner.expected()
+        self._judge_portal()
+
+    async def _ask(self, progress: Progress) -> None:
+        try:
+            page = await self.session.ask(progress.query.values, progress.following)
+        except BudgetSpentError:
+            raise
+        except FetchError:
+            self._planner.tell(progress, Outcome())  # not saved, so a later run tries again
+            raise
+        if self._upkeep.wants_samples and self._upkeep.shows_results(page):
+            self._held.append((progress, page))
+        else:
+            self._tell(progress, await self._reader.read(progress, page))
+
+    async def _release(self) -> None:
+        held, self._held = self._held, []
+        if held:
+            await self._upkeep.learn([page for _, page in held])
+        for progress, page in held:
+            self._tell(progress, await self._reader.read(progress, page))
+
+    def _tell(self, progress: Progress, reading: Reading) -> None:
+        self.gained += reading.outcome.gain
+        self._new += reading.new
+        self._linked += reading.linked
+        with self._project.store.transaction() as db:
+            portal_queries.save(db, self.portal.id, self._planner.tell(progress, reading.outcome))
+
+    def _add_sources(self) -> None:
+        if self._focus:
+            self._planner.add(self._focus.sources())
+        if self._focus is None or self._focus.is_broad:
+            self._planner.add(
+                general_sources(self.portal.service, self._vocabulary, self._project.settings.language)
+            )
+
+    def _judge_portal(self) -> None:
+        if self._focus is None:
+            return
+        if (
+            not self.portal.invited
+            and self._new >= _RECORDS_TO_TELL
+            and self._linked >= _LINKED_SHARE * self._new
+        ):
+            self._end(suspended=ONLY_LINKED)
+        elif self.expected is None and not self._focus.served:
+            self._end(off_topic_for=self._focus.teaching)
+
+    def _end(self, **marks: object) -> None:
+        self.expected = None
+        self._change(**marks)
+
+    def _change(self, **marks: object) -> None:
+        with self._project.store.transaction() as db:
+            portals.change(db, self.portal.id, **marks)
+
+    def _recall(self) -> tuple[Vocabulary, Planner]:
+        """Go on from where earlier runs ended."""
+        portal, everything = self.portal, self._focus is None
+        with self._project.store.transaction() as db:
+            history = portal_queries.history(db, portal.id)
+            known = portal_records.counts(db, portal.id).get(portal.id, 0)
+            recalled = documents.load(
+                db, portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
+            )
+        vocabulary = Vocabulary(f"{record.title}\n{record.text}" for record in recalled.values())
+        due = now() - timedelta(days=self._project.settings.portals.refresh_days)
+        stale = [each.query.values for each, asked_at in history if each.pages and asked_at <= due]
+        progress = [each for each, _ in history]
+        return vocabulary, Planner(portal.service, vocabulary, progress, stale, known if everything else None)

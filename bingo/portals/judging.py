@@ -1,0 +1,66 @@
+"""Classifying records, which are far shorter than the pages that the model has learned from."""
+
+from collections.abc import Collection, Sequence
+from statistics import median
+
+import numpy as np
+
+from bingo.filing import Filer, Verdict
+from bingo.store import documents, portal_records, topics
+from bingo.store.documents import Kind, Stored
+from classifiers.features import Floats
+from classifiers.model import confidence
+from classifiers.tree import lineage
+
+_LENGTH_EXPONENT = 0.25
+_MOST_BOOST = 2.0
+_LISTED = 0.9  # the least confidence where the portal's own menu lists a record under a topic
+_BATCH = 200
+
+
+class Judge:
+    def __init__(self, filer: Filer) -> None:
+        self.filer = filer
+        project = filer.project
+        with project.store.transaction() as db:
+            examples = documents.load(db, [each.document_id for each in topics.taught(db) if each.positive])
+        self._usual_terms = median(
+            [len(project.bag(each.title, each.text)) for each in examples.values()] or [1]
+        )
+
+    def scores(self, batch: Sequence[Stored]) -> Floats:
+        """Records by topics. A few terms can match only a part of a topic's, so a short text is scaled up."""
+        bags = [self.filer.project.analyzer.bag(record.title, record.text) for record in batch]
+        lengths = np.array([max(len(bag), 1) for bag in bags])
+        boosts = np.clip((self._usual_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
+        return np.asarray(self.filer.model.scores(bags) * boosts[:, None])
+
+    def verdicts(self, batch: Sequence[Stored], listed_under: Sequence[Collection[int]]) -> list[Verdict]:
+        model = self.filer.model
+        rows = confidence(self.scores(batch) + model.offsets).tolist() if batch else []
+        return [
+            self.filer.verdict(record, self._with_listing(dict(zip(model.topics, row, strict=True)), ids))
+            for record, row, ids in zip(batch, rows, listed_under, strict=True)
+        ]
+
+    def refile(self) -> None:
+        """File again the records that were judged before the user last changed the teaching."""
+        while True:
+            with self.filer.project.store.transaction() as db:
+                ids = documents.judged_before(db, self.filer.version.first_id, _BATCH, kind=Kind.RECORD)
+                if not ids:
+                    return
+                batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
+                self.filer.file(
+                    db, batch, self.verdicts(batch, [entries[each.id].listed_under for each in batch])
+                )
+
+    def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
+        tree = self.filer.project.tree
+        listed = [topic for topic in confidences if self.filer.topic_ids[topic] in topic_ids]
+        raised = {above for topic in listed for above in lineage(topic)}
+        rivals = {
+            other for topic in listed for other in confidences if tree.are_rivals(topic, other)
+        } - raised
+        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in rivals}
+        return confidences | {topic: _LISTED + (1 - _LISTED) * confidences[topic] for topic in raised}

@@ -1,0 +1,85 @@
+"""What an administrator does with a portal's wrapper: rename its fields, or give a labelled one."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from bingo import files
+from bingo.errors import InputError
+from bingo.project import Project
+from bingo.store import portal_queries, portal_records, portal_wrappers, portals
+from bingo.store.portal_wrappers import Version
+from bingo.store.portals import Portal
+from portal_wrapping.wrappers import Wrapper, WrapperError
+
+_FIXED_FIELDS = ("title", "url")
+
+
+def versions(project: Project, portal: Portal) -> list[Version]:
+    """The latest first."""
+    with project.store.transaction() as db:
+        found = portal_wrappers.versions(db, portal.id)
+    if not found:
+        raise InputError(
+            f'The portal "{portal.name}" has no wrapper yet. Harvest it, or give it one with --use.'
+        )
+    return found
+
+
+def rename_fields(project: Project, portal: Portal, names: Mapping[str, str]) -> None:
+    """In the wrapper, and in the records that are stored."""
+    latest = versions(project, portal)[0]
+    if set(_FIXED_FIELDS) & {*names, *names.values()}:
+        raise InputError(
+            '"title" and "url" keep their names. To read them elsewhere, use a labelled wrapper.'
+        )
+    try:
+        wrapper = Wrapper.from_json(latest.data).renamed(dict(names))
+    except WrapperError as error:
+        raise InputError(str(error)) from error
+    earlier = {first: names.get(now, now) for first, now in portal.renames.items()}
+    renames = {old: new for old, new in names.items() if old not in portal.renames.values()} | earlier
+    with project.store.transaction() as db:
+        portal_wrappers.add(
+            db, portal.id, wrapper.to_json(), "given new field names", labelled=latest.labelled
+        )
+        portal_records.rename_fields(db, portal.id, names)
+        portals.change(db, portal.id, renames=renames)
+
+
+def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
+    """The portal's queries are asked again, so that its records get the new fields."""
+    with project.store.transaction() as db:
+        samples = portal_wrappers.samples(db, portal.id)[1]
+        if "title" not in wrapper.fields:
+            raise InputError('A portal\'s wrapper needs a field named "title". Label it, and learn again.')
+        if samples and not any(wrapper.apply(sample.html) for sample in samples):
+            raise InputError(f'The wrapper finds no record on the stored result pages of "{portal.name}".')
+        portal_wrappers.add(db, portal.id, wrapper.to_json(), "given by an administrator", labelled=True)
+        portal_queries.forget(db, portal.id)
+        portals.change(db, portal.id, unwrapped=None, renames={}, off_topic_for=None)
+
+
+def write_samples(project: Project, portal: Portal, folder: Path) -> list[Path]:
+    """The stored result pages, each beside what the present wrapper reads from it, as labels to correct."""
+    with project.store.transaction() as db:
+        samples = portal_wrappers.samples(db, portal.id)[1]
+        wrapper = next(
+            (Wrapper.from_json(each.data) for each in portal_wrappers.versions(db, portal.id, 1)), None
+        )
+    if not samples:
+        raise InputError(f'No result pages of "{portal.name}" are stored yet. Harvest it first.')
+    pages = [folder / f"{portal.name}-{number}.html" for number in range(1, len(samples) + 1)]
+    if taken := next((page for page in pages if page.exists() or page.with_suffix(".json").exists()), None):
+        raise InputError(f"{taken} or its labels exist already. Name another folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {folder}: {error.strerror}.") from error
+    for page, sample in zip(pages, samples, strict=True):
+        files.write_text(
+            page, f"\N{BYTE ORDER MARK}{sample.html}"
+        )  # the mark overrides the page's own charset
+        labels = {"records": wrapper.apply(sample.html) if wrapper else []}
+        files.write_text(page.with_suffix(".json"), json.dumps(labels, ensure_ascii=False, indent=2))
+    return pages

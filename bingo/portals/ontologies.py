@@ -1,0 +1,127 @@
+"""A project's ontologies, and each portal's stored mapping to them."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Mapping as Map
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bingo import files
+from bingo.crawl.engine import errand
+from bingo.crawl.replies import FetchError
+from bingo.crawl.web import Web
+from bingo.errors import InputError
+from bingo.portals import ontology_service
+from bingo.project import Project
+from bingo.store import portal_queries, portals
+from bingo.store.portals import Portal
+from bingo.urls import is_web, key
+from ontology import (
+    ConceptGraph,
+    Ontology,
+    OntologyError,
+    Relation,
+    Source,
+    Thesaurus,
+    concept,
+    find_thesaurus,
+    read_simple,
+)
+from portal_wrapping.matching import Mapping, concepts, index, matches
+from portal_wrapping.service import ServiceError
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_SKOS = {".ttl": "turtle", ".nt": "turtle", ".rdf": "xml", ".xml": "xml", ".owl": "xml", ".skos": "xml"}
+_LANGUAGES = {"english": "en", "german": "de"}
+
+
+class Ontologies:
+    """Without `web`, registered ontology services are not asked."""
+
+    def __init__(self, project: Project, web: Web | None = None) -> None:
+        self._project = project
+        named = project.settings.portals.ontologies
+        self._files = {
+            path: files.read_bytes(path) for path in (project.path(n) for n in named if not is_web(n))
+        }
+        self._domain = [relation for path, data in self._files.items() for relation in self._read(path, data)]
+        self._thesaurus = find_thesaurus() if project.settings.language == "german" else None
+        self._remotes = [ontology_service.Client(web, url) for url in named if web and is_web(url)]
+        self._is_whole = len(self._remotes) + len(self._files) == len(set(named))
+
+    @cached_property
+    def local(self) -> Ontology:
+        """Slow at first: use it beside the event loop."""
+        sources: list[Source] = [ConceptGraph.both_ways(self._domain)] if self._domain else []
+        sources += [self._project.wordnet] if self._project.wordnet else []
+        sources += [Thesaurus(files.read_text(self._thesaurus))] if self._thesaurus else []
+        return Ontology(sources)
+
+    async def knowing(self, words: Map[str, Sequence[str]]) -> Ontology:
+        """All ontologies together, with what the services say of these words in their contexts."""
+        answers: list[Relation] = []
+        for remote in list(self._remotes) if words else ():
+            try:
+                answers += await remote.relations(words)
+            except (FetchError, ServiceError) as error:
+                log.warning("The ontology service %s is left out: %s.", remote.wsdl, str(error).rstrip("."))
+                self._remotes = [other for other in self._remotes if other is not remote]
+                self._is_whole = False
+        return await asyncio.to_thread(lambda: Ontology([self.local, ConceptGraph(answers)]))
+
+    async def mapping(self, portal: Portal) -> Mapping:
+        """The stored one, unless the portal or the ontologies have changed."""
+        service, store = portal.service, self._project.store
+        if portal.mapped != self._digest(portal) and (words := concepts(service)):
+            relations = await asyncio.to_thread(index, service, await self.knowing(words))
+            found = list(matches(service, ConceptGraph(relations)))
+            with store.transaction() as db:
+                portal_queries.save_mapping(db, portal.id, relations, found)
+                portals.change(db, portal.id, mapped=self._digest(portal) if self._is_whole else None)
+        with store.transaction() as db:
+            return Mapping(service, portal_queries.matches(db, portal.id), self._project.settings.language)
+
+    async def mappings(self, listed: Iterable[Portal]) -> list[Mapping]:
+        return [await self.mapping(portal) for portal in listed]
+
+    async def explain(self, word: str, context: Sequence[str]) -> list[Relation]:
+        """What the ontologies and the ontology index relate a word to."""
+        with self._project.store.transaction() as db:
+            indexed = ConceptGraph(portal_queries.indexed_relations(db, concept(word)))
+        return Ontology([await self.knowing({word: context}), indexed]).relations(word, context)
+
+    def _digest(self, portal: Portal) -> str:
+        settings = self._project.settings
+        sources = (
+            self._project.wordnet is None,
+            self._thesaurus,
+            settings.language,
+            settings.portals.ontologies,
+        )
+        return f"{key(repr((portal.service.inputs, sources, self._files_digest))):x}"
+
+    @cached_property
+    def _files_digest(self) -> int:
+        return key(repr(list(self._files.values())))
+
+    def _read(self, path: Path, data: bytes) -> list[Relation]:
+        try:
+            if syntax := _SKOS.get(path.suffix.lower()):
+                from ontology.skos import read_skos
+
+                return read_skos(data, syntax, _LANGUAGES[self._project.settings.language])
+            return read_simple(files.decode(data)[1])
+        except OntologyError as error:
+            raise InputError(f"In the ontology {path}, {error}") from error
+
+
+def with_ontologies(project: Project, job: Callable[[Ontologies], Coroutine[Any, Any, T]]) -> T:
+    """For commands. The crawler's engine is started only where there is an ontology service to call."""
+    if any(map(is_web, project.settings.portals.ontologies)):
+        return errand(project, lambda web: job(Ontologies(project, web)))
+    return asyncio.run(job(Ontologies(project)))

@@ -1,0 +1,92 @@
+"""What becomes of a result page: its records are stored, or else the page itself is."""
+
+from dataclasses import dataclass, field
+
+from bingo.documents import Link, read
+from bingo.portals.focus import Focus
+from bingo.portals.records import Shelf
+from bingo.portals.session import ResultPage, Session
+from bingo.portals.upkeep import Upkeep
+from bingo.store.portals import Portal
+from portal_wrapping.queries import REFRESH, Outcome, Progress, Vocabulary
+from portal_wrapping.results import claimed_total
+
+
+@dataclass(frozen=True)
+class Reading:
+    outcome: Outcome = field(default_factory=Outcome)
+    new: int = 0
+    linked: int = 0  # of the new records, those whose pages the crawl knew from links
+
+
+@dataclass(frozen=True)
+class PageReader:
+    portal: Portal
+    session: Session
+    upkeep: Upkeep
+    shelf: Shelf
+    focus: Focus | None
+    vocabulary: Vocabulary
+
+    async def read(self, progress: Progress, page: ResultPage) -> Reading:
+        if self.upkeep.wrapper:
+            return await self._read_records(progress, page)
+        if self.upkeep.shows_results(page):
+            return self._read_unwrapped(progress, page)
+        if self.focus:
+            self.focus.listing(progress.query, [])
+        return Reading()
+
+    async def _read_records(self, progress: Progress, page: ResultPage) -> Reading:
+        query, focus = progress.query, self.focus
+        identified = self.shelf.identify(self.portal, page, await self.upkeep.records(page))
+        listed_under = focus.listing(query, [stored for stored, _ in identified]) if focus else []
+        caught = self.shelf.put(
+            self.portal,
+            identified,
+            self.upkeep.version_id,
+            listed_under,
+            refresh=query.source == REFRESH,
+            follow_all=focus is None or bool(focus.served),
+        )
+        new = [each for each in caught if each.is_new]
+        wanted = [each for each in new if focus is None or each.verdict.filings]
+        for each in wanted:
+            self.vocabulary.add(f"{each.stored.title}\n{each.stored.text}")
+        if focus:
+            focus.note(query, [each.verdict for each in caught])
+        gain = (
+            len(wanted) if focus is None else sum(not each.is_linked for each in wanted) * bool(focus.served)
+        )
+        outcome = self._outcome(progress, page, [str(each.stored.id) for each in caught], gain)
+        return Reading(outcome, len(new), sum(each.is_linked for each in new))
+
+    def _read_unwrapped(self, progress: Progress, page: ResultPage) -> Reading:
+        links = self._result_links(page)
+        verdict, unknown = self.shelf.put_page(page, links)
+        if self.focus:
+            self.focus.note_page(progress.query, verdict)
+        gain = 0
+        if self.focus is None or verdict.filings:
+            gain = unknown if links else int(self.vocabulary.is_enriched_by(page.document.text))
+            self.vocabulary.add(page.document.text)
+        keys = [link.url for link in links] or [page.document.text]
+        return Reading(
+            self._outcome(progress, page, keys, gain), len(links), 0 if gain else len(links) - unknown
+        )
+
+    def _result_links(self, page: ResultPage) -> list[Link]:
+        """Not those that the empty page has too, nor those that sort, refine or turn the page."""
+        empty = read(page.document.url, (self.upkeep.empty_page or "").encode(), "text/html; charset=utf-8")
+        usual = {link.url for link in empty.links}
+        return [
+            link
+            for link in page.document.links
+            if link.url not in usual and not self.session.is_query(link.url)
+        ]
+
+    def _outcome(self, progress: Progress, page: ResultPage, keys: list[str], gain: int) -> Outcome:
+        if not keys:
+            return Outcome()
+        total = claimed_total(page.html, self.upkeep.empty_page, progress.found + len(keys))
+        return Outcome(tuple(keys), gain, total, self.session.following(page, progress.pages + 1))

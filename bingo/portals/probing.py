@@ -1,0 +1,134 @@
+"""Which portal to try next. Nearly every site has a search box, and most find only what links reach."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from bingo.crawl.web import Web
+from bingo.portals import registry
+from bingo.portals.session import Session
+from bingo.project import Project
+from bingo.store import documents, frontier, links, portals
+from bingo.store.frontier import Source
+from bingo.store.portals import HostCount, Portal, State
+from bingo.urls import host_of, url_key
+from classifiers.terms import words
+from portal_wrapping.queries.sources import text_fields
+from portal_wrapping.results import claimed_total
+from portal_wrapping.service import Role
+
+_PAGES_TO_KNOW_A_HOST = 30
+_PAGES_OF_A_SITE = 3
+_GROWTH = 1.05
+_FEWEST_REQUESTS = 5
+
+
+@dataclass(frozen=True)
+class Prospect:
+    portal: Portal
+    host: HostCount
+    standing: float  # of its page
+    is_sounded: bool = False
+
+    @property
+    def is_trusted(self) -> bool:
+        return self.portal.invited or bool(self.portal.topics)
+
+    @property
+    def may_be_site_search(self) -> bool:
+        """A plain box on a site that has pages of its own."""
+        service = self.portal.service
+        plain = not service.with_role(Role.FILTER) and bool(text_fields(service))
+        return plain and not self.is_trusted and self.host.fetched >= _PAGES_OF_A_SITE
+
+    @property
+    def is_ripe(self) -> bool:
+        """What a portal adds to links shows only once its host's links have been followed for a while."""
+        known = not self.host.queued or self.host.fetched >= _PAGES_TO_KNOW_A_HOST
+        return known or self.is_trusted or bool(self.portal.service.with_role(Role.FILTER))
+
+    @property
+    def promise(self) -> float:
+        on_topic = (self.host.filed + 0.5) / (self.host.fetched + 2)
+        return 10 * self.is_trusted + (not self.may_be_site_search) + on_topic + self.standing / 2
+
+
+def _prospects(project: Project, tried: Collection[int]) -> list[Prospect]:
+    """The approved portals that are not suspended, the most promising first."""
+    with project.store.transaction() as db:
+        waiting = [portal for portal in portals.load(db) if portal.id not in tried and not portal.suspended]
+        waiting = [portal for portal in waiting if registry.state(project, portal) is State.APPROVED]
+        hosts = portals.host_counts(db, {portal.host for portal in waiting})
+        standings = portals.page_standings(db, {portal.page_id for portal in waiting})
+    found = [Prospect(portal, hosts[portal.host], standings.get(portal.page_id, 0.0)) for portal in waiting]
+    return sorted(found, key=lambda prospect: -prospect.promise)
+
+
+class Queue:
+    """The portals that this run has not tried yet."""
+
+    def __init__(self, project: Project, only: Portal | None = None) -> None:
+        self.is_stale = only is None
+        self._project, self._only = project, only
+        self._waiting = deque([Prospect(only, HostCount(), 0.0)] if only else [])
+        self._unripe = 0
+        self._deferred: deque[Prospect] = deque()
+        self._tried: set[int] = set()
+        self._ranked_at = -math.inf
+
+    def pop(self, requests: int, may_probe: bool, links_rest: bool) -> Prospect | None:
+        """Unless it `may_probe`, unknown portals wait until the link crawl has no use for the budget."""
+        # Ranking only after growth keeps its cost in step with the crawl.
+        is_due = requests >= _GROWTH * self._ranked_at + _FEWEST_REQUESTS or (
+            links_rest and not self._waiting
+        )
+        if self._only is None and is_due and (self.is_stale or self._unripe):
+            self._rank(requests, links_rest)
+        if self._waiting and (may_probe or links_rest or self._waiting[0].is_trusted):
+            self._tried.add(self._waiting[0].portal.id)
+            return self._waiting.popleft()
+        return self._deferred.popleft() if self._deferred and may_probe and links_rest else None
+
+    def defer(self, prospect: Prospect) -> None:
+        """Its sounding told nothing, so it gets what is left of the share for probing."""
+        self._deferred.append(replace(prospect, is_sounded=True))
+
+    def _rank(self, requests: int, links_rest: bool) -> None:
+        found = _prospects(self._project, self._tried)
+        self._waiting = deque(prospect for prospect in found if links_rest or prospect.is_ripe)
+        self._unripe, self._ranked_at, self.is_stale = len(found) - len(self._waiting), requests, False
+
+
+class Echo(Enum):
+    NEW_PAGES = auto()
+    KNOWN_PAGES = auto()
+    NOTHING = auto()
+
+
+async def sound(web: Web, portal: Portal) -> Echo:
+    """One request tells a site's search: asked for a word of the form's own page, it leads to known pages."""
+    project, session = web.project, Session(web, portal)
+    with project.store.transaction() as db:
+        home = documents.load(db, [portal.page_id]).get(portal.page_id)
+        usual = {link.target for link in links.leaving(db, [portal.page_id])}
+    spoken = words(f"{home.text}\n{home.title}") if home else []
+    telling = [
+        word for word in spoken[:2000] if len(word) > 3 and word.isalpha() and project.analyzer.term(word)
+    ]
+    if not telling:
+        return Echo.NOTHING
+    word = Counter(telling).most_common(1)[0][0]
+    page = await session.ask(((text_fields(portal.service)[0].name, word),))
+    hits = {
+        url_key(link.url): link
+        for link in page.document.links
+        if host_of(link.url) == portal.host and not session.is_query(link.url)
+    }
+    with project.store.transaction() as db:
+        known = {id_ for id_, place in frontier.places(db, hits).items() if place.source is not Source.PORTAL}
+    if hits.keys() - known:
+        return Echo.NEW_PAGES
+    found_something = hits.keys() - usual - {portal.page_id} or claimed_total(page.html, None, 1)
+    return Echo.KNOWN_PAGES if hits and found_something else Echo.NOTHING

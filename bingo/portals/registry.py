@@ -1,0 +1,122 @@
+"""The registry, which stands in for UDDI: forms become portals, and people review and edit them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from bingo.errors import InputError
+from bingo.portals.offers import Offer
+from bingo.project import Project
+from bingo.settings import suggestion
+from bingo.store import Db, portal_queries, portals
+from bingo.store.portals import Portal, State
+from bingo.urls import key, normalize, url_key
+from portal_wrapping.describing import identifier
+from portal_wrapping.forms import Purpose
+from portal_wrapping.service import Edit, Service, ServiceError
+from portal_wrapping.submission import filled
+
+_LONGEST_NAME = 60
+
+
+def register(project: Project, found: Sequence[Offer], *, invited: bool = False) -> list[Portal]:
+    """Take in what may be a search, and return the portals of these offers. Forms that write stay out.
+
+    A known portal keeps its description, unless a person has `invited` it to be read again.
+    """
+    richest = sorted(found, key=lambda offer: (offer.verdict.searchable, len(offer.service.inputs)))
+    usable = {key(offer.service.identity): offer for offer in richest if _is_usable(project, offer)}
+    if not usable:
+        return []
+    with project.store.transaction() as db:
+        known = {portal.id: portal for portal in portals.load(db, usable)}
+        for id_, offer in usable.items():
+            before, verdict = known.get(id_), offer.verdict
+            if before is None or invited:
+                name = before.name if before else next(_free_names(db, offer.service))
+                page_id = url_key(offer.page)
+                portals.add(
+                    db, Portal(id_, name, offer.service, verdict.searchable, verdict.reason, page_id, invited)
+                )
+            if before and invited:
+                portals.change(db, id_, suspended=None)
+                if before.described.inputs != offer.service.inputs:
+                    portal_queries.forget(db, id_)
+        return portals.load(db, usable)
+
+
+def _is_usable(project: Project, offer: Offer) -> bool:
+    action = normalize(offer.service.action)
+    may_search = offer.verdict.purpose in (Purpose.SEARCH, Purpose.UNSURE)
+    return bool(may_search and offer.service.inputs and action and project.settings.crawl.allows_host(action))
+
+
+def _free_names(db: Db, service: Service) -> Iterator[str]:
+    """Such as "example-org-search". A name starts with a letter, as it must in WSDL."""
+    target = urlsplit(service.action)
+    host = (target.hostname or "").removeprefix("www.")
+    words = re.findall(
+        "[a-z0-9]+", f"{host} {target.path.rstrip('/').rpartition('/')[2].partition('.')[0]}".lower()
+    )
+    stem = "-".join(words if words and words[0][0].isalpha() else ["host", *words])[:_LONGEST_NAME]
+    names = (stem, f"{stem}-{target.port or 2}", f"{stem}-{abs(key(service.identity)):x}")
+    return (name for name in names if portals.id_of(db, name) is None)
+
+
+def state(project: Project, portal: Portal) -> State:
+    return portal.state(project.settings.portals.approve)
+
+
+def named(project: Project, name: str) -> Portal:
+    with project.store.transaction() as db:
+        if (id_ := portals.id_of(db, name)) is not None:
+            return portals.load(db, [id_])[0]
+        hint = suggestion(name, [portal.name for portal in portals.load(db)])
+    raise InputError(f'There is no portal "{name}".{hint or " `bingo portal list` shows them all."}')
+
+
+def callable_named(project: Project, name: str) -> Portal:
+    """A portal that may be submitted to."""
+    portal = named(project, name)
+    if (now := state(project, portal)) in (State.CANDIDATE, State.REJECTED):
+        raise InputError(
+            f'The portal "{name}" is not approved ({now}). See `bingo portal show` and `approve`.'
+        )
+    return portal
+
+
+def ranked(project: Project) -> list[Portal]:
+    """All portals, by their page's confidence and authority. That is also the queue for review."""
+    with project.store.transaction() as db:
+        everything = portals.load(db)
+        standing = portals.page_standings(db, {portal.page_id for portal in everything})
+    return sorted(everything, key=lambda portal: (not portal.searchable, -standing.get(portal.page_id, 0.0)))
+
+
+def review(project: Project, portal: Portal, decision: State) -> None:
+    with project.store.transaction() as db:
+        portals.change(db, portal.id, decision=decision, invited=True, off_topic_for=None, suspended=None)
+
+
+def edit(project: Project, portal: Portal, parameter: str, changes: Mapping[str, str | None]) -> None:
+    """`changes` has the fields of an `Edit`. None takes an earlier change back."""
+    try:
+        target = portal.service.parameter(parameter)
+        if (value := changes.get("fixed")) is not None:
+            filled(target, value)
+    except ServiceError as error:
+        raise InputError(str(error)) from error
+    field = target.fields[0]
+    edits = {**portal.edits, field: replace(portal.edits.get(field, Edit()), **changes)}
+    names = [each.name for each in portal.described.edited(edits).parameters]
+    if (name := changes.get("name")) is not None and not (name and identifier(name) == name):
+        raise InputError(
+            f'"{name}" is no name for a parameter: use small letters and "_", as in "release_year".'
+        )
+    if len(set(names)) < len(names):
+        raise InputError(f'Two parameters of "{portal.name}" would have the same name.')
+    with project.store.transaction() as db:
+        portals.change(db, portal.id, edits=edits, off_topic_for=None)
+        if edits[field].name != portal.edits.get(field, Edit()).name or edits[field].fixed != target.fixed:
+            portal_queries.forget(db, portal.id)  # they were asked of another service

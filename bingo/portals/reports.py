@@ -1,0 +1,92 @@
+"""What is shown of portals and their records."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bingo.portals import registry
+from bingo.project import Project
+from bingo.store import directory, portal_queries, portal_records, portal_wrappers, portals
+from bingo.store.portals import Portal, State
+from classifiers.tree import within
+from portal_wrapping.matching import Mapping as Lookup
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    url: str
+    method: str
+    state: State
+    topics: Sequence[str]
+    records: int
+    requests: int
+    needs_labels: bool
+    wrapper: str | None  # how its latest version came about
+    note: str | None  # what an administrator should know
+
+
+@dataclass(frozen=True)
+class ExportedRecord:
+    portal: str
+    url: str | None
+    fields: Mapping[str, Any]
+    topic: str | None
+    topics: Sequence[str]
+    confidence: float | None
+
+
+def summaries(project: Project, listed: Sequence[Portal]) -> list[Summary]:
+    with project.store.transaction() as db:
+        counts = portal_records.counts(db)
+        latest = {each.id: portal_wrappers.versions(db, each.id, 1) for each in listed if each.requests}
+    return [
+        Summary(
+            portal.name,
+            portal.described.action,
+            portal.described.method,
+            registry.state(project, portal),
+            portal.topics,
+            counts.get(portal.id, 0),
+            portal.requests,
+            portal.unwrapped is not None,
+            next((version.cause for version in latest.get(portal.id, ())), None),
+            _note(project, portal),
+        )
+        for portal in listed
+    ]
+
+
+def _note(project: Project, portal: Portal) -> str | None:
+    if registry.state(project, portal) is State.CANDIDATE:
+        rule = f'portals.approve is "{project.settings.portals.approve}"'
+        return f"needs review: {rule if portal.searchable else portal.reason}"
+    notes = {"suspended": portal.suspended, "failed": portal.problem, "needs labels": portal.unwrapped}
+    return "; ".join(f"{kind}: {text}" for kind, text in notes.items() if text) or None
+
+
+def look_up(project: Project, topic: str | None = None, concept: str | None = None) -> list[Portal]:
+    """The portals that serve a topic, and whose stored mapping has a concept or a value."""
+    found = registry.ranked(project)
+    if topic:
+        path = project.topic(topic)
+        found = [portal for portal in found if any(within(served, path) for served in portal.topics)]
+    return [portal for portal in found if _knows(project, portal, concept)] if concept else found
+
+
+def _knows(project: Project, portal: Portal, concept: str) -> bool:
+    with project.store.transaction() as db:
+        mapping = Lookup(portal.service, portal_queries.matches(db, portal.id), project.settings.language)
+    return bool(mapping.parameter(concept) or mapping.value(concept))
+
+
+def all_records(project: Project) -> Iterator[ExportedRecord]:
+    with project.store.transaction() as db:
+        names = {portal.id: portal.name for portal in portals.load(db)}
+        for ids in portal_records.batches(db):
+            entries = portal_records.load(db, ids)
+            for each in directory.listings(db, ids):
+                entry = entries[each.id]
+                yield ExportedRecord(
+                    names[entry.portal_id], each.url, entry.fields, each.topic, each.topics, each.confidence
+                )

@@ -1,0 +1,59 @@
+"""What a record has beyond being a document: its portal and its fields."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import Connection, exists, func, select
+
+from bingo.store.portal_tables import records
+from bingo.store.statements import chunks, select_in, upsert
+from bingo.store.tables import documents, filings
+
+
+@dataclass(frozen=True)
+class Entry:
+    document_id: int
+    portal_id: int
+    wrapper_id: int
+    fields: Mapping[str, Any]
+    listed_under: Sequence[int] = ()
+
+
+def save(db: Connection, entries: Sequence[Entry]) -> None:
+    upsert(db, records, list(map(vars, entries)), ["wrapper_id", "fields", "listed_under"])
+
+
+def load(db: Connection, ids: Collection[int]) -> dict[int, Entry]:
+    return {
+        row.document_id: Entry(*row) for row in select_in(db, select(records), records.c.document_id, ids)
+    }
+
+
+def ids(db: Connection, portal_id: int, limit: int | None = None, *, filed_only: bool = False) -> list[int]:
+    query = select(records.c.document_id).where(records.c.portal_id == portal_id)
+    if filed_only:
+        query = query.where(exists().where(filings.c.document_id == records.c.document_id))
+    return list(db.scalars(query.order_by(records.c.document_id).limit(limit)))
+
+
+def counts(db: Connection, portal_id: int | None = None) -> dict[int, int]:
+    query = select(records.c.portal_id, func.count()).group_by(records.c.portal_id)
+    return dict(
+        db.execute(query if portal_id is None else query.where(records.c.portal_id == portal_id)).all()
+    )
+
+
+def batches(db: Connection) -> Iterator[list[int]]:
+    """The ids of all records, in the order found."""
+    query = select(records.c.document_id).join(documents)
+    return chunks(db.scalars(query.order_by(documents.c.first_seen_at, documents.c.id)).all())
+
+
+def rename_fields(db: Connection, portal_id: int, names: Mapping[str, str]) -> None:
+    for chunk in chunks(ids(db, portal_id)):
+        entries = load(db, chunk).values()
+        save(
+            db,
+            [replace(each, fields={names.get(k, k): v for k, v in each.fields.items()}) for each in entries],
+        )

@@ -1,0 +1,59 @@
+"""Uvicorn on Scrapy's event loop, so that calls to portals take the same road as every other request."""
+
+import contextlib
+import ipaddress
+import socket
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.middleware.trustedhost import TrustedHostMiddleware
+
+from bingo.crawl.web import Web
+from bingo.errors import BingoError
+from bingo.web import services
+
+_SECONDS_TO_FINISH = 3
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise BingoError(f"Cannot listen on {host}:{port}: {error.strerror}.") from error
+
+
+def address(listener: socket.socket) -> str:
+    return f"http://{_host(listener)}:{listener.getsockname()[1]}"
+
+
+async def run(web: Web, listener: socket.socket) -> None:
+    """Serve until a signal closes the budget."""
+    app = FastAPI(title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None)
+    app.include_router(services.router(web))
+    if ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        # Otherwise any web page could reach it, by pointing a name of its own at this address.
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", _host(listener)])
+    config = uvicorn.Config(
+        app, log_config=None, lifespan="off", timeout_graceful_shutdown=_SECONDS_TO_FINISH
+    )
+    await _Server(config, web).serve([listener])
+
+
+def _host(listener: socket.socket) -> str:
+    host = str(listener.getsockname()[0])
+    return f"[{host}]" if ":" in host else host
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, web: Web) -> None:
+        super().__init__(config)
+        self._web = web
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # the engine has them
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self._web.budget.closed

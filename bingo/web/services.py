@@ -1,0 +1,115 @@
+"""The Web Services: one for each approved portal, and one for the ontology."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from bingo.crawl.web import Web
+from bingo.errors import BingoError, InputError
+from bingo.portals import ontology_service, registry, reports
+from bingo.portals.calls import Caller
+from bingo.portals.ontologies import Ontologies
+from bingo.portals.records import Catch
+from bingo.project import Project
+from bingo.store.portals import Portal, State
+from portal_wrapping import soap
+from portal_wrapping.service import ServiceError
+from portal_wrapping.wsdl import Interface, interface, write_wsdl
+
+_LARGEST_REQUEST = 2**16
+
+
+def router(web: Web) -> APIRouter:
+    project, routes = web.project, APIRouter()
+    caller, ontologies = Caller(web), Ontologies(project)
+
+    @routes.get("/services")
+    def look_up(
+        request: Request, topic: str | None = None, concept: str | None = None
+    ) -> list[dict[str, object]]:
+        """The registry: approved portals by topic and concept, each with the address of its WSDL."""
+        return [
+            {
+                "name": each.name,
+                "topics": each.topics,
+                "wsdl": str(request.url_for("describe_portal", name=each.name)),
+            }
+            for each in _approved(project, topic, concept)
+        ]
+
+    @routes.get("/services/{name}")
+    def describe_portal(request: Request, name: str) -> Response:
+        """A portal's WSDL 1.1 document."""
+        return _wsdl(request, interface(name, _portal(project, name).service))
+
+    @routes.post("/services/{name}")
+    async def call_portal(request: Request, name: str) -> Response:
+        """A SOAP call, answered with the records of the portal's first result page."""
+        portal = _portal(project, name)
+        service = interface(name, portal.service)
+
+        async def answer(message: bytes) -> bytes:
+            caught = await caller.call(portal, soap.read_request(service, message))
+            web.save_rests()
+            return soap.write_response(service, map(_record, caught))
+
+        return await _soap(request, answer)
+
+    @routes.get("/ontology")
+    def describe_ontology(request: Request) -> Response:
+        """The ontology's WSDL 1.1 document, whose address another project can put in portals.ontologies."""
+        return _wsdl(request, ontology_service.INTERFACE)
+
+    @routes.post("/ontology")
+    async def call_ontology(request: Request) -> Response:
+        """A SOAP call, answered with related words."""
+        return await _soap(
+            request,
+            lambda message: asyncio.to_thread(lambda: ontology_service.answer(ontologies.local, message)),
+        )
+
+    return routes
+
+
+def _approved(project: Project, topic: str | None, concept: str | None) -> list[Portal]:
+    try:
+        found = reports.look_up(project, topic, concept)
+    except InputError as error:
+        raise HTTPException(404, str(error)) from error
+    return [portal for portal in found if registry.state(project, portal) is State.APPROVED]
+
+
+def _portal(project: Project, name: str) -> Portal:
+    try:
+        return registry.callable_named(project, name)
+    except InputError as error:
+        raise HTTPException(404, "There is no approved portal of this name.") from error
+
+
+def _wsdl(request: Request, service: Interface) -> Response:
+    return Response(write_wsdl(service, str(request.url.replace(query=""))), media_type=soap.MEDIA_TYPE)
+
+
+async def _soap(request: Request, answer: Callable[[bytes], Awaitable[bytes]]) -> Response:
+    # A page on another site cannot send this type without the server's leave.
+    if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != "text/xml":
+        raise HTTPException(415, "A SOAP 1.1 call has the type text/xml.")
+    message = b""
+    async for chunk in request.stream():
+        if len(message := message + chunk) > _LARGEST_REQUEST:
+            raise HTTPException(413, f"A call has at most {_LARGEST_REQUEST} bytes.")
+    try:
+        return Response(await answer(message), media_type=soap.MEDIA_TYPE)
+    except (BingoError, ServiceError) as error:
+        fault = soap.write_fault(str(error), by_caller=isinstance(error, InputError | ServiceError))
+        return Response(fault, 500, media_type=soap.MEDIA_TYPE)
+
+
+def _record(caught: Catch) -> soap.Content:
+    yield from (("title", caught.stored.title), ("url", caught.stored.url), ("topic", caught.topic))
+    for name, value in caught.fields.items():
+        for part in value if isinstance(value, list) else [value]:
+            text = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
+            yield "field", (("name", name), ("value", text))

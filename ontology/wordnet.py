@@ -14,6 +14,7 @@ from ontology.relations import Kind, Relation, concept, strongest, words_of
 Synset = Any  # NLTK has no type annotations
 
 _MAX_SENSES = 8
+_DESCRIBED_SENSES = 3  # an albatross is first of all a hindrance
 _MAX_CONTEXT = 60
 _CACHE_SIZE = 20_000
 _FILLERS = frozenset(
@@ -35,7 +36,7 @@ class WordNet:
         self._signature = lru_cache(_CACHE_SIZE)(self._sign)
 
     def describe(self, name: str) -> str:
-        """The gloss, synonyms and hypernym chain of the likeliest noun sense; "" for an unknown name."""
+        """The glosses, synonyms and hypernym chains of the likeliest noun senses; "" for an unknown name."""
         return self._described(concept(name))
 
     def define(self, name: str, context: Sequence[str] = ()) -> str:
@@ -78,11 +79,11 @@ class WordNet:
 
     def _describe(self, word: str) -> str:
         with self._lock:
-            sense = self._sense(word, ())
-            if sense is None:
-                return ""
-            names = [name for synset in [sense, *_ancestors(sense)] for name in synset.lemma_names()]
-            return " ".join([sense.definition(), *names]).replace("_", " ")
+            parts = []
+            for sense in self._senses(word)[:_DESCRIBED_SENSES]:
+                names = (name for synset in [sense, *_ancestors(sense)] for name in synset.lemma_names())
+                parts += [sense.definition(), *names]
+            return " ".join(parts).replace("_", " ")
 
     def _sense(self, word: str, context: Sequence[str]) -> Synset | None:
         """Lesk's overlap of glosses, with WordNet's order by frequency as the prior."""

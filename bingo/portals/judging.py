@@ -4,17 +4,18 @@ from collections.abc import Collection, Sequence
 from statistics import median
 
 import numpy as np
+from scipy.special import expit, logit
 
 from bingo.filing import Filer, Verdict
 from bingo.store import documents, portal_records, topics
 from bingo.store.documents import Kind, Stored
 from classifiers.features import Floats
-from classifiers.model import confidence
 from classifiers.tree import lineage
 
 _LENGTH_EXPONENT = 0.25
 _MOST_BOOST = 2.0
 _LISTED = 0.9  # the least confidence where the portal's own menu lists a record under a topic
+_TINY = 1e-12
 _BATCH = 200
 
 
@@ -28,16 +29,15 @@ class Judge:
             [len(project.bag(each.title, each.text)) for each in examples.values()] or [1]
         )
 
-    def scores(self, batch: Sequence[Stored]) -> Floats:
-        """Records by topics. A few terms can match only a part of a topic's, so a short text is scaled up."""
-        bags = [self.filer.project.analyzer.bag(record.title, record.text) for record in batch]
-        lengths = np.array([max(len(bag), 1) for bag in bags])
-        boosts = np.clip((self._usual_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
-        return np.asarray(self.filer.model.scores(bags) * boosts[:, None])
+    def nearness(self, batch: Sequence[Stored], topic: str) -> float:
+        """How far the records come on average, from a text of no topic (0) to the topic's border (1)."""
+        logits, blank = self._logits(batch)
+        column = self.filer.model.topics.index(topic)
+        return float(1 - logits[:, column].mean() / blank[column])
 
     def verdicts(self, batch: Sequence[Stored], listed_under: Sequence[Collection[int]]) -> list[Verdict]:
         model = self.filer.model
-        rows = confidence(self.scores(batch) + model.offsets).tolist() if batch else []
+        rows = expit(self._logits(batch)[0]).tolist()
         return [
             self.filer.verdict(record, self._with_listing(dict(zip(model.topics, row, strict=True)), ids))
             for record, row, ids in zip(batch, rows, listed_under, strict=True)
@@ -54,6 +54,17 @@ class Judge:
                 self.filer.file(
                     db, batch, self.verdicts(batch, [entries[each.id].listed_under for each in batch])
                 )
+
+    def _logits(self, batch: Sequence[Stored]) -> tuple[Floats, Floats]:
+        """Of the records by topics, and of a blank text.
+
+        A few terms can match only a part of a topic's, so a short text's lead over the blank is scaled up.
+        """
+        bags = [{}, *(self.filer.project.analyzer.bag(record.title, record.text) for record in batch)]
+        logits = logit(np.clip(self.filer.model.confidences(bags), _TINY, 1 - _TINY))
+        lengths = np.array([[max(len(bag), 1)] for bag in bags])
+        boosts = np.clip((self._usual_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
+        return (logits[0] + boosts * (logits - logits[0]))[1:], logits[0]
 
     def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
         tree = self.filer.project.tree

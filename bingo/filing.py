@@ -69,8 +69,8 @@ class Filer:
         tree, confidences = self.project.tree, dict(confidences)
         for example in self.said_of(document.id):
             if example.positive:
-                others = [t for t in confidences if tree.hierarchy(t) == tree.hierarchy(example.topic)]
-                confidences |= dict.fromkeys(others, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
+                rivals = [topic for topic in confidences if tree.are_rivals(topic, example.topic)]
+                confidences |= dict.fromkeys(rivals, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
         return Verdict(self.filings(confidences), confidences)

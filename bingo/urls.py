@@ -1,5 +1,6 @@
 """Web addresses: one spelling and one key for each."""
 
+import re
 from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import urljoin, urlsplit, urlunsplit
@@ -7,6 +8,7 @@ from urllib.parse import urljoin, urlsplit, urlunsplit
 from w3lib.url import canonicalize_url, safe_download_url
 
 LONGEST_URL = 2000
+_HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f]*:[0-9a-f:.]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -27,7 +29,7 @@ def normalize(address: str) -> str | None:
     """An http or https URL as it is requested: escaped, and without fragment, login and default port."""
     try:
         parts = urlsplit(safe_download_url(address)) if is_web(address) else None
-        if parts is None or not parts.hostname:
+        if parts is None or not parts.hostname or not _HOST.fullmatch(parts.hostname):
             return None
         host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.rstrip(".")
         if parts.port not in (None, _DEFAULT_PORTS[parts.scheme]):

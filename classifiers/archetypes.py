@@ -13,9 +13,8 @@ from classifiers.model import Model, confidence
 from classifiers.training import SELECTED_TERMS, Fit, Syllabus, Trainer
 from classifiers.tree import within
 
-_OF_EACH_KIND = 20
+_OF_EACH_KIND = 30
 _SURE = 1.0  # the score of the usual example
-_REJECTED = 0.55
 _NOISE = 0.03
 _PAPER_TERMS = 2000
 
@@ -60,10 +59,9 @@ def retrain(
     fits, undone = {}, []
     for topic, before in first.items():
         archetypes = _below(topic, pages)
-        rejected = _rejected(trainer, before) if method.guarded else []
-        fits[topic] = trainer.fit(topic, archetypes, rejected)
+        fits[topic] = trainer.fit(topic, archetypes, before if method.guarded else None)
         if method.guarded and archetypes and _has_drifted(trainer, topic, before, fits[topic]):
-            fits[topic] = trainer.fit(topic, (), rejected)
+            fits[topic] = trainer.fit(topic, (), before)
             undone.append(topic)
     kept = {topic: archetypes for topic, archetypes in chosen.items() if topic not in undone}
     return Round(trainer.model(fits), kept, undone)
@@ -71,10 +69,6 @@ def retrain(
 
 def _below(topic: str, pages: Mapping[str, Sequence[int]]) -> list[int]:
     return [page for other in pages if within(other, topic) for page in pages[other]]
-
-
-def _rejected(trainer: Trainer, fit: Fit) -> list[int]:
-    return list(compress(trainer.syllabus.crawled, fit.scores[trainer.crawled] < _REJECTED))
 
 
 def _choose(

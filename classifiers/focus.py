@@ -13,6 +13,7 @@ from classifiers.neighbourhood import Neighbourhood
 
 _TUNNEL_DECAY = 0.8
 _PROMISE = 0.5
+_FAIRNESS = 2.0  # a topic whose links are a quarter as good gets half the requests
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Focused(Strategy):
 
     def urgency(self, topics: int) -> Floats:
         served = np.array([self._served[topic] for topic in range(topics)]) + 10
-        return np.asarray(served.min() / served)
+        return np.asarray((served.min() / served) ** _FAIRNESS)
 
     def chose(self, key: int, position: int, topic: int) -> None:
         self._served[topic] += 1

@@ -24,7 +24,7 @@ PRIOR = {
     "word kindred": 6.0,
 }
 _PRIOR = np.array([-4.0, *PRIOR.values()])
-_TRUST_IN_PRIOR = 2.0
+_TRUST_IN_PRIOR = 5.0
 _REMEMBERED = 2000
 
 

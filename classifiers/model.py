@@ -28,6 +28,7 @@ class Model:
     space: FeatureSpace
     weights: sparse.csr_array  # terms by topics
     offsets: Floats
+    borders: Floats
     held_out: Mapping[
         int, Sequence[float]
     ]  # each labelled page's confidences, from folds that did not see it
@@ -37,7 +38,10 @@ class Model:
         return np.asarray((self.space.vectors(bags) @ self.weights).toarray())
 
     def confidences(self, bags: Sequence[Bag]) -> Floats:
-        return confidence(self.scores(bags) + self.offsets)
+        """A text gets the offset only as far as its words are known, so a foreign one stays outside."""
+        vectors = self.space.vectors(bags)
+        known = vectors.power(2).sum(axis=1)[:, None]
+        return confidence((vectors @ self.weights).toarray() + known * self.offsets - self.borders)
 
     def telling_terms(self, topic: str, count: int, bag: Bag | None = None) -> dict[str, float]:
         """The terms that speak most for a topic: in general, or on one page."""
@@ -63,6 +67,7 @@ class Model:
             columns=self.weights.indices,
             starts=self.weights.indptr,
             offsets=self.offsets,
+            borders=self.borders,
         )
         return file.getvalue()
 
@@ -75,4 +80,5 @@ class Model:
         space = FeatureSpace(Analyzer(names["language"]), names["terms"], arrays["idf"])
         shape = (len(space.idf), len(names["topics"]))
         weights = sparse.csr_array((arrays["weights"], arrays["columns"], arrays["starts"]), shape=shape)
-        return cls(names["topics"], space, weights, arrays["offsets"], dict(names["held_out"]))
+        held_out = dict(names["held_out"])
+        return cls(names["topics"], space, weights, arrays["offsets"], arrays["borders"], held_out)

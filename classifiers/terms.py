@@ -21,7 +21,7 @@ SHORTEST_PART = 5
 _LEAD_TERMS = 60  # a page says what it is about in its title and its first lines
 _LEAD_WEIGHT = 2.0
 _FEWEST_WORDS_TO_TELL = 60
-_LEAST_STOPWORD_SHARE = 0.1  # prose has about 0.4 in its own language
+_LEAST_STOPWORD_SHARE = 0.04  # prose has about 0.25, without the shortest, which many languages share
 
 
 def words(text: str) -> list[str]:
@@ -68,6 +68,6 @@ class Analyzer:
         return {self.term(word): word for word, _ in reversed(Counter(words(text)).most_common())}
 
     def is_foreign(self, text: str) -> bool:
-        sample = words(text[:20_000])
-        share = sum(word in self._stopwords for word in sample) / max(len(sample), 1)
+        sample = words(text[:5000])
+        share = sum(word in self._stopwords for word in sample if len(word) > 2) / max(len(sample), 1)
         return len(sample) >= _FEWEST_WORDS_TO_TELL and share < _LEAST_STOPWORD_SHARE

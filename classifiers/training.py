@@ -14,13 +14,23 @@ from classifiers.tree import TopicTree, within
 
 SELECTED_TERMS = 10_000
 FOLDS = 5
-_UNLIKE_SHARE = 0.3
+
+# Which crawled pages are taken for negatives.
+_UNLIKE_DEVIATIONS = 0.7
+_UNLIKE_SHARE = 0.3  # where there are no examples to compare
+_REJECTED_SPREADS = 1.4
+_SURELY_OUTSIDE = 0.9
 _BACKGROUND_A_PAGE = 5  # real pages are the better negatives, so each takes the place of several
-_NEAR_BORDER = 0.32
-_FAR_BORDER = 0.75  # a fit that has seen no near misses scores them high
-_ENOUGH_NEAR_MISSES = 10
-_LEAST_UNIT = 0.1  # an unseen page of a topic scores at least this share of what the seen ones do
-_BELOW_ARCHETYPES = 0.8  # where there are no examples to hold out: a usual page, against an archetype
+
+# The score of a usual page of the topic, where no example can be held out to show it:
+_BELOW_ARCHETYPES = 0.8  # as a share of the archetypes' score,
+_LEAST_DEVIATIONS = 4  # or else in standard deviations of the negatives,
+_LEAST_UNIT = 0.1  # and never less than this share of what the training pages score.
+
+_USUAL_SPREAD, _WIDEST_SPREAD = 0.25, 0.45
+_BORDER = 0.71  # less the spread: a varied topic reaches further out
+_UNTRIED_BORDER = 0.8  # a fit that has seen few real pages outside its topic scores them high
+_ENOUGH_OUTSIDERS = 10
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,7 @@ class Fit:
     weights: Floats
     offset: float
     border: float  # the score at which the topic begins
+    spread: float  # of the examples' scores
     scores: Floats  # of the trainer's rows, each by the folds that did not train on it
 
 
@@ -68,7 +79,8 @@ class Trainer:
         self._space = FeatureSpace.of(syllabus.analyzer, bags)
         self._vectors = self._space.vectors(bags)
         self._rows = {key: row for row, key in enumerate(syllabus.texts)}
-        self._background = np.arange(len(self._rows), len(bags))
+        self._empty = len(self._rows)
+        self._background = np.arange(self._empty, len(bags))
         self.crawled = self.rows(syllabus.crawled)
 
     def rows(self, keys: Iterable[int]) -> Indices:
@@ -81,7 +93,7 @@ class Trainer:
 
     def model(self, fits: Mapping[str, Fit]) -> Model:
         columns = [sparse.csc_array(fit.weights[:, None]) for fit in fits.values()]
-        offsets = np.array([fit.offset - fit.border for fit in fits.values()])
+        offsets, borders = np.array([(fit.offset, fit.border) for fit in fits.values()]).T
         lessons = self.syllabus.lessons.values()
         labelled = dict.fromkeys(
             key for lesson in lessons for key in (*lesson.examples, *lesson.counterexamples)
@@ -89,42 +101,64 @@ class Trainer:
         rows = self.rows(labelled)
         unseen = confidence(np.transpose([fit.scores[rows] - fit.border for fit in fits.values()]))
         held_out = dict(zip(labelled, unseen.round(3).tolist(), strict=True))
-        return Model(list(fits), self._space, sparse.hstack(columns, format="csr"), offsets, held_out)
+        return Model(
+            list(fits), self._space, sparse.hstack(columns, format="csr"), offsets, borders, held_out
+        )
 
-    def fit(self, topic: str, archetypes: Iterable[int] = (), rejected: Iterable[int] = ()) -> Fit:
-        """`rejected` are crawled pages that an earlier fit found to be well outside the topic."""
+    def fit(self, topic: str, archetypes: Iterable[int] = (), earlier: Fit | None = None) -> Fit:
+        """Crawled pages well outside the topic are negatives: by an `earlier` fit, or else by cosine."""
         below = self.syllabus.lessons_where(lambda other: within(other, topic))
         queries = self.rows(lesson.query for lesson in below if lesson.query is not None)
         examples, chosen = self.examples(topic), self.rows(archetypes)
-        positives = self._distinct(examples, chosen, queries)
-        plain = self._plain_negatives(topic, positives)
-        negatives = self._distinct(positives, plain, self.rows(rejected))[len(positives) :]
+        positives = np.array(list(dict.fromkeys([*examples, *chosen, *queries])))
+        outsiders = self._rejected(earlier) if earlier else self._unlike(examples, positives)
+        negatives = np.setdiff1d([*self._set_apart(topic), *outsiders, *self._filling(outsiders)], positives)
         weights, unseen = self._cross_fit(positives, negatives)
-        zero = unseen[negatives].mean()
-        unit = _LEAST_UNIT * ((self._vectors[positives] @ weights).mean() - zero)
+        outside = unseen[negatives[negatives != self._empty] if len(negatives) > 1 else negatives]
+        zero = outside.mean()
         if len(examples) > 1:
-            unit = max(unit, unseen[examples].mean() - zero)
+            usual = unseen[examples].mean() - zero
         elif len(chosen) > 1:
-            unit = max(unit, _BELOW_ARCHETYPES * (unseen[chosen].mean() - zero))
+            usual = _BELOW_ARCHETYPES * (unseen[chosen].mean() - zero)
+        else:
+            usual = _LEAST_DEVIATIONS * outside.std()
+        unit = max(usual, _LEAST_UNIT * ((self._vectors[positives] @ weights).mean() - zero))
         unit = unit if unit > 0 else np.inf  # nothing tells the topic from the rest
-        border = _NEAR_BORDER if len(negatives) >= len(plain) + _ENOUGH_NEAR_MISSES else _FAR_BORDER
-        return Fit(weights / unit, -zero / unit, border, (unseen - zero) / unit)
+        scores = (unseen - zero) / unit
+        spread = _spread(scores[examples])
+        border = _BORDER - spread if len(outsiders) >= _ENOUGH_OUTSIDERS else _UNTRIED_BORDER
+        return Fit(weights / unit, -zero / unit, border, spread, scores)
 
-    @staticmethod
-    def _distinct(*groups: Indices) -> Indices:
-        return np.array(list(dict.fromkeys(np.concatenate(groups).tolist())), dtype=int)
-
-    def _plain_negatives(self, topic: str, positives: Indices) -> Indices:
-        """What the user set apart, and the crawled pages least like the topic. Background fills up."""
+    def _set_apart(self, topic: str) -> Indices:
         syllabus = self.syllabus
         above = syllabus.lessons_where(lambda other: within(topic, other))
         rivals = syllabus.lessons_where(lambda other: syllabus.tree.are_rivals(topic, other))
-        given = [key for lesson in above for key in lesson.counterexamples]
-        given += [key for lesson in rivals for key in (*lesson.examples, lesson.query) if key is not None]
-        likeness = self._vectors[self.crawled] @ self._vectors[positives].mean(axis=0)
-        unlike = self.crawled[best(-likeness, int(_UNLIKE_SHARE * len(self.crawled)))]
-        filling = self._background[: max(len(self._background) - _BACKGROUND_A_PAGE * len(unlike), 1)]
-        return np.setdiff1d(np.concatenate([self.rows(given), unlike, filling]), positives)
+        keys = [key for lesson in above for key in lesson.counterexamples]
+        keys += [key for lesson in rivals for key in (*lesson.examples, lesson.query) if key is not None]
+        return self.rows(keys)
+
+    def _unlike(self, examples: Indices, positives: Indices) -> Indices:
+        """Pages less like the examples than those are like each other.
+
+        A fixed share of the crawl would be all far-off pages where the crawl is poor, and would
+        hold the topic itself where it is rich.
+        """
+        if len(examples) < 2:
+            likeness = self._vectors[self.crawled] @ self._vectors[positives].mean(axis=0)
+            return self.crawled[best(-likeness, int(_UNLIKE_SHARE * len(self.crawled)))]
+        vectors = self._vectors[examples]
+        whole = vectors.sum(axis=0)
+        mutual = (vectors @ whole - vectors.power(2).sum(axis=1)) / (len(examples) - 1)
+        cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _SURELY_OUTSIDE * mutual.mean())
+        return self.crawled[np.flatnonzero(self._vectors[self.crawled] @ whole / len(examples) < cut)]
+
+    def _rejected(self, fit: Fit) -> Indices:
+        return self.crawled[
+            fit.scores[self.crawled] < min(1 - _REJECTED_SPREADS * fit.spread, _SURELY_OUTSIDE)
+        ]
+
+    def _filling(self, outsiders: Indices) -> Indices:
+        return self._background[: max(len(self._background) - _BACKGROUND_A_PAGE * len(outsiders), 1)]
 
     def _cross_fit(self, positives: Indices, negatives: Indices) -> tuple[Floats, Floats]:
         """The mean hyperplane of the folds, and each row's score by the folds that did not train on it."""
@@ -149,6 +183,12 @@ class Trainer:
     def _plane(self, vectors: sparse.csr_array, inside: Mask) -> Floats:
         balanced = np.where(inside, (~inside).sum() / inside.sum(), 1.0)
         return self._classifier.fit(vectors, inside, balanced)
+
+
+def _spread(scores: Floats) -> float:
+    """The standard deviation of the examples' scores, drawn towards the usual one where they are few."""
+    variance = (((scores - 1) ** 2).sum() + 2 * _USUAL_SPREAD**2) / (len(scores) + 2)
+    return min(float(variance**0.5), _WIDEST_SPREAD) if len(scores) > 1 else _USUAL_SPREAD
 
 
 def train(syllabus: Syllabus, classifier: Classifier) -> Model:

@@ -11,7 +11,7 @@ WORDS = {
     "bread": "flour dough oven yeast knead crust loaf butter sugar bake rye pastry",
     "town": "council parking budget mayor vote permit street tax meeting resident ticket bus",
     "football": "goal match league striker referee team coach stadium penalty season keeper cup",
-    "courses": "lecture homework exam syllabus grade textbook quiz assignment semester credit tutorial midterm",
+    "courses": "lecture homework exam syllabus grade book quiz assignment semester credit tutor midterm",
     "careers": "apprentice master trainee diploma wage career exam guild journeyman contract skill mentor",
 }
 _COMMON = "year place work part people time way number form group case point world house day area".split()

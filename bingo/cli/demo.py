@@ -2,24 +2,27 @@
 
 import os
 import shlex
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bingo.cli import crawl
-from bingo.cli.common import say
+from bingo.cli.common import print_table, say
 from bingo.cli.search import print_hits
 
 if TYPE_CHECKING:
     from bingo.project import Project
 
+_RECORDS = 6
 _WORDS = "owl feathers"
 
 
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("bingo-demo")) -> None:
     """Crawl a small web that bingo serves itself, and show the result."""
     from bingo.demo import demo_project
+    from bingo.portals.reports import all_records
     from bingo.project import Project
     from bingo.search import search
 
@@ -30,16 +33,36 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("bingo-
         crawl.print_summary(crawl.run(project))
     _heading("The directory")
     _print_directory(project)
+    _heading("The library's search form, as a service")
+    service = _print_services(project)
+    _heading("Records from behind that form, which no link reaches")
+    records = islice((record for record in all_records(project) if record.topic), _RECORDS)
+    print_table(["Title", "Topic", "URL"], [(one.fields["title"], one.topic, one.url) for one in records])
     _heading(f"A search for: {_WORDS}")
     print_hits(search(project, _WORDS, limit=3))
     _heading("Next")
     here = f"--project {shlex.quote(str(folder))}"
     say(f"  bingo {here} search telescope --topic Science\n  bingo {here} status")
+    say(f"  bingo {here} topic show Baking\n  bingo {here} portal wsdl {service}")
     say("  bingo init my-project      starts a project of your own")
 
 
 def _heading(text: str) -> None:
     say(f"\n{text}\n", "bold underline")
+
+
+def _print_services(project: "Project") -> str:
+    """Returns the name of the last."""
+    from bingo.portals import reports
+
+    portals, name = reports.look_up(project), "NAME"
+    for portal, summary in zip(portals, reports.summaries(project, portals), strict=True):
+        name, inputs = portal.name, ", ".join(f"{one.name}: {one.type}" for one in portal.service.inputs)
+        say(f"  {name}({inputs}) calls {summary.method.upper()} {summary.url}")
+        say(
+            f"  It gave {summary.records} records in {summary.requests} requests, for {', '.join(summary.topics)}."
+        )
+    return name
 
 
 def _print_directory(project: "Project") -> None:

@@ -36,7 +36,7 @@ def barrier(title: str, text: str, all_text: str, *, has_password: bool = False)
     size = len(text.split(maxsplit=_MOST_WORDS))
     if size > _MOST_WORDS:
         return None
-    own = " ".join(f"{title} {text if size > 10 else all_text[:5000]}".lower().split())
+    own = " ".join(f"{title} {text or all_text[:5000]}".lower().split())
     if _CHALLENGE.search(own):
         return "a bot challenge"
     if _CONSENT.search(own) and len(_CONSENT_WORDS.findall(own)) >= 0.06 * len(own.split()):

@@ -13,7 +13,7 @@ _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
 
-_UNSEEN = frozenset("head script style template svg select textarea button".split())
+_UNSEEN = frozenset("title script style template svg select textarea button".split())
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _BLOCKS = _HEADINGS | frozenset(
     "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
@@ -26,18 +26,19 @@ _FURNITURE_NAMES = re.compile(
     r"|(?:cookies?|consent)[_-]?(?:banner|bar|notice|hinweis))(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_ENDS = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # browsers show what follows them; lxml drops it
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 
 
 def read_html(url: str, markup: str, encoding: str) -> Document:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    tree = etree.fromstring(markup.encode(errors="replace"), parser)
+    tree = etree.fromstring(_ENDS.sub("", markup).encode(errors="replace"), parser)
     if tree is None:
         tree = etree.Element("html")
     page = _Walk(tree)
     text = page.main_text()[:MOST_CHARACTERS]
-    title = one_line(tree.findtext("head/title") or "") or text.partition("\n")[0]
-    base = tree.find("head/base[@href]")
+    title = one_line(tree.findtext(".//title") or "") or text.partition("\n")[0]
+    base = tree.find(".//base[@href]")
     links = page.links(url if base is None else resolve(url, base.get("href", "")) or url)
     has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
     in_the_way = barrier(title, text, page.text, has_password=has_password)

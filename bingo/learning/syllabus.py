@@ -13,7 +13,7 @@ from classifiers.training import Lesson, Syllabus
 from classifiers.tree import TopicTree
 
 RECENT_PAGES = 800
-_FILED_PAGES = 400
+_FILED_PAGES = 200
 _BACKGROUND_TEXTS = 100
 _GLOSSES_A_TEXT = 30
 _FEWEST_REPEATS = 3

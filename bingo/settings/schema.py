@@ -111,7 +111,7 @@ class LearningSettings(Table):
 class PortalSettings(Table):
     approve: Literal["get", "search", "none"] = "get"
     ontologies: Annotated[list[Annotated[str, Field(min_length=1)]], _OneOrMany] = []
-    refresh_days: float = Field(14.0, ge=0, le=36_500)
+    refresh_days: float = Field(default=14.0, ge=0, le=36_500)
 
 
 class TopicSettings(Table):

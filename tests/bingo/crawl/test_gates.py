@@ -1,0 +1,181 @@
+"""What a crawl may ask of the web, judged by what the servers saw."""
+
+import gzip
+import ssl
+import time
+from ipaddress import ip_address
+from itertools import pairwise
+
+import pytest
+import trustme
+
+from bingo.crawl.addresses import is_public
+from tests.commands import bingo, rows
+from tests.projects import configure
+from tests.servers import Answer, redirect
+from tests.webs import WORDS, html
+
+BIRDS = WORDS["birds"]
+
+
+def page(*targets):
+    return html("Birds", BIRDS, [(target, "bird") for target in targets])
+
+
+def crawl(folder, sites, examples=("/",), code=0, variables=None, **settings):
+    configure(folder, sites, {"Birds": [sites[0].url(path) for path in examples]}, **settings)
+    return bingo(folder, "crawl", code=code, **(variables or {}))
+
+
+def fate(folder, url):
+    (row,) = rows(folder, "why", url, "--json")
+    return f"{row['state']}: {row['reason']}"
+
+
+def test_robots_txt_is_known_before_any_request_and_binds_redirects_too(serve, tmp_path):
+    def slow_rules(_):
+        time.sleep(0.3)
+        return Answer(
+            "User-agent: *\nDisallow: /\n\nUser-agent: bingo\nDisallow: /private", content_type="text/plain"
+        )
+
+    other = serve({"/robots.txt": slow_rules, "*": page()})
+    pages = {
+        "/": page("/private/1", "/away", "/open"),
+        "/away": redirect(other.url("/private/2")),
+        "*": page(),
+    }
+    site = serve({"/robots.txt": slow_rules, **pages})
+    done = crawl(tmp_path, [site, other], examples=["/private/example", "/"])
+    assert site.hits[0].target == "/robots.txt"
+    assert sorted(site.requested) == ["/", "/away", "/open"]
+    assert [hit.target for hit in other.hits] == ["/robots.txt"]
+    assert "/private/example was not fetched: robots.txt forbids it" in done.stderr
+    assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.hits} == {"bingo"}
+    assert all("(+mailto:tests@example.org)" in hit.headers["User-Agent"] for hit in site.hits)
+
+
+def test_a_site_whose_robots_txt_fails_waits_for_a_later_run(serve, tmp_path):
+    failing = serve({"/robots.txt": Answer(status=503), "/": page()})
+    site = serve({"/": page(failing.url("/"))})
+    crawl(tmp_path, [site, failing])
+    assert failing.requested == []
+    del failing.pages["/robots.txt"]
+    bingo(tmp_path, "crawl")
+    assert failing.requested == ["/"]
+
+
+def test_each_host_gets_its_delay_or_the_longer_one_that_it_asks_for(serve, tmp_path):
+    asking = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 0.4", "*": page("/a", "/b")})
+    site = serve({"/": page("/1", "/2", "/hop", asking.url("/")), "/hop": redirect("/3"), "*": page()})
+    crawl(tmp_path, [site, asking], examples=["/", "/second"], delay=0.15)
+    for hits, delay, count in ((site.hits, 0.15, 7), (asking.hits[1:], 0.4, 3)):
+        assert len(hits) == count
+        assert min(later.at - earlier.at for earlier, later in pairwise(hits)) >= delay
+
+
+def test_only_allowed_hosts_and_only_http_are_asked_until_the_settings_change(serve, tmp_path):
+    outside, secret = serve({"/linked": page(), "/sent": page()}), tmp_path / "secret.txt"
+    secret.write_text(f"confidential {BIRDS}")
+    site = serve(
+        {
+            "/": page(outside.url("/linked"), secret.as_uri(), "/out", "/file"),
+            "/out": redirect(outside.url("/sent")),
+            "/file": redirect(secret.as_uri()),
+        }
+    )
+    proxy = {"http_proxy": outside.url(""), "no_proxy": ""}
+    assert "not in crawl.allowed_hosts" in crawl(tmp_path, [site], variables=proxy).stderr
+    assert outside.hits == []
+    assert rows(tmp_path, "search", "confidential", "--json") == []
+    crawl(tmp_path, [site, outside])
+    assert sorted(outside.requested) == ["/linked", "/sent"]
+
+
+@pytest.mark.parametrize("name", ["127.0.0.1", "localhost", "127.1"])
+def test_a_private_address_is_refused_unless_allowed(serve, tmp_path, name):
+    site = serve({"/": page()})
+    site.host = site.host.replace("127.0.0.1", name)
+    done = crawl(tmp_path, [site], code=1, allow_private_addresses=False)
+    assert site.hits == []
+    assert "allow_private_addresses = true" in done.stderr
+
+
+def test_which_addresses_are_public():
+    private = "127.0.0.1 10.1.2.3 192.168.0.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 fe80::1 fc00::1"
+    wrapped = "::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::10.0.0.1"
+    assert not any(is_public(ip_address(address)) for address in f"{private} {wrapped}".split())
+    assert all(is_public(ip_address(address)) for address in ("11.0.0.1", "2600::1", "::ffff:11.0.0.1"))
+
+
+def test_certificates_are_verified(serve, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    site = serve({"/": page()}, tls=context)
+    assert "certificate" in crawl(tmp_path, [site], code=1).stderr
+    assert site.hits == []
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    bingo(tmp_path, "crawl", SSL_CERT_FILE=str(tmp_path / "authority.pem"))
+    assert site.requested == ["/"]
+
+
+def test_a_page_past_a_limit_costs_only_itself(serve, tmp_path):
+    def slow(_):
+        time.sleep(3)
+        return page()
+
+    site = serve(
+        {
+            "/": page("/huge", "/bomb", "/slow", "/loop", "/torn.pdf", "/gone", "/fine"),
+            "/huge": "x" * 2**21,
+            "/bomb": Answer(gzip.compress(b"x" * 2**24), headers={"Content-Encoding": "gzip"}),
+            "/slow": slow,
+            "/loop": redirect("/loop"),
+            "/torn.pdf": Answer(b"%PDF-1.7 torn", content_type="application/pdf"),
+            "/fine": page(),
+        }
+    )
+    crawl(tmp_path, [site], max_megabytes=1, timeout=1.5)
+    assert {row["url"] for row in rows(tmp_path, "export", "documents", "--all")} == {
+        site.url("/"),
+        site.url("/fine"),
+    }
+    causes = {
+        "/huge": "max_megabytes",
+        "/bomb": "max_megabytes",
+        "/slow": "timeout",
+        "/loop": "redirect",
+        "/gone": "404",
+    }
+    for path, cause in causes.items():
+        assert cause in fate(tmp_path, site.url(path))
+
+
+def test_the_budget_counts_examples_and_redirects_and_is_never_exceeded(serve, tmp_path):
+    pages = {f"/{n}": redirect(f"/{n}/") for n in range(40)} | {"*": page(*(f"/{n}" for n in range(40)))}
+    sites = [serve(pages) for _ in range(3)]
+    start = [site.url("/") for site in sites]
+    crawl(tmp_path, sites, examples=["/1", "/2"], start=start, max_pages=24)
+    assert sum(len(site.requested) for site in sites) == 24
+
+
+def test_a_redirect_to_a_fetched_page_is_not_followed(serve, tmp_path):
+    site = serve(
+        {"/": page("/old", "/older"), "/old": redirect("/"), "/older": redirect("/new"), "/new": page()}
+    )
+    crawl(tmp_path, [site])
+    assert sorted(site.requested) == ["/", "/new", "/old", "/older"]
+    assert (
+        fate(tmp_path, site.url("/old"))
+        == f"redirected: It was requested, and it redirects to {site.url('/')}."
+    )
+
+
+def test_scrapy_opens_no_console_and_fetches_no_suffix_list():
+    from scrapy.downloadermiddlewares import cookies
+
+    from bingo.crawl import scrapy_settings
+
+    assert not scrapy_settings.TELNETCONSOLE_ENABLED
+    assert not scrapy_settings.REMOTE_CONTROL_ENABLED
+    assert cookies._split_domain.suffix_list_urls == ()

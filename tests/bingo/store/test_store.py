@@ -1,0 +1,169 @@
+"""Each test runs on SQLite and on MariaDB."""
+
+import pkgutil
+from dataclasses import replace
+from importlib import import_module
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+import bingo.store
+from bingo.errors import BingoError, InputError
+from bingo.store import Store, directory, documents, frontier, index, models, topics
+from bingo.store.directory import Shelving
+from bingo.store.documents import Stored
+from bingo.store.frontier import Place, Reach, Source, State
+from bingo.store.index import Entry, Wanted
+from bingo.store.models import Phase
+from bingo.store.tables import metadata
+from bingo.store.topics import Example, Origin
+
+
+@pytest.fixture
+def store(database, tmp_path):
+    opened = Store(database, tmp_path)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def db(store):
+    with store.transaction() as connection:
+        yield connection
+
+
+def page(id_, content="text"):
+    return Stored(id_, f"http://h/{id_}", f"Page {id_}", content, Source.LINK)
+
+
+def test_the_migrations_build_the_declared_tables(db):
+    for module in pkgutil.iter_modules(bingo.store.__path__, "bingo.store."):
+        import_module(module.name)
+    options = {"include_name": lambda name, *_: not (name or "").startswith("entry_")}
+    assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
+
+
+def test_a_database_of_a_newer_version_is_refused(store, database, tmp_path):
+    with store.transaction() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(BingoError, match="newer bingo"):
+        Store(database, tmp_path)
+
+
+def test_a_failed_transaction_leaves_nothing(store):
+    with pytest.raises(ZeroDivisionError), store.transaction() as db:
+        documents.save(db, [page(1)], None)
+        raise ZeroDivisionError
+    with store.transaction() as db:
+        assert documents.count(db) == 0
+
+
+def test_long_texts_odd_letters_and_extreme_keys_come_back_whole(db):
+    saved = [
+        page(2**63 - 1, "".join(map(chr, range(0x10000, 0x30000)))),
+        replace(page(-(2**63)), title="🦉 Bär"),
+    ]
+    documents.save(db, saved, None)
+    assert list(documents.load(db, [2**63 - 1, 5, -(2**63)]).values()) == saved
+
+
+def test_urls_that_differ_in_case_or_far_out_are_kept_apart(db):
+    places = [
+        Place(f"http://h/{path}") for path in ("Bar", "bar", "B%C3%A4r", "x" * 1900 + "1", "x" * 1900 + "2")
+    ]
+    frontier.add(db, places)
+    frontier.add(db, [replace(places[0], depth=9)])
+    assert frontier.best(db, Reach(), 10) == places
+
+
+def test_the_frontier_offers_the_best_of_each_topic_and_other_hosts(db):
+    topics.keep_only(db, ["Rich", "Poor"])
+    rich = [Place(f"http://big/{number}") for number in range(20)]
+    poor, elsewhere = Place("http://big/poor"), Place("http://small/")
+    frontier.add(db, [*rich, poor, elsewhere])
+    ranks = {place.id: ("Rich", 0.5 + number / 100) for number, place in enumerate(rich)}
+    frontier.rank(db, ranks | {poor.id: ("Poor", 0.1), elsewhere.id: ("Rich", 0.01)})
+    assert frontier.best(db, Reach(), 4) == [*rich[-4:], poor, elsewhere]
+
+
+@pytest.mark.parametrize("reach", [Reach(hosts=frozenset({"near"})), Reach(depth=3), Reach(tunnel=1)])
+def test_a_reach_means_the_same_in_the_store_and_in_memory(db, reach):
+    near, far = Place("http://near/", depth=3, tunnel=1), Place("http://far/", depth=4, tunnel=2)
+    frontier.add(db, [near, far])
+    assert frontier.best(db, reach, 10) == list(filter(reach.covers, [near, far])) == [near]
+
+
+def test_a_passing_failure_is_tried_three_times(db):
+    place, queued = Place("http://h/"), []
+    for _ in range(3):
+        frontier.settle(db, [replace(place, state=State.POSTPONED)])
+        frontier.requeue(db, State.POSTPONED)
+        queued.append(len(frontier.best(db, Reach(), 10)))
+    assert queued == [1, 1, 0]
+
+
+def test_a_topic_keeps_its_id_and_its_corrections_through_moves_and_retirement(db):
+    topics.keep_only(db, ["A", "A/b", "A/B", "Z"])
+    before = topics.ids(db)
+    documents.save(db, [page(1)], None)
+    topics.teach(db, [Example("A/B", 1, Origin.SETTINGS), Example("A/B", 1, Origin.CORRECTION, False)])
+    topics.keep_only(db, [])
+    assert topics.taught(db) == []
+    topics.keep_only(db, ["A", "A/b", "A/B"])
+    topics.move(db, "A", "Z")
+    assert topics.ids(db) == {"Z": before["A"], "Z/b": before["A/b"], "Z/B": before["A/B"]}
+    assert topics.taught(db) == [Example("Z/B", 1, Origin.CORRECTION, False)]
+
+
+def test_a_document_is_filed_once_in_each_hierarchy(db):
+    topics.keep_only(db, ["A", "B", "C"])
+    ids = topics.ids(db)
+    documents.save(db, [page(1), page(2)], None)
+    directory.refile(db, [1], [Shelving(1, 0, ids["A"], 0.6), Shelving(1, ids["C"], ids["C"], 0.7)])
+    directory.shelve(db, Shelving(1, 0, ids["B"], 0.123456789012))
+    (listing,) = directory.all_pages(db, filed_only=True)
+    assert (listing.topics, listing.confidence) == (["C", "B"], 0.7)
+    assert len(list(directory.all_pages(db, filed_only=False))) == 2
+
+
+def test_model_versions_know_where_their_teaching_began(db):
+    for number, teaching in enumerate("aabaaaa"):
+        latest = models.add(db, teaching, Phase.LEARNING, 0, bytes([number]) * 100_000)
+    assert (latest.id, latest.first_id) == (7, 4)
+    assert models.data(db, latest) == bytes([6]) * 100_000
+
+
+def test_the_index_finds_short_words_and_stop_words_and_forgets_what_is_removed(store):
+    entries = [Entry(1, "", "", ["eu", "about", "dispos"]), Entry(2, "", "", ["eu", "dispos"])]
+    with store.transaction() as db:
+        documents.save(db, [page(1), page(2)], None)
+        index.add(db, entries)
+
+    def found(*wanted):
+        with store.transaction() as db:
+            return sorted(index.find(db, wanted, [], 10))
+
+    assert found(Wanted("eu"), Wanted("about")) == [1]
+    assert (found(Wanted("dis")), found(Wanted("dis", as_beginning=True))) == ([], [1, 2])
+    with store.transaction() as db:
+        index.remove(db, [1])
+    assert found(Wanted("eu")) == [2]
+
+
+def test_plain_sql_finds_plain_words(store, database):
+    with store.transaction() as db:
+        documents.save(db, [page(1), page(2)], None)
+        index.add(db, [Entry(1, "Owls", "Feathers and talons", []), Entry(2, "Bread", "Flour", [])])
+    query = "SELECT title FROM entry_words WHERE entry_words MATCH 'feathers'"
+    if database.startswith("mysql"):
+        query = "SELECT title FROM entries WHERE MATCH (title, text) AGAINST ('feathers')"
+    with store.transaction() as db:
+        assert db.scalars(text(query)).all() == ["Owls"]
+
+
+@pytest.mark.parametrize("address", ["bingo.db", "postgresql://host/name", "sqlite://"])
+def test_an_unusable_address_gets_the_cure(address, tmp_path):
+    with pytest.raises(InputError, match='write "sqlite:///bingo'):
+        Store(address, tmp_path)

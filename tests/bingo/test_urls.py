@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bingo.urls import host_matches, normalize, resolve, url_key
+
+
+@pytest.mark.parametrize(
+    ("reference", "url"),
+    [
+        ("HTTP://Example.ORG:80", "http://example.org/"),
+        ("../b c#part", "https://example.org/b%20c"),
+        ("//user:secret@example.org:8443/?b=1&a=2", "https://example.org:8443/?b=1&a=2"),
+        ("http://bücher.example./Bär", "http://xn--bcher-kva.example/B%C3%A4r"),
+        ("http://[::1]:8000/", "http://[::1]:8000/"),
+        *(
+            (bad, None)
+            for bad in ["file:///etc/hosts", "ftp://example.org/", "javascript:go()", "mailto:a@b"]
+        ),
+        *((bad, None) for bad in ["http://[", "http://example.org:port/", "http://a b/", "/" + "x" * 2000]),
+    ],
+)
+def test_a_link_has_one_spelling(reference, url):
+    assert resolve("https://example.org/a/page", reference) == url
+
+
+def test_a_key_ignores_the_order_of_parameters_but_not_case():
+    assert url_key("http://h/?a=1&b=2") == url_key("http://h/?b=2&a=1")
+    assert len({url_key(f"http://h/{path}") for path in ("Bar", "bar", "B%C3%A4r")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("url", "pattern", "matches"),
+    [
+        ("https://www.example.org:8443/", "example.org", True),
+        ("https://badexample.org/", "example.org", False),
+        ("https://example.org.example.net/", "example.org", False),
+        ("https://example.org/", "example.org:443", True),
+        ("http://127.0.0.1:8001/", "127.0.0.1:8000", False),
+    ],
+)
+def test_an_allowed_host_covers_its_subdomains(url, pattern, matches):
+    assert host_matches(url, pattern) is matches
+
+
+@given(st.sampled_from(["http://", "https://h/", "http://h/?", ""]), st.text())
+def test_normalizing_twice_changes_nothing(start, rest):
+    if url := normalize(start + rest):
+        assert url.isascii()
+        assert url_key(normalize(url)) == url_key(url)

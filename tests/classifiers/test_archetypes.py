@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+from classifiers.archetypes import Method, retrain
+from classifiers.linear import LinearSVM, Rocchio
+from tests.classifiers.syllabi import bags, syllabus
+
+BIRDS, TOWN = range(1000, 1060), range(1060, 1120)
+CRAWL = syllabus(
+    {"Birds": bags("birds+birds+owls", 8)}, [*bags("birds+birds+owls", 60, 1), *bags("town", 60)]
+)
+PAPER = Method(guarded=False)
+
+
+def chosen(result, reason):
+    return {archetype.page for archetype in result.archetypes["Birds"] if archetype.reason == reason}
+
+
+def test_archetypes_are_the_surest_pages_and_the_authorities_of_the_topic():
+    sure = chosen(retrain(CRAWL, [], LinearSVM(), PAPER), "confidence")
+    cited = next(page for page in BIRDS if page not in sure)
+    links = [(source, target) for source in BIRDS for target in (cited, TOWN[0])]
+    result = retrain(CRAWL, links, LinearSVM(), PAPER)
+    assert len(sure) == 30
+    assert sure <= set(BIRDS)
+    assert chosen(result, "authority") == {cited}, "a much-cited page outside the topic is no archetype"
+
+
+def test_each_kind_of_archetype_can_be_left_out():
+    links = [(source, target) for source in BIRDS for target in BIRDS]
+    assert not chosen(retrain(CRAWL, links, LinearSVM(), Method(authorities=False)), "authority")
+    assert not retrain(CRAWL, links, LinearSVM(), Method(False, False)).archetypes["Birds"]
+
+
+def test_archetypes_teach_words_that_no_example_has():
+    crawl = syllabus({"Birds": bags("birds", 8)}, [*bags("birds", 40, 1), *bags("town", 60)])
+    richer = {page: crawl.texts[page] | {"fledgling": 3.0} for page in range(1000, 1040)}
+    crawl = replace(crawl, texts=crawl.texts | richer)
+    without, with_ = (
+        retrain(crawl, [], LinearSVM(), method).model for method in (Method(False, False), PAPER)
+    )
+    assert "fledgling" in with_.telling_terms("Birds", 20)
+    assert "fledgling" not in without.telling_terms("Birds", 20)
+
+
+def test_a_round_whose_archetypes_drift_is_undone():
+    """Pages stuffed with the topic's words pull it towards their own subject, which fills the crawl."""
+    examples = bags("birds+owls+gulls+bread", 10)
+    stuffed = [bag | dict.fromkeys(set().union(*examples), 3.0) for bag in bags("football", 20)]
+    near = zip(bags("football", 60, 1), bags("birds+owls+gulls+bread", 60, 1), strict=True)
+    mixed = [dict.fromkeys(football, 2.0) | birds for football, birds in near]
+    crawl = syllabus({"Birds": examples}, [*stuffed, *mixed, *bags("town", 40)])
+    guarded, unguarded = (retrain(crawl, [], Rocchio(), method) for method in (Method(), PAPER))
+    assert guarded.undone == ["Birds"]
+    assert "Birds" not in guarded.archetypes
+    assert unguarded.archetypes["Birds"]
+    football = bags("football", 10, seed=1)
+    assert guarded.model.scores(football).mean() < unguarded.model.scores(football).mean()
+
+
+def test_a_sound_round_is_kept():
+    result = retrain(CRAWL, [], LinearSVM(), Method())
+    assert not result.undone
+    assert chosen(result, "confidence") <= set(BIRDS)
+    assert chosen(result, "confidence")

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+from classifiers.citation import Citation
+from classifiers.focus import BreadthFirst, Candidates, Focused, Paper
+from classifiers.linear import LinearSVM
+from classifiers.link_scorer import PRIOR, LinkScorer
+from classifiers.neighbourhood import Neighbourhood
+from classifiers.training import train
+from tests.classifiers.syllabi import bags, syllabus
+
+MODEL = train(syllabus({"Birds": bags("birds", 8)}, bags("town", 30)), LinearSVM())
+DICTIONARY = {
+    "kestrel": "a bird with wings",
+    "peru": "a far country",
+    "chile": "a far country",
+    "tuba": "brass",
+}
+GOOD, POOR = 101, 102
+
+
+def link(source, target, anchor="more", context="", path="/p"):
+    return Citation(source, target, anchor, context, f"http://site{path}")
+
+
+def priorities(strategy, relevance, links, depths=(1, 1), tunnels=(0, 0)):
+    graph = Neighbourhood(MODEL, ["Birds"], lambda name: DICTIONARY.get(name, ""))
+    graph.add_pages({page: [value] for page, value in relevance.items()})
+    graph.add_links(links)
+    return strategy.priorities(graph, Candidates([GOOD, POOR], depths, tunnels))[:, 0]
+
+
+EVIDENCE = {
+    "anchor": ({1: 1}, [link(1, GOOD, "feathers"), link(1, POOR, "parking")]),
+    "url": ({1: 1}, [link(1, GOOD, path="/nest/eggs.html"), link(1, POOR, path="/tax/mayor.html")]),
+    "context": (
+        {1: 1},
+        [link(1, GOOD, context="its wing and beak"), link(1, POOR, context="the bus ticket")],
+    ),
+    "dictionary": ({1: 1}, [link(1, GOOD, "Kestrel"), link(1, POOR, "Tuba")]),
+    "referrers": ({1: 1, 2: 0, 3: 1}, [link(1, GOOD), link(1, POOR), link(3, GOOD), link(2, POOR)]),
+    "siblings": ({1: 0, 2: 0, 3: 1, 4: 0}, [link(1, 3), link(1, GOOD), link(2, 4), link(2, POOR)]),
+    "like names": (
+        {1: 1, 2: 1, 3: 0},
+        [link(1, 2, "Unit 4"), link(1, 3, "Memo 4"), link(1, GOOD, "Unit 7"), link(1, POOR, "Memo 7")],
+    ),
+    "kindred names": ({1: 1, 2: 0}, [link(1, 2, "Peru"), link(1, GOOD, "Tuba"), link(1, POOR, "Chile")]),
+}
+
+
+@pytest.mark.parametrize("kind", EVIDENCE)
+def test_each_kind_of_evidence_tells_two_links_apart(kind):
+    good, poor = priorities(Focused(), *EVIDENCE[kind])
+    assert good > 1.1 * poor
+
+
+def test_an_off_topic_page_is_worth_fetching_if_its_like_has_led_to_the_topic():
+    relevance = {1: 0, 2: 0, 3: 0, 4: 1, 5: 1}
+    explored = [link(1, 2, "Index"), link(1, 3, "Memo"), link(2, 4), link(2, 5)]
+    good, poor = priorities(Focused(), relevance, [*explored, link(1, GOOD, "Index"), link(1, POOR, "Memo")])
+    assert good > 2 * poor
+
+
+def test_priority_falls_along_a_tunnel():
+    good, poor = priorities(Focused(), {1: 0}, [link(1, GOOD), link(1, POOR)], tunnels=(1, 3))
+    assert good > poor > 0
+
+
+def test_in_the_paper_a_link_inherits_the_confidence_of_its_best_page():
+    links = [link(1, GOOD, "parking"), link(2, GOOD), link(2, POOR, "feathers")]
+    assert priorities(Paper(), {1: 0.9, 2: 0.3}, links).tolist() == [0.9, 0.3]
+
+
+def test_breadth_first_knows_only_depth():
+    good, poor = priorities(BreadthFirst(), {1: 1}, [link(1, POOR, "feathers")], depths=(1, 2))
+    assert good > poor
+
+
+def test_the_scorer_unlearns_evidence_that_misleads():
+    dice, scorer = np.random.default_rng(0), LinkScorer()
+    name, context = (1 + list(PRIOR).index(kind) for kind in ("name", "context"))
+    for _ in range(300):
+        evidence = np.zeros(1 + len(PRIOR))
+        evidence[[0, name, context]] = 1, *dice.integers(2, size=2)
+        scorer.observe(evidence, evidence[context])
+        scorer.learn()
+    assert scorer.weights[name] < 0.7 * PRIOR["name"]
+    assert scorer.weights[context] > PRIOR["context"] * 2

@@ -1,13 +1,30 @@
 """Wrapper induction: from a site's pages, labelled or not, to a transducer that extracts its records.
 
-After Chidlovskii, "Wrapping Web Information Providers by Transducer Induction".
+After Chidlovskii, "Wrapping Web Information Providers by Transducer Induction". Labelled values are aligned
+with slots of the page, or discovery marks the slots itself. From marked pages come a transducer, the shape
+that groups its marks into records, and a profile by which drift is noticed.
 """
 
 from portal_wrapping.wrappers.errors import WrapperError
+from portal_wrapping.wrappers.evaluation import Evaluation, evaluate, next_to_label
 from portal_wrapping.wrappers.induction import Method, induce
 from portal_wrapping.wrappers.labels import Record, Sample
+from portal_wrapping.wrappers.remarks import review
 from portal_wrapping.wrappers.repairing import repair
 from portal_wrapping.wrappers.unlabelled import induce_unlabelled
 from portal_wrapping.wrappers.wrapper import Wrapper
 
-__all__ = ["Method", "Record", "Sample", "Wrapper", "WrapperError", "induce", "induce_unlabelled", "repair"]
+__all__ = [
+    "Evaluation",
+    "Method",
+    "Record",
+    "Sample",
+    "Wrapper",
+    "WrapperError",
+    "evaluate",
+    "induce",
+    "induce_unlabelled",
+    "next_to_label",
+    "repair",
+    "review",
+]

@@ -19,7 +19,7 @@ from portal_wrapping.wrappers.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.page import HEADINGS, WHOLE, Page, Slot, common_ancestor, lineage, squeeze
 
 _HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
-_UNSEEN = re.compile(r"^head$|hidden|offscreen|sr-only", re.IGNORECASE)
+_UNSEEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)
 _KINDS = {WHOLE: 0.3, "phrase": 0.2, "text": 0.1, "line": 0.0, "@href": 0.5, "@src": 0.5}
 _TIE = 0.1  # the unit of what only breaks ties; agreement among the values is worth up to 3
 _MAX_OPTIONS = 30
@@ -64,10 +64,11 @@ def _sheet(sample: Labelled) -> _Sheet:
         if label in in_parts:  # then a value that also stands alone somewhere may do so by chance
             options[label, value] = list(dict.fromkeys(options[label, value] + locator.containing(value)))
         if not options[label, value]:
-            raise WrapperError(
-                f"{sample.name}: the {label} {value!r} is not on the page. "
-                "Copy it from the page's text, or from an attribute as it is written there."
+            nearest = locator.nearest(value)
+            cure = (
+                f"The page has {nearest!r}." if nearest else "Copy it from the page's text or an attribute."
             )
+            raise WrapperError(f"{sample.name}: the {label} {value!r} is not on the page. {cure}")
     return _Sheet(page, Context(), records, options)
 
 

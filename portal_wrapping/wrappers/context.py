@@ -171,7 +171,16 @@ def _starts(_: Context, slot: Slot) -> Collection[str]:
 
 _LEVELS = ("element", "parent", "ancestor 2", "ancestor 3", "ancestor 4")
 
-PROBES: dict[str, Callable[[Context, Slot], Collection[str]]] = {
+_Probe = Callable[[Context, Slot], Collection[str]]
+
+TEXT_PROBES: dict[str, _Probe] = {
+    "text before is": lambda _, slot: _nearest(_texts_before(slot)),
+    "second text before is": lambda _, slot: _nearest(_texts_before(slot), skip=1),
+    "text after is": lambda _, slot: _nearest(_texts_after(slot)),
+    "heading is": _heading,
+    "value starts with": _starts,
+}
+PROBES: dict[str, _Probe] = {
     **{f"{level} is": partial(_is, height) for height, level in enumerate(_LEVELS)},
     **{f"{level} follows": partial(_follows, height) for height, level in enumerate(_LEVELS[:3])},
     **{f"{level} precedes": partial(_precedes, height) for height, level in enumerate(_LEVELS[:3])},
@@ -180,10 +189,6 @@ PROBES: dict[str, Callable[[Context, Slot], Collection[str]]] = {
     "path is": _path,
     "inside": _inside,
     "holds": _holds,
-    "text before is": lambda _, slot: _nearest(_texts_before(slot)),
-    "second text before is": lambda _, slot: _nearest(_texts_before(slot), skip=1),
-    "text after is": lambda _, slot: _nearest(_texts_after(slot)),
-    "heading is": _heading,
     "value looks": _looks,
-    "value starts with": _starts,
+    **TEXT_PROBES,
 }

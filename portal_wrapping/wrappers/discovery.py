@@ -8,10 +8,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from statistics import mean
+from statistics import mean, median
 
 from portal_wrapping.wrappers.novelty import IsFixed, is_mute, novelty
-from portal_wrapping.wrappers.page import HEADINGS, ITEMS, Element, Page, Slot, lineage, link, own_texts, tag
+from portal_wrapping.wrappers.page import (
+    HEADINGS,
+    ITEMS,
+    Element,
+    Page,
+    Slot,
+    lineage,
+    link,
+    own_texts,
+    role,
+    tag,
+)
 from portal_wrapping.wrappers.regions import Region, Series, cut
 
 _MARGINS = re.compile(
@@ -32,8 +43,20 @@ def find_records(pages: Sequence[Page], is_fixed: IsFixed, alone: bool = False) 
     cuts = (cut(series, amounts) for series in ranked[:_MAX_SERIES])
     credible = (regions for regions in cuts if regions and _is_credible(regions, alone))
     best = max(credible, key=lambda regions: _merit(regions, amounts), default=[])
-    organic = [region for region in best if not _ADVERTISEMENT.search(_names(region.lead))]
-    return organic if 2 * len(organic) > len(best) else best
+    return _without_strays(best, amounts) if best else []
+
+
+def _without_strays(regions: list[Region], amounts: _Novelty) -> list[Region]:
+    """Leave out advertisements, and links with next to no text that lie apart from the other records."""
+    contents = [_content(region, amounts) for region in regions]
+    least = median(contents) / 5
+    lists = {
+        r.elements[0].getparent() for r, content in zip(regions, contents, strict=True) if content >= least
+    }
+    kept = [
+        r for r in regions if r.elements[0].getparent() in lists and not _ADVERTISEMENT.search(_names(r.lead))
+    ]
+    return kept if 2 * len(kept) > len(regions) else regions
 
 
 def _series(pages: Sequence[Page], amounts: _Novelty) -> list[Series]:
@@ -59,7 +82,7 @@ def _candidates(page: Page) -> Iterator[tuple[Element, int]]:
 def _likenesses(element: Element, path: int) -> Iterator[Hashable]:
     """Ways to be alike: by the path alone, by classes or the table column as well, or by the near markup."""
     near = [element, *islice(element.iterancestors(), 2)]
-    classes = tuple(map(_first_class, near))
+    classes = tuple(map(role, near))
     cell = next((ancestor for ancestor in near if ancestor.tag == "td"), element)
     yield path
     yield path, classes[0], len(list(islice(cell.itersiblings(preceding=True), 50)))
@@ -67,7 +90,7 @@ def _likenesses(element: Element, path: int) -> Iterator[Hashable]:
     yield path, classes
     yield tuple(map(tag, near)), classes[:2]
     if (item := next((e for e in islice(element.iterancestors(), 4) if e.tag in ITEMS), None)) is not None:
-        yield tuple(map(tag, near[:2])), classes[0], _first_class(item)
+        yield tuple(map(tag, near[:2])), classes[0], role(item)
     if classes[0]:
         yield tag(element), classes[0]
 
@@ -105,8 +128,7 @@ def _merit(regions: Sequence[Region], amounts: _Novelty) -> float:
     variety = len({Slot(lead).text() for lead in leads}) / len(leads)
     tops = [region.elements[0] for region in regions]
     regularity = (
-        _agreement(map(tag, tops))
-        * (_agreement(map(_first_class, tops)) * _agreement(map(_first_class, leads))) ** 0.3
+        _agreement(map(tag, tops)) * (_agreement(map(role, tops)) * _agreement(map(role, leads))) ** 0.3
     )
     return float(content * variety**0.5 * regularity * _title_likeness(leads[:: len(leads) // 50 + 1]))
 
@@ -130,11 +152,6 @@ def _names(element: Element) -> str:
     return (
         " ".join(f"{tag(e)} {e.get('class', '')} {e.get('id', '')}" for e in around).lower().replace("_", " ")
     )
-
-
-def _first_class(element: Element) -> str:
-    first = next(iter(element.get("class", "").split()), "")
-    return "" if first in ("odd", "even") else re.sub(r"\d+", "", first)
 
 
 def _agreement(items: Iterable[Hashable]) -> float:

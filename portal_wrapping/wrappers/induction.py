@@ -10,7 +10,7 @@ from portal_wrapping.wrappers.labels import Sample, check_labels, check_samples,
 from portal_wrapping.wrappers.marks import MarkedPage
 from portal_wrapping.wrappers.page import parse_all
 from portal_wrapping.wrappers.paper import learn_paper
-from portal_wrapping.wrappers.partial import looks_partial
+from portal_wrapping.wrappers.partial import is_listed, looks_partial
 from portal_wrapping.wrappers.profile import learn_profile
 from portal_wrapping.wrappers.shape import learn_shape
 from portal_wrapping.wrappers.weighing import learn_rules
@@ -56,7 +56,7 @@ def from_marks(
     stop: bool = False,
     listing: bool = False,
 ) -> Wrapper:
-    listing = listing or any(len(page.records) > 1 or (page.partial and page.records) for page in pages)
+    listing = listing or any(map(_is_list, pages))
     if any(page.partial for page in pages):
         draft = Wrapper(
             learn_shape(pages, fields, lists, listing),
@@ -70,6 +70,10 @@ def from_marks(
         else learn_paper(pages, fields, method, stop)
     )
     return Wrapper(learn_shape(pages, fields, lists, listing), transducer, learn_profile(pages))
+
+
+def _is_list(page: MarkedPage) -> bool:
+    return len(page.records) > 1 or any(page.partial or is_listed(record) for record in page.records)
 
 
 def _completed(page: MarkedPage, draft: Wrapper) -> MarkedPage:

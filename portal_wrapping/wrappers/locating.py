@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from itertools import islice
 
 from lxml import etree
@@ -42,6 +43,13 @@ class Locator:
         if not slots:
             return [slot for slot, text in self._attributes if value in text][:_MAX_PARTS]
         return [slot for slot in slots if _holds_words(slot.text(), value)] or slots
+
+    def nearest(self, value: str) -> str | None:
+        """The text most like a value that is not there, for the message."""
+        spans = ((element, self.span(Slot(element))) for element in self._starts)
+        size = len(squeeze(value))
+        texts = (Slot(element).text() for element, (start, end) in spans if size / 2 < end - start < 2 * size)
+        return next(iter(get_close_matches(value[:300], list(islice(texts, 2000)), n=1, cutoff=0.75)), None)
 
     def span(self, slot: Slot) -> tuple[int, int]:
         start = self._starts[slot.element] if slot.after is None else self._ends[slot.after]

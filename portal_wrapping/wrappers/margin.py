@@ -7,7 +7,7 @@ so here the weight is spread over all clues that separate, and the loss of a few
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from portal_wrapping.wrappers.context import Clue
+from portal_wrapping.wrappers.context import TEXT_PROBES, Clue
 
 Clues = frozenset[Clue]
 
@@ -17,6 +17,7 @@ _ROUNDS = 60
 _BIAS = 10.0
 # A marked slot is certainly right. An unmarked one is often just overlooked, so it may violate the margin.
 _SLACK = {1: 0.05, -1: 2.0}
+_TRUST_IN_MARKERS = 5
 _TRUST = {
     "element is": 1.5,
     "text before is": 1.5,
@@ -38,13 +39,37 @@ def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tupl
     trust = {clue: trust[clue] for clue in _heaviest(weights)}
     weights, threshold = _fit(positives, negatives, trust)
 
-    # Only what cannot be told apart otherwise, such as an advertisement, earns clues that count against.
-    mistaken = [clues for clues in negatives if _sum(weights, clues) > threshold - 0.5]
-    against = Counter(clue for clues in mistaken for clue in clues if clue not in support)
-    if not against:
-        return weights, threshold
-    ranked = sorted(against, key=lambda clue: (-against[clue] * _trust(clue), clue))
-    return _fit(positives, negatives, trust | {clue: _trust(clue) for clue in ranked[: MAX_CLUES // 3]})
+    scored = [(_sum(weights, clues) - threshold, clues) for clues in negatives]
+    against = _against(scored, support.keys())
+    return _fit(positives, negatives, trust | against) if against else (weights, threshold)
+
+
+def _against(negatives: Collection[tuple[float, Clues]], in_favour: Collection[Clue]) -> dict[Clue, float]:
+    """Clues that count against a slot, with the trust in them.
+
+    They are the classes of the nearest negatives, and whatever marks those that pass for positives, such as
+    an advertisement.
+    """
+    near = Counter(
+        c
+        for score, clues in negatives
+        if score > -1.1
+        for c in clues
+        if c[0] == "element is" and c[1][0] == "."
+    )
+    mistaken = Counter(c for score, clues in negatives if score > -0.5 for c in clues)
+    trust = {clue: _TRUST_IN_MARKERS * _trust(clue) for clue in near}
+    trust |= {clue: (_TRUST_IN_MARKERS if _is_marker(clue) else 1) * _trust(clue) for clue in mistaken}
+    new = (
+        clue for clue in trust if clue not in in_favour and (clue[0] not in TEXT_PROBES or mistaken[clue] > 1)
+    )
+    ranked = sorted(new, key=lambda clue: (-trust[clue] * (mistaken[clue] or 0.1), clue))
+    return {clue: trust[clue] for clue in ranked[: MAX_CLUES // 3]}
+
+
+def _is_marker(clue: Clue) -> bool:
+    probe, seen = clue
+    return seen[0] in ".#" and (probe == "inside" or probe.endswith(" is"))
 
 
 def _trust(clue: Clue) -> float:

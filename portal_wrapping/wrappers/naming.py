@@ -95,7 +95,12 @@ def _as_snippet(column: Column) -> float:
     called = _called(column, _SNIPPET)
     if column.length < 25 and not called:
         return 0
-    return min(column.length, 200) * column.wordiness * column.variety * len(column.slots) * (1 + called)
+    # Where lines with links follow the prose in one element, the prose alone is the snippet.
+    mixed = mean(
+        {"a", "br"} <= {e.tag for child in slot.children() for e in child.iter()} for slot in column.sample
+    )
+    prose = min(column.length, 200) * column.wordiness * column.variety * (1 - mixed / 2)
+    return prose * len(column.slots) * (1 + called)
 
 
 def _called(column: Column, words: re.Pattern[str]) -> float:

@@ -1,5 +1,6 @@
 """A parsed page, and the slots in it that can hold a value."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
@@ -24,6 +25,9 @@ BLOCKS = HEADINGS | frozenset(
 )
 
 ITEMS = frozenset({"article", "dt", "li", "tr"})
+
+_STRIPES = frozenset({"alt", "even", "first", "last", "odd"})
+_DIGITS = re.compile(r"\d+")
 
 WHOLE = "element"
 # A run is a stretch of an element's content. Its kind says which children end it.
@@ -136,6 +140,13 @@ def tag(element: Element) -> str:
     return str(element.tag)
 
 
+def role(element: Element) -> str:
+    """The element's first class and its id, less what differs from record to record."""
+    classes = (name for name in element.get("class", "").split() if name not in _STRIPES)
+    own = element.get("id", "")
+    return _DIGITS.sub("", next(classes, "")) + ("" if not own or _DIGITS.search(own) else f"#{own}")
+
+
 def lineage(element: Element) -> list[Element]:
     """The element and its ancestors, from the inside out."""
     return [element, *element.iterancestors()]
@@ -174,4 +185,5 @@ def _parse(html: str) -> Element:
     for stray in list(root.itersiblings()):  # what follows </html>, which browsers show
         root.append(stray)
     etree.strip_elements(root, "script", "style", "template", "svg", with_tail=False)
+    etree.strip_tags(root, "tbody")  # browsers add it to the pages that they save
     return root

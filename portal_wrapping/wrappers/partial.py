@@ -3,65 +3,94 @@
 There, an unlabelled slot that lies as the labelled ones do is no counterexample.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import HEADINGS, ITEMS, Element, Slot, common_ancestor, lineage, tag
+from portal_wrapping.wrappers.page import HEADINGS, Element, Slot, common_ancestor, lineage, role, tag
 
+_FEW = 5  # records
 _LOOKAHEAD = 20  # siblings
+_ITEM_SIZE = 1000  # characters; a larger row is a part of the page's layout
 
 
 def looks_partial(page: MarkedPage) -> bool:
-    """Whether an unlabelled twin of the last labelled record follows it, in the same list."""
+    """Whether the labelled records are followed, in their list, by unlabelled ones like them."""
     if not page.records or (len(page.records) == 1 and not _could_be_listed(page.records[0])):
         return False
     last = max(page.records, key=lambda record: page.page.position(record[-1].slot))
     around = lineage(common_ancestor(mark.slot.element for mark in page.marks()))
-    return any(_has_twin(page, container, last) for container in around[: 2 if len(page.records) > 1 else 5])
+    for container in around[: 2 if len(page.records) > _FEW else 12]:
+        following = _following(page, container, last[-1].slot)
+        if {_style(mark.slot) for mark in last} <= set(map(_style, following)):
+            return True
+        # The first records are often special, but a few are not followed by more look-alikes by chance.
+        looks = [_look(slot) for slot in following]
+        if len(page.records) <= _FEW and all(looks.count(_look(mark.slot)) >= _FEW - 1 for mark in last):
+            return True
+    return False
+
+
+def is_listed(record: Sequence[Mark]) -> bool:
+    """Whether a record fills one row or list item, so that its page could have had more."""
+    item = _item(record)
+    return item is not None and len(record) > 1 and all(item in lineage(mark.slot.element) for mark in record)
 
 
 def undecided(page: MarkedPage, label: str) -> Callable[[Slot], bool]:
     """Tells the slots that may hold the label in a record that nobody labelled."""
-    if not page.partial:
-        return lambda _: False
-    paths = {_tags(mark.slot) for mark in page.marks(label)}
+    if not page.partial or not page.records:
+        return lambda _: page.partial
+    styles = {_style(mark.slot) for mark in page.marks(label)}
+    looks = {_look(mark.slot) for mark in page.marks(label)}
     labelled = {number for record in page.records for number in _extent(page, record)}
-    return lambda slot: page.page.position(slot)[0] not in labelled and (not paths or _tags(slot) in paths)
+    end = max(labelled)
+
+    def is_undecided(slot: Slot) -> bool:
+        number = page.page.position(slot)[0]
+        return number not in labelled and (_style(slot) in styles or (number > end and _look(slot) in looks))
+
+    return is_undecided
 
 
 def _could_be_listed(record: Sequence[Mark]) -> bool:
-    """Rows of key and value are twins too, so one record must show a link or a heading, or unlike fields."""
+    """Rows of key and value are alike too, so one record must show a link or a heading, or unlike fields."""
     around = {tag(element) for mark in record for element in lineage(mark.slot.element)[:2]}
     return len({_style(mark.slot) for mark in record}) > 1 or not around.isdisjoint({"a", *HEADINGS})
 
 
-def _has_twin(page: MarkedPage, container: Element, record: Sequence[Mark]) -> bool:
-    end = record[-1].slot
+def _following(page: MarkedPage, container: Element, last: Slot) -> list[Slot]:
+    """The slots in the container's children after the one that holds the last labelled value."""
     branch = next(
-        (element for element in lineage(end.element) if element.getparent() is container), end.until
+        (element for element in lineage(last.element) if element.getparent() is container), last.until
     )
     if branch is None:
-        return False
+        return []
     rest = {element for sibling in islice(branch.itersiblings(), _LOOKAHEAD) for element in sibling.iter()}
-    slots = page.page.slots({mark.slot.source for mark in record})
-    found = {_style(slot) for slot in slots if (slot.element in rest or slot.after in rest) and slot.text()}
-    return all(_style(mark.slot) in found for mark in record)
+    slots = page.page.slots({mark.slot.source for mark in page.marks()})
+    return [slot for slot in slots if (slot.element in rest or slot.after in rest) and slot.text()]
+
+
+def _item(record: Sequence[Mark]) -> Element | None:
+    item = next((e for e in lineage(record[0].slot.element)[:4] if e.tag in ("li", "tr")), None)
+    return item if item is not None and len(Slot(item).text()) < _ITEM_SIZE else None
 
 
 def _extent(page: MarkedPage, record: Sequence[Mark]) -> list[int]:
     """The numbers of a record's elements: those between its values, and those of its row or list item."""
     positions = [page.page.position(mark.slot)[0] for mark in record]
-    numbers = list(range(min(positions), max(positions) + 1))
-    item = next((e for e in lineage(record[0].slot.element)[:4] if e.tag in ITEMS), None)
-    if item is not None and next(item.itersiblings(tag(item)), None) is not None:
-        numbers += [page.page.order[element] for element in item.iter()]
-    return numbers
+    item = _item(record)
+    inside = [] if item is None else [page.page.order[element] for element in item.iter()]
+    return [*range(min(positions), max(positions) + 1), *inside]
 
 
-def _tags(slot: Slot) -> tuple[str, ...]:
-    return slot.kind, "" if slot.after is None else tag(slot.after), *map(tag, lineage(slot.element))
+def _look(slot: Slot) -> Hashable:
+    """The near markup."""
+    near = lineage(slot.element)[:2]
+    return slot.kind, None if slot.after is None else tag(slot.after), *map(tag, near), *map(role, near)
 
 
-def _style(slot: Slot) -> tuple[str, ...]:
-    return *_tags(slot), *(element.get("class", "") for element in lineage(slot.element)[:2])
+def _style(slot: Slot) -> Hashable:
+    """The near markup, and the whole path to it."""
+    around = lineage(slot.element)
+    return _look(slot), *map(tag, around), *map(role, around[:3])

@@ -9,7 +9,7 @@ from statistics import mean, median
 
 from portal_wrapping.wrappers.discovery import find_records
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import Element, Page, Slot, own_texts
+from portal_wrapping.wrappers.page import Element, Page, Slot, own_texts, role, tag
 
 _MAX_FINGERPRINTS = 1000
 _FEW = 3  # fewer records than this prove nothing
@@ -30,7 +30,7 @@ class Profile:
     records: int
     fullest: int  # the most records on one page
     fields: dict[str, FieldProfile]
-    template: tuple[int, ...]  # fingerprints of the texts around the records, and of their places
+    template: str  # fingerprints of the texts around the records, and of their places
 
     def drift(self, page: Page, records: Sequence[Sequence[Mark]]) -> str | None:
         values = _values(records)
@@ -61,7 +61,7 @@ class Profile:
         """A low yield is honest unless the page has a list that is neither wrapped nor the template's."""
         if 2 * len(records) > self.fullest:
             return None
-        known = set(self.template)
+        known = set(self.template.split())
 
         def is_fixed(element: Element, text: str) -> bool:
             return _fingerprint(text) in known or _place(element) in known
@@ -85,7 +85,7 @@ def learn_profile(pages: Sequence[MarkedPage]) -> Profile:
     around = (_surroundings(page) for page in sorted(pages, key=lambda page: len(page.records)))
     template = dict.fromkeys(fingerprint for fingerprints in around for fingerprint in fingerprints)
     fullest = max(len(page.records) for page in pages)
-    return Profile(len(records), fullest, fields, tuple(sorted(islice(template, _MAX_FINGERPRINTS))))
+    return Profile(len(records), fullest, fields, " ".join(sorted(islice(template, _MAX_FINGERPRINTS))))
 
 
 def _field(values: Sequence[str]) -> FieldProfile:
@@ -109,7 +109,7 @@ def _letters(values: Sequence[str]) -> float:
     return mean(sum(map(str.isalpha, value)) / len(value) for value in values)
 
 
-def _surroundings(page: MarkedPage) -> Iterator[int]:
+def _surroundings(page: MarkedPage) -> Iterator[str]:
     if page.partial and not page.records:
         return
     marked = [page.page.order[mark.slot.element] for mark in page.marks()]
@@ -120,10 +120,10 @@ def _surroundings(page: MarkedPage) -> Iterator[int]:
     yield from (_fingerprint(text) for element in outside for text in own_texts(element))
 
 
-def _place(element: Element) -> int:
+def _place(element: Element) -> str:
     around = [element, *islice(element.iterancestors(), 4)]
-    return _fingerprint("<".join(f"{e.tag!s}.{e.get('class', '')}" for e in around))
+    return _fingerprint("<".join(f"{tag(e)}.{role(e)}" for e in around))
 
 
-def _fingerprint(text: str) -> int:
-    return zlib.crc32(text.encode())
+def _fingerprint(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"

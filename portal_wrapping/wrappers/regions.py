@@ -37,7 +37,7 @@ def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
     }
     neighbours = (pair for found in tops.values() for pair in pairwise(found.values()))
     gaps = [len(followers[first]) for first, second in neighbours if first.getparent() is second.getparent()]
-    span = sorted(gaps)[len(gaps) * 9 // 10] if gaps and median_low(gaps) else 0
+    span = sorted(gaps)[len(gaps) * 9 // 10] if gaps and median_low(gaps) > 0 else 0
     return [
         Region(page, lead, (top, *_belonging(top, followers[top], span)))
         for page in series

@@ -12,7 +12,6 @@ from portal_wrapping.wrappers.marks import Mark
 from portal_wrapping.wrappers.page import WHOLE, Element, Page, Slot, squeeze
 
 MARGIN = 50  # points between the threshold and the samples on either side of it
-DOUBT = 45  # a slot that lacks no more points than this can fill a gap in a record
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,7 @@ class Rule:
     sources: tuple[tuple[str, str], ...]
     points: dict[str, dict[str, int]]  # by probe, then by what it sees
     needs: int
+    doubt: int  # a slot that lacks no more points than this can fill a gap in a record
     cut: Cut
     echoes: tuple["Rule", ...] = ()  # for other places that showed the same value; they have a vote
 
@@ -46,7 +46,7 @@ class Rule:
         for probe, points, remaining in self._steps:
             seen = PROBES[probe](context, slot)
             score += sum([worth for value, worth in points if value in seen])
-            if score + remaining < -DOUBT:
+            if score + remaining < -self.doubt:
                 return None
         return score
 

@@ -1,9 +1,10 @@
 """Learns the default transducer's rules from marked pages."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from portal_wrapping.wrappers.context import TEXT_PROBES
 from portal_wrapping.wrappers.cuts import Cut, learn_cut
 from portal_wrapping.wrappers.margin import Clues, separate
 from portal_wrapping.wrappers.marks import MarkedPage
@@ -13,6 +14,8 @@ from portal_wrapping.wrappers.places import Place, echoes, places
 from portal_wrapping.wrappers.rules import MARGIN, Rule, RuleTransducer
 
 _LENIENCE = 10  # points: lists come in more layouts than their samples show
+_DOUBT = 45
+_DOUBT_IN_LISTS = 20
 
 
 def learn_rules(pages: Sequence[MarkedPage], labels: Iterable[str], listing: bool) -> RuleTransducer:
@@ -30,7 +33,7 @@ def field_cut(pages: Sequence[MarkedPage], label: str, slots: set[Slot] | None =
 
 def _list_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
     rule = _rule(pages, label, [(page, mark.slot) for page in pages for mark in page.marks(label)])
-    yield replace(rule, needs=rule.needs - _LENIENCE)
+    yield replace(rule, needs=rule.needs - _LENIENCE, doubt=_DOUBT_IN_LISTS)
 
 
 def _detail_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
@@ -42,7 +45,7 @@ def _detail_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
 
 def _rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:
     sources = tuple(sorted({slot.source for _, slot in place}))
-    positives = [page.context.clues(slot) for page, slot in place]
+    positives = _without_accidents([page.context.clues(slot) for page, slot in place], pages, sources)
     negatives = [clues for page in pages for clues in _negatives(page, label, sources)]
     weights, threshold = separate(positives, negatives)
     points = defaultdict[str, dict[str, int]](dict)
@@ -50,7 +53,18 @@ def _rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:
         if worth := round(MARGIN * weight):
             points[probe][seen] = worth
     cut = field_cut(pages, label, {slot for _, slot in place})
-    return Rule(label, sources, dict(points), round(MARGIN * threshold), cut)
+    return Rule(label, sources, dict(points), round(MARGIN * threshold), _DOUBT, cut)
+
+
+def _without_accidents(
+    positives: list[Clues], pages: Sequence[MarkedPage], sources: Sequence[tuple[str, str]]
+) -> list[Clues]:
+    """Where unlabelled records are at hand, a text or a number that only one slot has is an accident."""
+    if not any(page.partial for page in pages):
+        return positives
+    seen = Counter(c for page in pages for slot in page.page.slots(sources) for c in page.context.clues(slot))
+    accidents = {c for c, n in seen.items() if n == 1 and (c[0] in TEXT_PROBES or c[0].endswith("number"))}
+    return [clues - accidents for clues in positives]
 
 
 def _negatives(page: MarkedPage, label: str, sources: Sequence[tuple[str, str]]) -> Iterator[Clues]:

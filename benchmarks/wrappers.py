@@ -1,0 +1,166 @@
+"""Compares the three wrapper methods and the autoscraper package, and prints the tables of docs/wrappers.md.
+
+    uv pip install --group benchmarks
+    BINGO_TEST_DATA=DIR python benchmarks/wrappers.py [accuracy] [table1]
+
+DIR holds result-pages.jsonl.xz and portal-pages.jsonl.xz, with one page a line: site, kind, html, records.
+"""
+
+import json
+import lzma
+import os
+import random
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+from portal_wrapping.wrappers import Method, Record, Sample, evaluate, induce, induce_unlabelled
+from portal_wrapping.wrappers.evaluation import value_f1
+from portal_wrapping.wrappers.labels import values
+
+SIZES = (1, 3, 5)
+KINDS = ("list", "detail", "portal")
+SPLITS = int(os.environ.get("SPLITS", "3"))
+
+Sites = dict[tuple[str, str], list[Sample]]
+Extractor = Callable[[str], Sequence[Record]]
+Learner = Callable[[Sequence[Sample]], Extractor]
+
+
+def read_sites(folder: Path) -> Sites:
+    sites: Sites = defaultdict(list)
+    for name in ("result-pages.jsonl.xz", "portal-pages.jsonl.xz"):
+        with lzma.open(folder / name, "rt", encoding="utf-8") as lines:
+            for page in map(json.loads, lines):
+                sites[page["kind"], page["site"]].append(Sample(page["html"], page["records"]))
+    return sites
+
+
+def split(pages: Sequence[Sample], size: int, seed: int) -> tuple[list[Sample], list[Sample]]:
+    shuffled = list(pages)
+    random.Random(seed).shuffle(shuffled)
+    train = [page for page in shuffled if page.records][:size]
+    return train, [page for page in shuffled if all(page is not other for other in train)]
+
+
+def learn_ours(method: Method, train: Sequence[Sample]) -> Extractor:
+    return induce(train, method).apply
+
+
+def learn_autoscraper(train: Sequence[Sample]) -> Extractor:
+    """Its rules for each sample's first values, less those that are mostly wrong on their own page."""
+    from autoscraper import AutoScraper
+
+    scraper = AutoScraper()
+    for sample in train:
+        wanted = defaultdict[str, list[str]](list)
+        for label, text in (pair for record in sample.records for pair in values(record)):
+            wanted[label].append(text)
+        learner = AutoScraper()
+        learner.build(html=sample.html, wanted_dict={label: texts[:3] for label, texts in wanted.items()})
+        found = learner.get_result_similar(html=sample.html, grouped=True, unique=False)
+        for rule in learner.stack_list:
+            texts = [" ".join(text.split()) for text in found.get(rule["stack_id"], [])]
+            is_new = all(rule["hash"] != other["hash"] for other in scraper.stack_list)
+            if is_new and 2 * sum(text in wanted[rule["alias"]] for text in texts) > len(texts):
+                scraper.stack_list.append(rule)
+
+    def extract(html: str) -> list[Record]:
+        return [scraper.get_result_similar(html=html, group_by_alias=True, unique=True)]
+
+    return extract
+
+
+LEARNERS: dict[str, Learner] = {
+    "prefix": partial(learn_ours, "prefix"),
+    "window": partial(learn_ours, "window"),
+    "context (default)": partial(learn_ours, "context"),
+    "autoscraper": learn_autoscraper,
+}
+
+
+def trial(learn: Learner, train: Sequence[Sample], test: Sequence[Sample]) -> tuple[float, float, float]:
+    """The value F1, and the CPU seconds to learn and to apply to one page."""
+    start = time.process_time()
+    extract = learn(train)
+    learned = time.process_time()
+    pairs = [(extract(page.html), page.records) for page in test]
+    return value_f1(pairs), learned - start, (time.process_time() - learned) / len(test)
+
+
+def accuracy_row(name: str, sites: Sites) -> list[str]:
+    scores = defaultdict[tuple[str, int], list[float]](list)
+    learning, applying = [], []
+    for (kind, _), pages in sites.items():
+        for size, seed in ((size, seed) for size in SIZES for seed in range(SPLITS)):
+            f1, to_learn, to_apply = trial(LEARNERS[name], *split(pages, size, seed))
+            scores[kind, size].append(f1)
+            if size == SIZES[-1]:
+                learning.append(to_learn)
+                applying.append(to_apply)
+    cells = [" / ".join(f"{mean(scores[kind, size]):.2f}" for size in SIZES) for kind in KINDS]
+    return [
+        name,
+        *cells,
+        f"{mean(learning):.1f} s ({max(learning):.1f} s)",
+        f"{1000 * mean(applying):.1f} ms",
+    ]
+
+
+def unlabelled_f1(pages: Sequence[Sample], seed: int) -> float:
+    """From five pages, on the titles and, where the site's labels have them, the URLs."""
+    train, test = split(pages, 5, seed)
+    scored = {"title", "url"} & {label for page in pages for record in page.records for label in record}
+    wrapper = induce_unlabelled([page.html for page in train])
+
+    def only(records: Sequence[Record]) -> list[Record]:
+        return [{label: record.get(label) for label in scored} for record in records]
+
+    return value_f1((only(wrapper.apply(page.html)), only(page.records)) for page in test)
+
+
+def print_row(cells: Iterable[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def accuracy(sites: Sites) -> None:
+    print_row(["Method", "Lists", "Detail pages", "Portals", "Learning (slowest)", "Applying"])
+    print_row(["---"] * 6)
+    for name in LEARNERS:
+        print_row(accuracy_row(name, sites))
+    for wanted in ("list", "portal"):
+        chosen = (pages for (kind, _), pages in sites.items() if kind == wanted)
+        print(
+            f"{wanted} without labels: {mean(unlabelled_f1(p, s) for p in chosen for s in range(SPLITS)):.2f}"
+        )
+
+
+def table1(sites: Sites) -> None:
+    print_row(["Method", "H", "Sz", "RL-a", "RL-m", "PL-a or WL-a", "k or kl", "L-a", "Trials at 99%"])
+    print_row(["---"] * 9)
+    methods: tuple[Method, ...] = ("prefix", "window")
+    for method in methods:
+        rows = [evaluate(pages, method, stop=True) for (kind, _), pages in sites.items() if kind == "list"]
+        columns = ("labels", "rules", "mean_rules", "most_rules", "mean_length", "index")
+        averages = [mean(getattr(row, column) for row in rows) for column in columns]
+        needed = mean(row.samples_needed for row in rows if row.samples_needed)
+        reached = sum(row.trials_reached for row in rows)
+        print_row([method, *(f"{average:.1f}" for average in (*averages, needed)), str(reached)])
+
+
+def main() -> None:
+    if "BINGO_TEST_DATA" not in os.environ:
+        print("Skipped: set BINGO_TEST_DATA to the folder with the labelled pages.")
+        return
+    sites = read_sites(Path(os.environ["BINGO_TEST_DATA"]))
+    for part in (accuracy, table1):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part(sites)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""What the person who labelled the samples should know about the wrapper that came of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from portal_wrapping.wrappers.context import Clue
+from portal_wrapping.wrappers.induction import mark_samples
+from portal_wrapping.wrappers.labels import Sample
+from portal_wrapping.wrappers.marks import Mark, MarkedPage
+from portal_wrapping.wrappers.page import squeeze
+from portal_wrapping.wrappers.paper import PaperTransducer
+from portal_wrapping.wrappers.wrapper import Wrapper
+
+_POSITION = ("path is", "element is", "parent is", "element is number", "parent is number", "runs")
+
+
+def review(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
+    """Remarks on partly labelled pages, on samples that contradict each other, and on values not learned."""
+    pages = mark_samples(samples)
+    for sample, page in zip(samples, pages, strict=True):
+        remarks = (*_contradictions(page, pages), *_differences(page, wrapper.mark(page.page)))
+        yield from (f"{sample.name}: {remark}" for remark in remarks)
+    if isinstance(transducer := wrapper.transducer, PaperTransducer) and transducer.conflicts:
+        yield f"No {transducer.method} tells the label of {transducer.conflicts} tokens of the samples."
+
+
+def _differences(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
+    given = Counter((mark.label, squeeze(mark.value)) for record in found for mark in record)
+    missed = defaultdict[str, list[str]](list)
+    for mark in page.marks():
+        if not given[mark.label, squeeze(mark.value)]:
+            missed[mark.label].append(mark.value)
+    for label, (first, *others) in missed.items():
+        more = f" and {len(others)} more" if others else ""
+        yield f"the wrapper does not give the {label} {first!r}{more}. Do other labels contradict it?"
+    if len(found) > len(page.records):
+        yield f"the labels hold {len(page.records)} of the {len(found)} records that the wrapper finds."
+
+
+def _contradictions(page: MarkedPage, pages: Sequence[MarkedPage]) -> Iterator[str]:
+    """Labels whose values all stand where the other pages have another label, and never this one."""
+    elsewhere = defaultdict[frozenset[Clue], set[str]](set)
+    for other in (other for other in pages if other is not page):
+        for mark in other.marks():
+            elsewhere[_position(other, mark)].add(mark.label)
+    for label in dict.fromkeys(mark.label for mark in page.marks()):
+        marks = list(page.marks(label))
+        rivals = [elsewhere[_position(page, mark)] for mark in marks]
+        shared = {other.label for other in page.marks() if other.slot == marks[0].slot}
+        if len(marks) > 1 and all(rivals) and shared.isdisjoint(set().union(*rivals)):
+            yield f"the {label} {marks[0].value!r} stands where other pages have the {min(rivals[0])}."
+
+
+def _position(page: MarkedPage, mark: Mark) -> frozenset[Clue]:
+    clues = page.context.clues(mark.slot)
+    return frozenset(c for c in clues if c[0] in _POSITION or c[1].endswith(":")) | {("", mark.slot.kind)}

@@ -14,17 +14,20 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 from portal_wrapping.wrappers import Method, Record, Sample, evaluate, induce, induce_unlabelled
 from portal_wrapping.wrappers.evaluation import value_f1
 from portal_wrapping.wrappers.labels import values
+from portal_wrapping.wrappers.page import squeeze
 
 SIZES = (1, 3, 5)
 KINDS = ("list", "detail", "portal")
-SPLITS = int(os.environ.get("SPLITS", "3"))
+SPLITS = int(os.environ.get("SPLITS", "1"))
 
 Sites = dict[tuple[str, str], list[Sample]]
 Extractor = Callable[[str], Sequence[Record]]
@@ -51,23 +54,32 @@ def learn_ours(method: Method, train: Sequence[Sample]) -> Extractor:
     return induce(train, method).apply
 
 
-def learn_autoscraper(train: Sequence[Sample]) -> Extractor:
-    """Its rules for each sample's first values, less those that are mostly wrong on their own page."""
+@cache
+def autoscraper_rules(html: str, pairs: tuple[tuple[str, str], ...]) -> list[dict[str, Any]]:
+    """Its rules for a page's first three values of each label, less those that are mostly wrong there."""
     from autoscraper import AutoScraper
 
+    wanted = defaultdict[str, list[str]](list)
+    for label, text in pairs:
+        wanted[label].append(text)
+    right = {(label, squeeze(text)) for label, text in pairs}
     scraper = AutoScraper()
-    for sample in train:
-        wanted = defaultdict[str, list[str]](list)
-        for label, text in (pair for record in sample.records for pair in values(record)):
-            wanted[label].append(text)
-        learner = AutoScraper()
-        learner.build(html=sample.html, wanted_dict={label: texts[:3] for label, texts in wanted.items()})
-        found = learner.get_result_similar(html=sample.html, grouped=True, unique=False)
-        for rule in learner.stack_list:
-            texts = [" ".join(text.split()) for text in found.get(rule["stack_id"], [])]
-            is_new = all(rule["hash"] != other["hash"] for other in scraper.stack_list)
-            if is_new and 2 * sum(text in wanted[rule["alias"]] for text in texts) > len(texts):
-                scraper.stack_list.append(rule)
+    scraper.build(html=html, wanted_dict={label: texts[:3] for label, texts in wanted.items()})
+    found = scraper.get_result_similar(html=html, grouped=True)
+
+    def is_good(rule: dict[str, Any]) -> bool:
+        texts = found.get(rule["stack_id"], [])
+        return 2 * sum((rule["alias"], squeeze(text)) in right for text in texts) > len(texts)
+
+    return list(filter(is_good, scraper.stack_list))
+
+
+def learn_autoscraper(train: Sequence[Sample]) -> Extractor:
+    from autoscraper import AutoScraper
+
+    pages = [(page.html, tuple(pair for record in page.records for pair in values(record))) for page in train]
+    rules = {(rule["alias"], rule["hash"]): rule for page in pages for rule in autoscraper_rules(*page)}
+    scraper = AutoScraper(list(rules.values()))
 
     def extract(html: str) -> list[Record]:
         return [scraper.get_result_similar(html=html, group_by_alias=True, unique=True)]
@@ -96,7 +108,9 @@ def accuracy_row(name: str, sites: Sites) -> list[str]:
     scores = defaultdict[tuple[str, int], list[float]](list)
     learning, applying = [], []
     for (kind, _), pages in sites.items():
-        for size, seed in ((size, seed) for size in SIZES for seed in range(SPLITS)):
+        for seed, size in product(range(SPLITS), reversed(SIZES)):
+            if size == SIZES[-1]:  # the timed trial learns afresh; the smaller ones reuse its pages' rules
+                autoscraper_rules.cache_clear()
             f1, to_learn, to_apply = trial(LEARNERS[name], *split(pages, size, seed))
             scores[kind, size].append(f1)
             if size == SIZES[-1]:

@@ -50,7 +50,9 @@ def align(samples: Sequence[Labelled]) -> list[MarkedPage]:
     sheets = [_sheet(sample) for sample in samples]
     votes = _votes((s.context, label, slots) for s in sheets for (label, _), slots in s.options.items())
     pages = [_Chooser(sheet, votes).choose() for sheet in sheets]
-    votes = _votes((page.context, mark.label, [mark.slot]) for page in pages for mark in page.marks())
+    votes = _votes(
+        (s.context, m.label, [m.slot]) for s, page in zip(sheets, pages, strict=True) for m in page.marks()
+    )
     return [_Chooser(sheet, votes).choose() for sheet in sheets]
 
 
@@ -69,7 +71,7 @@ def _sheet(sample: Labelled) -> _Sheet:
                 f"The page has {nearest!r}." if nearest else "Copy it from the page's text or an attribute."
             )
             raise WrapperError(f"{sample.name}: the {label} {value!r} is not on the page. {cure}")
-    return _Sheet(page, Context(), records, options)
+    return _Sheet(page, Context(page), records, options)
 
 
 def _votes(ballots: Iterable[tuple[Context, str, Sequence[Slot]]]) -> _Votes:
@@ -102,7 +104,7 @@ class _Chooser:
         for pairs, anchor, limit in zip(self._sheet.records, anchors, limits, strict=False):
             start = self._position(records[-1][-1].slot) if records else (-1, 0)
             records.append(self._record(pairs, anchor, start, limit))
-        return MarkedPage(self._sheet.page, records, echoes=self._echoes(), context=self._sheet.context)
+        return MarkedPage(self._sheet.page, records, echoes=self._echoes())
 
     def _echoes(self) -> dict[str, list[Slot]]:
         if len(self._sheet.records) != 1:

@@ -1,12 +1,15 @@
-"""What can be said about a slot's surroundings. A clue is one such fact: a probe and what it saw."""
+"""What can be said about a slot's surroundings. A clue is one such fact: a probe and what it saw.
+
+Every probe looks at a bounded number of nodes, which keeps applying a wrapper linear in the page.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
-from portal_wrapping.wrappers.page import RUNS, Element, Slot, tag, tidy
+from portal_wrapping.wrappers.page import RUNS, Element, Page, Slot, tag, tidy
 
 Clue = tuple[str, str]
 
@@ -14,16 +17,20 @@ _NOTHING = ("nothing",)
 _NAMING_ATTRIBUTES = frozenset({"itemprop", "role", "property", "name", "rel", "data-testid", "headers"})
 _DIGITS = re.compile(r"\d+")
 _LETTERS = re.compile(r"[^\W\d]+(?: [^\W\d]+)*")
-_FIXED_TEXT = 40  # longer text is content, not a heading
-_HORIZON = 40  # every probe looks at a bounded number of nodes, which keeps applying linear
+_FIXED_TEXT = 40  # characters; longer text is content, not a heading
+_HORIZON = 40
+_MAX_NAMES = 150
 
 
 class Context:
     """Probes one page, and remembers what many slots have in common."""
 
-    def __init__(self) -> None:
+    def __init__(self, page: Page) -> None:
+        self.page = page
         self._traits: dict[Element, list[str]] = {}
-        self._places: dict[Element, int] = {}
+        self._inside: dict[Element | None, frozenset[str]] = {None: frozenset()}
+        self._numbers: dict[Element, int] = {}
+        self._texts: dict[int, list[str]] = {}
         self._clues: dict[Slot, frozenset[Clue]] = {}
 
     def clues(self, slot: Slot) -> frozenset[Clue]:
@@ -36,7 +43,7 @@ class Context:
         """An element's tag, classes, id and attributes, written as in CSS."""
         if (traits := self._traits.get(element)) is None:
             traits = self._traits[element] = [tag(element)]
-            for name, value in element.items():
+            for name, value in element.items()[:_HORIZON]:
                 if name == "class":
                     traits += [f".{word}" for word in value.split()[:_HORIZON]]
                 elif name == "id":
@@ -45,19 +52,38 @@ class Context:
                     traits.append(f"[{name}={value}]" if name in _NAMING_ATTRIBUTES else f"[{name}]")
         return traits
 
-    def place(self, element: Element) -> int:
+    def inside(self, element: Element) -> frozenset[str]:
+        """The tags and names of an element's ancestors, outermost first up to a limit."""
+        unknown = list(takewhile(lambda ancestor: ancestor not in self._inside, element.iterancestors()))
+        for ancestor in reversed(unknown):
+            outer = self._inside[ancestor.getparent()]
+            names = [trait for trait in self.traits(ancestor) if trait[0] != "[" or "=" in trait]
+            self._inside[ancestor] = outer.union(names) if len(outer) < _MAX_NAMES else outer
+        return self._inside[element.getparent()]
+
+    def number(self, element: Element) -> int:
         """The element's number among its siblings of the same tag."""
-        if element not in self._places:
+        if element not in self._numbers:
             parent = element.getparent()
-            counts = Counter[str]()
+            counts = Counter[object]()
             for sibling in [element] if parent is None else parent:
-                counts[tag(sibling)] += 1
-                self._places[sibling] = counts[tag(sibling)]
-        return self._places[element]
+                counts[sibling.tag] += 1
+                self._numbers[sibling] = counts[sibling.tag]
+        return self._numbers[element]
+
+    def fixed_text(self, index: int) -> list[str]:
+        """The page's text node of this number, if it is short enough to be the template's."""
+        if (found := self._texts.get(index)) is None:
+            text = tidy(self.page.texts[index]) if 0 <= index < len(self.page.texts) else ""
+            found = self._texts[index] = [_DIGITS.sub("0", text)] if 0 < len(text) <= _FIXED_TEXT else []
+        return found
 
 
 def _ancestor(slot: Slot, height: int) -> Element | None:
-    return next(islice(slot.element.iterancestors(), height - 1, None), None) if height else slot.element
+    element: Element | None = slot.element
+    while height and element is not None:
+        element, height = element.getparent(), height - 1
+    return element
 
 
 def _is(height: int, context: Context, slot: Slot) -> Collection[str]:
@@ -76,15 +102,15 @@ def _precedes(height: int, context: Context, slot: Slot) -> Collection[str]:
 
 
 def _neighbour(context: Context, element: Element | None) -> Collection[str]:
-    return _NOTHING if element is None else [t for t in context.traits(element) if t[0] != "["]
+    return _NOTHING if element is None else [trait for trait in context.traits(element) if trait[0] != "["]
 
 
 def _number(height: int, context: Context, slot: Slot) -> Collection[str]:
     element = _ancestor(slot, height)
-    return () if element is None else [f"{tag(element)} {context.place(element)}"]
+    return () if element is None else [f"{tag(element)} {context.number(element)}"]
 
 
-def _run_between(context: Context, slot: Slot) -> Collection[str]:
+def _runs(context: Context, slot: Slot) -> Collection[str]:
     if slot.kind not in RUNS:
         return ()
     after, until = _neighbour(context, slot.after), _neighbour(context, slot.until)
@@ -99,8 +125,7 @@ def _path(_: Context, slot: Slot) -> Collection[str]:
 
 
 def _inside(context: Context, slot: Slot) -> Collection[str]:
-    ancestors = islice(slot.element.iterancestors(), _HORIZON)
-    return {trait for a in ancestors for trait in context.traits(a) if trait[0] != "[" or "=" in trait}
+    return context.inside(slot.element)
 
 
 def _holds(context: Context, slot: Slot) -> Collection[str]:
@@ -108,54 +133,19 @@ def _holds(context: Context, slot: Slot) -> Collection[str]:
     return {trait for child in children for trait in _neighbour(context, child)} or _NOTHING
 
 
-def _texts_before(slot: Slot) -> Iterator[str | None]:
-    """The page's text nodes, backwards from the slot."""
-    element, entering = (slot.element, False) if slot.after is None else (slot.after, True)
-    while True:
-        if entering:
-            while (child := next(reversed(element), None)) is not None:
-                yield child.tail
-                element = child
-            yield element.text
-        if (previous := element.getprevious()) is not None:
-            yield previous.tail
-            element, entering = previous, True
-        elif (parent := element.getparent()) is not None:
-            yield parent.text
-            element, entering = parent, False
-        else:
-            return
+def _text_before(distance: int, context: Context, slot: Slot) -> Collection[str]:
+    return context.fixed_text(context.page.span(slot)[0] - distance)
 
 
-def _texts_after(slot: Slot) -> Iterator[str | None]:
-    element, entering = (slot.element, False) if slot.until is None else (slot.until, True)
-    while True:
-        if entering:
-            yield element.text
-            while (child := next(iter(element), None)) is not None:
-                yield child.text
-                element = child
-        yield element.tail
-        if (following := element.getnext()) is not None:
-            element, entering = following, True
-        elif (parent := element.getparent()) is not None:
-            element, entering = parent, False
-        else:
-            return
+def _text_after(context: Context, slot: Slot) -> Collection[str]:
+    return context.fixed_text(context.page.span(slot)[1])
 
 
-def _nearest(texts: Iterator[str | None], skip: int = 0) -> list[str]:
-    """The first text that is not blank, if it is short enough to be part of the template."""
-    visible = (text for text in islice(texts, _HORIZON) if text and not text.isspace())
-    text = tidy(next(islice(visible, skip, None), "")[: 20 * _FIXED_TEXT])
-    return [_DIGITS.sub("0", text)] if 0 < len(text) <= _FIXED_TEXT else []
-
-
-def _heading(_: Context, slot: Slot) -> Collection[str]:
+def _heading(context: Context, slot: Slot) -> Collection[str]:
     """The texts that open the enclosing elements: a row's key, a section's heading."""
-    enclosing = [slot.element, *islice(slot.element.iterancestors(), 3)]
-    own, *others = (_nearest(pieces) for pieces in [slot.pieces(), *(Slot(e).pieces() for e in enclosing)])
-    return {text for first in others if first != own for text in first}
+    own = context.page.span(slot)[0]
+    starts = {context.page.starts[e] for e in (slot.element, *islice(slot.element.iterancestors(), 3))}
+    return [text for start in starts if start < own for text in context.fixed_text(start)]
 
 
 def _looks(_: Context, slot: Slot) -> Collection[str]:
@@ -165,30 +155,32 @@ def _looks(_: Context, slot: Slot) -> Collection[str]:
     return [length, f"{form[:1]}...", f"{form[:3]}...", *([form] if len(text) <= _FIXED_TEXT else [])]
 
 
-def _starts(_: Context, slot: Slot) -> Collection[str]:
-    return [word for text in _nearest(slot.pieces()) for word in text.split()[:1]]
+def _starts(context: Context, slot: Slot) -> Collection[str]:
+    texts = () if slot.is_attribute else context.fixed_text(context.page.span(slot)[0])
+    return [text.partition(" ")[0] for text in texts]
 
 
 _LEVELS = ("element", "parent", "ancestor 2", "ancestor 3", "ancestor 4")
 
-_Probe = Callable[[Context, Slot], Collection[str]]
+Probe = Callable[[Context, Slot], Collection[str]]
 
-TEXT_PROBES: dict[str, _Probe] = {
-    "text before is": lambda _, slot: _nearest(_texts_before(slot)),
-    "second text before is": lambda _, slot: _nearest(_texts_before(slot), skip=1),
-    "text after is": lambda _, slot: _nearest(_texts_after(slot)),
+TEXT_PROBES: dict[str, Probe] = {
+    "text before is": partial(_text_before, 1),
+    "second text before is": partial(_text_before, 2),
+    "text after is": _text_after,
     "heading is": _heading,
     "value starts with": _starts,
 }
-PROBES: dict[str, _Probe] = {
+PROBES: dict[str, Probe] = {
     **{f"{level} is": partial(_is, height) for height, level in enumerate(_LEVELS)},
     **{f"{level} follows": partial(_follows, height) for height, level in enumerate(_LEVELS[:3])},
     **{f"{level} precedes": partial(_precedes, height) for height, level in enumerate(_LEVELS[:3])},
     **{f"{level} is number": partial(_number, height) for height, level in enumerate(_LEVELS[:3])},
-    "runs": _run_between,
+    "runs": _runs,
     "path is": _path,
     "inside": _inside,
     "holds": _holds,
     "value looks": _looks,
     **TEXT_PROBES,
 }
+COSTLY_PROBES = frozenset({"path is", "value looks", "holds"})

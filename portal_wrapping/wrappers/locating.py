@@ -4,9 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
-from itertools import islice
-
-from lxml import etree
+from itertools import accumulate, islice
 
 from portal_wrapping.wrappers.cuts import splits_word
 from portal_wrapping.wrappers.page import RUNS, WHOLE, Element, Page, Slot, common_ancestor, slots_of, squeeze
@@ -18,11 +16,11 @@ class Locator:
     """Lays the page's visible text end to end, so that each slot is a span of one string."""
 
     def __init__(self, page: Page, wanted: Collection[str]) -> None:
-        self._starts: dict[Element, int] = {}
-        self._ends: dict[Element, int] = {}
-        self._offsets: list[int] = []
-        self._owners: list[Element] = []
-        self._text = "".join(self._read(page.root))
+        self._page = page
+        texts = [squeeze(text) for text in page.texts]
+        self._text = "".join(texts)
+        self._offsets = [0, *accumulate(map(len, texts))]
+        self._owners = dict(_owners(page))
         self._attributes = [
             (Slot(element, f"@{name}"), squeeze(value))
             for element in page.order
@@ -46,26 +44,14 @@ class Locator:
 
     def nearest(self, value: str) -> str | None:
         """The text most like a value that is not there, for the message."""
-        spans = ((element, self.span(Slot(element))) for element in self._starts)
+        spans = ((element, self.span(Slot(element))) for element in self._page.order)
         size = len(squeeze(value))
         texts = (Slot(element).text() for element, (start, end) in spans if size / 2 < end - start < 2 * size)
         return next(iter(get_close_matches(value[:300], list(islice(texts, 2000)), n=1, cutoff=0.75)), None)
 
     def span(self, slot: Slot) -> tuple[int, int]:
-        start = self._starts[slot.element] if slot.after is None else self._ends[slot.after]
-        return start, self._ends[slot.element] if slot.until is None else self._starts[slot.until]
-
-    def _read(self, root: Element) -> Iterator[str]:
-        offset = 0
-        for event, element in etree.iterwalk(root, events=("start", "end")):
-            opening = event == "start"
-            (self._starts if opening else self._ends)[element] = offset
-            owner = element if opening else element.getparent()
-            if owner is not None and (text := squeeze((element.text if opening else element.tail) or "")):
-                self._offsets.append(offset)
-                self._owners.append(owner)
-                offset += len(text)
-                yield text
+        start, end = self._page.span(slot)
+        return self._offsets[start], self._offsets[end]
 
     def _index(self, page: Page, wanted: set[str]) -> dict[str, list[Slot]]:
         lengths = set(map(len, wanted))
@@ -92,6 +78,14 @@ class Locator:
             first, last = self.span(slot)
             if first <= start and end <= last:
                 yield slot
+
+
+def _owners(page: Page) -> Iterator[tuple[int, Element]]:
+    """Each text node's number, with the element that it belongs to."""
+    for element in page.order:
+        if (element.text or "").strip():
+            yield page.starts[element], element
+        yield from ((page.ends[child], element) for child in element if (child.tail or "").strip())
 
 
 def _text_slots(element: Element) -> Iterator[Slot]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from portal_wrapping.wrappers.context import Context
@@ -22,7 +23,10 @@ class MarkedPage:
     records: list[list[Mark]]
     partial: bool = False  # whether the page may have further records
     echoes: dict[str, list[Slot]] = field(default_factory=dict)  # all places of a lone record's values
-    context: Context = field(default_factory=Context)
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(self.page)
 
     def marks(self, label: str | None = None) -> Iterator[Mark]:
         return (mark for record in self.records for mark in record if label in (None, mark.label))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
@@ -77,15 +77,35 @@ class Slot(NamedTuple):
 class Page:
     def __init__(self, html: str) -> None:
         self.root = _parse(html)
-        self.order = {element: index for index, element in enumerate(self.root.iter())}
+        self.texts: list[str] = []  # the text nodes that are not blank
+        self.starts: dict[Element, int] = {}  # how many of them precede an element's opening tag
+        self.ends: dict[Element, int] = {}  # and its closing tag
+        texts, starts, ends = self.texts, self.starts, self.ends
+        for event, element in etree.iterwalk(self.root, events=("start", "end")):
+            if event == "start":
+                starts[element], text = len(texts), element.text
+            else:
+                ends[element], text = len(texts), element.tail
+            if text and not text.isspace():
+                texts.append(text)
+        self.order = dict(zip(starts, count()))
 
     def slots(self, sources: Iterable[tuple[str, str]]) -> Iterator[Slot]:
-        """The slots of the given tags and kinds."""
+        """The slots of the given tags and kinds that are not blank."""
         for name, kind in sources:
             # To lxml, a brace or a star in a name is a pattern.
-            elements = self.root.iter(name) if name.isalnum() else (e for e in self.order if e.tag == name)
-            for element in elements:
-                yield from slots_of(element, kind)
+            for element in (
+                self.root.iter(name) if name.isalnum() else (e for e in self.order if e.tag == name)
+            ):
+                if kind[0] == "@":
+                    yield from (slot for slot in slots_of(element, kind) if slot.text())
+                elif self.starts[element] < self.ends[element]:
+                    yield from (slot for slot in slots_of(element, kind) if range(*self.span(slot)))
+
+    def span(self, slot: Slot) -> tuple[int, int]:
+        """The numbers of the slot's first text node, and of the first after it."""
+        start = self.starts[slot.element] if slot.after is None else self.ends[slot.after]
+        return start, self.ends[slot.element] if slot.until is None else self.starts[slot.until]
 
     def position(self, slot: Slot) -> tuple[int, int]:
         """A key that sorts slots by where they begin."""

@@ -68,7 +68,7 @@ def _following(page: MarkedPage, container: Element, last: Slot) -> list[Slot]:
         return []
     rest = {element for sibling in islice(branch.itersiblings(), _LOOKAHEAD) for element in sibling.iter()}
     slots = page.page.slots({mark.slot.source for mark in page.marks()})
-    return [slot for slot in slots if (slot.element in rest or slot.after in rest) and slot.text()]
+    return [slot for slot in slots if (slot.element in rest or slot.after in rest)]
 
 
 def _item(record: Sequence[Mark]) -> Element | None:

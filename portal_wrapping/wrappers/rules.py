@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from portal_wrapping.wrappers.context import PROBES, Context
+from portal_wrapping.wrappers.context import COSTLY_PROBES, PROBES, Context, Probe
 from portal_wrapping.wrappers.cuts import Cut
 from portal_wrapping.wrappers.marks import Mark
 from portal_wrapping.wrappers.page import WHOLE, Element, Page, Slot, squeeze
@@ -43,20 +43,24 @@ class Rule:
     def _score(self, context: Context, slot: Slot) -> int | None:
         """The points above the threshold, or None as soon as the slot cannot come near it."""
         score = -self.needs
-        for probe, points, remaining in self._steps:
-            seen = PROBES[probe](context, slot)
-            score += sum([worth for value, worth in points if value in seen])
-            if score + remaining < -self.doubt:
+        for probe, points, least in self._steps:
+            for seen in points.keys() & probe(context, slot):
+                score += points[seen]
+            if score < least:
                 return None
         return score
 
     @cached_property
-    def _steps(self) -> list[tuple[str, list[tuple[str, int]], int]]:
-        """The probes, weightiest first, each with the points that can still be won after it."""
+    def _steps(self) -> list[tuple[Probe, dict[str, int], int]]:
+        """The probes, weightiest first, each with the least score from which the later ones can recover."""
         gains = {probe: sum(max(0, worth) for worth in self.points[probe].values()) for probe in self.points}
-        probes = sorted(gains, key=lambda probe: -gains[probe])
+        probes = sorted(gains, key=lambda probe: -gains[probe] / (3 if probe in COSTLY_PROBES else 1))
         return [
-            (probe, list(self.points[probe].items()), sum(gains[later] for later in probes[index + 1 :]))
+            (
+                PROBES[probe],
+                self.points[probe],
+                -self.doubt - sum(map(gains.__getitem__, probes[index + 1 :])),
+            )
             for index, probe in enumerate(probes)
         ]
 
@@ -86,7 +90,7 @@ class RuleTransducer:
         return {rule.label for rule in self.rules}
 
     def marks(self, page: Page) -> list[Mark]:
-        context = Context()
+        context = Context(page)
         return [
             mark._replace(rule=n) for n, rule in enumerate(self.rules) for mark in rule.marks(page, context)
         ]

@@ -72,5 +72,5 @@ def _negatives(page: MarkedPage, label: str, sources: Sequence[tuple[str, str]])
     right |= {echo for slot in right for echo in page.echoes.get(squeeze(slot.text()), ())}
     is_undecided = undecided(page, label)
     for slot in page.page.slots(sources):
-        if slot not in right and not is_undecided(slot) and any(map(str.strip, slot.pieces())):
+        if slot not in right and not is_undecided(slot):
             yield page.context.clues(slot)

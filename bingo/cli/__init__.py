@@ -1,5 +1,6 @@
 """The `bingo` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -66,6 +67,8 @@ class _Warnings(logging.Handler):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever locale cron runs in
     logging.getLogger().addHandler(_Warnings(logging.WARNING))
     try:
         app()

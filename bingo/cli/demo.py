@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bingo.project import Project
 
 _RECORDS = 6
+_TITLES = 5
 _WORDS = "owl feathers"
 
 
@@ -59,9 +60,7 @@ def _print_services(project: "Project") -> str:
     for portal, summary in zip(portals, reports.summaries(project, portals), strict=True):
         name, inputs = portal.name, ", ".join(f"{one.name}: {one.type}" for one in portal.service.inputs)
         say(f"  {name}({inputs}) calls {summary.method.upper()} {summary.url}")
-        say(
-            f"  It gave {summary.records} records in {summary.requests} requests, for {', '.join(summary.topics)}."
-        )
+        say(f"  It gave {summary.records} records, and serves {', '.join(summary.topics)}.")
     return name
 
 
@@ -72,4 +71,5 @@ def _print_directory(project: "Project") -> None:
         found = [page for page in directory.all_pages(db, filed_only=True) if page.source != "example"]
     for topic in project.tree.topics:
         if titles := [page.title for page in found if page.topic == topic]:
-            say(f"  {topic}: {', '.join(titles[:8])}{f' and {len(titles) - 8} more' * (len(titles) > 8)}")
+            more = f" and {len(titles) - _TITLES} more" if len(titles) > _TITLES else ""
+            say(f"  {topic}: {'; '.join(titles[:_TITLES])}{more}")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
 from bingo.project import Project
 from bingo.store import Db, directory, documents, topics
@@ -95,6 +96,7 @@ def _query_bag(project: Project, query: str) -> Bag:
     return {term: weight for phrase, weight in weighted for term in project.analyzer.terms(phrase)}
 
 
+@lru_cache(maxsize=1)
 def _background(project: Project) -> list[Bag]:
     glosses = project.wordnet.glosses(_BACKGROUND_TEXTS * _GLOSSES_A_TEXT, seed=0) if project.wordnet else []
     starts = range(0, len(glosses), _GLOSSES_A_TEXT)

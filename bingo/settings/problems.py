@@ -40,6 +40,8 @@ def describe_syntax(error: TOMLKitError, text: str) -> str:
     line = lines[error.line - 1].strip()
     if set(line) & set("\u201c\u201d\u201e\u2018\u2019"):
         cure = 'Use straight quotes (") in place of typographic ones.'
+    elif "\N{NO-BREAK SPACE}" in lines[error.line - 1]:
+        cure = "The line has a no-break space, as text copied from a web page may. Type its spaces again."
     elif "\\" in line:
         cure = "Write paths with / in place of \\."
     else:

@@ -72,6 +72,7 @@ def _classifier(name: str) -> str:
 
 
 _OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Path = Annotated[str, AfterValidator(topic_path)]
 _Examples = Annotated[list[Annotated[str, AfterValidator(_example)]], _OneOrMany]
 _Threshold = Annotated[float, Field(gt=0, lt=1)]
@@ -94,7 +95,7 @@ class CrawlSettings(Table):
     max_tunnel: int | None = Field(None, ge=0)
     max_megabytes: float = Field(10.0, gt=0)
     timeout: float = Field(30.0, gt=0)
-    strategy: Literal["focused", "paper", "breadth-first"] = "focused"
+    strategy: Annotated[Literal["focused", "paper", "breadth-first"], _AnyCase] = "focused"
 
     def allows_host(self, url: str) -> bool:
         return not self.allowed_hosts or any(host_matches(url, host) for host in self.allowed_hosts)
@@ -109,7 +110,7 @@ class LearningSettings(Table):
 
 
 class PortalSettings(Table):
-    approve: Literal["get", "search", "none"] = "get"
+    approve: Annotated[Literal["get", "search", "none"], _AnyCase] = "get"
     ontologies: Annotated[list[Annotated[str, Field(min_length=1)]], _OneOrMany] = []
     refresh_days: float = Field(default=14.0, ge=0, le=36_500)
 
@@ -124,7 +125,7 @@ class TopicSettings(Table):
 
 class Settings(Table):
     database: str = "sqlite:///bingo.db"
-    language: Literal["english", "german"] = "english"
+    language: Annotated[Literal["english", "german"], _AnyCase] = "english"
     hierarchies: Annotated[list[_Path], _OneOrMany] = []
     wordnet: str | None = None
     crawl: CrawlSettings

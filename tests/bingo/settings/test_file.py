@@ -35,6 +35,7 @@ def test_init_overwrites_nothing(tmp_path):
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        f'language = "English"\n{CLEAN}',
         CLEAN.replace("Vögel/Eulen", " Vo\u0308gel / Eulen/"),
         CLEAN.replace('["a.txt"]', '" a.txt"'),
         CLEAN.replace('["example.org"]', '["https://Example.org/"]'),
@@ -68,6 +69,7 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
         ("[crawl]\ncontact = \u201ca@b\u201d", "Use straight quotes"),
         (f'{CRAWL}[[topic]]\npath = "A"\nexamples = ["C:\\Users\\a.txt"]', "Write paths with /"),
         (f'{CRAWL}[[topic]]\npath = "A"\nexamples = ["docs\\notes.txt"]', "Write paths with /"),
+        (f"{CRAWL}delay\N{NO-BREAK SPACE}= 1", "no-break space"),
         (f"{CRAWL}delay = 1\ndelay = 2", "delay"),
     ],
 )

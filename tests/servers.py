@@ -1,0 +1,95 @@
+"""Real HTTP servers on loopback, which record what they are asked."""
+
+import contextlib
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Hit:
+    method: str
+    target: str
+    headers: dict
+    body: bytes
+    at: float
+
+
+@dataclass
+class Answer:
+    body: str | bytes = ""
+    status: int = 200
+    content_type: str = "text/html; charset=utf-8"
+    headers: dict = field(default_factory=dict)
+
+
+def redirect(location):
+    return Answer(status=302, headers={"Location": location})
+
+
+@dataclass
+class Site:
+    """`pages` maps each target to HTML, to an `Answer`, or to a function of the `Hit`. "*" takes the rest."""
+
+    pages: dict
+    host: str = ""
+    scheme: str = "http"
+    hits: list = field(default_factory=list)
+
+    def url(self, target):
+        return f"{self.scheme}://{self.host}{target}"
+
+    @property
+    def requested(self):
+        """The targets in the order asked for, without robots.txt."""
+        return [hit.target for hit in self.hits if hit.target != "/robots.txt"]
+
+    def answer(self, hit):
+        self.hits.append(hit)
+        page = self.pages.get(hit.target, self.pages.get("*", Answer("Not found", 404)))
+        page = page(hit) if callable(page) else page
+        return page if isinstance(page, Answer) else Answer(page)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def respond(self):
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        answer = self.server.site.answer(
+            Hit(self.command, self.path, dict(self.headers), sent, time.monotonic())
+        )
+        body = answer.body.encode() if isinstance(answer.body, str) else answer.body
+        self.send_response(answer.status)
+        for name, value in {
+            "Content-Type": answer.content_type,
+            "Content-Length": len(body),
+            **answer.headers,
+        }.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_GET = do_POST = respond  # noqa: N815
+
+    def handle(self):
+        with contextlib.suppress(OSError):  # the crawler may hang up
+            super().handle()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def serve(pages, tls=None):
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.site = Site(pages, f"127.0.0.1:{server.server_port}", "https" if tls else "http")
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server.site
+        finally:
+            server.shutdown()

@@ -1,6 +1,7 @@
 """Saved pages, the labels beside them, and wrapper files."""
 
 import email
+import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,9 +29,12 @@ def read_page(path: Path | str) -> str:
 
 
 def label_files(page: Path) -> list[Path]:
-    return [
-        file for suffix in READERS if (file := page.parent / (page.stem + suffix)).is_file() and file != page
-    ]
+    namesakes = page.parent.glob(f"{glob.escape(page.stem)}.*")
+    return sorted(
+        file
+        for file in namesakes
+        if file.stem == page.stem and file.suffix.lower() in READERS and file != page
+    )
 
 
 def read_sample(path: Path | str) -> Sample:
@@ -39,7 +43,7 @@ def read_sample(path: Path | str) -> Sample:
     html = read_page(path)
     match label_files(path):
         case [file]:
-            return Sample(html, READERS[file.suffix](file), str(path))
+            return Sample(html, READERS[file.suffix.lower()](file), str(path))
         case []:
             raise InputError(
                 f"{path} has no labels. Put them in {path.stem}.json or {path.stem}.csv beside it, "

@@ -5,7 +5,6 @@ records and the nearness of a record's other values settle what remains. Then th
 so that a field which every record shows twice is taken from the same place in all of them.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -16,12 +15,9 @@ from portal_wrapping.wrappers.context import Clue, Context
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.locating import Locator
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import HEADINGS, WHOLE, Page, Slot, common_ancestor, lineage, squeeze
+from portal_wrapping.wrappers.merit import TIE, closeness, merit
+from portal_wrapping.wrappers.page import Page, Slot, squeeze
 
-_HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
-_UNSEEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)
-_KINDS = {WHOLE: 0.3, "phrase": 0.2, "text": 0.1, "line": 0.0, "@href": 0.5, "@src": 0.5}
-_TIE = 0.1  # the unit of what only breaks ties; agreement among the values is worth up to 3
 _MAX_OPTIONS = 30
 
 _Value = tuple[str, str]  # label and text
@@ -67,9 +63,7 @@ def _sheet(sample: Labelled) -> _Sheet:
             options[label, value] = list(dict.fromkeys(options[label, value] + locator.containing(value)))
         if not options[label, value]:
             nearest = locator.nearest(value)
-            cure = (
-                f"The page has {nearest!r}." if nearest else "Copy it from the page's text or an attribute."
-            )
+            cure = f"The page has {nearest!r}." if nearest else "Copy it from the page, or leave it out."
             raise WrapperError(f"{sample.name}: the {label} {value!r} is not on the page. {cure}")
     return _Sheet(page, Context(page), records, options)
 
@@ -92,7 +86,7 @@ class _Chooser:
         self._sheet = sheet
         self._position = sheet.page.position
         self._merits = {
-            value: {slot: _merit(value, slot, sheet.context.clues(slot), votes[value[0]]) for slot in slots}
+            value: {slot: merit(*value, slot, sheet.context.clues(slot), votes[value[0]]) for slot in slots}
             for value, slots in sheet.options.items()
         }
         self._options = {value: self._front_runners(merits) for value, merits in self._merits.items()}
@@ -116,7 +110,7 @@ class _Chooser:
 
     def _front_runners(self, merits: dict[Slot, float]) -> list[Slot]:
         least = max(merits.values()) - 1
-        return sorted((slot for slot, merit in merits.items() if merit >= least), key=self._position)
+        return sorted((slot for slot in merits if merits[slot] >= least), key=self._position)
 
     def _anchors(self) -> list[Mark]:
         """For each record its least ambiguous value, as soon as possible after the previous record's."""
@@ -140,7 +134,7 @@ class _Chooser:
                 self._between(value, start, limit), key=lambda s: abs(self._position(s)[0] - origin)
             )
             free = [slot for slot in slots if slot.element not in taken] or slots
-            record.append(Mark(value[0], self._best(value, free, partial(_closeness, anchor.slot)), value[1]))
+            record.append(Mark(value[0], self._best(value, free, partial(closeness, anchor.slot)), value[1]))
         return sorted(record, key=lambda mark: self._position(mark.slot))
 
     def _best(self, value: _Value, slots: Sequence[Slot], bonus: Callable[[Slot], float]) -> Slot:
@@ -149,7 +143,7 @@ class _Chooser:
         merits = {}
         for slot in slots:
             style = slot.source, slot.element.get("class")
-            penalty = earlier[style] * (2 * _TIE if len(self._sheet.records) > 1 else _TIE / 10)
+            penalty = earlier[style] * (2 * TIE if len(self._sheet.records) > 1 else TIE / 10)
             merits[slot] = self._merits[value][slot] + bonus(slot) - penalty - self._lateness(slot)
             earlier[style] += 1
         return max(slots, key=merits.__getitem__)
@@ -159,7 +153,7 @@ class _Chooser:
         return (
             0
             if len(self._sheet.records) > 1
-            else 4 * _TIE * self._position(slot)[0] / len(self._sheet.page.order)
+            else 4 * TIE * self._position(slot)[0] / len(self._sheet.page.order)
         )
 
     def _between(self, value: _Value, start: _Position, limit: _Position) -> list[Slot]:
@@ -173,35 +167,3 @@ class _Chooser:
             slots[first : min(last, first + _MAX_OPTIONS)]
             or slots[max(0, first - _MAX_OPTIONS) : first + 1][::-1]
         )
-
-
-def _closeness(anchor: Slot, slot: Slot) -> float:
-    climb = lineage(anchor.element).index(common_ancestor([anchor.element, slot.element]))
-    return 2 * _TIE / (1 + climb / 3)
-
-
-def _merit(value: _Value, slot: Slot, clues: frozenset[Clue], votes: dict[Clue, float]) -> float:
-    label, text = value
-    structure = sorted(votes[clue] for clue in clues if clue[0] in ("path is", "element is", "parent is"))
-    agreement = sum(structure) / len(structure) + sum(sorted(votes[clue] for clue in clues)) / len(clues)
-    is_whole = squeeze(slot.text()) == squeeze(text)
-    return agreement + votes["kind", slot.kind] + _TIE * (3 * is_whole + _plausibility(label, slot, clues))
-
-
-def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
-    """What a person would have meant, all else being equal."""
-    element = slot.element
-    words = re.findall(r"[a-z]{3,}", label.lower())
-    near = ("element is", "parent is", "text before is", "text after is", "heading is")
-    is_named = any(word in seen.lower() for probe, seen in clues if probe in near for word in words)
-    classes = element.get("class")
-    is_highlight = _HIGHLIGHT.search(classes) if classes else element.tag in ("b", "strong", "em", "mark")
-    only_wraps = slot.kind == WHOLE and any(Slot(child).text() == slot.text() for child in element)
-    return (
-        is_named
-        + any(ancestor.tag in HEADINGS for ancestor in lineage(element)[:3])
-        + _KINDS.get(slot.kind, -2)
-        - 0.6 * bool(is_highlight)
-        - 0.2 * only_wraps
-        - 2 * any(_UNSEEN.search(seen) for probe, seen in clues if probe in ("inside", "element is"))
-    )

@@ -12,7 +12,7 @@ from portal_wrapping.wrappers.page import parse_all
 from portal_wrapping.wrappers.paper import learn_paper
 from portal_wrapping.wrappers.partial import is_listed, looks_partial
 from portal_wrapping.wrappers.profile import learn_profile
-from portal_wrapping.wrappers.shape import learn_shape
+from portal_wrapping.wrappers.shaping import learn_shape
 from portal_wrapping.wrappers.weighing import learn_rules
 from portal_wrapping.wrappers.wrapper import Wrapper
 

@@ -14,7 +14,7 @@ class Mark(NamedTuple):
     slot: Slot
     value: str
     score: int = 0  # points above the rule's threshold; a mark below it can only fill a gap in a record
-    rule: int = 0
+    rule: int = 0  # the number of the rule that made it
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 
+from portal_wrapping.wrappers.enumerations import enumerations, with_whole_enumerations
 from portal_wrapping.wrappers.labels import Record
-from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import BLOCKS, Element, Page, Slot, common_ancestor, lineage, tidy
+from portal_wrapping.wrappers.marks import Mark
+from portal_wrapping.wrappers.page import Element, Page, common_ancestor, lineage
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Shape:
         records = self._split(sure, "") if self.listing or self._repeats(sure) else [sure] * bool(sure)
         _fill(records, [mark for mark in marks if mark.score < 0 and mark.label in self.usual])
         if len(records) == 1 and not self.listing:
-            records = [self._with_whole_rows(records[0], marks)]
+            records = [with_whole_enumerations(records[0], marks)]
         if self.listing and self.key:
             records = [record for record in records if any(mark.label == self.key for mark in record)]
         for label in self.shared:
@@ -64,20 +65,11 @@ class Shape:
             breaks=breaks,
         )
 
-    def _with_whole_rows(self, record: list[Mark], marks: Sequence[Mark]) -> list[Mark]:
-        """The record with each slot once, and with the doubtful rest of the enumerations it has begun."""
-        chosen = {(mark.label, mark.slot) for mark in record}
-        distinct = {mark[:3]: mark for mark in sorted(marks, key=lambda mark: mark.score)}
-        unique = [mark for mark in marks if distinct[mark[:3]] is mark]
-        rows = (row for label in self.fields for row in _rows([m for m in unique if m.label == label]))
-        return [mark for row in rows if any((m.label, m.slot) in chosen for m in row) for mark in row]
-
     def _value(self, label: str, marks: Sequence[Mark]) -> str | list[str]:
         if label in self.lists:
             return [mark.value for mark in marks]
         best = max(marks, key=lambda mark: mark.score)
-        # Samples with one author do not show that a book can have two.
-        row = [best] if self.listing else next(row for row in _rows(marks) if best in row)
+        row = [best] if self.listing else next(row for row in enumerations(marks) if best in row)
         return [mark.value for mark in row] if len(row) > 1 else best.value
 
     def _singles(self, marks: Sequence[Mark], path: str) -> Counter[str]:
@@ -115,7 +107,7 @@ class Shape:
         if not self.key or not counts[self.key]:
             return False
         keys = [mark.slot.element for mark in part if mark.label == self.key]
-        return len(keys) == 1 or _height(keys) < min(self.height, 3)
+        return len(keys) == 1 or height(keys) < min(self.height, 3)
 
     def _continues(self, record: Sequence[Mark], part: Sequence[Mark], path: str) -> bool:
         if not path and (record[-1].label, part[0].label) in self.breaks:
@@ -123,40 +115,10 @@ class Shape:
         return self._singles(record[-50:], path).keys().isdisjoint(self._singles(part, path))
 
 
-def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[str], listing: bool) -> Shape:
-    records = [record for page in pages for record in page.records]
-    counts = [Counter(mark.label for mark in record) for record in records]
-    presence = Counter(label for count in counts for label in count)
-    shared = [field for field in fields if _is_shared(pages, field)]
-    if len(shared) == len(fields):
-        shared = []
-    in_lists = tuple(f"{label}." for label in lists)
-    once = [f for f in fields if all(count[f] == 1 for count in counts) and not f"{f}.".startswith(in_lists)]
-    keys = sorted((field for field in once if field not in shared), key=lambda field: field != "title")
-    own = [[[mark.label for mark in r if mark.label not in shared] for r in page.records] for page in pages]
-    within = {pair for page in own for labels in page for pair in pairwise(labels)}
-    between = {(first[-1], second[0]) for page in own for first, second in pairwise(filter(None, page))}
-    key_elements = [[mark.slot.element for key in keys[:1] for mark in page.marks(key)] for page in pages]
-    return Shape(
-        tuple(fields),
-        lists=tuple(sorted(lists)),
-        usual=tuple(field for field in fields if presence[field] >= 0.8 * len(records)),
-        shared=tuple(shared),
-        key=keys[0] if keys else None,
-        breaks=tuple(sorted(between - within)),
-        height=min((_height(pair) for page in key_elements for pair in pairwise(page)), default=0),
-        listing=listing,
-    )
-
-
-def _height(elements: Sequence[Element]) -> int:
+def height(elements: Sequence[Element]) -> int:
+    """The levels from the deepest of the elements up to their common ancestor."""
     top = common_ancestor(elements)
     return max(lineage(element).index(top) for element in elements)
-
-
-def _is_shared(pages: Sequence[MarkedPage], label: str) -> bool:
-    places = [(mark.slot, mark.value) for page in pages for mark in page.marks(label)]
-    return len(set(places)) < 0.8 * len(places)
 
 
 def _branches(marks: Sequence[Mark]) -> list[list[Mark]]:
@@ -168,31 +130,6 @@ def _branches(marks: Sequence[Mark]) -> list[list[Mark]]:
         return next((e for e in lineage(mark.slot.element) if e.getparent() is top), number)
 
     return [[mark for _, mark in group] for _, group in groupby(enumerate(marks), branch)]
-
-
-def _enumerated(first: Mark, second: Mark) -> bool:
-    """Whether two marks are like neighbours with no more than a comma or an "and" between them."""
-    a, b = first.slot.element, second.slot.element
-    alike = first.label == second.label and (a.tag, a.get("class")) == (b.tag, b.get("class"))
-    between = (a.tail or "") if a.getnext() is b else _text_over(a.getnext(), b)
-    return alike and a.tag not in BLOCKS and between is not None and len(tidy(between)) <= 5
-
-
-def _text_over(separator: Element | None, following: Element) -> str | None:
-    if separator is None or separator.getnext() is not following:
-        return None
-    return Slot(separator).text() + (separator.tail or "")
-
-
-def _rows(marks: Sequence[Mark]) -> list[list[Mark]]:
-    """One field's marks, in page order, with those of one enumeration together."""
-    rows: list[list[Mark]] = []
-    for mark in marks:
-        if rows and _enumerated(rows[-1][-1], mark):
-            rows[-1].append(mark)
-        else:
-            rows.append([mark])
-    return rows
 
 
 def _fill(records: Sequence[list[Mark]], doubtful: Sequence[Mark]) -> None:

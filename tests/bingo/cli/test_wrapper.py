@@ -96,7 +96,7 @@ def read_labels(folder, name, data):
         ),
         ("birds.json", json.dumps(LABELS)),
         ("birds.csv", 'name,price\nGrünspecht,12.50\n"Owl, “barn”",7\n'),
-        ("birds.csv", "sep=;\r\nname;price;\r\n;;\r\nGrünspecht;12.50;\r\nOwl, “barn”;7;"),
+        ("birds.CSV", "sep=;\r\nname;price;\r\n;;\r\nGrünspecht;12.50;\r\nOwl, “barn”;7;"),
         ("birds.csv", "Birds of May\t\n\n name \tprice\nGrünspecht\t12.50\nOwl, “barn”\t7\n\n"),
     ],
     ids=["numbers", "bare list", "commas", "semicolons", "title and tabs"],

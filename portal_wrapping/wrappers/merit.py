@@ -1,0 +1,44 @@
+"""How well a slot suits a labelled value that the page shows in several places."""
+
+import re
+
+from portal_wrapping.wrappers.context import Clue
+from portal_wrapping.wrappers.page import HEADINGS, WHOLE, Slot, common_ancestor, lineage, squeeze
+
+_HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
+_UNSEEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)
+_KINDS = {WHOLE: 0.3, "phrase": 0.2, "text": 0.1, "line": 0.0, "@href": 0.5, "@src": 0.5}
+TIE = 0.1  # the unit of what only breaks ties; agreement among the values is worth up to 3
+
+
+def closeness(anchor: Slot, slot: Slot) -> float:
+    """A bonus for sharing a small element with another value of the record."""
+    climb = lineage(anchor.element).index(common_ancestor([anchor.element, slot.element]))
+    return 2 * TIE / (1 + climb / 3)
+
+
+def merit(label: str, text: str, slot: Slot, clues: frozenset[Clue], votes: dict[Clue, float]) -> float:
+    """`votes` are the shares of the label's values that have a place with each clue."""
+    structure = sorted(votes[clue] for clue in clues if clue[0] in ("path is", "element is", "parent is"))
+    agreement = sum(structure) / len(structure) + sum(sorted(votes[clue] for clue in clues)) / len(clues)
+    is_whole = squeeze(slot.text()) == squeeze(text)
+    return agreement + votes["kind", slot.kind] + TIE * (3 * is_whole + _plausibility(label, slot, clues))
+
+
+def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
+    """What a person would have meant, all else being equal."""
+    element = slot.element
+    words = re.findall(r"[a-z]{3,}", label.lower())
+    near = ("element is", "parent is", "text before is", "text after is", "heading is")
+    is_named = any(word in seen.lower() for probe, seen in clues if probe in near for word in words)
+    classes = element.get("class")
+    is_highlight = _HIGHLIGHT.search(classes) if classes else element.tag in ("b", "strong", "em", "mark")
+    only_wraps = slot.kind == WHOLE and any(Slot(child).text() == slot.text() for child in element)
+    return (
+        is_named
+        + any(ancestor.tag in HEADINGS for ancestor in lineage(element)[:3])
+        + _KINDS.get(slot.kind, -2)
+        - 0.6 * bool(is_highlight)
+        - 0.2 * only_wraps
+        - 2 * any(_UNSEEN.search(seen) for probe, seen in clues if probe in ("inside", "element is"))
+    )

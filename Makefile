@@ -1,4 +1,5 @@
 PYTHON ?= python3
+EXTRAS ?=
 BIN := .venv/bin
 
 .PHONY: install demo test lint pins
@@ -26,7 +27,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.packages: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt --editable . --group dev
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt --editable ".[$(EXTRAS)]" --group dev
 	touch $@
 
 .venv/.wordnet: .venv/.packages

@@ -22,11 +22,12 @@ from tests import commands, projects, servers, webs
 
 EXAMPLES = 10
 STEPS = [step / 10 for step in range(21)]  # requests, in multiples of the topic's size
-VARIANTS: dict[str, tuple[str, dict[str, bool]]] = {
+VARIANTS: dict[str, tuple[str, dict[str, object]]] = {
     "focused": ("focused", {}),
     "focused, without link learning": ("focused", {"links": False}),
     "focused, without archetypes": ("focused", {"archetypes": False}),
     "focused, without HITS": ("focused", {"authorities": False}),
+    "focused, with embeddings": ("focused", {"embeddings": "Xenova/all-MiniLM-L6-v2"}),
     "paper": ("paper", {}),
     "breadth-first": ("breadth-first", {}),
 }
@@ -94,7 +95,7 @@ def plot(results: dict[str, dict[str, Result]], path: Path) -> None:
     figure, axes = pyplot.subplots(1, len(results), figsize=(10, 4), sharey=True, layout="constrained")
     for axis, (web, by_variant) in zip(axes, results.items(), strict=True):
         for variant, result in by_variant.items():
-            style = {"linestyle": ":", "linewidth": 1.2} if "without" in variant else {"linewidth": 2}
+            style = {"linestyle": ":", "linewidth": 1.2} if "," in variant else {"linewidth": 2}
             axis.plot(STEPS, result.recalls, label=variant, **style)
         axis.set(title=web, xlabel="requests, in multiples of the topic's size", xlim=(0, 2), ylim=(0, 1.02))
         axis.grid(alpha=0.3)
@@ -108,13 +109,14 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=2, help="sets of examples for each topic")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--plot", type=Path)
+    parser.add_argument("--only", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     options = parser.parse_args()
     data = os.environ.get("BINGO_TEST_DATA") or sys.exit("Skipped: BINGO_TEST_DATA names no folder of pages.")
     tasks = {"Encyclopedia": encyclopedia(Path(data), options.draws), "Campus": campus(options.draws)}
     results: dict[str, dict[str, Result]] = {web: {} for web in tasks}
     print("| Strategy | Recall at N | At 2N | Filing F1 | Campus: recall at N | At 2N |")
     print("|---" * 6 + "|")
-    for variant in VARIANTS:
+    for variant in options.only:
         for web in tasks:
             results[web][variant] = measure(tasks[web], variant, options.jobs)
         real, generated = (results[web][variant] for web in tasks)

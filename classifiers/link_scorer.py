@@ -22,6 +22,7 @@ PRIOR = {
     "word meaning": 3.0,
     "phrase kindred": 6.0,
     "word kindred": 6.0,
+    "likeness": 6.0,
 }
 _PRIOR = np.array([-4.0, *PRIOR.values()])
 _TRUST_IN_PRIOR = 5.0

@@ -17,6 +17,17 @@ _NUMBER = re.compile(r"\d+")
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,5}$")
 
 
+def own_name(anchor: str, url: str) -> str:
+    """The words of a URL's last part, and those that the anchor adds."""
+    return " ".join(dict.fromkeys(word for word in words(f"{_split(url)[1]} {anchor}") if not word.isdigit()))
+
+
+def _split(url: str) -> tuple[str, str]:
+    """The folder of a URL, and its last part without the extension."""
+    folder, _, last = unquote(urlsplit(url).path).rstrip("/").rpartition("/")
+    return folder, _EXTENSION.sub("", last)
+
+
 class Names:
     """The words and phrases that name pages, and the terms in which a dictionary defines those.
 
@@ -44,8 +55,7 @@ class Names:
     def add(self, page: int, anchor: str, url: str) -> str:
         """Note what one link calls a page. Returns that as text."""
         parts = urlsplit(url)
-        folder, _, last = unquote(parts.path).rstrip("/").rpartition("/")
-        own = _EXTENSION.sub("", last)
+        folder, own = _split(url)
         if (page, "") not in self._seen:
             self._seen.add((page, ""))
             shape = _NUMBER.sub("0", f"{parts.netloc}{folder}/")

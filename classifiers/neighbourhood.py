@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from classifiers.citation import Citation
+from classifiers.embeddings import Embed, Likeness
 from classifiers.features import Floats, Indices
 from classifiers.model import Model
-from classifiers.names import Names
+from classifiers.names import Names, own_name
 from classifiers.tables import Membership, Numbering, mean, padded, peak, total
 
 _MOST_READ = 5  # links to one page whose words are read
@@ -19,16 +20,20 @@ class Neighbourhood:
     """Pages and links by their keys. Arrays have a row for each page, and a column for each topic."""
 
     def __init__(
-        self, model: Model, topics: Sequence[str], describe: Callable[[str], str] | None = None
+        self,
+        model: Model,
+        topics: Sequence[str],
+        describe: Callable[[str], str] | None = None,
+        embed: Embed | None = None,
     ) -> None:
         """`describe` says in other words what a name means, as a dictionary does."""
-        self.topics = topics
         self._model = model
         self._columns = [model.topics.index(topic) for topic in topics]
         self._pages = Numbering()
         self._links = Membership()
         self._finds = Membership()  # each page's first link
         self._names = Names(model.space.analyzer, self._score, describe)
+        self._likeness = Likeness(embed) if embed else None
         self._fetched = np.zeros((0, 1))
         self._read = np.zeros((0, 1))
         self._relevance, self._name_sums, self._context_sums = (np.zeros((0, len(topics))) for _ in range(3))
@@ -44,18 +49,24 @@ class Neighbourhood:
             self._fetched[rows] = 1
             self._relevance[rows] = list(relevance.values())
 
+    def add_titles(self, titles: Mapping[int, str]) -> None:
+        """Names for fetched pages that no link has named, as the examples."""
+        if self._likeness:
+            for row, title in zip(self._rows(titles).tolist(), titles.values(), strict=True):
+                self._likeness.name(row, title)
+
     def add_links(self, links: Sequence[Citation]) -> None:
         """The first link to a page is taken for the one that it was found through."""
-        sources, targets = (
-            self._rows(link.source for link in links),
-            self._rows(link.target for link in links),
-        )
+        sources = self._rows(link.source for link in links)
+        targets = self._rows(link.target for link in links)
         rows, names, contexts = [], [], []
         for link, source, target in zip(links, sources.tolist(), targets.tolist(), strict=True):
             self._links.add(source, target)
             read = self._read[target, 0]
             if not read:
                 self._finds.add(source, target)
+                if self._likeness:
+                    self._likeness.name(target, own_name(link.anchor, link.url))
             if read < _MOST_READ:
                 self._read[target, 0] += 1
                 name = self._names.add(target, link.anchor, link.url)
@@ -89,6 +100,9 @@ class Neighbourhood:
         expected = np.where(fetched, relevance, np.clip(name + kinds["word meaning"], 0, 1))
         kinds |= {
             "name": name,
+            "likeness": self._likeness.evidence(relevance, fetched)
+            if self._likeness
+            else np.zeros_like(name),
             "context": self._context_sums / np.maximum(self._read, 1),
             "referrers": mean(links.T, relevance),
             "support": np.log1p(total(links.T, relevance)),

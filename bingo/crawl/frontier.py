@@ -6,6 +6,7 @@ import numpy as np
 
 from bingo.crawl.recording import Discovery
 from bingo.filing import Filer
+from bingo.learning.embeddings import embedder
 from bingo.project import Project
 from bingo.store import documents, frontier, links
 from bingo.store.frontier import Place, Reach, State
@@ -36,9 +37,8 @@ class Frontier:
         self._strategy = strategy
         self._reach = reach
         self._topics = filer.sought
-        self._graph = Neighbourhood(
-            filer.model, self._topics, project.wordnet.describe if project.wordnet else None
-        )
+        describe = project.wordnet.describe if project.wordnet else None
+        self._graph = Neighbourhood(filer.model, self._topics, describe, embedder(project))
         self._taken = set(away)
         with project.store.transaction() as db:
             self._places = {p.id: p for p in frontier.best(db, reach, WINDOW) if p.id not in self._taken}
@@ -48,6 +48,7 @@ class Frontier:
             finders = {id_: place.referrer_id for id_, place in known.items()}
             wanted = self._places.keys() | relevance.keys() | self._taken
             citations = [link for link in links.leaving(db, relevance) if link.target in wanted]
+            self._graph.add_titles(documents.titles(db, relevance))
         ids = [filer.topic_ids[topic] for topic in self._topics]
         self._graph.add_pages({page: [row.get(id_, 0.0) for id_ in ids] for page, row in relevance.items()})
         self._graph.add_links(sorted(citations, key=lambda link: finders.get(link.target) != link.source))

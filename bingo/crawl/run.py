@@ -14,6 +14,7 @@ from bingo.crawl.visits import Visit
 from bingo.crawl.web import Web
 from bingo.filing import Filer
 from bingo.learning import learner
+from bingo.learning.embeddings import embedder
 from bingo.portals.deep import DeepWeb
 from bingo.portals.judging import Judge
 from bingo.portals.records import Shelf
@@ -92,6 +93,7 @@ class Crawl:
     async def _crawl(self) -> None:
         settings, budget = self.project.settings.crawl, self.web.budget
         self._report(self._progress())
+        await asyncio.to_thread(embedder, self.project)  # a mistake in its setting costs no request
         seeding = await seeds.sow(self.web, self.run_id, settings.start)
         plan = Plan(settings, seeding.hosts, budget.limit)
         self.phase = seeding.filer.version.phase

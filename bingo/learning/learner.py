@@ -112,7 +112,8 @@ def _teaching(project: Project) -> str:
         taught = topics.taught(db)
         pages = documents.load(db, [example.document_id for example in taught])
     facts = [
-        settings.model_dump(include={"language", "hierarchies", "learning"}),
+        settings.model_dump(include={"language", "hierarchies"}),
+        settings.learning.model_dump(exclude={"links", "embeddings"}),
         settings.crawl.strategy,
         project.wordnet is not None,
         sorted((topic.path, topic.query, topic.threshold) for topic in settings.topic),

@@ -107,6 +107,7 @@ class LearningSettings(Table):
     links: bool = True
     archetypes: bool = True
     authorities: bool = True
+    embeddings: str | None = None
 
 
 class PortalSettings(Table):

@@ -62,6 +62,13 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
     return {id_: found[id_] for id_ in ids if id_ in found}
 
 
+def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:
+    return {
+        row.id: row.title
+        for row in select_in(db, select(documents.c.id, documents.c.title), documents.c.id, ids)
+    }
+
+
 def count(db: Connection, kind: Kind = Kind.PAGE) -> int:
     return db.execute(select(func.count()).where(documents.c.kind == kind)).scalar_one()
 

@@ -1,0 +1,65 @@
+"""Sentence embeddings: names that mean alike tend to name pages of one topic."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from classifiers.features import Floats
+
+Embed = Callable[[str], Floats]
+
+_MOST_TOKENS = 24
+_CACHED = 30_000
+_NAMES_AT_A_TIME = 500  # so that a page of many links does not hold up the crawl
+_RIDGE = 1.0
+
+
+def onnx_embedder(model: Path, tokenizer: Path) -> Embed:
+    """Vectors of length one, by mean pooling. It needs the extra `embeddings`."""
+    import onnxruntime
+    import tokenizers
+
+    words = tokenizers.Tokenizer.from_file(str(tokenizer)).compile()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model, options)
+    wanted = [each.name for each in session.get_inputs()]
+
+    @lru_cache(_CACHED)
+    def embed(text: str) -> Floats:
+        ids = np.array([words.encode(text, padding=None).ids[:_MOST_TOKENS]], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vector = session.run(None, {name: inputs[name] for name in wanted})[0][0].mean(axis=0)
+        return np.asarray(vector / np.linalg.norm(vector))
+
+    return embed
+
+
+class Likeness:
+    """A ridge regression from the embedding of a page's name to its relevance."""
+
+    def __init__(self, embed: Embed) -> None:
+        self._embed = embed
+        self._waiting: dict[int, str] = {}
+        self._vectors: dict[int, Floats] = {}
+
+    def name(self, page: int, name: str) -> None:
+        """A page keeps the first name that it is given."""
+        if name and page not in self._vectors:
+            self._waiting.setdefault(page, name)
+
+    def evidence(self, relevance: Floats, fetched: Floats) -> Floats:
+        """Pages by topics: above 0 where a name is more promising than most."""
+        for page in list(islice(self._waiting, _NAMES_AT_A_TIME)):
+            self._vectors[page] = self._embed(self._waiting.pop(page))
+        evidence = np.zeros_like(relevance)
+        if self._vectors:
+            pages, vectors = np.array(list(self._vectors)), np.array(list(self._vectors.values()))
+            known = fetched[pages, 0] > 0
+            gram = vectors[known].T @ vectors[known] + _RIDGE * np.eye(vectors.shape[1])
+            predicted = vectors @ np.linalg.solve(gram, vectors[known].T @ relevance[pages[known]])
+            evidence[pages] = predicted - np.median(predicted, axis=0)
+        return evidence

@@ -158,7 +158,11 @@ def table1(sites: Sites) -> None:
     print_row(["---"] * 9)
     methods: tuple[Method, ...] = ("prefix", "window")
     for method in methods:
-        rows = [evaluate(pages, method, stop=True) for (kind, _), pages in sites.items() if kind == "list"]
+        rows = [
+            evaluate(pages, method, stop=True, trials=SPLITS)
+            for (kind, _), pages in sites.items()
+            if kind == "list"
+        ]
         columns = ("labels", "rules", "mean_rules", "most_rules", "mean_length", "index")
         averages = [mean(getattr(row, column) for row in rows) for column in columns]
         needed = mean(row.samples_needed for row in rows if row.samples_needed)

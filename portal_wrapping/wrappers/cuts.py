@@ -20,6 +20,10 @@ class Delimiter:
     text: str
     number: int = 1  # which occurrence, or LAST
 
+    def __post_init__(self) -> None:
+        if not self.text or not (self.number > 0 or self.number == LAST):
+            raise ValueError("a delimiter needs a text, and a number above 0 or -1 for the last")
+
     def split(self, text: str) -> tuple[str, str] | None:
         parts = text.rsplit(self.text, 1) if self.number == LAST else text.split(self.text, self.number)
         return (self.text.join(parts[:-1]), parts[-1]) if len(parts) > abs(self.number) else None

@@ -1,4 +1,4 @@
-"""Several values of a field in a row, such as a book's authors. A sample with one author does not show them."""
+"""Several values of a field in a row, such as authors. A sample with one author does not show them."""
 
 from collections.abc import Sequence
 

@@ -15,7 +15,6 @@ from portal_wrapping.wrappers.prefixes import DUMMY
 from portal_wrapping.wrappers.rules import MARGIN
 from portal_wrapping.wrappers.wrapper import Wrapper
 
-TRIALS = 5
 MAX_SAMPLES = 10  # the search for the samples needed gives up here
 _FOLDS = 5
 
@@ -36,13 +35,16 @@ class Evaluation:
     f1: float  # cross-validated
 
 
-def evaluate(samples: Sequence[Sample], method: Method = "context", *, stop: bool = False) -> Evaluation:
+def evaluate(
+    samples: Sequence[Sample], method: Method = "context", *, stop: bool = False, trials: int = 5
+) -> Evaluation:
+    """`trials` is the number of random orders in which the samples needed for 99% are counted."""
     if sum(bool(sample.records) for sample in samples) < 2:
         raise WrapperError("An evaluation needs at least two labelled pages with records.")
     lengths = _rule_lengths(induce(samples, method, stop=stop))
     sizes = [len(rules) for rules in lengths.values()]
     every = [length for rules in lengths.values() for length in rules] or [0]
-    reached = [n for seed in range(TRIALS) if (n := _samples_needed(samples, method, stop, seed))]
+    reached = [n for seed in range(trials) if (n := _samples_needed(samples, method, stop, seed))]
     return Evaluation(
         method,
         labels=len(lengths.keys() | {DUMMY}),

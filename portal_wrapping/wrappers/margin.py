@@ -93,7 +93,7 @@ def _sum(weights: Mapping[Clue, float], clues: Clues) -> float:
 def _fit(
     positives: Iterable[Clues], negatives: Iterable[Clues], trust: Mapping[Clue, float]
 ) -> tuple[dict[Clue, float], float]:
-    """A linear SVM with squared hinge loss, by dual coordinate descent (Hsieh et al., 2008)."""
+    """A linear SVM with squared hinge loss, by dual coordinate descent."""
     index = {clue: number for number, clue in enumerate(sorted(trust))}
     scale = [*(trust[clue] for clue in index), _BIAS]
     rows = [(1, *row) for row in _distinct(positives, index)]

@@ -79,10 +79,9 @@ def _restore(pages: Sequence[MarkedPage], blank: Page, fields: set[str], key: st
         }
         for record in page.records:
             twin = by_title.get(next(mark.value for mark in record if mark.label == key), [])
-            record[:] = [mark for mark in record if mark.label not in lost] + [
-                m for m in twin if m.label in lost
-            ]
-            record.sort(key=lambda mark: page.page.position(mark.slot))
+            kept = [mark for mark in record if mark.label not in lost]
+            restored = [mark for mark in twin if mark.label in lost]
+            record[:] = sorted(kept + restored, key=lambda mark: page.page.position(mark.slot))
 
 
 def _verify(wrapper: Wrapper, pages: Sequence[MarkedPage], key: str) -> None:

@@ -80,7 +80,7 @@ def decide(filer: Filer, document: Stored) -> Decision:
     (verdict,) = filer.judge([document])
     if document.barrier:
         return Decision([], {}, [], f"it is {document.barrier}")
-    ranked = sorted(verdict.confidences, key=lambda topic: -verdict.confidences[topic])
+    ranked = sorted(filer.sought, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")
     terms = filer.model.telling_terms(likeliest, _TERMS, project.bag(document.title, document.text))

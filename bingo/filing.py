@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from bingo.project import Project
@@ -47,7 +48,7 @@ class Filer:
         with project.store.transaction() as db:
             return cls(project, version, Model.from_bytes(models.data(db, version)))
 
-    @property
+    @cached_property
     def sought(self) -> list[str]:
         """The topics that a crawl looks for: all but the parents that only hold their children together."""
         taught = {one.topic for said in self._taught.values() for one in said if one.positive}
@@ -76,8 +77,11 @@ class Filer:
         return Verdict(self.filings(confidences), confidences)
 
     def filings(self, confidences: Mapping[str, float]) -> list[Filing]:
-        look_ahead = self.project.settings.crawl.strategy != "paper"
-        return self.project.tree.file(confidences, self.thresholds, look_ahead=look_ahead)
+        if self.project.settings.crawl.strategy == "paper":
+            return self.project.tree.file(confidences, self.thresholds, look_ahead=False)
+        # A parent without examples of its own would only collect its children's near misses.
+        taught = {topic: value for topic, value in confidences.items() if topic in self.sought}
+        return self.project.tree.file(taught, self.thresholds, look_ahead=True)
 
     def said_of(self, document_id: int) -> list[Example]:
         """Corrections come last, as the last word."""

@@ -12,6 +12,7 @@ from classifiers.names import Names, own_name
 from classifiers.tables import Membership, Numbering, mean, padded, peak, total
 
 _MOST_READ = 5  # links to one page whose words are read
+_CAUTION = 4.0  # on the odds: a crawl that trusts its borderline pages follows them out of the topic
 _STEPS_BACK = 3
 _CREDIT = 0.7  # that a page gets for what was found through it
 
@@ -47,7 +48,8 @@ class Neighbourhood:
         if relevance:
             rows = self._rows(relevance)
             self._fetched[rows] = 1
-            self._relevance[rows] = list(relevance.values())
+            confidences = np.array(list(relevance.values()))
+            self._relevance[rows] = confidences / (confidences + _CAUTION * (1 - confidences))
 
     def add_titles(self, titles: Mapping[int, str]) -> None:
         """Names for fetched pages that no link has named, as the examples."""

@@ -37,8 +37,9 @@ def reject(
     from bingo.tuning.corrections import reject_page
 
     opened = Project(project)
-    rejected = reject_page(opened, url, opened.topic(topic) if topic else None)
-    say(f"It is a counterexample of {' and '.join(rejected)}. {_NEXT}")
+    path = opened.topic(topic) if topic else None
+    reject_page(opened, url, path)
+    say(f"It is a counterexample of {path or 'every topic'}. {_NEXT}")
 
 
 def retrain(json: JsonOption = False, project: ProjectOption = HERE) -> None:

@@ -42,7 +42,9 @@ def add(
     )
     topics.add(opened.folder, [topic])
     saved = next(one for one in Project(project).settings.topic if one.path == topic.path)
-    say(f"{saved.path} has {len(saved.examples)} examples and {len(saved.counterexamples)} counterexamples.")
+    say(
+        f"Saved {saved.path}. Examples: {len(saved.examples)}; counterexamples: {len(saved.counterexamples)}."
+    )
     if not saved.examples and not saved.query:
         warn("Before a crawl it needs examples, a query, or topics below it.")
 

@@ -5,7 +5,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from bingo.crawl.replies import FetchError
+from bingo.crawl.replies import FetchError, UnavailableError
 from bingo.store.frontier import State
 
 _NAT64 = ip_network("64:ff9b::/96")
@@ -29,7 +29,7 @@ async def refuse_private(hostname: str) -> None:
             answer = reactor.resolve(hostname)  # type: ignore[arg-type]
             address = ip_address(await maybe_deferred_to_future(answer))
         except (DNSLookupError, TimeoutError, UnicodeError) as error:
-            raise FetchError("its host name is unknown", State.POSTPONED) from error
+            raise UnavailableError("its host name is unknown") from error
     if not is_public(address):
         reason = f"{address} is a private address; set crawl.allow_private_addresses = true to reach it"
         raise FetchError(reason, State.REFUSED)

@@ -2,13 +2,18 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from weakref import WeakValueDictionary
+
+_GLANCE_SECONDS = 0.25
 
 
 class Pacer:
     """The rest runs from the end of an answer, so a server never sees a shorter one."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_over: Callable[[], bool]) -> None:
+        """Once the run `is_over`, nobody waits for a rest to end, and nobody may use the turn."""
+        self._is_over = is_over
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._held: dict[str, asyncio.Lock] = {}
         self._rests_until: dict[str, float] = {}
@@ -17,8 +22,8 @@ class Pacer:
         turn = self._turns.setdefault(host, asyncio.Lock())
         await turn.acquire()
         self._held[host] = turn
-        while (wait := self._rests_until.get(host, 0) - time.time()) > 0:
-            await asyncio.sleep(wait)
+        while (wait := self._rests_until.get(host, 0) - time.time()) > 0 and not self._is_over():
+            await asyncio.sleep(min(wait, _GLANCE_SECONDS))
 
     def leave(self, host: str, rest: float) -> None:
         self.let_rest(host, time.time() + rest)

@@ -56,7 +56,7 @@ def settle(db: Db, visits: Sequence[Visit]) -> None:
         for visit in visits
         if visit.document and (place := visit.place).state is State.REDIRECTED
     ]
-    frontier.settle(db, [*ended, *landed])
+    frontier.settle(db, [*ended, *landed], {visit.place.id for visit in visits if not visit.is_attempt})
 
 
 def follow(

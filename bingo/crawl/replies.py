@@ -9,7 +9,8 @@ from scrapy.http import Response
 
 from bingo.store.frontier import State
 
-_PASSING_STATUSES = (408, 425, 429)
+OVERLOADED = (429, 503)
+_PASSING_STATUSES = (408, 425)
 _CAUSES: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "its host name is unknown",
     exceptions.DownloadConnectionRefusedError: "the connection was refused",
@@ -39,9 +40,16 @@ class FetchError(exceptions.IgnoreRequest):
         return cls(cause or f"the connection failed ({' '.join(str(error).split())[:200]})", State.POSTPONED)
 
 
+class UnavailableError(FetchError):
+    """The host cannot be asked for now. That is no fault of the URL, and uses up none of its attempts."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, State.POSTPONED)
+
+
 class BudgetSpentError(FetchError):
     def __init__(self) -> None:
-        super().__init__("the run's budget was spent", State.QUEUED)
+        super().__init__("the run ended before its turn", State.QUEUED)
 
 
 class KnownTargetError(FetchError):
@@ -70,4 +78,6 @@ class Reply:
         if not 200 <= self.status < 300:
             passing = self.status >= 500 or self.status in _PASSING_STATUSES
             reason = f"the server answered {self.status} {responses.get(self.status, '')}".strip()
+            if self.status in OVERLOADED:
+                raise UnavailableError(reason)
             raise FetchError(reason, State.POSTPONED if passing else State.FAILED)

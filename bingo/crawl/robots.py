@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from protego import Protego
 from scrapy.utils.datatypes import LocalCache
 
-from bingo.crawl.replies import FetchError, Reply
+from bingo.crawl.replies import FetchError, Reply, UnavailableError
 from bingo.store.frontier import State
 
 AGENT = "bingo"
@@ -41,7 +41,7 @@ class Robots:
             loading = self._sites[site] = asyncio.ensure_future(self._load(f"{site}/robots.txt"))
         rules = await asyncio.shield(loading)
         if rules.parsed is None:
-            raise FetchError(rules.problem, State.POSTPONED)
+            raise UnavailableError(rules.problem)
         if not rules.parsed.can_fetch(url, AGENT):
             raise FetchError("robots.txt forbids it", State.REFUSED)
         return min(rules.parsed.crawl_delay(AGENT) or 0.0, LONGEST_DELAY)

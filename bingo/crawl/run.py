@@ -12,6 +12,7 @@ from bingo.crawl.progress import Outcome, Progress
 from bingo.crawl.surface import Surface
 from bingo.crawl.visits import Visit
 from bingo.crawl.web import Web
+from bingo.errors import BingoError
 from bingo.filing import Filer
 from bingo.learning import learner
 from bingo.learning.embeddings import embedder
@@ -110,6 +111,9 @@ class Crawl:
             await deep.close()
             deep.meet(visit for visit, _ in surface.commit())
             surface.save()
+        down = sorted(seeding.hosts & surface.unavailable.keys())
+        if down and not (surface.pages or budget.spent[Lane.PORTALS] or seeding.visits):
+            raise BingoError(f"No page could be fetched. {down[0]}: {surface.unavailable[down[0]]}.")
         if self._outcome is not Outcome.STOPPED:
             await self._conclude(surface)
 
@@ -163,7 +167,7 @@ class Crawl:
         filer = surface.filer
         if surface.pages:
             filer = await asyncio.to_thread(learner.learn, self.project, self.phase)
-        await asyncio.to_thread(learner.refile, filer, filer.version.id, self.run_id)
+        await asyncio.to_thread(learner.refile_run, filer, self.run_id, surface.pages)
         await asyncio.to_thread(learner.rank_authorities, self.project)
 
     def _note(self, outcome: str | None = None) -> None:

@@ -20,6 +20,7 @@ class Surface:
         self.filer = filer
         self.pages = 0
         self.filed = 0
+        self.unavailable: dict[str, str | None] = {}  # hosts, each with the reason
         self._web = web
         self._run_id = run_id
         self._reach = reach
@@ -57,6 +58,8 @@ class Surface:
     def arrive(self, visit: Visit) -> None:
         del self._away[visit.place.id]
         self._pending.append(visit)
+        if not visit.is_attempt:
+            self.unavailable[visit.place.host] = visit.place.outcome
 
     def commit(self) -> list[tuple[Visit, Verdict]]:
         """Returns the visits that brought a document."""

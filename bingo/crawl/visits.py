@@ -4,7 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass, replace
 
-from bingo.crawl.replies import FetchError, KnownTargetError, Reply
+from bingo.crawl.replies import FetchError, KnownTargetError, Reply, UnavailableError
 from bingo.crawl.web import Web
 from bingo.documents import Document, UnreadableError, is_pdf, read
 from bingo.store.frontier import Place, State
@@ -20,6 +20,7 @@ class Visit:
     place: Place  # in the state that the visit left it in
     document: Document | None = None  # after a redirect, it has another URL than the place
     request: int = 0
+    is_attempt: bool = True
 
 
 async def read_reply(reply: Reply) -> Document:
@@ -51,7 +52,8 @@ async def answered(place: Place, reply: Reply) -> Visit:
 
 def missed(place: Place, error: FetchError) -> Visit:
     redirect_id = url_key(error.url) if isinstance(error, KnownTargetError) else None
-    return Visit(replace(place, state=error.state, outcome=str(error), redirect_id=redirect_id))
+    ended = replace(place, state=error.state, outcome=str(error), redirect_id=redirect_id)
+    return Visit(ended, is_attempt=not isinstance(error, UnavailableError))
 
 
 async def visit(web: Web, place: Place) -> Visit:

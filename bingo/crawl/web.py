@@ -12,6 +12,7 @@ from scrapy.http import Response
 
 from bingo.crawl.addresses import refuse_private
 from bingo.crawl.budget import Budget, Lane
+from bingo.crawl.health import Health
 from bingo.crawl.pacing import Pacer
 from bingo.crawl.replies import BudgetSpentError, FetchError, KnownTargetError, Reply
 from bingo.crawl.robots import AGENT, LONGEST_DELAY, Robots
@@ -29,7 +30,8 @@ class Web:
     def __init__(self, project: Project, crawler: Crawler, budget: Budget) -> None:
         self.project = project
         self.budget = budget
-        self.pacer = Pacer()
+        self.pacer = Pacer(is_over=lambda: budget.left <= 0)
+        self._health = Health()
         self._crawler = crawler
         self._settings = project.settings.crawl
         self._robots = Robots(self._fetch_robots)
@@ -82,6 +84,7 @@ class Web:
         await self.pacer.enter(host_of(url))
         try:
             await self._guard(url)  # again, since the resolver may have forgotten the name while we waited
+            self._health.check(host_of(url))
             if self.budget.left <= 0:
                 raise BudgetSpentError
         except FetchError:
@@ -91,9 +94,14 @@ class Web:
             self.budget.spent[lane] += 1
         request.meta.update(turn=(host_of(url), rest), number=self.budget.total)
 
-    def release(self, request: Request) -> None:
+    def release(self, request: Request, response: Response | None = None) -> None:
         if turn := request.meta.pop("turn", None):
-            self.pacer.leave(*turn)
+            host, rest = turn
+            status, asked = (
+                (response.status, response.headers.get("Retry-After")) if response else (None, None)
+            )
+            needed = self._health.note(host, status, (asked or b"").decode("latin-1").strip())
+            self.pacer.leave(host, max(rest, needed))
 
     def save_rests(self) -> None:
         """Tell other processes of this project which hosts have just been asked."""
@@ -131,7 +139,7 @@ class Gates:
         await self._web.admit(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        self._web.release(request)
+        self._web.release(request, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

@@ -1,6 +1,7 @@
 """Reading HTML, XML, plain text and PDF."""
 
 import mimetypes
+import re
 from urllib.parse import urlsplit
 
 from bingo.documents.document import Document, Link, UnreadableError
@@ -11,15 +12,17 @@ from bingo.files import decode
 __all__ = ["Document", "Link", "UnreadableError", "is_pdf", "may_be_readable", "read"]
 
 _HTML = ("text/html", "application/xhtml+xml")
-_NEVER_TEXT = ("image/", "audio/", "video/", "font/", "text/css", "text/javascript", "application/vnd.")
-_PACKED = (".zip", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".tar", ".exe", ".dmg", ".iso", ".deb", ".js")
+_NEVER_TEXT = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|ogg|wav|avi|mov|webm|woff2?|ttf|css"
+    r"|docx?|xlsx?|pptx?|od[tsp]|zip|t?gz|bz2|xz|7z|rar|tar|exe|msi|dmg|iso|deb|rpm|apk)$",
+    re.IGNORECASE,
+)
 _TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
 
 
 def may_be_readable(url: str) -> bool:
     """False where the name alone shows that a request would be wasted."""
-    path = urlsplit(url).path.lower()
-    return not (path.endswith(_PACKED) or _type_by_name(path).startswith(_NEVER_TEXT))
+    return not _NEVER_TEXT.search(urlsplit(url).path)
 
 
 def is_pdf(data: bytes) -> bool:

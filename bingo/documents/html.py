@@ -1,6 +1,7 @@
 """HTML: one parse and one walk give the title, the main text, and the links with their context."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from lxml import etree
@@ -12,6 +13,7 @@ from bingo.urls import resolve
 _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
+_FEWEST_WORDS = 40  # that make an element content, in spite of its name
 
 _UNSEEN = frozenset("title script style template svg select textarea button".split())
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
@@ -19,13 +21,14 @@ _BLOCKS = _HEADINGS | frozenset(
     "address article aside blockquote body br caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form header hr li main nav noscript ol p pre section summary table td th tr ul".split()
 )
-_FURNITURE_TAGS = frozenset("nav footer aside dialog noscript".split())
+_FURNITURE_TAGS = frozenset("nav footer aside dialog".split())
 _FURNITURE_ROLES = frozenset("navigation banner contentinfo complementary dialog alertdialog search".split())
 _FURNITURE_NAMES = re.compile(
     r"(?:^|[\s_-])(?:nav|navi|navbar|navigation|navheader|navfooter|menu|footer|sidebar|breadcrumbs?"
     r"|(?:cookies?|consent)[_-]?(?:banner|bar|notice|hinweis))(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_WORD = re.compile(r"\S+")
 _ENDS = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # browsers show what follows them; lxml drops it
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 
@@ -37,7 +40,7 @@ def read_html(url: str, markup: str, encoding: str) -> Document:
         tree = etree.Element("html")
     page = _Walk(tree)
     text = page.main_text()[:MOST_CHARACTERS]
-    title = one_line(tree.findtext(".//title") or "") or text.partition("\n")[0]
+    title = one_line(str(tree.xpath("string(//title[not(ancestor::svg)])"))) or text.partition("\n")[0]
     base = tree.find(".//base[@href]")
     links = page.links(url if base is None else resolve(url, base.get("href", "")) or url)
     has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
@@ -61,6 +64,8 @@ class _Walk:
         self._tree = tree
         self._anchors: list[_Span] = []
         self._furniture: list[_Span] = []
+        self._doubtful: list[_Span] = []
+        self._main: _Span | None = None
         self._headings: list[_Span] = []
         pieces: list[str] = []
         starts: list[int] = []
@@ -90,13 +95,15 @@ class _Walk:
             self._headings.append(_Span(element, start, end))
         elif tag in _BLOCKS and _is_furniture(element):
             self._furniture.append(_Span(element, start, end))
+        elif tag == "main" or element.get("role") == "main":
+            self._main = _Span(element, start, end)
+        elif tag in _BLOCKS and _may_be_furniture(element):
+            self._doubtful.append(_Span(element, start, end))
 
     def main_text(self) -> str:
         """The lines that are neither in the page's furniture nor mere links."""
-        # A class such as "with-sidebar" may name the wrapper of the whole page.
-        furniture = [span for span in self._furniture if _is_beside_content(span, len(self.text))]
-        dropped = self._mask(furniture)
         linked = self._mask(self._anchors)
+        dropped = self._mask([*self._furniture, *self._beside_content()])
         headed = self._mask(self._headings)
         lines, start = [], 0
         for line in self.text.split("\n"):
@@ -107,6 +114,20 @@ class _Walk:
                     lines.append(one_line(line))
             start = end + 1
         return "\n".join(filter(None, lines))
+
+    def _beside_content(self) -> list[_Span]:
+        """The doubtful elements that hold neither the main element nor most of the page's prose."""
+        if not self._doubtful:
+            return []
+        other = self._mask([*self._furniture, *self._anchors])
+        prose = [word.start() for word in _WORD.finditer(self.text) if not other[word.start()]]
+        enough, main = max(len(prose) / 2, _FEWEST_WORDS), self._main
+        return [
+            span
+            for span in self._doubtful
+            if bisect_left(prose, span.end) - bisect_left(prose, span.start) < enough
+            and not (main and span.start <= main.start and main.end <= span.end)
+        ]
 
     def _mask(self, spans: list[_Span]) -> bytearray:
         mask, done = bytearray(len(self.text) + 1), 0
@@ -150,19 +171,13 @@ class _Walk:
 
 
 def _is_furniture(element: etree._Element) -> bool:
-    if element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES:
-        return True
+    """By the meaning of its tag or role."""
     if element.tag == "header":
         return next(element.iterancestors("article", "main", "section"), None) is None
+    return element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES
+
+
+def _may_be_furniture(element: etree._Element) -> bool:
+    """A class such as "with-sidebar" may also name the wrapper of the content, as a forum's <noscript> is."""
     names = f"{element.get('id', '')} {element.get('class', '')}"
-    return len(names) > 1 and element.tag != "body" and bool(_FURNITURE_NAMES.search(names))
-
-
-def _is_beside_content(span: _Span, page_length: int) -> bool:
-    element = span.element
-    if element.tag in _FURNITURE_TAGS or element.get("role") or span.end - span.start < page_length / 2:
-        return True
-    return (
-        next(element.iter("main", "article", "h1"), None) is None
-        and span.end - span.start < 0.9 * page_length
-    )
+    return element.tag == "noscript" or (element.tag != "body" and bool(_FURNITURE_NAMES.search(names)))

@@ -1,10 +1,13 @@
 """The examples that the settings name: files, folders and URLs."""
 
 import logging
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from bingo.documents import Document, UnreadableError, read
 from bingo.errors import InputError
@@ -19,6 +22,7 @@ from bingo.urls import is_web, url_key
 log = logging.getLogger(__name__)
 
 MOST_FILES = 5000
+_INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -121,10 +125,33 @@ def enrol(project: Project, given: list[Given]) -> None:
         id_of = {one.url: url_key(one.url) for one in given}
         id_of |= {url: places[id_].redirect_id or id_ for url, id_ in id_of.items() if id_ in places}
         stored = documents.load(db, set(id_of.values()))
-        usable = [one for one in given if _is_usable(project, one, stored.get(id_of[one.url]))]
+        strays = _strays({url: stored[id_].url or "" for url, id_ in id_of.items() if id_ in stored})
+        usable = [
+            one
+            for one in given
+            if one.url not in strays and _is_usable(project, one, stored.get(id_of[one.url]))
+        ]
         topics.keep_only(db, project.tree.topics)
         lessons = [Example(one.topic, id_of[one.url], Origin.SETTINGS, one.positive) for one in usable]
         topics.teach(db, lessons, in_place_of=[Origin.SETTINGS])
+
+
+def _strays(landings: Mapping[str, str]) -> set[str]:
+    """Dead addresses, as old bookmarks have: they lead to a home page, or several to one page."""
+    moved = {url: landing for url, landing in landings.items() if _path(url) != _path(landing)}
+    crowd = Counter(moved.values())
+    strays = {
+        url for url, landing in moved.items() if crowd[landing] > 1 or (_path(url) and not _path(landing))
+    }
+    for url in sorted(strays):
+        log.warning("The example %s is not used: it seems gone, since it redirects to %s.", url, moved[url])
+    return strays
+
+
+def _path(url: str) -> str:
+    """Without what two spellings of one page differ in."""
+    parts = urlsplit(url)
+    return _INDEX.sub("", parts.path).rstrip("/") + parts.query
 
 
 def _is_usable(project: Project, one: Given, document: Stored | None) -> bool:

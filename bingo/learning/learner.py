@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _BATCH = 200
 _RANKED_PAGES = 2000
+_REFILED_A_PAGE = 3
 
 
 def current_filer(project: Project) -> Filer:
@@ -76,7 +77,13 @@ def learn_in_crawl(project: Project, phase: Phase) -> Filer:
     return filer
 
 
-def refile(filer: Filer, before: int, run_id: int | None = None) -> int:
+def refile_run(filer: Filer, run_id: int, pages: int) -> None:
+    """Earlier runs' pages are refiled too, unless that would dwarf the run."""
+    is_large = filer.version.pages > _REFILED_A_PAGE * pages + _RANKED_PAGES
+    refile(filer, filer.version.id, run_id if is_large else None, reindex=False)
+
+
+def refile(filer: Filer, before: int, run_id: int | None = None, *, reindex: bool = True) -> int:
     """File again, from their stored text, the pages that a model before this one judged."""
     done = 0
     while True:
@@ -84,7 +91,7 @@ def refile(filer: Filer, before: int, run_id: int | None = None) -> int:
             ids = documents.judged_before(db, before, _BATCH, run_id)
         if not ids:
             return done
-        _judge_again(filer, ids, reindex=run_id is None)  # between runs, the language may have changed
+        _judge_again(filer, ids, reindex=reindex)
         done += len(ids)
 
 

@@ -136,8 +136,8 @@ def shorten(db: Connection, closer: Iterable[Place]) -> None:
     update_by_id(db, urls, {place.id: {"depth": place.depth, "tunnel": place.tunnel} for place in closer})
 
 
-def settle(db: Connection, visited: Sequence[Place]) -> None:
-    """Note how visits ended."""
+def settle(db: Connection, visited: Sequence[Place], excused: Collection[int] = ()) -> None:
+    """Note how visits ended. Each uses up an attempt, unless it is excused."""
     add(db, visited)
     if visited:
         statement = urls.update().where(urls.c.id == bindparam("_id"))
@@ -147,10 +147,11 @@ def settle(db: Connection, visited: Sequence[Place]) -> None:
                 "state": place.state,
                 "outcome": place.outcome,
                 "redirect_id": place.redirect_id,
+                "_used": int(place.id not in excused),
             }
             for place in visited
         ]
-        db.execute(statement.values(visited_at=now(), attempts=urls.c.attempts + 1), rows)
+        db.execute(statement.values(visited_at=now(), attempts=urls.c.attempts + bindparam("_used")), rows)
 
 
 def requeue(db: Connection, state: State) -> None:

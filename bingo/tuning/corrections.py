@@ -43,30 +43,28 @@ def move_page(project: Project, url: str, topic: str) -> None:
         index.add(db, [index_entry(project.analyzer, page)])
 
 
-def reject_page(project: Project, url: str, topic: str | None) -> list[str]:
-    """Take a page out of a topic, or out of all that it is filed under. Returns those topics."""
+def reject_page(project: Project, url: str, topic: str | None) -> None:
+    """Take a page out of a topic, or out of all."""
     with project.lock(), project.store.transaction() as db:
         page = _stored_page(db, url)
         (listing,) = directory.listings(db, [page.id])
-        rejected = [topic] if topic else list(listing.topics)
-        if not rejected:
-            raise InputError(f"{url} is not filed. To make it a counterexample all the same, give --topic.")
+        tops = [path for path in project.tree.topics if "/" not in path]
+        rejected = [topic] if topic else list(dict.fromkeys([*listing.topics, *tops]))
         topics.keep_only(db, project.tree.topics)
         topics.teach(db, [Example(path, page.id, Origin.CORRECTION, False) for path in rejected])
         left = [old for old in listing.topics if any(within(old, path) for path in rejected)]
         directory.unshelve(db, page.id, left)
         if len(left) == len(listing.topics):
             index.remove(db, [page.id])
-    return rejected
 
 
 def _stored_page(db: Db, url: str) -> Stored:
-    id_ = url_key(normalize(url) or url)
+    id_ = url_key(normalize(url) or f"file:{url.removeprefix('file:')}")
     place = frontier.places(db, [id_]).get(id_)
     id_ = (place and place.redirect_id) or id_
     if page := documents.load(db, [id_]).get(id_):
         return page
-    raise InputError(f"{url} has not been fetched. To teach from it, use `bingo topic add`.")
+    raise InputError(f"{url} is not among the stored pages. To teach from it, use `bingo topic add`.")
 
 
 def move_topic(project: Project, typed_old: str, typed_new: str) -> str:

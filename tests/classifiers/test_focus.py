@@ -68,7 +68,8 @@ def test_priority_falls_along_a_tunnel():
 
 def test_in_the_paper_a_link_inherits_the_confidence_of_its_best_page():
     links = [link(1, GOOD, "parking"), link(2, GOOD), link(2, POOR, "feathers")]
-    assert priorities(Paper(), {1: 0.9, 2: 0.3}, links).tolist() == [0.9, 0.3]
+    good, poor = priorities(Paper(), {1: 1.0, 2: 0.3}, links)
+    assert 1 == good > poor > 0
 
 
 def test_breadth_first_knows_only_depth():

@@ -85,7 +85,7 @@ def test_a_new_project_says_what_it_still_needs(tmp_path):
         (["topic", "add", "Owls", "--threshold", "70"], "threshold is 70.0: it should be less than 1"),
         (["topic", "move", "Science", "Science/Old"], "below itself"),
         (["crawl", "--max-time", "soon"], "write a duration"),
-        (["page", "reject", "http://127.0.0.1:1/"], "has not been fetched"),
+        (["page", "reject", "http://127.0.0.1:1/"], "is not among the stored pages"),
     ],
 )
 def test_a_wrong_argument(tmp_path, arguments, cause):

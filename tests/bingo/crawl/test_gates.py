@@ -179,3 +179,42 @@ def test_scrapy_opens_no_console_and_fetches_no_suffix_list():
     assert not scrapy_settings.TELNETCONSOLE_ENABLED
     assert not scrapy_settings.REMOTE_CONTROL_ENABLED
     assert cookies._split_domain.suffix_list_urls == ()
+
+
+@pytest.mark.parametrize("robots", [Answer(status=503), Answer(status=404)], ids=["all down", "pages down"])
+def test_an_outage_of_any_length_fails_the_run_spares_the_host_and_loses_nothing(serve, tmp_path, robots):
+    targets = [f"/{n}" for n in range(40)]
+    site = serve({"/": page(*targets), "/robots.txt": Answer(status=404), "*": page()})
+    crawl(tmp_path, [site], max_pages=1)
+    site.pages |= {"/robots.txt": robots, "*": Answer(status=429)}
+    for _ in range(3):
+        site.hits.clear()
+        assert "No page could be fetched" in bingo(tmp_path, "crawl", "--max-pages", 100, code=1).stderr
+        assert len(site.requested) <= 5
+    site.pages |= {"/robots.txt": Answer(status=404), "*": page()}
+    bingo(tmp_path, "crawl", "--max-pages", 100)
+    assert len(rows(tmp_path, "export", "documents", "--all")) == 41
+
+
+def test_retry_after_is_kept_and_a_long_one_puts_the_host_off(serve, tmp_path):
+    asks = iter(["1", "Fri, 01 Jan 2100 00:00:00 GMT"])
+    pages = {"/": page("/a", "/b", "/c"), "/robots.txt": ""}
+    site = serve(pages | {"*": lambda _: Answer(status=429, headers={"Retry-After": next(asks)})})
+    crawl(tmp_path, [site])
+    _, _, first, second = site.hits
+    assert second.at - first.at >= 1
+
+
+def test_the_end_of_a_run_does_not_wait_for_a_resting_host(serve, tmp_path):
+    site = serve({"*": page()})
+    done = crawl(tmp_path, [site], code=1, delay=3600, max_time="1s")
+    assert "the run ended before its turn" in done.stderr
+    assert site.requested == []
+
+
+def test_dead_examples_that_redirect_to_a_stand_in_are_not_used(serve, tmp_path):
+    gone = {"/a": redirect("/"), "/b": redirect("/lost"), "/c": redirect("/lost")}
+    site = serve(gone | {"/d": redirect("/owls"), "/owls": page(), "*": html("Town", WORDS["town"])})
+    warnings = crawl(tmp_path, [site], examples=[*gone, "/d"]).stderr
+    assert all(f"{site.url(path)} is not used: it seems gone" in warnings for path in gone)
+    assert [row["url"] for row in rows(tmp_path, "export", "documents")] == [site.url("/owls")]

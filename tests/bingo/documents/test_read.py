@@ -45,8 +45,20 @@ def test_navigation_and_footers_are_not_text_but_their_links_count(furniture):
     assert [link.url for link in document.links] == ["http://example.org/x"]
 
 
-def test_a_wrapper_named_after_its_sidebar_keeps_its_content():
-    assert page(f"<div class='with-sidebar'><p>{ARTICLE}</p></div>").text == ARTICLE.strip()
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<div role=main class='main with-sidebar'>{}</div>",
+        f"<div class='content has-sidebar'>{{}}</div><aside>{'Other news. ' * 500}</aside>",
+        f"<div class=menu>{'<p><a href=/x>A chapter</a>' * 500}</div><div class=wy-nav-content>{{}}</div>",
+        "<div id=app></div><noscript><div>{}</div></noscript>",
+        "<noscript>Please switch on JavaScript.</noscript><svg><title>icon</title></svg>{}",
+    ],
+)
+def test_content_is_kept_in_a_wrapper_that_is_named_like_furniture(layout):
+    document = page(layout.format(f"<p>{ARTICLE}</p>"))
+    assert document.text == ARTICLE.strip()
+    assert document.title.startswith("The barn owl")
 
 
 def test_frames_refreshes_images_and_the_base_give_links():
@@ -111,7 +123,7 @@ def test_what_cannot_be_read_is_named(data, content_type, cause):
 
 
 def test_names_that_promise_no_text_are_known():
-    names = ["a.pdf", "a.php?x=b.png", "v1.2", "a.JPG", "a.tar.gz", "a.css"]
+    names = ["a.pdf", "a.php?x=b.png", "Node.js", "a.JPG", "a.tar.gz", "a.css"]
     assert [may_be_readable(f"http://h/{name}") for name in names] == [True] * 3 + [False] * 3
 
 

@@ -105,6 +105,14 @@ def test_moving_and_removing_topics_loses_no_document(site, tmp_path):
     ]
 
 
+def test_a_rejected_page_is_taken_by_no_other_topic(site, tmp_path):
+    bingo(tmp_path, "topic", "add", "Birds/Owls", *map(site.url, OWLS[5:12]))
+    bingo(tmp_path, "retrain")
+    bingo(tmp_path, "page", "reject", site.url(OWLS[20]))
+    bingo(tmp_path, "retrain")
+    assert OWLS[20] in directory(tmp_path, site)[None]
+
+
 def test_a_cluster_becomes_a_subtopic(site, tmp_path):
     groups = rows(tmp_path, "topic", "clusters", "Birds", "--json")
     (owls,) = (group for group in groups if set(group["words"]) <= set(webs.WORDS["owls"].split()))

@@ -17,6 +17,8 @@ def read_simple(text: str) -> list[Relation]:
     for number, line in enumerate(text.splitlines(), 1):
         if line := line.strip():
             relations += () if line.startswith("#") else _read_line(line, number)
+    if not relations:
+        raise OntologyError("there is no relation.")
     return relations
 
 

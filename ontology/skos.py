@@ -24,10 +24,12 @@ def read_skos(data: bytes, syntax: str, language: str) -> list[Relation]:
         AssertionError,
         RecursionError,
     ) as error:
-        raise OntologyError(f"it is not valid {syntax}: {' '.join(str(error).split())[:200]}") from error
+        raise OntologyError(
+            f"the text is not valid {syntax}: {' '.join(str(error).split())[:200]}"
+        ) from error
     names = {node: _names(graph, node, language) for node in graph.subjects(SKOS.prefLabel, unique=True)}
     if not any(names.values()):
-        raise OntologyError(f'it has no skos:prefLabel in the language "{language}" or without a language')
+        raise OntologyError(f'there is no skos:prefLabel in the language "{language}" or without a language')
     relations = [relation for labels in names.values() for relation in synonyms(labels)]
     for broad, narrow in _hierarchy(graph):
         pairs = ((word, other) for word in names.get(broad, [])[:10] for other in names.get(narrow, [])[:10])

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
@@ -92,11 +93,11 @@ class DeepWeb:
 
     def _start(self) -> bool:
         links_rest = Lane.LINKS not in self._web.budget.at_work
-        may_probe = self._probes() <= _FREE_PROBES + _PROBING_SHARE * self._web.budget.total
+        used = self._probes() / (_FREE_PROBES + _PROBING_SHARE * self._web.budget.total)
         has_room = len(self._active) < _MOST_ACTIVE and None not in self._tasks.values()
-        if has_room and (may_probe or links_rest) and self._discovery.descriptions:
+        if has_room and (used <= 1 or links_rest) and self._discovery.descriptions:
             self._run(self._read_description())
-        elif has_room and (prospect := self._queue.pop(self._web.budget.total, may_probe, links_rest)):
+        elif has_room and (prospect := self._queue.pop(self._web.budget.total, used, links_rest)):
             self._run(self._admit(prospect))
         elif harvester := self._best():
             self._run(self._step(harvester), harvester)
@@ -105,18 +106,13 @@ class DeepWeb:
         return True
 
     def _best(self) -> Harvester | None:
-        idle = [each for each in self._active if each not in self._tasks.values()]
-        best = max(idle, key=lambda each: each.expected or 0, default=None)
-        rivals = [
-            each.expected
-            for each in self._active
-            if each.gained and each.expected not in (None, float("inf"))
-        ]
-        return (
-            best
-            if best and (best.expected or 0) >= _WORTH_RUNNING * max(filter(None, rivals), default=0)
-            else None
-        )
+        best = max(self._idle(), key=lambda each: each.expected or 0, default=None)
+        paying = (each.expected or 0 for each in self._active if each.gained)
+        bar = _WORTH_RUNNING * max(filter(math.isfinite, paying), default=0)
+        return best if best and (best.expected or 0) >= bar else None
+
+    def _idle(self) -> list[Harvester]:
+        return [each for each in self._active if each not in self._tasks.values()]
 
     def _run(self, job: Coroutine[Any, Any, None], harvester: Harvester | None = None) -> None:
         task = asyncio.create_task(job)
@@ -129,12 +125,7 @@ class DeepWeb:
 
     async def _admit(self, prospect: Prospect) -> None:
         portal, judge = prospect.portal, self._shelf.judge
-        if (
-            judge
-            and prospect.may_be_site_search
-            and not prospect.is_sounded
-            and not await self._sounds_deep(prospect)
-        ):
+        if judge and prospect.needs_sounding and not await self._sounds_deep(prospect):
             return
         focus = None
         mapping = await self._ontologies.mapping(portal)
@@ -165,9 +156,7 @@ class DeepWeb:
             await harvester.close()
 
     def _retire(self) -> None:
-        for harvester in [
-            each for each in self._active if each.expected is None and each not in self._tasks.values()
-        ]:
+        for harvester in [each for each in self._idle() if each.expected is None]:
             self._active.remove(harvester)
             self._paid += harvester.session.requests if harvester.is_proven else 0
 

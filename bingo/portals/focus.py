@@ -24,7 +24,7 @@ _PROBES = 24  # queries without a fitting answer that a portal gets, shared amon
 _PROBES_A_TOPIC = (2, 6)
 _FEWEST_FITTING = 3
 _FITTING_SHARE = 0.3
-_LEAST_MENU_SCORE = 0.25
+_LEAST_NEARNESS = 0.35
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,7 @@ class Focus:
         filer = self._judge.filer
         for topic, option in list(self._options.items()):
             if query.values == _values(option) and topic not in self.served:
-                column = filer.model.topics.index(topic)
-                if batch and self._judge.scores(batch)[:, column].mean() >= _LEAST_MENU_SCORE:
+                if batch and self._judge.nearness(batch, topic) >= _LEAST_NEARNESS:
                     self._serve(topic)
                 else:
                     del self._options[topic]

@@ -1,5 +1,6 @@
 """The harvest of one portal, a request at a time."""
 
+import logging
 from datetime import timedelta
 
 from bingo.crawl.replies import BudgetSpentError, FetchError
@@ -12,6 +13,8 @@ from bingo.portals.upkeep import SAMPLES, DriftError, Upkeep
 from bingo.store import documents, frontier, now, portal_queries, portal_records, portals
 from bingo.store.portals import Portal
 from portal_wrapping.queries import Outcome, Planner, Progress, Vocabulary, general_sources
+
+log = logging.getLogger(__name__)
 
 ONLY_LINKED = "it returns only pages that links reach"
 
@@ -52,6 +55,9 @@ class Harvester:
                 self._end(problem=str(error))
         except DriftError:
             self.expected = None
+        except ValueError as error:  # no portal may cost more than itself
+            log.debug("Harvesting %s failed", self.portal.name, exc_info=True)
+            self._end(problem=f"its form or its answer could not be used ({error})")
 
     async def close(self) -> None:
         """Keep what the last pages brought."""
@@ -97,7 +103,7 @@ class Harvester:
 
     def _tell(self, progress: Progress, reading: Reading) -> None:
         self.gained += reading.outcome.gain
-        self._new += reading.new
+        self._new += reading.outcome.new
         self._linked += reading.linked
         with self._project.store.transaction() as db:
             portal_queries.save(db, self.portal.id, self._planner.tell(progress, reading.outcome))
@@ -136,6 +142,7 @@ class Harvester:
         with self._project.store.transaction() as db:
             history = portal_queries.history(db, portal.id)
             known = portal_records.counts(db, portal.id).get(portal.id, 0)
+            wanted = portal_records.counts(db, portal.id, filed_only=not everything).get(portal.id, 0)
             recalled = documents.load(
                 db, portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
             )
@@ -143,4 +150,4 @@ class Harvester:
         due = now() - timedelta(days=self._project.settings.portals.refresh_days)
         stale = [each.query.values for each, asked_at in history if each.pages and asked_at <= due]
         progress = [each for each, _ in history]
-        return vocabulary, Planner(portal.service, vocabulary, progress, stale, known if everything else None)
+        return vocabulary, Planner(portal.service, vocabulary, progress, stale, known, wanted)

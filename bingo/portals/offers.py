@@ -13,9 +13,10 @@ class Offer:
     service: Service
     verdict: Verdict
     page: str
+    title: str = ""  # of the page
 
 
 def offers(document: Document) -> list[Offer]:
     """One for each form."""
     forms = [] if document.tree is None else read_forms(document.tree, document.url, document.encoding)
-    return [Offer(describe(form), judge(form), document.url) for form in forms]
+    return [Offer(describe(form), judge(form), document.url, document.title) for form in forms]

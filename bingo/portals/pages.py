@@ -15,7 +15,6 @@ from portal_wrapping.results import claimed_total
 @dataclass(frozen=True)
 class Reading:
     outcome: Outcome = field(default_factory=Outcome)
-    new: int = 0
     linked: int = 0  # of the new records, those whose pages the crawl knew from links
 
 
@@ -58,8 +57,8 @@ class PageReader:
         gain = (
             len(wanted) if focus is None else sum(not each.is_linked for each in wanted) * bool(focus.served)
         )
-        outcome = self._outcome(progress, page, [str(each.stored.id) for each in caught], gain)
-        return Reading(outcome, len(new), sum(each.is_linked for each in new))
+        outcome = self._outcome(progress, page, [str(each.stored.id) for each in caught], len(new), gain)
+        return Reading(outcome, sum(each.is_linked for each in new))
 
     def _read_unwrapped(self, progress: Progress, page: ResultPage) -> Reading:
         links = self._result_links(page)
@@ -71,9 +70,7 @@ class PageReader:
             gain = unknown if links else int(self.vocabulary.is_enriched_by(page.document.text))
             self.vocabulary.add(page.document.text)
         keys = [link.url for link in links] or [page.document.text]
-        return Reading(
-            self._outcome(progress, page, keys, gain), len(links), 0 if gain else len(links) - unknown
-        )
+        return Reading(self._outcome(progress, page, keys, max(unknown, gain), gain))
 
     def _result_links(self, page: ResultPage) -> list[Link]:
         """Not those that the empty page has too, nor those that sort, refine or turn the page."""
@@ -85,8 +82,8 @@ class PageReader:
             if link.url not in usual and not self.session.is_query(link.url)
         ]
 
-    def _outcome(self, progress: Progress, page: ResultPage, keys: list[str], gain: int) -> Outcome:
+    def _outcome(self, progress: Progress, page: ResultPage, keys: list[str], new: int, gain: int) -> Outcome:
         if not keys:
             return Outcome()
         total = claimed_total(page.html, self.upkeep.empty_page, progress.found + len(keys))
-        return Outcome(tuple(keys), gain, total, self.session.following(page, progress.pages + 1))
+        return Outcome(tuple(keys), new, gain, total, self.session.following(page, progress.pages + 1))

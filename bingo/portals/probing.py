@@ -21,6 +21,7 @@ from portal_wrapping.service import Role
 
 _PAGES_TO_KNOW_A_HOST = 30
 _PAGES_OF_A_SITE = 3
+_SPARE = 0.6  # the rest of the share is kept for forms still to be met
 _GROWTH = 1.05
 _FEWEST_REQUESTS = 5
 
@@ -42,6 +43,10 @@ class Prospect:
         service = self.portal.service
         plain = not service.with_role(Role.FILTER) and bool(text_fields(service))
         return plain and not self.is_trusted and self.host.fetched >= _PAGES_OF_A_SITE
+
+    @property
+    def needs_sounding(self) -> bool:
+        return self.may_be_site_search and not self.is_sounded
 
     @property
     def is_ripe(self) -> bool:
@@ -78,18 +83,19 @@ class Queue:
         self._tried: set[int] = set()
         self._ranked_at = -math.inf
 
-    def pop(self, requests: int, may_probe: bool, links_rest: bool) -> Prospect | None:
-        """Unless it `may_probe`, unknown portals wait until the link crawl has no use for the budget."""
+    def pop(self, requests: int, used: float, links_rest: bool) -> Prospect | None:
+        """Once the share for probing is `used` up, unknown portals wait until no link is left."""
         # Ranking only after growth keeps its cost in step with the crawl.
         is_due = requests >= _GROWTH * self._ranked_at + _FEWEST_REQUESTS or (
             links_rest and not self._waiting
         )
         if self._only is None and is_due and (self.is_stale or self._unripe):
             self._rank(requests, links_rest)
-        if self._waiting and (may_probe or links_rest or self._waiting[0].is_trusted):
+        if self._waiting and (used <= 1 or links_rest or self._waiting[0].is_trusted):
             self._tried.add(self._waiting[0].portal.id)
             return self._waiting.popleft()
-        return self._deferred.popleft() if self._deferred and may_probe and links_rest else None
+        is_spare = used <= (1 if links_rest else _SPARE)
+        return self._deferred.popleft() if self._deferred and is_spare else None
 
     def defer(self, prospect: Prospect) -> None:
         """Its sounding told nothing, so it gets what is left of the share for probing."""

@@ -79,12 +79,8 @@ class Shelf:
         for record, url, title in zip(titled, urls, titles, strict=True):
             parts = (_text(value) for name, value in record.items() if name not in ("title", "url"))
             text = "\n".join(filter(None, parts))[:_LONGEST_TEXT]
-            mark = (
-                f"{url_key(url)}#{urldefrag(url).fragment}" if url and users[url] == 1 else f"{title}\n{text}"
-            )
-            stored = Stored(
-                key(f"{portal.id} {mark}"), url, title, text, Source.PORTAL, Kind.RECORD, request=page.request
-            )
+            mark = _address_mark(portal, url) if url and users[url] == 1 else f"{portal.id} {title}\n{text}"
+            stored = Stored(key(mark), url, title, text, Source.PORTAL, Kind.RECORD, request=page.request)
             distinct[stored.id] = stored, record
         return list(distinct.values())
 
@@ -161,6 +157,11 @@ class Shelf:
         follow(db, self.project.settings.crawl, findings, verdicts)
 
 
+def _address_mark(portal: Portal, url: str) -> str:
+    """The same for all forms of a host, since a quick and an advanced search share their database."""
+    return f"{portal.host} {url_key(url)}#{urldefrag(url).fragment}"
+
+
 def _linked(db: Db, urls: Sequence[str]) -> set[str]:
     places = frontier.places(db, set(map(url_key, urls)))
     return {url for url in urls if (place := places.get(url_key(url))) and place.source is not Source.PORTAL}
@@ -174,7 +175,8 @@ def _supersedes(entry: Entry, known: Entry | None, refresh: bool) -> bool:
     """Snippets differ with the query, which alone is no reason to store a record again."""
     if known is None or entry.listed_under != known.listed_under:
         return True
-    return (refresh or entry.wrapper_id > known.wrapper_id) and entry.fields != known.fields
+    is_newer = refresh or entry.wrapper_id > known.wrapper_id
+    return is_newer and entry.portal_id == known.portal_id and entry.fields != known.fields
 
 
 def _finding(record: Stored, leads_on: bool) -> Finding:

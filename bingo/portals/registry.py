@@ -1,8 +1,8 @@
 """The registry, which stands in for UDDI: forms become portals, and people review and edit them."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from urllib.parse import urlsplit
 
 from bingo.errors import InputError
@@ -14,10 +14,8 @@ from bingo.store.portals import Portal, State
 from bingo.urls import key, normalize, url_key
 from portal_wrapping.describing import identifier
 from portal_wrapping.forms import Purpose
-from portal_wrapping.service import Edit, Service, ServiceError
+from portal_wrapping.service import Edit, ServiceError
 from portal_wrapping.submission import filled
-
-_LONGEST_NAME = 60
 
 
 def register(project: Project, found: Sequence[Offer], *, invited: bool = False) -> list[Portal]:
@@ -34,7 +32,7 @@ def register(project: Project, found: Sequence[Offer], *, invited: bool = False)
         for id_, offer in usable.items():
             before, verdict = known.get(id_), offer.verdict
             if before is None or invited:
-                name = before.name if before else next(_free_names(db, offer.service))
+                name = before.name if before else next(_free_names(db, offer))
                 page_id = url_key(offer.page)
                 portals.add(
                     db, Portal(id_, name, offer.service, verdict.searchable, verdict.reason, page_id, invited)
@@ -52,15 +50,14 @@ def _is_usable(project: Project, offer: Offer) -> bool:
     return bool(may_search and offer.service.inputs and action and project.settings.crawl.allows_host(action))
 
 
-def _free_names(db: Db, service: Service) -> Iterator[str]:
-    """Such as "example-org-search". A name starts with a letter, as it must in WSDL."""
-    target = urlsplit(service.action)
-    host = (target.hostname or "").removeprefix("www.")
-    words = re.findall(
-        "[a-z0-9]+", f"{host} {target.path.rstrip('/').rpartition('/')[2].partition('.')[0]}".lower()
-    )
-    stem = "-".join(words if words and words[0][0].isalpha() else ["host", *words])[:_LONGEST_NAME]
-    names = (stem, f"{stem}-{target.port or 2}", f"{stem}-{abs(key(service.identity)):x}")
+def _free_names(db: Db, offer: Offer) -> Iterator[str]:
+    """Such as "example-org-search", or the page's title where the host is a bare address."""
+    target = urlsplit(offer.service.action)
+    host, step = (target.hostname or "").removeprefix("www."), target.path.rstrip("/").rpartition("/")[2]
+    is_address = ":" in host or host.replace(".", "").isdigit()
+    words = identifier(offer.title if is_address else f"{host} {step.partition('.')[0]}")
+    stem = words.replace("_", "-") or "portal"
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     return (name for name in names if portals.id_of(db, name) is None)
 
 

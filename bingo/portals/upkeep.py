@@ -10,7 +10,7 @@ from bingo.store import portal_records, portal_wrappers, portals
 from bingo.store.portal_wrappers import Sample
 from bingo.store.portals import Portal
 from portal_wrapping.queries.sources import text_fields
-from portal_wrapping.results import has_results
+from portal_wrapping.results import claimed_total, has_results
 from portal_wrapping.service import ServiceError, Values
 from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError, induce_unlabelled, repair
@@ -21,6 +21,7 @@ MOST_SAMPLES = 6
 _NONSENSE = "qzvxkwjhgp"
 _KNOWN_RECORDS = 2000
 _MOST_REPAIRS = 2  # in one run
+_A_LIST = 5
 _QUIET_PAGES = 10
 
 
@@ -35,9 +36,7 @@ class Upkeep:
             self._version = next(iter(portal_wrappers.versions(db, portal.id, 1)), None)
             self._empty, samples = portal_wrappers.samples(db, portal.id)
         self.wrapper = Wrapper.from_json(self._version.data) if self._version else None
-        self._samples = (
-            [sample for sample in samples if self._can_repeat(sample.query)] if self.wrapper else []
-        )
+        self._samples = [each for each in samples if self.wrapper and self._can_repeat(each.query)]
         self._repairs = 0
         self._quiet_until = 0
 
@@ -52,6 +51,10 @@ class Upkeep:
     @property
     def empty_page(self) -> str | None:
         return self._empty.html if self._empty else None
+
+    @property
+    def _is_labelled(self) -> bool:
+        return bool(self._version and self._version.labelled)
 
     async def start(self) -> None:
         """Learn the page without results, or make sure that the wrapper still fits."""
@@ -69,17 +72,21 @@ class Upkeep:
         """Induce the first wrapper. If that fails, the portal is flagged and more pages may be tried."""
         self._samples += [Sample(page.values, page.html) for page in pages]
         try:
-            wrapper = await asyncio.to_thread(induce_unlabelled, self._pages(), self.empty_page)
+            wrapper = await asyncio.to_thread(self._induce, self._pages())
         except WrapperError as error:
             self._save_samples()
             self._flag(f"no wrapper could be induced: {error}")
         else:
+            self._samples = [each for each in self._samples if _titles(wrapper, each.html)]
             self._adopt(wrapper, f"induced from {len(self._samples)} result pages")
 
     async def records(self, page: ResultPage) -> list[Record]:
         """Raises `DriftError` rather than give what a stale wrapper makes of a changed site."""
         assert self.wrapper
         found, drift = await asyncio.to_thread(_read, self.wrapper, page.html)
+        if found and not drift and len(self._samples) < SAMPLES:
+            self._samples.append(Sample(page.values, page.html))
+            self._save_samples()
         if not drift or (not found and self._session.requests < self._quiet_until):
             return found
         if change := await self._change(self.wrapper):
@@ -95,19 +102,17 @@ class Upkeep:
             await self._fetch_empty()
         if not self.shows_results(page):
             return []
-        return await asyncio.to_thread(
-            lambda: induce_unlabelled([page.html], self.empty_page).apply(page.html)
-        )
+        wrapper = await asyncio.to_thread(self._induce, [page.html])
+        return await asyncio.to_thread(wrapper.apply, page.html)
 
     async def _change(self, wrapper: Wrapper) -> str | None:
-        """One odd page proves nothing, so a query that the wrapper was able to read is asked again."""
-        counts = await asyncio.to_thread(self._counts, wrapper)
-        if not any(counts):
-            return None
-        page = await self._session.ask(self._samples[counts.index(max(counts))].query)
-        found, drift = await asyncio.to_thread(_read, wrapper, page.html)
-        lost = not found and self.shows_results(page)
-        return drift or ("the wrapper finds no records where it used to" if lost else None)
+        """One odd page proves nothing, so queries that the wrapper was able to read are asked again."""
+        for sample in self._samples[:SAMPLES]:
+            page = await self._session.ask(sample.query)
+            found, drift = await asyncio.to_thread(_read, wrapper, page.html)
+            if found or drift:
+                return drift
+        return "the wrapper finds no records where it used to" if self._samples else None
 
     async def _repair(self, old: Wrapper, change: str) -> None:
         self._flag(f"its pages have changed: {change}")
@@ -130,25 +135,37 @@ class Upkeep:
             ids = portal_records.ids(db, self._portal.id, _KNOWN_RECORDS)
             known = [dict(entry.fields) for entry in portal_records.load(db, ids).values()]
             before = portal_wrappers.samples(db, self._portal.id)[1]
-        known += [record for sample in before for record in _read(old, sample.html)[0]]
-        return repair(old, self._pages(), known, self.empty_page)
+        known += [record for sample in before for record in _trusted(old, sample.html)]
+        try:
+            return repair(old, self._pages(), known, self.empty_page)
+        except WrapperError:  # none of the known records is left
+            if self._is_labelled:
+                raise
+            return self._induce(self._pages())
+
+    def _induce(self, pages: Sequence[str]) -> Wrapper:
+        wrapper = induce_unlabelled(pages, self.empty_page)
+        lists = [page for page in pages if claimed_total(page, self.empty_page, _A_LIST)]
+        if lists and all(len(_titles(wrapper, page)) < 2 for page in lists):
+            raise WrapperError("the pages claim many hits, but no list of records was found on them")
+        return wrapper.renamed(
+            {old: new for old, new in self._portal.renames.items() if old in wrapper.fields}
+        )
 
     async def _extend(self, old: Wrapper, page: ResultPage) -> None:
         """The site is unchanged, but this page may have a layout that the samples lacked."""
-        if len(self._samples) >= MOST_SAMPLES or (self._version and self._version.labelled):
+        if len(self._samples) >= MOST_SAMPLES or self._is_labelled:
             return
         with contextlib.suppress(WrapperError):
-            new = await asyncio.to_thread(induce_unlabelled, [*self._pages(), page.html], self.empty_page)
-            new = new.renamed({name: to for name, to in self._portal.renames.items() if name in new.fields})
+            new = await asyncio.to_thread(self._induce, [*self._pages(), page.html])
             if await asyncio.to_thread(self._is_better, new, old, page.html):
                 self._samples.append(Sample(page.values, page.html))
                 self._adopt(new, "extended to a page that it could not read")
 
     def _is_better(self, new: Wrapper, old: Wrapper, html: str) -> bool:
         keeps = all(_titles(old, page) <= _titles(new, page) for page in self._pages())
-        return (
-            keeps and set(old.fields) <= set(new.fields) and len(_titles(new, html)) > len(_titles(old, html))
-        )
+        finds_more = len(_titles(new, html)) > len(_titles(old, html))
+        return keeps and finds_more and set(old.fields) <= set(new.fields)
 
     async def _fetch_empty(self) -> None:
         for box in text_fields(self._portal.service)[:1]:
@@ -156,12 +173,11 @@ class Upkeep:
             self._empty = Sample(query, (await self._session.ask(query)).html)
 
     def _adopt(self, wrapper: Wrapper, cause: str) -> None:
-        labelled = bool(self._version and self._version.labelled)
         self.wrapper = wrapper
         self._save_samples()
         with self._project.store.transaction() as db:
             self._version = portal_wrappers.add(
-                db, self._portal.id, wrapper.to_json(), cause, labelled=labelled
+                db, self._portal.id, wrapper.to_json(), cause, labelled=self._is_labelled
             )
         self._flag(None)
 
@@ -175,9 +191,6 @@ class Upkeep:
 
     def _pages(self) -> list[str]:
         return [sample.html for sample in self._samples]
-
-    def _counts(self, wrapper: Wrapper) -> list[int]:
-        return [len(_titles(wrapper, html)) for html in self._pages()]
 
     def _can_repeat(self, query: Values) -> bool:
         """An administrator may have fixed one of its parameters since."""
@@ -194,6 +207,12 @@ def _read(wrapper: Wrapper, html: str) -> tuple[list[Record], str | None]:
         return wrapper.apply(html), wrapper.drift(html)
     except WrapperError:
         return [], None
+
+
+def _trusted(wrapper: Wrapper, html: str) -> list[Record]:
+    """After a failed repair, the stored samples are already of the changed site."""
+    found, drift = _read(wrapper, html)
+    return [] if drift else found
 
 
 def _titles(wrapper: Wrapper, html: str) -> set[str]:

@@ -10,6 +10,8 @@ from bingo.store.portal_tables import records
 from bingo.store.statements import chunks, select_in, upsert
 from bingo.store.tables import documents, filings
 
+_IS_FILED = exists().where(filings.c.document_id == records.c.document_id)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -32,13 +34,13 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Entry]:
 
 def ids(db: Connection, portal_id: int, limit: int | None = None, *, filed_only: bool = False) -> list[int]:
     query = select(records.c.document_id).where(records.c.portal_id == portal_id)
-    if filed_only:
-        query = query.where(exists().where(filings.c.document_id == records.c.document_id))
+    query = query.where(_IS_FILED) if filed_only else query
     return list(db.scalars(query.order_by(records.c.document_id).limit(limit)))
 
 
-def counts(db: Connection, portal_id: int | None = None) -> dict[int, int]:
+def counts(db: Connection, portal_id: int | None = None, *, filed_only: bool = False) -> dict[int, int]:
     query = select(records.c.portal_id, func.count()).group_by(records.c.portal_id)
+    query = query.where(_IS_FILED) if filed_only else query
     return dict(
         db.execute(query if portal_id is None else query.where(records.c.portal_id == portal_id)).all()
     )

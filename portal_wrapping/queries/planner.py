@@ -13,6 +13,10 @@ from portal_wrapping.queries.yields import Yield
 from portal_wrapping.service import Service, Values
 
 _BARREN_PAGES = 3
+_BARREN_REQUESTS = (12, 150)
+_RECORDS_A_BARREN_REQUEST = 15
+_MOSTLY = 0.5  # of the records must be wanted, for a query to be paged through on its total alone
+_ROUND = 50
 _SLICES = "slices of "
 REFRESH = "refresh"
 
@@ -21,7 +25,7 @@ class Planner:
     """Call `take`, make the request, and `tell` what it brought.
 
     `history` is the progress of earlier runs, of which the `stale` queries may be asked again.
-    `known` is the number of records so far; give it only if every record is wanted.
+    `known` is the number of records that they found, of which `wanted` fit the topics.
     """
 
     def __init__(
@@ -30,15 +34,19 @@ class Planner:
         vocabulary: Vocabulary,
         history: Iterable[Progress] = (),
         stale: Collection[Values] = (),
-        known: int | None = None,
+        known: int = 0,
+        wanted: int = 0,
     ) -> None:
         self._service, self._vocabulary, self._known = service, vocabulary, known
         self._yields: dict[tuple[str, str], Yield] = {}
         self._history = {progress.query.values: progress for progress in history}
+        self._gained = wanted
+        self._barren = 0
         self._taken = {values for values, progress in self._history.items() if progress.pages}
         self._open = {values for values, progress in self._history.items() if progress.following}
         self._pages_seen: set[int] = set()
         self._cap = slicing.find_cap(self._history.values())
+        self._earlier_totals = {values: self._history[values].total for values in stale}
         self._stale = sorted(stale, key=lambda values: -self._history[values].found)
         self._page_size = max(
             (each.found // each.pages for each in self._history.values() if each.pages), default=0
@@ -84,11 +92,13 @@ class Planner:
         self._page_size = max(self._page_size, len(outcome.keys))
         prior = family.rate if family.pages else outcome.gain
         family.note(outcome.gain, first_page=not progress.pages)
-        if self._known is not None:
-            self._known += outcome.gain
+        self._known += outcome.new
+        self._gained += outcome.gain
+        is_trial = not progress.pages and family.asked <= family.source.trials
+        self._barren = 0 if outcome.gain else self._barren + (not is_trial)
         self._keep(progress := progress.after(outcome, prior))
         earlier_cap = self._cap
-        if progress.is_finished and progress.found >= 0.9 * (self._cap or 0):
+        if progress.is_finished:
             self._cap = slicing.find_cap(self._history.values())
         to_slice = [progress] if self._cap == earlier_cap else list(self._history.values())
         return [progress, *chain.from_iterable(map(self._slice, to_slice))]
@@ -121,11 +131,9 @@ class Planner:
         return self._yields[query.source, query.topic]
 
     def _best(self) -> tuple[float, Progress] | None:
-        if self._is_complete():
-            return self._refreshment()
         turn = max(self._turns(), key=lambda turn: (turn[0], turn[1].total or 0), default=None)
         promises = [
-            (each.promise(self._page_size), each) for each in self._yields.values() if not each.is_spent
+            (each.promise(self._page_size), each) for each in self._yields.values() if self._may_ask(each)
         ]
         for promise, family in sorted(promises, key=lambda pair: (-pair[0], pair[1].asked)):
             if turn and turn[0] >= min(promise, self._page_size * family.weight) and promise < math.inf:
@@ -134,6 +142,9 @@ class Planner:
             if (values := next((each for each in candidates if each not in self._taken), None)) is not None:
                 return promise, Progress(Query(values, family.source.name, family.source.topic))
         return turn or self._refreshment()
+
+    def _may_ask(self, family: Yield) -> bool:
+        return not (family.is_spent or self._is_complete() or (family.asked and self._has_dried_up()))
 
     def _refreshment(self) -> tuple[float, Progress] | None:
         """Old queries are repeated when no new one is left, the widest first, for as long as that pays."""
@@ -147,21 +158,35 @@ class Planner:
         for values in sorted(self._open):
             progress = self._history[values]
             family, certain = self._yield_of(progress.query), self._certain_gain(progress)
-            is_probe = not (progress.gained or family.hits or family.source.name.startswith(_SLICES))
-            patience = 1 if is_probe else _BARREN_PAGES
-            if certain or progress.barren < patience:
+            if (certain or progress.barren < self._patience(progress, family)) and not self._is_complete():
                 yield family.promise_of(progress, self._page_size, certain), progress
 
+    def _patience(self, progress: Progress, family: Yield) -> int:
+        """How many pages in a row a query may bring nothing."""
+        name = family.source.name
+        has_paid = progress.gained or family.hits or name.startswith(_SLICES)
+        return _BARREN_PAGES if has_paid and (name == REFRESH or not self._has_dried_up()) else 1
+
     def _certain_gain(self, progress: Progress) -> float:
-        """A query that claims more hits than there are known records must hold new ones."""
-        if self._known is None or not progress.total or (self._cap and progress.total > self._cap):
+        """A query that claims more hits than are known, or than it claimed before, must hold new ones."""
+        if not progress.total or (self._cap and progress.total > self._cap):
             return 0.0
-        share = (progress.total - self._known) / max(progress.total - progress.found, 1)
-        return progress.found / progress.pages * min(max(2 * share, 0.0), 1.0)
+        known = self._known
+        if earlier := self._earlier_totals.get(progress.query.values):
+            known = min(known, earlier + progress.gained)
+        share = (progress.total - known) / max(progress.total - progress.found, 1)
+        useful = min(self._gained / max(self._known, 1), 1.0)
+        return progress.found / progress.pages * min(max(2 * share, 0.0), 1.0) * useful * (useful >= _MOSTLY)
+
+    def _has_dried_up(self) -> bool:
+        """Nothing has paid for a while. A large database is given longer."""
+        least, most = _BARREN_REQUESTS
+        allowed = min(least + self._gained // _RECORDS_A_BARREN_REQUEST, most)
+        return self._gained > 0 and self._barren >= allowed
 
     def _is_complete(self) -> bool:
-        """The blank query was read over several pages, up to the number of hits that it claimed."""
+        """The blank query was read up to the hits that it claimed. A round number of them may be a cap."""
         blank = self._history.get(())
-        return bool(
-            blank and blank.is_finished and blank.pages > 1 and blank.total and blank.found >= blank.total
-        )
+        if not (blank and blank.is_finished and blank.pages > 1 and blank.total):
+            return False
+        return blank.found >= blank.total and blank.total % _ROUND != 0

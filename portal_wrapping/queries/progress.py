@@ -19,7 +19,8 @@ class Outcome:
     """What one result page brought."""
 
     keys: tuple[str, ...] = ()  # of its records
-    gain: int = 0  # how many of them were new and wanted
+    new: int = 0
+    gain: int = 0  # how many of the new ones were wanted
     total: int | None = None  # the hits that it claims for the whole query
     following: Submission | None = None
 

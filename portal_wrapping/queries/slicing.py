@@ -18,12 +18,12 @@ def find_cap(history: Collection[Progress]) -> int | None:
     most = max((progress.found for progress in history), default=0)
     longest = [each for each in history if each.is_finished and each.found >= max(0.9 * most, _SMALLEST_CAP)]
     cut_short = any(each.total and each.total > _OVERESTIMATE * each.found for each in longest)
-    alike = sum(each.total is None and each.found == most for each in longest) > 1 and most % 5 == 0
+    alike = sum(each.total in (None, most) and each.found == most for each in longest) > 1 and most % 5 == 0
     return most if cut_short or alike else None
 
 
 def is_capped(progress: Progress, cap: int) -> bool:
-    return progress.total > cap if progress.total else progress.found >= cap
+    return progress.found >= cap or (progress.total or 0) > cap
 
 
 def by_range(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:
@@ -57,7 +57,8 @@ def _other_orders(parameter: Parameter) -> list[str]:
 
 
 def _halves(parameter: Parameter, span: str, numbers: Counter[int]) -> list[str]:
-    low, _, high = span.partition("..")
+    low, dots, high = span.partition("..")
+    high = high if dots else low
     if parameter.options:
         numbers = Counter(int(option.value) for option in parameter.options if option.value.isdecimal())
     dated = parameter.quantity in ("year", "date")

@@ -35,7 +35,7 @@ class Database:
                 dice.randrange(1980, 2000),
                 ["entry", *dice.choices(WORDS, weights, k=8)],
             )
-            for n in range(600)
+            for n in range(603)
         ]
         self.found, self.history, self.requests = {}, {}, []
 
@@ -51,7 +51,9 @@ class Database:
 
     def harvest(self, budget, stale=()):
         described, vocabulary = service(f"<form>{self.fields}</form>"), Vocabulary(self.found.values())
-        planner = Planner(described, vocabulary, self.history.values(), stale, known=len(self.found))
+        planner = Planner(
+            described, vocabulary, self.history.values(), stale, len(self.found), len(self.found)
+        )
         planner.add(general_sources(described, vocabulary, "english"))
         for _ in range(budget):
             if (step := planner.take()) is None:
@@ -64,7 +66,9 @@ class Database:
             for text in new.values():
                 vocabulary.add(text)
             following = Submission("GET", "next") if rest[10:] or self.endless else None
-            outcome = Outcome(tuple(dict(rest[:10])), len(new), len(hits) if self.counts else None, following)
+            outcome = Outcome(
+                tuple(dict(rest[:10])), len(new), len(new), len(hits) if self.counts else None, following
+            )
             self.history |= {each.query.values: each for each in planner.tell(step, outcome)}
         return len(self.found) / len(self.rows)
 

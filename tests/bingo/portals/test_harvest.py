@@ -1,0 +1,76 @@
+import json
+
+from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
+from tests.bingo.portals.commands import bingo, rows
+from tests.servers import Answer
+
+
+def test_a_post_portal_is_surfaced_over_two_runs_and_no_other_form_is_touched(tmp_path, serve, database):
+    catalogue = Catalogue({"owls": 60, "bread": 60}, "post", fielded=True, charset="iso-8859-1")
+    site = serve(catalogue.pages)
+    configure(tmp_path, [site], top={"database": database}, approve="search")
+    add(tmp_path, site)
+    assert 0 < len(harvest(tmp_path, "--max-pages", 16)) < 120
+    assert len(site.requested) == 1 + 16
+    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
+    assert set(site.requested) == {"/", "/search"}
+
+    queries = [json.dumps(query, sort_keys=True) for query in catalogue.asked]
+    assert len(queries) - len(set(queries)) == 1, "only the check of the wrapper repeats a query"
+    [hit] = rows(tmp_path, "search", catalogue.books[77].title, "--json")
+    assert hit["url"] == site.url("/book/77")
+
+
+def test_old_queries_are_refreshed_when_they_are_due(tmp_path, serve):
+    catalogue = Catalogue({"owls": 8})
+    site = serve(catalogue.pages)
+    configure(tmp_path, [site], refresh_days=0)
+    add(tmp_path, site)
+    harvest(tmp_path)
+    catalogue.books[0].title = "A second edition"
+    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
+
+
+def test_robots_txt_binds_portals(tmp_path, serve):
+    site = serve(
+        Catalogue().pages | {"/robots.txt": Answer("User-agent: *\nDisallow: /search", 200, "text/plain")}
+    )
+    configure(tmp_path, [site])
+    add(tmp_path, site)
+    assert "robots.txt" in bingo(tmp_path, "portal", "harvest", code=1).stderr
+    assert "robots.txt" in rows(tmp_path, "portal", "list", "--json")[0]["note"]
+    assert site.requested == ["/"]
+
+
+def test_a_failing_portal_is_given_up_for_the_run_and_tried_in_the_next(tmp_path, serve):
+    catalogue = Catalogue({"owls": 12})
+    site = serve(catalogue.pages)
+    configure(tmp_path, [site])
+    add(tmp_path, site)
+    site.pages["*"] = Answer("Down", 500)
+    assert "500" in bingo(tmp_path, "portal", "harvest", code=1).stderr
+    assert len(site.requested) < 15
+    site.pages["*"] = catalogue.answer
+    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
+    assert rows(tmp_path, "portal", "list", "--json")[0]["note"] is None
+
+
+def test_a_form_that_has_come_to_write_is_no_longer_submitted(tmp_path, serve):
+    site = serve(Catalogue(method="post").pages)
+    configure(tmp_path, [site], approve="search")
+    add(tmp_path, site)
+    site.pages["/"] = (
+        '<form action="/search" method="post"><input name="q"><button>Save alert</button></form>'
+    )
+    assert "no longer" in bingo(tmp_path, "portal", "harvest", code=1).stderr
+    assert set(site.requested) == {"/"}
+
+
+def test_two_forms_of_one_database_store_each_record_once(tmp_path, serve):
+    catalogue = Catalogue({"owls": 15})
+    site = serve(catalogue.pages)
+    configure(tmp_path, [site])
+    first = add(tmp_path, site)
+    site.pages["/"] = '<form action="/search"><input name="q"><input name="a"><button>Search</button></form>'
+    assert add(tmp_path, site) != first
+    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)

@@ -1,0 +1,45 @@
+import json
+import threading
+
+from tests.bingo.portals.catalogue import Catalogue, add, configure
+from tests.bingo.portals.commands import bingo, rows
+from tests.ontology.shared import real_wordnet
+from tests.servers import Answer
+
+
+def test_fields_reach_the_matching_portals_and_their_records_stay(tmp_path, serve):
+    real_wordnet()
+    fielded, plain = Catalogue(fielded=True), Catalogue()
+    sites = [serve(fielded.pages), serve(plain.pages)]
+    configure(tmp_path, sites)
+    for site in sites:
+        add(tmp_path, site)
+    wanted = {book.title for book in fielded.books if (book.author, book.subject) == ("Kipling", "owls")}
+
+    hits = rows(tmp_path, "search", "--live", "writer=Kipling", "topic=hooter", "--json")
+    assert {hit["title"] for hit in hits} == wanted
+    assert plain.asked == []
+    asked = len(fielded.asked)
+    assert [hit["url"] for hit in rows(tmp_path, "search", hits[0]["title"], "--json")] == [hits[0]["url"]]
+    assert len(fielded.asked) == asked
+    assert "No approved portal" in bingo(tmp_path, "search", "--live", "colour=red").stderr
+
+
+def test_slow_and_failing_portals_are_named_beside_the_results(tmp_path, serve):
+    catalogue, over = Catalogue(), threading.Event()
+    sites = [serve(catalogue.pages) for _ in range(3)]
+    configure(tmp_path, sites)
+    _, slow, broken = (add(tmp_path, site) for site in sites)
+    sites[1].pages["*"] = lambda hit: str(over.wait(600))  # answers only after the command has ended
+    sites[2].pages["*"] = Answer("Down", 500)
+    (tmp_path / "bingo.toml").write_text(
+        (tmp_path / "bingo.toml").read_text().replace("delay", "timeout = 900\ndelay")
+    )
+    try:
+        done = bingo(tmp_path, "search", "--live", "yeast", "--wait", 5, "--json")
+    finally:
+        over.set()
+    wanted = [sites[0].url(book.path) for book in catalogue.books if "yeast" in book.text][:10]
+    assert [json.loads(line)["url"] for line in done.stdout.splitlines()] == wanted
+    assert f"{slow} did not answer within 5 seconds" in done.stderr
+    assert f"{broken} failed: the server answered 500" in done.stderr

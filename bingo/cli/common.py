@@ -1,6 +1,7 @@
 """What all commands share: two options, and the way to print."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,10 +28,17 @@ def plain(value: object) -> str:
     return _CONTROL.sub("", str(value))
 
 
+class _Log(Console):
+    def on_broken_pipe(self) -> None:
+        """A crawl goes on when nobody reads its progress any more."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else 200  # a log or a pipe has no edge to wrap at
-    return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
+    return (_Log if stderr else Console)(file=stream, width=width, markup=False, emoji=False, highlight=False)
 
 
 def say(text: object = "", style: str | None = None) -> None:

@@ -43,7 +43,13 @@ def run_spider(name: str, **arguments: Any) -> Any:
         asyncio.get_event_loop().add_signal_handler(number, stop, number)
     gc.freeze()  # spares the collector all that the imports made
     task = process.crawl(crawler, **arguments)
-    process.start(install_signal_handlers=False)
+    try:
+        process.start(install_signal_handlers=False)
+    except SystemExit:  # as when the reader of our output has gone
+        from twisted.internet import reactor
+
+        reactor.getThreadPool().stop()
+        raise
     task.result()
     if received:
         raise StoppedError(received[0])

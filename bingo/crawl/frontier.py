@@ -37,7 +37,7 @@ class Frontier:
         self._strategy = strategy
         self._reach = reach
         self._topics = filer.sought
-        describe = project.wordnet.describe if project.wordnet else None
+        describe = project.wordnet.describe if project.wordnet and isinstance(strategy, Focused) else None
         self._graph = Neighbourhood(filer.model, self._topics, describe, embedder(project))
         self._taken = set(away)
         with project.store.transaction() as db:

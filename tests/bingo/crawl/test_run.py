@@ -108,6 +108,19 @@ def test_a_stopped_crawl_holds_the_project_until_then_and_the_next_goes_on(serve
     assert len(rows(tmp_path, "export", "documents", "--all")) == len(WEB.pages.keys() & site.requested)
 
 
+@pytest.mark.parametrize(("stream", "code"), [("stderr", 0), ("stdout", 1)])
+def test_a_command_ends_when_nobody_reads_its_output(serve, tmp_path, stream, code):
+    site = serve(WEB.pages)
+    configure(tmp_path, [site], {"Birds": examples(site, "birds")}, max_pages=12)
+    command = [BINGO, *(["crawl"] if stream == "stderr" else ["classify", site.url("/page/0")])]
+    process = subprocess.Popen(command, cwd=tmp_path, env=environment(), **{stream: subprocess.PIPE})
+    getattr(process, stream).close()
+    try:
+        assert process.wait(120) == code
+    finally:
+        process.kill()
+
+
 def test_the_time_limit_ends_a_run(serve, tmp_path):
     site = serve(WEB.pages)
     configure(tmp_path, [site], {"Birds": examples(site, "birds", count=2)}, delay=0.2)

@@ -67,8 +67,9 @@ def translate(question: Question, portal: Portal, mapping: Mapping) -> Values | 
         if not (match := mapping.parameter(name)):
             return None
         parameter, related = portal.service.parameter(match.parameter), mapping.value(value)
-        is_option = parameter.type is Type.ENUMERATION and related and related.parameter == parameter.name
-        values[parameter.name] = (related and related.value) or value if is_option else value
+        if parameter.type is Type.ENUMERATION and related and related.parameter == parameter.name:
+            value = related.value or value
+        values[parameter.name] = value
         try:
             filled(parameter, values[parameter.name])
         except ServiceError:

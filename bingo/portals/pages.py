@@ -52,11 +52,10 @@ class PageReader:
         wanted = [each for each in new if focus is None or each.verdict.filings]
         for each in wanted:
             self.vocabulary.add(f"{each.stored.title}\n{each.stored.text}")
-        if focus:
+        gain = len(wanted)
+        if focus:  # what links reach is no gain, and neither is a stray hit of a portal that fits no topic
             focus.note(query, [each.verdict for each in caught])
-        gain = (
-            len(wanted) if focus is None else sum(not each.is_linked for each in wanted) * bool(focus.served)
-        )
+            gain = sum(not each.is_linked for each in wanted) if focus.served else 0
         outcome = self._outcome(progress, page, [str(each.stored.id) for each in caught], len(new), gain)
         return Reading(outcome, sum(each.is_linked for each in new))
 

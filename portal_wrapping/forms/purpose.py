@@ -41,21 +41,13 @@ def judge(form: Form) -> Verdict:
         return Verdict(Purpose.OTHER, "it has too many fields to read")
     evidence = _plain_search(form)
     if reason := _personal_field(form) or _writing_name(form):
-        doubtful = evidence and _presses_search(form)
-        return (
-            Verdict(Purpose.UNSURE, f"{evidence}, but {reason}")
-            if doubtful
-            else Verdict(Purpose.WRITE, reason)
-        )
+        is_doubtful = evidence and _presses_search(form)
+        return _unsure(evidence, reason) if is_doubtful else Verdict(Purpose.WRITE, reason)
     if not form.of_kind(BOXES | MENUS):
         return Verdict(Purpose.OTHER, "it has no field to type in or choose from")
     if evidence := evidence or _likely_search(form):
-        doubt = _ambiguous_button(form)
-        return (
-            Verdict(Purpose.UNSURE, f"{evidence}, but {doubt}")
-            if doubt
-            else Verdict(Purpose.SEARCH, evidence)
-        )
+        doubt = _ambiguous_button(form) or _confusable_button(form) or _unannounced_post(form)
+        return _unsure(evidence, doubt) if doubt else Verdict(Purpose.SEARCH, evidence)
     if form.of_kind(BOXES):
         return Verdict(Purpose.UNSURE, "nothing says whether it searches or writes")
     return Verdict(Purpose.OTHER, "it only has menus, and nothing says that it searches")
@@ -72,9 +64,12 @@ def writes(button: Control) -> str:
     """What pressing the button does, if it is anything but reading."""
     if words.CODE.search(spaced(button.label)):
         return "runs code"
-    return words.deed(spaced(button.label)) or (
-        "" if _says_search(button) else words.deed(spaced(button.name))
-    )
+    by_name = "" if _says_search(button) else words.deed(spaced(button.name))
+    return words.deed(spaced(button.label)) or by_name
+
+
+def _unsure(evidence: str, doubt: str) -> Verdict:
+    return Verdict(Purpose.UNSURE, f"{evidence}, but {doubt}")
 
 
 def _says_search(control: Control) -> bool:
@@ -104,6 +99,24 @@ def _ambiguous_button(form: Form) -> str:
     button = search_button(form)
     if button and words.AMBIGUOUS.search(text := spaced(button.label)) and not words.SEARCH.match(text):
         return f'its button "{button.label}" may write'
+    return ""
+
+
+def _confusable_button(form: Form) -> str:
+    """The server knows which button was pressed only by the names that they send."""
+    pressed = search_button(form)
+    is_anonymous_post = form.method == "POST" and not (pressed and pressed.name)
+    for button in form.of_kind(BUTTONS - {"button"}):
+        if (deed := writes(button)) and not button.override and (is_anonymous_post or not button.name):
+            return f'the server may take it for "{button.label}", which {deed}'
+    return ""
+
+
+def _unannounced_post(form: Form) -> str:
+    """A form that submits a site or an event may well have a field for keywords among its others."""
+    posts_several = form.method == "POST" and len(form.of_kind(BOXES)) > 1
+    if posts_several and search_button(form) and not (_presses_search(form) or _named_search(form)):
+        return "it posts several fields with a button that does not say so"
     return ""
 
 
@@ -155,11 +168,12 @@ def _plain_search(form: Form) -> str:
         return f'its button "{button.label or button.name or "(a picture)"}" searches'
     if box := next((box for box in form.of_kind(BOXES) if box.kind == "search" or _says_search(box)), None):
         return f'its field "{box.label or box.name}" takes search words'
-    for place, text in (
-        ("address", unquote(urlsplit(form.action).path) if form.has_action else ""),
-        ("name", form.hints),
-        ("heading", form.heading),
-    ):
+    return _named_search(form)
+
+
+def _named_search(form: Form) -> str:
+    path = unquote(urlsplit(form.action).path) if form.has_action else ""
+    for place, text in (("address", path), ("name", form.hints), ("heading", form.heading)):
         if found := words.SEARCH.search(spaced(text)):
             return f'its {place} says "{found[0]}"'
     return ""

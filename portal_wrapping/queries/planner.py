@@ -132,6 +132,8 @@ class Planner:
 
     def _best(self) -> tuple[float, Progress] | None:
         turn = max(self._turns(), key=lambda turn: (turn[0], turn[1].total or 0), default=None)
+        if turn and not turn[1].query.values and self._certain_gain(turn[1]):
+            return turn  # no query is wider than the blank one
         promises = [
             (each.promise(self._page_size), each) for each in self._yields.values() if self._may_ask(each)
         ]

@@ -50,6 +50,9 @@ def test_write_forms_even_with_signs_of_search(html, reason):
     "html",
     [
         '<form method="post"><input name="q"><button>OK</button></form>',
+        '<form method="post">Title <input name="t"> Keywords <input name="k"><button>Submit</button></form>',
+        '<form method="post"><input name="t"><button>Find address</button><button name="s">Save</button>',
+        '<form><input name="t"><button name="f">Search</button><button>Delete</button></form>',
         '<form action="/besucher"><input name="x"></form>',
         '<form action="/research"><input name="x"></form>',
         '<form><input name="email"><button>Find my account</button></form>',

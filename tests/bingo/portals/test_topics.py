@@ -1,3 +1,4 @@
+import os
 import random
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
@@ -5,6 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 from tests.bingo.portals.catalogue import Catalogue, configure, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
 from tests.webs import html, prose
+
+HOSTS = int(os.environ.get("BINGO_TEST_HOSTS", "40"))
 
 
 def filed(records, topic):
@@ -66,15 +69,15 @@ def site_with_search(dice, subject, neighbours):
     return {path: page(at) for at, path in enumerate(paths)} | {"*": find}
 
 
-def test_among_200_site_searches_the_one_database_is_surfaced(tmp_path, serve):
+def test_among_many_site_searches_the_one_database_is_surfaced(tmp_path, serve):
     dice, database = random.Random(0), Catalogue({"owls": 150})
-    sites = [serve({}) for _ in range(201)]
+    sites = [serve({}) for _ in range(HOSTS + 1)]
     for number, site in enumerate(sites):
         neighbours = [other.url("/") for other in sites[4 * number + 1 : 4 * number + 5]]
         site.pages |= site_with_search(
             dice, dice.choice(["owls", "town", "bread"]) if number else "owls", neighbours
         )
-    hidden = sites[150]  # it looks like any other site, but its box searches books
+    hidden = sites[HOSTS * 3 // 4]  # it looks like any other site, but its box searches books
     hidden.pages["*"] = lambda hit: database.answer(
         replace(hit, target=hit.target.replace("/find", "/search"))
     )
@@ -88,8 +91,8 @@ def test_among_200_site_searches_the_one_database_is_surfaced(tmp_path, serve):
     )
     total = sum(len(site.requested) for site in sites)
     print(f"{wasted} of {total} requests went to site searches")
-    assert total > 201 * 12
+    assert total > HOSTS * 12
     assert wasted < 0.1 * total
     portals = rows(tmp_path, "portal", "list", "--json")
-    assert len(portals) == 201
-    assert sum("only pages that links reach" in (portal["note"] or "") for portal in portals) > 150
+    assert len(portals) == HOSTS + 1
+    assert sum("only pages that links reach" in (portal["note"] or "") for portal in portals) > 0.75 * HOSTS

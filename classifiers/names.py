@@ -13,6 +13,7 @@ from classifiers.terms import Analyzer, words
 
 _MOST_WORDS = 12
 _LONGEST_PHRASE = 4
+_MANY = 6
 _NUMBER = re.compile(r"\d+")
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,5}$")
 
@@ -94,6 +95,12 @@ class Names:
         """For each page, how the fetched pages with the same tokens turned out."""
         tokens = self._by_token.matrix(len(self._tokens), len(fetched))
         return mean(tokens.T, total(tokens, outcomes) / (total(tokens, fetched) + 1.5))
+
+    def novelty(self, fetched: Floats) -> Floats:
+        """Near 1 for a page with a token that many pages have, and none that was fetched."""
+        tokens = self._by_token.matrix(len(self._tokens), len(fetched))
+        untried = (total(tokens, fetched) == 0) * np.tanh((total(tokens, 1 - fetched) - 1) / _MANY)
+        return np.minimum(peak(tokens.T, untried), 1)
 
     def evidence(self, surprise: Floats, fetched: Floats) -> dict[str, Floats]:
         """`surprise` is each fetched page's relevance, less the mean."""

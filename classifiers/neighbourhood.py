@@ -13,6 +13,7 @@ from classifiers.tables import Membership, Numbering, mean, padded, peak, total
 
 _MOST_READ = 5  # links to one page whose words are read
 _CAUTION = 4.0  # on the odds: a crawl that trusts its borderline pages follows them out of the topic
+_CURIOSITY = 0.1
 _STEPS_BACK = 3
 _CREDIT = 0.7  # that a page gets for what was found through it
 
@@ -115,13 +116,17 @@ class Neighbourhood:
         return {kind: values[rows] for kind, values in kinds.items()}
 
     def promise(self, keys: Iterable[int]) -> Floats:
-        """How well off-topic pages of a like name have led on to the topic, as lists and menus do."""
+        """What a page may lead to, though off-topic itself, as lists and menus are.
+
+        It is judged by pages of a like name. Where none has been tried, one try tells of many.
+        """
         rows = self._rows(keys)
         finds = self._finds.matrix(len(self._pages), len(self._pages))
         gain = np.zeros_like(self._relevance)
         for _ in range(_STEPS_BACK):
             gain = _CREDIT * np.tanh(total(finds, np.maximum(self._relevance, gain) ** 2))
-        return self._names.record(gain * (1 - self._relevance), self._fetched)[rows]
+        led = self._names.record(gain * (1 - self._relevance), self._fetched)
+        return np.maximum(led, _CURIOSITY * self._names.novelty(self._fetched))[rows]
 
     def _score(self, texts: Sequence[str]) -> Floats:
         terms = self._model.space.analyzer.terms

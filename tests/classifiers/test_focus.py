@@ -61,6 +61,14 @@ def test_an_off_topic_page_is_worth_fetching_if_its_like_has_led_to_the_topic():
     assert good > 2 * poor
 
 
+def test_a_name_that_many_links_have_is_worth_one_try():
+    others = [link(1, page, "Timetable") for page in range(10, 20)]
+    links = [*others, link(1, 2, "Old"), link(1, GOOD, "Timetable"), link(1, POOR, "Memo")]
+    good, poor = priorities(Focused(), {1: 0, 2: 0}, links)
+    tried, _ = priorities(Focused(), {1: 0, 2: 0, 10: 0}, links)
+    assert good > 1.5 * max(poor, tried)
+
+
 def test_priority_falls_along_a_tunnel():
     good, poor = priorities(Focused(), {1: 0}, [link(1, GOOD), link(1, POOR)], tunnels=(1, 3))
     assert good > poor > 0

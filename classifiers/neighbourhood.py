@@ -126,7 +126,7 @@ class Neighbourhood:
         for _ in range(_STEPS_BACK):
             gain = _CREDIT * np.tanh(total(finds, np.maximum(self._relevance, gain) ** 2))
         led = self._names.record(gain * (1 - self._relevance), self._fetched)
-        return np.maximum(led, _CURIOSITY * self._names.novelty(self._fetched))[rows]
+        return np.asarray(np.maximum(led, _CURIOSITY * self._names.novelty(self._fetched))[rows])
 
     def _score(self, texts: Sequence[str]) -> Floats:
         terms = self._model.space.analyzer.terms

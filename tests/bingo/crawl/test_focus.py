@@ -116,7 +116,8 @@ def test_a_registered_search_engine_starts_a_crawl_whose_examples_are_files(serv
         items = (
             f'<li><a href="{site.url(p)}">Result {p[1:]} of the sky</a><p>{texts[p]}</p></li>' for p in found
         )
-        return f"<form action=/search><input type=search name=q><button>Search</button></form><ol>{''.join(items)}</ol>"
+        form = "<form action=/search><input type=search name=q><button>Search</button></form>"
+        return f"{form}<ol>{''.join(items)}</ol>"
 
     engine = serve({"/robots.txt": "", "*": results})
     for number in range(5):

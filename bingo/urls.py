@@ -52,6 +52,20 @@ def host_matches(url: str, pattern: str) -> bool:
     return f".{parts.hostname}".endswith(f".{wanted.hostname}") and wanted.port in (None, port)
 
 
+def fits(url: str, pattern: str) -> bool:
+    """A pattern is a whole URL, in which `*` stands for any text."""
+    first, *others = pattern.split("*")
+    if not others or not url.startswith(first):
+        return url == pattern
+    position = len(first)
+    for piece in others[:-1]:
+        position = url.find(piece, position)
+        if position < 0:
+            return False
+        position += len(piece)
+    return url[position:].endswith(others[-1])
+
+
 def key(text: str) -> int:
     """A signed 64-bit hash. Rows keyed by it need no look-up, and no collation can confuse two."""
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from bingo.cli import (
+    admin,
     classify,
     crawl,
     demo,
@@ -47,6 +48,7 @@ app.add_typer(topic.app, name="topic")
 app.add_typer(page.app, name="page")
 app.add_typer(export.app, name="export")
 app.command()(serve.serve)
+app.add_typer(admin.app, name="admin")
 app.add_typer(portal.app, name="portal")
 app.add_typer(ontology.app, name="ontology")
 app.add_typer(wrapper.app, name="wrapper")

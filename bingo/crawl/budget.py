@@ -18,6 +18,7 @@ class Budget:
         self.portal_share = 0.3
         self.at_work: set[Lane] = set()
         self.closed = False
+        self.paused = False
 
     @property
     def total(self) -> int:

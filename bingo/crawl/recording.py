@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bingo.crawl.visits import Visit
-from bingo.crawl.web import OUTSIDE
 from bingo.documents import Document, Link, may_be_readable
 from bingo.filing import Verdict
 from bingo.settings import CrawlSettings
@@ -91,8 +90,8 @@ def _nearer(place: Place, depth: int, tunnel: int) -> Place:
 
 
 def _screened(settings: CrawlSettings, place: Place) -> Place:
-    if not settings.allows_host(place.url):
-        return replace(place, state=State.REFUSED, outcome=OUTSIDE)
+    if reason := settings.refusal(place.url):
+        return replace(place, state=State.REFUSED, outcome=reason)
     if not may_be_readable(place.url):
         return replace(place, state=State.FAILED, outcome="its name shows a format that bingo does not read")
     return place

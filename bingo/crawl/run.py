@@ -22,9 +22,10 @@ from bingo.portals.records import Shelf
 from bingo.store import documents, frontier, runs
 from bingo.store.frontier import Place, State
 from bingo.store.models import Phase
+from bingo.store.runs import Wish
 
 _TICK_SECONDS = 0.25
-_SAVE_SECONDS = 2.0
+_SAVE_SECONDS = 1.0
 
 
 class Crawl:
@@ -44,12 +45,12 @@ class Crawl:
         self._changed = asyncio.Event()
         self._round: asyncio.Task[Filer] | None = None
         self._next_round = 0  # in pages of this run
-        self._saved_at = 0.0
 
     async def run(self) -> int:
         """Returns the run's id."""
         with self.project.lock():
             self._begin()
+            heartbeat = asyncio.create_task(self._keep_in_touch())
             try:
                 await self._crawl()
             except asyncio.CancelledError:
@@ -59,6 +60,8 @@ class Crawl:
                 self.web.budget.closed = True
                 self._note(f"failed: {error}")
                 raise
+            finally:
+                heartbeat.cancel()
             self._note(self._outcome)
         return self.run_id
 
@@ -135,8 +138,6 @@ class Crawl:
             self._start_round(surface, Phase.HARVESTING if learned else self.phase)
         (budget.at_work.add if surface.has_work or self._round else budget.at_work.discard)(Lane.LINKS)
         deep.tick(link_yield=surface.filed / max(surface.pages, 1))
-        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
-            self._note()
         self._report(self._progress())
         if self._outcome is Outcome.STOPPED:
             return False
@@ -170,8 +171,17 @@ class Crawl:
         await asyncio.to_thread(learner.refile_run, filer, self.run_id, surface.pages)
         await asyncio.to_thread(learner.rank_authorities, self.project)
 
+    async def _keep_in_touch(self) -> None:
+        while True:
+            await asyncio.sleep(_SAVE_SECONDS)
+            self._note()
+            with self.project.store.transaction() as db:
+                wish = runs.wish(db, self.run_id)
+            self.web.budget.paused = wish is Wish.PAUSE
+            if wish is Wish.STOP:
+                self.stop(Outcome.STOPPED)
+
     def _note(self, outcome: str | None = None) -> None:
-        self._saved_at = time.monotonic()
         self.web.save_rests()
         with self.project.store.transaction() as db:
             runs.note(db, self.run_id, self.phase, self.web.budget.total, outcome)

@@ -1,5 +1,6 @@
 """The one road of every request: through Scrapy, and past our gates."""
 
+import asyncio
 import time
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -20,8 +21,6 @@ from bingo.project import Project
 from bingo.store import frontier, hosts
 from bingo.store.frontier import State
 from bingo.urls import host_of, normalize, url_key
-
-OUTSIDE = "its host is not in crawl.allowed_hosts"
 
 
 class Web:
@@ -75,14 +74,16 @@ class Web:
         url, lane = normalize(request.url), request.meta["lane"]
         if url is None:
             raise FetchError("it is not an http or https URL of a usable length", State.REFUSED)
-        if not self._settings.allows_host(url):
-            raise FetchError(OUTSIDE, State.REFUSED)
+        if reason := self._settings.refusal(url) if lane else self._settings.host_refusal(url):
+            raise FetchError(reason, State.REFUSED)
         if request.meta.get("redirect_times") and "place" in request.meta:
             self._refuse_known(url)
         await self._guard(url)
         rest = max(self._settings.delay, await self._robots.check(url) if lane else 0)
         await self.pacer.enter(host_of(url))
         try:
+            while self.budget.paused and not self.budget.closed:
+                await asyncio.sleep(0.1)
             await self._guard(url)  # again, since the resolver may have forgotten the name while we waited
             self._health.check(host_of(url))
             if self.budget.left <= 0:

@@ -47,7 +47,7 @@ def register(project: Project, found: Sequence[Offer], *, invited: bool = False)
 def _is_usable(project: Project, offer: Offer) -> bool:
     action = normalize(offer.service.action)
     may_search = offer.verdict.purpose in (Purpose.SEARCH, Purpose.UNSURE)
-    return bool(may_search and offer.service.inputs and action and project.settings.crawl.allows_host(action))
+    return bool(may_search and offer.service.inputs and action and not project.settings.crawl.refusal(action))
 
 
 def _free_names(db: Db, offer: Offer) -> Iterator[str]:

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.exceptions import ParseError, TOMLKitError
 
-from bingo.settings.schema import Settings, Table
+from bingo.settings.schema import Settings
+from bingo.settings.table import Table
 
 _CURES = {
     "bool_type": "write true or false, without quotes",

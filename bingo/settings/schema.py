@@ -1,14 +1,18 @@
 """What `bingo.toml` may say."""
 
 import re
+import string
 import unicodedata
 from collections import Counter
 from importlib.metadata import entry_points
 from typing import Annotated, Literal, Self
+from urllib.parse import quote
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from bingo.urls import host_matches, host_of, is_web, normalize
+from bingo.settings.site import SiteSettings
+from bingo.settings.table import Table
+from bingo.urls import fits, host_matches, host_of, is_web, normalize
 from classifiers.tree import TopicTree
 
 LONGEST_PATH = 500
@@ -57,6 +61,15 @@ def _host(text: str) -> str:
     return host_of(url) + (":80" if text.endswith(":80") else "")
 
 
+def _pattern(text: str) -> str:
+    """It is spelled as the URLs are that it will meet."""
+    if not text.lower().startswith(("http", "*")):
+        raise ValueError('write a URL with * for any text, such as "https://example.org/shop/*" or "*.pdf"')
+    if "*" not in text:
+        return _url(text)
+    return re.sub(r"^[\w*]+://[^/]*", lambda site: site[0].lower(), quote(text, safe=string.punctuation))
+
+
 def _contact(text: str) -> str:
     """It may be empty until something is fetched, so that a new project can be given its topics."""
     if text and not (text.isascii() and text.isprintable() and ("@" in text or is_web(text))):
@@ -75,19 +88,16 @@ _OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) els
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Path = Annotated[str, AfterValidator(topic_path)]
 _Examples = Annotated[list[Annotated[str, AfterValidator(_example)]], _OneOrMany]
+_Patterns = Annotated[list[Annotated[str, AfterValidator(_pattern)]], _OneOrMany]
 _Threshold = Annotated[float, Field(gt=0, lt=1)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, strict=True, str_strip_whitespace=True, allow_inf_nan=False
-    )
 
 
 class CrawlSettings(Table):
     contact: Annotated[str, AfterValidator(_contact)]
     start: Annotated[list[Annotated[str, AfterValidator(_url)]], _OneOrMany] = []
     allowed_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], _OneOrMany] = []
+    include: _Patterns = []
+    exclude: _Patterns = []
     allow_private_addresses: bool = False
     delay: float = Field(1.0, ge=0)
     max_pages: int = Field(10_000, gt=0)
@@ -97,8 +107,19 @@ class CrawlSettings(Table):
     timeout: float = Field(30.0, gt=0)
     strategy: Annotated[Literal["focused", "paper", "breadth-first"], _AnyCase] = "focused"
 
-    def allows_host(self, url: str) -> bool:
-        return not self.allowed_hosts or any(host_matches(url, host) for host in self.allowed_hosts)
+    def host_refusal(self, url: str) -> str | None:
+        """Why nothing may be requested from a URL's host, if that is so."""
+        if self.allowed_hosts and not any(host_matches(url, host) for host in self.allowed_hosts):
+            return "its host is not in crawl.allowed_hosts"
+        return None
+
+    def refusal(self, url: str) -> str | None:
+        """Why a URL may not be requested, if that is so."""
+        if excluded := next((pattern for pattern in self.exclude if fits(url, pattern)), None):
+            return f'crawl.exclude has "{excluded}"'
+        if self.include and not any(fits(url, pattern) for pattern in self.include):
+            return "it fits no pattern of crawl.include"
+        return self.host_refusal(url)
 
 
 class LearningSettings(Table):
@@ -132,6 +153,7 @@ class Settings(Table):
     crawl: CrawlSettings
     learning: LearningSettings = LearningSettings()
     portals: PortalSettings = PortalSettings()
+    site: SiteSettings = SiteSettings()
     topic: list[TopicSettings] = []
 
     @property

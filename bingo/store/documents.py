@@ -34,7 +34,8 @@ class Stored:
 def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
     """A document that is stored already keeps its source and the time when it was first seen."""
     time = now()
-    common = {"first_seen_at": time, "fetched_at": time, "run_id": run_id, "model_id": 0}
+    times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at", "modified_at"], time)
+    common = times | {"run_id": run_id, "model_id": 0}
     names = ("id", "kind", "url", "source", "media_type", "title", "barrier", "request")
     rows = [common | {name: getattr(document, name) for name in names} for document in batch]
     upsert(db, documents, rows, ["media_type", "title", "barrier", "fetched_at", "model_id"])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -10,6 +11,12 @@ from sqlalchemy import Connection, func, select
 from bingo.store.columns import now
 from bingo.store.models import Phase
 from bingo.store.tables import runs
+
+
+class Wish(StrEnum):
+    RUN = "run"
+    PAUSE = "pause"
+    STOP = "stop"
 
 
 @dataclass(frozen=True)
@@ -21,10 +28,15 @@ class Run:
     phase: str
     requests: int
     outcome: str | None
+    noted_at: datetime
+    wish: Wish
 
 
 def start(db: Connection, settings: Mapping[str, Any]) -> int:
-    db.execute(runs.insert().values(started_at=now(), settings=settings, phase=Phase.EXAMPLES, requests=0))
+    times = {"started_at": now(), "noted_at": now()}
+    db.execute(
+        runs.insert().values(settings=settings, phase=Phase.EXAMPLES, requests=0, wish=Wish.RUN, **times)
+    )
     return int(db.execute(select(func.max(runs.c.id))).scalar_one())
 
 
@@ -34,10 +46,21 @@ def note(db: Connection, run_id: int, phase: Phase, requests: int, outcome: str 
         "phase": phase,
         "requests": requests,
         "outcome": outcome,
+        "noted_at": now(),
         "ended_at": now() if outcome else None,
     }
     db.execute(runs.update().where(runs.c.id == run_id).values(values))
 
 
+def ask(db: Connection, run_id: int, wish: Wish) -> None:
+    """The run does as it is asked within seconds, in whatever process it is."""
+    db.execute(runs.update().where(runs.c.id == run_id).values(wish=wish))
+
+
+def wish(db: Connection, run_id: int) -> Wish:
+    return Wish(db.execute(select(runs.c.wish).where(runs.c.id == run_id)).scalar_one())
+
+
 def latest(db: Connection, count: int) -> list[Run]:
-    return [Run(**row._mapping) for row in db.execute(select(runs).order_by(runs.c.id.desc()).limit(count))]
+    rows = db.execute(select(runs).order_by(runs.c.id.desc()).limit(count))
+    return [Run(**row._asdict() | {"wish": Wish(row.wish)}) for row in rows]

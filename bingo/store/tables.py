@@ -40,6 +40,8 @@ runs = table(
     Column("phase", String(20), nullable=False),
     Column("requests", Integer, nullable=False),
     Column("outcome", Text),
+    Column("noted_at", TIME, nullable=False),  # a living run notes its progress every few seconds
+    Column("wish", String(12), nullable=False),  # what an administrator asks of it
 )
 
 topics = table(
@@ -109,6 +111,8 @@ documents = table(
     Column("barrier", String(100)),
     Column("first_seen_at", TIME, nullable=False),
     Column("fetched_at", TIME, nullable=False),
+    Column("changed_at", TIME, nullable=False),  # when its content was first seen, or seen to have changed
+    Column("modified_at", TIME, nullable=False),  # the server's date for that content, or else the same
     Column("run_id", Integer, ForeignKey("runs.id")),
     Column("request", Integer, nullable=False),  # its number in the run
     Column("model_id", Integer, nullable=False),  # that judged it last; 0: none yet

@@ -12,7 +12,7 @@ from fastapi.middleware.trustedhost import TrustedHostMiddleware
 
 from bingo.crawl.web import Web
 from bingo.errors import BingoError
-from bingo.web import services
+from bingo.web import admin, services
 
 _SECONDS_TO_FINISH = 3
 
@@ -32,6 +32,7 @@ async def run(web: Web, listener: socket.socket) -> None:
     """Serve until a signal closes the budget."""
     app = FastAPI(title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None)
     app.include_router(services.router(web))
+    admin.install(app, web)
     if ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
         # Otherwise any web page could reach it, by pointing a name of its own at this address.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", _host(listener)])

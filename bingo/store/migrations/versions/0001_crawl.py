@@ -19,6 +19,8 @@ def upgrade() -> None:
         sa.Column("phase", sa.String(20), nullable=False),
         sa.Column("requests", sa.Integer, nullable=False),
         sa.Column("outcome", sa.Text),
+        sa.Column("noted_at", TIME, nullable=False),
+        sa.Column("wish", sa.String(12), nullable=False),
         **table_options(),
     )
     op.create_table(
@@ -88,6 +90,8 @@ def upgrade() -> None:
         sa.Column("barrier", sa.String(100)),
         sa.Column("first_seen_at", TIME, nullable=False),
         sa.Column("fetched_at", TIME, nullable=False),
+        sa.Column("changed_at", TIME, nullable=False),
+        sa.Column("modified_at", TIME, nullable=False),
         sa.Column("run_id", sa.Integer, sa.ForeignKey("runs.id")),
         sa.Column("request", sa.Integer, nullable=False),
         sa.Column("model_id", sa.Integer, nullable=False),

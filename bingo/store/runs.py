@@ -1,7 +1,7 @@
 """One row for each run of the crawler."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -63,4 +63,4 @@ def wish(db: Connection, run_id: int) -> Wish:
 
 def latest(db: Connection, count: int) -> list[Run]:
     rows = db.execute(select(runs).order_by(runs.c.id.desc()).limit(count))
-    return [Run(**row._asdict() | {"wish": Wish(row.wish)}) for row in rows]
+    return [replace(Run(**row._mapping), wish=Wish(row.wish)) for row in rows]

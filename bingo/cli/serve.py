@@ -13,12 +13,12 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     project: ProjectOption = HERE,
 ) -> None:
-    """Offer the approved portals and the ontology as Web Services."""
+    """Serve the portal, its administration, the API and the Web Services."""
     from bingo.crawl.engine import errand
     from bingo.project import Project
     from bingo.web.server import address, listen, run
 
     current = Project(project)
     with listen(host, port) as socket:
-        say(f"The services are listed at {address(socket)}/services")
+        say(f"The portal is at {address(socket)}{current.settings.site.prefix}/")
         errand(current, lambda web: run(web, socket), sys.maxsize)

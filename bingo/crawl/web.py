@@ -18,6 +18,7 @@ from bingo.crawl.pacing import Pacer
 from bingo.crawl.replies import BudgetSpentError, FetchError, KnownTargetError, Reply
 from bingo.crawl.robots import AGENT, LONGEST_DELAY, Robots
 from bingo.project import Project
+from bingo.settings import CrawlSettings
 from bingo.store import frontier, hosts
 from bingo.store.frontier import State
 from bingo.urls import host_of, normalize, url_key
@@ -32,12 +33,15 @@ class Web:
         self.pacer = Pacer(is_over=lambda: budget.left <= 0)
         self._health = Health()
         self._crawler = crawler
-        self._settings = project.settings.crawl
         self._robots = Robots(self._fetch_robots)
         self._headers = {
             "User-Agent": f"{AGENT}/{version('bingo-crawler')} (+{self._settings.contact})",
             "Accept-Language": "de, en;q=0.5" if project.settings.language == "german" else "en",
         }
+
+    @property
+    def _settings(self) -> CrawlSettings:
+        return self.project.settings.crawl  # `bingo serve` replaces the project when its file changes
 
     async def fetch(
         self,

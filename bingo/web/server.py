@@ -4,15 +4,12 @@ import contextlib
 import ipaddress
 import socket
 from collections.abc import Iterator
-from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
 
 from bingo.crawl.web import Web
 from bingo.errors import BingoError
-from bingo.web import admin, services
+from bingo.web.app import create
 
 _SECONDS_TO_FINISH = 3
 
@@ -30,14 +27,10 @@ def address(listener: socket.socket) -> str:
 
 async def run(web: Web, listener: socket.socket) -> None:
     """Serve until a signal closes the budget."""
-    app = FastAPI(title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None)
-    app.include_router(services.router(web))
-    admin.install(app, web)
-    if ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-        # Otherwise any web page could reach it, by pointing a name of its own at this address.
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", _host(listener)])
+    host = listener.getsockname()[0]
+    app = create(web, ["localhost", host] if ipaddress.ip_address(host).is_loopback else [])
     config = uvicorn.Config(
-        app, log_config=None, lifespan="off", timeout_graceful_shutdown=_SECONDS_TO_FINISH
+        app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
     )
     await _Server(config, web).serve([listener])
 

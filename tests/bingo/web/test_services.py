@@ -32,7 +32,7 @@ def served(tmp_path_factory):
             command, cwd=folder, env=environment(), stdout=subprocess.PIPE, text=True
         ) as server:
             try:
-                url = server.stdout.readline().split()[-1].removesuffix("/services")
+                url = server.stdout.readline().split()[-1].removesuffix("/")
                 yield SimpleNamespace(url=url, folder=folder, catalogues=catalogues, sites=sites, names=names)
             finally:
                 server.terminate()

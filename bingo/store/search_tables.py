@@ -1,0 +1,20 @@
+"""The tables that serve readers and programs."""
+
+from sqlalchemy import Column, Index, Integer, String, Text
+
+from bingo.store.columns import KEY, TIME
+from bingo.store.tables import table
+
+feedback = table(
+    "feedback",
+    Column("id", Integer, primary_key=True),
+    Column("kind", String(12), nullable=False),
+    Column("state", String(12), nullable=False),
+    Column("given_at", TIME, nullable=False),
+    Column("document_id", KEY),  # no foreign key: the document may be pruned
+    Column("url", Text),
+    Column("topic", Text),
+    Column("better_topic", Text),
+    Column("comment", Text, nullable=False),
+    Index("feedback_by_state", "state", "document_id"),
+)

@@ -1,0 +1,26 @@
+"""The portal, the API, the Web Services and the administration, as one application."""
+
+from collections.abc import Collection
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from bingo.crawl.web import Web
+from bingo.web import admin, failures, services
+from bingo.web.current import Watcher
+from bingo.web.door import Door
+from bingo.web.pages import FOLDER
+
+
+def create(web: Web, names: Collection[str] = ()) -> FastAPI:
+    """With `names`, it answers to no other host names but that of `site.url`."""
+    app = FastAPI(
+        title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None, redirect_slashes=False
+    )
+    app.mount("/static", StaticFiles(directory=FOLDER / "static"))
+    app.include_router(services.router(web))
+    failures.install(app)
+    admin.install(app, web)
+    app.add_middleware(Door, Watcher(web), names)
+    return app

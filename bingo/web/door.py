@@ -1,0 +1,61 @@
+"""What every request passes: the host check, a proxy's prefix, and the security headers of its answer."""
+
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bingo.settings.site import SiteSettings
+from bingo.web.current import Watcher
+
+# A route that sets one of these itself keeps its own.
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+
+
+class Door:
+    """`names` are those of a server on loopback. It answers to no others but that of `site.url`, or else
+    any web page could reach it, by pointing a name of its own at this address.
+    """
+
+    def __init__(self, app: ASGIApp, watcher: Watcher, names: Collection[str]) -> None:
+        self._app = app
+        self._watcher = watcher
+        self._names = names
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        project = await self._watcher.project()
+        site, app = project.settings.site, self._app
+        if not self._answers_to(Headers(scope=scope).get("host", ""), site):
+            app = PlainTextResponse("Unknown host. Behind a proxy, set site.url in bingo.toml.", 400)
+        scope.setdefault("state", {})["project"] = project
+        _mount(scope, site.prefix)
+        await app(scope, receive, send_guarded)
+
+    def _answers_to(self, host: str, site: SiteSettings) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname
+        except ValueError:
+            return False
+        return not self._names or name in {*self._names, urlsplit(site.url or "").hostname} - {None}
+
+
+def _mount(scope: Scope, prefix: str) -> None:
+    """Some proxies pass the prefix on, and some strip it."""
+    path = scope["path"]
+    inner = path.removeprefix(prefix) if f"{path}/".startswith(f"{prefix}/") else path
+    scope.update(root_path=prefix, path=prefix + (inner or "/"))

@@ -1,0 +1,75 @@
+"""Limits on what a stranger may ask for."""
+
+import ipaddress
+import math
+import threading
+import time
+from collections import Counter, deque
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException, Request
+
+from bingo.web.current import project_of
+
+_WINDOW = 60
+_CLIENTS_AT_FULL_RATE = 10
+
+
+class RateLimit:
+    """So many calls a minute for each client, and ten times as many for all together."""
+
+    def __init__(self) -> None:
+        self._calls: deque[tuple[float, str]] = deque()
+        self._counts: Counter[str] = Counter()
+        self._turn = threading.Lock()
+
+    def admit(self, request: Request, per_minute: int) -> None:
+        """Count a call, or raise."""
+        if seconds := self.wait(_client(request), per_minute, time.monotonic()):
+            message = "That was too much at once. Please try again in a minute."
+            raise HTTPException(429, message, {"Retry-After": str(seconds)})
+
+    def wait(self, client: str, per_minute: int, now: float) -> int:
+        """The seconds until the client may call. If there are none, the call is counted."""
+        with self._turn:
+            while self._calls and self._calls[0][0] <= now - _WINDOW:
+                self._counts -= Counter([self._calls.popleft()[1]])
+            if self._counts[client] >= per_minute:
+                return math.ceil(next(at for at, who in self._calls if who == client) + _WINDOW - now)
+            if len(self._calls) >= per_minute * _CLIENTS_AT_FULL_RATE:
+                return math.ceil(self._calls[0][0] + _WINDOW - now)
+            self._calls.append((now, client))
+            self._counts[client] += 1
+            return 0
+
+
+def _client(request: Request) -> str:
+    """Whoever has an IPv6 address has its whole /64."""
+    host = request.client.host if request.client else ""
+    try:
+        address = ipaddress.IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or int(address) >> 64)
+
+
+def is_cross_site(request: Request) -> bool:
+    """Whether a browser sent this on behalf of another site. Other programs send neither header."""
+    if relation := request.headers.get("Sec-Fetch-Site"):
+        return relation not in ("same-origin", "none")
+    origin, public = request.headers.get("Origin"), urlsplit(project_of(request).settings.site.url or "")
+    ours = {request.headers.get("Host"), public.netloc or None}
+    return origin is not None and origin.partition("://")[2] not in ours
+
+
+async def refuse_cross_site(request: Request) -> None:
+    if is_cross_site(request):
+        raise HTTPException(403, "This came from another site, and was not accepted.")
+
+
+async def small_body(request: Request, limit: int) -> bytes:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > limit:
+            raise HTTPException(413, f"The request is larger than the limit of {limit} bytes.")
+    return body

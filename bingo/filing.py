@@ -97,7 +97,7 @@ class Filer:
         documents.note_relevance(db, self.version.id, {d.id: self._relevance(v) for d, v in judged})
         filed = {document.id: document for document, verdict in judged if verdict.filings}
         kept = set() if reindex else index.indexed(db, filed)
-        index.remove(db, set(ids) - kept)
+        index.remove(db, set(ids) - set(filed))
         index.add(db, [index_entry(self.project.analyzer, d) for d in filed.values() if d.id not in kept])
 
     def _shelving(self, document: Stored, filing: Filing) -> Shelving:
@@ -110,7 +110,7 @@ class Filer:
 
 
 def index_entry(analyzer: Analyzer, document: Stored) -> index.Entry:
-    terms = analyzer.terms(document.title) * _TITLE_WEIGHT + analyzer.terms(document.text)
+    terms = [*analyzer.terms(document.title), index.GAP] * _TITLE_WEIGHT + analyzer.terms(document.text)
     if analyzer.has_compounds:
-        terms += [tail for term in dict.fromkeys(terms) for tail in analyzer.tails(term)]
+        terms += [index.GAP, *(tail for term in dict.fromkeys(terms) for tail in analyzer.tails(term))]
     return index.Entry(document.id, document.title, document.text, terms)

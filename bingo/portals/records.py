@@ -152,7 +152,6 @@ class Shelf:
         if self.judge:
             self.judge.filer.file(db, batch, verdicts)
         else:
-            index.remove(db, [stored.id for stored in batch])
             index.add(db, [index_entry(self.project.analyzer, stored) for stored in batch])
         follow(db, self.project.settings.crawl, findings, verdicts)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
+from bingo.store import index
 from bingo.store.documents import Kind
 from bingo.store.frontier import Source
 from bingo.store.statements import chunks, select_in, upsert
@@ -52,16 +53,25 @@ def refile(db: Connection, ids: Collection[int], new: Sequence[Shelving]) -> Non
     if new:
         rows = [vars(one) | {"authority": authority.get((one.document_id, one.topic_id), 0.0)} for one in new]
         db.execute(filings.insert(), rows)
+    moved = authority.keys() ^ {(one.document_id, one.topic_id) for one in new}
+    index.note_refiled(db, {document_id for document_id, _ in moved})
 
 
 def shelve(db: Connection, shelving: Shelving) -> None:
     """File a document anew in one hierarchy, and leave its other filings."""
+    there = exists().where(
+        filings.c.document_id == shelving.document_id, filings.c.topic_id == shelving.topic_id
+    )
+    if not db.scalar(select(there)):
+        index.note_refiled(db, [shelving.document_id])
     upsert(db, filings, [vars(shelving) | {"authority": 0.0}], ["topic_id", "confidence", "authority"])
 
 
 def unshelve(db: Connection, document_id: int, paths: Collection[str]) -> None:
     named = select(topics.c.id).where(topics.c.path.in_(paths))
-    db.execute(filings.delete().where(filings.c.document_id == document_id, filings.c.topic_id.in_(named)))
+    taken = filings.delete().where(filings.c.document_id == document_id, filings.c.topic_id.in_(named))
+    if db.execute(taken).rowcount:
+        index.note_refiled(db, [document_id])
 
 
 def note_authorities(db: Connection, topic_id: int, authorities: Mapping[int, float]) -> None:
@@ -89,10 +99,10 @@ def harvest(db: Connection, run_id: int, width: int) -> dict[str, dict[int, int]
     query = select(topics.c.path, stretch, func.count()).select_from(filings.join(topics).join(documents))
     query = query.where(documents.c.run_id == run_id, documents.c.kind == Kind.PAGE)
     counts: dict[str, dict[int, int]] = defaultdict(dict)
-    for path, index, count in db.execute(
+    for path, number, count in db.execute(
         query.where(documents.c.source != Source.EXAMPLE).group_by("path", "stretch")
     ):
-        counts[path][int(index)] = count
+        counts[path][int(number)] = count
     return counts
 
 

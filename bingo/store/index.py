@@ -11,10 +11,14 @@ from typing import Any
 from sqlalchemy import Connection, Select, column, exists, func, literal_column, select, table
 from sqlalchemy.dialects.mysql import match
 
+from bingo.store import changes
 from bingo.store.statements import chunks, select_in
 from bingo.store.tables import entries, filings
 
+GAP = ""  # among terms, where no phrase may run across
+
 _PREFIX = "zz"
+_LONGEST_TOKEN = 84  # InnoDB ignores longer ones
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,41 @@ def indexed(db: Connection, ids: Collection[int]) -> set[int]:
 
 
 def remove(db: Connection, ids: Collection[int]) -> None:
+    present = indexed(db, ids)
+    _delete(db, present)
+    changes.note(db, present)
+
+
+def add(db: Connection, batch: Iterable[Entry]) -> None:
+    """An entry replaces its document's earlier one, unless they are the same."""
+    rows = {entry.document_id: vars(entry) | {"terms": spelled(entry.terms)} for entry in batch}
+    query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)
+    earlier = {row.document_id: row._asdict() for row in select_in(db, query, entries.c.document_id, rows)}
+    if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
+        _delete(db, new.keys() & earlier.keys())
+        db.execute(entries.insert(), list(new.values()))
+        changes.note(db, new)
+
+
+def note_refiled(db: Connection, ids: Collection[int]) -> None:
+    """Their topics have changed. Those that are not indexed yet will be noted when they are."""
+    changes.note(db, indexed(db, ids))
+
+
+def _delete(db: Connection, ids: Collection[int]) -> None:
     for chunk in chunks(ids):
         db.execute(entries.delete().where(entries.c.document_id.in_(chunk)))
 
 
-def add(db: Connection, batch: Iterable[Entry]) -> None:
-    if rows := [vars(entry) | {"terms": f" {_PREFIX}".join(["", *entry.terms])} for entry in batch]:
-        db.execute(entries.insert(), rows)
+def token(term: str) -> str:
+    """A term in ASCII, so that neither engine's tokenizer or collation has a say."""
+    return f"{_PREFIX}{term}" if term.isascii() else f"zx{term.encode().hex()}"[:_LONGEST_TOKEN]
+
+
+def spelled(terms: Sequence[str]) -> str:
+    """The tokens, with a space on either side of each."""
+    plain = f" {_PREFIX}".join(["", *terms]) + " "
+    return plain if plain.isascii() else " ".join(["", *map(token, terms), ""])
 
 
 def find(

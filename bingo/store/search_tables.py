@@ -18,3 +18,12 @@ feedback = table(
     Column("comment", Text, nullable=False),
     Index("feedback_by_state", "state", "document_id"),
 )
+
+# A line for each time that a document entered the directory, left it, or got another text or topic.
+changes = table(
+    "changes",
+    Column("id", KEY, primary_key=True),
+    Column("document_id", KEY, nullable=False),  # it outlives the document
+    Column("noted_at", TIME, nullable=False),
+    Index("changes_by_time", "noted_at"),
+)

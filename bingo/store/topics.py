@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, select
 
+from bingo.store import changes
 from bingo.store.statements import upsert
 from bingo.store.tables import examples, filings, topics
 from classifiers.tree import within
@@ -42,6 +43,7 @@ def keep_only(db: Connection, paths: Collection[str]) -> None:
         db, topics, [{"path": path, "retired": False} for path in paths if path not in present], ["retired"]
     )
     db.execute(topics.update().where(topics.c.path.not_in(paths)).values(retired=True))
+    changes.note_topics(db, [id_ for path, id_ in present.items() if path not in paths])
     db.execute(filings.delete().where(filings.c.topic_id.in_(select(topics.c.id).where(topics.c.retired))))
 
 
@@ -54,6 +56,7 @@ def move(db: Connection, old: str, new: str) -> None:
             db.execute(examples.delete().where(examples.c.topic_id.in_(namesake)))
             db.execute(topics.delete().where(topics.c.path == moved))
             db.execute(topics.update().where(topics.c.id == id_).values(path=moved))
+            changes.note_topics(db, [id_])
 
 
 def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:

@@ -39,7 +39,6 @@ def move_page(project: Project, url: str, topic: str) -> None:
         topics.teach(db, [*lessons, Example(topic, page.id, Origin.CORRECTION)])
         ids = topics.ids(db)
         directory.shelve(db, Shelving(page.id, ids.get(tree.hierarchy(topic), 0), ids[topic], 1.0))
-        index.remove(db, [page.id])
         index.add(db, [index_entry(project.analyzer, page)])
 
 

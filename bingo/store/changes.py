@@ -1,0 +1,44 @@
+"""The log of changes to the directory, which another index can follow."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Boolean, Connection, column, select, table
+
+from bingo.store.columns import TIME, now
+from bingo.store.search_tables import changes
+from bingo.store.tables import filings
+
+_FEED = table(
+    "bingo_changes",
+    column("number"),
+    column("document_id"),
+    column("noted_at", TIME),
+    column("removed", Boolean),
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    number: int
+    document_id: int
+    noted_at: datetime
+    removed: bool  # by now, whatever this change was
+
+
+def note(db: Connection, document_ids: Collection[int]) -> None:
+    if document_ids:
+        time = now()
+        db.execute(changes.insert(), [{"document_id": id_, "noted_at": time} for id_ in document_ids])
+
+
+def note_topics(db: Connection, topic_ids: Collection[int]) -> None:
+    """All that is filed under these topics has changed."""
+    if topic_ids:
+        note(db, set(db.scalars(select(filings.c.document_id).where(filings.c.topic_id.in_(topic_ids)))))
+
+
+def after(db: Connection, number: int, limit: int) -> list[Change]:
+    query = select(_FEED).where(_FEED.c.number > number).order_by(_FEED.c.number)
+    return [Change(*row) for row in db.execute(query.limit(limit))]

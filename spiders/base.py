@@ -27,12 +27,13 @@ class ProjectSpider(Spider):
         crawler: Crawler,
         project: Project | str | None = None,
         max_pages: int | str | None = None,
+        needs_contact: bool = True,
         **arguments: Any,
     ) -> Self:
         """From `scrapy crawl`, the arguments come as text, and `project` is a folder."""
         if not isinstance(project, Project):
             project = Project(Path(project or os.environ.get("BINGO_PROJECT", ".")))
-        if not project.settings.crawl.contact:
+        if needs_contact and not project.settings.crawl.contact:
             cure = 'Write where site owners reach you, as "mailto:you@example.org".'
             raise InputError(f"crawl.contact in bingo.toml is empty. {cure}")
         spider = super().from_crawler(crawler, **arguments)

@@ -1,14 +1,11 @@
 """`bingo page` and `bingo retrain`: correcting the directory."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say
 from bingo.cli.topic import TopicArgument
-
-if TYPE_CHECKING:
-    from bingo.crawl.web import Web
 
 app = typer.Typer(no_args_is_help=True, help="Correct where a page is filed.")
 
@@ -19,10 +16,11 @@ _NEXT = "`bingo retrain`, or the next crawl, carries the lesson to the other pag
 def move(url: str, topic: TopicArgument, project: ProjectOption = HERE) -> None:
     """File a fetched page under a topic, and make it an example there."""
     from bingo.project import Project
-    from bingo.tuning.corrections import move_page
+    from bingo.tuning.corrections import move_page, page_id
 
     opened = Project(project)
-    move_page(opened, url, path := opened.topic(topic))
+    path = opened.topic(topic)
+    move_page(opened, page_id(opened, url), path)
     say(f"It is filed under {path}, as an example. {_NEXT}")
 
 
@@ -34,32 +32,53 @@ def reject(
 ) -> None:
     """Take a page out of the directory, and make it a counterexample."""
     from bingo.project import Project
-    from bingo.tuning.corrections import reject_page
+    from bingo.tuning.corrections import page_id, reject_page
 
     opened = Project(project)
     path = opened.topic(topic) if topic else None
-    reject_page(opened, url, path)
+    reject_page(opened, page_id(opened, url), path)
     say(f"It is a counterexample of {path or 'every topic'}. {_NEXT}")
 
 
-def retrain(json: JsonOption = False, project: ProjectOption = HERE) -> None:
-    """Learn again and refile all stored pages. Only examples that are new are fetched."""
-    from bingo.crawl.engine import errand
-    from bingo.crawl.seeds import sow
+@app.command()
+def remove(
+    target: Annotated[str, typer.Argument(metavar="URL|HOST", help="In a URL, * stands for any text.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")] = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Delete a page or a whole host from the store, and never fetch it again."""
     from bingo.project import Project
-    from bingo.tuning.corrections import filed_topics, moves, refile_all
+    from bingo.tuning import removal
 
-    async def job(web: "Web") -> None:
-        refile_all((await sow(web)).filer)
+    found = (removal.plan if dry_run else removal.remove)(Project(project), target)
+    say(f"{'Would remove' if dry_run else 'Removed'} {found}.")
+    say(f"crawl.exclude {'would gain' if dry_run else 'has'} {', '.join(found.patterns)}")
 
-    opened = Project(project)
-    with opened.lock():
-        before = filed_topics(opened)
-        errand(opened, job)
-        moved = moves(before, filed_topics(opened)).most_common()
+
+def retrain(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would move.")] = False,
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Learn again and refile all that is stored. Only examples that are new are fetched."""
+    from bingo.crawl.engine import errand
+    from bingo.project import Project
+    from bingo.tuning import retraining
+
+    moves = errand(Project(project), retraining.trial if dry_run else retraining.retrain)
     if json:
-        print_json({"from": move.old, "to": move.new, "pages": count} for move, count in moved)
-    elif moved:
-        print_table(["From", "To", "Pages"], [(move.old, move.new, count) for move, count in moved])
+        print_json(
+            {
+                "from": move.old,
+                "to": move.new,
+                "pages": move.pages,
+                "records": move.records,
+                "some": move.some,
+            }
+            for move in moves
+        )
+    elif moves:
+        rows = [(move.old, move.new, move.pages, move.records) for move in moves]
+        print_table(["From", "To", "Pages", "Records"], rows)
     else:
-        say("No page has moved.")
+        say("No page would move." if dry_run else "No page has moved.")

@@ -1,6 +1,7 @@
 """`bingo serve`"""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -14,11 +15,12 @@ def serve(
     project: ProjectOption = HERE,
 ) -> None:
     """Serve the portal, its administration, the API and the Web Services."""
-    from bingo.crawl.engine import errand
+    from bingo.crawl.engine import run_spider
     from bingo.project import Project
     from bingo.web.server import address, listen, run
 
     current = Project(project)
     with listen(host, port) as socket:
         say(f"The portal is at {address(socket)}{current.settings.site.prefix}/")
-        errand(current, lambda web: run(web, socket), sys.maxsize)
+        job = partial(run, listener=socket)  # a new project gets its contact in the administration
+        run_spider("errand", project=current, job=job, max_pages=sys.maxsize, needs_contact=False)

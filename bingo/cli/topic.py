@@ -66,11 +66,9 @@ def as_setting(project: "Project", entry: str) -> str:
 def remove(path: TopicArgument, project: ProjectOption = HERE) -> None:
     """Remove a topic and those below it. Their documents stay stored, and are filed again."""
     from bingo.project import Project
-    from bingo.settings import topics
+    from bingo.tuning.corrections import remove_topic
 
-    opened = Project(project)
-    with opened.lock():
-        topics.remove(opened.folder, path := opened.topic(path))
+    path = remove_topic(Project(project), path)
     say(f"Removed {path}. The next crawl, or `bingo retrain`, files its documents again.")
 
 
@@ -99,7 +97,10 @@ def import_(
     from bingo.tuning.imports import read_topics
 
     opened = Project(project)
-    found = read_topics(source, under)
+    imported = read_topics(source, under)
+    for remark in imported.remarks:
+        warn(remark)
+    found = imported.topics
     new = [new_topic(path=path, examples=[as_setting(opened, one) for one in found[path]]) for path in found]
     topics.add(opened.folder, new)
     print_table(["Topic", "Examples"], [(topic.path, len(topic.examples)) for topic in new])

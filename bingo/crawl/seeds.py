@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
@@ -41,7 +41,12 @@ async def ready_filer(web: Web) -> Filer:
         raise
 
 
-async def sow(web: Web, run_id: int | None = None, start: Sequence[str] = ()) -> Seeding:
+async def sow(
+    web: Web,
+    run_id: int | None = None,
+    start: Sequence[str] = (),
+    filer_of: Callable[[Project], Filer] = current_filer,
+) -> Seeding:
     """Pages that were fetched in an earlier run are taken from the store."""
     project = web.project
     if not project.tree.topics:
@@ -59,7 +64,7 @@ async def sow(web: Web, run_id: int | None = None, start: Sequence[str] = ()) ->
     if run_id:
         visits += await _climb(web, run_id, leading)
     examples.enrol(project, given)
-    filer = await asyncio.to_thread(current_filer, project)
+    filer = await asyncio.to_thread(filer_of, project)
     _report_gaps(filer)
     landed = [one.document.url for one in visits if one.document]
     return Seeding(filer, visits, frozenset(map(host_of, [*leading, *start, *landed])) - {""})

@@ -34,9 +34,12 @@ class Web:
         self._health = Health()
         self._crawler = crawler
         self._robots = Robots(self._fetch_robots)
-        self._headers = {
+
+    @property
+    def _headers(self) -> dict[str, str]:
+        return {
             "User-Agent": f"{AGENT}/{version('bingo-crawler')} (+{self._settings.contact})",
-            "Accept-Language": "de, en;q=0.5" if project.settings.language == "german" else "en",
+            "Accept-Language": "de, en;q=0.5" if self.project.settings.language == "german" else "en",
         }
 
     @property
@@ -78,6 +81,8 @@ class Web:
         url, lane = normalize(request.url), request.meta["lane"]
         if url is None:
             raise FetchError("it is not an http or https URL of a usable length", State.REFUSED)
+        if not self._settings.contact:
+            raise FetchError("crawl.contact in bingo.toml is empty", State.REFUSED)
         if reason := self._settings.refusal(url) if lane else self._settings.host_refusal(url):
             raise FetchError(reason, State.REFUSED)
         if request.meta.get("redirect_times") and "place" in request.meta:

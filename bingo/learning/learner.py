@@ -11,7 +11,7 @@ from bingo.project import Project
 from bingo.store import directory, documents, links, models, topics
 from bingo.store.models import Phase
 from bingo.store.topics import Example, Origin
-from classifiers.archetypes import Method, retrain
+from classifiers.archetypes import Method, Round, retrain
 from classifiers.hits import authorities
 from classifiers.linear import registered
 
@@ -37,14 +37,19 @@ def stored_filer(project: Project) -> Filer | None:
     return Filer.stored(project, version) if version and version.teaching == _teaching(project) else None
 
 
-def learn(project: Project, phase: Phase) -> Filer:
-    """One round: choose archetypes, train, and store the model."""
+def train(project: Project) -> Round:
+    """Choose archetypes and train, but store nothing."""
     syllabus = gather(project)
     if not syllabus.lessons:
         raise BingoError("No example could be used, so there is nothing to learn from.")
     with project.store.transaction() as db:
         graph = links.pairs_leaving(db, syllabus.texts)
-    result = retrain(syllabus, graph, registered(project.settings.learning.classifier), method(project))
+    return retrain(syllabus, graph, registered(project.settings.learning.classifier), method(project))
+
+
+def learn(project: Project, phase: Phase) -> Filer:
+    """One round of training, whose model is stored."""
+    result = train(project)
     for topic in result.undone:
         log.debug("The archetypes of %s made it worse, and were dropped.", topic)
     archetypes = [

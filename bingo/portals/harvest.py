@@ -22,7 +22,7 @@ async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:
     with project.lock():
         with project.store.transaction() as db:
             run_id = runs.start(db, project.settings.model_dump(exclude={"database"}))
-        outcome = "failed"
+        outcome, heartbeat = "failed", asyncio.create_task(_keep_in_touch(web, run_id))
         try:
             asked = await _harvest(web, run_id, only)
             outcome = (
@@ -33,6 +33,7 @@ async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:
                 else Outcome.BUDGET
             )
         finally:
+            heartbeat.cancel()
             with project.store.transaction() as db:
                 runs.note(db, run_id, Phase.HARVESTING, web.budget.total, outcome)
     with project.store.transaction() as db:
@@ -45,6 +46,16 @@ def check(asked: Sequence[Portal]) -> None:
         raise InputError("No approved portal is there to harvest. `bingo portal list` shows their states.")
     if all(portal.problem for portal in asked):
         raise BingoError(f"No portal answered. {asked[0].name}: {asked[0].problem}.")
+
+
+async def _keep_in_touch(web: Web, run_id: int) -> None:
+    while True:
+        await asyncio.sleep(1)
+        with web.project.store.transaction() as db:
+            runs.note(db, run_id, Phase.HARVESTING, web.budget.total)
+            wish = runs.wish(db, run_id)
+        web.budget.paused = wish is runs.Wish.PAUSE
+        web.budget.closed |= wish is runs.Wish.STOP
 
 
 async def _harvest(web: Web, run_id: int, only: Portal | None) -> list[int]:

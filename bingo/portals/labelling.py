@@ -1,16 +1,19 @@
-"""What an administrator does with a portal's wrapper: rename its fields, or give a labelled one."""
+"""What an administrator does with a portal's wrapper: rename its fields, or label pages for a new one."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from bingo import files
+from bingo import files, wrappers
 from bingo.errors import InputError
+from bingo.portals.upkeep import MOST_SAMPLES
 from bingo.project import Project
 from bingo.store import portal_queries, portal_records, portal_wrappers, portals
-from bingo.store.portal_wrappers import Version
+from bingo.store.portal_wrappers import Sample, Version
 from bingo.store.portals import Portal
-from portal_wrapping.wrappers import Wrapper, WrapperError
+from bingo.urls import key
+from bingo.wrappers.files import as_input_error
+from portal_wrapping.wrappers import Record, Wrapper, WrapperError
 
 _FIXED_FIELDS = ("title", "url")
 
@@ -60,13 +63,46 @@ def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
         portals.change(db, portal.id, unwrapped=None, renames={}, off_topic_for=None)
 
 
-def write_samples(project: Project, portal: Portal, folder: Path) -> list[Path]:
-    """The stored result pages, each beside what the present wrapper reads from it, as labels to correct."""
+def keep_sample(project: Project, portal: Portal, page: Sample) -> None:
+    """Store a result page for labelling, in place of the oldest or of one with the same query."""
+    with project.store.transaction() as db:
+        empty, samples = portal_wrappers.samples(db, portal.id)
+        kept = [*(each for each in samples if each.query != page.query), page]
+        portal_wrappers.save_samples(db, portal.id, empty, kept[-MOST_SAMPLES:])
+
+
+def stored_pages(project: Project, portal: Portal) -> dict[str, Sample]:
+    """By a digest, since a harvest may replace them while they are being labelled."""
     with project.store.transaction() as db:
         samples = portal_wrappers.samples(db, portal.id)[1]
-        wrapper = next(
-            (Wrapper.from_json(each.data) for each in portal_wrappers.versions(db, portal.id, 1)), None
-        )
+    return {f"{abs(key(sample.html)):x}": sample for sample in samples}
+
+
+def present_wrapper(project: Project, portal: Portal) -> Wrapper | None:
+    with project.store.transaction() as db:
+        return next((Wrapper.from_json(v.data) for v in portal_wrappers.versions(db, portal.id, 1)), None)
+
+
+def learn(pages: Mapping[str, Sample], labels: Mapping[str, Sequence[Record]]) -> tuple[Wrapper, list[str]]:
+    """The wrapper for the records that are labelled on some of the pages, and remarks on it."""
+    if labels.keys() - pages.keys():
+        raise InputError("A harvest has replaced the labelled pages. Reload, and label the new ones.")
+    labelled = [
+        wrappers.Sample(page.html, labels[digest], f"Page {number}")
+        for number, (digest, page) in enumerate(pages.items(), 1)
+        if labels.get(digest)
+    ]
+    if not labelled:
+        raise InputError("Nothing is labelled yet. Click the title of the first result.")
+    others = [page.html for digest, page in pages.items() if not labels.get(digest)]
+    with as_input_error():
+        wrapper = wrappers.induce(labelled, unlabelled=others)
+        return wrapper, list(wrappers.review(wrapper, labelled))
+
+
+def write_samples(project: Project, portal: Portal, folder: Path) -> list[Path]:
+    """The stored result pages, each beside what the present wrapper reads from it, as labels to correct."""
+    samples, wrapper = stored_pages(project, portal).values(), present_wrapper(project, portal)
     if not samples:
         raise InputError(f'No result pages of "{portal.name}" are stored yet. Harvest it first.')
     pages = [folder / f"{portal.name}-{number}.html" for number in range(1, len(samples) + 1)]

@@ -18,7 +18,7 @@ from bingo.store.documents import Kind, Stored
 from bingo.store.frontier import Place, Source
 from bingo.store.portal_records import Entry
 from bingo.store.portals import Portal
-from bingo.urls import key, resolve, url_key
+from bingo.urls import fits, key, resolve, url_key
 from portal_wrapping.forms.reading import base_address
 from portal_wrapping.identity import echoes, without
 from portal_wrapping.wrappers import Record
@@ -77,6 +77,8 @@ class Shelf:
         users = Counter(url for url, _ in set(zip(urls, titles, strict=True)))
         distinct = {}
         for record, url, title in zip(titled, urls, titles, strict=True):
+            if url and any(fits(urldefrag(url).url, each) for each in self.project.settings.crawl.exclude):
+                continue
             parts = (_text(value) for name, value in record.items() if name not in ("title", "url"))
             text = "\n".join(filter(None, parts))[:_LONGEST_TEXT]
             mark = _address_mark(portal, url) if url and users[url] == 1 else f"{portal.id} {title}\n{text}"

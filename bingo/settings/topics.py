@@ -1,6 +1,7 @@
 """Editing the topics in `bingo.toml`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import tomlkit
 
 from bingo.settings.file import edit
 from bingo.settings.schema import TopicSettings, topic_path
+from bingo.urls import normalize
 from classifiers.tree import within
 
 
@@ -18,11 +20,48 @@ def add(folder: Path, topics: Iterable[TopicSettings]) -> None:
         by_path = {topic_path(table["path"]): table for table in tables}
         for topic in topics:
             table = by_path.get(topic.path) or tomlkit.table().add("path", topic.path)
-            _extend(table, "examples", topic.examples)
-            _extend(table, "counterexamples", topic.counterexamples)
+            extend(table, "examples", topic.examples)
+            extend(table, "counterexamples", topic.counterexamples)
             table.update(topic.model_dump(include={"query", "threshold"}, exclude_defaults=True))
             if topic.path not in by_path:
                 tables.append(by_path.setdefault(topic.path, table))
+
+
+def describe(folder: Path, topic: TopicSettings, *, is_hierarchy: bool) -> None:
+    """Set a topic's query and threshold, or clear them, and whether it files pages independently."""
+    with edit(folder) as document:
+        tables = _tables(document)
+        if not any(topic_path(table["path"]) == topic.path for table in tables):
+            tables.append(tomlkit.table().add("path", topic.path))
+        table = next(table for table in tables if topic_path(table["path"]) == topic.path)
+        for key, value in topic.model_dump(include={"query", "threshold"}).items():
+            if value:
+                table[key] = value
+            else:
+                table.pop(key, None)
+        names = [topic_path(name) for name in _listed(document.get("hierarchies", []))]
+        if not is_hierarchy:
+            _replace_hierarchy(document, topic.path, None)
+        elif topic.path not in names:
+            document["hierarchies"] = [*names, topic.path]
+
+
+def drop_examples(folder: Path, is_dropped: Callable[[str, str], bool]) -> None:
+    """Remove the examples and counterexamples that a function of their topic and entry picks."""
+    with edit(folder) as document:
+        for table in document.get("topic", []):
+            for key in ("examples", "counterexamples"):
+                drop(table, key, partial(is_dropped, topic_path(table["path"])))
+
+
+def drop(table: Any, key: str, is_dropped: Callable[[str], bool]) -> None:
+    """Remove entries from a list in place, which keeps the comments of the others."""
+    for index, entry in reversed(list(enumerate(_listed(table.get(key, []))))):
+        if is_dropped(normalize(entry.strip()) or entry.strip()):
+            if isinstance(table[key], str):
+                del table[key]
+            else:
+                del table[key][index]
 
 
 def remove(folder: Path, path: str) -> None:
@@ -54,7 +93,7 @@ def _listed(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else list(value)
 
 
-def _extend(table: Any, key: str, entries: Sequence[str]) -> None:
+def extend(table: Any, key: str, entries: Sequence[str]) -> None:
     present = _listed(table.get(key, []))
     known = set(present)
     if new := [entry for entry in dict.fromkeys(entries) if entry not in known]:

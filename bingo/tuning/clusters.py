@@ -50,7 +50,7 @@ def adopt(project: Project, topic: str, found: Sequence[Group], number: int, nam
         counterexamples=_entries([page for page in others if page], 2 * _EXAMPLES),
     )
     if subtopic.path in project.tree.topics:
-        raise InputError(f'There is a topic "{subtopic.path}" already. Choose another with --name.')
+        raise InputError(f'There is a topic "{subtopic.path}" already. Give the group another name.')
     topic_settings.add(project.folder, [subtopic])
     return subtopic
 

@@ -1,11 +1,7 @@
 """Correcting the directory. Nothing here needs a new crawl."""
 
-from collections import Counter
-from dataclasses import dataclass
-
 from bingo.errors import InputError
-from bingo.filing import Filer, index_entry
-from bingo.learning import learner
+from bingo.filing import index_entry
 from bingo.project import Project
 from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
@@ -17,19 +13,24 @@ from bingo.urls import normalize, url_key
 from classifiers.tree import within
 
 
-@dataclass(frozen=True)
-class Move:
-    old: str | None
-    new: str | None
+def page_id(project: Project, url: str) -> int:
+    """The stored page at an address, or behind its redirect."""
+    id_ = url_key(normalize(url) or f"file:{url.removeprefix('file:')}")
+    with project.store.transaction() as db:
+        place = frontier.places(db, [id_]).get(id_)
+        id_ = (place and place.redirect_id) or id_
+        if documents.titles(db, [id_]):
+            return id_
+    raise InputError(f"{url} is not among the stored pages. To teach from it, use `bingo topic add`.")
 
 
-def move_page(project: Project, url: str, topic: str) -> None:
+def move_page(project: Project, id_: int, topic: str) -> None:
     """File a page under a topic for good. It becomes an example there, and a counterexample where it was."""
     tree = project.tree
     with project.lock(), project.store.transaction() as db:
-        page = _stored_page(db, url)
+        page = _stored(db, id_)
         if page.barrier:
-            raise InputError(f"{url} cannot be an example: it is {page.barrier}.")
+            raise InputError(f"{page.url} cannot be an example: it is {page.barrier}.")
         (listing,) = directory.listings(db, [page.id])
         left = [old for old in listing.topics if tree.hierarchy(old) == tree.hierarchy(topic)]
         lessons = [Example(old, page.id, Origin.CORRECTION, False) for old in left if not within(topic, old)]
@@ -42,10 +43,10 @@ def move_page(project: Project, url: str, topic: str) -> None:
         index.add(db, [index_entry(project.analyzer, page)])
 
 
-def reject_page(project: Project, url: str, topic: str | None) -> None:
+def reject_page(project: Project, id_: int, topic: str | None) -> None:
     """Take a page out of a topic, or out of all."""
     with project.lock(), project.store.transaction() as db:
-        page = _stored_page(db, url)
+        page = _stored(db, id_)
         (listing,) = directory.listings(db, [page.id])
         tops = [path for path in project.tree.topics if "/" not in path]
         rejected = [topic] if topic else list(dict.fromkeys([*listing.topics, *tops]))
@@ -57,13 +58,17 @@ def reject_page(project: Project, url: str, topic: str | None) -> None:
             index.remove(db, [page.id])
 
 
-def _stored_page(db: Db, url: str) -> Stored:
-    id_ = url_key(normalize(url) or f"file:{url.removeprefix('file:')}")
-    place = frontier.places(db, [id_]).get(id_)
-    id_ = (place and place.redirect_id) or id_
+def withdraw(project: Project, id_: int, topic: str) -> None:
+    """Take a correction back. The page stays where it is until the next retraining."""
+    with project.lock(), project.store.transaction() as db:
+        topics.keep_only(db, project.tree.topics)
+        topics.forget(db, [Example(topic, id_, Origin.CORRECTION)])
+
+
+def _stored(db: Db, id_: int) -> Stored:
     if page := documents.load(db, [id_]).get(id_):
         return page
-    raise InputError(f"{url} is not among the stored pages. To teach from it, use `bingo topic add`.")
+    raise InputError("This page is no longer stored.")
 
 
 def move_topic(project: Project, typed_old: str, typed_new: str) -> str:
@@ -78,22 +83,7 @@ def move_topic(project: Project, typed_old: str, typed_new: str) -> str:
     return new
 
 
-def filed_topics(project: Project) -> dict[int, str | None]:
-    with project.store.transaction() as db:
-        return {page.id: page.topic for page in directory.all_pages(db, filed_only=True)}
-
-
-def refile_all(filer: Filer) -> None:
-    """Make the whole directory agree with a model that has seen the stored pages."""
-    project, version = filer.project, filer.version
-    with project.store.transaction() as db:
-        unseen = documents.count(db) > version.pages
-    if unseen:
-        filer = learner.learn(project, version.phase)
-    learner.refile(filer, filer.version.id)
-    learner.rank_authorities(project)
-
-
-def moves(before: dict[int, str | None], after: dict[int, str | None]) -> Counter[Move]:
-    pairs = (Move(before.get(id_), after.get(id_)) for id_ in before.keys() | after.keys())
-    return Counter(move for move in pairs if move.old != move.new)
+def remove_topic(project: Project, typed: str) -> str:
+    with project.lock():
+        topic_settings.remove(project.folder, path := project.topic(typed))
+    return path

@@ -2,10 +2,10 @@
 
 import csv
 import io
-import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from bingo.errors import InputError
@@ -15,36 +15,49 @@ from bingo.settings import new_topic
 from bingo.tuning.bookmarks import bookmarks
 from bingo.urls import is_web, normalize
 
-log = logging.getLogger(__name__)
-
 MOST_EXAMPLES = 10_000
 _TOPIC_HEADINGS = {"topic", "topics", "path", "category", "folder", "thema", "themen", "kategorie", "ordner"}
 
 Row = tuple[int, list[str]]  # with its line number
 
 
-def read_topics(source: Path, under: str = "") -> dict[str, list[str]]:
-    """Examples by topic path, in the order found."""
+@dataclass(frozen=True)
+class Import:
+    topics: Mapping[str, list[str]]  # examples by topic path, in the order found
+    remarks: Sequence[str]  # on what was left out
+
+
+def read_topics(source: Path, under: str = "") -> Import:
+    if not source.is_dir():
+        return parse_topics(str(source), read_text(source), under)
+    pairs = (("/".join(file.parent.relative_to(source).parts), str(file)) for file in files_in(source))
+    return _gather(str(source), pairs, under, [])
+
+
+def parse_topics(source: str, text: str, under: str = "") -> Import:
+    """Bookmarks or CSV, which messages call `source`. All their examples are URLs."""
+    remarks: list[str] = []
+    return _gather(source, _pairs(source, text, remarks), under, remarks)
+
+
+def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: list[str]) -> Import:
     topics: dict[str, dict[str, None]] = {}
     homeless = 0
-    for count, (topic, example) in enumerate(_pairs(source), 1):
+    for count, (topic, example) in enumerate(pairs, 1):
         if count > MOST_EXAMPLES:
             raise InputError(f"{source} has more than the limit of {MOST_EXAMPLES} examples.")
         if topic or under:
             topics.setdefault(new_topic(path=f"{under.strip(' /')}/{topic}").path, {})[example] = None
         else:
             homeless += 1
-    if homeless:
-        log.warning("%d in no folder were left out. --under TOPIC takes them in.", homeless)
+    left_out = f"{homeless} in no folder were left out: name a topic to put them under." if homeless else ""
     if not topics:
-        raise InputError(f"{source} holds no example in a topic.")
-    return {path: list(examples) for path, examples in topics.items()}
+        raise InputError(f"{source} holds no example in a topic. {left_out}".strip())
+    found = {path: list(examples) for path, examples in topics.items()}
+    return Import(found, [*remarks, left_out] if left_out else remarks)
 
 
-def _pairs(source: Path) -> Iterator[tuple[str, str]]:
-    if source.is_dir():
-        return (("/".join(file.parent.relative_to(source).parts), str(file)) for file in files_in(source))
-    text = read_text(source)
+def _pairs(source: str, text: str, remarks: list[str]) -> Iterator[tuple[str, str]]:
     if "\0" in text[:4096] or text.lstrip().startswith("{"):
         raise InputError(
             f"{source} is neither CSV nor HTML. Save a spreadsheet as CSV, and bookmarks as HTML."
@@ -52,10 +65,10 @@ def _pairs(source: Path) -> Iterator[tuple[str, str]]:
     if text.lstrip().startswith("<"):
         found = ((folders, normalize(address)) for folders, address in bookmarks(text))
         return (("/".join(name.replace("/", "-") for name in folders), url) for folders, url in found if url)
-    return _from_csv(source, text)
+    return _from_csv(source, text, remarks)
 
 
-def _from_csv(source: Path, text: str) -> Iterator[tuple[str, str]]:
+def _from_csv(source: str, text: str, remarks: list[str]) -> Iterator[tuple[str, str]]:
     rows = max((_rows(source, text, delimiter) for delimiter in "\t;,"), key=_fit)
     addresses = Counter(column for _, cells in rows for column, cell in enumerate(cells) if is_web(cell))
     if not addresses or not _fit(rows):
@@ -68,7 +81,7 @@ def _from_csv(source: Path, text: str) -> Iterator[tuple[str, str]]:
     for line, cells in body:
         topic, address = _cell(cells, topic_column), _cell(cells, url_column)
         if not address and not any(map(is_web, cells)):
-            log.warning("%s, line %d has no URL, and was left out.", source, line)
+            remarks.append(f"{source}, line {line} has no URL, and was left out.")
         elif not (url := normalize(address)):
             raise InputError(
                 f'{source}, line {line}: "{address}" is not a URL that starts with http:// or https://.'
@@ -79,7 +92,7 @@ def _from_csv(source: Path, text: str) -> Iterator[tuple[str, str]]:
             yield topic, url
 
 
-def _rows(source: Path, text: str, delimiter: str) -> list[Row]:
+def _rows(source: str, text: str, delimiter: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         return [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
@@ -92,7 +105,7 @@ def _fit(rows: Sequence[Row]) -> int:
     return sum(any(map(is_web, cells)) and len(list(filter(None, cells))) > 1 for _, cells in rows)
 
 
-def _topic_column(source: Path, heading: Sequence[str], body: Sequence[Row], url_column: int) -> int:
+def _topic_column(source: str, heading: Sequence[str], body: Sequence[Row], url_column: int) -> int:
     for column, name in enumerate(heading):
         if name.casefold() in _TOPIC_HEADINGS and column != url_column:
             return column

@@ -24,6 +24,7 @@ _REASONS = {
 
 @dataclass(frozen=True)
 class Mention:
+    id: int
     url: str | None
     title: str
     value: float | None  # a confidence; for an authority, its authority
@@ -71,16 +72,17 @@ class _Assessment:
         self._relevance = documents.relevance(db, documents.recent(db, _PAGES_LOOKED_AT))
 
     def report(self) -> Report:
-        missed = [one for one in self._examples if not self._is_inside(one.document_id)]
+        learned = [one for one in self._examples if one.document_id in self._filer.model.held_out]
+        missed = [one for one in learned if not self._is_inside(one.document_id)]
         strays = [one for one in self._outsiders.values() if self._is_inside(one.document_id)]
-        found, measurable = len(self._examples) - len(missed), len(self._examples) > 1
+        found, measurable = len(learned) - len(missed), len(learned) > 1
         cited = directory.best_pages(self._db, self._filer.topic_ids[self._topic], _LISTED, by="authority")
         return Report(
             self._topic,
             self._filer.thresholds[self._topic],
             self._words(),
             found / (found + len(strays)) if measurable and self._outsiders and (found or strays) else None,
-            found / len(self._examples) if measurable else None,
+            found / len(learned) if measurable else None,
             self._confusion(missed, strays),
             self._mentions(self._examples),
             self._mentions(self._counterexamples),
@@ -89,7 +91,7 @@ class _Assessment:
                 self._mentions(self._archetypes), key=lambda mention: (mention.note, -(mention.value or 0))
             ),
             [
-                Mention(p.url, p.title, p.authority)
+                Mention(p.id, p.url, p.title, p.authority)
                 for p in directory.listings(self._db, cited)
                 if p.authority
             ],
@@ -116,6 +118,7 @@ class _Assessment:
         pages = {page.id: page for page in directory.listings(self._db, [one.document_id for one in lessons])}
         return [
             Mention(
+                one.document_id,
                 pages[one.document_id].url,
                 pages[one.document_id].title,
                 self._unseen(one.document_id).get(self._topic, one.value),
@@ -159,6 +162,7 @@ class _Assessment:
         nearest = nsmallest(_LISTED, open_, key=lambda id_: abs(open_[id_] - threshold))
         return [
             Mention(
+                page.id,
                 page.url,
                 page.title,
                 open_[page.id],

@@ -39,7 +39,7 @@ BOOKMARKS = f"""<!DOCTYPE NETSCAPE-Bookmark-file-1>
 
 def read(folder, content, under=""):
     (folder / "list").write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_topics(folder / "list", under)
+    return read_topics(folder / "list", under).topics
 
 
 @pytest.mark.parametrize(
@@ -61,9 +61,9 @@ def test_a_list_as_it_is_really_saved_gives_the_same_topics(tmp_path, saved):
     assert read(tmp_path, saved) == TOPICS
 
 
-def test_bookmarks_in_no_folder_need_a_topic_to_go_under(tmp_path, caplog):
+def test_bookmarks_in_no_folder_need_a_topic_to_go_under(tmp_path):
     read(tmp_path, BOOKMARKS)
-    assert "1 in no folder were left out" in caplog.text
+    assert "1 in no folder were left out" in read_topics(tmp_path / "list").remarks[0]
     assert read(tmp_path, BOOKMARKS, under="All")["All"] == ["https://example.org/loose"]
 
 

@@ -74,7 +74,10 @@ def test_corrections_hold_at_once_and_teach_the_next_model(site, tmp_path):
     assert OWLS[0] in found[None]
     assert {hit["url"] for hit in rows(tmp_path, "search", "mayor", "--json")} <= set(map(site.url, TOWN[:5]))
 
-    assert {"from": None, "to": "Stars", "pages": 25} in rows(tmp_path, "retrain", "--json")
+    foreseen = rows(tmp_path, "retrain", "--dry-run", "--json")
+    assert (None, "Stars", 25) in [(move["from"], move["to"], move["pages"]) for move in foreseen]
+    assert directory(tmp_path, site) == found
+    assert rows(tmp_path, "retrain", "--json") == foreseen
     found = directory(tmp_path, site)
     assert found["Stars"] == {*STARS, *TOWN, GULLS[9]}
     assert OWLS[0] in found[None]

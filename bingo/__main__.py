@@ -1,0 +1,5 @@
+"""`python -m bingo`, by which the server starts commands in its own environment."""
+
+from bingo.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Who may administer a project, and how its crawls are set up, started and watched."""

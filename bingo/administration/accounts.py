@@ -1,0 +1,103 @@
+"""Passwords for people and tokens for programs. There is none until someone at the terminal makes one."""
+
+import hashlib
+import hmac
+import re
+import secrets
+import unicodedata
+from datetime import timedelta
+
+from bingo.errors import InputError
+from bingo.project import Project
+from bingo.store import accounts, now
+from bingo.store.accounts import Account
+
+SHORTEST_PASSWORD = 10
+LONGEST_PASSWORD = 1000
+LOGIN_LASTS = timedelta(hours=12)
+
+_NAME = re.compile(r"[\w.@+-]{1,64}")
+_SCRYPT = "scrypt:16384:8:5"  # cost, block size and rounds; stored with each hash, so that they may grow
+_NOBODY = f"{_SCRYPT}:00:"  # costs as much to check as a real hash, so that timing gives no name away
+
+
+def listed(project: Project) -> list[Account]:
+    with project.store.transaction() as db:
+        return accounts.listed(db)
+
+
+def set_password(project: Project, name: str, password: str) -> None:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise InputError(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
+    recipe = f"{_SCRYPT}:{secrets.token_hex(16)}"
+    with project.store.transaction() as db:
+        accounts.set_password(db, _checked(name), f"{recipe}:{_stretch(password, recipe)}")
+
+
+def new_token(project: Project, name: str) -> str:
+    """It replaces any token of this name, and cannot be shown again."""
+    token = f"bingo_{new_secret()}"
+    with project.store.transaction() as db:
+        accounts.set_token(db, _checked(name), _digest(token))
+    return token
+
+
+def remove(project: Project, name: str) -> None:
+    with project.store.transaction() as db:
+        if not accounts.remove(db, _checked(name)):
+            raise InputError(f'There is no password or token named "{name}". `bingo admin list` shows all.')
+
+
+def log_in(project: Project, name: str, password: str) -> str | None:
+    """The secret of a new login, or None if the name or the password is wrong."""
+    name = _folded(name)
+    with project.store.transaction() as db:
+        stored = accounts.password_hash(db, name) if _NAME.fullmatch(name) else None
+    recipe, _, expected = (stored or _NOBODY).rpartition(":")
+    if not hmac.compare_digest(_stretch(password, recipe), expected):
+        return None
+    secret = new_secret()
+    with project.store.transaction() as db:
+        accounts.add_login(db, _digest(secret), name, now() + LOGIN_LASTS)
+    return secret
+
+
+def log_out(project: Project, secret: str) -> None:
+    with project.store.transaction() as db:
+        accounts.end_login(db, _digest(secret))
+
+
+def logged_in(project: Project, secret: str) -> str | None:
+    """The name of the administrator whose login this is."""
+    with project.store.transaction() as db:
+        return accounts.login_name(db, _digest(secret))
+
+
+def is_token(project: Project, token: str) -> bool:
+    with project.store.transaction() as db:
+        return accounts.token_name(db, _digest(token)) is not None
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def _checked(name: str) -> str:
+    if not _NAME.fullmatch(folded := _folded(name)):
+        raise InputError(f'"{name}" is no name: use up to 64 letters, digits and . _ @ + -, without spaces.')
+    return folded
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().lower()
+
+
+def _stretch(password: str, recipe: str) -> str:
+    _, cost, block, rounds, salt = recipe.split(":")
+    typed = unicodedata.normalize("NFKC", password).encode(errors="replace")
+    return hashlib.scrypt(typed, salt=salt.encode(), n=int(cost), r=int(block), p=int(rounds), dklen=32).hex()
+
+
+def _digest(secret: str) -> str:
+    """A fast hash does for 256 random bits."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,122 @@
+"""Starting, pausing and stopping crawls. One that was started elsewhere obeys as well."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+
+from bingo.administration.jobs import Jobs
+from bingo.errors import BusyError, InputError
+from bingo.learning import examples
+from bingo.project import Project
+from bingo.settings import seconds
+from bingo.store import now, runs
+from bingo.store.runs import Run, Wish
+
+CRAWL = "crawl"
+
+_SILENCE = timedelta(seconds=5)  # a living run notes its progress each second
+
+
+class State(StrEnum):
+    IDLE = "idle"
+    STARTING = "starting"
+    RUNNING = "running"
+    PAUSED = "paused"
+    STOPPING = "stopping"
+
+
+_BY_WISH = {Wish.RUN: State.RUNNING, Wish.PAUSE: State.PAUSED, Wish.STOP: State.STOPPING}
+
+
+@dataclass(frozen=True)
+class Activity:
+    state: State
+    run: Run | None  # the latest
+    budget: int  # its most requests, as far as that is known here
+    problem: str | None  # why the crawl that was last started here has failed
+
+
+class Crawls:
+    def __init__(self, jobs: Jobs) -> None:
+        self.jobs = jobs
+        self._earlier_run = 0  # the latest when a crawl was last started here
+        self._budget = 0
+
+    def activity(self, project: Project) -> Activity:
+        job = self.jobs.latest if self.jobs.latest and self.jobs.latest.name == CRAWL else None
+        was_running = bool(job and job.is_running)  # asked first, so that an ended job has noted its end
+        with project.store.transaction() as db:
+            run = next(iter(runs.latest(db, 1)), None)
+        since = (run.id if run else 0) - self._earlier_run
+        is_ours = job is not None and since == 1
+        budget = self._budget if is_ours else run.settings["crawl"]["max_pages"] if run else 0
+        if was_running and not since:
+            return Activity(State.STARTING, run, budget, None)
+        if run and not run.ended_at and (was_running or self._lives_elsewhere(project, run)):
+            return Activity(_BY_WISH[run.wish], run, budget, None)
+        if was_running:
+            return Activity(State.STOPPING, run, budget, None)
+        return Activity(State.IDLE, run, budget, job.problem if job and since <= 1 else None)
+
+    def start(self, project: Project, max_pages: int | None = None, max_time: str | None = None) -> None:
+        check_ready(project)
+        try:
+            seconds(max_time or "1s")
+        except ValueError as error:
+            raise InputError(f'The time is "{max_time}": {error}.') from error
+        self._launch(project, ["crawl", *([f"--max-time={max_time}"] if max_time else [])], max_pages)
+
+    def harvest(self, project: Project, portal: str, max_pages: int | None = None) -> None:
+        """A crawl that only queries one portal."""
+        check_contact(project)
+        self._launch(project, ["portal", "harvest", portal], max_pages)
+
+    def ask(self, project: Project, wish: Wish) -> None:
+        activity = self.activity(project)
+        if activity.run is None or activity.state not in (State.RUNNING, State.PAUSED):
+            raise BusyError(
+                "No crawl is running."
+                if activity.state is State.IDLE
+                else f"The crawl is {activity.state}. Give it a moment."
+            )
+        with project.store.transaction() as db:
+            runs.ask(db, activity.run.id, wish)
+
+    def check_idle(self, project: Project) -> Activity:
+        activity = self.activity(project)
+        if activity.state is not State.IDLE:
+            raise BusyError(f"A crawl is {activity.state}. Wait for it to end, or stop it.")
+        return activity
+
+    def _launch(self, project: Project, command: list[str], max_pages: int | None) -> None:
+        budget = project.settings.crawl.max_pages if max_pages is None else max_pages
+        if budget < 1:
+            raise InputError("A crawl needs at least one request.")
+        run = self.check_idle(project).run
+        self.jobs.start(CRAWL, [*command, f"--max-pages={budget}", "--json"])
+        self._earlier_run, self._budget = run.id if run else 0, budget
+
+    def _lives_elsewhere(self, project: Project, run: Run) -> bool:
+        """The lock is tried last, since holding it even briefly could turn a starting crawl away."""
+        if now() - run.noted_at < _SILENCE:
+            return True
+        if self.jobs.running:
+            return False
+        try:
+            with project.lock():
+                return False
+        except BusyError:
+            return True
+
+
+def check_contact(project: Project) -> None:
+    if not project.settings.crawl.contact:
+        raise InputError("Nothing is fetched until the settings have a contact, where site owners reach you.")
+
+
+def check_ready(project: Project) -> None:
+    """Raise at once what a crawl or a retraining would find out after starting."""
+    check_contact(project)
+    if not project.tree.topics:
+        raise InputError("There are no topics yet. Add one, with about ten examples.")
+    examples.check_topics(project, examples.given_examples(project))

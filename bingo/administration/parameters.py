@@ -1,0 +1,107 @@
+"""The settings that may be changed from a browser.
+
+What reaches into the server's own machine is not among them: files, the database, private addresses and
+the credentials of hosts.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import tomlkit
+
+from bingo.errors import InputError
+from bingo.project import Project
+from bingo.settings import Settings, edit
+from bingo.settings import topics as topic_settings
+
+
+@dataclass(frozen=True)
+class Parameter:
+    key: str
+    label: str
+    hint: str
+    kind: Literal["text", "lines", "number"] = "text"
+    choices: Sequence[str] = ()
+
+    def text(self, settings: Settings) -> str:
+        value: Any = settings
+        for name in self.key.split("."):
+            value = getattr(value, name)
+        if isinstance(value, list):
+            return "\n".join(value)
+        return "" if value is None else str(value).removesuffix(".0" if self.kind == "number" else "")
+
+    def value(self, text: str) -> object:
+        if self.kind == "lines":
+            return text.split("\n")
+        if self.kind == "text":
+            return text
+        try:
+            return int(text) if text.lstrip("-").isdecimal() else float(text)
+        except ValueError as error:
+            cure = "write a plain number, such as 5000 or 0.5"
+            raise InputError(f'{self.key} is "{text[:200]}": {cure}.') from error
+
+
+GROUPS = {
+    "Who crawls": [
+        Parameter("crawl.contact", "Contact", "Sent with every request, as in mailto:you@example.org."),
+        Parameter("language", "Language", "Of the pages that you seek.", choices=("english", "german")),
+    ],
+    "Where": [
+        Parameter("crawl.start", "Start pages", "One URL a line, beside the examples.", "lines"),
+        Parameter("crawl.allowed_hosts", "Allowed hosts", "With their subdomains. Empty: any.", "lines"),
+        Parameter("crawl.include", "Only these URLs", "Such as https://example.org/docs/*", "lines"),
+        Parameter("crawl.exclude", "Never these URLs", "Such as *.pdf, and all that was removed.", "lines"),
+    ],
+    "How much": [
+        Parameter("crawl.max_pages", "Requests in a crawl", "The next crawl goes on from there.", "number"),
+        Parameter("crawl.max_time", "Time for a crawl", "Such as 45m or 2h. Empty: no limit."),
+        Parameter("crawl.delay", "Delay", "Seconds between two requests to a host.", "number"),
+        Parameter("crawl.timeout", "Timeout", "Seconds for one whole answer.", "number"),
+        Parameter("crawl.max_megabytes", "Largest page", "In megabytes.", "number"),
+        Parameter("crawl.max_tunnel", "Off-topic pages in a row", "Empty: no limit.", "number"),
+    ],
+    "How": [
+        Parameter(
+            "crawl.strategy",
+            "Strategy",
+            "How links are chosen.",
+            choices=("focused", "paper", "breadth-first"),
+        ),
+        Parameter("learning.threshold", "Threshold", "The confidence that a page needs, below 1.", "number"),
+        Parameter(
+            "portals.approve",
+            "Forms used without review",
+            "get: those that use GET. search: POST as well.",
+            choices=("get", "search", "none"),
+        ),
+    ],
+}
+PARAMETERS = {parameter.key: parameter for group in GROUPS.values() for parameter in group}
+
+
+def save(project: Project, typed: Mapping[str, str], before: Mapping[str, str]) -> None:
+    """Only what differs from `before` is written, so that changes made elsewhere meanwhile are kept."""
+    with edit(project.folder) as document:
+        for key, parameter in PARAMETERS.items():
+            if key in typed and (text := _tidy(typed[key])) != _tidy(before.get(key, "\0")):
+                name, _, field = key.rpartition(".")
+                table: Any = document.setdefault(name, tomlkit.table()) if name else document
+                _write(table, field, parameter.value(text) if text or key == "crawl.contact" else None)
+
+
+def _write(table: Any, field: str, value: object) -> None:
+    """None brings the default back."""
+    if value is None:
+        table.pop(field, None)
+    elif isinstance(value, list):
+        topic_settings.drop(table, field, lambda entry: entry not in value)
+        topic_settings.extend(table, field, value)
+    else:
+        table[field] = value
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(filter(None, map(str.strip, text.splitlines())))

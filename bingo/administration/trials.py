@@ -1,0 +1,75 @@
+"""Retraining in two steps: a trial shows what would move, and accepting it makes those very moves."""
+
+import json
+from dataclasses import dataclass
+
+from bingo.administration.crawls import Crawls, check_ready
+from bingo.administration.jobs import Job, tail
+from bingo.errors import InputError
+from bingo.project import Project
+from bingo.store import documents, models, runs, topics
+from bingo.store.documents import Kind
+from bingo.store.topics import Origin
+from bingo.tuning.retraining import Move
+
+TRIAL = "trial"
+RETRAINING = "retraining"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    is_trial: bool
+    is_running: bool
+    problem: str | None
+    warnings: list[str]
+    moves: list[Move]
+    is_current: bool  # nothing that it was learned from has changed since
+
+
+class Trials:
+    def __init__(self, crawls: Crawls) -> None:
+        self._crawls = crawls
+        self._job: Job | None = None
+        self._grounds: object = None
+
+    def latest(self, project: Project) -> Attempt | None:
+        if (job := self._job) is None:
+            return None
+        if job.is_running or job.problem:
+            return Attempt(job.name == TRIAL, job.is_running, job.problem, [], [], is_current=True)
+        rows = map(json.loads, job.output)
+        moves = [Move(row.pop("from"), row.pop("to"), **row) for row in rows]
+        return Attempt(
+            job.name == TRIAL, False, None, tail(job.log), moves, _grounds(project) == self._grounds
+        )
+
+    def start(self, project: Project) -> None:
+        check_ready(project)
+        self._launch(project, TRIAL, ["--dry-run"])
+
+    def accept(self, project: Project) -> None:
+        trial = self.latest(project)
+        if not (trial and trial.is_trial) or trial.is_running or trial.problem:
+            raise InputError("There is no finished trial to accept.")
+        if not trial.is_current:
+            raise InputError("The topics, corrections or pages have changed since this trial. Try again.")
+        self._launch(project, RETRAINING, [])
+
+    def _launch(self, project: Project, name: str, options: list[str]) -> None:
+        self._crawls.check_idle(project)
+        grounds = _grounds(project)
+        self._job = self._crawls.jobs.start(name, ["retrain", "--json", *options])
+        self._grounds = grounds
+
+
+def _grounds(project: Project) -> object:
+    """All that could change a retraining's outcome, and that a trial itself leaves alone."""
+    with project.store.transaction() as db:
+        corrections = topics.taught(db, [Origin.CORRECTION])
+        return (
+            project.settings,
+            [one for one in corrections if one.topic in project.tree.topics],
+            [run.id for run in runs.latest(db, 1)],
+            models.latest(db),
+            documents.count(db, Kind.RECORD),
+        )

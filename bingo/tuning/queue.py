@@ -1,0 +1,82 @@
+"""Carrying out what readers have said, once an administrator agrees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bingo.errors import InputError
+from bingo.project import Project
+from bingo.settings import edit
+from bingo.settings import topics as topic_settings
+from bingo.store import directory, feedback
+from bingo.store.directory import Listing
+from bingo.store.feedback import Item, Kind, Remark, State
+from bingo.tuning import corrections, teaching
+
+SHOWN = 50
+
+
+@dataclass(frozen=True)
+class Case:
+    item: Item
+    document: Listing | None  # None also if it has been removed since
+
+
+def waiting(project: Project) -> int:
+    with project.store.transaction() as db:
+        return feedback.count_open(db)
+
+
+def oldest(project: Project) -> list[Case]:
+    with project.store.transaction() as db:
+        items = feedback.list_open(db, SHOWN)
+        ids = {item.remark.document_id for item in items if item.remark.document_id is not None}
+        found: dict[int | None, Listing] = {each.id: each for each in directory.listings(db, ids)}
+    return [Case(item, found.get(item.remark.document_id)) for item in items]
+
+
+def accept(project: Project, id_: int, topic: str) -> str:
+    """Says what was done. `topic` is the administrator's choice, whatever the reader proposed."""
+    with project.store.transaction() as db:
+        item = feedback.load(db, id_)
+    if item is None or item.state is not State.OPEN:
+        raise InputError("This has been dealt with already.")
+    done = _carry_out(project, item.remark, topic)
+    with project.store.transaction() as db:
+        feedback.settle(db, [id_], State.ACCEPTED)
+    return done
+
+
+def dismiss(project: Project, ids: Sequence[int]) -> None:
+    """What a colleague has accepted meanwhile stays accepted."""
+    with project.store.transaction() as db:
+        items = filter(None, (feedback.load(db, id_) for id_ in ids[:SHOWN]))
+        feedback.settle(db, [item.id for item in items if item.state is State.OPEN], State.DISMISSED)
+
+
+def _carry_out(project: Project, remark: Remark, topic: str) -> str:
+    match remark.kind:
+        case Kind.WRONG_TOPIC:
+            return _refile(project, remark, topic)
+        case Kind.SOURCE:
+            return _add_source(project, remark.url or "", topic)
+        case Kind.TOPIC:
+            return f"Added {teaching.add(project, topic, '', [])}. It needs examples before the next crawl."
+        case Kind.USEFUL | Kind.USELESS:
+            return "The rating now counts in the ranking."
+
+
+def _refile(project: Project, remark: Remark, topic: str) -> str:
+    id_ = remark.document_id or 0
+    if topic:
+        corrections.move_page(project, id_, path := project.topic(topic))
+        return f"The page is filed under {path}. A retraining carries the lesson to other pages."
+    corrections.reject_page(project, id_, wrong := remark.topic and project.topic(remark.topic))
+    return f"The page is out of {wrong or 'the directory'}. A retraining carries the lesson to other pages."
+
+
+def _add_source(project: Project, url: str, topic: str) -> str:
+    if topic:
+        return f"It is an example of {teaching.add(project, project.topic(topic), url, [])}."
+    with edit(project.folder) as document:
+        topic_settings.extend(document["crawl"], "start", [url])
+    return "The next crawl starts there too."

@@ -1,12 +1,13 @@
 """Why a page is filed where it is, and how the crawl came to it."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bingo.filing import Filer
 from bingo.project import Project
-from bingo.store import Db, directory, documents, frontier, links
-from bingo.store.documents import Stored
+from bingo.store import Db, directory, documents, frontier, hosts, links, log
+from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import Place, Source, Standing
 from bingo.urls import url_key
 from classifiers.tree import Filing
@@ -14,6 +15,7 @@ from classifiers.tree import Filing
 _TERMS = 8
 _RUNNERS_UP = 3
 _LONGEST_TRAIL = 100
+_LOG_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Trail:
     standing: Standing
     steps: Sequence[Step]  # from a seed to the URL
     document: Stored | None
+    put_off: str | None  # why its host is left alone for now
 
 
 def trail(project: Project, url: str) -> Trail | None:
@@ -52,7 +55,19 @@ def trail(project: Project, url: str) -> Trail | None:
             steps.append(_step(db, id_, place))
             id_ = place.referrer_id if place else None
         landing = standing.place.redirect_id or standing.place.id
-        return Trail(standing, steps[::-1], documents.load(db, [landing]).get(landing))
+        _, put_off = hosts.standing(db, standing.place.host)
+        return Trail(
+            standing,
+            steps[::-1],
+            documents.load(db, [landing]).get(landing),
+            put_off.reason if put_off else None,
+        )
+
+
+def history(project: Project, url: str) -> list[tuple[log.Line, str | None]]:
+    """The latest lines of the log about a URL, each with its referrer."""
+    with project.store.transaction() as db:
+        return list(deque(log.read(db, url=url), _LOG_LINES))
 
 
 def _step(db: Db, id_: int, place: Place | None) -> Step:
@@ -72,7 +87,17 @@ def _reached(db: Db, place: Place) -> str:
     if (anchor := links.anchor(db, place.referrer_id, place.id)) is not None:
         return f'by the link "{anchor}"' if anchor else "by a link without words"
     referrer = frontier.places(db, [place.referrer_id]).get(place.referrer_id)
-    return "by a redirect" if referrer and referrer.redirect_id else "a folder above that example"
+    if referrer and referrer.redirect_id:
+        return "by a redirect"
+    return "by a link that is no longer there" if place.depth else "a folder above that example"
+
+
+def _why_withheld(project: Project, document: Stored) -> str:
+    if document.original_id:
+        with project.store.transaction() as db:
+            urls = [listing.url for listing in directory.listings(db, [document.original_id])]
+        return f"it is a copy of {urls[0] if urls else 'a page that was removed'}"
+    return "it is gone" if document.withheld is Withheld.GONE else "it is marked noindex"
 
 
 def decide(filer: Filer, document: Stored) -> Decision:
@@ -80,6 +105,8 @@ def decide(filer: Filer, document: Stored) -> Decision:
     (verdict,) = filer.judge([document])
     if document.barrier:
         return Decision([], {}, [], f"it is {document.barrier}")
+    if document.withheld:
+        return Decision([], {}, [], _why_withheld(project, document))
     ranked = sorted(filer.sought, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")

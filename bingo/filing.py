@@ -9,7 +9,7 @@ from typing import Self
 from bingo.project import Project
 from bingo.store import Db, directory, documents, index, models, topics
 from bingo.store.directory import Shelving
-from bingo.store.documents import Stored
+from bingo.store.documents import Stored, Withheld
 from bingo.store.topics import Example, Origin
 from classifiers.model import Model
 from classifiers.terms import Analyzer
@@ -65,7 +65,7 @@ class Filer:
 
     def verdict(self, document: Stored, confidences: Mapping[str, float]) -> Verdict:
         """Where a document with these confidences belongs. What the user has said of it comes first."""
-        if document.barrier:
+        if document.barrier or document.withheld is Withheld.COPY:
             return Verdict([], dict.fromkeys(confidences, 0.0))
         tree, confidences = self.project.tree, dict(confidences)
         for example in self.said_of(document.id):
@@ -74,7 +74,7 @@ class Filer:
                 confidences |= dict.fromkeys(rivals, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
-        return Verdict(self.filings(confidences), confidences)
+        return Verdict([] if document.withheld else self.filings(confidences), confidences)
 
     def filings(self, confidences: Mapping[str, float]) -> list[Filing]:
         if self.project.settings.crawl.strategy == "paper":
@@ -107,6 +107,13 @@ class Filer:
     def _relevance(self, verdict: Verdict) -> dict[int, float]:
         telling = verdict.confidences.items()
         return {self.topic_ids[topic]: round(value, 3) for topic, value in telling if value >= _NEGLIGIBLE}
+
+
+def withdraw(db: Db, id_: int, why: Withheld, original_id: int | None = None) -> None:
+    """Take a page out of the directory, and keep it out of every refiling."""
+    documents.withhold(db, id_, why, original_id)
+    directory.refile(db, [id_], [])
+    index.remove(db, [id_])
 
 
 def index_entry(analyzer: Analyzer, document: Stored) -> index.Entry:

@@ -4,15 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from bingo.operations.warnings import warnings
 from bingo.portals import reports
 from bingo.project import Project
-from bingo.store import Db, directory, frontier, runs
+from bingo.store import Db, directory, frontier, hosts, log, runs
 from bingo.store.documents import Kind
 from bingo.store.frontier import State
+from bingo.store.log import Result
 from bingo.store.runs import Run
 
 _STRETCHES = 10
 _PROBLEMS = 5
+_PUT_OFF_HOSTS = 10
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,25 @@ class Status:
     urls: Mapping[State, int]
     problems: Mapping[str, int]  # the commonest reasons why URLs were not fetched
     portals: Sequence[reports.Summary]
+    results: Mapping[Result, int]  # of the latest run's URLs
+    bytes: int  # that it fetched
+    put_off: Mapping[str, str]  # some of the hosts that are left alone for now, each with the reason
+    warnings: Sequence[str]
 
 
 def status(project: Project, run_count: int = 5) -> Status:
     with project.store.transaction() as db:
-        latest = runs.latest(db, run_count)
+        latest = runs.latest(db, max(run_count, 2))
+        last, earlier = [*latest, None, None][:2]
+        results, volume = (log.results(db, last), log.volume(db, last)) if last else ({}, 0)
+        noticed = warnings(db, last, earlier) if last else []
+        put_off = hosts.reasons(db, _PUT_OFF_HOSTS)
         by_state = frontier.count_by_state(db)
         problems = frontier.commonest_outcomes(db, [State.REFUSED, State.POSTPONED, State.FAILED], _PROBLEMS)
-        counts = _count(db, project.tree.topics, latest[0] if latest else None)
+        counts = _count(db, project.tree.topics, last)
     portals = reports.summaries(project, reports.look_up(project))
-    return Status(latest, counts, {state: by_state.get(state, 0) for state in State}, problems, portals)
+    urls = {state: by_state.get(state, 0) for state in State}
+    return Status(latest[:run_count], counts, urls, problems, portals, results, volume, put_off, noticed)
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:

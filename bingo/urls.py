@@ -10,6 +10,12 @@ from w3lib.url import canonicalize_url, safe_download_url
 LONGEST_URL = 2000
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f]*:[0-9a-f:.]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)(?=/)", re.IGNORECASE)
+_PASSING_PARAMETER = re.compile(
+    r"(?:utm_[a-z]+|gclid|fbclid|msclkid|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*"
+    r"|(?:sid|sess|sess_?id|session|session_?id)=(?=.*\d)[a-z0-9]{16,}",  # a shorter value may name a page
+    re.IGNORECASE,
+)
 
 
 def is_web(address: str) -> bool:
@@ -26,7 +32,10 @@ def resolve(base: str, reference: str) -> str | None:
 
 @lru_cache(maxsize=50_000)
 def normalize(address: str) -> str | None:
-    """An http or https URL as it is requested: escaped, and without fragment, login and default port."""
+    """An http or https URL as it is requested: escaped, and without fragment, login and default port.
+
+    Session ids and the marks of campaigns go too, or each visit would find every page anew.
+    """
     try:
         parts = urlsplit(safe_download_url(address)) if is_web(address) else None
         if parts is None or not parts.hostname or not _HOST.fullmatch(parts.hostname):
@@ -36,7 +45,8 @@ def normalize(address: str) -> str | None:
             host += f":{parts.port}"
     except ValueError:
         return None
-    url = urlunsplit((parts.scheme, host, parts.path, parts.query, ""))
+    query = "&".join(pair for pair in parts.query.split("&") if not _PASSING_PARAMETER.fullmatch(pair))
+    url = urlunsplit((parts.scheme, host, _SESSION_IN_PATH.sub("", parts.path), query, ""))
     return url if len(url) <= LONGEST_URL else None
 
 

@@ -19,7 +19,7 @@ FOLDS = 5
 _UNLIKE_DEVIATIONS = 0.7
 _UNLIKE_SHARE = 0.3  # where there are no examples to compare
 _REJECTED_SPREADS = 1.4
-_SURELY_OUTSIDE = 0.9
+_SURELY_UNLIKE, _SURELY_REJECTED = 0.85, 0.7  # or a narrow topic would lose its own weaker pages
 _BACKGROUND_A_PAGE = 5  # real pages are the better negatives, so each takes the place of several
 
 # The score of a usual page of the topic, where no example can be held out to show it:
@@ -149,12 +149,12 @@ class Trainer:
         vectors = self._vectors[examples]
         whole = vectors.sum(axis=0)
         mutual = (vectors @ whole - vectors.power(2).sum(axis=1)) / (len(examples) - 1)
-        cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _SURELY_OUTSIDE * mutual.mean())
+        cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _SURELY_UNLIKE * mutual.mean())
         return self.crawled[np.flatnonzero(self._vectors[self.crawled] @ whole / len(examples) < cut)]
 
     def _rejected(self, fit: Fit) -> Indices:
         return self.crawled[
-            fit.scores[self.crawled] < min(1 - _REJECTED_SPREADS * fit.spread, _SURELY_OUTSIDE)
+            fit.scores[self.crawled] < min(1 - _REJECTED_SPREADS * fit.spread, _SURELY_REJECTED)
         ]
 
     def _filling(self, outsiders: Indices) -> Indices:

@@ -13,6 +13,27 @@ _LEXNAMES = "".join(f"{number} file{number} 0\n" for number in range(45))
 _PEOPLE = "file18"
 
 
+class _Lines(io.BytesIO):
+    """Text by the line, at positions that count bytes."""
+
+    def readline(self, size: int | None = -1, /) -> Any:
+        return super().readline(size).decode()
+
+
+class _Index:
+    """The senses of each name. NLTK would parse all 118,000 lines, which takes a second."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = dict(line.split(" ", 1) for line in text.splitlines())
+
+    def __contains__(self, name: str) -> bool:
+        return bool(name) and name in self._lines
+
+    def __getitem__(self, name: str) -> dict[str, list[int]]:
+        fields = self._lines[name].split() if name in self else []
+        return {"n": list(map(int, fields[-int(fields[1]) :]))} if fields else {}
+
+
 class NounReader(WordNetCorpusReader):  # type: ignore[misc]
     def __init__(self, path: Path) -> None:
         path = path.resolve()
@@ -23,12 +44,14 @@ class NounReader(WordNetCorpusReader):  # type: ignore[misc]
             super().__init__(f"{path}/wordnet/" if archive else str(path), None)
 
     def open(self, file: str) -> Any:
-        if file == "data.noun":
-            return super().open(file)
-        if file in ("index.noun", "noun.exc"):
-            with super().open(file) as stream:
-                return io.StringIO(stream.read())  # NLTK's own streams are slow to give lines
+        """NLTK's own streams are slow to give lines."""
+        if file in ("data.noun", "index.noun", "noun.exc"):
+            with self.root.join(file).open() as stream:
+                return _Lines(stream.read()) if file == "data.noun" else io.StringIO(stream.read().decode())
         return io.StringIO(_LEXNAMES if file == "lexnames" else "")
+
+    def _load_lemma_pos_offset_map(self) -> None:
+        self._lemma_pos_offset_map = _Index(self.open("index.noun").read())
 
     def map_wn(self, version: str = "wordnet") -> None:
         """Senses need no mapping to another version, which would load NLTK's own copy."""

@@ -37,7 +37,10 @@ class FocusedSpider(ProjectSpider):
         place = self.crawl.next_place()
         if place is None:
             return None
-        request = self.web.request(place.url, Lane.LINKS, callback=self.visited, errback=self.missed)
+        conditions = self.crawl.conditions(place)
+        request = self.web.request(
+            place.url, Lane.LINKS, conditions, callback=self.visited, errback=self.missed
+        )
         request.meta["place"] = place
         return request
 

@@ -1,8 +1,10 @@
 """Real HTTP servers on loopback, which record what they are asked."""
 
 import contextlib
+import socket
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,7 +20,7 @@ class Hit:
 
 @dataclass
 class Answer:
-    body: str | bytes = ""
+    body: str | bytes | Iterator = ""  # an iterator is sent piece by piece, without a length
     status: int = 200
     content_type: str = "text/html; charset=utf-8"
     headers: dict = field(default_factory=dict)
@@ -63,14 +65,13 @@ class _Handler(BaseHTTPRequestHandler):
         )
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         self.send_response(answer.status)
-        for name, value in {
-            "Content-Type": answer.content_type,
-            "Content-Length": len(body),
-            **answer.headers,
-        }.items():
+        is_whole = isinstance(body, bytes)
+        framing = {"Content-Length": len(body)} if is_whole else {"Connection": "close"}
+        for name, value in {"Content-Type": answer.content_type, **framing, **answer.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        for piece in [body] if is_whole else body:
+            self.wfile.write(piece)
 
     do_GET = do_POST = respond  # noqa: N815
 
@@ -82,12 +83,18 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _Server6(ThreadingHTTPServer):
+    address_family = socket.AF_INET6
+
+
 @contextlib.contextmanager
-def serve(pages, tls=None):
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+def serve(pages, tls=None, address="127.0.0.1"):
+    kind = _Server6 if ":" in address else ThreadingHTTPServer
+    with kind((address, 0), _Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
-        server.site = Site(pages, f"127.0.0.1:{server.server_port}", "https" if tls else "http")
+        name = f"[{address}]" if ":" in address else address
+        server.site = Site(pages, f"{name}:{server.server_port}", "https" if tls else "http")
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server.site

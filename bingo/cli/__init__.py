@@ -1,5 +1,6 @@
 """The `bingo` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import contextlib
 import io
 import logging
 import os
@@ -17,6 +18,7 @@ from bingo.cli import (
     export,
     init,
     ontology,
+    operations,
     page,
     portal,
     search,
@@ -28,7 +30,7 @@ from bingo.cli import (
     wrapper,
 )
 from bingo.cli.common import console, plain, warn
-from bingo.errors import BingoError
+from bingo.errors import BingoError, StoppedError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -40,6 +42,12 @@ for command in (
     classify.classify,
     why.why,
     page.retrain,
+    operations.log,
+    operations.doctor,
+    operations.metrics,
+    operations.backup,
+    operations.move,
+    operations.prune,
 ):
     app.command()(command)
 topic.app.command()(topic_tuning.show)
@@ -76,4 +84,8 @@ def main() -> None:
         app()
     except BingoError as error:
         console(stderr=True).print(f"bingo: {plain(error)}", style="red", soft_wrap=True)
+        if isinstance(error, StoppedError):
+            with contextlib.suppress(OSError):
+                sys.stdout.flush()
+            os._exit(error.exit_code)  # Python would wait for the threads that still train or fetch
         sys.exit(error.exit_code)

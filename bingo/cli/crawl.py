@@ -9,8 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, console, print_json, print_table, say, warn
-from bingo.errors import InputError
+from bingo.cli.common import (
+    HERE,
+    JsonOption,
+    ProjectOption,
+    console,
+    duration,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 
 if TYPE_CHECKING:
     from bingo.crawl.progress import Progress
@@ -31,12 +40,8 @@ def crawl(
     """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
     from bingo.crawl.progress import Outcome
     from bingo.project import Project
-    from bingo.settings import seconds
 
-    try:
-        seconds(max_time or "1s")
-    except ValueError as error:
-        raise InputError(f'--max-time is "{max_time}": {error}.') from error
+    duration("--max-time", max_time or "1s")
     summary = run(Project(project), max_pages, max_time)
     if json:
         facts = asdict(summary)
@@ -44,6 +49,8 @@ def crawl(
         print_json([facts.pop("runs")[0] | facts])
     else:
         print_summary(summary)
+    for warning in summary.warnings:
+        warn(f"Warning: {warning}")
     if summary.runs[0].outcome == Outcome.EXHAUSTED:
         warn(_how_to_go_on(summary))
 
@@ -52,7 +59,8 @@ def _how_to_go_on(summary: "Status") -> str:
     from bingo.store.frontier import State
 
     held_back = "".join(f"\n  {count} not fetched: {reason}" for reason, count in summary.problems.items())
-    beyond = " raise crawl.max_tunnel," if summary.urls[State.QUEUED] else ""
+    held_back += "".join(f"\n  {host} waits: {reason}" for host, reason in summary.put_off.items())
+    beyond = " raise the limits on tunnel, depth and hosts," if summary.urls[State.QUEUED] else ""
     return (
         f"The frontier is empty. To go further, add examples or crawl.start pages with links,{beyond} "
         f"or register a search engine with `bingo portal add URL`.{held_back}"
@@ -70,13 +78,18 @@ def run(project: "Project", max_pages: int | None = None, max_time: str | None =
 
 def print_summary(summary: "Status") -> None:
     last = summary.runs[0]
-    took = ((last.ended_at or last.started_at) - last.started_at).total_seconds()
-    say(f"Run {last.id}: {last.requests} requests in {took:.0f} s; {last.outcome}.\n")
+    say(f"Run {last.id}: {last.requests} requests in {last.seconds:.0f} s; {last.outcome}.\n")
     print_table(
         ["Topic", "New pages", "New records", "Pages", "Records"],
         [(one.topic, one.new_pages, one.new_records, one.pages, one.records) for one in summary.topics],
     )
-    say("\nURLs: " + ", ".join(f"{count} {state}" for state, count in summary.urls.items() if count))
+    print_counts(summary)
+
+
+def print_counts(summary: "Status") -> None:
+    say()
+    for heading, counts in (("Last run", summary.results), ("All URLs", summary.urls)):
+        say(f"{heading}: " + (", ".join(f"{n} {what}" for what, n in counts.items() if n) or "none"))
 
 
 @contextmanager

@@ -4,16 +4,29 @@ import csv
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, print_json
+from bingo.dates import read_date
+from bingo.errors import InputError
 
-app = typer.Typer(no_args_is_help=True, help="Write out documents or records.")
+app = typer.Typer(no_args_is_help=True, help="Write out documents, records or the link graph.")
 
-_DOCUMENT = ("url", "title", "topic", "topics", "confidence", "authority", "source", "fetched_at")
+_DOCUMENT: tuple[str, ...] = (
+    "url",
+    "title",
+    "topic",
+    "topics",
+    "confidence",
+    "authority",
+    "source",
+    "fetched_at",
+)
+_DOCUMENT += ("first_seen_at", "changed_at", "gone_at")
 _RECORD = ("portal", "url", "fields", "topic", "topics", "confidence")
 
 
@@ -23,11 +36,17 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, typer.Option("--format")]
+AllOption = Annotated[bool, typer.Option("--all", help="Also the pages that were not filed.")]
+SinceOption = Annotated[
+    str | None,
+    typer.Option(metavar="WHEN", help="Only what is new or has changed since 2026-01-31, or in 7d."),
+]
 
 
 @app.command()
 def documents(
-    everything: Annotated[bool, typer.Option("--all", help="Also the pages that were not filed.")] = False,
+    everything: AllOption = False,
+    since: SinceOption = None,
     form: FormatOption = Format.JSONL,
     as_json: JsonOption = False,
     project: ProjectOption = HERE,
@@ -37,20 +56,46 @@ def documents(
     from bingo.store import directory
 
     with Project(project).store.transaction() as db:
-        listings = directory.all_pages(db, filed_only=not everything)
+        listings = directory.all_pages(db, filed_only=not everything, since=_moment(since))
         rows = ({name: getattr(listing, name) for name in _DOCUMENT} for listing in listings)
         write(_DOCUMENT, rows, Format.JSONL if as_json else form)
 
 
 @app.command()
 def records(
-    form: FormatOption = Format.JSONL, as_json: JsonOption = False, project: ProjectOption = HERE
+    since: SinceOption = None,
+    form: FormatOption = Format.JSONL,
+    as_json: JsonOption = False,
+    project: ProjectOption = HERE,
 ) -> None:
     """Every record that was taken from a portal, once each."""
     from bingo.portals.reports import all_records
     from bingo.project import Project
 
-    write(_RECORD, map(vars, all_records(Project(project))), Format.JSONL if as_json else form)
+    write(
+        _RECORD, map(vars, all_records(Project(project), _moment(since))), Format.JSONL if as_json else form
+    )
+
+
+@app.command()
+def graph(everything: AllOption = False, project: ProjectOption = HERE) -> None:
+    """The filed pages and the links between them, as GraphML."""
+    from bingo.operations.graph import write_graph
+    from bingo.project import Project
+
+    with Project(project).store.snapshot() as db:
+        write_graph(db, sys.stdout.buffer, filed_only=not everything)
+
+
+def _moment(text: str | None) -> datetime | None:
+    from bingo.settings import seconds
+    from bingo.store import now
+
+    try:
+        return None if text is None else read_date(text) or now() - timedelta(seconds=seconds(text))
+    except ValueError as error:
+        cure = "write a date such as 2026-01-31 or 2026-01-31T04:00Z, or a duration such as 7d"
+        raise InputError(f'--since is "{text}": {cure}.') from error
 
 
 def write(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> None:

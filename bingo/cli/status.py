@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say
+from bingo.cli.crawl import print_counts
 from bingo.cli.portal import print_portal_status
 
 
@@ -31,10 +32,14 @@ def status(json: JsonOption = False, project: ProjectOption = HERE) -> None:
         ["Topic", "Pages", "Records", "Harvest rate over the last run, in %"],
         [(one.topic, one.pages, one.records, _percentages(one.harvest_rate)) for one in now.topics],
     )
-    say("\nURLs: " + ", ".join(f"{count} {state}" for state, count in now.urls.items() if count))
+    print_counts(now)
     for reason, count in now.problems.items():
         say(f"{count:8}  {reason}")
+    for host, reason in now.put_off.items():
+        say(f"{host} waits: {reason}")
     print_portal_status(now.portals)
+    for warning in now.warnings:
+        say(f"Warning: {warning}", "yellow")
 
 
 def _percentages(rates: Sequence[float]) -> str:

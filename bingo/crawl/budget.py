@@ -1,5 +1,6 @@
 """The requests that a run may make, shared between links and portals."""
 
+import math
 from collections import Counter
 from enum import StrEnum
 
@@ -19,6 +20,8 @@ class Budget:
         self.at_work: set[Lane] = set()
         self.closed = False
         self.paused = False
+        self.revisits = 0  # requests for pages and queries that were asked before
+        self.revisit_share = 1.0
 
     @property
     def total(self) -> int:
@@ -27,6 +30,14 @@ class Budget:
     @property
     def left(self) -> int:
         return 0 if self.closed else self.limit - self.total
+
+    @property
+    def revisits_left(self) -> int:
+        return math.ceil(self.revisit_share * self.limit) - self.revisits
+
+    @property
+    def is_revisit_due(self) -> bool:
+        return self.revisits < self.revisit_share * (self.total + 1)
 
     def is_ahead(self, lane: Lane) -> bool:
         """Whether a lane should wait, since the other has work and less than its share."""

@@ -17,6 +17,8 @@ from bingo.project import Project
 
 T = TypeVar("T")
 
+GRACE_SECONDS = 4
+
 
 def errand(project: Project, job: Callable[[Web], Awaitable[T]], max_pages: int | None = None) -> T:
     """Run a job that fetches through the gates, but does not crawl."""
@@ -37,7 +39,13 @@ def run_spider(name: str, **arguments: Any) -> Any:
     def stop(number: int) -> None:
         received.append(number)
         signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
-        cast(Any, crawler.spider).stop()
+        spider = cast(Any, crawler.spider)
+        if not hasattr(spider, "ending"):  # nothing has begun
+            _leave()
+            return
+        spider.stop()
+        asyncio.get_event_loop().call_later(GRACE_SECONDS, spider.ending.cancel)
+        spider.ending.add_done_callback(lambda _: _leave())
 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_event_loop().add_signal_handler(number, stop, number)
@@ -50,7 +58,14 @@ def run_spider(name: str, **arguments: Any) -> Any:
 
         reactor.getThreadPool().stop()
         raise
-    task.result()
     if received:
         raise StoppedError(received[0])
+    task.result()
     return cast(Any, crawler.spider).ending.result()
+
+
+def _leave() -> None:
+    """Once all is saved, neither a slow answer nor a training is waited for."""
+    from twisted.internet import reactor
+
+    cast(Any, reactor).crash()

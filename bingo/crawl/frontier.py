@@ -1,14 +1,15 @@
 """The best part of the stored frontier, held in memory and ranked again after each batch."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
 from bingo.crawl.recording import Discovery
+from bingo.crawl.traps import Shape, Traps, shape_of
 from bingo.filing import Filer
 from bingo.learning.embeddings import embedder
 from bingo.project import Project
-from bingo.store import documents, frontier, links
+from bingo.store import Db, documents, frontier, links
 from bingo.store.frontier import Place, Reach, State
 from classifiers.features import Mask
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
@@ -30,7 +31,9 @@ def strategy_of(project: Project) -> Strategy:
 class Frontier:
     """A window on the frontier, under one model. When it is spent or outgrown, a new one takes its place."""
 
-    def __init__(self, filer: Filer, strategy: Strategy, reach: Reach, away: Collection[int] = ()) -> None:
+    def __init__(
+        self, filer: Filer, strategy: Strategy, reach: Reach, traps: Traps, away: Collection[int] = ()
+    ) -> None:
         """`away` has the places that are being fetched."""
         project = filer.project
         self._filer = filer
@@ -40,8 +43,12 @@ class Frontier:
         describe = project.wordnet.describe if project.wordnet and isinstance(strategy, Focused) else None
         self._graph = Neighbourhood(filer.model, self._topics, describe, embedder(project))
         self._taken = set(away)
+        self._traps = traps
+        self._shapes: dict[int, Shape] = {}
+        self._places: dict[int, Place] = {}
+        traps.forget()
         with project.store.transaction() as db:
-            self._places = {p.id: p for p in frontier.best(db, reach, WINDOW) if p.id not in self._taken}
+            self._admit(db, frontier.best(db, reach, WINDOW))
             referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
             relevance = documents.relevance(db, referrers.union(documents.recent(db, _RECENT_PAGES)))
             known = frontier.places(db, relevance) | self._places
@@ -69,24 +76,44 @@ class Frontier:
         cells = self._graph.size + len(self._places) * len(self._topics)
         return int(np.clip(cells // 2500, 4, 200))
 
-    def absorb(self, confidences: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
-        """Take in a committed batch: how each visit turned out, and the new links."""
+    def absorb(
+        self,
+        db: Db,
+        confidences: Mapping[int, Mapping[str, float]],
+        discovery: Discovery,
+        more: Iterable[Place] = (),
+    ) -> None:
+        """Take in a batch: how each visit turned out, the new links, and `more` places that have none."""
         self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
         self._graph.add_links(discovery.citations)
-        for id_, place in discovery.targets.items():
-            if place.state is State.QUEUED and id_ not in self._taken and self._reach.covers(place):
-                self._places[id_] = place
+        self._admit(db, [*discovery.targets.values(), *more])
         for id_ in confidences:
             self._places.pop(id_, None)  # reached through a redirect
         self._strategy.learn(self._graph, list(confidences))
         self._rank()
+
+    def _admit(self, db: Db, found: Iterable[Place]) -> None:
+        waiting = {p.id: p for p in found if p.state is State.QUEUED and self._reach.covers(p)}
+        places = {id_: place for id_, place in waiting.items() if id_ not in self._taken}
+        new = {id_: place.url for id_, place in places.items() if id_ not in self._shapes}
+        self._places |= places
+        self._shapes |= {id_: shape_of(url) for id_, url in new.items()}
+        self._traps.recall(db, {self._shapes[id_] for id_ in new})
+        self._traps.recall_sessions(db, new.values())
+
+    def drop(self, host: str) -> None:
+        """Leave a host's places to a later window."""
+        self._priorities[self._on([host])] = -1
+        self._places = {id_: place for id_, place in self._places.items() if place.host != host}
 
     def _rank(self) -> None:
         self._ranked = list(self._places.values())
         depths, tunnels = [p.depth for p in self._ranked], [p.tunnel for p in self._ranked]
         priorities = self._strategy.priorities(self._graph, Candidates(list(self._places), depths, tunnels))
         self._best_topic = priorities.argmax(axis=1)
-        self._priorities = priorities.max(axis=1)
+        shapes = [self._shapes[id_] for id_ in self._places]
+        trust = {shape: self._traps.trust(shape) for shape in set(shapes)}
+        self._priorities = priorities.max(axis=1) * np.array([trust[shape] for shape in shapes])
         self._host_numbers: dict[str, int] = {}
         numbers = self._host_numbers
         self._hosts = np.array([numbers.setdefault(p.host, len(numbers)) for p in self._ranked], int)

@@ -1,47 +1,98 @@
-"""Leaving a host alone when it says that it is overloaded, or keeps failing."""
+"""Sparing a host that is slow, fails, or asks to be left alone: by longer rests, then by putting it off."""
 
+import math
 import time
-from collections import Counter
-from email.utils import parsedate_to_datetime
+from collections import Counter, defaultdict
+from datetime import UTC
 
 from bingo.crawl.replies import OVERLOADED, UnavailableError
-from bingo.crawl.robots import LONGEST_DELAY
+from bingo.dates import read_date
+from bingo.project import Project
+from bingo.store import frontier, hosts
+from bingo.store.hosts import PutOff
 
+LONGEST_REST = 60.0  # that is waited for; a longer one puts the host off
+LONGEST_PUT_OFF = 7 * 86400
 MOST_FAILURES = 5  # in a row
-PUT_OFF_SECONDS = 600
+SUSPENDED_SECONDS = 600  # doubled with each time
+
+_SLOW_SECONDS = 1.0
+_FIRST_BACKOFF = 0.1
+_FAILURES = {None: 1.0, 500: 0.25, 502: 1.0, 504: 1.0} | dict.fromkeys(
+    OVERLOADED, 1.0
+)  # a 500 may be one page's
 
 
 class Health:
-    def __init__(self) -> None:
-        self._failures: Counter[str] = Counter()
-        self._put_off: dict[str, tuple[float, str]] = {}
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._settings = project.settings.crawl
+        self._failures: defaultdict[str, float] = defaultdict(float)
+        self._suspensions: Counter[str] = Counter()
+        self._put_off: dict[str, PutOff] = {}
+        self._pages: dict[str, int] = {}
+
+    def recall(self, host: str) -> float:
+        """Take up what other runs and processes know of a host. Returns the end of its rest."""
+        with self._project.store.transaction() as db:
+            rests_until, put_off = hosts.standing(db, host)
+        if put_off and put_off.lasts:
+            self._put_off[host] = put_off
+        return min(rests_until, time.time() + max(LONGEST_REST, self._settings.delay))
+
+    def is_put_off(self, host: str) -> bool:
+        return host in self._put_off and self._put_off[host].until > time.time()
 
     def check(self, host: str) -> None:
-        until, reason = self._put_off.get(host, (0, ""))
-        if until > time.monotonic():
-            raise UnavailableError(reason)
+        if self.is_put_off(host):
+            raise UnavailableError(self._put_off[host].reason)
 
-    def note(self, host: str, status: int | None, retry_after: str = "") -> float:
-        """How a request ended; without a status, in no answer. Returns the rest that the host needs."""
-        if status is not None and status not in OVERLOADED:
-            self._failures.pop(host, None)
-            return 0.0
-        self._failures[host] += 1
-        rest = _seconds(retry_after)
-        if rest > LONGEST_DELAY:
-            self._put_off[host] = time.monotonic() + rest, "its host asked for a long pause"
-        elif self._failures[host] >= MOST_FAILURES:
-            reason = f"its host failed {MOST_FAILURES} times in a row"
-            self._put_off[host] = time.monotonic() + PUT_OFF_SECONDS, reason
+    def takes_another(self, host: str) -> bool:
+        """Whether one more new page may be asked of a host. If so, it is counted."""
+        most = self._settings.max_host_pages
+        if self.is_put_off(host) or most is None:
+            return not self.is_put_off(host)
+        with self._project.store.transaction() as db:
+            if host not in self._pages:
+                self._pages[host] = frontier.count_visited(db, host)
+            if self._pages[host] >= most:  # revisits and portals go on, so only the frontier is told
+                hosts.put_off(
+                    db,
+                    host,
+                    PutOff(time.time() + LONGEST_PUT_OFF, "its host has reached crawl.max_host_pages"),
+                )
+                return False
+        self._pages[host] += 1
+        return True
+
+    def rest(self, host: str, status: int | None, took: float, delay: float, retry_after: str = "") -> float:
+        """How long to leave a host after a request. Without a `status`, no answer came."""
+        asked = max(delay, _seconds(retry_after) if status in _FAILURES else 0)
+        if status in _FAILURES:
+            self._failures[host] += _FAILURES[status]
         else:
-            return rest
+            self._failures.pop(host, None)
+        failures = math.floor(self._failures.get(host, 0))
+        if asked > max(LONGEST_REST, self._settings.delay):
+            self._put(host, min(asked, LONGEST_PUT_OFF), "its host asked for a long pause", lasts=True)
+        elif failures >= MOST_FAILURES:
+            self._suspensions[host] += 1
+            seconds = min(SUSPENDED_SECONDS * 2 ** (self._suspensions[host] - 1), LONGEST_PUT_OFF)
+            self._put(host, seconds, f"its host failed {MOST_FAILURES} times in a row")
+        else:
+            backoff = max(self._settings.delay, _FIRST_BACKOFF) * 2**failures if failures else 0
+            slowness = took if took > _SLOW_SECONDS else 0
+            return max(asked, self._settings.delay, min(max(backoff, slowness), LONGEST_REST))
         return 0.0
+
+    def _put(self, host: str, seconds: float, reason: str, *, lasts: bool = False) -> None:
+        self._put_off[host] = PutOff(time.time() + seconds, reason, lasts)
+        with self._project.store.transaction() as db:
+            hosts.put_off(db, host, self._put_off[host])
 
 
 def _seconds(retry_after: str) -> float:
-    try:
-        if retry_after.isdecimal():
-            return float(retry_after)
-        return parsedate_to_datetime(retry_after).timestamp() - time.time()
-    except (ValueError, OverflowError):
-        return 0.0
+    if retry_after.isdecimal():
+        return float(retry_after)
+    date = read_date(retry_after)
+    return date.replace(tzinfo=UTC).timestamp() - time.time() if date else 0.0

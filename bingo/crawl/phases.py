@@ -19,11 +19,14 @@ class Plan:
     budget: int
 
     def reach(self, phase: Phase) -> Reach:
+        depth, tunnel = self.settings.max_depth, self.settings.max_tunnel
         if self.settings.strategy == "breadth-first":
-            return Reach()
+            return Reach(depth=depth)
         if phase is Phase.LEARNING:
-            return Reach(self.seed_hosts, LEARNING_DEPTH, self.settings.max_tunnel)
-        return Reach(tunnel=self.settings.max_tunnel)
+            return Reach(
+                self.seed_hosts, LEARNING_DEPTH if depth is None else min(depth, LEARNING_DEPTH), tunnel
+            )
+        return Reach(None, depth, tunnel)
 
     @property
     def learning_pages(self) -> int:

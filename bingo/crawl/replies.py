@@ -1,5 +1,7 @@
 """What a request ends in: a reply, or the reason why there is none."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from http.client import responses
 from typing import Self
@@ -9,8 +11,11 @@ from scrapy.http import Response
 
 from bingo.store.frontier import State
 
+MOST_REDIRECTS = 5
+TOO_LARGE = "it is larger than crawl.max_megabytes"
 OVERLOADED = (429, 503)
 _PASSING_STATUSES = (408, 425)
+_VALIDATOR = re.compile(r"[ -~]{1,200}")
 _CAUSES: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "its host name is unknown",
     exceptions.DownloadConnectionRefusedError: "the connection was refused",
@@ -31,7 +36,7 @@ class FetchError(exceptions.IgnoreRequest):
         if isinstance(error, FetchError):
             return error
         if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
-            return cls("it is larger than crawl.max_megabytes")
+            return cls(TOO_LARGE)
         if isinstance(error, exceptions.IgnoreRequest):
             return cls(str(error))
         if "certificate" in str(error).lower():
@@ -52,6 +57,11 @@ class BudgetSpentError(FetchError):
         super().__init__("the run ended before its turn", State.QUEUED)
 
 
+class EndlessRedirectError(FetchError):
+    def __init__(self) -> None:
+        super().__init__(f"it redirects in a loop, or more than {MOST_REDIRECTS} times")
+
+
 class KnownTargetError(FetchError):
     """A redirect to a page that has been fetched."""
 
@@ -61,18 +71,39 @@ class KnownTargetError(FetchError):
 
 
 @dataclass(frozen=True)
+class Receipt:
+    """What is kept of a reply."""
+
+    status: int | None = None
+    size: int = 0
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True)
 class Reply:
     url: str  # after redirects
     status: int
     content_type: str | None
     body: bytes
     request: int  # its number in the run
+    receipt: Receipt = Receipt()
+    robots_tags: Sequence[str] = ()
+    links: str = ""  # the header
 
     @classmethod
     def of(cls, response: Response) -> Self:
-        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        def said(name: str) -> list[str]:
+            return [value.decode("latin-1") for value in response.headers.getlist(name)]
+
+        def validator(name: str) -> str | None:
+            return next((text for text in said(name) if _VALIDATOR.fullmatch(text)), None)
+
         number = response.request.meta.get("number", 0) if response.request else 0
-        return cls(response.url, response.status, content_type or None, response.body, number)
+        receipt = Receipt(response.status, len(response.body), validator("ETag"), validator("Last-Modified"))
+        content_type = next(reversed(said("Content-Type")), None) or None
+        extras = (said("X-Robots-Tag"), ", ".join(said("Link")))
+        return cls(response.url, response.status, content_type, response.body, number, receipt, *extras)
 
     def raise_for_status(self) -> None:
         if not 200 <= self.status < 300:

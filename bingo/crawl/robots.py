@@ -1,58 +1,90 @@
 """robots.txt, by RFC 9309: nothing is requested from a site before its rules are known."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from urllib.parse import urlsplit
+from dataclasses import dataclass, field
+from itertools import islice
 
 from protego import Protego
 from scrapy.utils.datatypes import LocalCache
 
-from bingo.crawl.replies import FetchError, Reply, UnavailableError
+from bingo.crawl.replies import EndlessRedirectError, FetchError, Reply, UnavailableError
+from bingo.documents.directives import AGENT
 from bingo.store.frontier import State
+from bingo.urls import resolve
 
-AGENT = "bingo"
-LONGEST_DELAY = 60.0
-_MOST_BYTES = 512 * 1024
-_KEPT_SECONDS = 24 * 3600
-_RETRY_SECONDS = 600
+FORBIDDEN = "robots.txt forbids it"
+MOST_BYTES = 512 * 1024
+KEPT_SECONDS = 24 * 3600
+RETRY_SECONDS = 600
+
 _KEPT_SITES = 10_000
+_MOST_SITEMAPS = 20
+
+
+class Rules:
+    def __init__(self, body: bytes, agent: str = AGENT) -> None:
+        whole_lines = body if len(body) <= MOST_BYTES else body[:MOST_BYTES].rpartition(b"\n")[0]
+        self._parsed = Protego.parse(whole_lines.decode("utf-8", "replace").lstrip("\ufeff\ufffd"))
+        self._agent = agent
+        delay = self._parsed.crawl_delay(agent) or 0.0
+        self.delay = 0.0 if math.isnan(delay) else delay
+        self.sitemaps = list(islice(self._parsed.sitemaps, _MOST_SITEMAPS))
+
+    def allow(self, url: str) -> bool:
+        return bool(self._parsed.can_fetch(url, self._agent))
 
 
 @dataclass(frozen=True)
-class _Rules:
-    parsed: Protego | None  # None: the site did not answer, which forbids everything for now
-    problem: str
-    expires: float
+class _Answer:
+    rules: Rules | None  # None: the site did not answer, which forbids everything for now
+    problem: str = ""
+    at: float = field(default_factory=time.time)
+
+    @property
+    def is_stale(self) -> bool:
+        return time.time() - self.at > (KEPT_SECONDS if self.rules else RETRY_SECONDS)
 
 
 class Robots:
     def __init__(self, fetch: Callable[[str], Awaitable[Reply]]) -> None:
         self._fetch = fetch
-        self._sites: LocalCache[str, asyncio.Task[_Rules]] = LocalCache(_KEPT_SITES)
+        self._sites: LocalCache[str, asyncio.Task[_Answer]] = LocalCache(_KEPT_SITES)
 
-    async def check(self, url: str) -> float:
-        """Raise if the URL may not be fetched. Otherwise, the delay that its site asks for."""
-        parts = urlsplit(url)
-        site = f"{parts.scheme}://{parts.netloc}"
+    async def check(self, url: str) -> tuple[float, float]:
+        """Raise if the URL may not be fetched. Otherwise, its site's delay, and when that was read."""
+        site = _site(url)
         loading = self._sites.get(site)
-        if loading is None or (loading.done() and loading.result().expires < time.monotonic()):
+        if loading is None or (loading.done() and loading.result().is_stale):
             loading = self._sites[site] = asyncio.ensure_future(self._load(f"{site}/robots.txt"))
-        rules = await asyncio.shield(loading)
-        if rules.parsed is None:
-            raise UnavailableError(rules.problem)
-        if not rules.parsed.can_fetch(url, AGENT):
-            raise FetchError("robots.txt forbids it", State.REFUSED)
-        return min(rules.parsed.crawl_delay(AGENT) or 0.0, LONGEST_DELAY)
+        answer = loading.result() if loading.done() else await asyncio.shield(loading)
+        if answer.rules is None:
+            raise UnavailableError(answer.problem)
+        if not answer.rules.allow(url):
+            raise FetchError(FORBIDDEN, State.REFUSED)
+        return answer.rules.delay, answer.at
 
-    async def _load(self, url: str) -> _Rules:
+    def take_sitemaps(self, url: str) -> list[str]:
+        """Those that the URL's site names, the first time that they are asked for."""
+        loading = self._sites.get(_site(url))
+        if not (loading and loading.done() and (rules := loading.result().rules)):
+            return []
+        named, rules.sitemaps = rules.sitemaps, []
+        return [found for reference in named if (found := resolve(url, reference))]
+
+    async def _load(self, url: str) -> _Answer:
         try:
             reply = await self._fetch(url)
+        except EndlessRedirectError:
+            return _Answer(Rules(b""))
         except FetchError as error:
-            return _Rules(None, f"{error} (asking for robots.txt)", time.monotonic() + _RETRY_SECONDS)
+            return _Answer(None, f"{error} (asking for robots.txt)")
         if reply.status >= 500 or reply.status == 429:
-            problem = f"the server answered {reply.status} for robots.txt"
-            return _Rules(None, problem, time.monotonic() + _RETRY_SECONDS)
-        text = reply.body[:_MOST_BYTES].decode("utf-8-sig", "replace") if reply.status < 300 else ""
-        return _Rules(Protego.parse(text), "", time.monotonic() + _KEPT_SECONDS)
+            return _Answer(None, f"the server answered {reply.status} for robots.txt")
+        return _Answer(Rules(reply.body if reply.status < 300 else b""))
+
+
+def _site(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 
 from bingo.crawl import seeds
+from bingo.crawl.archive import Archive
+from bingo.crawl.attendance import Attendance
 from bingo.crawl.budget import Lane
 from bingo.crawl.phases import Plan, interval
 from bingo.crawl.progress import Outcome, Progress
@@ -17,15 +19,14 @@ from bingo.filing import Filer
 from bingo.learning import learner
 from bingo.learning.embeddings import embedder
 from bingo.portals.deep import DeepWeb
+from bingo.portals.discovery import Discovery
 from bingo.portals.judging import Judge
 from bingo.portals.records import Shelf
 from bingo.store import documents, frontier, runs
 from bingo.store.frontier import Place, State
 from bingo.store.models import Phase
-from bingo.store.runs import Wish
 
 _TICK_SECONDS = 0.25
-_SAVE_SECONDS = 1.0
 
 
 class Crawl:
@@ -35,13 +36,11 @@ class Crawl:
         """`wake` makes the engine ask for the next place. The run ends after `seconds`, if given."""
         self.web = web
         self.project = web.project
-        self.phase = Phase.EXAMPLES
-        self.run_id = 0
         self.surface: Surface | None = None
         self._wake = wake
         self._report = report
         self._seconds = seconds
-        self._outcome: Outcome | None = None
+        self._run = Attendance(web, Phase.EXAMPLES)
         self._changed = asyncio.Event()
         self._round: asyncio.Task[Filer] | None = None
         self._next_round = 0  # in pages of this run
@@ -49,25 +48,13 @@ class Crawl:
     async def run(self) -> int:
         """Returns the run's id."""
         with self.project.lock():
-            self._begin()
-            heartbeat = asyncio.create_task(self._keep_in_touch())
-            try:
+            self._prepare()
+            with self._run:
                 await self._crawl()
-            except asyncio.CancelledError:
-                self.stop(Outcome.STOPPED)
-                raise
-            except Exception as error:
-                self.web.budget.closed = True
-                self._note(f"failed: {error}")
-                raise
-            finally:
-                heartbeat.cancel()
-            self._note(self._outcome)
-        return self.run_id
+        return self._run.id
 
     def stop(self, outcome: Outcome) -> None:
-        self._outcome = self._outcome or outcome
-        self.web.budget.closed = True
+        self._run.end(outcome)
         self._changed.set()
 
     def next_place(self) -> Place | None:
@@ -77,20 +64,27 @@ class Crawl:
             or self._outruns_learner(self.surface)
         ):
             return None
-        return self.surface.next_place()
+        place = self.surface.next_place()
+        if self.surface.is_due:
+            self._changed.set()
+        return place
+
+    def conditions(self, place: Place) -> dict[str, str]:
+        assert self.surface
+        return self.surface.revisits.conditions(place)
 
     def arrive(self, visit: Visit) -> None:
         assert self.surface
         self.surface.arrive(visit)
         self._changed.set()
 
-    def _begin(self) -> None:
-        settings = self.project.settings.model_dump(exclude={"database"})  # its URL may hold a password
+    def _prepare(self) -> None:
+        settings = self.project.settings.without_secrets()
         with self.project.store.transaction() as db:
             if any(last.settings["crawl"] != settings["crawl"] for last in runs.latest(db, 1)):
                 frontier.requeue(db, State.REFUSED)
             frontier.requeue(db, State.POSTPONED)
-            self.run_id = runs.start(db, settings)
+        self.web.budget.revisit_share = self.project.settings.crawl.revisit_share
         if self._seconds:
             asyncio.get_running_loop().call_later(self._seconds, self.stop, Outcome.TIME)
 
@@ -98,48 +92,57 @@ class Crawl:
         settings, budget = self.project.settings.crawl, self.web.budget
         self._report(self._progress())
         await asyncio.to_thread(embedder, self.project)  # a mistake in its setting costs no request
-        seeding = await seeds.sow(self.web, self.run_id, settings.start)
+        if settings.warc:
+            self.web.archive = Archive(self.project.path(settings.warc), self._run.id, self.web.agent)
+        forms = Discovery(self.web)
+        seeding = await seeds.sow(self.web, self._run.id, settings.start, forms.meet)
         plan = Plan(settings, seeding.hosts, budget.limit)
-        self.phase = seeding.filer.version.phase
+        self._run.phase = seeding.filer.version.phase
         with self.project.store.transaction() as db:
             unlearned = documents.count(db) - seeding.filer.version.pages
         self._next_round = max(interval(seeding.filer.version.pages) - unlearned, 0)
-        surface = self.surface = Surface(self.web, self.run_id, seeding.filer, plan.reach(self.phase))
-        deep = DeepWeb(self.web, Shelf(self.project, Judge(seeding.filer), surface.record), self._changed.set)
+        surface = self.surface = Surface(
+            self.web, self._run.id, seeding.filer, plan.reach(self._run.phase), forms.meet
+        )
+        deep = DeepWeb(
+            self.web, forms, Shelf(self.project, Judge(seeding.filer), surface.record), self._changed.set
+        )
         try:
-            await deep.open(seeding.visits)
+            await deep.open()
             while self._step(surface, deep, plan):
                 await self._pause()
         finally:
             await deep.close()
-            deep.meet(visit for visit, _ in surface.commit())
+            surface.commit()
             surface.save()
         down = sorted(seeding.hosts & surface.unavailable.keys())
-        if down and not (surface.pages or budget.spent[Lane.PORTALS] or seeding.visits):
+        if down and not (surface.answers or budget.spent[Lane.PORTALS] or seeding.fetched):
             raise BingoError(f"No page could be fetched. {down[0]}: {surface.unavailable[down[0]]}.")
-        if self._outcome is not Outcome.STOPPED:
+        if self._run.outcome is not Outcome.STOPPED:
             await self._conclude(surface)
 
     def _step(self, surface: Surface, deep: DeepWeb, plan: Plan) -> bool:
         """Do what is due. False when the run is over."""
         budget = self.web.budget
+        if self.web.failure:
+            raise self.web.failure
         if surface.is_due:
-            deep.meet(visit for visit, _ in surface.commit())
+            surface.commit()
         if self._round and self._round.done():
             filer, self._round = self._round.result(), None
-            self.phase = filer.version.phase
+            self._run.phase = filer.version.phase
             self._next_round = surface.pages + interval(filer.version.pages)
-            surface.refocus(filer, plan.reach(self.phase))
+            surface.refocus(filer, plan.reach(self._run.phase))
             deep.refocus(filer)
-        learned = self.phase is Phase.LEARNING and (
+        learned = self._run.phase is Phase.LEARNING and (
             surface.pages >= plan.learning_pages or not surface.has_work
         )
         if not self._round and budget.left > 0 and (learned or surface.pages >= self._next_round):
-            self._start_round(surface, Phase.HARVESTING if learned else self.phase)
+            self._start_round(surface, Phase.HARVESTING if learned else self._run.phase)
         (budget.at_work.add if surface.has_work or self._round else budget.at_work.discard)(Lane.LINKS)
         deep.tick(link_yield=surface.filed / max(surface.pages, 1))
         self._report(self._progress())
-        if self._outcome is Outcome.STOPPED:
+        if self._run.outcome is Outcome.STOPPED:
             return False
         if self._round or surface.is_fetching or deep.is_busy or (budget.left > 0 and budget.at_work):
             return True
@@ -166,26 +169,13 @@ class Crawl:
     async def _conclude(self, surface: Surface) -> None:
         """File the whole run with a model that has seen all of it."""
         filer = surface.filer
-        if surface.pages:
-            filer = await asyncio.to_thread(learner.learn, self.project, self.phase)
-        await asyncio.to_thread(learner.refile_run, filer, self.run_id, surface.pages)
-        await asyncio.to_thread(learner.rank_authorities, self.project)
-
-    async def _keep_in_touch(self) -> None:
-        while True:
-            await asyncio.sleep(_SAVE_SECONDS)
-            self._note()
-            with self.project.store.transaction() as db:
-                wish = runs.wish(db, self.run_id)
-            self.web.budget.paused = wish is Wish.PAUSE
-            if wish is Wish.STOP:
-                self.stop(Outcome.STOPPED)
-
-    def _note(self, outcome: str | None = None) -> None:
-        self.web.save_rests()
         with self.project.store.transaction() as db:
-            runs.note(db, self.run_id, self.phase, self.web.budget.total, outcome)
+            is_behind = documents.count(db) > filer.version.pages
+        if surface.pages or is_behind:
+            filer = await asyncio.to_thread(learner.learn, self.project, self._run.phase)
+        await asyncio.to_thread(learner.refile_run, filer, self._run.id, surface.pages)
+        await asyncio.to_thread(learner.rank_authorities, self.project)
 
     def _progress(self) -> Progress:
         pages, filed = (self.surface.pages, self.surface.filed) if self.surface else (0, 0)
-        return Progress(self.phase, self.web.budget.total, self.web.budget.limit, pages, filed)
+        return Progress(self._run.phase, self.web.budget.total, self.web.budget.limit, pages, filed)

@@ -14,14 +14,14 @@ REACTOR_THREADPOOL_MAXSIZE = 32  # for looking up names
 DNS_TIMEOUT = 20
 
 DOWNLOADER_MIDDLEWARES = {
-    "bingo.crawl.web.Gates": 950,
+    "bingo.crawl.gates.Gates": 950,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
 }
 ROBOTSTXT_OBEY = False  # Scrapy's gate lets requests pass while robots.txt is loading; ours does not
 RETRY_ENABLED = False  # the frontier tries again in a later run
 METAREFRESH_ENABLED = False  # a refresh is a link
-REDIRECT_MAX_TIMES = 5
+REDIRECT_MAX_TIMES = 100  # the gates end a chain sooner
 HTTPERROR_ALLOW_ALL = True
 HTTPPROXY_ENABLED = False  # a proxy from the environment would go round the address guard
 DOWNLOAD_HANDLERS = dict.fromkeys(["data", "file", "ftp", "s3"])

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from bingo.crawl.recording import Finding, follow, settle
-from bingo.crawl.visits import Visit, visit
+from bingo.crawl.intake import Intake
+from bingo.crawl.recording import Finding, follow
+from bingo.crawl.visits import Meeting, Visit, visit
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.filing import Filer, Verdict
@@ -21,12 +22,13 @@ from bingo.urls import host_of, is_web, url_key
 log = logging.getLogger(__name__)
 
 _THIN = 30
+_BATCH = 10
 
 
 @dataclass(frozen=True)
 class Seeding:
     filer: Filer
-    visits: Sequence[Visit]
+    fetched: int
     hosts: frozenset[str]  # of the examples and the start pages
 
 
@@ -45,9 +47,10 @@ async def sow(
     web: Web,
     run_id: int | None = None,
     start: Sequence[str] = (),
+    meet: Meeting | None = None,
     filer_of: Callable[[Project], Filer] = current_filer,
 ) -> Seeding:
-    """Pages that were fetched in an earlier run are taken from the store."""
+    """Pages that were fetched in an earlier run are taken from the store. `meet` sees the others."""
     project = web.project
     if not project.tree.topics:
         raise InputError("There are no topics yet. Add one, as in `bingo topic add Birds URL FILE...`.")
@@ -56,21 +59,21 @@ async def sow(
     files = examples.read_files(given)
     seeds = {url: Place(url) for url in start} | {one.url: Place(one.url, Source.EXAMPLE) for one in given}
     pages = [place for place in seeds.values() if is_web(place.url)]
-    visits = await asyncio.gather(*(visit(web, place) for place in _unfetched(project, pages)))
-    findings = [Finding.of(document, seeds[url]) for url, document in files.items()]
-    _store(project, run_id, visits, [*findings, *_findings(visits)])
+    intake = Intake(web, run_id)
+    _store_files(project, run_id, [Finding.of(document, seeds[url]) for url, document in files.items()])
+    visits = await _fetch(web, intake, _unfetched(project, pages), meet)
     _report(project, pages, visits)
     leading = [one.url for one in given if one.positive and is_web(one.url)]
     if run_id:
-        visits += await _climb(web, run_id, leading)
+        visits += await _fetch(web, intake, _above(web, leading), meet)
     examples.enrol(project, given)
     filer = await asyncio.to_thread(filer_of, project)
     _report_gaps(filer)
     landed = [one.document.url for one in visits if one.document]
-    return Seeding(filer, visits, frozenset(map(host_of, [*leading, *start, *landed])) - {""})
+    return Seeding(filer, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})
 
 
-async def _climb(web: Web, run_id: int, urls: Sequence[str]) -> list[Visit]:
+def _above(web: Web, urls: Sequence[str]) -> list[Place]:
     """Where the frontier is thin, as it is after PDFs, start also from the folders above the examples."""
     project = web.project
     above = {url: Place(url, referrer_id=url_key(below)) for below in urls for url in _folders_above(below)}
@@ -79,20 +82,13 @@ async def _climb(web: Web, run_id: int, urls: Sequence[str]) -> list[Visit]:
             return []
         known = frontier.places(db, [place.id for place in above.values()])
     untried = [place for place in above.values() if known.get(place.id, place).state is State.QUEUED]
-    nearest = sorted(untried, key=lambda place: -place.url.count("/"))[: web.budget.left // 4]
-    visits = await asyncio.gather(*(visit(web, place) for place in nearest))
-    _store(project, run_id, visits, _findings(visits))
-    return visits
+    return sorted(untried, key=lambda place: -place.url.count("/"))[: web.budget.left // 4]
 
 
 def _folders_above(url: str) -> list[str]:
     """The two nearest folders, and the home page."""
     parent = urljoin(url, ".." if url.endswith("/") else ".")
     return [parent, urljoin(parent, ".."), urljoin(url, "/")]
-
-
-def _findings(visits: Sequence[Visit]) -> list[Finding]:
-    return [Finding.of(one.document, one.place, one.request) for one in visits if one.document]
 
 
 def _unfetched(project: Project, seeds: Sequence[Place]) -> list[Place]:
@@ -102,14 +98,30 @@ def _unfetched(project: Project, seeds: Sequence[Place]) -> list[Place]:
     return [place for place in seeds if place.id not in done]
 
 
-def _store(
-    project: Project, run_id: int | None, visits: Sequence[Visit], findings: Sequence[Finding]
-) -> None:
+async def _fetch(web: Web, intake: Intake, places: Sequence[Place], meet: Meeting | None) -> list[Visit]:
+    """Visit places, and commit them a few at a time."""
+    tasks = [asyncio.create_task(visit(web, place)) for place in places]
+    done: list[Visit] = []
+    try:
+        for start in range(0, len(tasks), _BATCH):
+            visits = await asyncio.gather(*tasks[start : start + _BATCH])
+            if meet:
+                meet(visits)
+            with web.project.store.transaction() as db:
+                intake.take(db, visits, None)
+            done += visits
+    finally:
+        for task in tasks:
+            task.cancel()
+    return done
+
+
+def _store_files(project: Project, run_id: int | None, findings: Sequence[Finding]) -> None:
     with project.store.transaction() as db:
         before = documents.load(db, [finding.stored.id for finding in findings])
         changed = [one for one in findings if before.get(one.stored.id) != one.stored]
-        settle(db, visits)
         documents.save(db, [finding.stored for finding in changed], run_id)
+        documents.note_changes(db, [one.stored for one in changed if one.stored.id in before])
         follow(db, project.settings.crawl, changed, [Verdict([], {})] * len(changed))
 
 

@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import version
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -13,15 +14,33 @@ from scrapy.http import Response
 
 from bingo.crawl.addresses import refuse_private
 from bingo.crawl.budget import Budget, Lane
-from bingo.crawl.health import Health
+from bingo.crawl.credentials import Credentials
+from bingo.crawl.health import LONGEST_REST, Health
 from bingo.crawl.pacing import Pacer
-from bingo.crawl.replies import BudgetSpentError, FetchError, KnownTargetError, Reply
-from bingo.crawl.robots import AGENT, LONGEST_DELAY, Robots
+from bingo.crawl.replies import (
+    MOST_REDIRECTS,
+    TOO_LARGE,
+    BudgetSpentError,
+    EndlessRedirectError,
+    FetchError,
+    KnownTargetError,
+    Reply,
+    UnavailableError,
+)
+from bingo.crawl.robots import Robots
+from bingo.documents.directives import AGENT
+from bingo.errors import BingoError
 from bingo.project import Project
 from bingo.settings import CrawlSettings
 from bingo.store import frontier, hosts
 from bingo.store.frontier import State
 from bingo.urls import host_of, normalize, url_key
+
+if TYPE_CHECKING:
+    from bingo.crawl.archive import Archive
+
+_MOST_ROBOTS_BYTES = 10 * 2**20
+_GLANCE_SECONDS = 0.1
 
 
 class Web:
@@ -31,14 +50,18 @@ class Web:
         self.project = project
         self.budget = budget
         self.pacer = Pacer(is_over=lambda: budget.left <= 0)
-        self._health = Health()
+        self.health = Health(project)
+        self.robots = Robots(partial(self.fetch, lane=None))
+        self.archive: Archive | None = None
+        self.failure: BingoError | None = None  # of our own, met on the way of a request
+        self.agent = f"{AGENT}/{version('bingo-crawler')}"
+        self._credentials = Credentials(project)
         self._crawler = crawler
-        self._robots = Robots(self._fetch_robots)
 
     @property
     def _headers(self) -> dict[str, str]:
         return {
-            "User-Agent": f"{AGENT}/{version('bingo-crawler')} (+{self._settings.contact})",
+            "User-Agent": f"{self.agent} (+{self._settings.contact})",
             "Accept-Language": "de, en;q=0.5" if self.project.settings.language == "german" else "en",
         }
 
@@ -67,90 +90,94 @@ class Web:
         self, url: str, lane: Lane | None, headers: Mapping[str, str] | None = None, **options: Any
     ) -> Request:
         """Only robots.txt has no lane: it is free, and needs no leave."""
-        limits = {
-            "download_timeout": self._settings.timeout,
-            "download_maxsize": int(self._settings.max_megabytes * 2**20),
-        }
-        meta = {"lane": lane, **limits}
+        most_bytes = int(self._settings.max_megabytes * 2**20) if lane else _MOST_ROBOTS_BYTES
+        meta = {"lane": lane, "download_timeout": self._settings.timeout, "download_maxsize": most_bytes}
         return Request(
             url, headers={**self._headers, **(headers or {})}, meta=meta, dont_filter=True, **options
         )
 
     async def admit(self, request: Request) -> None:
         """Wait for the host's turn, or raise. Each hop of a redirect comes here by itself."""
-        url, lane = normalize(request.url), request.meta["lane"]
-        if url is None:
-            raise FetchError("it is not an http or https URL of a usable length", State.REFUSED)
-        if not self._settings.contact:
-            raise FetchError("crawl.contact in bingo.toml is empty", State.REFUSED)
-        if reason := self._settings.refusal(url) if lane else self._settings.host_refusal(url):
-            raise FetchError(reason, State.REFUSED)
-        if request.meta.get("redirect_times") and "place" in request.meta:
-            self._refuse_known(url)
+        url, lane = self._screen(request), request.meta["lane"]
+        host = host_of(url)
         await self._guard(url)
-        rest = max(self._settings.delay, await self._robots.check(url) if lane else 0)
-        await self.pacer.enter(host_of(url))
+        if "place" not in request.meta:  # a place's host has been recalled for its robots.txt
+            self.pacer.let_rest(host, self.health.recall(host))
+        self.health.check(host)
+        delay, since = await self.robots.check(url) if lane else (0.0, 0.0)
+        if delay <= LONGEST_REST:
+            self.pacer.let_rest(host, since + delay)
+        await self.pacer.enter(host)
         try:
             while self.budget.paused and not self.budget.closed:
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(_GLANCE_SECONDS)
             await self._guard(url)  # again, since the resolver may have forgotten the name while we waited
-            self._health.check(host_of(url))
+            self.health.check(host)
             if self.budget.left <= 0:
                 raise BudgetSpentError
-        except FetchError:
-            self.pacer.leave(host_of(url), 0)
+        except BaseException:
+            self.pacer.leave(host, 0)
             raise
         if lane:
             self.budget.spent[lane] += 1
-        request.meta.update(turn=(host_of(url), rest), number=self.budget.total)
+        self._credentials.put_on(request, url)
+        request.meta.update(turn=(host, delay, time.monotonic()), number=self.budget.total)
 
-    def release(self, request: Request, response: Response | None = None) -> None:
-        if turn := request.meta.pop("turn", None):
-            host, rest = turn
+    def release(self, request: Request, ending: Response | Exception) -> None:
+        if not (turn := request.meta.pop("turn", None)):
+            return
+        host, delay, start = turn
+        self._credentials.take_off(request)
+        for condition in ("If-None-Match", "If-Modified-Since"):  # they hold for no other URL
+            request.headers.pop(condition, None)
+        status: int | None
+        if isinstance(ending, Response):
             status, asked = (
-                (response.status, response.headers.get("Retry-After")) if response else (None, None)
+                ending.status,
+                (ending.headers.get("Retry-After") or b"").decode("latin-1").strip(),
             )
-            needed = self._health.note(host, status, (asked or b"").decode("latin-1").strip())
-            self.pacer.leave(host, max(rest, needed))
+        else:
+            status, asked = 200 if str(FetchError.of(ending)) == TOO_LARGE else None, ""
+        rest = self._settings.delay
+        try:
+            rest = self.health.rest(host, status, time.monotonic() - start, delay, asked)
+        finally:
+            self.pacer.leave(host, rest)
+        if self.archive and isinstance(ending, Response):
+            self.archive.add(ending)
 
     def save_rests(self) -> None:
         """Tell other processes of this project which hosts have just been asked."""
         with self.project.store.transaction() as db:
             hosts.let_rest(db, self.pacer.resting())
 
+    def _screen(self, request: Request) -> str:
+        """The request's URL, unless the settings or its way here rule it out."""
+        url, hops = normalize(request.url), request.meta.get("redirect_urls", [])
+        if url is None:
+            raise FetchError("it is not an http or https URL of a usable length", State.REFUSED)
+        if not self._settings.contact:
+            raise FetchError("crawl.contact in bingo.toml is empty", State.REFUSED)
+        if (
+            reason := self._settings.refusal(url)
+            if request.meta["lane"]
+            else self._settings.host_refusal(url)
+        ):
+            raise FetchError(reason, State.REFUSED)
+        if len(hops) > MOST_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
+            raise EndlessRedirectError
+        if hops and "place" in request.meta and url_key(url) != request.meta["place"].id:
+            with self.project.store.transaction() as db:
+                known = frontier.places(db, [url_key(url)])
+            if any(place.state is State.FETCHED for place in known.values()):
+                raise KnownTargetError(url)
+        return url
+
     async def _guard(self, url: str) -> None:
-        if not self._settings.allow_private_addresses:
+        if self._settings.allow_private_addresses:
+            return
+        try:
             await refuse_private(urlsplit(url).hostname or "")
-
-    def _refuse_known(self, url: str) -> None:
-        with self.project.store.transaction() as db:
-            known = frontier.places(db, [url_key(url)])
-        if any(place.state is State.FETCHED for place in known.values()):
-            raise KnownTargetError(url)
-
-    async def _fetch_robots(self, url: str) -> Reply:
-        with self.project.store.transaction() as db:
-            until = hosts.rests_until(db, host_of(url))
-        self.pacer.let_rest(host_of(url), min(until, time.time() + max(LONGEST_DELAY, self._settings.delay)))
-        return await self.fetch(url, lane=None)
-
-
-class Gates:
-    """The downloader middleware nearest to the network. The spider has the `Web` that decides."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._web: Web = crawler.spider.web  # type: ignore[union-attr]
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    async def process_request(self, request: Request) -> None:
-        await self._web.admit(request)
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        self._web.release(request, response)
-        return response
-
-    def process_exception(self, request: Request, exception: Exception) -> None:
-        self._web.release(request)
+        except UnavailableError:
+            if not self._credentials.proxy(url):  # behind a proxy, this machine may know no names
+                raise

@@ -6,12 +6,15 @@ from urllib.parse import urlsplit
 
 from bingo.documents.document import Document, Link, UnreadableError
 from bingo.documents.html import read_html
+from bingo.documents.listings import FEED_TYPES
+from bingo.documents.pdf import read_pdf
 from bingo.documents.text import read_text, read_xml
 from bingo.files import decode
 
 __all__ = ["Document", "Link", "UnreadableError", "is_pdf", "may_be_readable", "read"]
 
 _HTML = ("text/html", "application/xhtml+xml")
+_XML = ("text/xml", "application/xml", "application/rdf+xml", *FEED_TYPES)
 _NEVER_TEXT = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|ogg|wav|avi|mov|webm|woff2?|ttf|css"
     r"|docx?|xlsx?|pptx?|od[tsp]|zip|t?gz|bz2|xz|7z|rar|tar|exe|msi|dmg|iso|deb|rpm|apk)$",
@@ -33,10 +36,8 @@ def read(url: str, data: bytes, content_type: str | None = None) -> Document:
     """A file has no `content_type`; its name tells the format."""
     media_type = (content_type or _type_by_name(url)).partition(";")[0].strip().lower()
     if is_pdf(data):
-        from bingo.documents.pdf import read_pdf
-
         return read_pdf(url, data)
-    if media_type in ("text/xml", "application/xml", "application/rss+xml", "application/atom+xml"):
+    if media_type in _XML:
         return read_xml(url, data)
     if media_type not in (*_HTML, "text/plain", "text/markdown", ""):
         raise UnreadableError(f"of the type {media_type}, not HTML, XML, plain text or PDF")

@@ -2,11 +2,18 @@
 
 import re
 
+from lxml import etree
+
 NO_TEXT = "a page without text"
+NEEDS_SCRIPTS = "a page that is empty without JavaScript"
+LOGIN = "a login page"
+CHALLENGE = "a bot challenge"
+NOT_FOUND = "a notice that the page was not found"
 
 # A page with more of its own to say than this is content, whatever banner or login box it carries.
 _MOST_WORDS = 150
-_MOST_WORDS_BESIDE_A_LOGIN = 60
+_MOST_WORDS_OF_A_NOTICE = 60
+_MOST_WORDS_OF_A_SHELL = 25
 
 _CHALLENGE = re.compile(
     r"checking (?:if the site connection|your browser)|just a moment\.\.\.|attention required!"
@@ -29,19 +36,39 @@ _LOGIN_DEMAND = re.compile(
     r"(?:log ?in|sign ?in) (?:to (?:continue|view|read|see|your account)|required)"
     r"|must be (?:logged|signed) in|bitte melden sie sich an|anmeldung erforderlich"
 )
+_WAITING = re.compile(r"enable javascript|javascript aktivieren|^loading\W*$", re.IGNORECASE)
+_NOT_FOUND = re.compile(
+    r"^(?:(?:error|fehler) 404|404\b|not found\b|no such page)"
+    r"|\b(?:page|file|url|document|article|content)\b[^.]{0,60}?"
+    r"(?:(?:not|n't|cannot) (?:be )?found|does(?: not|n't) exist|no longer (?:exists|available))"
+    r"|(?:not|n't|cannot) find (?:the|that|this) page"
+    r"|seite\b[^.]{0,60}?(?:nicht gefunden|existiert (?:leider )?nicht|nicht mehr verfügbar)"
+)
 
 
-def barrier(title: str, text: str, all_text: str, *, has_password: bool = False) -> str | None:
+def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str | None:
     """What kind of barrier a page is, if any. `text` is its main text, `all_text` has the furniture too."""
     size = len(text.split(maxsplit=_MOST_WORDS))
     if size > _MOST_WORDS:
         return None
     own = " ".join(f"{title} {text or all_text[:5000]}".lower().split())
     if _CHALLENGE.search(own):
-        return "a bot challenge"
+        return CHALLENGE
     if _CONSENT.search(own) and len(_CONSENT_WORDS.findall(own)) >= 0.06 * len(own.split()):
         return "a consent wall"
-    asks = has_password or _LOGIN_DEMAND.search(own)
-    if asks and (_LOGIN.search(title.lower()) or (size <= _MOST_WORDS_BESIDE_A_LOGIN and _LOGIN.search(own))):
-        return "a login page"
+    notice = own if size <= _MOST_WORDS_OF_A_NOTICE else title.lower()
+    has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
+    if (has_password or _LOGIN_DEMAND.search(own)) and _LOGIN.search(notice):
+        return LOGIN
+    if _NOT_FOUND.search(notice):
+        return NOT_FOUND
+    if _is_shell(text, all_text, tree):
+        return NEEDS_SCRIPTS
     return None if text else NO_TEXT
+
+
+def _is_shell(text: str, all_text: str, tree: etree._Element) -> bool:
+    """Scripts, and next to no words of its own, but for a request to turn them on or to wait."""
+    if len(all_text.split(maxsplit=_MOST_WORDS_OF_A_SHELL)) > _MOST_WORDS_OF_A_SHELL:
+        return False
+    return tree.find(".//script") is not None and (not text or bool(_WAITING.search(text)))

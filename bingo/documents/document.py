@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from lxml import etree
 
@@ -21,6 +22,9 @@ class Link:
     url: str
     anchor: str
     context: str  # the words on either side
+    nofollow: bool = False
+    is_listing: bool = False  # it leads to a sitemap or a feed
+    modified: datetime | None = None  # when its target last changed, as a sitemap or a feed says
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Document:
     barrier: str | None = None  # what stands in place of the content, such as "a login page"
     tree: etree._Element | None = field(default=None, compare=False, repr=False)  # of HTML, for its forms
     encoding: str = "utf-8"
+    directives: frozenset[str] = frozenset()  # to robots: "noindex", "nofollow"
+    canonical: str | None = None
 
 
 def one_line(text: str) -> str:

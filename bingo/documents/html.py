@@ -2,12 +2,15 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lxml import etree
 
 from bingo.documents.barriers import barrier
+from bingo.documents.directives import NOFOLLOW
 from bingo.documents.document import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, Document, Link, one_line
+from bingo.documents.head import read_head
 from bingo.urls import resolve
 
 _CONTEXT_WORDS = 8
@@ -30,7 +33,6 @@ _FURNITURE_NAMES = re.compile(
 )
 _WORD = re.compile(r"\S+")
 _ENDS = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # browsers show what follows them; lxml drops it
-_REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 
 
 def read_html(url: str, markup: str, encoding: str) -> Document:
@@ -41,11 +43,21 @@ def read_html(url: str, markup: str, encoding: str) -> Document:
     page = _Walk(tree)
     text = page.main_text()[:MOST_CHARACTERS]
     title = one_line(str(tree.xpath("string(//title[not(ancestor::svg)])"))) or text.partition("\n")[0]
-    base = tree.find(".//base[@href]")
-    links = page.links(url if base is None else resolve(url, base.get("href", "")) or url)
-    has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
-    in_the_way = barrier(title, text, page.text, has_password=has_password)
-    return Document(url, "text/html", title[:LONGEST_TITLE], text, links, in_the_way, tree, encoding)
+    head = read_head(url, tree)
+    links = page.links(head.base, head.links)
+    in_the_way = barrier(title, text, page.text, tree)
+    return Document(
+        url,
+        "text/html",
+        title[:LONGEST_TITLE],
+        text,
+        links,
+        in_the_way,
+        tree,
+        encoding,
+        head.directives,
+        head.canonical,
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,25 +150,23 @@ class _Walk:
                 done = span.end
         return mask
 
-    def links(self, base: str) -> tuple[Link, ...]:
-        """One link for each target: the first that has words."""
-        links = {url: Link(url, "", "") for url in self._refresh_targets(base)}
+    def links(self, base: str, implied: Iterable[Link]) -> tuple[Link, ...]:
+        """One link for each target: the first that has words and may be followed."""
+        links = {link.url: link for link in implied}
         resolved: dict[str, str | None] = {"": None}
         for span in self._anchors:
             reference = (span.element.get("href") or span.element.get("src", "")).partition("#")[0]
             if reference not in resolved:
                 resolved[reference] = resolve(base, reference)
             url = resolved[reference]
-            if url and not (url in links and links[url].anchor):
-                links[url] = Link(url, self._anchor(span), self._context(span))
+            known = links.get(url or "")
+            if url and not (known and (known.is_listing or (known.anchor and not known.nofollow))):
+                nofollow = NOFOLLOW in span.element.get("rel", "").lower()
+                if not (known and nofollow):
+                    links[url] = Link(url, self._anchor(span), self._context(span), nofollow)
             if len(links) == MOST_LINKS:
                 break
         return tuple(links.values())
-
-    def _refresh_targets(self, base: str) -> list[str]:
-        tags = (tag for tag in self._tree.iter("meta") if tag.get("http-equiv", "").lower() == "refresh")
-        found = (_REFRESH.search(tag.get("content", "")) for tag in tags)
-        return [url for match in found if match and (url := resolve(base, match[1]))][:1]
 
     def _anchor(self, span: _Span) -> str:
         if words := one_line(self.text[span.start : min(span.end, span.start + 5 * _LONGEST_ANCHOR)]):

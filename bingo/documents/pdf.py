@@ -1,37 +1,31 @@
-"""PDF, through PDFium."""
+"""PDF, through PDFium. It runs in a process of its own, so that a file cannot hang or crash the crawl."""
 
-import ctypes
-import threading
-from collections.abc import Iterator
+import json
+import subprocess
+import sys
+from pathlib import Path
 
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
-
-from bingo.documents.document import Document, UnreadableError, one_line
+from bingo.documents.document import MOST_CHARACTERS, MOST_LINKS, Document, UnreadableError, one_line
 from bingo.documents.text import read_text
-from bingo.urls import LONGEST_URL
 
 MOST_PAGES = 200
+MOST_SECONDS = 30
+MOST_MEMORY = 2**30
 
-_ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe
+_READER = Path(__file__).with_name("pdf_reader.py")
 
 
 def read_pdf(url: str, data: bytes) -> Document:
+    limits = (MOST_PAGES, MOST_CHARACTERS, MOST_LINKS, MOST_SECONDS, MOST_MEMORY)
+    command = [sys.executable, "-P", str(_READER), *map(str, limits)]
     try:
-        with _ONE_AT_A_TIME, pdfium.PdfDocument(data) as pdf:
-            title = one_line(pdf.get_metadata_value("Title"))
-            pages = [pdf[number] for number in range(min(len(pdf), MOST_PAGES))]
-            text = "\n".join(page.get_textpage().get_text_range() for page in pages)
-            targets = [target for page in pages for target in _link_targets(pdf, page)]
-    except (pdfium.PdfiumError, UnicodeError) as error:
-        raise UnreadableError(f"a PDF that cannot be opened: {error}") from error
-    return read_text(url, text, "application/pdf", title, targets)
-
-
-def _link_targets(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> Iterator[str]:
-    position, link = ctypes.c_int(0), raw.FPDF_LINK()
-    address = ctypes.create_string_buffer(LONGEST_URL)
-    while raw.FPDFLink_Enumerate(page, position, link):
-        action = raw.FPDFLink_GetAction(link)
-        if action and 0 < raw.FPDFAction_GetURIPath(pdf, action, address, LONGEST_URL) <= LONGEST_URL:
-            yield address.value.decode(errors="replace")
+        done = subprocess.run(
+            command, input=data, capture_output=True, timeout=MOST_SECONDS, start_new_session=True
+        )
+    except subprocess.TimeoutExpired as error:
+        raise UnreadableError(f"a PDF that takes more than {MOST_SECONDS} seconds to read") from error
+    if done.returncode:
+        cause = one_line(done.stderr.decode(errors="replace"))[-200:] if done.returncode == 1 else ""
+        raise UnreadableError(f"a PDF that cannot be opened: {cause or 'it is damaged, or needs over 1 GB'}")
+    title, text, targets = json.loads(done.stdout)
+    return read_text(url, text, "application/pdf", one_line(title), targets)

@@ -16,6 +16,7 @@ from bingo.documents.document import (
     one_line,
     paragraphs,
 )
+from bingo.documents.listings import read_listing
 from bingo.urls import resolve
 
 _ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?')\]]""")
@@ -45,6 +46,8 @@ def read_xml(url: str, data: bytes) -> Document:
         root = None
     if root is None:
         raise UnreadableError("XML that cannot be parsed")
+    if listing := read_listing(url, root):
+        return listing
     title = one_line(root.findtext(".//{*}title") or "")
     attributes = (item for element in root.iter(etree.Element) for item in element.items())
     references = (value for name, value in attributes if name.rpartition("}")[2] == "href")

@@ -11,6 +11,7 @@ from bingo.project import Project
 from bingo.store import directory, documents, links, models, topics
 from bingo.store.models import Phase
 from bingo.store.topics import Example, Origin
+from bingo.urls import is_web
 from classifiers.archetypes import Method, Round, retrain
 from classifiers.hits import authorities
 from classifiers.linear import registered
@@ -123,12 +124,14 @@ def _teaching(project: Project) -> str:
     with project.store.transaction() as db:
         taught = topics.taught(db)
         pages = documents.load(db, [example.document_id for example in taught])
+    # A file changes when its user edits it. A web page that changes is no new teaching.
+    content = {id_: page.url if is_web(page.url or "") else page.text for id_, page in pages.items()}
     facts = [
         settings.model_dump(include={"language", "hierarchies"}),
         settings.learning.model_dump(exclude={"links", "embeddings"}),
         settings.crawl.strategy,
         project.wordnet is not None,
         sorted((topic.path, topic.query, topic.threshold) for topic in settings.topic),
-        [(one.topic, one.positive, one.origin, pages[one.document_id].text) for one in taught],
+        [(one.topic, one.positive, one.origin, content[one.document_id]) for one in taught],
     ]
     return blake2b(json.dumps(facts).encode(), digest_size=16).hexdigest()

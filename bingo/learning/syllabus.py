@@ -70,7 +70,8 @@ def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, Stored]:
 
 
 def _may_teach(project: Project, page: Stored) -> bool:
-    return is_web(page.url or "") and not page.barrier and not project.analyzer.is_foreign(page.text)
+    is_content = not (page.barrier or page.withheld)
+    return is_web(page.url or "") and is_content and not project.analyzer.is_foreign(page.text)
 
 
 def _repeated_lines(pages: Collection[Stored]) -> set[tuple[str, str]]:

@@ -4,12 +4,11 @@ import asyncio
 import contextlib
 import math
 from collections import deque
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from bingo.crawl.budget import Lane
 from bingo.crawl.replies import FetchError
-from bingo.crawl.visits import Visit
 from bingo.crawl.web import Web
 from bingo.filing import Filer
 from bingo.portals import probing
@@ -20,6 +19,7 @@ from bingo.portals.ontologies import Ontologies
 from bingo.portals.probing import Echo, Prospect, Queue
 from bingo.portals.records import Shelf
 from bingo.store import portals
+from bingo.store.frontier import State
 from bingo.store.portals import Portal
 
 _MOST_TASKS = 4
@@ -35,12 +35,19 @@ _WINDOW = 40
 class DeepWeb:
     """Driven by `tick`, which starts whatever is due and never waits. `wake` asks for the next tick."""
 
-    def __init__(self, web: Web, shelf: Shelf, wake: Callable[[], None], only: Portal | None = None) -> None:
+    def __init__(
+        self,
+        web: Web,
+        discovery: Discovery,
+        shelf: Shelf,
+        wake: Callable[[], None],
+        only: Portal | None = None,
+    ) -> None:
         self.asked: list[int] = []  # the ids of the portals that were harvested
         self._shelf = shelf
         self._web, self._wake = web, wake
         self._ontologies = Ontologies(web.project, web)
-        self._discovery = Discovery(web)
+        self._discovery = discovery
         self._words: asyncio.Task[list[TopicWords]] | None = None
         self._tasks: dict[asyncio.Task[None], Harvester | None] = {}
         self._active: list[Harvester] = []
@@ -54,8 +61,7 @@ class DeepWeb:
     def is_busy(self) -> bool:
         return bool(self._tasks)
 
-    async def open(self, seeds: Iterable[Visit]) -> None:
-        self.meet(seeds)
+    async def open(self) -> None:
         if self._shelf.judge:
             await asyncio.to_thread(self._shelf.judge.refile)
 
@@ -64,16 +70,14 @@ class DeepWeb:
         assert self._shelf.judge
         self._shelf.judge.filer = filer
 
-    def meet(self, visits: Iterable[Visit]) -> None:
-        if self._discovery.meet(visit.document for visit in visits if visit.document):
-            self._queue.is_stale = True
-
     def tick(self, link_yield: float = 0.0) -> None:
         """`link_yield` is how many pages the link crawl files for each request."""
         budget = self._web.budget
         for task in [task for task in self._tasks if task.done()]:
             del self._tasks[task]
             task.result()
+        if self._discovery.has_news:
+            self._discovery.has_news, self._queue.is_stale = False, True
         self._retire()
         self._share(link_yield)
         while len(self._tasks) < min(_MOST_TASKS, budget.left) and not budget.is_ahead(Lane.PORTALS):
@@ -139,7 +143,11 @@ class DeepWeb:
     async def _sounds_deep(self, prospect: Prospect) -> bool:
         try:
             echo = await probing.sound(self._web, prospect.portal)
-        except FetchError:
+        except FetchError as error:
+            if error.state is State.REFUSED:
+                with self._web.project.store.transaction() as db:
+                    portals.change(db, prospect.portal.id, problem=str(error))
+                return False
             echo = Echo.NOTHING
         if echo is Echo.KNOWN_PAGES:
             with self._web.project.store.transaction() as db:

@@ -3,19 +3,24 @@
 import logging
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 
 from bingo.crawl.budget import Lane
 from bingo.crawl.replies import FetchError
+from bingo.crawl.robots import FORBIDDEN
+from bingo.crawl.visits import Visit
 from bingo.crawl.web import Web
 from bingo.documents import Document
 from bingo.errors import InputError
 from bingo.portals import registry
 from bingo.portals.offers import Offer, offers
+from bingo.store import portals
 from bingo.store.portals import Portal
 from bingo.urls import host_of
 from portal_wrapping.forms import Purpose, Verdict, fingerprints
 from portal_wrapping.opensearch import description_links, read_description
 from portal_wrapping.service import ServiceError
+from portal_wrapping.submission import submit
 
 log = logging.getLogger(__name__)
 
@@ -28,13 +33,14 @@ _DECLARED = Verdict(Purpose.SEARCH, "the site declares it in an OpenSearch descr
 class Discovery:
     def __init__(self, web: Web) -> None:
         self.descriptions: deque[tuple[str, str]] = deque()  # OpenSearch, with the page that links to each
+        self.has_news = False
         self._web = web
         self._seen: set[int] = set()
         self._portals: dict[str, set[int]] = {}
 
-    def meet(self, pages: Iterable[Document]) -> bool:
-        """Register the forms that are new. Returns whether there were any portals among them."""
-        return sum(map(self._meet, pages)) > 0
+    def meet(self, visits: Iterable[Visit]) -> None:
+        """Register the forms that are new."""
+        self.has_news |= sum(self._meet(visit.document) for visit in visits if visit.document) > 0
 
     async def read_description(self) -> None:
         url, page = self.descriptions.popleft()
@@ -71,11 +77,23 @@ async def invite(web: Web, page: Document) -> list[Portal]:
         for url in description_links(page.tree, page.url)[:1]:
             found += await _declared(web, url, page.url)
     if added := registry.register(web.project, found, invited=True):
-        return added
+        return [await _with_robots(web, portal) for portal in added]
     reasons = (_UNUSABLE if offer.verdict.searchable else offer.verdict.reason for offer in found)
     raise InputError(
         f"{page.url} has no search form to use." + "".join(f"\nOne form: {each}." for each in reasons)
     )
+
+
+async def _with_robots(web: Web, portal: Portal) -> Portal:
+    """The portal, with a note if robots.txt forbids its queries."""
+    try:
+        await web.robots.check(submit(portal.service, ()).url)
+    except FetchError as error:
+        if str(error) == FORBIDDEN:
+            with web.project.store.transaction() as db:
+                portals.change(db, portal.id, problem=FORBIDDEN)
+            return replace(portal, problem=FORBIDDEN)
+    return portal
 
 
 async def _declared(web: Web, url: str, page: str) -> list[Offer]:

@@ -12,7 +12,7 @@ from bingo.portals.session import ResultPage, Session
 from bingo.portals.upkeep import SAMPLES, DriftError, Upkeep
 from bingo.store import documents, frontier, now, portal_queries, portal_records, portals
 from bingo.store.portals import Portal
-from portal_wrapping.queries import Outcome, Planner, Progress, Vocabulary, general_sources
+from portal_wrapping.queries import REFRESH, Outcome, Planner, Progress, Vocabulary, general_sources
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,7 @@ class Harvester:
         self.gained = 0
         self.expected: float | None = float("inf")  # the gain of its next step; None when it is done
         self._project, self._focus = web.project, focus
+        self._budget = web.budget
         self._upkeep = Upkeep(web.project, portal, self.session)
         self._vocabulary, self._planner = self._recall()
         self._reader = PageReader(portal, self.session, self._upkeep, shelf, focus, self._vocabulary)
@@ -72,7 +73,10 @@ class Harvester:
             self._started = True
             self._change(problem=None)
         elif progress := self._planner.take():
+            self._budget.revisits += progress.query.source == REFRESH
             await self._ask(progress)
+        if self._budget.revisits_left <= 0:
+            self._planner.end_refreshing()
         self._failures = 0
         self._add_sources()
         if len(self._held) >= SAMPLES or self._planner.expected() is None:
@@ -147,7 +151,7 @@ class Harvester:
                 db, portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
             )
         vocabulary = Vocabulary(f"{record.title}\n{record.text}" for record in recalled.values())
-        due = now() - timedelta(days=self._project.settings.portals.refresh_days)
-        stale = [each.query.values for each, asked_at in history if each.pages and asked_at <= due]
+        unit = timedelta(days=self._project.settings.portals.refresh_days)
+        stale = [one.query.values for one, at in history if one.pages and now() - at >= unit * one.patience]
         progress = [each for each, _ in history]
         return vocabulary, Planner(portal.service, vocabulary, progress, stale, known, wanted)

@@ -115,6 +115,10 @@ class Shelf:
                 findings = [_finding(batch[at], follow_all or bool(verdicts[at].filings)) for at in changed]
                 self._record(db, findings, [verdicts[at] for at in changed])
                 portal_records.save(db, [entries[at] for at in changed])
+                edited = (
+                    at for at in changed if refresh and _is_edited(entries[at], known.get(batch[at].id))
+                )
+                documents.note_changes(db, [batch[at] for at in edited])
         return [
             Catch(stored, record, verdict, stored.id not in known, stored.url in linked)
             for (stored, record), verdict in zip(identified, verdicts, strict=True)
@@ -127,10 +131,13 @@ class Shelf:
             finding = replace(
                 finding, stored=replace(finding.stored, id=key(f"{page.document.url} {page.document.text}"))
             )
-        [verdict] = self.judge.filer.judge([finding.stored]) if self.judge else [Verdict([], {})]
+        # Marked noindex, it stays out of the directory, and still tells what the portal is about.
+        unmarked = replace(finding.stored, withheld=None)
+        [verdict] = self.judge.filer.judge([unmarked]) if self.judge else [Verdict([], {})]
+        filed = replace(verdict, filings=[]) if finding.stored.withheld else verdict
         with self.project.store.transaction() as db:
             known = frontier.places(db, [url_key(link.url) for link in links])
-            self._record(db, [replace(finding, links=links)], [verdict])
+            self._record(db, [replace(finding, links=links)], [filed])
         return verdict, len(links) - len(known)
 
     def _urls(self, portal: Portal, page: ResultPage, found: Sequence[Record]) -> list[str | None]:
@@ -154,7 +161,7 @@ class Shelf:
         if self.judge:
             self.judge.filer.file(db, batch, verdicts)
         else:
-            index.add(db, [index_entry(self.project.analyzer, stored) for stored in batch])
+            index.add(db, [index_entry(self.project.analyzer, one) for one in batch if not one.withheld])
         follow(db, self.project.settings.crawl, findings, verdicts)
 
 
@@ -178,6 +185,13 @@ def _supersedes(entry: Entry, known: Entry | None, refresh: bool) -> bool:
         return True
     is_newer = refresh or entry.wrapper_id > known.wrapper_id
     return is_newer and entry.portal_id == known.portal_id and entry.fields != known.fields
+
+
+def _is_edited(entry: Entry, known: Entry | None) -> bool:
+    """Its snippet may differ with the query, and all its fields with the wrapper."""
+    if known is None or known.wrapper_id != entry.wrapper_id:
+        return False
+    return {**known.fields, "snippet": "", "url": ""} != {**entry.fields, "snippet": "", "url": ""}
 
 
 def _finding(record: Stored, leads_on: bool) -> Finding:

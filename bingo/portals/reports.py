@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from bingo.portals import registry
@@ -80,10 +81,10 @@ def _knows(project: Project, portal: Portal, concept: str) -> bool:
     return bool(mapping.parameter(concept) or mapping.value(concept))
 
 
-def all_records(project: Project) -> Iterator[ExportedRecord]:
+def all_records(project: Project, since: datetime | None = None) -> Iterator[ExportedRecord]:
     with project.store.transaction() as db:
         names = {portal.id: portal.name for portal in portals.load(db)}
-        for ids in portal_records.batches(db):
+        for ids in portal_records.batches(db, since):
             entries = portal_records.load(db, ids)
             for each in directory.listings(db, ids):
                 entry = entries[each.id]

@@ -13,8 +13,9 @@ from bingo.crawl.visits import read_reply
 from bingo.crawl.web import Web
 from bingo.documents import Document
 from bingo.files import decode
-from bingo.store import portals
+from bingo.store import log, portals
 from bingo.store.frontier import State
+from bingo.store.log import Line, Result, Way
 from bingo.store.portals import Portal
 from portal_wrapping.forms import Form, Purpose, judge, read_forms
 from portal_wrapping.paging import next_page
@@ -106,10 +107,30 @@ class Session:
         headers = {"Referer": self._portal.service.page}
         if submission.content_type:
             headers["Content-Type"] = submission.content_type
-        reply = await self._web.fetch(
-            submission.url, method=submission.method, body=submission.body, headers=headers, lane=Lane.PORTALS
-        )
+        url, name = submission.url, f"portal {self._portal.name}"
+        try:
+            reply = await self._web.fetch(
+                url, method=submission.method, body=submission.body, headers=headers, lane=Lane.PORTALS
+            )
+        except FetchError as error:
+            if error.state is not State.QUEUED:
+                with self._web.project.store.transaction() as db:
+                    log.add(db, [Line(url, Way.QUERY, Result(error.state), f"{name}: {error}")])
+            raise
         self.requests += 1
         with self._web.project.store.transaction() as db:
             portals.count_requests(db, self._portal.id, 1)
+            log.add(
+                db,
+                [
+                    Line(
+                        url,
+                        Way.QUERY,
+                        Result.ANSWERED if reply.status < 500 else Result.POSTPONED,
+                        name,
+                        reply.status,
+                        len(reply.body),
+                    )
+                ],
+            )
         return reply

@@ -1,6 +1,7 @@
 """Saying what is wrong with `bingo.toml`, where, and how to cure it."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import get_args
@@ -18,13 +19,17 @@ _CURES = {
     "float_type": "write a number, without quotes",
     "string_type": "write text in quotes",
     "list_type": 'write a list, such as ["a", "b"]',
+    "dict_type": 'write a table, such as { X-Key = "value" }',
     "model_type": "write a table, with its name in brackets on a line of its own",
 }
 _MISSING = {
     "crawl": 'add a [crawl] table with contact = "mailto:you@example.org"',
     "contact": 'add contact = "mailto:you@example.org", so that site owners can reach you',
+    "name": 'add its name, as in name = "intranet.example.org"',
     "path": 'add its name, as in path = "Science/Birds"',
 }
+_SECRET = re.compile(r"^(?:password|proxy)|://[^/\s]*@")
+_HEADING = re.compile(r"\s*\[+\s*(\w+)")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -47,7 +52,14 @@ def describe_syntax(error: TOMLKitError, text: str) -> str:
         cure = "Write paths with / in place of \\."
     else:
         cure = "Text needs quotes, lists need commas, and true and false are lower case."
+    if _SECRET.search(line) or _table_at(lines, error.line).startswith("host"):
+        return f"Line {error.line} cannot be read. It may hold a secret, and is not shown.\n{cure}"
     return f"{error}\n  {line[:200]}\n{cure}"
+
+
+def _table_at(lines: Sequence[str], number: int) -> str:
+    headings = (_HEADING.match(line) for line in reversed(lines[: number - 1]))
+    return next((heading[1] for heading in headings if heading), "")
 
 
 def describe_values(error: ValidationError) -> list[str]:
@@ -64,12 +76,14 @@ def _describe(detail: ErrorDetails) -> str:
         return f"{name} is not a setting.{_known_instead(location)}"
     if kind == "missing":
         return f"{name} is missing: {_MISSING[str(location[-1])]}."
-    if location == ("topic",):
-        return "topic is not a list of tables: begin each topic with [[topic]], in double brackets."
+    if location in (("topic",), ("host",)):
+        return f"{name} is not a list of tables: begin each {name} with [[{name}]], in double brackets."
     cure = _CURES.get(kind) or detail["msg"].removeprefix("Value error, ").replace(
         "Input should", "it should"
     )
     value = json.dumps(detail["input"], ensure_ascii=False, default=str)[:200]
+    if location[:1] in (("host",), ("database",)) and location[-1] != "name":
+        value = "wrong"  # it may be a secret
     return f"{name} is {value}: {cure}." if location else f"{cure}."
 
 

@@ -5,17 +5,19 @@ import string
 import unicodedata
 from collections import Counter
 from importlib.metadata import entry_points
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from bingo.settings.hosts import HostSettings
 from bingo.settings.site import SiteSettings
 from bingo.settings.table import Table
 from bingo.urls import fits, host_matches, host_of, is_web, normalize
 from classifiers.tree import TopicTree
 
 LONGEST_PATH = 500
+_LONGEST_SECONDS = 100 * 365 * 86400.0
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 
 
@@ -32,7 +34,8 @@ def seconds(duration: str) -> float:
     amount = r"(\d+(?:\.\d+)?) ?([dhms]) ?"
     if not re.fullmatch(f"(?:{amount})+", duration):
         raise ValueError('write a duration with its unit, such as "90s", "45m" or "2h"')
-    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(amount, duration))
+    total = sum(float(number) * _SECONDS[unit] for number, unit in re.findall(amount, duration))
+    return min(total, _LONGEST_SECONDS)
 
 
 def _duration(text: str) -> str:
@@ -103,9 +106,14 @@ class CrawlSettings(Table):
     max_pages: int = Field(10_000, gt=0)
     max_time: Annotated[str, AfterValidator(_duration)] | None = None
     max_tunnel: int | None = Field(None, ge=0)
+    max_depth: int | None = Field(None, ge=0)
+    max_host_pages: int | None = Field(None, gt=0)
     max_megabytes: float = Field(10.0, gt=0)
     timeout: float = Field(30.0, gt=0)
     strategy: Annotated[Literal["focused", "paper", "breadth-first"], _AnyCase] = "focused"
+    revisit_after: Annotated[str, AfterValidator(_duration)] = "20h"
+    revisit_share: float = Field(0.2, ge=0, le=1)
+    warc: str | None = None
 
     def host_refusal(self, url: str) -> str | None:
         """Why nothing may be requested from a URL's host, if that is so."""
@@ -154,17 +162,24 @@ class Settings(Table):
     learning: LearningSettings = LearningSettings()
     portals: PortalSettings = PortalSettings()
     site: SiteSettings = SiteSettings()
+    host: list[HostSettings] = []
     topic: list[TopicSettings] = []
 
     @property
     def tree(self) -> TopicTree:
         return TopicTree((topic.path for topic in self.topic), self.hierarchies)
 
+    def without_secrets(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"database", "host"})
+
     @model_validator(mode="after")
     def _topics_agree(self) -> Self:
         for path, count in Counter(topic.path for topic in self.topic).items():
             if count > 1:
                 raise ValueError(f'the topic "{path}" stands {count} times: merge its [[topic]] tables')
+        for name, count in Counter(host.name for host in self.host).items():
+            if count > 1:
+                raise ValueError(f'the host "{name}" stands {count} times: merge its [[host]] tables')
         for name in self.hierarchies:
             if "/" in name or (self.topic and name not in self.tree.topics):
                 raise ValueError(f'hierarchies names "{name}", which is not a top-level topic')

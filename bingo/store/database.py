@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
@@ -12,6 +13,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Programmin
 from bingo.errors import BingoError, InputError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+
+_EXISTS_ALREADY = (1050, 1060, 1061, 1359)  # a table or view, a column, an index, a trigger
 
 
 class Store:
@@ -31,7 +34,25 @@ class Store:
         except (IntegrityError, ProgrammingError):
             raise  # our own fault, not the database's
         except DBAPIError as error:
-            raise BingoError(f"The database {self.name} failed: {error.orig}") from error
+            hint = " Is its disk full?" if re.search("disk|space|is full", str(error.orig)) else ""
+            raise BingoError(f"The database {self.name} failed: {error.orig}.{hint}") from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """For reading the database as it is now, while others go on writing."""
+        with self.transaction() as db:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("BEGIN")
+            else:
+                db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                db.exec_driver_sql("START TRANSACTION WITH CONSISTENT SNAPSHOT")
+            yield db
+
+    def compact(self) -> None:
+        """Give free pages back to the disk. InnoDB fills its own again."""
+        with self.transaction() as db:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("VACUUM")
 
     def close(self) -> None:
         self._engine.dispose()
@@ -50,9 +71,21 @@ class Store:
 
         if db.dialect.name == "sqlite":
             db.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would commit each CREATE by itself
+        elif versioned:
+            event.listen(self._engine, "do_execute", _skip_what_is_done)
         alembic = config.Config(attributes={"connection": db})
         alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(alembic, "head")
+
+
+def _skip_what_is_done(cursor: Any, statement: str, parameters: Any, _: object) -> bool:
+    """MySQL commits each step of a migration by itself, so one that was killed must be able to go on."""
+    try:
+        cursor.execute(statement, parameters)
+    except Exception as error:
+        if not (statement.lstrip().startswith(("CREATE", "ALTER")) and error.args[0] in _EXISTS_ALREADY):
+            raise
+    return True
 
 
 def _parse(address: str, folder: Path) -> URL:

@@ -38,6 +38,9 @@ class Listing:
     topics: Sequence[str]
     confidence: float | None
     authority: float | None
+    first_seen_at: datetime
+    changed_at: datetime
+    gone_at: datetime | None
 
     @property
     def topic(self) -> str | None:
@@ -116,8 +119,10 @@ def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
     return [_listing(rows[id_], filed[id_]) for id_ in ids if id_ in rows]
 
 
-def all_pages(db: Connection, *, filed_only: bool) -> Iterator[Listing]:
+def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None) -> Iterator[Listing]:
     query = select(documents.c.id).where(documents.c.kind == Kind.PAGE)
+    if since:
+        query = query.where((documents.c.changed_at >= since) | (documents.c.gone_at >= since))
     if filed_only:
         query = query.where(exists().where(filings.c.document_id == documents.c.id))
     for chunk in chunks(db.scalars(query.order_by(documents.c.fetched_at, documents.c.request)).all()):
@@ -137,4 +142,7 @@ def _listing(row: Row[*tuple[Any, ...]], filed: Sequence[Row[*tuple[Any, ...]]])
         paths,
         confidence,
         authority,
+        row.first_seen_at,
+        row.changed_at,
+        row.gone_at,
     )

@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
@@ -12,10 +13,20 @@ from bingo.store.frontier import Source
 from bingo.store.statements import select_in, update_by_id, upsert
 from bingo.store.tables import documents, texts
 
+_FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was not set
+
 
 class Kind(StrEnum):
     PAGE = "page"
     RECORD = "record"
+
+
+class Withheld(StrEnum):
+    """Why a page is kept out of the directory, whatever its topic."""
+
+    NOINDEX = "noindex"
+    COPY = "copy"
+    GONE = "gone"
 
 
 @dataclass(frozen=True)
@@ -29,18 +40,48 @@ class Stored:
     media_type: str = "text/html"
     barrier: str | None = None
     request: int = 0
+    withheld: Withheld | None = None
+    original_id: int | None = None  # of a copy
+    canonical_id: int | None = None  # of the URL that it names as its own
+    modified_at: datetime | None = field(default=None, compare=False)  # as its server says
 
 
 def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
-    """A document that is stored already keeps its source and the time when it was first seen."""
+    """A document that is stored already keeps its source, and the times of its first sight and change."""
     time = now()
-    times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at", "modified_at"], time)
-    common = times | {"run_id": run_id, "model_id": 0}
-    names = ("id", "kind", "url", "source", "media_type", "title", "barrier", "request")
-    rows = [common | {name: getattr(document, name) for name in names} for document in batch]
-    upsert(db, documents, rows, ["media_type", "title", "barrier", "fetched_at", "model_id"])
+    times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at"], time)
+    common = times | {"run_id": run_id, "model_id": 0, "gone_at": None}
+    renewed = ("media_type", "title", "barrier", "withheld", "original_id", "canonical_id")
+    names = ("id", "kind", "url", "source", "request", *renewed)
+    rows = [
+        common | {name: getattr(one, name) for name in names} | {"modified_at": _modified(one, time)}
+        for one in batch
+    ]
+    upsert(db, documents, rows, [*renewed, "fetched_at", "model_id", "gone_at"])
     bodies = [{"document_id": d.id, "compressed": zlib.compress(d.text.encode(), 1)} for d in batch]
     upsert(db, texts, bodies, ["compressed"])
+
+
+def note_changes(db: Connection, batch: Sequence[Stored]) -> None:
+    time = now()
+    update_by_id(
+        db, documents, {d.id: {"changed_at": time, "modified_at": _modified(d, time)} for d in batch}
+    )
+
+
+def _modified(document: Stored, time: datetime) -> datetime:
+    said = document.modified_at
+    return said if said and _FIRST_DATE < said < time else time
+
+
+def withhold(db: Connection, id_: int, why: Withheld, original_id: int | None = None) -> None:
+    gone_at = func.coalesce(documents.c.gone_at, now()) if why is Withheld.GONE else None
+    values = {"withheld": why, "original_id": original_id, "gone_at": gone_at}
+    db.execute(documents.update().where(documents.c.id == id_).values(values))
+
+
+def copies_of(db: Connection, ids: Collection[int]) -> list[int]:
+    return [id_ for (id_,) in select_in(db, select(documents.c.id), documents.c.original_id, ids)]
 
 
 def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
@@ -57,6 +98,9 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
             row.media_type,
             row.barrier,
             row.request,
+            Withheld(row.withheld) if row.withheld else None,
+            row.original_id,
+            row.canonical_id,
         )
         for row in select_in(db, query, documents.c.id, ids)
     }

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from bingo.store import directory, index
+from bingo.store import directory, index, watches
+from bingo.store.documents import copies_of
 from bingo.store.frontier import State
 from bingo.store.portal_tables import records
 from bingo.store.statements import chunks
@@ -25,6 +26,8 @@ def places_beginning(db: Connection, beginning: str) -> dict[int, str]:
 def erase(db: Connection, ids: Collection[int]) -> None:
     directory.refile(db, ids, [])
     index.remove(db, ids)
+    watches.forget(db, ids)
+    watches.hasten(db, copies_of(db, ids))
     owners = (examples.c.document_id, records.c.document_id, texts.c.document_id, links.c.source_id)
     for chunk in chunks(ids):
         for column in (*owners, documents.c.id):

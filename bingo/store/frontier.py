@@ -26,6 +26,7 @@ class State(StrEnum):
     REFUSED = "refused"  # by the settings or by robots.txt
     POSTPONED = "postponed"  # failed for what may be a passing reason
     FAILED = "failed"
+    WATCHED = "watched"  # a sitemap or a feed that waits among the revisits for its first visit
 
 
 class Source(StrEnum):
@@ -46,10 +47,15 @@ class Place:
     state: State = State.QUEUED
     outcome: str | None = None
     redirect_id: int | None = None
+    idle: int = 0  # pages in a row on the way here that brought nothing new
 
     @property
     def id(self) -> int:
         return url_key(self.url)
+
+    @property
+    def is_watched(self) -> bool:
+        return self.state in (State.FETCHED, State.WATCHED)
 
     @property
     def host(self) -> str:
@@ -74,7 +80,8 @@ class Reach:
     def conditions(self) -> list[ColumnElement[bool]]:
         limits = ((urls.c.depth, self.depth), (urls.c.tunnel, self.tunnel))
         near = [] if self.hosts is None else [urls.c.host_id.in_(map(key, self.hosts))]
-        return [urls.c.state == State.QUEUED, *near, *(column <= n for column, n in limits if n is not None)]
+        waiting = [urls.c.state == State.QUEUED, urls.c.host_id.not_in(hosts.put_off_ids())]
+        return [*waiting, *near, *(column <= n for column, n in limits if n is not None)]
 
 
 @dataclass(frozen=True)
@@ -88,13 +95,15 @@ class Standing:
 
 
 _PLACE = select(
-    *urls.c["id", "url", "source", "depth", "tunnel", "referrer_id", "state", "outcome", "redirect_id"]
+    *urls.c[
+        "id", "url", "source", "depth", "tunnel", "referrer_id", "state", "outcome", "redirect_id", "idle"
+    ]
 )
 
 
 def _place(row: Row[*tuple[Any, ...]]) -> Place:
-    _, url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, *_ = row
-    return Place(url, Source(source), depth, tunnel, referrer_id, State(state), outcome, redirect_id)
+    _, url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, idle, *_ = row
+    return Place(url, Source(source), depth, tunnel, referrer_id, State(state), outcome, redirect_id, idle)
 
 
 def places(db: Connection, ids: Collection[int]) -> dict[int, Place]:
@@ -120,6 +129,7 @@ def add(db: Connection, found: Sequence[Place]) -> None:
             "source": place.source,
             "depth": place.depth,
             "tunnel": place.tunnel,
+            "idle": place.idle,
             "referrer_id": place.referrer_id,
             "found_at": start + timedelta(microseconds=order),
             "priority": _UNRANKED,
@@ -133,7 +143,7 @@ def add(db: Connection, found: Sequence[Place]) -> None:
 
 def shorten(db: Connection, closer: Iterable[Place]) -> None:
     """Note a better way to places that are known."""
-    update_by_id(db, urls, {place.id: {"depth": place.depth, "tunnel": place.tunnel} for place in closer})
+    update_by_id(db, urls, {p.id: {"depth": p.depth, "tunnel": p.tunnel, "idle": p.idle} for p in closer})
 
 
 def settle(db: Connection, visited: Sequence[Place], excused: Collection[int] = ()) -> None:
@@ -183,6 +193,16 @@ def best(db: Connection, reach: Reach, count: int) -> list[Place]:
             row.id: row for row in db.execute(queued.where(urls.c.host_id.not_in(crowded)).limit(count // 4))
         }
     return [_place(row) for row in sorted(rows.values(), key=lambda row: row.found_at)]
+
+
+def count_visited(db: Connection, host: str) -> int:
+    ended = urls.c.state.in_([State.FETCHED, State.REDIRECTED, State.FAILED]) & (urls.c.attempts > 0)
+    return db.execute(select(func.count()).where(urls.c.host_id == key(host), ended)).scalar_one()
+
+
+def fetched_on(db: Connection, host: str, limit: int) -> list[int]:
+    query = select(urls.c.id).where(urls.c.host_id == key(host), urls.c.state == State.FETCHED)
+    return list(db.scalars(query.limit(limit)))
 
 
 def count_by_state(db: Connection) -> dict[State, int]:

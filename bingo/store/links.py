@@ -1,10 +1,10 @@
 """The link graph, with the words of each link."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from sqlalchemy import Connection, func, select
 
-from bingo.store.statements import select_in, upsert
+from bingo.store.statements import chunks, select_in, upsert
 from bingo.store.tables import links, urls
 from classifiers.citation import Citation
 
@@ -17,16 +17,29 @@ def add(db: Connection, citations: Iterable[Citation]) -> None:
     upsert(db, links, rows)
 
 
+def forget(db: Connection, sources: Collection[int]) -> None:
+    for chunk in chunks(sources):
+        db.execute(links.delete().where(links.c.source_id.in_(chunk)))
+
+
 def leaving(db: Connection, sources: Collection[int]) -> list[Citation]:
     query = select(links, urls.c.url).join(urls, urls.c.id == links.c.target_id)
     return [Citation(*row) for row in select_in(db, query, links.c.source_id, sources)]
 
 
+# A link to a redirect counts for the page behind it.
+_PAIRS = select(links.c.source_id, func.coalesce(urls.c.redirect_id, urls.c.id)).join(
+    urls, urls.c.id == links.c.target_id
+)
+
+
 def pairs_leaving(db: Connection, sources: Collection[int]) -> list[tuple[int, int]]:
-    """A link to a redirect counts for the page behind it."""
-    target = func.coalesce(urls.c.redirect_id, urls.c.id)
-    query = select(links.c.source_id, target).join(urls, urls.c.id == links.c.target_id)
-    return [(source, end) for source, end in select_in(db, query, links.c.source_id, sources)]
+    return [(source, end) for source, end in select_in(db, _PAIRS, links.c.source_id, sources)]
+
+
+def edges(db: Connection, sources: Collection[int]) -> Iterator[tuple[int, int, str]]:
+    rows = select_in(db, _PAIRS.add_columns(links.c.anchor), links.c.source_id, sources)
+    return ((source, end, words) for source, end, words in rows)
 
 
 def anchor(db: Connection, source: int, target: int) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, exists, func, select
@@ -46,9 +47,10 @@ def counts(db: Connection, portal_id: int | None = None, *, filed_only: bool = F
     )
 
 
-def batches(db: Connection) -> Iterator[list[int]]:
+def batches(db: Connection, since: datetime | None = None) -> Iterator[list[int]]:
     """The ids of all records, in the order found."""
     query = select(records.c.document_id).join(documents)
+    query = query.where(documents.c.changed_at >= since) if since else query
     return chunks(db.scalars(query.order_by(documents.c.first_seen_at, documents.c.id)).all())
 
 

@@ -12,6 +12,8 @@ from bingo.store.columns import now
 from bingo.store.models import Phase
 from bingo.store.tables import runs
 
+KILLED = "killed"
+
 
 class Wish(StrEnum):
     RUN = "run"
@@ -31,8 +33,14 @@ class Run:
     noted_at: datetime
     wish: Wish
 
+    @property
+    def seconds(self) -> float:
+        return ((self.ended_at or self.noted_at) - self.started_at).total_seconds()
+
 
 def start(db: Connection, settings: Mapping[str, Any]) -> int:
+    dead = runs.update().where(runs.c.outcome.is_(None))  # or they would hold the lock
+    db.execute(dead.values(outcome=KILLED, ended_at=runs.c.noted_at))
     times = {"started_at": now(), "noted_at": now()}
     db.execute(
         runs.insert().values(settings=settings, phase=Phase.EXAMPLES, requests=0, wish=Wish.RUN, **times)
@@ -61,6 +69,11 @@ def wish(db: Connection, run_id: int) -> Wish:
     return Wish(db.execute(select(runs.c.wish).where(runs.c.id == run_id)).scalar_one())
 
 
-def latest(db: Connection, count: int) -> list[Run]:
-    rows = db.execute(select(runs).order_by(runs.c.id.desc()).limit(count))
+def find(db: Connection, run_id: int) -> Run | None:
+    return next((run for run in latest(db, 1, run_id) if run.id == run_id), None)
+
+
+def latest(db: Connection, count: int, up_to: int | None = None) -> list[Run]:
+    query = select(runs) if up_to is None else select(runs).where(runs.c.id <= up_to)
+    rows = db.execute(query.order_by(runs.c.id.desc()).limit(count))
     return [replace(Run(**row._mapping), wish=Wish(row.wish)) for row in rows]

@@ -66,6 +66,9 @@ hosts = table(
     hashed_id(),
     Column("name", String(300), nullable=False),
     Column("rests_until", Double),  # seconds since the epoch
+    Column("put_off_until", Double),  # its pages wait in the frontier until then
+    Column("put_off_reason", Text),
+    Column("put_off_lasts", Boolean),  # beyond the run, since the host asked for it
     Column("leased_by", String(100)),
     Column("leased_until", TIME),
 )
@@ -79,6 +82,7 @@ urls = table(
     Column("source", String(12), nullable=False),
     Column("depth", Integer, nullable=False),
     Column("tunnel", Integer, nullable=False),
+    Column("idle", Integer, nullable=False),
     Column("referrer_id", KEY),
     Column("found_at", TIME, nullable=False),
     Column("topic_id", Integer),
@@ -109,6 +113,10 @@ documents = table(
     Column("media_type", String(100), nullable=False),
     Column("title", Text, nullable=False),
     Column("barrier", String(100)),
+    Column("withheld", String(12)),  # why it is kept out of the directory, whatever its topic
+    Column("original_id", KEY),  # of a copy
+    Column("canonical_id", KEY),
+    Column("gone_at", TIME),
     Column("first_seen_at", TIME, nullable=False),
     Column("fetched_at", TIME, nullable=False),
     Column("changed_at", TIME, nullable=False),  # when its content was first seen, or seen to have changed
@@ -119,6 +127,7 @@ documents = table(
     Column("relevance", JSON),  # confidences by topic id, less the negligible ones
     Index("documents_by_time", "kind", "fetched_at"),
     Index("documents_by_model", "kind", "model_id"),
+    Index("documents_by_original", "original_id"),
     Index("documents_by_run", "run_id", "request"),
 )
 

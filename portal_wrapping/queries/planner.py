@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from portal_wrapping.queries import slicing
-from portal_wrapping.queries.progress import Outcome, Progress, Query
+from portal_wrapping.queries.progress import REFRESH, Outcome, Progress, Query
 from portal_wrapping.queries.sources import Source, listed
 from portal_wrapping.queries.vocabulary import Vocabulary
 from portal_wrapping.queries.yields import Yield
@@ -18,7 +18,6 @@ _RECORDS_A_BARREN_REQUEST = 15
 _MOSTLY = 0.5  # of the records must be wanted, for a query to be paged through on its total alone
 _ROUND = 50
 _SLICES = "slices of "
-REFRESH = "refresh"
 
 
 class Planner:
@@ -67,6 +66,11 @@ class Planner:
         """The gain expected of the best request; infinite for a first trial, and None if nothing is left."""
         best = self._best()
         return best[0] if best else None
+
+    def end_refreshing(self) -> None:
+        """Repeat nothing more. A repetition that is under way goes on in a later run."""
+        self._stale = []
+        self._open = {values for values in self._open if self._history[values].query.source != REFRESH}
 
     def take(self) -> Progress | None:
         """The query to go on with. It has no pages yet if it is new."""
@@ -152,8 +156,8 @@ class Planner:
         """Old queries are repeated when no new one is left, the widest first, for as long as that pays."""
         if not self._stale:
             return None
-        query = replace(self._history[self._stale[0]].query, source=REFRESH)
-        return None if self._yield_of(query).is_spent else (0.0, Progress(query))
+        again = self._history[self._stale[0]].again()
+        return None if self._yield_of(again.query).is_spent else (0.0, again)
 
     def _turns(self) -> Iterator[tuple[float, Progress]]:
         """The queries whose next page is worth a request, with its expected gain."""

@@ -6,6 +6,10 @@ from typing import Any, Self
 from portal_wrapping.service import Values, as_values
 from portal_wrapping.submission import Submission
 
+REFRESH = "refresh"
+
+_MOST_PATIENCE = 8.0
+
 
 @dataclass(frozen=True, slots=True)
 class Query:
@@ -36,6 +40,7 @@ class Progress:
     total: int | None = None
     following: Submission | None = None
     sliced: bool = False
+    patience: float = 1.0  # a factor on the time until it is asked again
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -50,10 +55,16 @@ class Progress:
     def is_finished(self) -> bool:
         return self.pages > 0 and self.following is None
 
+    def again(self) -> "Progress":
+        """A repetition. It waits twice as long for the next one, unless it finds something new."""
+        return Progress(replace(self.query, source=REFRESH), patience=min(2 * self.patience, _MOST_PATIENCE))
+
     def after(self, outcome: Outcome, prior: float) -> "Progress":
         """One page says little, so the first is averaged with `prior`, the yield of like queries."""
+        is_first_news = self.query.source == REFRESH and outcome.gain and not self.gained
         return replace(
             self,
+            patience=max(self.patience / 4, 1 / _MOST_PATIENCE) if is_first_news else self.patience,
             pages=self.pages + 1,
             found=self.found + len(outcome.keys),
             gained=self.gained + outcome.gain,

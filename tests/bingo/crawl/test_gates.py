@@ -1,6 +1,7 @@
 """What a crawl may ask of the web, judged by what the servers saw."""
 
-import gzip
+import contextlib
+import socket
 import ssl
 import time
 from ipaddress import ip_address
@@ -10,26 +11,10 @@ import pytest
 import trustme
 
 from bingo.crawl.addresses import is_public
+from tests.bingo.crawl.birds import BIRDS, crawl, fate, page
 from tests.commands import bingo, rows
-from tests.projects import configure
 from tests.servers import Answer, redirect
 from tests.webs import WORDS, html
-
-BIRDS = WORDS["birds"]
-
-
-def page(*targets):
-    return html("Birds", BIRDS, [(target, "bird") for target in targets])
-
-
-def crawl(folder, sites, examples=("/",), code=0, variables=None, **settings):
-    configure(folder, sites, {"Birds": [sites[0].url(path) for path in examples]}, **settings)
-    return bingo(folder, "crawl", code=code, **(variables or {}))
-
-
-def fate(folder, url):
-    (row,) = rows(folder, "why", url, "--json")
-    return f"{row['state']}: {row['reason']}"
 
 
 def test_robots_txt_is_known_before_any_request_and_binds_redirects_too(serve, tmp_path):
@@ -69,7 +54,7 @@ def test_each_host_gets_its_delay_or_the_longer_one_that_it_asks_for(serve, tmp_
     asking = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 0.4", "*": page("/a", "/b")})
     site = serve({"/": page("/1", "/2", "/hop", asking.url("/")), "/hop": redirect("/3"), "*": page()})
     crawl(tmp_path, [site, asking], examples=["/", "/second"], delay=0.15)
-    for hits, delay, count in ((site.hits, 0.15, 7), (asking.hits[1:], 0.4, 3)):
+    for hits, delay, count in ((site.hits, 0.15, 7), (asking.hits, 0.4, 4)):
         assert len(hits) == count
         assert min(later.at - earlier.at for earlier, later in pairwise(hits)) >= delay
 
@@ -101,6 +86,44 @@ def test_a_private_address_is_refused_unless_allowed(serve, tmp_path, name):
     assert "allow_private_addresses = true" in done.stderr
 
 
+NAMES = {"public.test": "127.0.0.2", "inner.test": "127.0.0.1", "localhost": "127.0.0.1"}
+
+
+def stub_resolver(name):
+    return NAMES.get(name) or socket.inet_ntoa(socket.inet_aton(name))
+
+
+def only_the_second_is_public(address):
+    return str(address) == "127.0.0.2" or is_public(address)
+
+
+def test_the_guard_holds_through_redirects_names_ipv6_and_odd_spellings(serve, tmp_path):
+    inner, public = serve({"*": page()}), serve({}, address="127.0.0.2")
+    port = inner.host.partition(":")[2]
+    spellings = "inner.test LOCALHOST. 127.1 2130706433 0x7f.0.0.1 0177.0.0.1 [::ffff:7f00:1]"
+    hosts = [f"{name}:{port}" for name in spellings.split()]
+    with contextlib.suppress(OSError):  # some machines have no IPv6
+        sixth = serve({"*": page()}, address="::1")
+        sixth.hits = inner.hits
+        hosts.append(sixth.host)
+    public.host = public.host.replace("127.0.0.2", "public.test")
+    public.pages |= {f"/{n}": redirect(f"http://{host}/sent") for n, host in enumerate(hosts)}
+    public.pages["/"] = page(*public.pages, *(f"http://{host}/linked" for host in hosts))
+    stubs = {
+        "socket.gethostbyname": stub_resolver,
+        "bingo.crawl.addresses.is_public": only_the_second_is_public,
+    }
+    allowed = [public.host, *hosts]
+    crawl(
+        tmp_path, [public], allowed_hosts=allowed, allow_private_addresses=False, variables={"patched": stubs}
+    )
+    assert inner.hits == []
+    assert len(public.requested) == 1 + len(hosts)
+    refusals = [line["detail"] for line in rows(tmp_path, "log", "--json") if line["result"] == "refused"]
+    assert len(refusals) == 2 * len(hosts)
+    assert all("is a private address" in reason for reason in refusals)
+
+
 def test_which_addresses_are_public():
     private = "127.0.0.1 10.1.2.3 192.168.0.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 fe80::1 fc00::1"
     wrapped = "::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::10.0.0.1"
@@ -117,38 +140,6 @@ def test_certificates_are_verified(serve, tmp_path):
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     bingo(tmp_path, "crawl", SSL_CERT_FILE=str(tmp_path / "authority.pem"))
     assert site.requested == ["/"]
-
-
-def test_a_page_past_a_limit_costs_only_itself(serve, tmp_path):
-    def slow(_):
-        time.sleep(3)
-        return page()
-
-    site = serve(
-        {
-            "/": page("/huge", "/bomb", "/slow", "/loop", "/torn.pdf", "/gone", "/fine"),
-            "/huge": "x" * 2**21,
-            "/bomb": Answer(gzip.compress(b"x" * 2**24), headers={"Content-Encoding": "gzip"}),
-            "/slow": slow,
-            "/loop": redirect("/loop"),
-            "/torn.pdf": Answer(b"%PDF-1.7 torn", content_type="application/pdf"),
-            "/fine": page(),
-        }
-    )
-    crawl(tmp_path, [site], max_megabytes=1, timeout=1.5)
-    assert {row["url"] for row in rows(tmp_path, "export", "documents", "--all")} == {
-        site.url("/"),
-        site.url("/fine"),
-    }
-    causes = {
-        "/huge": "max_megabytes",
-        "/bomb": "max_megabytes",
-        "/slow": "timeout",
-        "/loop": "redirect",
-        "/gone": "404",
-    }
-    for path, cause in causes.items():
-        assert cause in fate(tmp_path, site.url(path))
 
 
 def test_the_budget_counts_examples_and_redirects_and_is_never_exceeded(serve, tmp_path):
@@ -189,7 +180,10 @@ def test_an_outage_of_any_length_fails_the_run_spares_the_host_and_loses_nothing
     site.pages |= {"/robots.txt": robots, "*": Answer(status=429)}
     for _ in range(3):
         site.hits.clear()
-        assert "No page could be fetched" in bingo(tmp_path, "crawl", "--max-pages", 100, code=1).stderr
+        done = bingo(
+            tmp_path, "crawl", "--max-pages", 100, code=1, patched={"bingo.crawl.health._FIRST_BACKOFF": 0}
+        )
+        assert "No page could be fetched" in done.stderr
         assert len(site.requested) <= 5
     site.pages |= {"/robots.txt": Answer(status=404), "*": page()}
     bingo(tmp_path, "crawl", "--max-pages", 100)
@@ -203,6 +197,8 @@ def test_retry_after_is_kept_and_a_long_one_puts_the_host_off(serve, tmp_path):
     crawl(tmp_path, [site])
     _, _, first, second = site.hits
     assert second.at - first.at >= 1
+    bingo(tmp_path, "crawl")
+    assert len(site.hits) == 4
 
 
 def test_the_end_of_a_run_does_not_wait_for_a_resting_host(serve, tmp_path):

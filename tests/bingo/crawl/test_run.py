@@ -3,9 +3,7 @@
 import csv
 import io
 import random
-import signal
 import subprocess
-import threading
 from pathlib import Path
 
 import pytest
@@ -78,34 +76,6 @@ def test_scrapy_crawl_runs_the_same_spider(serve, tmp_path):
     assert b"Deprecat" not in done.stderr
     assert len(site.requested) == 20
     assert len(filed(tmp_path, site)) > 10
-
-
-@pytest.mark.parametrize(
-    ("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
-)
-def test_a_stopped_crawl_holds_the_project_until_then_and_the_next_goes_on(serve, tmp_path, number, code):
-    reached, proceed = threading.Event(), threading.Event()
-
-    def answer(hit):
-        if len(site.requested) == 30:
-            reached.set()
-            proceed.wait(60)
-        return WEB.pages.get(hit.target, Answer(status=404))
-
-    site = serve({"*": answer})
-    configure(tmp_path, [site], {"Birds": examples(site, "birds")})
-    with subprocess.Popen([BINGO, "crawl"], cwd=tmp_path, env=environment(), stderr=subprocess.PIPE) as first:
-        try:
-            assert reached.wait(120)
-            assert "Another crawl is running" in bingo(tmp_path, "crawl", code=3).stderr
-        finally:
-            first.send_signal(number)
-            proceed.set()
-        assert b"Traceback" not in first.communicate(timeout=60)[1]
-    assert first.returncode == code
-    bingo(tmp_path, "crawl", "--max-pages", 40)
-    assert len(site.requested) - len(set(site.requested)) <= (4 if number == signal.SIGKILL else 1)
-    assert len(rows(tmp_path, "export", "documents", "--all")) == len(WEB.pages.keys() & site.requested)
 
 
 @pytest.mark.parametrize(("stream", "code"), [("stderr", 0), ("stdout", 1)])

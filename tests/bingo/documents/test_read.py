@@ -98,8 +98,8 @@ def test_a_pdf_gives_text_and_written_out_links_whatever_its_declared_type():
 def test_xml_gives_text_and_links_and_expands_no_entity(tmp_path):
     (tmp_path / "secret").write_text("confidential")
     feed = (
-        f'<!DOCTYPE feed [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
-        '<feed xmlns="urn:a"><title>Owls</title><entry><link href="/voles"/><p>At dusk &x;</p></entry></feed>'
+        f'<!DOCTYPE book [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+        '<book xmlns="urn:a"><title>Owls</title><entry><link href="/voles"/><p>At dusk &x;</p></entry></book>'
     )
     document = read(URL, feed.encode(), "application/atom+xml")
     assert document.title == "Owls"
@@ -140,7 +140,7 @@ CONSENT = "<p>We use cookies and similar tracking. Accept all, or manage your pr
         (f"<title>News</title><dialog>{CONSENT}</dialog>", "a consent wall"),
         ("<p>Wir verwenden Cookies für Werbung. Bitte zustimmen oder ablehnen.</p>", "a consent wall"),
         ("<title>Just a moment...</title><p>Verifying you are human.</p>", "a bot challenge"),
-        ("<div id=app></div><script>render()</script>", "a page without text"),
+        ("<div id=app></div><script>render()</script>", "a page that is empty without JavaScript"),
         ("", "a page without text"),
         (f"<title>Owls</title><p>{ARTICLE}</p>{CONSENT}<p>Log in</p>{LOGIN}", None),
         (

@@ -1,0 +1,135 @@
+"""`bingo doctor`, `log`, `metrics`, `backup`, `move` and `prune`"""
+
+import os
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bingo.cli.common import (
+    HERE,
+    JsonOption,
+    ProjectOption,
+    duration,
+    json_value,
+    plain,
+    print_json,
+    say,
+    warn,
+)
+from bingo.errors import BingoError, InputError
+
+if TYPE_CHECKING:
+    from bingo.store.log import Line
+
+_STYLES = {"warning": "yellow", "error": "red"}
+
+
+def doctor(json: JsonOption = False, project: ProjectOption = HERE) -> None:
+    """Check the settings, the database, WordNet and the examples. Nothing is fetched."""
+    from bingo.operations.doctor import Level, examine
+
+    errors = 0
+    for finding in examine(project):
+        errors += finding.level is Level.ERROR
+        if json:
+            print_json([asdict(finding)])
+        else:
+            say(f"{finding.level:8} {finding.check:9} {finding.message}", _STYLES.get(finding.level))
+    if errors:
+        raise BingoError(f"{errors} of the checks failed.")
+
+
+def log(
+    run: Annotated[int | None, typer.Option(metavar="N", help="This run, and not the last.")] = None,
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Print a line for every URL of a run: how it was reached, and what became of it."""
+    from bingo.project import Project
+    from bingo.store import log, runs
+
+    with Project(project).store.transaction() as db:
+        chosen = next(iter(runs.latest(db, 1)), None) if run is None else runs.find(db, run)
+        if chosen is None:
+            raise InputError("There is no such run. `bingo status` lists the latest.")
+        for line, referrer in log.read(db, chosen):
+            if json:
+                print_json([log_row(line, referrer)])
+            else:
+                print(log_text(line, referrer))
+
+
+def log_row(line: "Line", referrer: str | None) -> dict[str, object]:
+    return {name: value for name, value in vars(line).items() if name != "referrer_id"} | {
+        "referrer": referrer
+    }
+
+
+def log_text(line: "Line", referrer: str | None) -> str:
+    way = f"{line.way} {referrer or '-'}"
+    facts = f"{line.status or '-':>3} {line.bytes:8} {line.result:10} {line.url} {way} {line.detail or ''}"
+    return plain(f"{json_value(line.at)} {facts}".strip())
+
+
+def metrics(
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Replace this file in one step.")
+    ] = None,
+    project: ProjectOption = HERE,
+) -> None:
+    """Print the directory's counts and the last run's, for Prometheus."""
+    from bingo.files import write_text
+    from bingo.operations.metrics import metrics
+    from bingo.project import Project
+    from bingo.status import status
+
+    text = metrics(status(Project(project)))
+    if output:
+        write_text(output, text)
+    else:
+        print(text, end="")
+
+
+def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: ProjectOption = HERE) -> None:
+    """Copy the project into a new folder, which is a project on SQLite. It is safe during a crawl."""
+    from bingo.operations.backup import back_up
+    from bingo.project import Project
+
+    back_up(Project(project), folder)
+    say(f"The backup is in {folder}.")
+
+
+def move(database: Annotated[str, typer.Argument(metavar="URL")], project: ProjectOption = HERE) -> None:
+    """Copy the project into an empty database, as from SQLite to MySQL, and use that from now on."""
+    from bingo.operations.backup import move
+    from bingo.project import Project
+
+    counts = move(Project(project), database)
+    say(f"{sum(counts.values())} rows were copied, with {counts['documents']} documents.")
+    say("bingo.toml names the new database. The old one is left as it was.")
+    if os.environ.get("BINGO_DATABASE"):
+        warn("BINGO_DATABASE still names the old one, and overrides bingo.toml.")
+
+
+def prune(
+    older_than: Annotated[str, typer.Option(metavar="TIME", help="Such as 90d.")] = "90d",
+    rejected: Annotated[
+        bool, typer.Option("--rejected", help="Also the texts of pages that fit no topic.")
+    ] = False,
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Delete old lines of the log, and the texts and links of gone pages and copies."""
+    from bingo.operations.pruning import prune
+    from bingo.project import Project
+
+    counts = prune(
+        Project(project), timedelta(seconds=duration("--older-than", older_than)), rejected=rejected
+    )
+    if json:
+        print_json([{kind.replace(" ", "_"): count for kind, count in counts.items()}])
+    else:
+        say("Pruned: " + ", ".join(f"{count} {kind}" for kind, count in counts.items()) + ".")

@@ -1,0 +1,45 @@
+"""Scrapy's downloader middleware nearest to the network. The spider has the `Web` that decides."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from bingo.crawl.replies import FetchError
+from bingo.crawl.web import Web
+from bingo.errors import BingoError
+from bingo.store.frontier import State
+
+
+class Gates:
+    def __init__(self, crawler: Crawler) -> None:
+        self._web: Web = crawler.spider.web  # type: ignore[union-attr]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        with self._our_own_failures():
+            await self._web.admit(request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        with self._our_own_failures():
+            self._web.release(request, response)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        with self._our_own_failures():
+            self._web.release(request, exception)
+
+    @contextmanager
+    def _our_own_failures(self) -> Iterator[None]:
+        """A full disk or a lost database ends the run, and is not held against the URL."""
+        try:
+            yield
+        except BingoError as error:
+            self._web.failure = error
+            raise FetchError(str(error), State.QUEUED) from error

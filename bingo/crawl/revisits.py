@@ -1,0 +1,118 @@
+"""Visiting pages again, each by how often it has changed, and reading sitemaps and feeds."""
+
+import time
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC
+
+from bingo.crawl.budget import Budget
+from bingo.crawl.visits import Visit
+from bingo.dates import read_date
+from bingo.documents import Link
+from bingo.documents.listings import LISTING
+from bingo.project import Project
+from bingo.settings import seconds
+from bingo.store import Db, frontier, now, watches
+from bingo.store.frontier import Place, State
+from bingo.store.log import Result
+from bingo.store.watches import Watch
+from bingo.urls import url_key
+
+MOST_PATIENCE = 128.0
+FILED, OFF_TOPIC, WORTHLESS = 1.0, 4.0, 32.0  # the patience that a page starts with
+
+_MOST_LOADED = 200_000
+_AGE_DAYS = 10  # a page that has not changed for so long is given one more unit of patience
+
+
+class Revisits:
+    """What is due in one run, by host. It takes no more than its share of the budget."""
+
+    def __init__(self, project: Project, budget: Budget) -> None:
+        self._budget = budget
+        self._waiting: dict[str, deque[Place]] = {}
+        self._watches: dict[int, Watch] = {}
+        with project.store.transaction() as db:
+            self.add(
+                db,
+                watches.due(
+                    db, seconds(project.settings.crawl.revisit_after), min(budget.revisits_left, _MOST_LOADED)
+                ),
+            )
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting) and self._budget.revisits_left > 0
+
+    def pop(self, busy: Collection[str]) -> Place | None:
+        host = next((host for host in self._waiting if host not in busy), None) if self else None
+        if host is None:
+            return None
+        place = self._waiting[host].popleft()
+        if not self._waiting[host]:
+            del self._waiting[host]
+        return place
+
+    def conditions(self, place: Place) -> dict[str, str]:
+        """The headers that let a server answer "not modified"."""
+        watch = self._watches.get(place.id)
+        said = {"If-None-Match": watch.etag, "If-Modified-Since": watch.last_modified} if watch else {}
+        return {name: value for name, value in said.items() if value}
+
+    def add(self, db: Db, due: Sequence[Watch]) -> None:
+        """Those that are known to have changed go first."""
+        fresh = {watch.id: watch for watch in due if watch.id not in self._watches}
+        places = frontier.places(db, fresh)
+        for place in (places[id_] for id_ in fresh if id_ in places and places[id_].is_watched):
+            queue = self._waiting.setdefault(place.host, deque())
+            (queue.appendleft if not fresh[place.id].patience else queue.append)(place)
+        self._watches |= fresh
+
+
+def heed(db: Db, unit: float, found: Iterable[Place], links: Iterable[Link]) -> list[Watch]:
+    """What has become due: new sitemaps and feeds, and the pages that those say have changed."""
+    new = [Watch(place.id, time.time() - unit, FILED) for place in found if place.state is State.WATCHED]
+    dates = {url_key(link.url): link.modified.replace(tzinfo=UTC) for link in links if link.modified}
+    known = watches.load(db, dates).values()
+    due = [*new, *(replace(one, patience=0) for one in known if one.checked < dates[one.id].timestamp())]
+    watches.save(db, due)
+    return due
+
+
+def reschedule(
+    db: Db, visits: Sequence[Visit], patience: Mapping[int, float], lively: Collection[int]
+) -> None:
+    """`patience` is what each new page starts with. The `lively` ones have brought new links."""
+    known = watches.load(db, [visit.place.id for visit in visits if visit.is_revisit])
+    scheduled = []
+    for visit in visits:
+        id_, page_id = visit.place.id, visit.page_id
+        if id_ in known and visit.is_attempt:
+            scheduled.append(_after_revisit(known[id_], visit, id_ in lively))
+        if visit.document and page_id not in known:
+            scheduled.append(_first(visit, FILED if visit.document.barrier == LISTING else patience[page_id]))
+    watches.save(db, scheduled)
+
+
+def _first(visit: Visit, patience: float) -> Watch:
+    receipt = visit.receipt
+    age = (now() - (read_date(receipt.last_modified or "") or now())).days / _AGE_DAYS
+    return Watch(
+        visit.page_id,
+        time.time(),
+        min(max(patience, age), MOST_PATIENCE),
+        receipt.etag,
+        receipt.last_modified,
+    )
+
+
+def _after_revisit(watch: Watch, visit: Visit, is_lively: bool) -> Watch:
+    if visit.place.state is State.POSTPONED:
+        return replace(watch, checked=time.time())
+    factor = 0.25 if is_lively or visit.result is Result.CHANGED else 2
+    later = replace(watch, checked=time.time(), patience=min(max(watch.patience * factor, 1), MOST_PATIENCE))
+    if visit.result is Result.GONE:  # if it comes back, "not modified" would leave it out
+        return replace(later, etag=None, last_modified=None)
+    if visit.document:
+        return replace(later, etag=visit.receipt.etag, last_modified=visit.receipt.last_modified)
+    return later

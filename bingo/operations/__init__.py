@@ -1,0 +1,1 @@
+"""What an operator needs around a crawl: warnings, metrics, checks, backups and pruning."""

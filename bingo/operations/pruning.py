@@ -1,0 +1,24 @@
+"""Making room: old lines of the log, and the texts and links of pages that are not in the directory."""
+
+from datetime import timedelta
+
+from bingo.project import Project
+from bingo.store import now, pruning
+from bingo.store.statements import chunks
+
+
+def prune(project: Project, age: timedelta, *, rejected: bool = False) -> dict[str, int]:
+    """How much of each kind went. Without their text, `rejected` pages cannot be refiled under new topics."""
+    before = now() - age
+    kinds = {"gone pages": pruning.gone_pages(before), "copies": pruning.copies(before)}
+    kinds |= {"rejected pages": pruning.rejected_pages(before)} if rejected else {}
+    with project.lock():
+        with project.store.transaction() as db:
+            counts = {"log lines": pruning.old_log(db, before)}
+            chosen = {kind: pruning.prunable(db, which) for kind, which in kinds.items()}
+        for kind, ids in chosen.items():
+            for chunk in chunks(ids):
+                with project.store.transaction() as db:
+                    pruning.hollow(db, chunk, stop_watching=kind == "gone pages")
+        project.store.compact()
+    return counts | {kind: len(ids) for kind, ids in chosen.items()}

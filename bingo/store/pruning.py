@@ -1,0 +1,60 @@
+"""Deleting what no longer serves."""
+
+import zlib
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, exists, func, select
+
+from bingo.store import links, watches
+from bingo.store.documents import Kind, Withheld
+from bingo.store.statements import chunks
+from bingo.store.tables import documents, examples, filings, texts
+from bingo.store.topics import ARCHETYPES
+from bingo.store.upkeep_tables import log
+
+PRUNED = "a page whose text was pruned"
+
+_EMPTY = zlib.compress(b"")
+
+
+def old_log(db: Connection, before: datetime) -> int:
+    return db.execute(log.delete().where(log.c.at < before)).rowcount
+
+
+def gone_pages(before: datetime) -> ColumnElement[bool]:
+    return documents.c.gone_at < before
+
+
+def copies(before: datetime) -> ColumnElement[bool]:
+    return (documents.c.withheld == Withheld.COPY) & (documents.c.fetched_at < before)
+
+
+def rejected_pages(before: datetime) -> ColumnElement[bool]:
+    unfiled = ~exists().where(filings.c.document_id == documents.c.id)
+    return (
+        unfiled
+        & documents.c.withheld.is_(None)
+        & (documents.c.model_id > 0)
+        & (documents.c.fetched_at < before)
+    )
+
+
+def prunable(db: Connection, which: ColumnElement[bool]) -> list[int]:
+    """Examples are never among them."""
+    taught = exists().where(examples.c.document_id == documents.c.id, examples.c.origin.not_in(ARCHETYPES))
+    has_text = exists().where(
+        texts.c.document_id == documents.c.id, func.length(texts.c.compressed) > len(_EMPTY)
+    )
+    return list(
+        db.scalars(select(documents.c.id).where(documents.c.kind == Kind.PAGE, which, ~taught, has_text))
+    )
+
+
+def hollow(db: Connection, ids: list[int], *, stop_watching: bool) -> None:
+    """The row stays, with its URL, title and dates, so that the page is not found anew."""
+    for chunk in chunks(ids):
+        db.execute(texts.update().where(texts.c.document_id.in_(chunk)).values(compressed=_EMPTY))
+        db.execute(documents.update().where(documents.c.id.in_(chunk)).values(barrier=PRUNED))
+    links.forget(db, ids)
+    if stop_watching:
+        watches.forget(db, ids)

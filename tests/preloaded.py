@@ -1,0 +1,17 @@
+"""What the commands' forks have imported already."""
+
+import gc
+import importlib
+import warnings
+
+import threadpoolctl
+
+for (
+    module
+) in """alembic.command bingo.cli bingo.crawl.engine bingo.status bingo.wrappers ontology.reader pymysql
+    rich.progress sklearn.svm spiders.errand spiders.focused tests.commands""".split():
+    importlib.import_module(module)
+
+threadpoolctl.threadpool_limits(1)
+warnings.simplefilter("error", DeprecationWarning)
+gc.freeze()

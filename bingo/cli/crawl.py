@@ -60,7 +60,7 @@ def _how_to_go_on(summary: "Status") -> str:
 
     held_back = "".join(f"\n  {count} not fetched: {reason}" for reason, count in summary.problems.items())
     held_back += "".join(f"\n  {host} waits: {reason}" for host, reason in summary.put_off.items())
-    beyond = " raise the limits on tunnel, depth and hosts," if summary.urls[State.QUEUED] else ""
+    beyond = " raise crawl.max_tunnel, max_depth or max_host_pages," if summary.urls[State.QUEUED] else ""
     return (
         f"The frontier is empty. To go further, add examples or crawl.start pages with links,{beyond} "
         f"or register a search engine with `bingo portal add URL`.{held_back}"

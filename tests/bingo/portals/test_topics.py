@@ -36,7 +36,7 @@ def test_portals_join_the_topics_that_fit_or_are_set_aside(tmp_path, serve):
     assert filed(of_first, "Food/Bread") == truth(by_menu, "bread")
     assert filed(of_second, "Owls") == truth(by_words, "owls")
     pages = {each["url"]: each["source"] for each in rows(tmp_path, "export", "documents")}
-    assert pages[sites[0].url("/book/3")] == "portal"
+    assert pages[sites[0].url("/book/33")] == "portal"
     assert [each["name"] for each in rows(tmp_path, "portal", "list", "--topic", "Food", "--json")] == [
         first["name"]
     ]

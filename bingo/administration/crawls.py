@@ -64,12 +64,12 @@ class Crawls:
             seconds(max_time or "1s")
         except ValueError as error:
             raise InputError(f'The time is "{max_time}": {error}.') from error
-        self._launch(project, ["crawl", *([f"--max-time={max_time}"] if max_time else [])], max_pages)
+        self._launch(project, ["crawl"], max_pages, [f"--max-time={max_time}"] if max_time else [])
 
     def harvest(self, project: Project, portal: str, max_pages: int | None = None) -> None:
         """A crawl that only queries one portal."""
         check_contact(project)
-        self._launch(project, ["portal", "harvest", portal], max_pages)
+        self._launch(project, ["portal", "harvest"], max_pages, ["--", portal])
 
     def ask(self, project: Project, wish: Wish) -> None:
         activity = self.activity(project)
@@ -88,12 +88,12 @@ class Crawls:
             raise BusyError(f"A crawl is {activity.state}. Wait for it to end, or stop it.")
         return activity
 
-    def _launch(self, project: Project, command: list[str], max_pages: int | None) -> None:
+    def _launch(self, project: Project, command: list[str], max_pages: int | None, rest: list[str]) -> None:
         budget = project.settings.crawl.max_pages if max_pages is None else max_pages
         if budget < 1:
             raise InputError("A crawl needs at least one request.")
         run = self.check_idle(project).run
-        self.jobs.start(CRAWL, [*command, f"--max-pages={budget}", "--json"])
+        self.jobs.start(CRAWL, [*command, f"--max-pages={budget}", "--json", *rest])
         self._earlier_run, self._budget = run.id if run else 0, budget
 
     def _lives_elsewhere(self, project: Project, run: Run) -> bool:

@@ -14,6 +14,7 @@ from bingo.urls import is_web
 from classifiers.clusters import FEWEST_PAGES, cluster
 
 MOST_PAGES = 2000
+MOST_GROUPS = 50
 _EXAMPLES = 10
 
 
@@ -25,6 +26,8 @@ class Group:
 
 def groups(project: Project, topic: str, count: int | None = None) -> list[Group]:
     """The same pages always give the same groups, in the same order."""
+    if count is not None and not 2 <= count <= MOST_GROUPS:
+        raise InputError(f"Ask for 2 to {MOST_GROUPS} groups.")
     with project.store.transaction() as db:
         ids = directory.best_pages(db, topics.ids(db).get(topic, 0), MOST_PAGES)
         pages = sorted(documents.load(db, ids).values(), key=lambda page: (page.title, page.id))

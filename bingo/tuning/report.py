@@ -7,7 +7,8 @@ from heapq import nsmallest
 
 from bingo.errors import InputError
 from bingo.filing import Filer
-from bingo.store import Db, directory, documents, topics
+from bingo.project import Project
+from bingo.store import Db, directory, documents, models, topics
 from bingo.store.topics import Example, Origin
 from classifiers.tree import within
 
@@ -54,6 +55,20 @@ def report(filer: Filer, topic: str) -> Report:
         raise InputError(f"Nothing has been learned about {topic}, since none of its examples could be used.")
     with filer.project.store.transaction() as db:
         return _Assessment(db, filer, topic).report()
+
+
+def latest_report(project: Project, topic: str) -> Report | None:
+    """From the stored model, without training. None if that does not know today's tree."""
+    with project.store.transaction() as db:
+        version = models.latest(db)
+    filer = version and Filer.stored(project, version)
+    if (
+        filer
+        and topic in filer.model.topics
+        and {*filer.model.topics} <= {*filer.topic_ids} <= {*project.tree.topics}
+    ):
+        return report(filer, topic)
+    return None
 
 
 class _Assessment:

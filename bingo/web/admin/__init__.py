@@ -1,9 +1,30 @@
-"""The administration."""
+"""The administration: pages for those who have logged in, and crawl control for programs with a token."""
 
-from fastapi import FastAPI
+from pathlib import Path
 
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+
+from bingo.administration.crawls import Crawls
+from bingo.administration.jobs import Jobs
+from bingo.administration.trials import Trials
 from bingo.crawl.web import Web
+from bingo.web.admin import api, crawl, feedback, labelling, login, portals, settings, topics, tuning
+from bingo.web.admin.desk import MistakeError, Office, take_desk
+from bingo.web.guards import RateLimit
 
 
 def install(app: FastAPI, web: Web) -> None:
-    """Add the administration's pages and calls."""
+    crawls = Crawls(Jobs(web.project.folder))
+    app.state.office = Office(web, crawls, Trials(crawls), RateLimit())
+    guarded = APIRouter(dependencies=[Depends(take_desk)])
+    for module in (crawl, settings, topics, tuning, feedback, portals, labelling):
+        guarded.include_router(module.router)
+    app.include_router(guarded, include_in_schema=False)
+    app.include_router(login.router, include_in_schema=False)
+    app.include_router(api.router)
+    app.mount("/admin/static", StaticFiles(directory=Path(__file__).with_name("static")))
+
+    @app.exception_handler(MistakeError)
+    def show_again(request: Request, mistake: MistakeError) -> Response:
+        return mistake.view(mistake.desk)

@@ -1,0 +1,79 @@
+"""The login's cookie, and reading a form that is proved to come from one of our pages."""
+
+import hashlib
+import hmac
+from dataclasses import dataclass, field
+
+from fastapi import HTTPException, Request, Response
+from starlette.datastructures import FormData, UploadFile
+from starlette.types import Message
+
+from bingo.files import MAX_BYTES
+from bingo.tuning.teaching import Upload
+from bingo.web.guards import is_cross_site
+from bingo.web.pages import absolute_url, url
+
+LOGIN = "bingo_login"
+MOST_FILES = 100
+LARGEST_FIELD = 2 * 2**20
+LARGEST_FORM = MAX_BYTES + LARGEST_FIELD
+
+
+@dataclass(frozen=True)
+class Form:
+    fields: FormData = field(default_factory=FormData)
+    uploads: tuple[Upload, ...] = ()
+
+    def all(self, name: str) -> list[str]:
+        return [value for value in self.fields.getlist(name) if isinstance(value, str)]
+
+    def __getitem__(self, name: str) -> str:
+        return next(iter(self.all(name)), "").strip()
+
+
+def csrf_token(secret: str) -> str:
+    """Only a page that was made for this cookie's holder has it, and it does not give the cookie away."""
+    return hmac.new(secret.encode(), b"form", hashlib.sha256).hexdigest()
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+    """It lasts until the browser closes. An empty value deletes it."""
+    response.set_cookie(
+        name,
+        value,
+        max_age=None if value else 0,
+        path=url(request, "/admin"),
+        secure=absolute_url(request, "/").startswith("https:"),
+        httponly=True,
+    )
+
+
+async def read_form(request: Request, limit: int = LARGEST_FORM) -> Form:
+    forged = HTTPException(403, "This form is out of date, or came from another site. Reload its page.")
+    secret = request.cookies.get(LOGIN)
+    if not secret or is_cross_site(request):
+        raise forged
+    async with _bounded(request, limit).form(max_files=MOST_FILES, max_part_size=LARGEST_FIELD) as fields:
+        if not hmac.compare_digest(Form(fields)["csrf"].encode(), csrf_token(secret).encode()):
+            raise forged
+        files = (file for file in fields.getlist("files") if isinstance(file, UploadFile))
+        return Form(
+            fields, tuple([Upload(file.filename, await file.read()) for file in files if file.filename])
+        )
+
+
+def _bounded(request: Request, limit: int) -> Request:
+    """The same request, but reading it ends at the limit, whatever length it claims."""
+    too_large = HTTPException(413, f"This is too much at once. Files may have {MAX_BYTES >> 20} MB together.")
+    if int(request.headers.get("Content-Length", 0)) > limit:
+        raise too_large
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        if (received := received + len(message.get("body", b""))) > limit:
+            raise too_large
+        return message
+
+    return Request(request.scope, receive)

@@ -1,0 +1,124 @@
+"""Crawl control for programs. It takes a token and no cookie, so no other site can make a browser call it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bingo.administration import accounts
+from bingo.administration.crawls import State
+from bingo.status import TopicCount, status
+from bingo.store import runs
+from bingo.web.admin.desk import discreet, office_of
+from bingo.web.current import project_of
+from bingo.web.guards import small_body
+
+_LARGEST_BODY = 1000
+_BEARER = HTTPBearer(auto_error=False, description="A token from `bingo admin token NAME`.")
+
+
+class Limits(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    max_pages: int | None = Field(default=None, gt=0, lt=10**9, description="Requests in this run.")
+    max_time: str | None = Field(default=None, description="Such as 90s, 45m or 2h.")
+
+
+class Run(BaseModel):
+    id: int
+    started_at: datetime
+    ended_at: datetime | None
+    phase: str
+    requests: int
+    outcome: str | None
+
+
+class CrawlStatus(BaseModel):
+    state: State
+    problem: str | None = Field(description="Why the crawl that this server last started has failed.")
+    run: Run | None = Field(description="The latest. While a crawl is starting, still the one before.")
+    topics: Sequence[TopicCount]
+    urls: Mapping[str, int] = Field(description="How many are in each state.")
+
+
+def _check_token(
+    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+) -> None:
+    if not (given and accounts.is_token(project_of(request), given.credentials)):
+        message = 'Send "Authorization: Bearer TOKEN", with a token from `bingo admin token NAME`.'
+        raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+async def _limits(request: Request) -> Limits:
+    """Read here, since FastAPI would read a body of any size before it looks at the token."""
+    if request.query_params:
+        raise HTTPException(422, 'Give limits in the body, as in {"max_pages": 500}.')
+    try:
+        return Limits.model_validate_json(await small_body(request, _LARGEST_BODY) or b"{}")
+    except ValidationError as error:
+        problems = [{"loc": ("body", *each["loc"]), "msg": each["msg"]} for each in error.errors()]
+        raise RequestValidationError(problems) from error
+
+
+router = APIRouter(prefix="/api/crawl", tags=["Crawl control"], dependencies=[Depends(_check_token)])
+_BUSY: dict[int | str, dict[str, str]] = {409: {"description": "Not in the crawl's present state."}}
+_TAKES_LIMITS = {"requestBody": {"content": {"application/json": {"schema": Limits.model_json_schema()}}}}
+
+
+@router.get("")
+def crawl_status(request: Request) -> CrawlStatus:
+    """Whether a crawl runs, however it was started, and how far it has come."""
+    project = project_of(request)
+    activity, found = office_of(request).crawls.activity(project), status(project, run_count=1)
+    return CrawlStatus(
+        state=activity.state,
+        problem=activity.problem and discreet(project, activity.problem),
+        run=_run(request, activity.run) if activity.run else None,
+        topics=found.topics,
+        urls={state.value: count for state, count in found.urls.items()},
+    )
+
+
+@router.post("/start", status_code=202, responses=_BUSY, openapi_extra=_TAKES_LIMITS)
+def start_crawl(request: Request, limits: Annotated[Limits, Depends(_limits)]) -> CrawlStatus:
+    """Start `bingo crawl` in a process of its own, which outlives the server."""
+    office_of(request).crawls.start(project_of(request), limits.max_pages, limits.max_time)
+    return crawl_status(request)
+
+
+@router.post("/pause", responses=_BUSY)
+def pause_crawl(request: Request) -> CrawlStatus:
+    """Within seconds, no further request leaves."""
+    return _ask(request, runs.Wish.PAUSE)
+
+
+@router.post("/resume", responses=_BUSY)
+def resume_crawl(request: Request) -> CrawlStatus:
+    """Go on after a pause."""
+    return _ask(request, runs.Wish.RUN)
+
+
+@router.post("/stop", responses=_BUSY)
+def stop_crawl(request: Request) -> CrawlStatus:
+    """End the run with everything saved. The next goes on from there."""
+    return _ask(request, runs.Wish.STOP)
+
+
+def _ask(request: Request, wish: runs.Wish) -> CrawlStatus:
+    office_of(request).crawls.ask(project_of(request), wish)
+    return crawl_status(request)
+
+
+def _run(request: Request, run: runs.Run) -> Run:
+    return Run(
+        id=run.id,
+        started_at=run.started_at.replace(tzinfo=UTC),
+        ended_at=run.ended_at and run.ended_at.replace(tzinfo=UTC),
+        phase=run.phase,
+        requests=run.requests,
+        outcome=run.outcome and discreet(project_of(request), run.outcome),
+    )

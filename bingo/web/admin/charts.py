@@ -1,0 +1,42 @@
+"""The measures of the harvest chart, in percent of its area, so that a template can draw it at any size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+from bingo.status import Status
+
+_GAP = 0.15  # of a bar's room
+
+
+@dataclass(frozen=True)
+class Bar:
+    x: float
+    width: float
+    height: float
+    rate: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    top: float  # the rate at full height
+    total: Sequence[Bar]
+    by_topic: dict[str, Sequence[Bar]]
+
+
+def harvest_chart(status: Status) -> Chart | None:
+    """A page may be filed in several hierarchies, so the total can pass 1."""
+    rates = {each.topic: each.harvest_rate for each in status.topics if each.harvest_rate}
+    total = [sum(stretch) for stretch in zip(*rates.values(), strict=True)]
+    if not any(total):
+        return None
+    top = ceil(round(max(total) * 5, 1)) / 5 or 0.2
+    return Chart(top, _bars(total, top), {topic: _bars(each, top) for topic, each in rates.items()})
+
+
+def _bars(rates: Sequence[float], top: float) -> list[Bar]:
+    room = 100 / len(rates)
+    return [
+        Bar(round((at + _GAP / 2) * room, 2), round((1 - _GAP) * room, 2), round(100 * rate / top, 2), rate)
+        for at, rate in enumerate(rates)
+    ]

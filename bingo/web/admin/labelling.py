@@ -1,0 +1,99 @@
+"""Labelling a portal's result pages by clicks, with a preview of the wrapper that comes of it."""
+
+import asyncio
+from collections.abc import Mapping
+
+from fastapi import APIRouter, HTTPException, Response
+from pydantic import TypeAdapter, ValidationError
+
+from bingo.crawl.replies import FetchError
+from bingo.errors import BingoError, InputError
+from bingo.portals import labelling
+from bingo.portals.session import Session
+from bingo.store.portal_wrappers import Sample
+from bingo.web.admin import portals
+from bingo.web.admin.desk import AtDesk, Desk
+from bingo.web.admin.framing import POLICY, inert
+from bingo.web.admin.portals import portal_of
+from bingo.web.pages import redirect, url
+from bingo.wrappers.files import as_input_error
+from portal_wrapping.service import ServiceError
+from portal_wrapping.wrappers import Record, Wrapper
+from portal_wrapping.wrappers.labels import values
+
+_LABELS = TypeAdapter(dict[str, list[list[tuple[str, str]]]])  # for each page, records of field and value
+
+router = APIRouter(prefix="/admin/portal")
+
+
+@router.post("/sample")
+async def fetch_sample(desk: AtDesk) -> Response:
+    with desk.form_on(portals.show):
+        portal, query = await portals.arguments(desk)
+        try:
+            page = await Session(desk.office.web, portal).ask(query)
+        except ServiceError as error:
+            raise InputError(str(error)) from error
+        except FetchError as error:
+            raise BingoError(f"The portal {portal.name} failed: {error}.") from error
+    await asyncio.to_thread(labelling.keep_sample, desk.project, portal, Sample(query, page.html))
+    return redirect(desk.request, "/admin/portal/label", name=portal.name)
+
+
+@router.get("/label")
+def show(desk: AtDesk) -> Response:
+    portal = portal_of(desk)
+    return desk.page("label", portal=portal, pages=labelling.stored_pages(desk.project, portal))
+
+
+@router.get("/frame")
+def frame(desk: AtDesk, page: str) -> Response:
+    if not (sample := labelling.stored_pages(desk.project, portal_of(desk)).get(page)):
+        raise HTTPException(404, "This result page is no longer stored.")
+    with as_input_error():
+        markup = inert(sample.html, url(desk.request, "/admin/static/frame.css"))
+    headers = {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
+    return Response(markup, headers=headers, media_type="text/html")
+
+
+@router.post("/preview")
+def preview(desk: AtDesk) -> dict[str, object]:
+    """What a wrapper reads on each stored page: the one for these labels, or without any the present one."""
+    portal, labels = portal_of(desk), _labels(desk)
+    pages, remarks = labelling.stored_pages(desk.project, portal), list[str]()
+    if any(labels.values()):
+        wrapper, remarks = labelling.learn(pages, labels)
+        return {"records": _read(wrapper, pages), "remarks": remarks}
+    present = labelling.present_wrapper(desk.project, portal)
+    return {"records": _read(present, pages) if present else {}, "remarks": remarks}
+
+
+@router.post("/label")
+def save(desk: AtDesk) -> Response:
+    portal = portal_of(desk)
+    with desk.form_on(show):
+        wrapper, _ = labelling.learn(labelling.stored_pages(desk.project, portal), _labels(desk))
+        labelling.use_wrapper(desk.project, portal, wrapper)
+    notice = "The wrapper is saved. The next harvest or crawl reads the portal's records again with it."
+    return desk.done(notice, "/admin/portal", name=portal.name)
+
+
+def _labels(desk: Desk) -> dict[str, list[Record]]:
+    try:
+        given = _LABELS.validate_json(desk.form["labels"] or "{}")
+    except ValidationError as error:
+        raise InputError("The labels could not be read. Reload the page.") from error
+    return {page: [_record(pairs) for pairs in records if pairs] for page, records in given.items()}
+
+
+def _record(pairs: list[tuple[str, str]]) -> Record:
+    """A field that is labelled twice is a list."""
+    lists: dict[str, list[str]] = {}
+    for field, value in pairs:
+        lists.setdefault(field, []).append(value)
+    return {field: each if len(each) > 1 else each[0] for field, each in lists.items()}
+
+
+def _read(wrapper: Wrapper, pages: Mapping[str, Sample]) -> dict[str, list[list[tuple[str, str]]]]:
+    with as_input_error():
+        return {key: [list(values(each)) for each in wrapper.apply(page.html)] for key, page in pages.items()}

@@ -1,0 +1,64 @@
+"""Logging in and out."""
+
+import asyncio
+import re
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from bingo.administration import accounts
+from bingo.web.admin.access import LOGIN, csrf_token, read_form, set_cookie
+from bingo.web.admin.desk import AtDesk, office_of
+from bingo.web.current import project_of
+from bingo.web.pages import redirect, render
+
+ATTEMPTS_A_MINUTE = 10
+
+_LARGEST_FORM = 2**15
+_OWN_PAGE = re.compile(r"/admin(/[\w%-]+)*(\?[!-~]*)?", re.ASCII)
+
+router = APIRouter(prefix="/admin")
+
+
+@router.get("/login")
+def show(request: Request) -> Response:
+    return _page(request)
+
+
+@router.post("/login")
+async def log_in(request: Request) -> Response:
+    form = await read_form(request, _LARGEST_FORM)
+    try:
+        office_of(request).attempts.admit(request, ATTEMPTS_A_MINUTE)
+    except HTTPException as error:
+        response = await asyncio.to_thread(_page, request, 429, form["name"], error.detail)
+        response.headers.update(error.headers or {})
+        return response
+    password = next(iter(form.all("password")), "")
+    secret = await asyncio.to_thread(accounts.log_in, project_of(request), form["name"], password)
+    if secret is None:
+        return await asyncio.to_thread(
+            _page, request, 401, form["name"], "The name or the password is wrong."
+        )
+    wanted = request.query_params.get("next", "")
+    onward = redirect(request, wanted if _OWN_PAGE.fullmatch(wanted) else "/admin")
+    set_cookie(request, onward, LOGIN, secret)
+    return onward
+
+
+@router.post("/logout")
+def log_out(desk: AtDesk) -> Response:
+    accounts.log_out(desk.project, desk.request.cookies[LOGIN])
+    response = redirect(desk.request, "/admin/login")
+    set_cookie(desk.request, response, LOGIN, "")
+    return response
+
+
+def _page(request: Request, status: int = 200, name: str = "", problem: str = "") -> Response:
+    """Until the login, the cookie only ties the form to this browser. Then it is replaced."""
+    secret = request.cookies.get(LOGIN) or accounts.new_secret()
+    has_password = any(each.kind == "password" for each in accounts.listed(project_of(request)))
+    context = {"csrf": csrf_token(secret), "name": name, "problem": problem, "has_password": has_password}
+    response = render(request, "admin/login.html", status, **context)
+    response.headers["Cache-Control"] = "no-store"
+    set_cookie(request, response, LOGIN, secret)
+    return response

@@ -1,0 +1,83 @@
+// The stored page in its frame. No script runs in there, so this one listens from outside.
+
+const PIECES = "data, [data-src]";
+const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+const tidy = (text) => text.replace(/\s+/g, " ").trim();
+
+export class StoredPage {
+  // `onPick` gets the value that was chosen: its text, its link, and the number of its element.
+  constructor(page, onPick) {
+    this.elements = [page.body, ...page.body.querySelectorAll("*")];
+    this.pieces = [...page.querySelectorAll(PIECES)];
+    this.pieces.forEach((piece, at) => (piece.tabIndex = at ? -1 : 0));
+    page.addEventListener("click", (event) => {
+      const value = this.selected(page.getSelection()) ?? this.clicked(event.target);
+      if (value && event.detail < 2) onPick(value);
+    });
+    page.addEventListener("keydown", (event) => {
+      if (!event.target.matches(PIECES) || !(event.key === "Enter" || event.key in STEPS)) return;
+      event.preventDefault();
+      if (event.key === "Enter") onPick(this.clicked(event.target));
+      else this.step(event.target, STEPS[event.key]);
+    });
+  }
+
+  // A link is taken whole, since the words that a portal highlights cut it into pieces.
+  clicked(target) {
+    const piece = target.closest(PIECES);
+    return piece && this.value((piece.dataset.src ? null : piece.closest("[data-href]")) ?? piece);
+  }
+
+  selected(selection) {
+    const text = tidy(selection.toString());
+    if (!text) return null;
+    const around = selection.getRangeAt(0).commonAncestorContainer;
+    selection.removeAllRanges();
+    return { ...this.value(around.closest ? around : around.parentElement), text };
+  }
+
+  value(element) {
+    const link = element.closest("[data-href]") ?? element.querySelector("[data-href]");
+    const text = element.dataset.src ?? tidy(element.innerText ?? element.textContent);
+    return { text, link: link?.dataset.href, at: this.elements.indexOf(element) };
+  }
+
+  // The next larger text around a value.
+  wider({ text, at }) {
+    let element = this.elements[at];
+    while (element?.parentElement && tidy(element.innerText).length <= text.length) element = element.parentElement;
+    return this.elements.includes(element) ? this.value(element) : null;
+  }
+
+  // The innermost element with this text or target, the first from a number on.
+  find(text, from) {
+    const holds = (element) => element.dataset.href === text || tidy(element.textContent).includes(text);
+    const isInnermost = (element) => holds(element) && ![...element.children].some(holds);
+    return this.elements.findIndex((element, at) => at >= from && isInnermost(element));
+  }
+
+  // How deep the element lies that holds both.
+  kinship(one, other) {
+    let depth = 0;
+    for (let element = this.elements[one]; element; element = element.parentElement) {
+      if (element.contains(this.elements[other] ?? null)) depth += 1;
+    }
+    return depth;
+  }
+
+  highlight(values) {
+    for (const element of this.elements) delete element.dataset.label;
+    for (const { field, at } of values) {
+      const marks = this.elements[at]?.dataset;
+      if (marks) marks.label = marks.label ? `${marks.label}, ${field}` : field;
+    }
+  }
+
+  step(piece, by) {
+    const next = this.pieces[this.pieces.indexOf(piece) + by];
+    if (!next) return;
+    [piece.tabIndex, next.tabIndex] = [-1, 0];
+    next.focus();
+  }
+}

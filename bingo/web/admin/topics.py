@@ -1,0 +1,108 @@
+"""The topic tree, and each topic with its examples and with what it has learned."""
+
+from fastapi import APIRouter, Response
+
+from bingo.errors import InputError
+from bingo.files import MAX_BYTES, decode
+from bingo.settings import new_topic
+from bingo.settings import topics as topic_settings
+from bingo.status import status
+from bingo.tuning import corrections, teaching
+from bingo.tuning.imports import parse_topics
+from bingo.tuning.report import latest_report
+from bingo.web.admin.access import MOST_FILES
+from bingo.web.admin.desk import AtDesk
+
+_LIMITS = {"most_files": MOST_FILES, "most_bytes": MAX_BYTES}
+
+router = APIRouter(prefix="/admin")
+
+
+@router.get("/topics")
+def tree(desk: AtDesk) -> Response:
+    given = {topic.path: topic for topic in desk.project.settings.topic}
+    return desk.page("topics", counts=status(desk.project, run_count=0).topics, given=given, **_LIMITS)
+
+
+@router.post("/topics/add")
+def add(desk: AtDesk) -> Response:
+    with desk.form_on(tree):
+        path = teaching.add(desk.project, desk.form["path"], desk.form["urls"], desk.form.uploads)
+    return desk.done(f"Saved {path}.", "/admin/topics")
+
+
+@router.post("/topics/import")
+def import_(desk: AtDesk) -> Response:
+    with desk.form_on(tree):
+        if len(desk.form.uploads) != 1:
+            raise InputError("Choose one file of bookmarks or CSV.")
+        (file,) = desk.form.uploads
+        found = parse_topics(file.name, decode(file.data)[1], desk.form["under"])
+        new = [new_topic(path=path, examples=examples) for path, examples in found.topics.items()]
+        topic_settings.add(desk.project.folder, new)
+    count = sum(len(topic.examples) for topic in new)
+    said = [f"Imported. Topics: {len(new)}; examples: {count}.", *found.remarks]
+    return desk.done(" ".join(said), "/admin/topics")
+
+
+@router.get("/topic")
+def show(desk: AtDesk) -> Response:
+    project, topic = desk.project, desk.topic
+    return desk.page(
+        "topic",
+        topic=topic,
+        given=teaching.given(project, topic),
+        lessons=teaching.lessons(project, topic),
+        report=latest_report(project, topic),
+        **_LIMITS,
+    )
+
+
+@router.post("/topic/examples/add")
+def add_examples(desk: AtDesk) -> Response:
+    form = desk.form
+    with desk.form_on(show):
+        if not (form["urls"] or form.uploads):
+            raise InputError("Give a URL, or choose a file.")
+        teaching.add(desk.project, desk.topic, form["urls"], form.uploads, positive=not form["counter"])
+    return desk.done(
+        "Added. A retraining or the next crawl learns from it.", "/admin/topic", topic=desk.topic
+    )
+
+
+@router.post("/topic/examples/drop")
+def drop_example(desk: AtDesk) -> Response:
+    with desk.form_on(show):
+        teaching.drop(desk.project, desk.topic, desk.form["entry"])
+    return desk.done(f"{desk.form['entry']} teaches this topic no more.", "/admin/topic", topic=desk.topic)
+
+
+@router.post("/topic/describe")
+def describe(desk: AtDesk) -> Response:
+    typed = desk.form["threshold"]
+    with desk.form_on(show):
+        try:
+            threshold = float(typed) if typed else None
+        except ValueError as error:
+            raise InputError(f'The threshold is "{typed[:50]}": write a number such as 0.7.') from error
+        topic = new_topic(path=desk.topic, query=desk.form["query"], threshold=threshold)
+        topic_settings.describe(desk.project.folder, topic, is_hierarchy=bool(desk.form["hierarchy"]))
+    return desk.done(
+        "Saved. It takes effect with a retraining or the next crawl.", "/admin/topic", topic=topic.path
+    )
+
+
+@router.post("/topic/move")
+def move(desk: AtDesk) -> Response:
+    with desk.form_on(show):
+        path = corrections.move_topic(desk.project, desk.topic, desk.form["path"])
+    return desk.done(f"Moved to {path}, with its pages and corrections.", "/admin/topic", topic=path)
+
+
+@router.post("/topic/remove")
+def remove(desk: AtDesk) -> Response:
+    with desk.form_on(show):
+        path = corrections.remove_topic(desk.project, desk.topic)
+    return desk.done(
+        f"Removed {path}. A retraining or the next crawl files its pages again.", "/admin/topics"
+    )

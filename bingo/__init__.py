@@ -1,1 +1,1 @@
-"""bingo: a focused Deep-Web crawler."""
+"""bingo: a focused Deep-Web crawler. Programs read a project's directory through `bingo.api`."""

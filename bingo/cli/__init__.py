@@ -38,7 +38,6 @@ for command in (
     init.init,
     crawl.crawl,
     status.status,
-    search.search,
     classify.classify,
     why.why,
     page.retrain,
@@ -50,6 +49,7 @@ for command in (
     operations.prune,
 ):
     app.command()(command)
+app.command(context_settings=search.SETTINGS)(search.search)
 topic.app.command()(topic_tuning.show)
 topic.app.command()(topic_tuning.clusters)
 app.add_typer(topic.app, name="topic")

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import sys
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,7 +27,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("bingo-
     from bingo.demo import demo_project
     from bingo.portals.reports import all_records
     from bingo.project import Project
-    from bingo.search import search
+    from bingo.search import Query, search
 
     os.environ.pop("BINGO_DATABASE", None)  # the demo must not end up in a real project's database
     with demo_project(folder):
@@ -40,12 +42,20 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("bingo-
     records = islice((record for record in all_records(project) if record.topic), _RECORDS)
     print_table(["Title", "Topic", "URL"], [(one.fields["title"], one.topic, one.url) for one in records])
     _heading(f"A search for: {_WORDS}")
-    print_hits(search(project, _WORDS, limit=3))
+    print_hits(search(project, Query(_WORDS), limit=3).hits)
     _heading("Next")
     here = f"--project {shlex.quote(str(folder))}"
     say(f"  bingo {here} search telescope --topic Science\n  bingo {here} status")
     say(f"  bingo {here} topic show Baking\n  bingo {here} portal wsdl {service}")
     say("  bingo init my-project      starts a project of your own")
+    _heading("The portal")
+    say(f"  {_command()} serve {here}")
+    say("  and open http://127.0.0.1:8000/ in your browser. The sites behind its hits end with this demo.")
+
+
+def _command() -> str:
+    """After `make demo`, bingo is not on the PATH."""
+    return "bingo" if shutil.which("bingo") else shlex.quote(sys.argv[0])
 
 
 def _heading(text: str) -> None:

@@ -2,22 +2,47 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say, warn
+from bingo.errors import InputError
 
 if TYPE_CHECKING:
     from bingo.project import Project
-    from bingo.search import Hit
+    from bingo.search import Hit, Query
+
+# So that "-barn" is a word to leave out.
+SETTINGS = {"ignore_unknown_options": True}
+
+_RANKS = 'bm25, cosine, confidence, authority, feedback, modified, new, mix, or as in "bm25=2,authority=1".'
+
+
+def _text(metavar: str, description: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=description)
+
+
+def _day(description: str) -> Any:
+    return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=description)
 
 
 def search(
-    words: Annotated[list[str], typer.Argument(help="A hit has all of them.")],
-    topic: Annotated[
-        list[str] | None, typer.Option(help="Only in or below this topic. Repeat to intersect.")
+    words: Annotated[
+        list[str] | None, typer.Argument(help="""A hit has all of them. Also '"a phrase"' and -unwanted.""")
     ] = None,
+    topic: Annotated[list[str] | None, _text("PATH", "In or below this topic. Repeat to intersect.")] = None,
+    rank: Annotated[str | None, _text("NAME", _RANKS)] = None,
+    host: Annotated[str | None, _text("NAME", "From this host or its subdomains.")] = None,
+    type_: Annotated[str | None, _text("NAME", "html, pdf, xml, text or record.", "--type")] = None,
+    source: Annotated[str | None, _text("NAME", "example, link or portal.")] = None,
+    since: Annotated[datetime | None, _day("Last modified on or after this day.")] = None,
+    until: Annotated[datetime | None, _day("Last modified on or before this day.")] = None,
+    similar_to: Annotated[str | None, _text("URL", "Like this page, or the hit with this id.")] = None,
+    linking_to: Annotated[str | None, _text("URL", "Its predecessors.")] = None,
+    linked_from: Annotated[str | None, _text("URL", "Its successors.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="How many hits.")] = 10,
     live: Annotated[
         bool, typer.Option("--live", help="Also ask the portals; takes FIELD=VALUE too.")
@@ -28,26 +53,53 @@ def search(
 ) -> None:
     """Search the directory."""
     from bingo.project import Project
+    from bingo.search import Query
     from bingo.search import search as find
 
+    if mistyped := next((word for word in words or () if word.startswith("--")), None):
+        raise InputError(f"No such option: {mistyped}. `bingo search --help` lists them.")
+    query = Query(
+        " ".join(words or ()),
+        topics=topic or (),
+        host=host,
+        type=cast(Any, type_ and type_.lower()),
+        source=cast(Any, source and source.lower()),
+        since=since.date() if since else None,
+        until=until.date() if until else None,
+        similar_to=_document_id(similar_to),
+        linking_to=_document_id(linking_to),
+        linked_from=_document_id(linked_from),
+        rank=rank,
+    )
+    if query == Query():
+        raise InputError("Give words to search for, or a filter such as --topic.")
     if live:
-        _search_live(Project(project), words, topic or [], limit, wait, json)
+        _search_live(Project(project), query, words or [], limit, wait, json)
     else:
-        _print(find(Project(project), " ".join(words), topic or [], limit), json)
+        _print(find(Project(project), query, limit).hits, json)
+
+
+def _document_id(given: str | None) -> int | None:
+    from bingo.urls import normalize, url_key
+
+    if given is None:
+        return None
+    return int(given) if given.removeprefix("-").isdecimal() else url_key(normalize(given) or given)
 
 
 def _search_live(
-    project: "Project", words: list[str], topics: list[str], limit: int, wait: float, json: bool
+    project: "Project", query: "Query", arguments: list[str], limit: int, wait: float, json: bool
 ) -> None:
     from bingo.crawl.engine import errand
-    from bingo.portals.live import Question, ask_portals
+    from bingo.portals.live import LiveSearch, Question
     from bingo.search import search as find
 
-    question, paths = Question.of(words), list(map(project.topic, topics))
-    stored = find(project, question.text, paths, limit) if project.analyzer.terms(question.text) else []
+    question = Question.of(arguments)
+    query = replace(query, words=question.text)
+    stored = find(project, query, limit).hits if project.analyzer.terms(query.words) else []
     _print(stored, json)
     sys.stdout.flush()
-    answer = errand(project, lambda web: ask_portals(web, question, paths, wait))
+    answer = errand(project, lambda web: LiveSearch(web).ask(question, query.topics, wait))
     if fresh := answer.beyond(stored)[:limit]:
         warn("From the portals:")
         _print(fresh, json)
@@ -56,23 +108,20 @@ def _search_live(
 
 
 def _print(hits: Sequence["Hit"], json: bool) -> None:
+    from bingo.search.rows import HitRow
+
     if json:
-        print_json(map(_row, hits))
+        print_json(HitRow.of(hit).model_dump() for hit in hits)
     else:
         print_hits(hits)
 
 
-def _row(hit: "Hit") -> dict[str, object]:
-    listed = {name: getattr(hit.listing, name) for name in ("url", "title", "kind", "topic", "topics")}
-    return listed | {"snippet": hit.snippet, "score": hit.score}
-
-
 def print_hits(hits: Sequence["Hit"]) -> None:
     for number, hit in enumerate(hits, 1):
-        listing = hit.listing
-        say(f"{number:2}. {listing.title}", "bold")
-        facts = [listing.url, *listing.topics, "a portal's record" if listing.kind == "record" else None]
+        found = hit.document
+        say(f"{number:2}. {found.title}", "bold")
+        facts = [found.url, *found.topics, f"a record of {found.portal}" if found.kind == "record" else None]
         say("    " + " | ".join(filter(None, facts)), "cyan")
         say(f"    {hit.snippet}")
     if not hits:
-        warn("Nothing in the directory has all these words.")
+        warn("Nothing in the directory fits this search.")

@@ -2,8 +2,10 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Self
 
@@ -13,18 +15,22 @@ from bingo.portals import registry
 from bingo.portals.calls import Caller
 from bingo.portals.ontologies import Ontologies
 from bingo.portals.records import Catch
-from bingo.search import Hit
-from bingo.store import directory
+from bingo.project import Project
+from bingo.search import syntax
+from bingo.search.engine import Hit, hit
+from bingo.store import cards
+from bingo.store.fulltext import Words
 from bingo.store.portals import Portal, State
 from classifiers.tree import within
 from portal_wrapping.matching import Mapping
-from portal_wrapping.service import ServiceError, Type, Values
+from portal_wrapping.queries.sources import choices
+from portal_wrapping.service import Role, ServiceError, Type, Values
 from portal_wrapping.submission import filled
 
 MOST_PORTALS = 10
+MOST_FIELDS = 12
 
 _FIELD = re.compile(r"([^\W\d][\w -]*)=(.+)")
-_SNIPPET = 200
 
 
 @dataclass(frozen=True)
@@ -46,17 +52,30 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Failure:
+    portal: str
+    message: str
+
+
+@dataclass(frozen=True)
 class Answer:
     hits: Sequence[Hit]
-    problems: Sequence[str]
+    asked: Sequence[str]  # the portals' names
+    failures: Sequence[Failure]
+
+    @property
+    def problems(self) -> list[str]:
+        if not self.asked:
+            return ["No approved portal has parameters for this search."]
+        return [failure.message for failure in self.failures]
 
     def beyond(self, shown: Sequence[Hit]) -> list[Hit]:
         """Without what has been shown, and with each URL once."""
-        seen, fresh = {hit.listing.url or hit.listing.id for hit in shown}, []
-        for hit in self.hits:
-            if (mark := hit.listing.url or hit.listing.id) not in seen:
+        seen, fresh = {each.document.url or each.document.id for each in shown}, []
+        for each in self.hits:
+            if (mark := each.document.url or each.document.id) not in seen:
                 seen.add(mark)
-                fresh.append(hit)
+                fresh.append(each)
         return fresh
 
 
@@ -74,47 +93,83 @@ def translate(question: Question, portal: Portal, mapping: Mapping) -> Values | 
             filled(parameter, values[parameter.name])
         except ServiceError:
             return None
-    if question.words:
-        options = (mapping.value(question.words), mapping.keywords(question.words))
+    if words := syntax.sought(question.words):
+        options = (mapping.value(words), mapping.keywords(words))
         if not (match := next((each for each in options if each and each.parameter not in values), None)):
             return None
-        values[match.parameter] = match.value or question.words
+        values[match.parameter] = match.value or words
     return tuple(sorted(values.items()))
 
 
-async def ask_portals(web: Web, question: Question, in_topics: Sequence[str], seconds: float) -> Answer:
-    """All portals are asked at once, and each has `seconds` to answer. Their records take turns."""
-    calls, caller = await _matching(web, question, in_topics), Caller(web)
-    problems = [] if calls else ["No approved portal has parameters for this search."]
+class LiveSearch:
+    """Keeps its sessions, model and ontologies from one search to the next."""
 
-    async def ask(portal: Portal, values: Values) -> list[Catch]:
+    def __init__(self, web: Web) -> None:
+        self.project = web.project
+        self.caller = Caller(web)
+        self._web = web
+
+    @cached_property
+    def _ontologies(self) -> Ontologies:
+        return Ontologies(self.project, self._web)
+
+    async def ask(self, question: Question, in_topics: Sequence[str], seconds: float) -> Answer:
+        """All portals are asked at once, and each has `seconds` to answer. Their records take turns."""
+        words = syntax.parse([question.text], self.project.analyzer)
+        paths = list(map(self.project.topic, in_topics))
+        calls = await self._matching(question, paths)
+        answers = await asyncio.gather(*(self._call(portal, values, seconds) for portal, values in calls))
+        caught = (each for each in answers if not isinstance(each, Failure))
+        ids = {each.stored.id: None for each in chain.from_iterable(zip_longest(*caught)) if each}
+        hits = await asyncio.to_thread(self._hits, ids, words, paths)
+        return Answer(
+            hits, [portal.name for portal, _ in calls], [a for a in answers if isinstance(a, Failure)]
+        )
+
+    async def _matching(self, question: Question, in_topics: Sequence[str]) -> list[tuple[Portal, Values]]:
+        portals, ontologies = await asyncio.to_thread(lambda: (usable(self.project), self._ontologies))
+        calls: list[tuple[Portal, Values]] = []
+        for portal in portals:
+            if len(calls) < MOST_PORTALS and _covers(portal.topics, in_topics):
+                values = translate(question, portal, await ontologies.mapping(portal))
+                calls += [(portal, values)] if values else []
+        return calls
+
+    async def _call(self, portal: Portal, values: Values, seconds: float) -> list[Catch] | Failure:
         try:
-            return await asyncio.wait_for(caller.call(portal, values), seconds)
+            return await asyncio.wait_for(self.caller.call(portal, values), seconds)
         except TimeoutError:
-            problems.append(f"The portal {portal.name} did not answer within {seconds:g} seconds.")
+            return Failure(
+                portal.name, f"The portal {portal.name} did not answer within {seconds:g} seconds."
+            )
         except BingoError as error:
-            problems.append(str(error))
-        return []
+            return Failure(portal.name, str(error))
 
-    answers = await asyncio.gather(*(ask(*call) for call in calls))
-    merged = {each.stored.id: each for each in chain.from_iterable(zip_longest(*answers)) if each}
-    with web.project.store.transaction() as db:
-        listings = [each for each in directory.listings(db, merged) if _covers(each.topics, in_topics)]
-    hits = [Hit(each, merged[each.id].snippet[:_SNIPPET], 1 / rank) for rank, each in enumerate(listings, 1)]
-    return Answer(hits, problems)
+    def _hits(self, ids: Collection[int], words: Words, in_topics: Sequence[str]) -> list[Hit]:
+        analyzer = self.project.analyzer
+        with self.project.store.transaction() as db:
+            found = [each for each in cards.load(db, ids) if _covers(each.topics, in_topics)]
+        kept = [each for each in found if not syntax.excludes(words, f"{each.title}\n{each.text}", analyzer)]
+        wanted_in = syntax.matcher(words, analyzer)
+        return [hit(each, wanted_in, 1 / rank) for rank, each in enumerate(kept, 1)]
 
 
-async def _matching(web: Web, question: Question, in_topics: Sequence[str]) -> list[tuple[Portal, Values]]:
-    """Portals that are known to serve a topic come first."""
-    project, ontologies, calls = web.project, Ontologies(web.project, web), []
-    for portal in sorted(registry.ranked(project), key=lambda portal: not portal.topics):
-        usable = registry.state(project, portal) is State.APPROVED and not portal.suspended
-        if usable and _covers(portal.topics, in_topics):
-            if values := translate(question, portal, await ontologies.mapping(portal)):
-                calls.append((portal, values))
-            if len(calls) == MOST_PORTALS:
-                break
-    return calls
+def usable(project: Project) -> list[Portal]:
+    """The portals that a live search may ask. Those that are known to serve a topic come first."""
+    ranked = sorted(registry.ranked(project), key=lambda portal: not portal.topics)
+    return [one for one in ranked if registry.state(project, one) is State.APPROVED and not one.suspended]
+
+
+def form_fields(project: Project) -> dict[str, list[str]]:
+    """The fields that the portals can be asked for, the commonest first, each with any values they offer."""
+    inputs = [each for portal in usable(project) for each in portal.service.with_role(Role.FILTER)]
+    offered: dict[str, dict[str, None]] = {
+        name: {} for name, _ in Counter(each.meaning for each in inputs).most_common(MOST_FIELDS)
+    }
+    for each in inputs:
+        if each.meaning in offered and each.type is Type.ENUMERATION:
+            offered[each.meaning] |= {option.label or option.value: None for option in choices(each)}
+    return {name: list(values) for name, values in offered.items()}
 
 
 def _covers(topics: Sequence[str], wanted: Sequence[str]) -> bool:

@@ -9,9 +9,16 @@ _LEAD_IN = 50
 _MOST_MATCHES = 200
 _WORD = re.compile(r"[\w\u00ad\u0300-\u036f]+")
 
+Matcher = Callable[[str], str | None]
+"""Gives the search term that a word matches, if any."""
 
-def snippet(text: str, wanted_in: Callable[[str], str | None]) -> str:
-    """`wanted_in` gives the search term that a word matches. The passage with most of them wins."""
+
+def highlights(passage: str, wanted_in: Matcher) -> list[tuple[int, int]]:
+    return [word.span() for word in _WORD.finditer(passage) if wanted_in(word[0])]
+
+
+def snippet(text: str, wanted_in: Matcher) -> str:
+    """The passage with most of the search terms wins."""
     matches: list[tuple[int, str]] = []
     for word in _WORD.finditer(text):
         if term := wanted_in(word[0]):

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
-from sqlalchemy import Boolean, Connection, column, select, table
+from sqlalchemy import Boolean, Connection, column, func, select, table
 
 from bingo.store.columns import TIME, now
 from bingo.store.search_tables import changes
@@ -41,4 +41,10 @@ def note_topics(db: Connection, topic_ids: Collection[int]) -> None:
 
 def after(db: Connection, number: int, limit: int) -> list[Change]:
     query = select(_FEED).where(_FEED.c.number > number).order_by(_FEED.c.number)
-    return [Change(*row) for row in db.execute(query.limit(limit))]
+    return [
+        Change(n, id_, at.replace(tzinfo=UTC), gone) for n, id_, at, gone in db.execute(query.limit(limit))
+    ]
+
+
+def latest(db: Connection) -> int:
+    return db.scalar(select(func.max(changes.c.id))) or 0

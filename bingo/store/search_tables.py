@@ -3,7 +3,11 @@
 from sqlalchemy import Column, Index, Integer, String, Text
 
 from bingo.store.columns import KEY, TIME
-from bingo.store.tables import table
+from bingo.store.tables import documents, table, urls
+
+Index("documents_by_change", documents.c.changed_at)  # for what is new
+# For a page's predecessors, whose links may lead there through a redirect.
+Index("urls_by_redirect", urls.c.redirect_id, sqlite_where=urls.c.redirect_id.is_not(None))
 
 feedback = table(
     "feedback",

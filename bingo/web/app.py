@@ -7,7 +7,8 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from bingo.crawl.web import Web
-from bingo.web import admin, failures, services
+from bingo.web import admin, api, failures, feedback, feeds, readers, results, services
+from bingo.web.asking import Portals
 from bingo.web.current import Watcher
 from bingo.web.door import Door
 from bingo.web.pages import FOLDER
@@ -19,7 +20,10 @@ def create(web: Web, names: Collection[str] = ()) -> FastAPI:
         title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None, redirect_slashes=False
     )
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
-    app.include_router(services.router(web))
+    portals = Portals(web)
+    pages = (readers.router, results.router(portals), feeds.router, feedback.router())
+    for router in (*pages, api.router(portals), services.router(portals)):
+        app.include_router(router)
     failures.install(app)
     admin.install(app, web)
     app.add_middleware(Door, Watcher(web), names)

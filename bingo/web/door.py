@@ -42,9 +42,9 @@ class Door:
         site, app = project.settings.site, self._app
         if not self._answers_to(Headers(scope=scope).get("host", ""), site):
             app = PlainTextResponse("Unknown host. Behind a proxy, set site.url in bingo.toml.", 400)
-        scope.setdefault("state", {})["project"] = project
-        _mount(scope, site.prefix)
-        await app(scope, receive, send_guarded)
+        method = "GET" if scope["method"] == "HEAD" else scope["method"]  # Uvicorn leaves out the body
+        ours = {"method": method, "state": {"project": project}, **_mounted(scope["path"], site.prefix)}
+        await app({**scope, **ours}, receive, send_guarded)
 
     def _answers_to(self, host: str, site: SiteSettings) -> bool:
         try:
@@ -54,8 +54,7 @@ class Door:
         return not self._names or name in {*self._names, urlsplit(site.url or "").hostname} - {None}
 
 
-def _mount(scope: Scope, prefix: str) -> None:
+def _mounted(path: str, prefix: str) -> dict[str, str]:
     """Some proxies pass the prefix on, and some strip it."""
-    path = scope["path"]
     inner = path.removeprefix(prefix) if f"{path}/".startswith(f"{prefix}/") else path
-    scope.update(root_path=prefix, path=prefix + (inner or "/"))
+    return {"root_path": prefix, "path": prefix + (inner or "/")}

@@ -9,6 +9,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from bingo.errors import BingoError, BusyError, InputError
+from bingo.search import QueryError
+from bingo.web.languages import language_of
 from bingo.web.pages import render, url
 
 log = logging.getLogger(__name__)
@@ -26,17 +28,23 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(BingoError)
     def failed(request: Request, error: BingoError) -> Response:
+        if isinstance(error, QueryError) and _wants_page(request):
+            return _answer(request, 400, language_of(request).say(error.sentence, **error.values))
         if isinstance(error, InputError | BusyError):
             return _answer(request, 409 if isinstance(error, BusyError) else 400, str(error))
         log.error("%s", error)  # it may name the database, which is no reader's business
         return _answer(request, 503, "This cannot be answered just now. Please try again later.")
 
 
+def _wants_page(request: Request) -> bool:
+    is_call = request.scope["path"].startswith(url(request, "/api/"))
+    return not is_call and "text/html" in request.headers.get("Accept", "")
+
+
 def _answer(
     request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
-    is_call = request.scope["path"].startswith(url(request, "/api/"))
-    if is_call or "text/html" not in request.headers.get("Accept", ""):
+    if not _wants_page(request):
         return JSONResponse({"detail": message}, status, headers)
     page = render(request, "failure.html", status, code=status, message=message)
     page.headers.update(headers or {})

@@ -7,23 +7,13 @@ from urllib.parse import urlencode
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup, escape
 
-from bingo.urls import is_web
 from bingo.web.current import project_of
+from bingo.web.filters import FILTERS
 from bingo.web.languages import COOKIE, LANGUAGES, language_of
 
 FOLDER = Path(__file__).parent
 _A_YEAR = 365 * 86400
-
-
-def link(address: str | None, text: object = None) -> Markup:
-    """A link to a crawled or typed address. Unless that is http or https, only the text."""
-    shown = escape(text or address or "")
-    if address and is_web(address):
-        return Markup('<a href="{}" rel="noreferrer nofollow">{}</a>').format(address, shown)
-    return shown
-
 
 environment = Environment(
     loader=FileSystemLoader([FOLDER / "templates", FOLDER / "admin" / "templates"]),
@@ -33,7 +23,7 @@ environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-environment.filters["link"] = link
+environment.filters.update(FILTERS)
 
 
 def url(request: Request, path: str, /, **query: object) -> str:

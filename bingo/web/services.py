@@ -3,56 +3,61 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
 from bingo.portals import ontology_service, registry, reports
-from bingo.portals.calls import Caller
 from bingo.portals.ontologies import Ontologies
 from bingo.portals.records import Catch
 from bingo.project import Project
 from bingo.store.portals import Portal, State
+from bingo.web.asking import Portals
+from bingo.web.current import CurrentProject
+from bingo.web.guards import small_body
+from bingo.web.pages import absolute_url
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
 from portal_wrapping.wsdl import Interface, interface, write_wsdl
 
 _LARGEST_REQUEST = 2**16
 
+_ontologies = lru_cache(maxsize=1)(Ontologies)
 
-def router(web: Web) -> APIRouter:
-    project, routes = web.project, APIRouter()
-    caller, ontologies = Caller(web), Ontologies(project)
+
+def router(portals: Portals) -> APIRouter:
+    routes = APIRouter(tags=["services"])
 
     @routes.get("/services")
     def look_up(
-        request: Request, topic: str | None = None, concept: str | None = None
+        request: Request, project: CurrentProject, topic: str | None = None, concept: str | None = None
     ) -> list[dict[str, object]]:
         """The registry: approved portals by topic and concept, each with the address of its WSDL."""
         return [
             {
                 "name": each.name,
                 "topics": each.topics,
-                "wsdl": str(request.url_for("describe_portal", name=each.name)),
+                "wsdl": absolute_url(request, f"/services/{quote(each.name)}"),
             }
             for each in _approved(project, topic, concept)
         ]
 
     @routes.get("/services/{name}")
-    def describe_portal(request: Request, name: str) -> Response:
+    def describe_portal(request: Request, project: CurrentProject, name: str) -> Response:
         """A portal's WSDL 1.1 document."""
-        return _wsdl(request, interface(name, _portal(project, name).service))
+        return _wsdl(request, f"/services/{quote(name)}", interface(name, _portal(project, name).service))
 
     @routes.post("/services/{name}")
-    async def call_portal(request: Request, name: str) -> Response:
-        """A SOAP call, answered with the records of the portal's first result page."""
-        portal = _portal(project, name)
+    async def call_portal(request: Request, project: CurrentProject, name: str) -> Response:
+        """A SOAP call, answered with the records of the portal's first result page. It is a live search."""
+        await portals.admit(request)
+        portal = await asyncio.to_thread(_portal, project, name)
         service = interface(name, portal.service)
 
         async def answer(message: bytes) -> bytes:
-            caught = await caller.call(portal, soap.read_request(service, message))
-            web.save_rests()
+            caught = await portals.call(portal, soap.read_request(service, message))
             return soap.write_response(service, map(_record, caught))
 
         return await _soap(request, answer)
@@ -60,14 +65,16 @@ def router(web: Web) -> APIRouter:
     @routes.get("/ontology")
     def describe_ontology(request: Request) -> Response:
         """The ontology's WSDL 1.1 document, whose address another project can put in portals.ontologies."""
-        return _wsdl(request, ontology_service.INTERFACE)
+        return _wsdl(request, "/ontology", ontology_service.INTERFACE)
 
     @routes.post("/ontology")
-    async def call_ontology(request: Request) -> Response:
+    async def call_ontology(request: Request, project: CurrentProject) -> Response:
         """A SOAP call, answered with related words."""
         return await _soap(
             request,
-            lambda message: asyncio.to_thread(lambda: ontology_service.answer(ontologies.local, message)),
+            lambda message: asyncio.to_thread(
+                lambda: ontology_service.answer(_ontologies(project).local, message)
+            ),
         )
 
     return routes
@@ -88,18 +95,15 @@ def _portal(project: Project, name: str) -> Portal:
         raise HTTPException(404, "There is no approved portal of this name.") from error
 
 
-def _wsdl(request: Request, service: Interface) -> Response:
-    return Response(write_wsdl(service, str(request.url.replace(query=""))), media_type=soap.MEDIA_TYPE)
+def _wsdl(request: Request, path: str, service: Interface) -> Response:
+    return Response(write_wsdl(service, absolute_url(request, path)), media_type=soap.MEDIA_TYPE)
 
 
 async def _soap(request: Request, answer: Callable[[bytes], Awaitable[bytes]]) -> Response:
     # A page on another site cannot send this type without the server's leave.
     if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != "text/xml":
         raise HTTPException(415, "A SOAP 1.1 call has the type text/xml.")
-    message = b""
-    async for chunk in request.stream():
-        if len(message := message + chunk) > _LARGEST_REQUEST:
-            raise HTTPException(413, f"A call has at most {_LARGEST_REQUEST} bytes.")
+    message = await small_body(request, _LARGEST_REQUEST)
     try:
         return Response(await answer(message), media_type=soap.MEDIA_TYPE)
     except (BingoError, ServiceError) as error:

@@ -16,6 +16,7 @@ def test_the_demo_fills_a_directory_from_links_and_a_portal_and_its_advice_works
     records = {row["fields"]["title"]: row["topic"] for row in rows(folder, "export", "records")}
     assert records["Owls at dusk"] == "Science/Birds"
     assert "Owls at dusk" in shown
+    assert "bingo serve --project bingo-demo" in shown.splitlines()[-2]
 
     advice = [line.split()[1:] for line in shown.splitlines() if line.startswith("  bingo --project")]
     *_, wsdl = (bingo(tmp_path, *arguments).stdout for arguments in advice)

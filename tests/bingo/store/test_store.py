@@ -11,11 +11,10 @@ from sqlalchemy import text
 
 import bingo.store
 from bingo.errors import BingoError, InputError
-from bingo.store import Store, directory, documents, frontier, index, models, topics
+from bingo.store import Store, directory, documents, frontier, models, topics
 from bingo.store.directory import Shelving
 from bingo.store.documents import Stored
 from bingo.store.frontier import Place, Reach, Source, State
-from bingo.store.index import Entry, Wanted
 from bingo.store.models import Phase
 from bingo.store.tables import metadata
 from bingo.store.topics import Example, Origin
@@ -133,34 +132,6 @@ def test_model_versions_know_where_their_teaching_began(db):
         latest = models.add(db, teaching, Phase.LEARNING, 0, bytes([number]) * 100_000)
     assert (latest.id, latest.first_id) == (7, 4)
     assert models.data(db, latest) == bytes([6]) * 100_000
-
-
-def test_the_index_finds_short_words_and_stop_words_and_forgets_what_is_removed(store):
-    entries = [Entry(1, "", "", ["eu", "about", "dispos"]), Entry(2, "", "", ["eu", "dispos"])]
-    with store.transaction() as db:
-        documents.save(db, [page(1), page(2)], None)
-        index.add(db, entries)
-
-    def found(*wanted):
-        with store.transaction() as db:
-            return sorted(index.find(db, wanted, [], 10))
-
-    assert found(Wanted("eu"), Wanted("about")) == [1]
-    assert (found(Wanted("dis")), found(Wanted("dis", as_beginning=True))) == ([], [1, 2])
-    with store.transaction() as db:
-        index.remove(db, [1])
-    assert found(Wanted("eu")) == [2]
-
-
-def test_plain_sql_finds_plain_words(store, database):
-    with store.transaction() as db:
-        documents.save(db, [page(1), page(2)], None)
-        index.add(db, [Entry(1, "Owls", "Feathers and talons", []), Entry(2, "Bread", "Flour", [])])
-    query = "SELECT title FROM entry_words WHERE entry_words MATCH 'feathers'"
-    if database.startswith("mysql"):
-        query = "SELECT title FROM entries WHERE MATCH (title, text) AGAINST ('feathers')"
-    with store.transaction() as db:
-        assert db.scalars(text(query)).all() == ["Owls"]
 
 
 @pytest.mark.parametrize("address", ["bingo.db", "postgresql://host/name", "sqlite://"])

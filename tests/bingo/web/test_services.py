@@ -24,7 +24,13 @@ def served(tmp_path_factory):
         sites["waiting"] = stack.enter_context(
             servers.serve({"/": '<form action="/x"><input name="code"></form>'})
         )
-        configure(folder, sites.values(), approve="search", ontologies="own.txt")
+        configure(
+            folder,
+            sites.values(),
+            top={"site.live_search": True, "site.live_per_minute": 100},
+            approve="search",
+            ontologies="own.txt",
+        )
         (folder / "own.txt").write_text("author = scribbler")
         names = {method: add(folder, site) for method, site in sites.items()}
         command = [BINGO, "serve", "--port", "0"]

@@ -64,6 +64,10 @@ def upgrade() -> None:
         sa.Index("changes_by_time", "noted_at"),
         **table_options(),
     )
+    op.create_index(
+        "urls_by_redirect", "urls", ["redirect_id"], sqlite_where=sa.text("redirect_id IS NOT NULL")
+    )
+    op.create_index("documents_by_change", "documents", ["changed_at"])
     for name, query in _VIEWS.items():
         guarded = name == "bingo_changes" and op.get_bind().dialect.name != "sqlite"
         op.execute(f"CREATE VIEW {name} AS {query} {_BEFORE_ANY_GAP if guarded else ''}")

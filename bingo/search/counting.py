@@ -1,0 +1,64 @@
+"""Counts of the directory. They need a pass over all of it, and so are kept for a while."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from bingo.project import Project
+from bingo.store import Db, Store, changes, finding
+from bingo.store.filters import Filters
+from classifiers.tree import lineage
+
+T = TypeVar("T")
+
+_SECONDS_KEPT = 300  # while the directory stays the same
+_SECONDS_KEPT_IN_A_CRAWL = 10  # of a count that is slow
+_SLOW = 0.05
+
+
+@dataclass(frozen=True)
+class _Tally:
+    value: Any
+    latest_change: int
+    made_at: float
+    seconds: float
+
+    def holds(self, latest_change: int) -> bool:
+        age = time.monotonic() - self.made_at
+        if latest_change == self.latest_change:
+            return age < _SECONDS_KEPT
+        return self.seconds > _SLOW and age < _SECONDS_KEPT_IN_A_CRAWL
+
+
+def total(project: Project, db: Db, filters: Filters) -> int:
+    return _kept(project.store, db, finding.count, filters)
+
+
+def by_topic(project: Project, db: Db, among: Filters | Collection[int]) -> dict[str, int]:
+    """How many lie in and below each topic, in the tree's order."""
+    if isinstance(among, Filters):
+        return _summed(project, _kept(project.store, db, finding.count_by_topic, among))
+    return _summed(project, finding.count_by_topic(db, among))
+
+
+def _summed(project: Project, filed: Mapping[str, int]) -> dict[str, int]:
+    sums = Counter[str]()
+    for topic, count in filed.items():
+        sums.update(dict.fromkeys(lineage(topic), count))
+    return {topic: sums[topic] for topic in project.tree.topics}
+
+
+def _kept(store: Store, db: Db, count: Callable[[Db, Filters], T], filters: Filters) -> T:
+    slot, latest, start = _slot(store, count, filters), changes.latest(db), time.monotonic()
+    if not (slot and slot[0].holds(latest)):
+        slot[:] = [_Tally(count(db, filters), latest, time.monotonic(), time.monotonic() - start)]
+    value: T = slot[0].value
+    return value
+
+
+@lru_cache(maxsize=500)
+def _slot(*_key: object) -> list[_Tally]:
+    return []

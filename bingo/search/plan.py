@@ -1,0 +1,120 @@
+"""A query, checked and put in the store's terms."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from bingo.project import Project
+from bingo.search import ranking, syntax
+from bingo.search.query import Query, QueryError, Source, Type
+from bingo.search.relevance import vocabulary
+from bingo.store import Db, cards, index, topics
+from bingo.store.cards import Document
+from bingo.store.documents import Kind
+from bingo.store.filters import Filters
+from bingo.store.fulltext import Phrase, Words
+from bingo.store.signals import Standing
+from bingo.urls import host_of, is_web, normalize
+from classifiers.tree import within
+
+MOST_TOPICS = 10
+MEDIA_TYPES = {
+    "html": ("text/html", "application/xhtml+xml"),
+    "pdf": ("application/pdf",),
+    "xml": ("application/xml", "text/xml", "application/rss+xml", "application/atom+xml"),
+    "text": ("text/plain", "text/markdown"),
+}
+
+_MODEL_CHARACTERS = 60_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    words: Words
+    stress: Mapping[str, float]  # of the terms taken from a document that hits are to resemble
+    filters: Filters
+    text_weights: Mapping[str, float]
+    standing: Standing
+
+
+def make(project: Project, db: Db, query: Query) -> Plan:
+    stress = {} if query.similar_to is None else _telling_terms(project, db, query.similar_to)
+    words, filters, weights = (
+        _words(project, query, stress),
+        _filters(project, db, query),
+        ranking.weights(query),
+    )
+    text = {name: weight for name, weight in weights.items() if name in ranking.OF_TEXT}
+    others = {name: weight for name, weight in weights.items() if name not in text}
+    return Plan(
+        words, stress, filters, text, Standing(others, {id_ for ids in filters.topics for id_ in ids})
+    )
+
+
+def listed_document(db: Db, id_: int) -> Document | None:
+    """Only what is in the directory is ever shown."""
+    return next(iter(cards.load(db, index.indexed(db, [id_]))), None) if -(2**63) <= id_ < 2**63 else None
+
+
+def _known(db: Db, id_: int) -> Document:
+    if document := listed_document(db, id_):
+        return document
+    raise QueryError("The document that this search starts from is not in the directory.")
+
+
+def _telling_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
+    model = _known(db, id_)
+    terms = project.analyzer.terms(f"{model.title}\n{model.text[:_MODEL_CHARACTERS]}")
+    if not terms:
+        raise QueryError("That document has no words by which to find others.")
+    return vocabulary(project.store, db).telling(terms)
+
+
+def _words(project: Project, query: Query, stress: Mapping[str, float]) -> Words:
+    texts = [*query.within, query.words]
+    words = replace(syntax.parse(texts, project.analyzer), any_of=[Phrase((term,)) for term in stress])
+    if words.none_of and not words:
+        raise QueryError("A search needs a word to look for, beside those to leave out.")
+    if query.has_words and not words:
+        raise QueryError(
+            '"{words}" has nothing to search for: words as common as "the" are not indexed.',
+            words=" ".join(texts).strip(),
+        )
+    return words
+
+
+def _filters(project: Project, db: Db, query: Query) -> Filters:
+    _check(query)
+    ids, paths = topics.ids(db) if query.topics else {}, map(project.topic, query.topics)
+    return Filters(
+        topics=tuple(tuple(id_ for topic, id_ in ids.items() if within(topic, path)) for path in paths),
+        host=_host(query.host) if query.host else None,
+        kind=query.type and (Kind.RECORD if query.type == "record" else Kind.PAGE),
+        media_types=MEDIA_TYPES.get(query.type or "", ()),
+        source=query.source,
+        since=query.since,
+        until=query.until,
+        linking_to=None if query.linking_to is None else _known(db, query.linking_to).id,
+        linked_from=None if query.linked_from is None else _known(db, query.linked_from).id,
+        other_than=query.similar_to,
+    )
+
+
+def _check(query: Query) -> None:
+    if len(query.topics) > MOST_TOPICS:
+        raise QueryError("A search combines {limit} topics at most.", limit=MOST_TOPICS)
+    if query.since and query.until and query.since > query.until:
+        raise QueryError("The period ends before it begins.")
+    for value, known in ((query.type, get_args(Type)), (query.source, get_args(Source))):
+        if value and value not in known:
+            raise QueryError('"{value}" is none of {known}.', value=value, known=", ".join(known))
+
+
+def _host(typed: str) -> str:
+    """A whole URL stands for its host."""
+    text = typed.strip()
+    url = normalize(text if is_web(text) else f"http://{text}")
+    if not url or re.search(r"\s", text):
+        raise QueryError('"{host}" is not a host such as "example.org".', host=typed[:100])
+    return host_of(url)

@@ -1,0 +1,41 @@
+"""What a search asks for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from bingo.errors import InputError
+
+Type = Literal["html", "pdf", "xml", "text", "record"]
+Source = Literal["example", "link", "portal"]
+
+
+@dataclass(frozen=True)
+class Query:
+    """A hit meets all of it. Without words, it lists what passes the filters."""
+
+    words: str = ""
+    within: Sequence[str] = ()  # the words of earlier searches
+    topics: Sequence[str] = ()
+    host: str | None = None
+    type: Type | None = None
+    source: Source | None = None
+    since: date | None = None
+    until: date | None = None
+    similar_to: int | None = None
+    linking_to: int | None = None
+    linked_from: int | None = None
+    rank: str | None = None
+
+    @property
+    def has_words(self) -> bool:
+        return self.similar_to is not None or any(map(str.strip, [self.words, *self.within]))
+
+
+class QueryError(InputError):
+    """It keeps its sentence apart from the values, so that the portal can translate it."""
+
+    def __init__(self, sentence: str, **values: object) -> None:
+        super().__init__(sentence.format(**values))
+        self.sentence, self.values = sentence, values

@@ -1,0 +1,47 @@
+"""The rankings by name, and weighted mixes of them."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from bingo.search.query import Query, QueryError
+
+OF_TEXT = ("bm25", "cosine")
+SIGNALS = (*OF_TEXT, "confidence", "authority", "feedback", "modified", "new")
+MIX = "bm25=10,confidence=4,authority=3,feedback=2,modified=1"
+
+
+def usual(query: Query) -> str:
+    if query.similar_to is not None:
+        return "cosine"
+    return "bm25" if query.has_words else "confidence"
+
+
+def weights(query: Query) -> Mapping[str, float]:
+    """They add up to 1. Where there are no words, the text has no say."""
+    rank = (query.rank or "").strip().lower() or usual(query)
+    parts = re.split(r"[\s,;]+", re.sub(r" ?[=:] ?", "=", MIX if rank == "mix" else rank).strip(",; "))
+    given = [_weighted(part, rank) for part in parts]
+    if len(dict(given)) < len(given) or not any(weight for _, weight in given):
+        raise _unknown(rank)
+    telling = {name: weight for name, weight in given if weight and (query.has_words or name not in OF_TEXT)}
+    return {name: weight / sum(telling.values()) for name, weight in telling.items()} or {"confidence": 1.0}
+
+
+def _weighted(part: str, rank: str) -> tuple[str, float]:
+    name, has_weight, number = part.partition("=")
+    try:
+        weight = float(number) if has_weight else 1.0
+    except ValueError:
+        weight = math.nan
+    if name not in SIGNALS or not 0 <= weight <= 1e6:
+        raise _unknown(rank)
+    return name, weight
+
+
+def _unknown(rank: str) -> QueryError:
+    return QueryError(
+        '"{rank}" is no ranking. Choose one of {known}, or give weights as in "bm25=2,authority=0.5".',
+        rank=rank[:100],
+        known=", ".join([*SIGNALS, "mix"]),
+    )

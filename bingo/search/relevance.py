@@ -1,0 +1,94 @@
+"""BM25 and the cosine. bingo computes them itself, since InnoDB has neither and SQLite only one."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+from weakref import WeakKeyDictionary
+
+from bingo.store import Db, Store, changes, index
+from bingo.store.fulltext import Phrase, Words
+
+_SAMPLE = 1000
+_GROWTH = 1.1  # of the log of changes, before the sample is drawn again
+_K1, _B = 1.2, 0.75
+_TELLING_TERMS = 12
+
+Counts = Mapping[str, int]
+"""How often a document has each token."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """How common words are, judged by a sample. That is exact enough, and costs a crawl nothing."""
+
+    documents: int
+    mean_length: float
+    spread: Counts  # in how many documents each token is
+    drawn_at: int  # the latest change then
+
+    @classmethod
+    def draw(cls, db: Db, latest: int) -> Self:
+        spread, lengths = Counter[str](), []
+        for tokens in index.sample(db, _SAMPLE):
+            spread.update(set(tokens))
+            lengths.append(len(tokens))
+        return cls(len(lengths), sum(lengths) / len(lengths) if any(lengths) else 1, spread, latest)
+
+    def idf(self, term: str) -> float:
+        having = self.spread.get(index.token(term), 0)
+        return math.log(1 + (self.documents - having + 0.5) / (having + 0.5))
+
+    def telling(self, terms: Sequence[str]) -> dict[str, float]:
+        """The terms by which to find documents like this one, each with how much it stresses them."""
+        stress = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
+        if self.documents < _SAMPLE:  # then it is known which terms no other document has
+            stress = {t: s for t, s in stress.items() if self.spread.get(index.token(t), 0) > 1} or stress
+        best = sorted(stress, key=lambda term: -stress[term] * self.idf(term))[:_TELLING_TERMS]
+        return {term: stress[term] for term in best}
+
+
+_drawn: WeakKeyDictionary[Store, Vocabulary] = WeakKeyDictionary()
+
+
+def vocabulary(store: Store, db: Db) -> Vocabulary:
+    latest, known = changes.latest(db), _drawn.get(store)
+    if known is None or latest > known.drawn_at * _GROWTH:
+        known = _drawn[store] = Vocabulary.draw(db, latest)
+    return known
+
+
+class Relevance:
+    """Both measures lie between 0 and 1."""
+
+    def __init__(self, words: Words, known: Vocabulary, stress: Mapping[str, float]) -> None:
+        self._mean_length = known.mean_length
+        self._certain = {Phrase((term,), each.as_beginning) for each in words.all_of for term in each.terms}
+        self._weights = {
+            word: known.idf(word.terms[0]) * stress.get(word.terms[0], 1)
+            for word in sorted({*self._certain, *words.any_of}, key=repr)
+        }
+
+    def bm25(self, counts: Counts) -> float:
+        """As a share of the most that any document could reach."""
+        damping = _K1 * (1 - _B + _B * sum(counts.values()) / self._mean_length)
+        reached = sum(weight * count / (count + damping) for weight, count in self._matches(counts))
+        return reached / sum(self._weights.values())
+
+    def cosine(self, counts: Counts) -> float:
+        """Of SMART's lnc.ltc vectors."""
+        product = sum(weight * (1 + math.log(count)) for weight, count in self._matches(counts))
+        squares = sum(often * (1 + math.log(count)) ** 2 for count, often in Counter(counts.values()).items())
+        return min(1.0, product / (math.sqrt(squares or 1) * math.hypot(*self._weights.values())))
+
+    def _matches(self, counts: Counts) -> list[tuple[float, int]]:
+        found = ((weight, self._count(word, counts)) for word, weight in self._weights.items())
+        return [(weight, count) for weight, count in found if count]
+
+    def _count(self, word: Phrase, counts: Counts) -> int:
+        """A required word is there at least once, if only beyond the part of the text that was counted."""
+        token = index.token(word.terms[0])
+        if word.as_beginning:
+            return sum(count for other, count in counts.items() if other.startswith(token)) or 1
+        return counts.get(token, 0) or int(word in self._certain)

@@ -1,0 +1,48 @@
+"""Documents and hits as JSON, the same on the command line and in the API."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field
+
+from bingo.search.engine import Hit
+from bingo.store.cards import Document
+
+
+class _Described(BaseModel):
+    id: str = Field(description="A 64-bit number, as text since JavaScript would round it.")
+    url: str | None
+    title: str
+    kind: Literal["page", "record"]
+    media_type: str
+    source: Literal["example", "link", "portal"]
+    topic: str | None = Field(description="The most confident filing.")
+    topics: list[str] = Field(description="The filings in all hierarchies.")
+    confidence: float | None
+    authority: float | None
+    changed_at: datetime = Field(description="When its content was first seen, or seen to have changed.")
+    modified_at: datetime = Field(description="The server's date for that content.")
+    portal: str | None = Field(description="Of a record, or of the record that points to this page.")
+    fields: dict[str, Any]
+
+
+class DocumentRow(_Described):
+    text: str
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(**_facts(document))
+
+
+class HitRow(_Described):
+    snippet: str
+    highlights: list[tuple[int, int]] = Field(description="Slices of the snippet, counted in code points.")
+    score: float
+
+    @classmethod
+    def of(cls, hit: Hit) -> Self:
+        return cls(**_facts(hit.document) | vars(hit))
+
+
+def _facts(document: Document) -> dict[str, Any]:
+    return vars(document) | {"id": str(document.id), "topic": document.topic}

@@ -1,0 +1,76 @@
+"""What people type: words, "phrases", and -either with a minus before it. No other sign means anything."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from bingo.search.query import QueryError
+from bingo.search.snippets import Matcher
+from bingo.store.fulltext import Phrase, Words
+from classifiers.terms import SHORTEST_PART, Analyzer
+
+MOST_CHARACTERS = 1000
+MOST_TERMS = 32
+
+_QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'  # phones and word processors put in the typographic ones
+_MINUS = "-\u2013\u2212"
+_PART = re.compile(rf"((?<!\S)[{_MINUS}])?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?|([^\s{_QUOTES}]+))")
+
+
+def parse(texts: Sequence[str], analyzer: Analyzer) -> Words:
+    """What all these texts ask for together. A phrase that is not closed ends with its text."""
+    if (length := sum(map(len, texts))) > MOST_CHARACTERS:
+        raise QueryError(
+            "The search has {count} characters, and the limit is {limit}.",
+            count=length,
+            limit=MOST_CHARACTERS,
+        )
+    parts = dict.fromkeys(part for text in texts for part in _parts(text, analyzer))
+    if (count := sum(len(phrase.terms) for phrase, _ in parts)) > MOST_TERMS:
+        raise QueryError(
+            "The search has {count} different words, and the limit is {limit}.", count=count, limit=MOST_TERMS
+        )
+    return Words(
+        all_of=[phrase for phrase, excluded in parts if not excluded],
+        none_of=[phrase for phrase, excluded in parts if excluded],
+    )
+
+
+def sought(text: str) -> str:
+    """The plain words that a text looks for, since a portal has a syntax of its own."""
+    return " ".join(quoted or word for minus, quoted, word in _PART.findall(text) if not minus).strip()
+
+
+def excludes(words: Words, text: str, analyzer: Analyzer) -> bool:
+    """Whether a text that is not in the index has something that the search leaves out."""
+    terms = f" {' '.join(analyzer.terms(text))} " if words.none_of else ""
+    return any((p.terms[0] if p.as_beginning else f" {' '.join(p.terms)} ") in terms for p in words.none_of)
+
+
+def matcher(words: Words, analyzer: Analyzer) -> Matcher:
+    phrases = [*words.all_of, *words.any_of]
+    whole = {term for phrase in phrases for term in phrase.terms}
+    parts = [phrase.terms[0] for phrase in phrases if phrase.as_beginning]
+    initials = {term[0] for term in whole}
+
+    @cache
+    def wanted_in(word: str) -> str | None:
+        if not parts and word.isascii() and word.isalnum() and word[0].lower() not in initials:
+            return None  # stemming keeps the first letter, and is what takes the time
+        for term in analyzer.terms(word):
+            if found := term if term in whole else next((part for part in parts if part in term), None):
+                return found
+        return None
+
+    return wanted_in
+
+
+def _parts(text: str, analyzer: Analyzer) -> Iterator[tuple[Phrase, bool]]:
+    """Each phrase, and whether it is excluded. "e-mail" asks for two words, and "-e-mail" excludes one."""
+    for minus, quoted, word in _PART.findall(text):
+        terms = analyzer.terms(quoted or word)
+        if terms and (quoted or (minus and len(terms) > 1)):
+            yield Phrase(tuple(terms)), bool(minus)
+        else:
+            for term in terms:
+                yield Phrase((term,), analyzer.has_compounds and len(term) >= SHORTEST_PART), bool(minus)

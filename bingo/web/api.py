@@ -1,0 +1,96 @@
+"""The JSON API for reading."""
+
+from datetime import datetime
+from typing import Annotated
+
+import fastapi
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field
+
+from bingo.portals.live import form_fields
+from bingo.search import Query, topic_counts
+from bingo.search.rows import DocumentRow, HitRow
+from bingo.store import changes
+from bingo.web.asking import Portals, ask_index
+from bingo.web.current import CurrentProject
+from bingo.web.parameters import Parameters
+from bingo.web.readers import document_or_404
+
+
+class PagedParameters(Parameters):
+    model_config = ConfigDict(extra="forbid")
+
+    limit: int = Field(default=10, ge=1, le=100)
+    offset: int = Field(default=0, ge=0)
+
+
+class Found(BaseModel):
+    hits: list[HitRow]
+    total: int
+    more: bool = Field(description="Counting has stopped at `total`, and there are more.")
+    live_hits: list[HitRow] = Field(default=[], description="What the portals gave beyond `hits`.")
+    asked_portals: list[str] = []
+    failed_portals: list[str] = []
+
+
+class Topic(BaseModel):
+    path: str
+    hierarchy: str | None = Field(description="Its top topic, unless it is in the main hierarchy.")
+    documents: int = Field(description="In and below it.")
+
+
+class Change(BaseModel):
+    number: int
+    document_id: str
+    noted_at: datetime
+    removed: bool = Field(description="The document is not in the directory now.")
+
+
+def router(portals: Portals) -> APIRouter:
+    routes = APIRouter(prefix="/api", tags=["reading"])
+
+    @routes.get("/search")
+    async def search(
+        request: Request, project: CurrentProject, given: Annotated[PagedParameters, fastapi.Query()]
+    ) -> Found:
+        """Search the directory, or list a part of it."""
+        results = await run_in_threadpool(ask_index, project, given, given.limit, given.offset)
+        found = Found(hits=list(map(HitRow.of, results.hits)), total=results.total, more=results.more)
+        if given.live:
+            answer = await portals.ask(request, given.question, given.topic)
+            found.live_hits = list(map(HitRow.of, answer.beyond(results.hits)))
+            found.asked_portals = list(answer.asked)
+            found.failed_portals = [failure.portal for failure in answer.failures]
+        return found
+
+    @routes.get("/documents/{id}")
+    def document(project: CurrentProject, id: int) -> DocumentRow:
+        """A document of the directory, with its text."""
+        return DocumentRow.of(document_or_404(project, id))
+
+    @routes.get("/topics")
+    def topics(
+        project: CurrentProject, topic: Annotated[tuple[str, ...], fastapi.Query()] = ()
+    ) -> list[Topic]:
+        """The tree. With `topic`, only the documents in those topics are counted."""
+        counts = topic_counts(project, Query(topics=topic)).items()
+        return [Topic(path=p, hierarchy=project.tree.hierarchy(p) or None, documents=n) for p, n in counts]
+
+    @routes.get("/fields")
+    def fields(project: CurrentProject) -> dict[str, list[str]]:
+        """The fields that the approved portals take, each with any values that they offer."""
+        return form_fields(project)
+
+    @routes.get("/changes")
+    def follow_changes(
+        project: CurrentProject,
+        after: Annotated[int, fastapi.Query(ge=0, lt=2**63, description="The last `number` seen.")] = 0,
+        limit: Annotated[int, fastapi.Query(ge=1, le=10_000)] = 1000,
+    ) -> list[Change]:
+        """Documents that have entered the directory, left it, or got another text or topic."""
+        with project.store.transaction() as db:
+            found = changes.after(db, after, limit)
+        return [Change.model_validate(vars(each) | {"document_id": str(each.document_id)}) for each in found]
+
+    return routes

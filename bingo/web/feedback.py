@@ -1,0 +1,140 @@
+"""What readers send. These are the only routes that write without a login, and they only add to a queue."""
+
+from typing import Any, Self
+from urllib.parse import parse_qsl, urlencode
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import RedirectResponse
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bingo.project import Project
+from bingo.search import QueryError
+from bingo.settings import topic_path
+from bingo.store import feedback
+from bingo.store.feedback import Kind, Remark
+from bingo.urls import LONGEST_URL, normalize
+from bingo.web.current import CurrentProject, project_of
+from bingo.web.guards import RateLimit, refuse_cross_site, small_body
+from bingo.web.languages import language_of
+from bingo.web.pages import redirect, render, url
+from bingo.web.readers import document_or_404
+
+MOST_OPEN = 10_000
+_LARGEST_BODY = 2**15
+
+
+class Feedback(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, use_enum_values=True)
+
+    kind: Kind
+    document: int | None = Field(default=None, description="The id of what is rated or reported.")
+    url: str = Field(default="", max_length=LONGEST_URL, description="The suggested source.")
+    topic: str = Field(
+        default="", description="The wrong one, the one that a source is for, or the suggested one."
+    )
+    better_topic: str = Field(default="", description="In place of the wrong one.")
+    comment: str = Field(default="", max_length=2000)
+
+    @classmethod
+    def of(cls, sent: bytes | dict[str, str]) -> Self:
+        try:
+            return cls.model_validate_json(sent) if isinstance(sent, bytes) else cls.model_validate(sent)
+        except ValidationError as error:
+            detail = error.errors()[0]
+            raise HTTPException(422, f"{next(iter(detail['loc']), 'body')}: {detail['msg']}.") from error
+
+
+class Receipt(BaseModel):
+    id: int
+
+
+def router() -> APIRouter:
+    routes, limit = APIRouter(), RateLimit()
+
+    async def admitted(request: Request) -> bytes:
+        await refuse_cross_site(request)
+        limit.admit(request, project_of(request).settings.site.feedback_per_minute)
+        return await small_body(request, _LARGEST_BODY)
+
+    @routes.post("/feedback", include_in_schema=False)
+    async def take_form(request: Request, project: CurrentProject) -> Response:
+        sent = dict(parse_qsl((await admitted(request)).decode(errors="replace")))
+        given = Feedback.of(sent)
+        try:
+            await run_in_threadpool(_queue, project, given)
+        except QueryError as error:
+            if given.document is not None:
+                raise
+            message = language_of(request).say(error.sentence, **error.values)
+            return render(
+                request, "suggest.html", 400, topics=project.tree.topics, sent=sent, message=message
+            )
+        return _thanks(request, given, sent.get("search"))
+
+    @routes.post("/api/feedback", status_code=201, tags=["feedback"], openapi_extra=_body_schema())
+    async def give_feedback(request: Request, project: CurrentProject) -> Receipt:
+        """Add to the administrator's queue. It needs no token, and is rate-limited."""
+        return Receipt(id=await run_in_threadpool(_queue, project, Feedback.of(await admitted(request))))
+
+    return routes
+
+
+def _body_schema() -> dict[str, Any]:
+    """By hand, since FastAPI would read a body of any size before the limits could refuse it."""
+    schema = Feedback.model_json_schema()
+    schema["properties"]["kind"] = schema.pop("$defs")["Kind"]
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def _thanks(request: Request, given: Feedback, search: str | None) -> Response:
+    """Back to where the form stood."""
+    if given.document is None:
+        return redirect(request, "/suggest", thanks=1)
+    if search is None:
+        return redirect(request, f"/documents/{given.document}", thanks=1)
+    query = urlencode([*parse_qsl(search), ("thanks", given.document)])
+    return RedirectResponse(f"{url(request, '/search')}?{query}#hit{given.document}", 303)
+
+
+def _queue(project: Project, given: Feedback) -> int:
+    remark = _remark(project, given)
+    with project.store.transaction() as db:
+        if feedback.count_open(db) >= MOST_OPEN:
+            raise HTTPException(503, "Too much feedback is waiting to be read. Please try again later.")
+        return feedback.add(db, remark)
+
+
+def _remark(project: Project, given: Feedback) -> Remark:
+    kind = Kind(given.kind)
+    if kind is Kind.TOPIC:
+        return Remark(kind, topic=_new_topic(given.topic), comment=given.comment)
+    if kind is Kind.SOURCE:
+        return Remark(kind, url=_source(given.url), topic=_known(project, given.topic), comment=given.comment)
+    if given.document is None:
+        raise QueryError("Say which document you mean.")
+    document = document_or_404(project, given.document)
+    if kind is not Kind.WRONG_TOPIC:
+        return Remark(kind, document.id, document.url, comment=given.comment)
+    if (wrong := given.topic or document.topic) not in document.topics:
+        raise QueryError("The document is not filed under this topic.")
+    return Remark(kind, document.id, document.url, wrong, _known(project, given.better_topic), given.comment)
+
+
+def _known(project: Project, topic: str) -> str | None:
+    if topic and topic not in project.tree.topics:
+        raise QueryError('There is no topic "{topic}".', topic=topic[:100])
+    return topic or None
+
+
+def _new_topic(typed: str) -> str:
+    try:
+        return topic_path(typed)
+    except ValueError as error:
+        raise QueryError('Give the topic a short name, such as "Science/Birds".') from error
+
+
+def _source(typed: str) -> str:
+    if address := normalize(typed):
+        return address
+    raise QueryError("Give a whole address that starts with http:// or https://.")

@@ -1,0 +1,93 @@
+"""The portal in XML: what is new as an Atom feed, and the search as an OpenSearch description."""
+
+import re
+from datetime import UTC, datetime
+
+from fastapi import APIRouter, Request, Response
+from lxml import etree
+from lxml.builder import ElementMaker
+
+from bingo.search import Hit
+from bingo.urls import is_web
+from bingo.web.asking import ask_index
+from bingo.web.current import CurrentProject
+from bingo.web.languages import language_of
+from bingo.web.pages import absolute_url
+from bingo.web.parameters import Parameters
+
+_ENTRIES = 50
+_NOT_XML = re.compile(r"[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+router = APIRouter(include_in_schema=False)
+
+
+def _maker(namespace: str) -> ElementMaker:
+    return ElementMaker(namespace=namespace, nsmap={None: namespace})
+
+
+_ATOM = _maker("http://www.w3.org/2005/Atom")
+_OPENSEARCH = _maker("http://a9.com/-/spec/opensearch/1.1/")
+
+
+@router.get("/feed")
+def feed(request: Request, project: CurrentProject) -> Response:
+    """The newest hits of any search."""
+    given = Parameters.of_form(request.query_params).model_copy(update={"rank": "new"})
+    hits, site = ask_index(project, given, _ENTRIES).hits, project.settings.site
+    about = [language_of(request).say("What's new"), *given.topic, given.question.text]
+    itself = absolute_url(request, "/feed", **given.but(rank=None))
+    root = _ATOM.feed(
+        _ATOM.id(itself),
+        _ATOM.title(_clean(" · ".join(filter(None, [site.title, *about])))),
+        _ATOM.updated(_time(hits[0].document.changed_at if hits else datetime.now(UTC))),
+        _ATOM.author(_ATOM.name(_clean(site.title))),
+        _ATOM.link(rel="self", href=itself),
+        _ATOM.link(href=absolute_url(request, "/search", **given.but())),
+        *(_entry(request, hit) for hit in hits),
+    )
+    return _xml(root, "application/atom+xml")
+
+
+def _entry(request: Request, hit: Hit) -> etree._Element:
+    document = hit.document
+    ours = absolute_url(request, f"/documents/{document.id}")
+    return _ATOM.entry(
+        _ATOM.id(ours),
+        _ATOM.title(_clean(document.title or document.url or "")),
+        _ATOM.link(href=_clean(document.url) if document.url and is_web(document.url) else ours),
+        _ATOM.updated(_time(document.changed_at)),
+        _ATOM.summary(_clean(hit.snippet)),
+        *(_ATOM.category(term=_clean(topic)) for topic in document.topics),
+    )
+
+
+@router.get("/opensearch.xml")
+def opensearch(request: Request, project: CurrentProject) -> Response:
+    site = project.settings.site
+    templates = {
+        "text/html": "/search?q={searchTerms}&page={startPage?}",
+        "application/atom+xml": "/feed?q={searchTerms}",
+        "application/json": "/api/search?q={searchTerms}",
+    }
+    root = _OPENSEARCH.OpenSearchDescription(
+        _OPENSEARCH.ShortName(_clean(site.title)[:16]),  # the lengths that OpenSearch 1.1 allows
+        _OPENSEARCH.Description(_clean(site.description or site.title)[:1024]),
+        _OPENSEARCH.InputEncoding("UTF-8"),
+        *(
+            _OPENSEARCH.Url(type=kind, template=absolute_url(request, path))
+            for kind, path in templates.items()
+        ),
+    )
+    return _xml(root, "application/opensearchdescription+xml")
+
+
+def _clean(text: str) -> str:
+    return _NOT_XML.sub("", text)
+
+
+def _time(when: datetime) -> str:
+    return when.isoformat(timespec="seconds")
+
+
+def _xml(root: etree._Element, media_type: str) -> Response:
+    return Response(etree.tostring(root, encoding="utf-8", xml_declaration=True), media_type=media_type)

@@ -1,0 +1,58 @@
+"""How templates show crawled and typed values."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from markupsafe import Markup, escape
+
+from bingo.search import Hit
+from bingo.urls import host_of, is_web
+
+
+def link(address: str | None, text: object = None) -> Markup:
+    """A link to a crawled or typed address. Unless that is http or https, only the text."""
+    shown = escape(text or address or "")
+    if address and is_web(address):
+        return Markup('<a href="{}" rel="noreferrer nofollow">{}</a>').format(address, shown)
+    return shown
+
+
+def highlighted(hit: Hit) -> Markup:
+    pieces, done = [], 0
+    for start, end in hit.highlights:
+        pieces += [hit.snippet[done:start], Markup("<mark>{}</mark>").format(hit.snippet[start:end])]
+        done = end
+    return Markup().join([*pieces, hit.snippet[done:]])
+
+
+def legible(address: str) -> str:
+    """An address for the eye. Of a file of the project, only the name."""
+    shown = (
+        address.partition("://")[2] if is_web(address) else address.replace("file:", "/").rpartition("/")[2]
+    )
+    return "".join(filter(str.isprintable, unquote(shown))).removesuffix("/")
+
+
+def flat(value: object) -> str:
+    """A record's field may hold lists and further fields."""
+    return ", ".join(_leaves(value))
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(part)
+    elif value:
+        yield str(value)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "link": link,
+    "highlighted": highlighted,
+    "legible": legible,
+    "flat": flat,
+    "host": lambda address: host_of(address or ""),
+    "name": lambda topic: topic.rpartition("/")[2],
+    "trail": lambda topic: topic.replace("/", " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "),
+}

@@ -1,0 +1,82 @@
+"""A search as the parameters of an address, the same for pages, feeds and the API."""
+
+from datetime import date
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+from starlette.datastructures import QueryParams
+
+from bingo.portals.live import Question
+from bingo.project import Project
+from bingo.search import Query, QueryError
+from bingo.search.query import Source, Type
+from bingo.search.ranking import SIGNALS
+
+_LISTS = ("within", "topic", "field")
+_Field = Annotated[str, Field(pattern=r"^[^=]+=.")]
+
+
+class Parameters(BaseModel):
+    q: str = Field(default="", description='Words, "phrases" and -exclusions. Without any, the filters list.')
+    within: list[str] = Field(default=[], description="Earlier searches, which hits must meet as well.")
+    field: list[_Field] = Field(
+        default=[], description="As `name=value`. The index takes the values as words."
+    )
+    topic: list[str] = Field(default=[], description="A full path. Several intersect.")
+    host: str | None = Field(default=None, description="With its subdomains.")
+    type: Type | None = None
+    source: Source | None = None
+    since: date | None = Field(default=None, description="Last modified on or after this day.")
+    until: date | None = Field(default=None, description="Last modified on or before this day.")
+    similar_to: int | None = Field(default=None, description="A document's id.")
+    linking_to: int | None = Field(default=None, description="A document's id: its predecessors.")
+    linked_from: int | None = Field(default=None, description="A document's id: its successors.")
+    rank: str | None = Field(
+        default=None, description=f"{', '.join(SIGNALS)}, mix, or as in `bm25=2,authority=1`."
+    )
+    live: bool = Field(default=False, description="Ask the portals too, where the site allows it.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty controls too."""
+        lists = {name: [one for one in given.get(name, ()) if one.strip()] for name in _LISTS}
+        return {name: value for name, value in given.items() if value != ""} | lists
+
+    @classmethod
+    def of_form(cls, sent: QueryParams) -> Self:
+        """A form also names its fields `f.NAME`, and the weights of a mix `w.NAME`."""
+        given: dict[str, Any] = {**sent, **{name: sent.getlist(name) for name in _LISTS}}
+        given["field"] += _pairs(sent, "f.")
+        if sent.get("rank") == "mix":
+            given["rank"] = ",".join(_pairs(sent, "w.")) or "mix"
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            detail = error.errors()[0]
+            name, value = detail["loc"][0], str(detail["input"])[:100]
+            raise QueryError('"{value}" is no value for "{name}".', value=value, name=name) from error
+
+    @property
+    def question(self) -> Question:
+        pairs = (each.partition("=") for each in self.field)
+        words = " ".join([*self.within, self.q]).strip()
+        return Question(words, tuple((name.strip(), value.strip()) for name, _, value in pairs))
+
+    def query(self, project: Project) -> Query:
+        """A field's value that has no terms, such as a range, is for the portals alone."""
+        if unknown := next((topic for topic in self.topic if topic not in project.tree.topics), None):
+            raise QueryError('There is no topic "{topic}".', topic=unknown[:100])
+        values = [Question("", (pair,)).text for pair in self.question.fields]
+        within = [*self.within, *filter(project.analyzer.terms, values)]
+        same = self.model_dump(include=set(Parameters.model_fields) - {"q", "live", *_LISTS})
+        return Query(self.q, within, self.topic, **same)
+
+    def but(self, **changes: object) -> dict[str, Any]:
+        """For a link to a search like this one. No link asks the portals again."""
+        return self.model_dump(exclude_defaults=True, exclude={"live"}) | changes
+
+
+def _pairs(sent: QueryParams, prefix: str) -> list[str]:
+    given = ((name, value) for name, value in sent.multi_items() if name.startswith(prefix) and value.strip())
+    return [f"{name.removeprefix(prefix)}={value.strip()}" for name, value in given]

@@ -1,0 +1,85 @@
+"""The readers' pages other than the results."""
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import FileResponse, PlainTextResponse
+
+from bingo.portals.live import form_fields
+from bingo.project import Project
+from bingo.search import Query, ranking, search, topic_counts
+from bingo.search.plan import listed_document
+from bingo.store.cards import Document
+from bingo.web.current import CurrentProject
+from bingo.web.pages import render, url
+from bingo.web.parameters import Parameters
+
+_NEWEST = 5
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+def home(request: Request, project: CurrentProject) -> Response:
+    counts, newest = topic_counts(project, Query()), search(project, Query(rank="new"), _NEWEST)
+    return render(request, "home.html", given=Parameters(), counts=counts, newest=newest)
+
+
+@router.get("/advanced")
+def advanced(request: Request, project: CurrentProject) -> Response:
+    given, tree = Parameters.of_form(request.query_params), project.tree
+    hierarchies: dict[str, list[str]] = {}
+    for topic in tree.topics:
+        hierarchies.setdefault(tree.hierarchy(topic), []).append(topic)
+    mix = given.rank if given.rank and "=" in given.rank else ranking.MIX
+    weights = dict.fromkeys(ranking.SIGNALS, "0") | dict(part.partition("=")[::2] for part in mix.split(","))
+    filled = dict(given.question.fields)
+    fields: dict[str, list[str]] = {name: [] for name in filled} | form_fields(project)
+    return render(
+        request,
+        "advanced.html",
+        given=given,
+        hierarchies=hierarchies,
+        weights=weights,
+        fields=fields,
+        filled=filled,
+    )
+
+
+@router.get("/documents/{id}")
+def show_document(request: Request, project: CurrentProject, id: int) -> Response:
+    return render(request, "document.html", document=document_or_404(project, id), topics=project.tree.topics)
+
+
+def document_or_404(project: Project, id_: int) -> Document:
+    with project.store.transaction() as db:
+        if document := listed_document(db, id_):
+            return document
+    raise HTTPException(404, "This document is not in the directory.")
+
+
+@router.get("/suggest")
+def suggest(request: Request, project: CurrentProject) -> Response:
+    return render(request, "suggest.html", topics=project.tree.topics, sent={}, message=None)
+
+
+@router.get("/imprint")
+def imprint(request: Request, project: CurrentProject) -> Response:
+    if not project.settings.site.imprint:
+        raise HTTPException(404)
+    return render(request, "imprint.html")
+
+
+@router.get("/logo")
+def logo(project: CurrentProject) -> Response:
+    written = project.settings.site.logo
+    if not (written and project.path(written).is_file()):
+        raise HTTPException(404, "The file that site.logo names does not exist.")
+    # An SVG may style itself, but runs no script even when it is opened alone.
+    policy = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+    return FileResponse(project.path(written), headers={"Content-Security-Policy": policy})
+
+
+@router.get("/robots.txt")
+def robots(request: Request) -> Response:
+    """Searches are without end, and are no place for another crawler."""
+    closed = (f"Disallow: {url(request, path)}\n" for path in ("/search", "/advanced", "/api/", "/admin"))
+    return PlainTextResponse("".join(["User-agent: *\n", *closed]))

@@ -1,0 +1,114 @@
+"""The page of results, which is also the page of a topic and of what is new."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from bingo.portals.live import Answer
+from bingo.project import Project
+from bingo.search import Query, QueryError, Results, ranking, topic_counts
+from bingo.search.engine import DEPTH
+from bingo.store import documents
+from bingo.web.asking import Portals, ask_index
+from bingo.web.current import CurrentProject
+from bingo.web.languages import language_of
+from bingo.web.pages import render
+from bingo.web.parameters import Parameters
+from classifiers.tree import lineage, within
+
+PAGE_SIZE = 10
+
+_RELATIONS = ("similar_to", "linking_to", "linked_from")
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A line of the topic tree beside the results."""
+
+    path: str
+    count: int | None
+    is_chosen: bool
+    leads_to: list[str]  # the topics that are chosen after a click on it
+
+
+def router(portals: Portals) -> APIRouter:
+    routes = APIRouter(include_in_schema=False)
+
+    @routes.get("/search")
+    async def show_results(request: Request, project: CurrentProject) -> Response:
+        given = Parameters(q=request.query_params.get("q", ""))
+        try:
+            given = Parameters.of_form(request.query_params)
+            context = await run_in_threadpool(_context, project, given, _page_number(request))
+        except QueryError as error:
+            message = language_of(request).say(error.sentence, **error.values)
+            return render(request, "refused.html", 400, given=given, message=message)
+        answer, refusal = await _ask(portals, request, given)
+        fresh = answer.beyond(context["results"].hits) if answer else []
+        status = refusal.status_code if refusal else 200
+        live = {"answer": answer, "fresh": fresh, "refusal": refusal}
+        return await run_in_threadpool(render, request, "results.html", status, **context, **live)
+
+    return routes
+
+
+async def _ask(
+    portals: Portals, request: Request, given: Parameters
+) -> tuple[Answer | None, HTTPException | None]:
+    """A refusal leaves the index's hits standing."""
+    try:
+        return await portals.ask(request, given.question, given.topic) if given.live else None, None
+    except HTTPException as refusal:
+        return None, refusal
+
+
+def _page_number(request: Request) -> int:
+    typed = request.query_params.get("page") or "1"
+    if not (typed.isdecimal() and len(typed) < 8 and int(typed)):
+        raise QueryError('"{value}" is no value for "{name}".', value=typed[:100], name="page")
+    return int(typed)
+
+
+def _context(project: Project, given: Parameters, page: int) -> dict[str, Any]:
+    query, offset = given.query(project), (page - 1) * PAGE_SIZE
+    results = ask_index(project, given, PAGE_SIZE, offset)
+    with project.store.transaction() as db:
+        titles = documents.titles(
+            db, [id_ for name in _RELATIONS if (id_ := getattr(given, name)) is not None]
+        )
+    return {
+        "given": given,
+        "has_words": query.has_words,
+        "rank": given.rank or ranking.usual(query),
+        "results": results,
+        "offset": offset,
+        "page": page,
+        "pages": _pages(query, results),
+        "titles": titles,
+        "branches": list(branches(project, given.topic, topic_counts(project, query, results))),
+    }
+
+
+def _pages(query: Query, results: Results) -> int:
+    return math.ceil((min(results.total, DEPTH) if query.has_words else results.total) / PAGE_SIZE)
+
+
+def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> Iterator[Branch]:
+    """The upper levels, and the way to each chosen topic and just below it. Empty topics are left out.
+
+    A click replaces the choice in the topic's own hierarchy, and keeps those in the others.
+    """
+    tree, opened = project.tree, {above for topic in chosen for above in lineage(topic)}
+    for path in tree.topics:
+        parent = path.rpartition("/")[0]
+        others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
+        is_aside = any(tree.are_rivals(topic, path) for topic in chosen)
+        if path in opened or (
+            ("/" not in parent or parent in opened) and not is_aside and counts.get(path, 1)
+        ):
+            is_above = any(within(topic, path) and topic != path for topic in chosen)
+            yield Branch(path, None if is_above else counts.get(path), path in chosen, [*others, path])

@@ -1,0 +1,71 @@
+"""Directories that are filled through the store, without a crawl."""
+
+from sqlalchemy import update
+
+from bingo.documents import read
+from bingo.filing import index_entry
+from bingo.portals import registry
+from bingo.portals.offers import offers
+from bingo.project import Project
+from bingo.search import Query, search
+from bingo.store import directory, documents, frontier, index, links, portal_records, tables, topics
+from bingo.store.directory import Shelving
+from bingo.store.documents import Kind, Stored
+from bingo.store.frontier import Place, Source
+from bingo.urls import url_key
+from classifiers.citation import Citation
+from tests.projects import configure
+
+TOPICS = ["Trade/Baker", "Trade/Smith", "Step/Work", "Step/Billing"]
+
+
+def page(title, text="", url=None, source=Source.LINK, **more):
+    url = url or f"http://example.org/{title.replace(' ', '-')}"
+    return Stored(url_key(url), url, title, text, source, **more)
+
+
+class Shelves:
+    def __init__(self, folder, database="sqlite:///bingo.db", **top):
+        top |= {"database": database, "hierarchies": ["Step"]}
+        self.project = Project(configure(folder, [], {topic: [] for topic in TOPICS}, top=top))
+        self.transaction = self.project.store.transaction
+        with self.transaction() as db:
+            topics.keep_only(db, self.project.tree.topics)
+            self.ids = topics.ids(db)
+
+    def shelving(self, document, topic, confidence=0.8):
+        return Shelving(document.id, self.ids["Step"] * topic.startswith("Step"), self.ids[topic], confidence)
+
+    def put(self, *batch, under=("Trade/Baker",), confidence=0.8, **dates):
+        """Returns the first."""
+        ids = [each.id for each in batch]
+        with self.transaction() as db:
+            documents.save(db, batch, None)
+            directory.refile(db, ids, [self.shelving(d, topic, confidence) for d in batch for topic in under])
+            index.add(db, [index_entry(self.project.analyzer, each) for each in batch])
+            if dates:
+                db.execute(update(tables.documents).where(tables.documents.c.id.in_(ids)).values(dates))
+        return batch[0]
+
+    def link(self, source, url, redirect=None):
+        with self.transaction() as db:
+            frontier.settle(db, [Place(url, Source.LINK, 1, redirect_id=redirect and redirect.id)])
+            links.add(db, [Citation(source.id, url_key(url), "anchor", "", url)])
+
+    def record(self, title, url, **fields):
+        form = b'<title>Library</title><form action="/search"><input name="q"><button>Search</button></form>'
+        [portal] = registry.register(self.project, offers(read("http://127.0.0.1:1/", form, "text/html")))
+        text = "\n".join(fields.values())
+        stored = self.put(Stored(url_key(f"record {title}"), url, title, text, Source.PORTAL, Kind.RECORD))
+        with self.transaction() as db:
+            portal_records.save(
+                db, [portal_records.Entry(stored.id, portal.id, 0, {"title": title} | fields)]
+            )
+        self.link(stored, url)
+        return stored
+
+    def ranked(self, words="", **more):
+        return [hit.document.title for hit in search(self.project, Query(words, **more), 5000).hits]
+
+    def found(self, words="", **more):
+        return sorted(self.ranked(words, **more))

@@ -1,0 +1,114 @@
+"""Each test runs on SQLite and on MariaDB."""
+
+import random
+from datetime import date, datetime
+
+import pytest
+
+from bingo.search import Query, QueryError, search, topic_counts
+from bingo.store import documents
+from bingo.store.frontier import Source
+from tests.bingo.search.shelves import Shelves, page
+
+
+def test_the_engine_finds_what_a_look_at_every_text_finds(shelves):
+    """Among the words are some that InnoDB would drop, and some that a collation would take for one."""
+    dice, words = random.Random(0), "eu com www 7 owl ø o かき カキ 𠀀 𠀁 да".split()
+    texts = {f"t{n}": f" {' '.join(dice.choices(words, k=dice.randint(1, 14)))} " for n in range(60)}
+    shelves.put(*(page(title, text) for title, text in texts.items()))
+    sizes = []
+    for _ in range(120):
+        wanted, unwanted = (
+            [" ".join(dice.choices(words, k=dice.choice([1, 1, 2]))) for _ in range(dice.randint(least, 2))]
+            for least in (1, 0)
+        )
+        typed = " ".join([*(f'"{each}"' for each in wanted), *(f'-"{each}"' for each in unwanted)])
+        expected = [
+            title
+            for title, text in texts.items()
+            if all(f" {each} " in text for each in wanted)
+            and not any(f" {each} " in text for each in unwanted)
+        ]
+        assert shelves.found(typed, rank=dice.choice(["bm25", "new"])) == sorted(expected), typed
+        sizes.append(len(expected))
+    assert sum(map(bool, sizes)) > 60
+
+
+def test_a_phrase_does_not_run_from_the_title_into_the_text(shelves):
+    shelves.put(page("Barn owls", "Nests of straw"))
+    assert shelves.found('"barn owl" "nest of straw"') == ["Barn owls"]
+    assert shelves.found('"owls nests"') == shelves.found('"owls barn"') == []
+
+
+def test_german_words_are_found_and_left_out_within_compounds(tmp_path, database):
+    shelves = Shelves(tmp_path, database, language="german")
+    shelves.put(page("A", "Entsorgung von Elektroschrott"), page("B", "Entsorgung beim Schrotthändler"))
+    shelves.put(page("C", "Entsorgung von Müll"))
+    assert shelves.found("Schrott") == ["A", "B"]
+    assert shelves.found("entsorgung -schrott") == shelves.found("Muell") == ["C"]
+    [hit] = search(shelves.project, Query("schrott elektro")).hits
+    assert [hit.snippet[start:end] for start, end in hit.highlights] == ["Elektroschrott"]
+
+
+def test_filters_narrow_with_words_and_without(shelves):
+    old = {"modified_at": datetime(2020, 5, 17, 23, 59, 59)}
+    shelves.put(page("A", "oven", "http://www.example.org:8080/a"), under=["Trade/Baker", "Step/Work"], **old)
+    shelves.put(
+        page("B", "oven", "https://example.org/b", media_type="application/pdf"), under=["Trade/Smith"]
+    )
+    shelves.put(
+        page("C", "oven", "http://myexample.org/www.example.org/", Source.EXAMPLE), under=["Step/Work"]
+    )
+    shelves.record("D", "http://library.test/d", snippet="oven")
+    for expected, filters in [
+        ("ABD", {"topics": ["Trade"]}),
+        ("A", {"topics": ["Trade", "Step/Work"]}),
+        ("", {"topics": ["Step/Billing"]}),
+        ("AB", {"host": "Example.org"}),
+        ("A", {"host": "http://www.example.org:8080/x"}),
+        ("B", {"type": "pdf"}),
+        ("AC", {"type": "html"}),
+        ("D", {"type": "record"}),
+        ("C", {"source": "example"}),
+        ("A", {"since": date(2020, 5, 17), "until": date(2020, 5, 17)}),
+        ("BCD", {"since": date(2020, 5, 18), "until": date.max}),
+    ]:
+        assert shelves.found("oven", **filters) == shelves.found(**filters) == list(expected), filters
+    assert topic_counts(shelves.project, Query(topics=["Step"])) == {
+        **dict.fromkeys(shelves.project.tree.topics, 0),
+        "Step": 2,
+        "Step/Work": 2,
+        "Trade": 1,
+        "Trade/Baker": 1,
+    }
+
+
+def test_neighbours_are_found_through_redirects(shelves):
+    hub, owl, gull = (shelves.put(page(name, "bird")) for name in ("Hub", "Owl", "Gull"))
+    shelves.link(hub, "http://example.org/old", redirect=owl)
+    shelves.link(hub, gull.url)
+    shelves.link(gull, owl.url)
+    for words in ("", "bird"):
+        assert shelves.found(words, linking_to=owl.id) == ["Gull", "Hub"]
+        assert shelves.found(words, linked_from=hub.id) == ["Gull", "Owl"]
+        assert shelves.found(words, linked_from=owl.id) == []
+
+
+def test_a_record_gives_way_to_its_page_and_lends_it_its_fields(shelves):
+    book = shelves.put(page("The book", "owls at dusk"))
+    shelves.record("The record", book.url, author="Okafor", snippet="owls")
+    for words in ("owls", ""):
+        results = search(shelves.project, Query(words))
+        [found] = (hit.document for hit in results.hits)
+        assert (found.id, found.portal, found.fields["author"]) == (book.id, "library", "Okafor")
+        assert results.total == topic_counts(shelves.project, Query(words), results)["Trade"] == 1
+    assert shelves.found("okafor") == shelves.found(type="record") == ["The record"]
+    assert shelves.found(similar_to=book.id) == []
+
+
+def test_a_page_that_is_not_in_the_directory_leads_nowhere(shelves):
+    with shelves.transaction() as db:
+        documents.save(db, [page("Secret", "owl")], None)
+    for id_ in (page("Secret").id, 2**64):
+        with pytest.raises(QueryError, match="not in the directory"):
+            shelves.found(similar_to=id_)

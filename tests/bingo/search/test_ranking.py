@@ -1,0 +1,84 @@
+"""Each test runs on SQLite and on MariaDB."""
+
+import math
+import random
+from datetime import timedelta
+
+import pytest
+
+from bingo.search import Query, QueryError, search
+from bingo.search.engine import DEPTH
+from bingo.store import directory, feedback, now
+from bingo.store.feedback import Kind, Remark, State
+from tests.bingo.search.shelves import page
+from tests.webs import prose
+
+
+def test_bm25_and_the_cosine_follow_their_formulas(shelves):
+    """An empty title leaves three gaps, which count as one more token."""
+    texts = ["owl owl owl nest", "owl nest nest egg egg egg egg", "nest egg"]
+    shelves.put(*(page("", text, f"http://example.org/{n}") for n, text in enumerate(texts)))
+    idf = [math.log(1 + 1.5 / 2.5), math.log(1 + 0.5 / 3.5)]
+    damping = 1.2 * (0.25 + 0.75 * 7 / (22 / 3))
+    three = 1 + math.log(3)
+    expected = {
+        "bm25": (idf[0] * 3 / (3 + damping) + idf[1] / (1 + damping)) / sum(idf),
+        "cosine": (idf[0] * three + idf[1]) / math.hypot(*idf) / math.hypot(three, 1, three),
+    }
+    for rank, score in expected.items():
+        best, other = search(shelves.project, Query("owl nest", rank=rank)).hits
+        assert best.score == pytest.approx(score)
+        assert other.score < best.score
+
+
+def test_each_ranking_has_its_own_winner(shelves):
+    then = {"modified_at": now() - timedelta(300), "changed_at": now() - timedelta(300)}
+    names = ["authority", "feedback", "disliked"]
+    authority, liked, disliked = (shelves.put(page(name, "owl nest"), **then) for name in names)
+    shelves.put(page("bm25", "owl owl owl"), **then)
+    shelves.put(page("confidence", "owl nest"), confidence=0.99, **then)
+    shelves.put(page("modified", "owl nest"), **then | {"modified_at": now()})
+    shelves.put(page("new", "owl nest"), **then | {"changed_at": now()})
+    with shelves.transaction() as db:
+        directory.note_authorities(db, shelves.ids["Trade/Baker"], {authority.id: 1.0})
+        votes = [Remark(Kind.USEFUL, liked.id), Remark(Kind.USELESS, disliked.id)]
+        feedback.settle(db, [feedback.add(db, vote) for vote in votes], State.ACCEPTED)
+        for _ in range(5):
+            feedback.add(db, Remark(Kind.USEFUL, disliked.id))  # nobody has accepted these
+
+    for rank in ("confidence", "authority", "feedback", "modified", "new"):
+        for more in ({"words": "owl"}, {}, {"topics": ["Trade"]}):
+            assert shelves.ranked(rank=rank, **more)[0] == rank
+            assert (
+                shelves.ranked(
+                    rank=f"{rank}=20,bm25=1,{'new' if rank == 'feedback' else 'feedback'}", **more
+                )[0]
+                == rank
+            )
+    by_feedback = shelves.ranked("owl", rank="feedback")
+    assert (by_feedback[1], by_feedback[-1]) == ("bm25", "disliked")
+    assert shelves.ranked("owl")[0] == shelves.ranked("owl", rank="bm25=20,authority=1")[0] == "bm25"
+
+
+def test_similar_documents_share_telling_words(shelves):
+    dice = random.Random(0)
+    pages = [page(f"{n} {s}", prose(dice, s)) for s in ("owls", "bread", "stars") for n in range(10)]
+    model = shelves.put(*pages)
+    assert sorted(shelves.ranked(similar_to=model.id)[:9]) == [f"{n} owls" for n in range(1, 10)]
+    assert shelves.found("3 -stars -bread", similar_to=model.id) == ["3 owls"]
+
+
+def test_of_very_many_matches_the_best_come_first_and_pages_do_not_overlap(shelves):
+    dice = random.Random(0)
+    usual = [
+        page(f"p{n}", "owl " * dice.randint(1, 2) + "nest " * dice.randint(9, 60)) for n in range(DEPTH + 99)
+    ]
+    shelves.put(*usual, page("Best", "owl owl owl owl"), page("Long", "owl " * 5 + "nest " * 2000))
+    for query in (Query("owl"), Query("owl", topics=["Trade"], rank="cosine"), Query("owl", rank="mix")):
+        whole = search(shelves.project, query, 210)
+        assert (whole.hits[0].document.title, whole.total, whole.more) == ("Best", DEPTH, True)
+        paged = [hit for start in range(0, 210, 70) for hit in search(shelves.project, query, 70, start).hits]
+        assert [hit.document.id for hit in paged] == [hit.document.id for hit in whole.hits]
+    assert len(set(shelves.ranked("owl"))) == search(shelves.project, Query()).total == DEPTH + 101
+    with pytest.raises(QueryError, match="Narrow the search"):
+        search(shelves.project, Query("owl"), 10, DEPTH)

@@ -1,0 +1,319 @@
+"""The readers' side of one served project, which is crawled while the server runs."""
+
+import contextlib
+import random
+import subprocess
+import time
+from types import SimpleNamespace
+from urllib.parse import quote
+
+import pytest
+from lxml import etree, html
+from markupsafe import escape
+from playwright.sync_api import expect
+
+from bingo import settings
+from bingo.project import Project
+from bingo.store import changes, feedback, frontier
+from tests import servers, webs
+from tests.bingo.portals.catalogue import Catalogue, configure
+from tests.browser import client
+from tests.commands import BINGO, environment
+
+SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>\"'"
+ATOM = {"a": "http://www.w3.org/2005/Atom"}
+SITE = {"title": "Owls & <b>more</b>", "imprint": f"Published by\n{SCRIPT}", "logo": "logo.svg"}
+
+
+class HostileCatalogue(Catalogue):
+    def _form(self, extra=""):
+        form = super()._form(extra).replace("<b>Year</b>", f"<b>Year {escape(SCRIPT)}</b>")
+        return form.replace("</select>", f'<option value="x">{escape(SCRIPT)}</select>')
+
+
+def magazine():
+    dice = random.Random(0)
+    texts = {f"/owl/{n}": webs.prose(dice, "owls") + " snowy" * (n < 3) for n in range(14)}
+    pages = {path: webs.html(f"Owl {path[5:]}", text, [("/owl/0", "owl")]) for path, text in texts.items()}
+    pages["/"] = webs.html("Contents", "", [(path, "owl") for path in pages])
+    pages["*"] = webs.html(escape(SCRIPT), f"hostile {escape(SCRIPT)} \x0b\x01 {webs.prose(dice, 'owls')}")
+    return pages | {"/robots.txt": servers.Answer(status=404)}
+
+
+def write_project(folder, paper, library):
+    topics, start = {"Birds/Owls": "owls", "Kind/Baking": "bread"}, [paper.url("/"), library.url("/")]
+    configure(folder, [paper, library], topics, start, {"hierarchies": ["Kind"]})
+    with settings.edit(folder) as document:
+        document["site"] = SITE | {"feedback_per_minute": 100}
+        document["topic"][0]["examples"].append(paper.url(f"/{quote(SCRIPT)}"))
+    (folder / "logo.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(3)</script></svg>'
+    )
+
+
+def totals_during_a_crawl(folder, http):
+    with subprocess.Popen([BINGO, "crawl"], cwd=folder, env=environment()) as crawl:
+        while crawl.poll() is None:
+            yield http.get("/api/search?q=owl").raise_for_status().json()["total"]
+            time.sleep(0.1)
+    assert crawl.returncode == 0
+
+
+@pytest.fixture(scope="module")
+def portal(tmp_path_factory, start_portal):
+    folder = tmp_path_factory.mktemp("portal")
+    catalogue = HostileCatalogue({"owls": 6, "bread": 6}, fielded=True)
+    catalogue.books[1].title, catalogue.books[1].author = f"hostile {SCRIPT}", escape(SCRIPT)
+    with servers.serve(magazine()) as paper, servers.serve(catalogue.pages) as library:
+        write_project(folder, paper, library)
+        url = start_portal(folder)
+        with client(url) as http:
+            yield SimpleNamespace(
+                folder=folder,
+                url=url,
+                http=http,
+                paper=paper,
+                library=library,
+                catalogue=catalogue,
+                empty=http.get("/").text,
+                totals=list(totals_during_a_crawl(folder, http)),
+                store=Project(folder).store,
+            )
+
+
+@contextlib.contextmanager
+def site_settings(portal, **values):
+    before = (portal.folder / "bingo.toml").read_text()
+    with settings.edit(portal.folder) as document:
+        document["site"].update(values)
+    try:
+        yield
+    finally:
+        (portal.folder / "bingo.toml").write_text(before)
+
+
+def queued(portal):
+    """Empties the queue."""
+    with portal.store.transaction() as db:
+        items = feedback.list_open(db)
+        feedback.settle(db, [item.id for item in items], feedback.State.DISMISSED)
+    return [item.remark for item in items]
+
+
+def hits(portal, **parameters):
+    return portal.http.get("/api/search", params=parameters).raise_for_status().json()["hits"]
+
+
+def test_search_answers_before_and_during_a_crawl_and_beside_a_writer(portal):
+    assert "The directory is still empty" in portal.empty
+    assert portal.totals[0] == 0 < portal.totals[-1]
+    with portal.store.transaction() as db:
+        changes.note(db, [1])
+        assert len(hits(portal, q="snowy")) == 3
+
+
+def test_a_reader_browses_searches_refines_and_gives_feedback(portal, page):
+    titles = page.locator("#hits h3")
+    page.goto(portal.url)
+    count = page.locator("li.counted span").first.inner_text()
+    page.get_by_role("link", name="Owls", exact=True).click()
+    expect(page.get_by_role("heading", name=f"{count} results")).to_be_visible()
+    first = titles.all_inner_texts()
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_text("Page 2 of")).to_be_visible()
+    assert not set(first) & set(titles.all_inner_texts())
+
+    page.get_by_label("Search words").fill("snowy")
+    page.keyboard.press("Enter")
+    expect(titles).to_have_count(3)
+    expect(page.locator("mark")).to_have_text(["snowy"] * 3)
+    page.get_by_label("Search within these results").fill('-"Owl 1"')
+    page.get_by_role("button", name="Refine").click()
+    expect(titles).to_have_count(2)
+    page.get_by_label("Search within these results").fill("-2")
+    page.keyboard.press("Enter")
+    expect(titles).to_have_text(["Owl 0"])
+
+    page.get_by_text("Related and feedback").click()
+    page.get_by_role("button", name="Not useful").click()
+    expect(page.get_by_role("status")).to_contain_text("Thank you")
+    expect(titles).to_have_text(["Owl 0"])
+    page.get_by_text("Related and feedback").click()
+    page.get_by_role("link", name="report a wrong topic").click()
+    page.get_by_label("It belongs in").select_option("Kind/Baking")
+    page.get_by_role("button", name="Report").click()
+    expect(page.get_by_role("status")).to_be_visible()
+    page.get_by_role("link", name="Pages that link here").click()
+    expect(page.get_by_role("heading", name="13 results")).to_be_visible()
+
+    page.get_by_role("link", name="Deutsch").click()
+    page.get_by_role("link", name="Vorschlag").click()
+    page.get_by_label("Adresse").fill("ftp://example.org/")
+    page.get_by_role("button", name="Quelle vorschlagen").click()
+    expect(page.get_by_role("alert")).to_contain_text("Geben Sie eine ganze Adresse an")
+    page.get_by_label("Adresse").fill(portal.paper.url("/suggested"))
+    page.get_by_role("button", name="Quelle vorschlagen").click()
+    expect(page.get_by_role("status")).to_contain_text("Vielen Dank")
+    owl = portal.paper.url("/owl/0")
+    assert [(each.kind, each.url, each.topic, each.better_topic) for each in queued(portal)] == [
+        ("useless", owl, None, None),
+        ("wrong-topic", owl, "Birds/Owls", "Kind/Baking"),
+        ("source", portal.paper.url("/suggested"), None, None),
+    ]
+
+
+def test_the_form_with_fields_asks_the_portals_only_with_the_switch(portal, page):
+    portal.catalogue.add("owls")
+    book, asked = portal.catalogue.books[-1], len(portal.catalogue.asked)
+    with site_settings(portal, live_search=True):
+        page.goto(f"{portal.url}/advanced")
+        page.get_by_label("Author", exact=True).fill(book.author)
+        page.get_by_label("Order").select_option("mix")
+        page.get_by_role("button", name="Search").click()
+        expect(page.locator("#hits .fields").first).to_contain_text(book.author)
+        assert len(portal.catalogue.asked) == asked
+        page.get_by_role("link", name="Edit this search").click()
+        page.get_by_label("Ask the portals too").check()
+        page.get_by_role("button", name="Search").click()
+        expect(page.locator("#live h3")).to_have_text([book.title])
+        expect(page.locator("#live")).to_contain_text("From the portal catalogue")
+    assert portal.catalogue.asked[asked]["a"] == book.author
+
+
+def test_script_in_crawled_and_typed_text_stays_text(portal, page):
+    """The policy would stop a script that slipped through, so the markup is checked as well."""
+    found = hits(portal, q="hostile") + hits(portal, q="hostile", type="record")
+    assert {each["kind"] for each in found} == {"page", "record"}
+    typed = quote(SCRIPT)
+    paths = [f"/documents/{each['id']}" for each in found] + ["/imprint", "/advanced", f"/advanced?q={typed}"]
+    paths += [f"/search?{name}={typed}" for name in ("q", "within", "topic", "rank", "since", "host", "f.a")]
+    for path in [*paths, "/search?q=hostile", "/search?type=record&q=hostile"]:
+        response = page.goto(portal.url + path)
+        assert "default-src 'none'" in response.headers["content-security-policy"]
+        assert "alert(1)" in page.content(), path
+        assert page.locator("script, [onerror], b, a[href^=javascript], a[href^=file]").count() == 0, path
+    page.goto(f"{portal.url}/logo")
+
+
+def test_an_example_file_leads_to_its_own_page(portal):
+    shown = html.fromstring(portal.http.get("/search?source=example").text)
+    links = shown.xpath("//li/h3/a/@href")
+    assert {link.rpartition("/")[0] for link in links if not link.startswith("http:")} == {"/documents"}
+
+
+def test_the_feed_and_the_description_lead_to_the_same_hits(portal):
+    description = etree.fromstring(portal.http.get("/opensearch.xml").content)
+    template = description.find("{*}Url[@type='application/atom+xml']").get("template")
+    feed = etree.fromstring(portal.http.get(template.format(searchTerms="hostile")).content)
+    newest = hits(portal, q="hostile", rank="new")
+    assert feed.xpath("a:entry/a:title/text()", namespaces=ATOM) == [each["title"] for each in newest] != []
+    assert feed.xpath("a:entry/a:link/@href", namespaces=ATOM) == [each["url"] for each in newest]
+    baking = etree.fromstring(portal.http.get("/feed?topic=Kind/Baking").content)
+    assert set(baking.xpath("a:entry/a:category/@term", namespaces=ATOM)) == {"Kind/Baking"}
+    assert portal.http.head("/feed?q=owl%00%01").status_code == 200
+
+
+def test_the_api_reads_what_its_description_promises(portal):
+    http, [hit, *_] = portal.http, hits(portal, q="snowy")
+    described = http.get("/openapi.json").json()
+    assert hit.keys() == described["components"]["schemas"]["HitRow"]["properties"].keys()
+    assert "kind" in str(described["paths"]["/api/feedback"]["post"]["requestBody"])
+    assert "snowy" in http.get(f"/api/documents/{hit['id']}").json()["text"]
+    assert hit["id"] in {each["document_id"] for each in http.get("/api/changes").json()}
+    counts = {each["path"]: each["documents"] for each in http.get("/api/topics").json()}
+    assert counts["Birds"] == http.get("/api/search?topic=Birds").json()["total"]
+    assert "Owls" in http.get("/api/fields").json()["subject"]
+
+
+@pytest.mark.parametrize(
+    ("target", "status", "cause"),
+    [
+        ("/api/search?q=the", 400, "nothing to search for"),
+        ("/api/search?q=owl&limit=101", 422, "limit"),
+        ("/api/search?query=owl", 422, "query"),
+        ("/api/search?q=owl&live=true", 403, "site.live_search is off"),
+        ("/api/documents/99999999999999999999", 404, "not in the directory"),
+        ("/search?q=owl&page=0", 400, "is no value for"),
+        ("/search?q=owl&page=9", 200, "The results end before this page"),
+        ("/search?q=owl&live=1", 403, "site.live_search is off"),
+        ("/search?topic=Cats&lang=de", 400, "Das Thema „Cats“ gibt es nicht"),
+        ("/search?similar_to=0", 400, "not in the directory"),
+    ],
+)
+def test_a_wrong_request_is_told_the_cause(portal, target, status, cause):
+    with client(portal.url) as http:
+        answer = http.get(target)
+    assert (answer.status_code, cause in answer.text) == (status, True)
+
+
+def test_feedback_only_joins_the_queue_and_has_its_limits(portal):
+    def post(sent, **headers):
+        return portal.http.post("/api/feedback", json=sent, headers=headers).status_code
+
+    def known_places():
+        with portal.store.transaction() as db:
+            return frontier.count_by_state(db), changes.latest(db)
+
+    before, source = known_places(), {"kind": "source", "url": portal.paper.url("/suggested")}
+    assert post(source, Origin="http://other.test") == post(source, **{"Sec-Fetch-Site": "same-site"}) == 403
+    assert post(source | {"url": "javascript:alert(1)"}) == post({"kind": "useful"}) == 400
+    assert post({"kind": "useful", "document": "1"}) == 404
+    assert (post(source | {"comment": "x" * 2001}), post(source | {"comment": "x" * 50_000})) == (422, 413)
+    with site_settings(portal, feedback_per_minute=3):
+        assert [post(source, **{"X-Forwarded-For": "192.0.2.1"}) for _ in range(4)] == [201, 201, 201, 429]
+        assert post({"kind": "topic", "topic": "Birds / Gulls"}, **{"X-Forwarded-For": "192.0.2.2"}) == 201
+    assert [each.topic for each in queued(portal)] == [None, None, None, "Birds/Gulls"]
+    assert known_places() == before
+    assert "/suggested" not in portal.paper.requested
+
+
+def test_portals_are_asked_only_as_the_settings_allow(portal):
+    def search(**headers):
+        return portal.http.get(
+            "/api/search?q=yeast&live=1", headers={"X-Forwarded-For": "192.0.2.3"} | headers
+        )
+
+    def call():
+        headers = {"Content-Type": "text/xml", "X-Forwarded-For": "192.0.2.3"}
+        return portal.http.post("/services/catalogue", content="<x/>", headers=headers).status_code
+
+    requests = len(portal.library.hits)
+    assert search().status_code == call() == 403
+    with site_settings(portal, live_search=True, live_per_minute=2):
+        assert search(**{"Sec-Fetch-Site": "cross-site"}).status_code == 403
+        with settings.edit(portal.folder) as document:
+            document["portals"]["approve"] = "none"
+        assert search().json()["asked_portals"] == []
+        assert len(portal.library.hits) == requests
+    with site_settings(portal, live_search=True, live_per_minute=2):
+        assert search().json()["asked_portals"] == ["catalogue"]
+        assert search().status_code == call() == 429
+    assert len(portal.library.hits) == requests + 1
+
+
+def test_under_a_prefix_every_address_keeps_it(portal):
+    public, [hit, *_] = {"Host": "example.org"}, hits(portal, q="snowy")
+    assert portal.http.get("/", headers=public).status_code == 400
+    with site_settings(portal, url="https://example.org/owls/", language="german"):
+        for path in ("", "/", "/search?q=owl", "/advanced", "/suggest", f"/documents/{hit['id']}"):
+            passed_on, stripped = (portal.http.get(p, headers=public) for p in (f"/owls{path}", path or "/"))
+            assert (passed_on.status_code, passed_on.text) == (200, stripped.text)
+            shown = html.fromstring(passed_on.text)
+            own = [link for link in shown.xpath("//@href | //@src | //@action") if link.startswith("/")]
+            assert ({link.split("/")[1] for link in own}, shown.get("lang")) == ({"owls"}, "de")
+        assert portal.http.get("/owls/static/site.css").status_code == 200
+        for path in ("/feed", "/opensearch.xml", "/services", "/services/catalogue"):
+            text = portal.http.get(f"/owls{path}").text
+            assert "https://example.org/owls/" in text
+            assert portal.url not in text
+        sent = {"kind": "useful", "document": hit["id"], "search": "q=owl\r\nX: y"}
+        back = portal.http.post("/owls/feedback", data=sent, headers={"Origin": "https://example.org"})
+        assert back.headers["Location"].startswith("/owls/search?q=owl%0D%0AX")
+    assert len(queued(portal)) == 1
+
+
+def test_a_mistake_in_the_settings_leaves_the_site_standing(portal):
+    with site_settings(portal, title="Renamed"):
+        assert "Renamed" in portal.http.get("/").text
+        (portal.folder / "bingo.toml").write_text("[site")
+        assert "Renamed" in portal.http.get("/").text

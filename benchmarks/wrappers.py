@@ -6,6 +6,7 @@
 DIR holds result-pages.jsonl.xz and portal-pages.jsonl.xz, with one page a line: site, kind, html, records.
 """
 
+import gc
 import json
 import lzma
 import os
@@ -14,6 +15,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
@@ -95,34 +97,47 @@ LEARNERS: dict[str, Learner] = {
 }
 
 
+@dataclass
+class Tally:
+    """One method's trials. Times are CPU seconds, from the trials with the most samples."""
+
+    scores: defaultdict[tuple[str, int], list[float]] = field(default_factory=lambda: defaultdict(list))
+    learning: list[float] = field(default_factory=list)
+    applying: list[float] = field(default_factory=list)  # for a page
+
+    def cells(self, baseline: "Tally") -> list[str]:
+        return [
+            *(" / ".join(f"{mean(self.scores[kind, size]):.2f}" for size in SIZES) for kind in KINDS),
+            f"{mean(self.learning):.1f} s ({max(self.learning):.1f} s)",
+            f"{1000 * mean(self.applying):.1f} ms",
+            f"{mean(baseline.applying) / mean(self.applying):.1f}",
+        ]
+
+
 def trial(learn: Learner, train: Sequence[Sample], test: Sequence[Sample]) -> tuple[float, float, float]:
     """The value F1, and the CPU seconds to learn and to apply to one page."""
     start = time.process_time()
     extract = learn(train)
-    learned = time.process_time()
+    learning = time.process_time() - start
+    gc.collect()  # so that applying does not pay for the garbage of learning, or of another method
+    start = time.process_time()
     pairs = [(extract(page.html), page.records) for page in test]
-    return value_f1(pairs), learned - start, (time.process_time() - learned) / len(test)
+    applying = (time.process_time() - start) / len(test)
+    return value_f1(pairs), learning, applying
 
 
-def accuracy_row(name: str, sites: Sites) -> list[str]:
-    scores = defaultdict[tuple[str, int], list[float]](list)
-    learning, applying = [], []
-    for (kind, _), pages in sites.items():
-        for seed, size in product(range(SPLITS), reversed(SIZES)):
-            if size == SIZES[-1]:  # the timed trial learns afresh; the smaller ones reuse its pages' rules
-                autoscraper_rules.cache_clear()
-            f1, to_learn, to_apply = trial(LEARNERS[name], *split(pages, size, seed))
-            scores[kind, size].append(f1)
+def tallies(sites: Sites) -> dict[str, Tally]:
+    """The methods take turns on each site, so that a change in the machine's load falls on all alike."""
+    found = {name: Tally() for name in LEARNERS}
+    for ((kind, _), pages), seed in product(sites.items(), range(SPLITS)):
+        autoscraper_rules.cache_clear()  # the timed trial learns afresh; the smaller ones reuse its rules
+        for size, (name, tally) in product(reversed(SIZES), found.items()):
+            f1, learning, applying = trial(LEARNERS[name], *split(pages, size, seed))
+            tally.scores[kind, size].append(f1)
             if size == SIZES[-1]:
-                learning.append(to_learn)
-                applying.append(to_apply)
-    cells = [" / ".join(f"{mean(scores[kind, size]):.2f}" for size in SIZES) for kind in KINDS]
-    return [
-        name,
-        *cells,
-        f"{mean(learning):.1f} s ({max(learning):.1f} s)",
-        f"{1000 * mean(applying):.1f} ms",
-    ]
+                tally.learning.append(learning)
+                tally.applying.append(applying)
+    return found
 
 
 def unlabelled_f1(pages: Sequence[Sample], seed: int) -> float:
@@ -142,10 +157,11 @@ def print_row(cells: Iterable[str]) -> None:
 
 
 def accuracy(sites: Sites) -> None:
-    print_row(["Method", "Lists", "Detail pages", "Portals", "Learning (slowest)", "Applying"])
-    print_row(["---"] * 6)
-    for name in LEARNERS:
-        print_row(accuracy_row(name, sites))
+    print_row(["Method", "Lists", "Detail pages", "Portals", "Learning (slowest)", "Applying", "Speed"])
+    print_row(["---"] * 7)
+    found = tallies(sites)
+    for name, tally in found.items():
+        print_row([name, *tally.cells(found["autoscraper"])])
     for wanted in ("list", "portal"):
         chosen = (pages for (kind, _), pages in sites.items() if kind == wanted)
         print(

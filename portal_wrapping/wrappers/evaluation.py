@@ -82,7 +82,7 @@ def _doubt(wrapper: Wrapper, page: Page) -> tuple[float, str]:
         found = {mark.label for record in records for mark in record}
         if missing := [field for field in wrapper.shape.usual if field not in found]:
             return 1 + len(missing) / len(wrapper.fields), f"the wrapper finds no {missing[0]}"
-    marks = wrapper.transducer.marks(page)
+    marks = wrapper.transducer.marks(page, listing=True)  # with all near misses
     close = sum(abs(mark.score) < MARGIN / 2 for mark in marks)
     return close / max(1, len(marks)), f"{close} of its {len(marks)} candidate values are near the threshold"
 

@@ -71,6 +71,8 @@ class Slot(NamedTuple):
                 yield f" {text}" if element.tag in BLOCKS else text
 
     def text(self) -> str:
+        if self.kind == WHOLE and not len(self.element):
+            return tidy(self.element.text or "")
         return tidy("".join(self.pieces()))
 
 
@@ -90,17 +92,24 @@ class Page:
                 texts.append(text)
         self.order = dict(zip(starts, count()))
 
-    def slots(self, sources: Iterable[tuple[str, str]]) -> Iterator[Slot]:
+    def slots(self, sources: Iterable[tuple[str, str]]) -> list[Slot]:
         """The slots of the given tags and kinds that are not blank."""
-        for name, kind in sources:
-            # To lxml, a brace or a star in a name is a pattern.
-            for element in (
-                self.root.iter(name) if name.isalnum() else (e for e in self.order if e.tag == name)
-            ):
-                if kind[0] == "@":
-                    yield from (slot for slot in slots_of(element, kind) if slot.text())
-                elif self.starts[element] < self.ends[element]:
-                    yield from (slot for slot in slots_of(element, kind) if range(*self.span(slot)))
+        return [slot for name, kind in sources for slot in self._slots(name, kind)]
+
+    def _slots(self, name: str, kind: str) -> list[Slot]:
+        # To lxml, a brace or a star in a name is a pattern.
+        elements = self.root.iter(name) if name.isalnum() else (e for e in self.order if e.tag == name)
+        if kind[0] == "@":
+            return [slot for element in elements for slot in slots_of(element, kind) if slot.text()]
+        starts, ends = self.starts, self.ends
+        filled = [element for element in elements if starts[element] < ends[element]]
+        if kind == WHOLE:
+            return list(map(Slot, filled))
+        return [slot for element in filled for slot in slots_of(element, kind) if range(*self.span(slot))]
+
+    def beginnings(self, slots: Iterable[Slot]) -> list[int]:
+        """The number of each slot's first text node."""
+        return [self.starts[slot.element] if slot.after is None else self.ends[slot.after] for slot in slots]
 
     def span(self, slot: Slot) -> tuple[int, int]:
         """The numbers of the slot's first text node, and of the first after it."""

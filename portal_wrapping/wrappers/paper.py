@@ -42,7 +42,7 @@ class PaperTransducer:
     def labels(self) -> set[str]:
         return {output.field for outputs in self.outputs.values() for output in outputs} | set(self.cuts)
 
-    def marks(self, page: Page) -> list[Mark]:
+    def marks(self, page: Page, listing: bool) -> list[Mark]:
         lexemes = list(tokenize(page))
         values: list[tuple[str, Slot, list[str]]] = []
         latest: dict[str, tuple[int, list[str]]] = {}

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from operator import add
 from typing import Literal
 
-from portal_wrapping.wrappers.context import COSTLY_PROBES, PROBES, Context, Probe
+from portal_wrapping.wrappers.context import PROBES, Probe
 from portal_wrapping.wrappers.cuts import Cut
 from portal_wrapping.wrappers.marks import Mark
 from portal_wrapping.wrappers.page import WHOLE, Element, Page, Slot, squeeze
+from portal_wrapping.wrappers.survey import Survey
 
 MARGIN = 50  # points between the threshold and the samples on either side of it
 
@@ -30,38 +33,52 @@ class Rule:
         if not all(name and kind for name, kind in self.sources):
             raise ValueError("a source needs a tag and a kind")
 
-    def marks(self, page: Page, context: Context) -> list[Mark]:
-        scored = ((slot, self._score(context, slot)) for slot in page.slots(self.sources))
-        scores = {slot: score for slot, score in scored if score is not None}
+    def marks(self, survey: Survey, listing: bool) -> list[Mark]:
+        scores = self._near_enough(survey, listing)
         marks = [
             Mark(self.label, slot, value, scores[slot])
             for slot in _without_overlaps(scores)
             for value in self.cut.apply(slot.text())
         ]
-        return _vote(marks, [echo.marks(page, context) for echo in self.echoes]) if self.echoes else marks
+        return _vote(marks, [echo.marks(survey, listing) for echo in self.echoes]) if self.echoes else marks
 
-    def _score(self, context: Context, slot: Slot) -> int | None:
-        """The points above the threshold, or None as soon as the slot cannot come near it."""
-        score = -self.needs
-        for probe, points, least in self._steps:
-            for seen in points.keys() & probe(context, slot):
-                score += points[seen]
-            if score < least:
-                return None
-        return score
+    def _near_enough(self, survey: Survey, listing: bool) -> dict[Slot, int]:
+        """The scores of the slots that pass, and of the near misses that could be of use.
+
+        A few points are enough for a near miss, so they are slow to rule out. But once a lone record's
+        value is found, they can only continue its enumeration.
+        """
+        slots = survey.page.slots(self.sources)
+        if listing:
+            return self._scores(survey, slots, -self.doubt)
+        sure = self._scores(survey, slots, 0)
+        if len(parents := {slot.element.getparent() for slot in sure}) == 1:
+            slots = [slot for slot in slots if slot.element.getparent() in parents]
+        return sure | self._scores(survey, [slot for slot in slots if slot not in sure], -self.doubt)
+
+    def _scores(self, survey: Survey, slots: list[Slot], floor: int) -> dict[Slot, int]:
+        """The points above the threshold. A slot is dropped as soon as it cannot reach the floor."""
+        scores = [-self.needs] * len(slots)
+        for probe, points, to_come in self._steps:
+            if not slots:
+                break
+            least = floor - to_come
+            column = list(probe.look(survey, slots))
+            worth = {seen: sum(map(points.__getitem__, points.keys() & seen)) for seen in set(column)}
+            scores = list(map(add, scores, map(worth.__getitem__, column)))
+            if min(scores) < least:
+                hopeful = [score >= least for score in scores]
+                slots, scores = list(compress(slots, hopeful)), list(compress(scores, hopeful))
+        return dict(zip(slots, scores, strict=True))
 
     @cached_property
     def _steps(self) -> list[tuple[Probe, dict[str, int], int]]:
-        """The probes, weightiest first, each with the least score from which the later ones can recover."""
-        gains = {probe: sum(max(0, worth) for worth in self.points[probe].values()) for probe in self.points}
-        probes = sorted(gains, key=lambda probe: -gains[probe] / (3 if probe in COSTLY_PROBES else 1))
+        """The probes, those that settle most for their cost first, each with what the rest can add."""
+        gains = {name: _most(PROBES[name], points) for name, points in self.points.items()}
+        names = sorted(gains, key=lambda name: -gains[name] / PROBES[name].cost)
         return [
-            (
-                PROBES[probe],
-                self.points[probe],
-                -self.doubt - sum(map(gains.__getitem__, probes[index + 1 :])),
-            )
-            for index, probe in enumerate(probes)
+            (PROBES[name], self.points[name], sum(gains[later] for later in names[number:]))
+            for number, name in enumerate(names, 1)
         ]
 
     def renamed(self, label: str) -> "Rule":
@@ -89,11 +106,9 @@ class RuleTransducer:
     def labels(self) -> set[str]:
         return {rule.label for rule in self.rules}
 
-    def marks(self, page: Page) -> list[Mark]:
-        context = Context(page)
-        return [
-            mark._replace(rule=n) for n, rule in enumerate(self.rules) for mark in rule.marks(page, context)
-        ]
+    def marks(self, page: Page, listing: bool) -> list[Mark]:
+        survey = Survey(page)
+        return [m._replace(rule=n) for n, rule in enumerate(self.rules) for m in rule.marks(survey, listing)]
 
     def renamed(self, names: Mapping[str, str]) -> "RuleTransducer":
         return RuleTransducer(tuple(rule.renamed(names[rule.label]) for rule in self.rules))
@@ -101,6 +116,12 @@ class RuleTransducer:
     def describe(self) -> Iterator[str]:
         for rule in self.rules:
             yield from rule.describe()
+
+
+def _most(probe: Probe, points: Mapping[str, int]) -> int:
+    """No slot gets more points than this from the probe."""
+    gains = [0, *(worth for worth in points.values() if worth > 0)]
+    return max(gains) if probe.single else sum(gains)
 
 
 def _vote(own: list[Mark], echoes: Sequence[list[Mark]]) -> list[Mark]:

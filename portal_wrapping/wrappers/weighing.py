@@ -62,15 +62,15 @@ def _without_accidents(
     """Where unlabelled records are at hand, a text or a number that only one slot has is an accident."""
     if not any(page.partial for page in pages):
         return positives
-    seen = Counter(c for page in pages for slot in page.page.slots(sources) for c in page.context.clues(slot))
+    every = (clues for page in pages for clues in page.context.all_clues(page.page.slots(sources)))
+    seen = Counter(clue for clues in every for clue in clues)
     accidents = {c for c, n in seen.items() if n == 1 and (c[0] in TEXT_PROBES or c[0].endswith("number"))}
     return [clues - accidents for clues in positives]
 
 
-def _negatives(page: MarkedPage, label: str, sources: Sequence[tuple[str, str]]) -> Iterator[Clues]:
+def _negatives(page: MarkedPage, label: str, sources: Sequence[tuple[str, str]]) -> list[Clues]:
     right = {mark.slot for mark in page.marks(label)}
     right |= {echo for slot in right for echo in page.echoes.get(squeeze(slot.text()), ())}
     is_undecided = undecided(page, label)
-    for slot in page.page.slots(sources):
-        if slot not in right and not is_undecided(slot):
-            yield page.context.clues(slot)
+    slots = page.page.slots(sources)
+    return page.context.all_clues([slot for slot in slots if slot not in right and not is_undecided(slot)])

@@ -41,7 +41,7 @@ class Wrapper:
         return self.profile.drift(page, self.mark(page))
 
     def mark(self, page: Page) -> list[list[Mark]]:
-        return self.shape.group(page, self.transducer.marks(page))
+        return self.shape.group(page, self.transducer.marks(page, self.shape.listing))
 
     def renamed(self, names: Mapping[str, str]) -> "Wrapper":
         """The same wrapper with some fields renamed, given as {old: new}."""

@@ -1,0 +1,114 @@
+"""Facts about a page's elements and texts, each worked out only when a probe asks for it.
+
+A template repeats itself, so a fact is remembered by its element, and also by what it was made from.
+"""
+
+import re
+from collections.abc import Callable, Hashable
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from portal_wrapping.wrappers.page import Element, Page, tag, tidy
+
+Seen = tuple[str, ...] | frozenset[str]
+Fact = TypeVar("Fact")
+_AsCss = Callable[[tuple[str, str]], tuple[str, ...]]
+
+NOTHING = ("nothing",)
+DIGITS = re.compile(r"\d+")
+FIXED_TEXT = 40  # characters; longer text is content, not a heading
+HORIZON = 40
+
+_NAMING_ATTRIBUTES = frozenset({"itemprop", "role", "property", "name", "rel", "data-testid", "headers"})
+_MAX_NAMES = 150
+_MAX_ANCESTORS = 7
+
+
+class Survey:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        attributes = cache(_as_css)
+        self.traits = cache(partial(_traits, attributes))
+        self.names = cache(partial(_names, attributes))
+        self.lineage = _Inherited(frozenset[str](), self.traits, _lineage).__getitem__
+        self.tags = _Inherited("", tag, _tags).__getitem__
+        self.paths = cache(_paths)
+        self.number = _Numbers({None: ()}).__getitem__
+        self.fixed_text = cache(partial(_fixed_text, page.texts))
+
+
+class _Inherited(dict[Element | None, Fact]):
+    """A fact that follows from the parent's, and from something of the element's own."""
+
+    def __init__(
+        self, outermost: Fact, own: Callable[[Element], Hashable], extend: Callable[[Fact, Any], Fact]
+    ) -> None:
+        self[None] = outermost
+        self._own, self._extend = own, cache(extend)
+
+    def __missing__(self, element: Element) -> Fact:
+        unknown = [element]
+        while (parent := unknown[-1].getparent()) is not None and parent not in self:
+            unknown.append(parent)
+        fact = self[parent]
+        for each in reversed(unknown):
+            fact = self[each] = self._extend(fact, self._own(each))
+        return fact
+
+
+class _Numbers(dict[Element | None, Seen]):
+    """An element's tag, and its number among the siblings that share it."""
+
+    def __missing__(self, element: Element) -> Seen:
+        parent = element.getparent()
+        counts: dict[object, int] = {}
+        for sibling in [element] if parent is None else parent:
+            name = sibling.tag
+            counts[name] = number = counts.get(name, 0) + 1
+            self[sibling] = (f"{name!s} {number}",)
+        return self[element]
+
+
+def _traits(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
+    """An element's tag, classes, id and attributes."""
+    return () if element is None else sum(map(as_css, element.items()[:HORIZON]), (tag(element),))
+
+
+def _names(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
+    """An element's tag, classes and id."""
+    if element is None:
+        return NOTHING
+    return sum(
+        [as_css(pair) for pair in element.items()[:HORIZON] if pair[0] in ("class", "id")], (tag(element),)
+    )
+
+
+def _as_css(attribute: tuple[str, str]) -> tuple[str, ...]:
+    name, value = attribute
+    if name == "class":
+        return tuple([f".{word}" for word in value.split()[:HORIZON]])
+    if name == "id":
+        return (f"#{DIGITS.sub('0', value)}",)
+    return (f"[{name}={value}]" if name in _NAMING_ATTRIBUTES else f"[{name}]",)
+
+
+def _tags(outer: str, own: str) -> str:
+    """The nearest tags, from the inside out."""
+    return " ".join([own, *outer.split()[: _MAX_ANCESTORS - 1]])
+
+
+def _paths(outer: str, path: str) -> Seen:
+    return tuple([path := f"{name} > {path}" for name in outer.split()])
+
+
+def _lineage(outer: frozenset[str], traits: Seen) -> frozenset[str]:
+    """The tags and names of an element and its ancestors, outermost first up to a limit."""
+    if len(outer) >= _MAX_NAMES:
+        return outer
+    return outer.union([trait for trait in traits if trait[0] != "[" or "=" in trait])
+
+
+def _fixed_text(texts: list[str], index: int) -> tuple[str, ...]:
+    """The page's text node of this number, if it is short enough to be the template's."""
+    text = tidy(texts[index]) if 0 <= index < len(texts) else ""
+    return (DIGITS.sub("0", text),) if 0 < len(text) <= FIXED_TEXT else ()

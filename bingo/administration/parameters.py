@@ -62,6 +62,9 @@ GROUPS = {
         Parameter("crawl.timeout", "Timeout", "Seconds for one whole answer.", "number"),
         Parameter("crawl.max_megabytes", "Largest page", "In megabytes.", "number"),
         Parameter("crawl.max_tunnel", "Off-topic pages in a row", "Empty: no limit.", "number"),
+        Parameter("crawl.max_depth", "Links from an example", "Empty: no limit.", "number"),
+        Parameter("crawl.max_host_pages", "Pages of one host", "Empty: no limit.", "number"),
+        Parameter("crawl.revisit_after", "First revisit after", "Such as 20h or 7d."),
     ],
     "How": [
         Parameter(

@@ -7,10 +7,16 @@ from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
 from bingo.store import Db, directory, documents, frontier, index, topics
 from bingo.store.directory import Shelving
-from bingo.store.documents import Stored
+from bingo.store.documents import Stored, Withheld
 from bingo.store.topics import Example, Origin
 from bingo.urls import normalize, url_key
 from classifiers.tree import within
+
+_WITHHELD = {
+    Withheld.NOINDEX: "it asks not to be indexed",
+    Withheld.COPY: "it is a copy of another page",
+    Withheld.GONE: "it is gone",
+}
 
 
 def page_id(project: Project, url: str) -> int:
@@ -31,6 +37,8 @@ def move_page(project: Project, id_: int, topic: str) -> None:
         page = _stored(db, id_)
         if page.barrier:
             raise InputError(f"{page.url} cannot be an example: it is {page.barrier}.")
+        if page.withheld:
+            raise InputError(f"{page.url} is kept out of the directory: {_WITHHELD[page.withheld]}.")
         (listing,) = directory.listings(db, [page.id])
         left = [old for old in listing.topics if tree.hierarchy(old) == tree.hierarchy(topic)]
         lessons = [Example(old, page.id, Origin.CORRECTION, False) for old in left if not within(topic, old)]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -47,7 +48,7 @@ def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: 
         if count > MOST_EXAMPLES:
             raise InputError(f"{source} has more than the limit of {MOST_EXAMPLES} examples.")
         if topic or under:
-            topics.setdefault(new_topic(path=f"{under.strip(' /')}/{topic}").path, {})[example] = None
+            topics.setdefault(_path(source, under, topic), {})[example] = None
         else:
             homeless += 1
     left_out = f"{homeless} in no folder were left out: name a topic to put them under." if homeless else ""
@@ -55,6 +56,14 @@ def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: 
         raise InputError(f"{source} holds no example in a topic. {left_out}".strip())
     found = {path: list(examples) for path, examples in topics.items()}
     return Import(found, [*remarks, left_out] if left_out else remarks)
+
+
+def _path(source: str, under: str, topic: str) -> str:
+    """Without the invisible marks that join emoji or set the direction of writing."""
+    visible = "".join(letter for letter in topic if unicodedata.category(letter) != "Cf")
+    if not "".join(visible.split()).isprintable():
+        raise InputError(f"{source}: the topic {topic[:100]!r} has a character that cannot be shown.")
+    return new_topic(path=f"{under.strip(' /')}/{visible}".strip("/")).path
 
 
 def _pairs(source: str, text: str, remarks: list[str]) -> Iterator[tuple[str, str]]:

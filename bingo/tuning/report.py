@@ -14,6 +14,7 @@ from classifiers.tree import within
 
 _TERMS = 15
 _LISTED = 10
+_CANDIDATES = 100
 _PAGES_LOOKED_AT = 5000
 _REASONS = {
     Origin.SETTINGS: "given in bingo.toml",
@@ -174,7 +175,10 @@ class _Assessment:
             for id_, row in self._relevance.items()
             if topic_id in row and id_ not in labelled
         }
-        nearest = nsmallest(_LISTED, open_, key=lambda id_: abs(open_[id_] - threshold))
+        near = documents.load(
+            self._db, nsmallest(_CANDIDATES, open_, key=lambda n: abs(open_[n] - threshold))
+        )
+        nearest = [page.id for page in near.values() if not (page.barrier or page.withheld)][:_LISTED]
         return [
             Mention(
                 page.id,

@@ -54,6 +54,7 @@ def read(folder, content, under=""):
         f'Nr;URL;Notiz;Thema\n1;{OWL};"gut; lang";Natur/Vögel\n2;{GULL};;Natur/Vögel\n3;{RYE};neu;Brot',
         f"{OWL},Natur/Vögel\n{GULL},Natur/Vögel\n{RYE},Brot",
         BOOKMARKS,
+        BOOKMARKS.replace("Brot", "\N{LEFT-TO-RIGHT MARK}Brot"),
         BOOKMARKS.replace("\n", "\r\n").encode("utf-16"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bingo import filing
 from bingo.errors import InputError
 from bingo.project import Project
 from bingo.store import directory, documents, frontier, host_reports, index, topics
@@ -67,6 +68,13 @@ def test_only_what_is_named_goes_and_it_leaves_no_trace(project, target, lost):
         } == kept
     refusal = Project(project.folder).settings.crawl.refusal
     assert [at for at, url in enumerate(PAGES) if "crawl.exclude" in refusal(url)] == lost
+
+
+def test_no_correction_files_a_page_that_asks_not_to_be_indexed(project):
+    with project.store.transaction() as db:
+        filing.withdraw(db, url_key(PAGES[0]), documents.Withheld.NOINDEX)
+    with pytest.raises(InputError, match="asks not to be indexed"):
+        corrections.move_page(project, url_key(PAGES[0]), "Owls")
 
 
 def test_hosts_are_counted_by_what_came_of_their_pages(project):

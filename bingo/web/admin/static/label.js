@@ -12,11 +12,12 @@ const pages = [...chooser.options].map((option) => option.value);
 const kept = JSON.parse(sessionStorage.getItem(draft) ?? "{}");
 const labels = Object.fromEntries(pages.map((key) => [key, kept[key] ?? []]));
 const records = () => labels[chooser.value];
+const chosenField = () => $("#fields :checked").value;
 const preview = new Preview(form, chooser, correct);
 let page = null;
 
 function pick({ text, link, at }) {
-  const field = $("#fields :checked").value;
+  const field = chosenField();
   const value = { field, text: field === "url" ? link : text, at };
   const isKnown = records().flat().some((each) => ["field", "text", "at"].every((key) => each[key] === value[key]));
   if (!value.text) return advise("This is no link. Click the link that leads to the record.");
@@ -118,7 +119,7 @@ function advise(text) {
 function load() {
   return new Promise((resolve) => {
     frame.onload = () => {
-      page = frame.contentDocument && new StoredPage(frame.contentDocument, pick);
+      page = frame.contentDocument && new StoredPage(frame.contentDocument, pick, () => chosenField() === "snippet");
       draw();
       if (!page) advise("This page cannot be shown. Reload, or choose another.");
       resolve();

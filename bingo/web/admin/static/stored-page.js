@@ -1,13 +1,16 @@
 // The stored page in its frame. No script runs in there, so this one listens from outside.
 
 const PIECES = "data, [data-src]";
+const BLOCKS = "br, div, p, li, td, h1, h2, h3, h4, h5, h6";
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 const tidy = (text) => text.replace(/\s+/g, " ").trim();
+const hasOwnText = (element) => element.querySelector(":scope > data");
 
 export class StoredPage {
   // `onPick` gets the value that was chosen: its text, its link, and the number of its element.
-  constructor(page, onPick) {
+  constructor(page, onPick, wantsProse) {
+    this.wantsProse = wantsProse;
     this.elements = [page.body, ...page.body.querySelectorAll("*")];
     this.pieces = [...page.querySelectorAll(PIECES)];
     this.pieces.forEach((piece, at) => (piece.tabIndex = at ? -1 : 0));
@@ -23,10 +26,16 @@ export class StoredPage {
     });
   }
 
-  // A link is taken whole, since the words that a portal highlights cut it into pieces.
+  // Highlighted words cut links and prose into pieces, so there a click takes the whole run of text.
   clicked(target) {
     const piece = target.closest(PIECES);
-    return piece && this.value((piece.dataset.src ? null : piece.closest("[data-href]")) ?? piece);
+    const link = piece?.closest("[data-href]");
+    if (!piece?.matches("data") || !(link || this.wantsProse())) return piece && this.value(piece);
+    let run = piece;
+    while (run !== link && hasOwnText(run.parentElement) && !run.parentElement.querySelector(BLOCKS)) {
+      run = run.parentElement;
+    }
+    return this.value(run);
   }
 
   selected(selection) {

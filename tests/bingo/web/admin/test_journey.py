@@ -147,6 +147,7 @@ def correct(page, project, urls):
         page.keyboard.press("y")
     page.keyboard.press("Enter")  # on "See what would move"
 
+    expect(page.get_by_role("heading", name="What would move")).to_be_visible()
     foreseen = int(page.get_by_text("into Nature/Birds").inner_text().split()[0])
     assert {filed(project, each) for each in doubtful} == {"Nature/Birds"}
     outside = [each for each in urls if not filed(project, each)]
@@ -166,7 +167,7 @@ def approve_portal(page, portal, catalogue):
     page.get_by_role("link", name="WSDL").click()
     expect(page.locator("pre")).to_contain_text(f"/directory/services/{name}")
     for word in ("vole", "the"):
-        page.get_by_role("link", name="Form and queries").click()
+        page.get_by_role("link", name="Form", exact=True).click()
         page.get_by_label("keywords").fill(word)
         press(page, "Label this query's page")
     return name

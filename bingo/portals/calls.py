@@ -1,5 +1,7 @@
 """Single calls of a service, for the command line, live search and the Web Service alike."""
 
+import asyncio
+
 from bingo.crawl.replies import FetchError
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
@@ -37,7 +39,7 @@ class Caller:
             raise BingoError(f"The results of {portal.name} cannot be read: {error}") from error
 
     async def _call(self, portal: Portal, values: Values, pages: int) -> list[Catch]:
-        self._update_model()
+        await asyncio.to_thread(self._update_model)
         session = self._sessions.setdefault(portal.service, Session(self._web, portal))
         upkeep = Upkeep(self._web.project, portal, session)
         caught: dict[int, Catch] = {}

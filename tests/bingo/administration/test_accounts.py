@@ -20,6 +20,7 @@ def project(database, tmp_path):
 
 
 def test_a_login_ends_with_its_time_its_password_or_its_account(project, monkeypatch):
+    monkeypatch.setattr(accounts, "_SCRYPT", "scrypt:16:8:1")  # the next test has the real cost
     assert accounts.log_in(project, "admin", "") is None
     with pytest.raises(InputError, match="10 to 1000 characters"):
         accounts.set_password(project, "admin", "admin")

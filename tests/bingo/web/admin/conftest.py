@@ -6,14 +6,13 @@ from urllib.parse import quote
 
 import pytest
 
-from bingo.administration import accounts
 from bingo.project import Project
 from bingo.store import feedback
 from bingo.store.feedback import Kind, Remark
 from bingo.urls import url_key
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, add
-from tests.bingo.web.admin.office import ATTACK, PASSWORD, Administrator
+from tests.bingo.web.admin.office import ATTACK, Administrator, set_password
 from tests.commands import bingo
 from tests.projects import configure
 
@@ -68,7 +67,7 @@ def crawled(tmp_path_factory):
         name = add(folder, portal)
         bingo(folder, "crawl", "--max-pages", 110)
         project = Project(folder)
-        accounts.set_password(project, "admin", PASSWORD)
+        set_password(project)
         with project.store.transaction() as db:
             for remark in (
                 Remark(Kind.USEFUL, url_key(owls[8]), owls[8], comment=ATTACK),

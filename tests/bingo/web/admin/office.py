@@ -1,6 +1,7 @@
 """An administrator without a browser, and all that a request could change."""
 
 import time
+from unittest import mock
 from urllib.parse import urlencode
 
 import lxml.html
@@ -12,6 +13,12 @@ from tests.browser import client
 
 PASSWORD = "correct horse battery"
 ATTACK = "\"'></title></textarea><img id=planted src=x onerror=alert(1)><script>alert(2)</script>"
+
+
+def set_password(project):
+    """With a cheap hash. A hash names its own cost, so the server checks it as cheaply."""
+    with mock.patch.object(accounts, "_SCRYPT", "scrypt:16:8:1"):
+        accounts.set_password(project, "admin", PASSWORD)
 
 
 def new_login(folder):

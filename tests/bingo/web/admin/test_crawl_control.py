@@ -5,7 +5,7 @@ import time
 from bingo.administration import accounts
 from bingo.project import Project
 from tests import webs
-from tests.bingo.web.admin.office import PASSWORD, Administrator, wait_for
+from tests.bingo.web.admin.office import Administrator, set_password, wait_for
 from tests.browser import client, serving
 from tests.projects import configure
 
@@ -23,7 +23,7 @@ def test_a_crawl_outlives_its_server_and_obeys_the_next(serve, tmp_path):
         max_time="1m",
     )
     project = Project(tmp_path)
-    accounts.set_password(project, "admin", PASSWORD)
+    set_password(project)
     headers = {"Authorization": f"Bearer {accounts.new_token(project, 'cron')}"}
     project.store.close()
 

@@ -150,8 +150,8 @@ class LiveSearch:
         with self.project.store.transaction() as db:
             found = [each for each in cards.load(db, ids) if _covers(each.topics, in_topics)]
         kept = [each for each in found if not syntax.excludes(words, f"{each.title}\n{each.text}", analyzer)]
-        wanted_in = syntax.matcher(words, analyzer)
-        return [hit(each, wanted_in, 1 / rank) for rank, each in enumerate(kept, 1)]
+        matcher = syntax.matcher(words, analyzer)
+        return [hit(each, matcher, 1 / rank) for rank, each in enumerate(kept, 1)]
 
 
 def usable(project: Project) -> list[Portal]:

@@ -12,7 +12,7 @@ from bingo.search import counting, plan, syntax
 from bingo.search.plan import Plan
 from bingo.search.query import Query, QueryError
 from bingo.search.relevance import Relevance, vocabulary
-from bingo.search.snippets import LENGTH, Matcher, highlights, snippet
+from bingo.search.snippets import Matcher, highlights, snippet
 from bingo.store import Db, cards, finding, index
 from bingo.store.cards import Document
 
@@ -111,13 +111,10 @@ def _standings(db: Db, asked: Plan, ids: Sequence[int]) -> dict[int, float]:
 
 
 def _hits(project: Project, db: Db, asked: Plan, scores: Mapping[int, float]) -> list[Hit]:
-    wanted_in = syntax.matcher(asked.words, project.analyzer) if asked.words else None
-    return [hit(document, wanted_in, scores[document.id]) for document in cards.load(db, scores)]
+    matcher = syntax.matcher(asked.words, project.analyzer)
+    return [hit(document, matcher, scores[document.id]) for document in cards.load(db, scores)]
 
 
-def hit(document: Document, wanted_in: Matcher | None, score: float) -> Hit:
-    text = document.text.removeprefix(f"{document.title}\n")
-    if wanted_in is None:
-        return Hit(document, snippet(text[: 2 * LENGTH], lambda _: None), (), score)
-    passage = snippet(text, wanted_in)
-    return Hit(document, passage, highlights(passage, wanted_in), score)
+def hit(document: Document, matcher: Matcher, score: float) -> Hit:
+    passage = snippet(document.text.removeprefix(f"{document.title}\n"), matcher)
+    return Hit(document, passage, highlights(passage, matcher), score)

@@ -1,37 +1,29 @@
 """The passage of a text that best shows why it was found."""
 
 import re
-from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
 
 LENGTH = 200
 _LEAD_IN = 50
 _MOST_MATCHES = 200
 _WORD = re.compile(r"[\w\u00ad\u0300-\u036f]+")
 
-Matcher = Callable[[str], str | None]
-"""Gives the search term that a word matches, if any."""
+
+@dataclass(frozen=True)
+class Matcher:
+    term_of: Callable[[str], str | None]  # the search term that a word matches, if any
+    terms: int  # how many there are
 
 
-def highlights(passage: str, wanted_in: Matcher) -> list[tuple[int, int]]:
-    return [word.span() for word in _WORD.finditer(passage) if wanted_in(word[0])]
+def highlights(passage: str, matcher: Matcher) -> list[tuple[int, int]]:
+    return [word.span() for word in _WORD.finditer(passage) if matcher.term_of(word[0])]
 
 
-def snippet(text: str, wanted_in: Matcher) -> str:
-    """The passage with most of the search terms wins."""
-    matches: list[tuple[int, str]] = []
-    for word in _WORD.finditer(text):
-        if term := wanted_in(word[0]):
-            matches.append((word.start(), term))
-            if len(matches) == _MOST_MATCHES:
-                break
-    positions = [position for position, _ in matches]
-
-    def variety(first: int) -> int:
-        last = bisect_right(positions, positions[first] + LENGTH - 2 * _LEAD_IN)
-        return len({term for _, term in matches[first:last]})
-
-    centre = positions[max(range(len(matches)), key=variety)] if matches else 0
+def snippet(text: str, matcher: Matcher) -> str:
+    centre = _best_place(text, matcher) if matcher.terms else 0
     start = text.rfind("\n", 0, centre) + 1
     cut = centre - start > _LEAD_IN
     if cut:
@@ -40,3 +32,18 @@ def snippet(text: str, wanted_in: Matcher) -> str:
     if start + LENGTH < len(text):
         passage = f"{passage.rpartition(' ')[0] or passage} …"
     return " ".join(("… " * cut + passage).split())
+
+
+def _best_place(text: str, matcher: Matcher) -> int:
+    """Where the first passage begins that has most of the terms."""
+    matches = ((word.start(), term) for word in _WORD.finditer(text) if (term := matcher.term_of(word[0])))
+    near, most, place = deque[tuple[int, str]](), 0, 0
+    for position, term in islice(matches, _MOST_MATCHES):
+        near.append((position, term))
+        while near[0][0] < position - (LENGTH - 2 * _LEAD_IN):
+            near.popleft()
+        if (variety := len({each for _, each in near})) > most:
+            most, place = variety, near[0][0]
+        if most == matcher.terms:
+            break
+    return place

@@ -54,7 +54,7 @@ def matcher(words: Words, analyzer: Analyzer) -> Matcher:
     initials = {term[0] for term in whole}
 
     @cache
-    def wanted_in(word: str) -> str | None:
+    def term_of(word: str) -> str | None:
         if not parts and word.isascii() and word.isalnum() and word[0].lower() not in initials:
             return None  # stemming keeps the first letter, and is what takes the time
         for term in analyzer.terms(word):
@@ -62,7 +62,7 @@ def matcher(words: Words, analyzer: Analyzer) -> Matcher:
                 return found
         return None
 
-    return wanted_in
+    return Matcher(term_of, len(whole))
 
 
 def _parts(text: str, analyzer: Analyzer) -> Iterator[tuple[Phrase, bool]]:

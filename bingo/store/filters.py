@@ -43,7 +43,7 @@ class Filters:
 
     def _facts(self) -> Iterator[ColumnElement[bool]]:
         if self.host:
-            yield func.instr(documents.c.url, self.host) > 0  # spares most rows what follows
+            yield documents.c.url.contains(self.host)  # spares most rows what follows
             rest = func.substr(documents.c.url, func.instr(documents.c.url, "://") + 3)
             host = func.substr(rest, 1, func.instr(rest, "/") - 1, type_=String)
             yield documents.c.url.startswith("http") & (func.instr("." + host + ":", f".{self.host}:") > 0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from bingo.store import fulltext
 from bingo.store.cards import TWINS
@@ -102,5 +102,7 @@ def _map_file(db: Connection) -> None:
 
 def _passing(query: Select[*tuple[Any, ...]], filters: Filters) -> Select[*tuple[Any, ...]]:
     """Unless one kind is asked for, a record gives way to the page that it points to."""
-    has_twin: ColumnElement[bool] = exists(TWINS.where(records.c.document_id == _ID).correlate(entries))
-    return query.where(*filters.conditions(leading=True), *([] if filters.kind else [~has_twin]))
+    # Written as EXISTS, MariaDB might first find the twins of all records.
+    its_own = TWINS.with_only_columns(records.c.document_id).where(records.c.document_id == _ID)
+    has_no_twin = its_own.correlate(entries).limit(1).scalar_subquery().is_(None)
+    return query.where(*filters.conditions(leading=True), *([] if filters.kind else [has_no_twin]))

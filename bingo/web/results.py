@@ -18,11 +18,9 @@ from bingo.web.current import CurrentProject
 from bingo.web.languages import language_of
 from bingo.web.pages import render
 from bingo.web.parameters import Parameters
-from classifiers.tree import lineage, within
+from classifiers.tree import lineage
 
 PAGE_SIZE = 10
-
-_RELATIONS = ("similar_to", "linking_to", "linked_from")
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,10 @@ async def _ask(
     portals: Portals, request: Request, given: Parameters
 ) -> tuple[Answer | None, HTTPException | None]:
     """A refusal leaves the index's hits standing."""
+    if not given.live:
+        return None, None
     try:
-        return await portals.ask(request, given.question, given.topic) if given.live else None, None
+        return await portals.ask(request, given.question, given.topic), None
     except HTTPException as refusal:
         return None, refusal
 
@@ -76,10 +76,9 @@ def _page_number(request: Request) -> int:
 def _context(project: Project, given: Parameters, page: int) -> dict[str, Any]:
     query, offset = given.query(project), (page - 1) * PAGE_SIZE
     results = ask_index(project, given, PAGE_SIZE, offset)
+    related = {given.similar_to, given.linking_to, given.linked_from}
     with project.store.transaction() as db:
-        titles = documents.titles(
-            db, [id_ for name in _RELATIONS if (id_ := getattr(given, name)) is not None]
-        )
+        titles = documents.titles(db, [id_ for id_ in related if id_ is not None])
     return {
         "given": given,
         "has_words": query.has_words,
@@ -105,10 +104,9 @@ def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> 
     tree, opened = project.tree, {above for topic in chosen for above in lineage(topic)}
     for path in tree.topics:
         parent = path.rpartition("/")[0]
-        others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
+        is_near = "/" not in parent or parent in opened
         is_aside = any(tree.are_rivals(topic, path) for topic in chosen)
-        if path in opened or (
-            ("/" not in parent or parent in opened) and not is_aside and counts.get(path, 1)
-        ):
-            is_above = any(within(topic, path) and topic != path for topic in chosen)
+        if path in opened or (is_near and not is_aside and counts.get(path) != 0):
+            others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
+            is_above = path in opened and path not in chosen  # a click on it widens, beyond what is counted
             yield Branch(path, None if is_above else counts.get(path), path in chosen, [*others, path])

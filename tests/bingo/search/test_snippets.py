@@ -1,11 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bingo.search.snippets import LENGTH, snippet
+from bingo.search.snippets import LENGTH, Matcher, snippet
 
 
 def among(*wanted):
-    return lambda word: word if word in wanted else None
+    return Matcher(lambda word: word if word in wanted else None, len(wanted))
 
 
 def test_the_snippet_is_the_passage_with_most_of_the_words():

@@ -144,7 +144,9 @@ def test_a_reader_browses_searches_refines_and_gives_feedback(portal, page):
     page.get_by_role("button", name="Report").click()
     expect(page.get_by_role("status")).to_be_visible()
     page.get_by_role("link", name="Pages that link here").click()
-    expect(page.get_by_role("heading", name="13 results")).to_be_visible()
+    expect(page.get_by_role("link", name="Linking to: Owl 0")).to_be_visible()
+    assert titles.count() == 10
+    assert "Owl 0" not in titles.all_inner_texts()
 
     page.get_by_role("link", name="Deutsch").click()
     page.get_by_role("link", name="Vorschlag").click()

@@ -1,15 +1,12 @@
 """`bingo ontology`: the word lists that match topics and queries to portals."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
 from bingo.cli.portal_edits import opened
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer(no_args_is_help=True, help="Fetch WordNet, and explain words and matches.")
 

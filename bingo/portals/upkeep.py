@@ -4,21 +4,17 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 
+from bingo.portals.samples import Samples
 from bingo.portals.session import ResultPage, Session
 from bingo.project import Project
 from bingo.store import portal_records, portal_wrappers, portals
-from bingo.store.portal_wrappers import Sample
 from bingo.store.portals import Portal
-from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import claimed_total, has_results
-from portal_wrapping.service import ServiceError, Values
-from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError, induce_unlabelled, repair
 
 SAMPLES = 3
 MOST_SAMPLES = 6
 
-_NONSENSE = "qzvxkwjhgp"
 _KNOWN_RECORDS = 2000
 _MOST_REPAIRS = 2  # in one run
 _A_LIST = 5
@@ -34,9 +30,10 @@ class Upkeep:
         self._project, self._portal, self._session = project, portal, session
         with project.store.transaction() as db:
             self._version = next(iter(portal_wrappers.versions(db, portal.id, 1)), None)
-            self._empty, samples = portal_wrappers.samples(db, portal.id)
         self.wrapper = Wrapper.from_json(self._version.data) if self._version else None
-        self._samples = [each for each in samples if self.wrapper and self._can_repeat(each.query)]
+        self._samples = Samples(project, portal, session)
+        if self.wrapper is None:  # no wrapper came of those that are stored
+            self._samples.full.clear()
         self._repairs = 0
         self._quiet_until = 0
 
@@ -46,11 +43,11 @@ class Upkeep:
 
     @property
     def wants_samples(self) -> bool:
-        return self.wrapper is None and len(self._samples) < MOST_SAMPLES
+        return self.wrapper is None and len(self._samples.full) < MOST_SAMPLES
 
     @property
     def empty_page(self) -> str | None:
-        return self._empty.html if self._empty else None
+        return self._samples.empty_page
 
     @property
     def _is_labelled(self) -> bool:
@@ -59,7 +56,7 @@ class Upkeep:
     async def start(self) -> None:
         """Learn the page without results, or make sure that the wrapper still fits."""
         if self.wrapper is None:
-            await self._fetch_empty()
+            await self._samples.fetch_empty()
         elif change := await self._change(self.wrapper):
             await self._repair(self.wrapper, change)
         else:
@@ -70,23 +67,23 @@ class Upkeep:
 
     async def learn(self, pages: Sequence[ResultPage]) -> None:
         """Induce the first wrapper. If that fails, the portal is flagged and more pages may be tried."""
-        self._samples += [Sample(page.values, page.html) for page in pages]
+        self._samples.add(*pages)
         try:
-            wrapper = await asyncio.to_thread(self._induce, self._pages())
+            wrapper = await asyncio.to_thread(self._induce, self._samples.pages)
         except WrapperError as error:
-            self._save_samples()
+            self._samples.save()
             self._flag(f"no wrapper could be induced: {error}")
         else:
-            self._samples = [each for each in self._samples if _titles(wrapper, each.html)]
-            self._adopt(wrapper, f"induced from {len(self._samples)} result pages")
+            self._samples.full = [each for each in self._samples.full if _titles(wrapper, each.html)]
+            self._adopt(wrapper, f"induced from {len(self._samples.full)} result pages")
 
     async def records(self, page: ResultPage) -> list[Record]:
         """Raises `DriftError` rather than give what a stale wrapper makes of a changed site."""
         assert self.wrapper
         found, drift = await asyncio.to_thread(_read, self.wrapper, page.html)
-        if found and not drift and len(self._samples) < SAMPLES:
-            self._samples.append(Sample(page.values, page.html))
-            self._save_samples()
+        if found and not drift and len(self._samples.full) < SAMPLES:
+            self._samples.add(page)
+            self._samples.save()
         if not drift or (not found and self._session.requests < self._quiet_until):
             return found
         if change := await self._change(self.wrapper):
@@ -98,8 +95,8 @@ class Upkeep:
 
     async def improvise(self, page: ResultPage) -> list[Record]:
         """For a single call. One page is too little to keep a wrapper from. Raises `WrapperError`."""
-        if self._empty is None:
-            await self._fetch_empty()
+        if self.empty_page is None:
+            await self._samples.fetch_empty()
         if not self.shows_results(page):
             return []
         wrapper = await asyncio.to_thread(self._induce, [page.html])
@@ -107,26 +104,23 @@ class Upkeep:
 
     async def _change(self, wrapper: Wrapper) -> str | None:
         """One odd page proves nothing, so queries that the wrapper was able to read are asked again."""
-        for sample in self._samples[:SAMPLES]:
+        for sample in self._samples.full[:SAMPLES]:
             page = await self._session.ask(sample.query)
             found, drift = await asyncio.to_thread(_read, wrapper, page.html)
             if found or drift:
                 return drift
-        return "the wrapper finds no records where it used to" if self._samples else None
+        return "the wrapper finds no records where it used to" if self._samples.full else None
 
     async def _repair(self, old: Wrapper, change: str) -> None:
         self._flag(f"its pages have changed: {change}")
         self._repairs += 1
         if self._repairs > _MOST_REPAIRS:
             raise DriftError(change)
-        await self._fetch_empty()
-        self._samples = [
-            Sample(each.query, (await self._session.ask(each.query)).html) for each in self._samples[:SAMPLES]
-        ]
+        await self._samples.fetch_again(SAMPLES)
         try:
             wrapper = await asyncio.to_thread(self._induce_again, old)
         except WrapperError as error:
-            self._save_samples()  # for a person to label
+            self._samples.save()  # for a person to label
             raise DriftError(change) from error
         self._adopt(wrapper, f"repaired after its pages changed: {change}")
 
@@ -134,14 +128,13 @@ class Upkeep:
         with self._project.store.transaction() as db:
             ids = portal_records.ids(db, self._portal.id, _KNOWN_RECORDS)
             known = [dict(entry.fields) for entry in portal_records.load(db, ids).values()]
-            before = portal_wrappers.samples(db, self._portal.id)[1]
-        known += [record for sample in before for record in _trusted(old, sample.html)]
+        known += [record for sample in self._samples.stored()[1] for record in _trusted(old, sample.html)]
         try:
-            return repair(old, self._pages(), known, self.empty_page)
+            return repair(old, self._samples.pages, known, self.empty_page)
         except WrapperError:  # none of the known records is left
             if self._is_labelled:
                 raise
-            return self._induce(self._pages())
+            return self._induce(self._samples.pages)
 
     def _induce(self, pages: Sequence[str]) -> Wrapper:
         wrapper = induce_unlabelled(pages, self.empty_page)
@@ -154,57 +147,37 @@ class Upkeep:
 
     async def _extend(self, old: Wrapper, page: ResultPage) -> None:
         """The site is unchanged, but this page may have a layout that the samples lacked."""
-        if len(self._samples) >= MOST_SAMPLES or self._is_labelled:
+        if len(self._samples.full) >= MOST_SAMPLES or self._is_labelled:
             return
         with contextlib.suppress(WrapperError):
-            new = await asyncio.to_thread(self._induce, [*self._pages(), page.html])
+            new = await asyncio.to_thread(self._induce, [*self._samples.pages, page.html])
             if await asyncio.to_thread(self._is_better, new, old, page.html):
-                self._samples.append(Sample(page.values, page.html))
+                self._samples.add(page)
                 self._adopt(new, "extended to a page that it could not read")
 
     def _is_better(self, new: Wrapper, old: Wrapper, html: str) -> bool:
-        keeps = all(_titles(old, page) <= _titles(new, page) for page in self._pages())
+        keeps = all(_titles(old, page) <= _titles(new, page) for page in self._samples.pages)
         finds_more = len(_titles(new, html)) > len(_titles(old, html))
         return keeps and finds_more and set(old.fields) <= set(new.fields)
 
-    async def _fetch_empty(self) -> None:
-        for box in text_fields(self._portal.service)[:1]:
-            query = ((box.name, _NONSENSE),)
-            self._empty = Sample(query, (await self._session.ask(query)).html)
-
     def _adopt(self, wrapper: Wrapper, cause: str) -> None:
         self.wrapper = wrapper
-        self._save_samples()
+        self._samples.save()
         with self._project.store.transaction() as db:
             self._version = portal_wrappers.add(
                 db, self._portal.id, wrapper.to_json(), cause, labelled=self._is_labelled
             )
         self._flag(None)
 
-    def _save_samples(self) -> None:
-        with self._project.store.transaction() as db:
-            portal_wrappers.save_samples(db, self._portal.id, self._empty, self._samples)
-
     def _flag(self, reason: str | None) -> None:
         with self._project.store.transaction() as db:
             portals.change(db, self._portal.id, unwrapped=reason)
-
-    def _pages(self) -> list[str]:
-        return [sample.html for sample in self._samples]
-
-    def _can_repeat(self, query: Values) -> bool:
-        """An administrator may have fixed one of its parameters since."""
-        try:
-            submit(self._portal.service, query)
-        except ServiceError:
-            return False
-        return True
 
 
 def _read(wrapper: Wrapper, html: str) -> tuple[list[Record], str | None]:
     """The records of a page and any sign of drift. A page past the wrapper's limits has neither."""
     try:
-        return wrapper.apply(html), wrapper.drift(html)
+        return wrapper.read(html)
     except WrapperError:
         return [], None
 

@@ -36,9 +36,13 @@ def list_labels(record: Record) -> set[str]:
     return {path for path, node in _walk(record, "", 0) if isinstance(node, list | tuple)}
 
 
-def _walk(node: object, label: str, depth: int) -> Iterator[tuple[str, object]]:
+def _check_nesting(label: str, depth: int) -> None:
     if depth + label.count(".") > 3 * MAX_NESTING or label.count(".") >= MAX_NESTING:
         raise WrapperError(f"Labels may nest {MAX_NESTING} deep at most.")
+
+
+def _walk(node: object, label: str, depth: int) -> Iterator[tuple[str, object]]:
+    _check_nesting(label, depth)
     if isinstance(node, Mapping):
         for name, child in node.items():
             yield from _walk(child, f"{label}.{name}" if label else str(name), depth + 1)
@@ -73,7 +77,12 @@ def check_labels(labels: Sequence[str]) -> None:
     """Refuse names that no record could hold side by side."""
     if len(labels) > MAX_FIELDS:
         raise WrapperError(f"A wrapper may have {MAX_FIELDS} fields at most.")
+    if not labels:
+        raise WrapperError("A wrapper needs a field.")
     for label in labels:
+        _check_nesting(label, 0)
+        if not tidy(label).isprintable():
+            raise WrapperError(f"{label!r} is no name for a field: it has a character that cannot be shown.")
         if not all(part.strip() for part in label.split(".")):
             raise WrapperError(f"{label!r} is no name for a field: it or a part of it is blank.")
         if labels.count(label) > 1:

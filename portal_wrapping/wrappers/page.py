@@ -8,13 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
-from portal_wrapping.wrappers.errors import WrapperError
+from portal_wrapping.wrappers.parsing import check_sample_size, parse
 
 Element: TypeAlias = etree._Element
-
-MAX_CHARACTERS = 10_000_000
-MAX_TAGS = 400_000
-MAX_PAGES = 100
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | frozenset(
@@ -78,7 +74,7 @@ class Slot(NamedTuple):
 
 class Page:
     def __init__(self, html: str) -> None:
-        self.root = _parse(html)
+        self.root = parse(html)
         self.texts: list[str] = []  # the text nodes that are not blank
         self.starts: dict[Element, int] = {}  # how many of them precede an element's opening tag
         self.ends: dict[Element, int] = {}  # and its closing tag
@@ -127,12 +123,7 @@ class Page:
 
 
 def parse_all(pages: Collection[str]) -> list[Page]:
-    """Pages to learn from. Together they may be twice as large as one page."""
-    if len(pages) > MAX_PAGES or _exceeds(pages, 2):
-        raise WrapperError(
-            f"A wrapper is learned from at most {MAX_PAGES} pages, with {2 * MAX_CHARACTERS:,} characters "
-            f"and {2 * MAX_TAGS:,} tags together. A handful of pages is enough."
-        )
+    check_sample_size(pages)
     return [Page(html) for html in pages]
 
 
@@ -195,24 +186,3 @@ def tidy(text: str) -> str:
 def squeeze(text: str) -> str:
     """The form in which values are compared: neither white space nor Unicode composition counts."""
     return "".join(unicodedata.normalize("NFKD", text).split())
-
-
-def _exceeds(pages: Collection[str], times: int) -> bool:
-    characters, tags = times * MAX_CHARACTERS, times * MAX_TAGS
-    return sum(map(len, pages)) > characters or sum(html.count("<") for html in pages) > tags
-
-
-def _parse(html: str) -> Element:
-    if _exceeds([html], 1):
-        raise WrapperError(f"A page may have {MAX_CHARACTERS:,} characters and {MAX_TAGS:,} tags at most.")
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(html.lstrip("\ufeff").encode(errors="replace") or b" ", parser)
-    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise WrapperError("A page may nest its elements 2,048 deep at most.")
-    if root is None:
-        return etree.Element("html")
-    for stray in list(root.itersiblings()):  # what follows </html>, which browsers show
-        root.append(stray)
-    etree.strip_elements(root, "script", "style", "template", "svg", with_tail=False)
-    etree.strip_tags(root, "tbody")  # browsers add it to the pages that they save
-    return root

@@ -8,7 +8,15 @@ from typing import Any, Literal
 from portal_wrapping.wrappers.cuts import Cut
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.page import BLOCKS, Page, Slot, tidy
-from portal_wrapping.wrappers.prefixes import DUMMY, Occurrence, Token, Window, minimal_prefixes
+from portal_wrapping.wrappers.prefixes import (
+    DUMMY,
+    Occurrence,
+    Token,
+    Window,
+    is_deterministic,
+    minimal_prefixes,
+    prefix_tree,
+)
 from portal_wrapping.wrappers.tokens import STOP, Lexeme, Output, labelled_tokens, tokenize
 from portal_wrapping.wrappers.weighing import field_cut
 from portal_wrapping.wrappers.windows import minimal_windows
@@ -37,6 +45,7 @@ class PaperTransducer:
     outputs: dict[str, tuple[Output, ...]]  # by label
     cuts: dict[str, Cut]  # by field
     conflicts: int = 0  # tokens of the samples that no context could label
+    deterministic: bool = True  # whether the prefix tree of the samples is
 
     @property
     def labels(self) -> set[str]:
@@ -116,7 +125,9 @@ def learn_paper(
             WindowRule(symbol, h, window) for h in sorted(induced.sets) for window in sorted(induced.sets[h])
         ]
     outputs = {name: outputs for outputs, name in names.items()}
-    return PaperTransducer(method, tuple(rules), outputs, {f: field_cut(pages, f) for f in fields}, conflicts)
+    cuts = {field: field_cut(pages, field) for field in fields}
+    deterministic = is_deterministic(prefix_tree(samples))
+    return PaperTransducer(method, tuple(rules), outputs, cuts, conflicts, deterministic)
 
 
 def _look_up(trie: _Trie, occurrence: Occurrence) -> str:

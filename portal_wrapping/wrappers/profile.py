@@ -32,6 +32,10 @@ class Profile:
     fields: dict[str, FieldProfile]
     template: str  # fingerprints of the texts around the records, and of their places
 
+    def __post_init__(self) -> None:
+        if not all(0 <= field.filled <= self.records for field in self.fields.values()):
+            raise ValueError("a field cannot be filled in fewer records than none, or more than all")
+
     def drift(self, page: Page, records: Sequence[Sequence[Mark]]) -> str | None:
         values = _values(records)
         reasons = (self._change(label, values[label], len(records)) for label in self.fields)

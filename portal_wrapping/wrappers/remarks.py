@@ -20,8 +20,15 @@ def review(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
     for sample, page in zip(samples, pages, strict=True):
         remarks = (*_contradictions(page, pages), *_differences(page, wrapper.mark(page.page)))
         yield from (f"{sample.name}: {remark}" for remark in remarks)
-    if isinstance(transducer := wrapper.transducer, PaperTransducer) and transducer.conflicts:
+    if isinstance(wrapper.transducer, PaperTransducer):
+        yield from _conflicts(wrapper.transducer)
+
+
+def _conflicts(transducer: PaperTransducer) -> Iterator[str]:
+    if transducer.conflicts:
         yield f"No {transducer.method} tells the label of {transducer.conflicts} tokens of the samples."
+    if transducer.method == "prefix" and not transducer.deterministic:
+        yield "The samples' prefix tree is not deterministic, so no longer prefix would help. A window may."
 
 
 def _differences(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import Literal
 from portal_wrapping.wrappers.context import PROBES, Probe
 from portal_wrapping.wrappers.cuts import Cut
 from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import WHOLE, Element, Page, Slot, squeeze
+from portal_wrapping.wrappers.page import RUNS, WHOLE, Element, Page, Slot, squeeze
 from portal_wrapping.wrappers.survey import Survey
 
 MARGIN = 50  # points between the threshold and the samples on either side of it
@@ -30,8 +30,10 @@ class Rule:
     def __post_init__(self) -> None:
         if unknown := self.points.keys() - PROBES.keys():
             raise ValueError(f"unknown clue {min(unknown)!r}")
-        if not all(name and kind for name, kind in self.sources):
+        if not all(name and (kind in (WHOLE, *RUNS) or kind.startswith("@")) for name, kind in self.sources):
             raise ValueError("a source needs a tag and a kind")
+        if any(echo.label != self.label for echo in self.echoes):
+            raise ValueError("an echo needs the label of its rule")
 
     def marks(self, survey: Survey, listing: bool) -> list[Mark]:
         scores = self._near_enough(survey, listing)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import accumulate, chain, islice, pairwise
+from operator import and_, attrgetter
 
 from portal_wrapping.wrappers.enumerations import enumerations, with_whole_enumerations
 from portal_wrapping.wrappers.labels import Record
@@ -21,6 +22,11 @@ class Shape:
     breaks: tuple[tuple[str, str], ...] = ()  # neighbours that were only seen in different records
     height: int = 0  # the fewest levels from a record's key up to an element with the next one's
     listing: bool = True  # whether the samples were lists, and not pages of one record
+
+    def __post_init__(self) -> None:
+        named = {*self.usual, *self.shared, *chain(*self.breaks), *([] if self.key is None else [self.key])}
+        if unknown := named - set(self.fields):
+            raise ValueError(f"{min(unknown)!r} is not among the fields")
 
     def group(self, page: Page, marks: Sequence[Mark]) -> list[list[Mark]]:
         marks = sorted(marks, key=lambda mark: page.position(mark.slot))
@@ -75,7 +81,8 @@ class Shape:
     def _singles(self, marks: Sequence[Mark], path: str) -> Counter[str]:
         """How often the labels occur that a record at this path has only once."""
         lists = tuple(f"{label}." for label in self.lists if label.startswith(path))
-        return Counter(mark.label for mark in marks if not f"{mark.label}.".startswith(lists))
+        counts = Counter(map(attrgetter("label"), marks))
+        return Counter({label: n for label, n in counts.items() if not f"{label}.".startswith(lists)})
 
     def _repeats(self, marks: Sequence[Mark]) -> bool:
         """Whether this page is a list, although every sample had one record."""
@@ -93,21 +100,26 @@ class Shape:
         return records
 
     def _parts(self, marks: Sequence[Mark], path: str) -> Iterator[list[Mark]]:
-        pending = [list(marks)] * bool(marks)
+        """Each part is cut where two neighbours meet nearest to the root."""
+        meetings = [len(lineage(common_ancestor(pair))) for pair in pairwise(m.slot.element for m in marks)]
+        pending = [(0, len(marks))] * bool(marks)
         while pending:
-            part = pending.pop()
+            start, end = pending.pop()
+            part = list(marks[start:end])
             counts = self._singles(part, path)
             if len(part) == 1 or self._has_one_key(part, counts) or max(counts.values(), default=2) == 1:
                 yield part
             else:
-                pending += reversed(_branches(part))
+                top = min(meetings[start : end - 1])
+                cuts = [at for at in range(start + 1, end) if meetings[at - 1] == top]
+                pending += reversed(list(pairwise([start, *cuts, end])))
 
     def _has_one_key(self, part: Sequence[Mark], counts: Counter[str]) -> bool:
         """Rivals for the key that lie closer together than two records ever did count as one."""
         if not self.key or not counts[self.key]:
             return False
         keys = [mark.slot.element for mark in part if mark.label == self.key]
-        return len(keys) == 1 or height(keys) < min(self.height, 3)
+        return len(keys) == 1 or _meet_below(keys, min(self.height, 3))
 
     def _continues(self, record: Sequence[Mark], part: Sequence[Mark], path: str) -> bool:
         if not path and (record[-1].label, part[0].label) in self.breaks:
@@ -121,15 +133,10 @@ def height(elements: Sequence[Element]) -> int:
     return max(lineage(element).index(top) for element in elements)
 
 
-def _branches(marks: Sequence[Mark]) -> list[list[Mark]]:
-    """The marks by the child of their common ancestor that holds them."""
-    top = common_ancestor(mark.slot.element for mark in marks)
-
-    def branch(numbered: tuple[int, Mark]) -> Element | int:
-        number, mark = numbered
-        return next((e for e in lineage(mark.slot.element) if e.getparent() is top), number)
-
-    return [[mark for _, mark in group] for _, group in groupby(enumerate(marks), branch)]
+def _meet_below(elements: Sequence[Element], levels: int) -> bool:
+    """Whether the elements' `height` is less than this, without a walk to the root."""
+    near = (set(islice(chain([element], element.iterancestors()), max(levels, 0))) for element in elements)
+    return all(accumulate(near, and_))
 
 
 def _fill(records: Sequence[list[Mark]], doubtful: Sequence[Mark]) -> None:

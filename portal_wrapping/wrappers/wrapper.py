@@ -19,6 +19,8 @@ from portal_wrapping.wrappers.shape import Shape
 
 FORMAT = 1
 
+_LARGEST_NUMBER = 10**9
+
 
 @dataclass(frozen=True)
 class Wrapper:
@@ -37,8 +39,13 @@ class Wrapper:
 
     def drift(self, html: str) -> str | None:
         """Why this result page suggests that the site has changed. None if it is normal or honestly empty."""
+        return self.read(html)[1]
+
+    def read(self, html: str) -> tuple[list[Record], str | None]:
+        """The answers of `apply` and `drift`, in one pass."""
         page = Page(html)
-        return self.profile.drift(page, self.mark(page))
+        records = self.mark(page)
+        return list(map(self.shape.nest, records)), self.profile.drift(page, records)
 
     def mark(self, page: Page) -> list[list[Mark]]:
         return self.shape.group(page, self.transducer.marks(page, self.shape.listing))
@@ -64,7 +71,10 @@ class Wrapper:
     @staticmethod
     def from_json(text: str) -> "Wrapper":
         try:
-            content = json.loads(text)
+            content = json.loads(
+                text, parse_int=_whole_number, parse_float=_fraction, parse_constant=_fraction
+            )
+            json.dumps(content, ensure_ascii=False).encode()  # an escape may stand for no character
         except (ValueError, RecursionError) as error:
             raise WrapperError(f"This is not a wrapper, which is JSON: {error}.") from error
         if not isinstance(content, dict) or "format" not in content:
@@ -79,7 +89,18 @@ class Wrapper:
             raise WrapperError(f"The wrapper is damaged at {place}: {first['msg']}.") from error
         if not wrapper.transducer.labels == set(wrapper.fields) == set(wrapper.profile.fields):
             raise WrapperError("The wrapper is damaged: its rules and its fields have different names.")
+        check_labels(wrapper.fields)
         return wrapper
+
+
+def _whole_number(text: str) -> int:
+    return int(_fraction(text))
+
+
+def _fraction(text: str) -> float:
+    if not abs(number := float(text)) <= _LARGEST_NUMBER:
+        raise ValueError(f"the number {text[:20]} is out of range")
+    return number
 
 
 @cache

@@ -225,7 +225,8 @@ def test_swapped_labels_are_remarked_on():
 
 def test_a_prefix_conflict_is_reported_and_a_window_settles_it():
     samples = [Sample("<hr>Ada<p>", [{"author": "Ada"}]), Sample("<hr>Tides<hr>", [{"title": "Tides"}])]
-    assert "No prefix tells the label of 2 tokens of the samples." in review(
-        induce(samples, "prefix"), samples
-    )
+    assert list(review(induce(samples, "prefix"), samples))[-2:] == [
+        "No prefix tells the label of 2 tokens of the samples.",
+        "The samples' prefix tree is not deterministic, so no longer prefix would help. A window may.",
+    ]
     assert list(review(induce(samples, "window"), samples)) == []

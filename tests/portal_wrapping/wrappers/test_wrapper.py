@@ -5,8 +5,8 @@ import json
 import pytest
 
 from portal_wrapping.wrappers import Sample, Wrapper, WrapperError, induce, induce_unlabelled
-from portal_wrapping.wrappers.page import MAX_CHARACTERS, MAX_PAGES, MAX_TAGS
-from tests.portal_wrapping.wrappers.sites import book, sample
+from portal_wrapping.wrappers.parsing import MAX_CHARACTERS, MAX_PAGES, MAX_TAGS
+from tests.portal_wrapping.wrappers.sites import book, items, page, records, sample
 
 
 @pytest.fixture(scope="module", params=["context", "prefix", "window"])
@@ -50,7 +50,12 @@ def test_wrong_names_are_refused(wrapper, names, message):
         (lambda _: '{"records": []}', "no format number"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "has format 2; this version reads 1"),
         (lambda text: text.replace('"fields"', '"felds"', 1), "damaged at shape.fields"),
-        (lambda text: text.replace('"title"', '"name"', 1), "different names"),
+        (lambda text: text.replace('"title"', '"name"', 1), "'title' is not among the fields"),
+        (lambda text: text.replace('"title": {', '"name": {'), "different names"),
+        (lambda text: text.replace('"records": 12', '"records": -2'), "damaged at profile"),
+        (lambda text: text.replace('"longest": ', f'"longest": {"9" * 400}'), "out of range"),
+        (lambda text: text.replace('"title"', r'"\ud800"'), "not a wrapper"),
+        (lambda text: text.replace('"title"', f'"{"a." * 2000}a"'), "nest 8 deep"),
     ],
 )
 def test_a_damaged_wrapper_is_refused(wrapper, change, message):
@@ -78,3 +83,17 @@ def test_records_below_many_unclosed_tags_and_after_the_end_are_read():
     wrapper = induce([shown])
     assert wrapper.apply(shown.html.replace("<body>", "<body>" + "<div>" * 500)) == shown.records
     assert wrapper.apply(shown.html.replace("</form>", "</form></body></html>")) == shown.records
+
+
+def test_records_that_each_lie_inside_the_one_before_are_told_apart():
+    """Unclosed tags nest them. Grouping them once took minutes."""
+    shown = records(1, 900)
+    wrapper = induce([sample("cards", 2)])
+    nested = items("cards", shown).replace("</div></div>", "</div>")
+    assert wrapper.apply(page(nested)) == shown
+
+
+def test_read_gives_the_records_and_the_drift(wrapper):
+    shown = sample("list", 1)
+    assert wrapper.read(shown.html) == (shown.records, None)
+    assert wrapper.read(sample("table", 1).html)[1]

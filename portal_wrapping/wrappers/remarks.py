@@ -7,18 +7,20 @@ from portal_wrapping.wrappers.context import Clue
 from portal_wrapping.wrappers.induction import mark_samples
 from portal_wrapping.wrappers.labels import Sample
 from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import squeeze
+from portal_wrapping.wrappers.page import Slot, common_ancestor, lineage, squeeze
 from portal_wrapping.wrappers.paper import PaperTransducer
 from portal_wrapping.wrappers.wrapper import Wrapper
 
-_POSITION = ("path is", "element is", "parent is", "element is number", "parent is number", "runs")
+_MARKUP = ("path is", "element is", "parent is", "element is number", "runs")
+_POSITION = (*_MARKUP, "parent is number")
 
 
 def review(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
     """Remarks on partly labelled pages, on samples that contradict each other, and on values not learned."""
     pages = mark_samples(samples)
     for sample, page in zip(samples, pages, strict=True):
-        remarks = (*_contradictions(page, pages), *_differences(page, wrapper.mark(page.page)))
+        found = wrapper.mark(page.page)
+        remarks = (*_contradictions(page, pages), *_omissions(page, found), *_differences(page, found))
         yield from (f"{sample.name}: {remark}" for remark in remarks)
     if isinstance(wrapper.transducer, PaperTransducer):
         yield from _conflicts(wrapper.transducer)
@@ -42,6 +44,23 @@ def _differences(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[
         yield f"the wrapper does not give the {label} {first!r}{more}. Do other labels contradict it?"
     if len(found) > len(page.records):
         yield f"the labels hold {len(page.records)} of the {len(found)} records that the wrapper finds."
+
+
+def _omissions(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
+    """A value that one record's labels lack is a counterexample, and may cost other records theirs."""
+    marked = {mark.slot for record in (*page.records, *found) for mark in record}
+    for label, like in {mark.label: mark for mark in page.marks()}.items():
+        lacking = (record for record in page.records if all(mark.label != label for mark in record))
+        items = {common_ancestor(mark.slot.element for mark in record) for record in lacking}
+        for slot in page.page.slots([like.slot.source]) if items else ():
+            is_inside = slot not in marked and not items.isdisjoint(lineage(slot.element))
+            if is_inside and _markup(page, slot) == _markup(page, like.slot):
+                yield f"{slot.text()[:60]!r} looks like the {label} of a record that has none. Label it too?"
+                break
+
+
+def _markup(page: MarkedPage, slot: Slot) -> frozenset[Clue]:
+    return frozenset(clue for clue in page.context.clues(slot) if clue[0] in _MARKUP)
 
 
 def _contradictions(page: MarkedPage, pages: Sequence[MarkedPage]) -> Iterator[str]:

@@ -230,3 +230,12 @@ def test_a_prefix_conflict_is_reported_and_a_window_settles_it():
         "The samples' prefix tree is not deterministic, so no longer prefix would help. A window may.",
     ]
     assert list(review(induce(samples, "window"), samples)) == []
+
+
+def test_a_value_that_one_record_leaves_out_is_remarked_on():
+    html = "<li><b>Owl</b><u>1990</u><i>12</i><li><b>Jay</b><u>1985</u><i>7</i><li><b>Tit</b><u>2001</u>"
+    owl, jay, tit = ({"name": n, "year": y} for n, y in [("Owl", 1990), ("Jay", 1985), ("Tit", 2001)])
+    gap = [Sample(html, [owl, jay | {"price": 7}, tit])]
+    whole = [Sample(html, [owl | {"price": 12}, jay | {"price": 7}, tit])]
+    assert next(review(induce(gap), gap)).startswith("the page: '12' looks like the price of a record")
+    assert list(review(induce(whole), whole)) == []

@@ -30,6 +30,7 @@ from portal_wrapping.wrappers.page import squeeze
 SIZES = (1, 3, 5)
 KINDS = ("list", "detail", "portal")
 SPLITS = int(os.environ.get("SPLITS", "1"))
+_CONTROL = Sample("<ul><li>Owl</li></ul>", [{"name": "Owl"}])
 
 Sites = dict[tuple[str, str], list[Sample]]
 Extractor = Callable[[str], Sequence[Record]]
@@ -157,6 +158,8 @@ def print_row(cells: Iterable[str]) -> None:
 
 
 def accuracy(sites: Sites) -> None:
+    if not learn_autoscraper([_CONTROL])(_CONTROL.html)[0]:
+        sys.exit("autoscraper finds nothing with this Beautiful Soup. Install the group `benchmarks` again.")
     print_row(["Method", "Lists", "Detail pages", "Portals", "Learning (slowest)", "Applying", "Speed"])
     print_row(["---"] * 7)
     found = tallies(sites)
@@ -191,6 +194,7 @@ def main() -> None:
         print("Skipped: set BINGO_TEST_DATA to the folder with the labelled pages.")
         return
     sites = read_sites(Path(os.environ["BINGO_TEST_DATA"]))
+    gc.freeze()  # the pages stay, so no collection need look at them
     for part in (accuracy, table1):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part(sites)

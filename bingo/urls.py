@@ -10,6 +10,14 @@ from w3lib.url import canonicalize_url, safe_download_url
 LONGEST_URL = 2000
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f]*:[0-9a-f:.]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+# Most URLs are so plain that there is nothing to normalize, which is far quicker to find out.
+_NAME = r"[\w~-][\w.~-]*+"
+_PLAIN_PATH = re.compile(rf"/?{_NAME}(?:/{_NAME})*+/?", re.ASCII)
+_PLAIN = re.compile(
+    rf"(?P<site>https?://[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}}){{0,2}}(?:\.[a-z0-9-]{{1,40}})?"
+    rf"(?::[1-9]\d{{3}}|:[1-5]\d{{4}})?)(?=/)(?:/{_NAME})*+/?",
+    re.ASCII,
+)
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)(?=/)", re.IGNORECASE)
 _PASSING_PARAMETER = re.compile(
     r"(?:utm_[a-z]+|gclid|fbclid|msclkid|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*"
@@ -24,8 +32,12 @@ def is_web(address: str) -> bool:
 
 def resolve(base: str, reference: str) -> str | None:
     """Where a link leads, or None if that is not a page of the web."""
+    reference = reference.strip()
     try:
-        return normalize(urljoin(base, reference.strip()))
+        if _PLAIN_PATH.fullmatch(reference) and (plain := _PLAIN.fullmatch(base)):
+            folder = plain["site"] if reference[0] == "/" else base[: base.rfind("/") + 1]
+            return normalize(folder + reference)
+        return normalize(reference if _PLAIN.fullmatch(reference) else urljoin(base, reference))
     except ValueError:
         return None
 
@@ -36,6 +48,8 @@ def normalize(address: str) -> str | None:
 
     Session ids and the marks of campaigns go too, or each visit would find every page anew.
     """
+    if len(address) <= LONGEST_URL and _PLAIN.fullmatch(address):
+        return address
     try:
         parts = urlsplit(safe_download_url(address)) if is_web(address) else None
         if parts is None or not parts.hostname or not _HOST.fullmatch(parts.hostname):
@@ -55,11 +69,13 @@ def host_of(url: str) -> str:
     return url.split("/", 3)[2] if is_web(url) else ""
 
 
-def host_matches(url: str, pattern: str) -> bool:
-    """A pattern covers its subdomains, and every port unless it names one."""
-    parts, wanted = urlsplit(url), urlsplit(f"//{pattern}")
-    port = parts.port or _DEFAULT_PORTS.get(parts.scheme)
-    return f".{parts.hostname}".endswith(f".{wanted.hostname}") and wanted.port in (None, port)
+def host_patterns(url: str) -> set[str]:
+    """All that cover a normalized URL: its host and each domain above, with its port and without."""
+    host = host_of(url)
+    name, _, port = host.rpartition(":") if host.rpartition(":")[2].isdecimal() and ":" in host else (host, "", "")
+    labels = name.split(".")
+    domains = [".".join(labels[at:]) for at in range(len(labels))]
+    return {*domains, *(f"{domain}:{port or _DEFAULT_PORTS.get(url.partition(':')[0])}" for domain in domains)}
 
 
 def fits(url: str, pattern: str) -> bool:
@@ -84,4 +100,4 @@ def key(text: str) -> int:
 @lru_cache(maxsize=50_000)
 def url_key(url: str) -> int:
     """The same for URLs that differ only in escapes or in the order of their parameters."""
-    return key(canonicalize_url(url) if is_web(url) else url)
+    return key(url if _PLAIN.fullmatch(url) or not is_web(url) else canonicalize_url(url))

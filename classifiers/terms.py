@@ -5,6 +5,7 @@ import re
 import threading
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
 
 import Stemmer
@@ -18,14 +19,36 @@ WORD = re.compile(r"[^\W_]+")
 LONGEST_WORD = 60
 SHORTEST_PART = 5
 
+_KEPT_WORDS = 200_000
+_SEPARATED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
 _LEAD_TERMS = 60  # a page says what it is about in its title and its first lines
 _LEAD_WEIGHT = 2.0
 _FEWEST_WORDS_TO_TELL = 60
 _LEAST_STOPWORD_SHARE = 0.04  # prose has about 0.25, without the shortest, which many languages share
 
 
+@lru_cache(maxsize=1000)
+def _weight(count: int) -> float:
+    return 1 + math.log(count)
+
+
 def words(text: str) -> list[str]:
     return WORD.findall(unicodedata.normalize("NFKC", text).replace("\N{SOFT HYPHEN}", "").casefold())
+
+
+class _Memo(dict[bytes, str]):
+    """Quicker than `lru_cache`. It starts anew when it is full."""
+
+    def __init__(self, compute: Callable[[bytes], str]) -> None:
+        self._compute = compute
+
+    def __missing__(self, piece: bytes) -> str:
+        if len(self) > _KEPT_WORDS:
+            self.clear()
+        found = self._compute(piece)
+        if len(piece) <= LONGEST_WORD:
+            self[piece] = found
+        return found
 
 
 class Analyzer:
@@ -35,9 +58,11 @@ class Analyzer:
         self.language = language
         self.has_compounds = language == "german"
         self._stopwords = STOPWORDS[language]
+        self._telling_stopwords = {word.encode() for word in self._stopwords if len(word) > 2}
         self._stemmer = Stemmer.Stemmer(language, 0)
         self._stemming = threading.Lock()  # a stemmer has state
-        self.term = lru_cache(maxsize=200_000)(self._term)
+        self.term = lru_cache(maxsize=_KEPT_WORDS // 4)(self._term)
+        self._terms_of = _Memo(self._piece).__getitem__
 
     def _term(self, word: str) -> str:
         """The term of a lower-case word; empty where it has none."""
@@ -45,14 +70,22 @@ class Analyzer:
             return ""
         with self._stemming:
             stem = self._stemmer.stemWord(word)
+        if stem.isascii():
+            return str(stem)
         return "".join(c for c in unicodedata.normalize("NFKD", stem) if not unicodedata.combining(c))
 
     def terms(self, text: str) -> list[str]:
-        return list(filter(None, map(self.term, words(text))))
+        """The same as the terms of its `words`, but each piece between ASCII's separators is analyzed once."""
+        pieces = text.encode(errors="replace").translate(_SEPARATED).split()
+        return " ".join(map(self._terms_of, pieces)).split()
+
+    def _piece(self, piece: bytes) -> str:
+        return " ".join(map(self.term, words(piece.decode())))
 
     def bag(self, title: str, text: str) -> Bag:
         terms = self.terms(f"{title}\n{text}")
-        bag = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
+        counts = Counter(terms)
+        bag = dict(zip(counts, map(_weight, counts.values()), strict=True))
         for term in set(terms[:_LEAD_TERMS]):
             bag[term] += _LEAD_WEIGHT
         return bag
@@ -68,6 +101,6 @@ class Analyzer:
         return {self.term(word): word for word, _ in reversed(Counter(words(text)).most_common())}
 
     def is_foreign(self, text: str) -> bool:
-        sample = words(text[:5000])
-        share = sum(word in self._stopwords for word in sample if len(word) > 2) / max(len(sample), 1)
+        sample = text[:5000].lower().encode(errors="replace").translate(_SEPARATED).split()
+        share = sum(map(self._telling_stopwords.__contains__, sample)) / max(len(sample), 1)
         return len(sample) >= _FEWEST_WORDS_TO_TELL and share < _LEAST_STOPWORD_SHARE

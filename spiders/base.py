@@ -1,6 +1,7 @@
 """What bingo's spiders share: a project, its gates, and one job to see through."""
 
 import asyncio
+import gc
 import os
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -15,6 +16,8 @@ from bingo.crawl.budget import Budget
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
 from bingo.project import Project
+
+_OBJECTS_A_COLLECTION = 50_000
 
 
 class ProjectSpider(Spider):
@@ -42,6 +45,9 @@ class ProjectSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         threadpool_limits(1)  # on matrices this small, further threads only spin
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the copy that SciPy has yet to load
+        gc.freeze()  # spares the collector all that the imports made
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         self.ending = asyncio.ensure_future(self.work())
         try:
             await self.ending

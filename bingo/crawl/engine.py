@@ -1,7 +1,6 @@
 """Running Scrapy from a command. Twisted's reactor cannot restart, so a process does this once."""
 
 import asyncio
-import gc
 import logging
 import signal
 from collections.abc import Awaitable, Callable
@@ -49,7 +48,6 @@ def run_spider(name: str, **arguments: Any) -> Any:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_event_loop().add_signal_handler(number, stop, number)
-    gc.freeze()  # spares the collector all that the imports made
     task = process.crawl(crawler, **arguments)
     try:
         process.start(install_signal_handlers=False)

@@ -16,6 +16,7 @@ from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
 from classifiers.neighbourhood import Neighbourhood
 
 WINDOW = 6000  # places taken from the store at a time
+LARGEST_BATCH = 100
 _RECENT_PAGES = 1500
 _MOST_LINKS = 300_000
 _WORTH_WAITING = 0.5  # a resting host is waited for if the ready ones offer less than this share of its best
@@ -74,7 +75,7 @@ class Frontier:
     def batch(self) -> int:
         """How many pages may be fetched on one ranking, so that ranking costs each page about the same."""
         cells = self._graph.size + len(self._places) * len(self._topics)
-        return int(np.clip(cells // 2500, 4, 200))
+        return min(max(cells // 2500, 4), LARGEST_BATCH)
 
     def absorb(
         self,
@@ -85,7 +86,8 @@ class Frontier:
     ) -> None:
         """Take in a batch: how each visit turned out, the new links, and `more` places that have none."""
         self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
-        self._graph.add_links(discovery.citations)
+        wanted = {id_ for id_, place in discovery.targets.items() if place.state in links.TELLING}
+        self._graph.add_links([link for link in discovery.citations if link.target in wanted])
         self._admit(db, [*discovery.targets.values(), *more])
         for id_ in confidences:
             self._places.pop(id_, None)  # reached through a redirect

@@ -35,7 +35,10 @@ class Plan:
             min(self.budget // 4, 2000) if self.settings.strategy == "paper" else min(self.budget // 10, 200)
         )
 
+    def interval(self, pages: int) -> int:
+        """How many more pages are fetched before the next round.
 
-def interval(pages: int) -> int:
-    """How many more pages are fetched before the next round. Rounds thin out as the model settles."""
-    return min(max(_FIRST_ROUND, int(_GROWTH * pages)), _LONGEST_INTERVAL)
+        Rounds thin out as the model settles, and where a few poor choices would cost little of the budget.
+        """
+        affordable = min(self.budget // 5, 4 * pages)
+        return min(max(_FIRST_ROUND, int(_GROWTH * pages), affordable), _LONGEST_INTERVAL)

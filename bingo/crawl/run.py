@@ -9,7 +9,7 @@ from bingo.crawl import seeds
 from bingo.crawl.archive import Archive
 from bingo.crawl.attendance import Attendance
 from bingo.crawl.budget import Lane
-from bingo.crawl.phases import Plan, interval
+from bingo.crawl.phases import Plan
 from bingo.crawl.progress import Outcome, Progress
 from bingo.crawl.surface import Surface
 from bingo.crawl.visits import Visit
@@ -65,7 +65,7 @@ class Crawl:
         ):
             return None
         place = self.surface.next_place()
-        if self.surface.is_due:
+        if place is None and (self.surface.is_due or not self.surface.is_fetching):
             self._changed.set()
         return place
 
@@ -76,7 +76,7 @@ class Crawl:
     def arrive(self, visit: Visit) -> None:
         assert self.surface
         self.surface.arrive(visit)
-        self._changed.set()
+        self._wake()
 
     def _prepare(self) -> None:
         settings = self.project.settings.without_secrets()
@@ -100,7 +100,7 @@ class Crawl:
         self._run.phase = seeding.filer.version.phase
         with self.project.store.transaction() as db:
             unlearned = documents.count(db) - seeding.filer.version.pages
-        self._next_round = max(interval(seeding.filer.version.pages) - unlearned, 0)
+        self._next_round = max(plan.interval(seeding.filer.version.pages) - unlearned, 0)
         surface = self.surface = Surface(
             self.web, self._run.id, seeding.filer, plan.reach(self._run.phase), forms.meet
         )
@@ -131,7 +131,7 @@ class Crawl:
         if self._round and self._round.done():
             filer, self._round = self._round.result(), None
             self._run.phase = filer.version.phase
-            self._next_round = surface.pages + interval(filer.version.pages)
+            self._next_round = surface.pages + plan.interval(filer.version.pages)
             surface.refocus(filer, plan.reach(self._run.phase))
             deep.refocus(filer)
         learned = self._run.phase is Phase.LEARNING and (

@@ -1,6 +1,7 @@
 """Scrapy's settings, for `bingo crawl` and `scrapy crawl` alike. A project's own are in `bingo.toml`."""
 
 from scrapy.downloadermiddlewares import cookies
+from scrapy.settings import default_settings
 from tldextract import TLDExtract
 
 BOT_NAME = "bingo"
@@ -13,17 +14,16 @@ CONCURRENT_REQUESTS_PER_DOMAIN = 64  # the gates allow one for each host
 REACTOR_THREADPOOL_MAXSIZE = 32  # for looking up names
 DNS_TIMEOUT = 20
 
+# Of Scrapy's middlewares, only three serve us. Its robots.txt gate lets requests pass while the rules are
+# loading, a proxy from the environment would go round the address guard, and our frontier does the retrying.
+_SERVING = ("RedirectMiddleware", "CookiesMiddleware", "HttpCompressionMiddleware")
 DOWNLOADER_MIDDLEWARES = {
+    **{name: None for name in default_settings.DOWNLOADER_MIDDLEWARES_BASE if not name.endswith(_SERVING)},
     "bingo.crawl.gates.Gates": 950,
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
 }
-ROBOTSTXT_OBEY = False  # Scrapy's gate lets requests pass while robots.txt is loading; ours does not
-RETRY_ENABLED = False  # the frontier tries again in a later run
-METAREFRESH_ENABLED = False  # a refresh is a link
+SPIDER_MIDDLEWARES = dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)
 REDIRECT_MAX_TIMES = 100  # the gates end a chain sooner
-HTTPERROR_ALLOW_ALL = True
-HTTPPROXY_ENABLED = False  # a proxy from the environment would go round the address guard
+WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_HANDLERS = dict.fromkeys(["data", "file", "ftp", "s3"])
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_WARNSIZE = 0

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from bingo.crawl.frontier import Frontier, strategy_of
+from bingo.crawl.frontier import LARGEST_BATCH, Frontier, strategy_of
 from bingo.crawl.intake import Intake
 from bingo.crawl.recording import Finding, follow
 from bingo.crawl.replies import FetchError
@@ -54,7 +54,12 @@ class Surface:
         overdue = time.monotonic() - self._committed_at > _COMMIT_SECONDS
         if overdue or not self._frontier or len(self._refused) == _MOST_REFUSED:
             return bool(self._pending or self._refused)
-        return len(self._pending) >= self._frontier.batch
+        return len(self._pending) >= max(self._frontier.batch, self._affordable)
+
+    @property
+    def _affordable(self) -> int:
+        """Where so many pages are a trifle of the budget, they need not be chosen one by one."""
+        return min(self._web.budget.limit // 40, self.pages // 3, LARGEST_BATCH)
 
     def next_place(self) -> Place | None:
         if self.is_due or len(self._away) >= self._web.budget.left:

@@ -62,6 +62,7 @@ class Web:
     def _headers(self) -> dict[str, str]:
         return {
             "User-Agent": f"{self.agent} (+{self._settings.contact})",
+            "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
             "Accept-Language": "de, en;q=0.5" if self.project.settings.language == "german" else "en",
         }
 

@@ -2,7 +2,6 @@
 
 import mimetypes
 import re
-from urllib.parse import urlsplit
 
 from bingo.documents.document import Document, Link, UnreadableError
 from bingo.documents.html import read_html
@@ -25,7 +24,7 @@ _TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
 
 def may_be_readable(url: str) -> bool:
     """False where the name alone shows that a request would be wasted."""
-    return not _NEVER_TEXT.search(urlsplit(url).path)
+    return not _NEVER_TEXT.search(url.partition("?")[0].split("/", 3)[-1][-6:])
 
 
 def is_pdf(data: bytes) -> bool:

@@ -48,18 +48,18 @@ class Discovery:
             registry.register(self._web.project, await _declared(self._web, url, page))
 
     def _meet(self, page: Document) -> bool:
-        if page.tree is None:
+        if page.outline is None:
             return False
         host = host_of(page.url)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
             self._portals.clear()
         found = []
-        if self._is_new(host, fingerprints(page.tree)) and len(self._portals.get(host, ())) < _MOST_A_HOST:
+        if self._is_new(host, fingerprints(page.outline)) and len(self._portals.get(host, ())) < _MOST_A_HOST:
             found = registry.register(self._web.project, offers(page))
             self._portals.setdefault(host, set()).update(portal.id for portal in found)
         if not self._portals.get(host):
-            for url in description_links(page.tree, page.url)[:1]:
+            for url in description_links(page.outline, page.url)[:1]:
                 if self._is_new(host, ["description"]):
                     self.descriptions.append((url, page.url))
         return bool(found)

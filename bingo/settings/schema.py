@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections import Counter
+from functools import cached_property
 from importlib.metadata import entry_points
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
@@ -13,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from bingo.settings.hosts import HostSettings
 from bingo.settings.site import SiteSettings
 from bingo.settings.table import Table
-from bingo.urls import fits, host_matches, host_of, is_web, normalize
+from bingo.urls import fits, host_of, host_patterns, is_web, normalize
 from classifiers.tree import TopicTree
 
 LONGEST_PATH = 500
@@ -115,9 +116,13 @@ class CrawlSettings(Table):
     revisit_share: float = Field(0.2, ge=0, le=1)
     warc: str | None = None
 
+    @cached_property
+    def _allowed(self) -> frozenset[str]:
+        return frozenset(self.allowed_hosts)
+
     def host_refusal(self, url: str) -> str | None:
         """Why nothing may be requested from a URL's host, if that is so."""
-        if self.allowed_hosts and not any(host_matches(url, host) for host in self.allowed_hosts):
+        if self.allowed_hosts and self._allowed.isdisjoint(host_patterns(url)):
             return "its host is not in crawl.allowed_hosts"
         return None
 

@@ -4,9 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 
 from sqlalchemy import Connection, func, select
 
+from bingo.store.frontier import State
 from bingo.store.statements import chunks, select_in, upsert
 from bingo.store.tables import links, urls
 from classifiers.citation import Citation
+
+TELLING = (State.QUEUED, State.FETCHED, State.REDIRECTED)  # targets that links can tell or teach anything of
 
 
 def add(db: Connection, citations: Iterable[Citation]) -> None:
@@ -24,6 +27,7 @@ def forget(db: Connection, sources: Collection[int]) -> None:
 
 def leaving(db: Connection, sources: Collection[int]) -> list[Citation]:
     query = select(links, urls.c.url).join(urls, urls.c.id == links.c.target_id)
+    query = query.where(urls.c.state.concat("").in_(TELLING))  # as an expression, it tempts no index
     return [Citation(*row) for row in select_in(db, query, links.c.source_id, sources)]
 
 

@@ -1,8 +1,12 @@
+import re
+from unittest import mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bingo.urls import host_matches, normalize, resolve, url_key
+from bingo import urls
+from bingo.urls import fits, host_patterns, normalize, resolve, url_key
 
 
 @pytest.mark.parametrize(
@@ -36,11 +40,12 @@ def test_a_key_ignores_the_order_of_parameters_but_not_case():
         ("https://badexample.org/", "example.org", False),
         ("https://example.org.example.net/", "example.org", False),
         ("https://example.org/", "example.org:443", True),
+        ("http://[::1]/", "[::1]:80", True),
         ("http://127.0.0.1:8001/", "127.0.0.1:8000", False),
     ],
 )
 def test_an_allowed_host_covers_its_subdomains(url, pattern, matches):
-    assert host_matches(url, pattern) is matches
+    assert (pattern in host_patterns(url)) is matches
 
 
 @given(st.sampled_from(["http://", "https://h/", "http://h/?", ""]), st.text())
@@ -48,3 +53,24 @@ def test_normalizing_twice_changes_nothing(start, rest):
     if url := normalize(start + rest):
         assert url.isascii()
         assert url_key(normalize(url)) == url_key(url)
+
+
+PIECES = st.lists(st.sampled_from("a B 1 . .. / / - _ ~ : ? # %41 é 443 8000".split()), max_size=7).map("".join)
+
+
+@given(st.sampled_from(["http://h", "https://a.b", "https://h:8000/"]), PIECES, PIECES)
+def test_the_short_cut_for_plain_urls_changes_no_answer(site, rest, reference):
+    def answers():
+        normalize.cache_clear()
+        url_key.cache_clear()
+        url = resolve(normalize(site + rest) or site, reference)
+        return url, url and url_key(url)
+
+    quick = answers()
+    with mock.patch.object(urls, "_PLAIN", re.compile("(?!)")):
+        assert answers() == quick
+
+
+@given(st.text("ab/", max_size=8), st.text("ab/*", max_size=6))
+def test_a_star_stands_for_any_text(url, pattern):
+    assert fits(url, pattern) == bool(re.fullmatch(pattern.replace("*", ".*"), url))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.terms import Analyzer
+from classifiers.terms import Analyzer, words
 
 ENGLISH, GERMAN = Analyzer("english"), Analyzer("german")
 
@@ -48,3 +48,9 @@ def test_prose_in_another_language_is_recognised():
 @given(st.text(), st.sampled_from([ENGLISH, GERMAN]))
 def test_no_term_can_be_taken_for_the_syntax_of_a_query(text, analyzer):
     assert all(term.isalnum() for term in analyzer.terms(text))
+
+
+@given(st.text("aB1 _-'\u2019\u2014é\u0301\u00adßﬁ\n", max_size=12))
+def test_the_terms_of_a_text_are_those_of_its_words(text):
+    analyzer = Analyzer("german")
+    assert analyzer.terms(text) == " ".join(map(analyzer.term, words(text))).split()

@@ -17,7 +17,7 @@ from classifiers.terms import Analyzer, Bag
 if TYPE_CHECKING:
     from ontology import WordNet
 
-_CLASSIFIED_CHARACTERS = 60_000
+_CLASSIFIED_CHARACTERS = 30_000
 _CACHED_BAGS = 1500  # enough for the pages of one retraining
 
 

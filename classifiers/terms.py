@@ -101,6 +101,6 @@ class Analyzer:
         return {self.term(word): word for word, _ in reversed(Counter(words(text)).most_common())}
 
     def is_foreign(self, text: str) -> bool:
-        sample = text[:5000].lower().encode(errors="replace").translate(_SEPARATED).split()
+        sample = text[:2500].lower().encode(errors="replace").translate(_SEPARATED).split()
         share = sum(map(self._telling_stopwords.__contains__, sample)) / max(len(sample), 1)
         return len(sample) >= _FEWEST_WORDS_TO_TELL and share < _LEAST_STOPWORD_SHARE

@@ -49,6 +49,8 @@ def _is_twin(page: Stored, hashes: shingles.Shingles, other: Stored) -> bool:
         return False
     if page.text == other.text:
         return True
+    if min(len(page.text), len(other.text)) < _ALIKE_IF_CANONICAL * max(len(page.text), len(other.text)):
+        return False  # shingles see only the beginning
     if page.canonical_id == other.id or other.canonical_id == page.id:
         return shingles.resemblance(hashes, shingles.shingles(other.text)) >= _ALIKE_IF_CANONICAL
     shorter, longer = sorted((set(words(page.title)), set(words(other.title))), key=len)

@@ -1,9 +1,10 @@
 """The best part of the stored frontier, held in memory and ranked again after each batch."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 
 import numpy as np
 
+from bingo.crawl.ranking import Ranking
 from bingo.crawl.recording import Discovery
 from bingo.crawl.traps import Shape, Traps, shape_of
 from bingo.filing import Filer
@@ -11,7 +12,6 @@ from bingo.learning.embeddings import embedder
 from bingo.project import Project
 from bingo.store import Db, documents, frontier, links
 from bingo.store.frontier import Place, Reach, State
-from classifiers.features import Mask
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
 from classifiers.neighbourhood import Neighbourhood
 
@@ -19,7 +19,6 @@ WINDOW = 6000  # places taken from the store at a time
 LARGEST_BATCH = 100
 _RECENT_PAGES = 1500
 _MOST_LINKS = 300_000
-_WORTH_WAITING = 0.5  # a resting host is waited for if the ready ones offer less than this share of its best
 
 
 def strategy_of(project: Project) -> Strategy:
@@ -105,44 +104,33 @@ class Frontier:
 
     def drop(self, host: str) -> None:
         """Leave a host's places to a later window."""
-        self._priorities[self._on([host])] = -1
+        self._ranking.drop(host)
         self._places = {id_: place for id_, place in self._places.items() if place.host != host}
 
     def _rank(self) -> None:
         self._ranked = list(self._places.values())
         depths, tunnels = [p.depth for p in self._ranked], [p.tunnel for p in self._ranked]
         priorities = self._strategy.priorities(self._graph, Candidates(list(self._places), depths, tunnels))
-        self._best_topic = priorities.argmax(axis=1)
         shapes = [self._shapes[id_] for id_ in self._places]
         trust = {shape: self._traps.trust(shape) for shape in set(shapes)}
-        self._priorities = priorities.max(axis=1) * np.array([trust[shape] for shape in shapes])
-        self._host_numbers: dict[str, int] = {}
-        numbers = self._host_numbers
-        self._hosts = np.array([numbers.setdefault(p.host, len(numbers)) for p in self._ranked], int)
+        factors = np.array([trust[shape] for shape in shapes])
+        hosts = [place.host for place in self._ranked]
+        self._ranking = Ranking(priorities.max(axis=1) * factors, priorities.argmax(axis=1), hosts)
 
-    def pop(self, busy: Collection[str], slow: Collection[str]) -> Place | None:
+    def pop(self, busy: Set[str], slow: Set[str], requests_left: int) -> Place | None:
         """The best place on a ready host. Busy hosts are worth a wait, unless they are also slow."""
-        if not self._places:
+        if not self._places or self._ranking.hosts <= busy:
             return None
-        worth = self._priorities * self._strategy.urgency(len(self._topics))[self._best_topic]
-        worth[self._on(slow)] = -1
-        ready = np.where(self._on(busy), -1, worth)
-        position = int(ready.argmax())
-        if ready[position] < max(_WORTH_WAITING * worth.max(), 0):
+        position = self._ranking.take(self._strategy.urgency(len(self._topics)), busy, slow, requests_left)
+        if position is None:
             return None
         place = self._ranked[position]
-        self._priorities[position] = -1
-        self._strategy.chose(place.id, position, int(self._best_topic[position]))
+        self._strategy.chose(place.id, position, int(self._ranking.topics[position]))
         self._taken.add(place.id)
         return self._places.pop(place.id)
 
-    def _on(self, hosts: Collection[str]) -> Mask:
-        named = np.zeros(len(self._host_numbers), bool)
-        named[[self._host_numbers[host] for host in hosts if host in self._host_numbers]] = True
-        return np.asarray(named[self._hosts])
-
     def save(self) -> None:
         """Store the priorities, by which the next window is chosen."""
-        ranking = zip(self._ranked, self._best_topic.tolist(), self._priorities.tolist(), strict=True)
-        with self._filer.project.store.transaction() as db:
-            frontier.rank(db, {place.id: (self._topics[t], p) for place, t, p in ranking if p >= 0})
+        ranking = zip(self._ranked, self._ranking.topics.tolist(), self._ranking.priorities.tolist(), strict=True)
+        waiting = {place.id: (self._topics[t], p) for place, t, p in ranking if place.id in self._places}
+        self._filer.project.store.insist(lambda db: frontier.rank(db, waiting))

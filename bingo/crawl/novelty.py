@@ -9,7 +9,7 @@ from bingo.documents import Document
 from bingo.urls import host_of
 
 _ENOUGH_WORDS = 10
-_READ_CHARACTERS = 20_000
+_READ_CHARACTERS = 8000
 _READ_LINKS = 300
 _SLOTS = 2**21
 _SHORT_BYTES = 3000

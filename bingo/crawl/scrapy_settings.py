@@ -9,8 +9,9 @@ SPIDER_MODULES = ["spiders"]
 SCHEDULER = "bingo.crawl.scheduler.Scheduler"
 LOG_LEVEL = "INFO"
 
-CONCURRENT_REQUESTS = 64
-CONCURRENT_REQUESTS_PER_DOMAIN = 64  # the gates allow one for each host
+CONCURRENT_ITEMS = 1  # Scrapy starts so many tasks for each response
+CONCURRENT_REQUESTS = 100
+CONCURRENT_REQUESTS_PER_DOMAIN = 100  # the gates allow one for each host
 REACTOR_THREADPOOL_MAXSIZE = 32  # for looking up names
 DNS_TIMEOUT = 20
 

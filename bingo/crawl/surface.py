@@ -1,7 +1,7 @@
 """The crawl along links: hands out places, and commits their visits in batches."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from bingo.crawl.frontier import LARGEST_BATCH, Frontier, strategy_of
@@ -67,22 +67,22 @@ class Surface:
         now, delay = time.time(), self._web.project.settings.crawl.delay
         waits = {host: until - now - delay for host, until in self._web.pacer.resting().items()}
         waits |= {host: now - since for host, since in self._away.values()}
-        place = self._revisit(waits) if self._web.budget.is_revisit_due else None
-        place = place or self._new(waits, [host for host, wait in waits.items() if wait > _SLOW_SECONDS])
-        place = place or self._revisit(waits)
+        place = self._revisit(waits.keys()) if self._web.budget.is_revisit_due else None
+        place = place or self._new(waits.keys(), {host for host, wait in waits.items() if wait > _SLOW_SECONDS})
+        place = place or self._revisit(waits.keys())
         if place:
             self._away[place.id] = place.host, now
         return place
 
-    def _revisit(self, busy: Collection[str]) -> Place | None:
+    def _revisit(self, busy: Set[str]) -> Place | None:
         while (place := self.revisits.pop(busy)) and self._web.health.is_put_off(place.host):
             pass
         self._web.budget.revisits += bool(place)
         return place
 
-    def _new(self, busy: Collection[str], slow: Collection[str]) -> Place | None:
-        had_places = bool(self._frontier)
-        while len(self._refused) < _MOST_REFUSED and (place := self._frontier.pop(busy, slow)):
+    def _new(self, busy: Set[str], slow: Set[str]) -> Place | None:
+        had_places, left = bool(self._frontier), self._web.budget.left
+        while len(self._refused) < _MOST_REFUSED and (place := self._frontier.pop(busy, slow, left)):
             if reason := self._intake.traps.refusal(place):
                 self._refused.append(missed(place, FetchError(reason, State.REFUSED)))
             elif self._web.health.takes_another(place.host):

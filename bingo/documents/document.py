@@ -38,7 +38,8 @@ class Document:
     links: tuple[Link, ...] = ()
     barrier: str | None = None  # what stands in place of the content, such as "a login page"
     markup: str | None = field(default=None, compare=False, repr=False)  # of HTML
-    outline: etree._Element | None = field(default=None, compare=False, repr=False)  # less its inline tags
+    forms: frozenset[int] = frozenset()  # a number for each, by which a known one is skipped
+    search_descriptions: tuple[str, ...] = ()  # the URLs of OpenSearch descriptions
     encoding: str = "utf-8"
     directives: frozenset[str] = frozenset()  # to robots: "noindex", "nofollow"
     canonical: str | None = None

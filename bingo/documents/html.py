@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
 
 from lxml import etree
 
@@ -14,6 +15,8 @@ from bingo.documents.directives import NOFOLLOW
 from bingo.documents.document import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, Document, Link, one_line, parse, printable
 from bingo.documents.head import read_head
 from bingo.urls import resolve
+from portal_wrapping.forms import fingerprints
+from portal_wrapping.opensearch import description_links
 
 _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
@@ -31,6 +34,7 @@ _FURNITURE_TAGS = frozenset("nav footer aside dialog".split())
 _LINKING = frozenset("a area frame iframe".split())
 _TELLING = _HEADINGS | _FURNITURE_TAGS | {"header", "main", "noscript"}  # even without attributes
 _FURNITURE_ROLES = frozenset("navigation banner contentinfo complementary dialog alertdialog search".split())
+_HINTS = _FURNITURE_ROLES | {"main"}
 _FURNITURE_NAMES = re.compile(
     r"(?:^|[\s_-])(?:nav|navi|navbar|navigation|navheader|navfooter|menu|footer|sidebar|breadcrumbs?"
     r"|(?:cookies?|consent)[_-]?(?:banner|bar|notice|hinweis))(?:$|[\s_-])",
@@ -51,19 +55,15 @@ def read_html(url: str, markup: str, encoding: str) -> Document:
         *(url, "text/html", title, text, page.links(head.base, head.links)),
         barrier=barrier(title, text, page.text, outline),
         markup=markup,
-        outline=outline,
+        forms=fingerprints(outline),
+        search_descriptions=tuple(description_links(outline, url)),
         encoding=encoding,
         directives=head.directives,
         canonical=head.canonical,
     )
 
 
-class _Span(NamedTuple):
-    """An element, and where its text lies in the page's."""
-
-    element: etree._Element
-    start: int
-    end: int
+_Span = tuple[int, int, etree._Element]  # where an element's text lies in the page's
 
 
 class _Walk:
@@ -71,6 +71,7 @@ class _Walk:
 
     def __init__(self, tree: etree._Element) -> None:
         self._anchors: list[_Span] = []
+        self._references: list[str] = []
         self._furniture: list[_Span] = []
         self._doubtful: list[_Span] = []
         self._main: _Span | None = None
@@ -88,8 +89,12 @@ class _Walk:
                     continue
             else:
                 (tag, start), piece = opened.pop(), element.tail
-                if tag in _TELLING or element.keys():
-                    self._note(tag, _Span(element, start, length))
+                if tag in _LINKING:
+                    if reference := element.get("href") or element.get("src"):
+                        self._anchors.append((start, length, element))
+                        self._references.append(reference)
+                elif tag in _TELLING or ((values := element.values()) and _is_hint(*values)):
+                    self._note(tag, (start, length, element))
             if tag in _BLOCKS:
                 pieces.append("\0")  # the parser leaves none in the text
                 length += 1
@@ -99,11 +104,7 @@ class _Walk:
         self.text = "".join(pieces).replace("\n", " ").replace("\0", "\n")
 
     def _note(self, tag: str, span: _Span) -> None:
-        element = span.element
-        if tag in _LINKING:
-            if element.get("href") or element.get("src"):
-                self._anchors.append(span)
-            return
+        element = span[2]
         role = element.get("role")
         if tag in _HEADINGS:
             self._headings.append(span)
@@ -133,15 +134,15 @@ class _Walk:
         starts, before = list(lines), [0, *accumulate(map(len, lines.values()))]
         enough, main = max(before[-1] / 2, _FEWEST_WORDS), self._main
         return [
-            span
-            for span in self._doubtful
-            if before[bisect_left(starts, span.end)] - before[bisect_left(starts, span.start)] < enough
-            and not (main and span.start <= main.start and main.end <= span.end)
+            (start, end, element)
+            for start, end, element in self._doubtful
+            if before[bisect_left(starts, end)] - before[bisect_left(starts, start)] < enough
+            and not (main and start <= main[0] and main[1] <= end)
         ]
 
     def _mask(self, spans: list[_Span]) -> bytearray:
         mask, done = bytearray(len(self.text) + 1), 0
-        for start, end in sorted([span[1:] for span in spans]):
+        for start, end, _ in sorted(spans, key=itemgetter(0)):
             if end > done:
                 start = start if start > done else done
                 mask[start:end] = b"\1" * (end - start)
@@ -153,8 +154,8 @@ class _Walk:
         links = {link.url: link for link in implied}
         resolved: dict[str, str | None] = {}
         done = {""}
-        for span in self._anchors:
-            reference = (span.element.get("href") or span.element.get("src", "")).partition("#")[0]
+        for written, (start, end, element) in zip(self._references, self._anchors, strict=True):
+            reference = written.partition("#")[0]
             if reference in done:
                 continue
             if reference not in resolved:
@@ -162,24 +163,24 @@ class _Walk:
             url = resolved[reference]
             known = links.get(url or "")
             if url and not (known and (known.is_listing or (known.anchor and not known.nofollow))):
-                nofollow = NOFOLLOW in span.element.get("rel", "").lower()
+                nofollow = NOFOLLOW in element.get("rel", "").lower()
                 if not (known and nofollow):
-                    links[url] = Link(url, self._anchor(span), self._context(span), nofollow)
+                    links[url] = Link(url, self._anchor(start, end, element), self._context(start, end), nofollow)
             else:
                 done.add(reference)
             if len(links) == MOST_LINKS:
                 break
         return tuple(links.values())
 
-    def _anchor(self, span: _Span) -> str:
-        if words := one_line(self.text[span.start : min(span.end, span.start + 5 * _LONGEST_ANCHOR)]):
+    def _anchor(self, start: int, end: int, element: etree._Element) -> str:
+        if words := one_line(self.text[start : min(end, start + 5 * _LONGEST_ANCHOR)]):
             return words[:_LONGEST_ANCHOR]
-        described = (part.get("alt") or part.get("title") for part in span.element.iter())
+        described = (part.get("alt") or part.get("title") for part in element.iter())
         return one_line(next(filter(None, described), ""))[:_LONGEST_ANCHOR]
 
-    def _context(self, span: _Span) -> str:
-        before = self.text[max(span.start - _CONTEXT_CHARACTERS, 0) : span.start].split()
-        after = self.text[span.end : span.end + _CONTEXT_CHARACTERS].split()
+    def _context(self, start: int, end: int) -> str:
+        before = self.text[max(start - _CONTEXT_CHARACTERS, 0) : start].split()
+        after = self.text[end : end + _CONTEXT_CHARACTERS].split()
         return one_line(" ".join(before[-_CONTEXT_WORDS:] + after[:_CONTEXT_WORDS]))
 
 
@@ -191,6 +192,11 @@ def _is_furniture(element: etree._Element, tag: str, role: str | None) -> bool:
 
 
 @lru_cache(maxsize=2000)
+def _is_hint(*attributes: str) -> bool:
+    """A quick test that spares most elements a closer look."""
+    return bool(_HINTS.intersection(attributes) or _FURNITURE_NAMES.search(" ".join(attributes)))
+
+
 def _may_be_furniture(tag: str, id_: str | None, classes: str | None) -> bool:
     """A class such as "with-sidebar" may also name the wrapper of the content, as a forum's <noscript> is."""
     return tag == "noscript" or (tag != "body" and bool(_FURNITURE_NAMES.search(f"{id_} {classes}")))

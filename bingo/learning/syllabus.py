@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from bingo.project import Project
 from bingo.store import Db, directory, documents, topics
@@ -18,6 +19,7 @@ _FILED_PAGES = 200
 _BACKGROUND_TEXTS = 100
 _GLOSSES_A_TEXT = 30
 _FEWEST_REPEATS = 3
+_COMPARED_PAGES = 40
 
 
 def gather(project: Project) -> Syllabus:
@@ -31,7 +33,7 @@ def gather(project: Project) -> Syllabus:
             for page in _sample(db, archetypes).values()
             if page.id not in examples and _may_teach(project, page)
         ]
-    repeated = _repeated_lines([*examples.values(), *crawled])
+    repeated = _repeated_lines(examples.values(), crawled)
     texts = {page.id: project.bag(page.title, _without(repeated, page)) for page in examples.values()}
     texts |= {page.id: project.bag(page.title, page.text) for page in crawled}
     queries = {topic.path: _query_bag(project, topic.query) for topic in project.settings.topic}
@@ -74,11 +76,18 @@ def _may_teach(project: Project, page: Stored) -> bool:
     return is_web(page.url or "") and is_content and not project.analyzer.is_foreign(page.text)
 
 
-def _repeated_lines(pages: Collection[Stored]) -> set[tuple[str, str]]:
-    """Lines on most pages of a host: a header or footer that its markup did not give away."""
-    sizes = Counter(_site(page) for page in pages)
-    counts = Counter((_site(page), line) for page in pages for line in set(page.text.split("\n")))
-    return {pair for pair, count in counts.items() if count >= max(_FEWEST_REPEATS, 0.6 * sizes[pair[0]])}
+def _repeated_lines(examples: Collection[Stored], crawled: Sequence[Stored]) -> set[tuple[str, str]]:
+    """Lines on most pages of an example's host: a header or footer that its markup did not give away."""
+    by_site: dict[str, list[Stored]] = {_site(page): [] for page in examples}
+    for page in (*examples, *crawled):
+        by_site.get(_site(page), []).append(page)
+    repeated = set()
+    for site, pages in by_site.items():
+        sample = pages[:: len(pages) // _COMPARED_PAGES + 1]
+        counts = Counter(chain.from_iterable(set(page.text.split("\n")) for page in sample))
+        enough = max(_FEWEST_REPEATS, 0.6 * len(sample))
+        repeated |= {(site, line) for line, count in counts.items() if count >= enough}
+    return repeated
 
 
 def _site(page: Stored) -> str:

@@ -17,8 +17,8 @@ from bingo.portals.offers import Offer, offers
 from bingo.store import portals
 from bingo.store.portals import Portal
 from bingo.urls import host_of
-from portal_wrapping.forms import Purpose, Verdict, fingerprints
-from portal_wrapping.opensearch import description_links, read_description
+from portal_wrapping.forms import Purpose, Verdict
+from portal_wrapping.opensearch import read_description
 from portal_wrapping.service import ServiceError
 from portal_wrapping.submission import submit
 
@@ -48,18 +48,16 @@ class Discovery:
             registry.register(self._web.project, await _declared(self._web, url, page))
 
     def _meet(self, page: Document) -> bool:
-        if page.outline is None:
-            return False
         host = host_of(page.url)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
             self._portals.clear()
         found = []
-        if self._is_new(host, fingerprints(page.outline)) and len(self._portals.get(host, ())) < _MOST_A_HOST:
+        if self._is_new(host, page.forms) and len(self._portals.get(host, ())) < _MOST_A_HOST:
             found = registry.register(self._web.project, offers(page))
             self._portals.setdefault(host, set()).update(portal.id for portal in found)
         if not self._portals.get(host):
-            for url in description_links(page.outline, page.url)[:1]:
+            for url in page.search_descriptions[:1]:
                 if self._is_new(host, ["description"]):
                     self.descriptions.append((url, page.url))
         return bool(found)
@@ -73,8 +71,8 @@ class Discovery:
 async def invite(web: Web, page: Document) -> list[Portal]:
     """Register the forms of a page that a person names, or else its OpenSearch description."""
     found = offers(page)
-    if page.tree is not None and not any(offer.verdict.searchable for offer in found):
-        for url in description_links(page.tree, page.url)[:1]:
+    if not any(offer.verdict.searchable for offer in found):
+        for url in page.search_descriptions[:1]:
             found += await _declared(web, url, page.url)
     if added := registry.register(web.project, found, invited=True):
         return [await _with_robots(web, portal) for portal in added]

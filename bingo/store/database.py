@@ -1,11 +1,14 @@
 """Opening the database, and bringing its schema up to date."""
 
+import random
 import re
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
@@ -13,8 +16,18 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Programmin
 from bingo.errors import BingoError, InputError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+PATIENCE_SECONDS = 15
 
+# A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
+_PASSING = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
 _EXISTS_ALREADY = (1050, 1060, 1061, 1359)  # a table or view, a column, an index, a trigger
+
+
+T = TypeVar("T")
+
+
+class PassingError(BingoError):
+    """The same transaction may succeed in a moment."""
 
 
 class Store:
@@ -35,7 +48,21 @@ class Store:
             raise  # our own fault, not the database's
         except DBAPIError as error:
             hint = " Is its disk full?" if re.search("disk|space|is full", str(error.orig)) else ""
-            raise BingoError(f"The database {self.name} failed: {error.orig}.{hint}") from error
+            is_passing = error.connection_invalidated or (error.orig and error.orig.args[:1] in _PASSING)
+            raise (PassingError if is_passing else BingoError)(f"The database {self.name} failed: {error.orig}.{hint}") from error
+
+    def insist(self, work: Callable[[Connection], T]) -> T:
+        """Do work in a transaction, and again if that ends in a deadlock or loses its connection."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        for attempt in count():
+            try:
+                with self.transaction() as db:
+                    return work(db)
+            except PassingError:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(random.uniform(0, min(0.02 * 2**attempt, 1)))
+        raise AssertionError
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from filelock import FileLock, Timeout
 
 from bingo import settings
 from bingo.errors import BusyError, InputError
-from bingo.store import Store
+from bingo.store import Store, runs, workers
 from classifiers.terms import Analyzer, Bag
 
 if TYPE_CHECKING:
@@ -22,12 +22,26 @@ _CACHED_BAGS = 1500  # enough for the pages of one retraining
 
 
 class Project:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, given: settings.Settings | None = None) -> None:
         self.folder = folder.resolve()
-        self.settings = settings.load(folder)
+        self.settings = given or settings.load(folder)
         self.tree = self.settings.tree
         self.analyzer = Analyzer(self.settings.language)
         self._bag = lru_cache(_CACHED_BAGS)(self.analyzer.bag)
+
+    @classmethod
+    def of_database(cls, address: str) -> Self:
+        """For a worker on another machine: the project as the latest run has left it in the database."""
+        store = Store(address, Path())
+        if not store.is_shared:
+            raise InputError(f"A worker without a project's folder needs MySQL, and {store.name} is not.")
+        with store.transaction() as db:
+            latest = runs.latest(db, 1)
+        if not latest:
+            raise InputError(f"{store.name} has no settings yet. Run `bingo crawl` once in the project.")
+        project = cls(Path(), settings.Settings.from_stored(latest[0].settings))
+        project.store = store
+        return project
 
     @cached_property
     def store(self) -> Store:
@@ -75,4 +89,6 @@ class Project:
         except OSError as error:
             raise InputError(f"Cannot write in {self.folder}: {error.strerror}.") from error
         with held:
+            if self.store.is_shared and self.store.insist(workers.living_run):
+                raise BusyError(f"Another crawl is running on {self.store.name}. Wait for it, or stop it.")
             yield

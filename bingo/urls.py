@@ -72,10 +72,15 @@ def host_of(url: str) -> str:
 def host_patterns(url: str) -> set[str]:
     """All that cover a normalized URL: its host and each domain above, with its port and without."""
     host = host_of(url)
-    name, _, port = host.rpartition(":") if host.rpartition(":")[2].isdecimal() and ":" in host else (host, "", "")
+    name, _, port = (
+        host.rpartition(":") if host.rpartition(":")[2].isdecimal() and ":" in host else (host, "", "")
+    )
     labels = name.split(".")
     domains = [".".join(labels[at:]) for at in range(len(labels))]
-    return {*domains, *(f"{domain}:{port or _DEFAULT_PORTS.get(url.partition(':')[0])}" for domain in domains)}
+    return {
+        *domains,
+        *(f"{domain}:{port or _DEFAULT_PORTS.get(url.partition(':')[0])}" for domain in domains),
+    }
 
 
 def fits(url: str, pattern: str) -> bool:
@@ -90,6 +95,11 @@ def fits(url: str, pattern: str) -> bool:
             return False
         position += len(piece)
     return url[position:].endswith(others[-1])
+
+
+@lru_cache(maxsize=20_000)
+def host_key(host: str) -> int:
+    return key(host)
 
 
 def key(text: str) -> int:

@@ -75,7 +75,7 @@ class Analyzer:
         return "".join(c for c in unicodedata.normalize("NFKD", stem) if not unicodedata.combining(c))
 
     def terms(self, text: str) -> list[str]:
-        """The same as the terms of its `words`, but each piece between ASCII's separators is analyzed once."""
+        """Those of its `words`, but each piece between ASCII's separators is analyzed only once."""
         pieces = text.encode(errors="replace").translate(_SEPARATED).split()
         return " ".join(map(self._terms_of, pieces)).split()
 

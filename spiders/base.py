@@ -33,15 +33,19 @@ class ProjectSpider(Spider):
         needs_contact: bool = True,
         **arguments: Any,
     ) -> Self:
-        """From `scrapy crawl`, the arguments come as text, and `project` is a folder."""
+        """From `scrapy crawl` and Scrapyd, the arguments come as text, and `project` is a folder."""
         if not isinstance(project, Project):
-            project = Project(Path(project or os.environ.get("BINGO_PROJECT", ".")))
+            project = cls.find_project(project or os.environ.get("BINGO_PROJECT"))
         if needs_contact and not project.settings.crawl.contact:
             cure = 'Write where site owners reach you, as "mailto:you@example.org".'
             raise InputError(f"crawl.contact in bingo.toml is empty. {cure}")
         spider = super().from_crawler(crawler, **arguments)
         spider.web = Web(project, crawler, Budget(int(max_pages or project.settings.crawl.max_pages)))
         return spider
+
+    @classmethod
+    def find_project(cls, folder: str | None) -> Project:
+        return Project(Path(folder or "."))
 
     async def start(self) -> AsyncIterator[Any]:
         threadpool_limits(1)  # on matrices this small, further threads only spin

@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from bingo.crawl.attendance import May
 from bingo.crawl.budget import Lane
 from bingo.crawl.progress import Outcome, Progress
 from bingo.crawl.replies import FetchError, Reply
@@ -21,6 +22,7 @@ class FocusedSpider(ProjectSpider):
     """`scrapy crawl bingo [-a project=DIR] [-a max_pages=N] [-a max_time=2h]`"""
 
     name = "bingo"
+    may = May.START
     max_time: str | None = None
     report: Callable[[Progress], None] | None = None
 
@@ -28,7 +30,9 @@ class FocusedSpider(ProjectSpider):
     def crawl(self) -> Crawl:
         limit = self.max_time or self.web.project.settings.crawl.max_time
         report = self.report or (lambda _: None)
-        return Crawl(self.web, partial(wake, self.crawler), report, seconds(limit) if limit else None)
+        return Crawl(
+            self.web, partial(wake, self.crawler), report, seconds(limit) if limit else None, self.may
+        )
 
     async def work(self) -> int:
         return await self.crawl.run()

@@ -34,6 +34,8 @@ MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Re
 def crawl(
     max_pages: MaxPagesOption = None,
     max_time: Annotated[str | None, typer.Option(metavar="TIME", help="Such as 90s, 45m or 2h.")] = None,
+    workers: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Processes; needs MySQL.")] = 1,
+    join: Annotated[bool, typer.Option("--join", help="Be one more worker of the crawl that runs.")] = False,
     json: JsonOption = False,
     project: ProjectOption = HERE,
 ) -> None:
@@ -42,7 +44,10 @@ def crawl(
     from bingo.project import Project
 
     duration("--max-time", max_time or "1s")
-    summary = run(Project(project), max_pages, max_time)
+    if join:
+        _join(Project(project))
+        return
+    summary = run(Project(project), max_pages, max_time, workers)
     if json:
         facts = asdict(summary)
         del facts["runs"][0]["settings"]
@@ -67,13 +72,28 @@ def _how_to_go_on(summary: "Status") -> str:
     )
 
 
-def run(project: "Project", max_pages: int | None = None, max_time: str | None = None) -> "Status":
+def run(
+    project: "Project", max_pages: int | None = None, max_time: str | None = None, workers: int = 1
+) -> "Status":
     from bingo.crawl.engine import run_spider
+    from bingo.crawl.helpers import Helpers
     from bingo.status import status
 
-    with show_progress() as report:
+    with show_progress() as show, Helpers(project, workers - 1) as helpers:
+
+        def report(progress: "Progress") -> None:
+            helpers.start()  # the first report comes once there is a run to join
+            show(progress)
+
         run_spider("bingo", project=project, max_pages=max_pages, max_time=max_time, report=report)
     return status(project, run_count=1)
+
+
+def _join(project: "Project") -> None:
+    from bingo.crawl.attendance import May
+    from bingo.crawl.engine import run_spider
+
+    run_spider("worker", project=project, may=May.JOIN)
 
 
 def print_summary(summary: "Status") -> None:

@@ -17,8 +17,8 @@ _LEFT_OUT = (b"set-cookie", b"transfer-encoding")  # the one may be a login, and
 class Archive:
     """Requests are not recorded, since they hold the credentials."""
 
-    def __init__(self, folder: Path, run_id: int, software: str) -> None:
-        self._path = folder / f"bingo-{time.strftime('%Y%m%d%H%M%S', time.gmtime())}-{run_id}.warc.gz"
+    def __init__(self, folder: Path, worker: int, software: str) -> None:
+        self._path = folder / f"bingo-{time.strftime('%Y%m%d%H%M%S', time.gmtime())}-{worker}.warc.gz"
         writer = BufferWARCWriter(warc_version="1.1")
         writer.write_record(writer.create_warcinfo_record(self._path.name, {"software": software}))
         self._append(writer)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from enum import StrEnum
 
 _LEAD = 0.1  # of the limit: how far a lane may get ahead of its share
@@ -14,7 +15,11 @@ class Lane(StrEnum):
 
 class Budget:
     def __init__(self, limit: int) -> None:
-        self.limit = limit
+        self.limit = limit  # of the whole run
+        self.granted = limit  # to this worker so far
+        self.pool = 0  # what the run has not granted yet, as last seen
+        self.draw: Callable[[], None] = lambda: None  # gets a further grant
+        self.workers = 1
         self.spent: Counter[Lane] = Counter()
         self.portal_share = 0.3
         self.at_work: set[Lane] = set()
@@ -29,15 +34,25 @@ class Budget:
 
     @property
     def left(self) -> int:
-        return 0 if self.closed else self.limit - self.total
+        return 0 if self.closed else self.granted - self.total + self.pool
 
     @property
     def revisits_left(self) -> int:
-        return math.ceil(self.revisit_share * self.limit) - self.revisits
+        return math.ceil(self.revisit_share * self.limit / self.workers) - self.revisits
 
     @property
     def is_revisit_due(self) -> bool:
         return self.revisits < self.revisit_share * (self.total + 1)
+
+    def spend(self, lane: Lane | None) -> bool:
+        """Whether a request may leave. One without a lane costs nothing, but needs a budget all the same."""
+        if self.left > 0 and self.total == self.granted:
+            self.draw()
+        if self.left <= 0:
+            return False
+        if lane:
+            self.spent[lane] += 1
+        return True
 
     def is_ahead(self, lane: Lane) -> bool:
         """Whether a lane should wait, since the other has work and less than its share."""

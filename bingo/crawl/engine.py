@@ -56,6 +56,8 @@ def run_spider(name: str, **arguments: Any) -> Any:
 
         reactor.getThreadPool().stop()
         raise
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)  # the loop that would handle them has ended
     if received:
         raise StoppedError(received[0])
     task.result()

@@ -1,6 +1,6 @@
 """The best part of the stored frontier, held in memory and ranked again after each batch."""
 
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from classifiers.neighbourhood import Neighbourhood
 
 WINDOW = 6000  # places taken from the store at a time
 LARGEST_BATCH = 100
+_VISITED = (State.FETCHED, State.REDIRECTED)
 _RECENT_PAGES = 1500
 _MOST_LINKS = 300_000
 
@@ -32,35 +33,51 @@ class Frontier:
     """A window on the frontier, under one model. When it is spent or outgrown, a new one takes its place."""
 
     def __init__(
-        self, filer: Filer, strategy: Strategy, reach: Reach, traps: Traps, away: Collection[int] = ()
+        self,
+        filer: Filer,
+        strategy: Strategy,
+        reach: Reach,
+        traps: Traps,
+        holds: Callable[[str], bool],
+        away: Collection[int],
     ) -> None:
-        """`away` has the places that are being fetched."""
+        """`holds` says which hosts this worker may ask, and `away` has the places that are being fetched."""
         project = filer.project
-        self._filer = filer
-        self._strategy = strategy
-        self._reach = reach
+        self._filer, self._strategy, self._reach, self._traps, self._holds = (
+            filer,
+            strategy,
+            reach,
+            traps,
+            holds,
+        )
         self._topics = filer.sought
         describe = project.wordnet.describe if project.wordnet and isinstance(strategy, Focused) else None
         self._graph = Neighbourhood(filer.model, self._topics, describe, embedder(project))
         self._taken = set(away)
-        self._traps = traps
         self._shapes: dict[int, Shape] = {}
         self._places: dict[int, Place] = {}
         traps.forget()
-        with project.store.transaction() as db:
-            self._admit(db, frontier.best(db, reach, WINDOW))
-            referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
-            relevance = documents.relevance(db, referrers.union(documents.recent(db, _RECENT_PAGES)))
-            known = frontier.places(db, relevance) | self._places
-            finders = {id_: place.referrer_id for id_, place in known.items()}
-            wanted = self._places.keys() | relevance.keys() | self._taken
-            citations = [link for link in links.leaving(db, relevance) if link.target in wanted]
-            self._graph.add_titles(documents.titles(db, relevance))
-        ids = [filer.topic_ids[topic] for topic in self._topics]
-        self._graph.add_pages({page: [row.get(id_, 0.0) for id_ in ids] for page, row in relevance.items()})
-        self._graph.add_links(sorted(citations, key=lambda link: finders.get(link.target) != link.source))
+        project.store.insist(self._load)
         self._loaded_links = self._graph.size
         self._rank()
+        self._loaded_hosts = len(self._ranking.hosts)
+
+    def _load(self, db: Db) -> None:
+        """The best places, the pages that found them, the latest pages, and the links among all these."""
+        self.admit(db, frontier.best(db, self._reach, WINDOW))
+        self._is_part = len(self._places) > WINDOW // 2
+        referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
+        relevance = documents.relevance(db, referrers.union(documents.recent(db, _RECENT_PAGES)))
+        known = frontier.places(db, relevance) | self._places
+        finders = {id_: place.referrer_id for id_, place in known.items()}
+        urls = {id_: place.url for id_, place in (known | frontier.places(db, self._taken)).items()}
+        citations = links.among(db, relevance, urls)
+        self._graph.add_titles(
+            documents.titles(db, relevance) if self._filer.project.settings.learning.embeddings else {}
+        )
+        ids = [self._filer.topic_ids[topic] for topic in self._topics]
+        self._graph.add_pages({page: [row.get(id_, 0.0) for id_ in ids] for page, row in relevance.items()})
+        self._graph.add_links(sorted(citations, key=lambda link: finders.get(link.target) != link.source))
 
     def __len__(self) -> int:
         return len(self._places)
@@ -71,31 +88,33 @@ class Frontier:
         return len(self._taken) > WINDOW // 3 or len(self._places) > 3 * WINDOW or grown > _MOST_LINKS
 
     @property
+    def is_narrowed(self) -> bool:
+        """Most of its hosts are spent, and the rest cannot keep a polite crawl busy."""
+        return 2 * len(self._ranking.hosts) < self._loaded_hosts and self._is_part
+
+    @property
     def batch(self) -> int:
         """How many pages may be fetched on one ranking, so that ranking costs each page about the same."""
         cells = self._graph.size + len(self._places) * len(self._topics)
         return min(max(cells // 2500, 4), LARGEST_BATCH)
 
-    def absorb(
-        self,
-        db: Db,
-        confidences: Mapping[int, Mapping[str, float]],
-        discovery: Discovery,
-        more: Iterable[Place] = (),
-    ) -> None:
-        """Take in a batch: how each visit turned out, the new links, and `more` places that have none."""
+    def absorb(self, confidences: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
+        """Take in a batch whose places are admitted: how each visit turned out, and the new links."""
         self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
-        wanted = {id_ for id_, place in discovery.targets.items() if place.state in links.TELLING}
+        wanted = {
+            id_ for id_, place in discovery.targets.items() if id_ in self._shapes or place.state in _VISITED
+        }
         self._graph.add_links([link for link in discovery.citations if link.target in wanted])
-        self._admit(db, [*discovery.targets.values(), *more])
         for id_ in confidences:
             self._places.pop(id_, None)  # reached through a redirect
         self._strategy.learn(self._graph, list(confidences))
         self._rank()
 
-    def _admit(self, db: Db, found: Iterable[Place]) -> None:
+    def admit(self, db: Db, found: Iterable[Place]) -> None:
         waiting = {p.id: p for p in found if p.state is State.QUEUED and self._reach.covers(p)}
-        places = {id_: place for id_, place in waiting.items() if id_ not in self._taken}
+        places = {
+            id_: place for id_, place in waiting.items() if id_ not in self._taken and self._holds(place.host)
+        }
         new = {id_: place.url for id_, place in places.items() if id_ not in self._shapes}
         self._places |= places
         self._shapes |= {id_: shape_of(url) for id_, url in new.items()}
@@ -131,6 +150,8 @@ class Frontier:
 
     def save(self) -> None:
         """Store the priorities, by which the next window is chosen."""
-        ranking = zip(self._ranked, self._ranking.topics.tolist(), self._ranking.priorities.tolist(), strict=True)
+        ranking = zip(
+            self._ranked, self._ranking.topics.tolist(), self._ranking.priorities.tolist(), strict=True
+        )
         waiting = {place.id: (self._topics[t], p) for place, t, p in ranking if place.id in self._places}
         self._filer.project.store.insist(lambda db: frontier.rank(db, waiting))

@@ -34,8 +34,7 @@ class Health:
 
     def recall(self, host: str) -> float:
         """Take up what other runs and processes know of a host. Returns the end of its rest."""
-        with self._project.store.transaction() as db:
-            rests_until, put_off = hosts.standing(db, host)
+        rests_until, put_off = self._project.store.insist(lambda db: hosts.standing(db, host))
         if put_off and put_off.lasts:
             self._put_off[host] = put_off
         return min(rests_until, time.time() + max(LONGEST_REST, self._settings.delay))
@@ -87,8 +86,7 @@ class Health:
 
     def _put(self, host: str, seconds: float, reason: str, *, lasts: bool = False) -> None:
         self._put_off[host] = PutOff(time.time() + seconds, reason, lasts)
-        with self._project.store.transaction() as db:
-            hosts.put_off(db, host, self._put_off[host])
+        self._project.store.insist(lambda db: hosts.put_off(db, host, self._put_off[host]))
 
 
 def _seconds(retry_after: str) -> float:

@@ -1,6 +1,6 @@
 """Taking in a batch of visits: its pages, filings, links, frontier and log commit together, or not at all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from bingo.crawl import copies, journal, revisits
@@ -16,12 +16,25 @@ from bingo.documents.listings import LISTING
 from bingo.filing import Filer, Verdict
 from bingo.settings import seconds
 from bingo.store import Db, documents, frontier, links, log
-from bingo.store.documents import Stored, Withheld
+from bingo.store.documents import Stored
 from bingo.store.frontier import Place, State
 from bingo.store.log import Result
 from bingo.store.watches import Watch
 
 _UNJUDGED = Verdict([], {})
+_MAY_BE_NEW = (None, NO_TEXT, LISTING)  # a page of links alone has its anchors to tell
+
+
+@dataclass(frozen=True)
+class _Study:
+    """What is worked out of a page before the transaction, which may have to be repeated."""
+
+    finding: Finding
+    verdict: Verdict
+    is_new: bool
+
+    def found(self, page: Stored, *, is_fruitful: bool) -> Finding:
+        return replace(self.finding, stored=page, idle=0 if is_fruitful else self.finding.idle)
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,7 @@ class Taken:
     verdicts: Mapping[int, Verdict]
     discovery: Discovery
     due: Sequence[Watch]
+    requeued: Sequence[Place]
 
 
 class Intake:
@@ -38,40 +52,61 @@ class Intake:
         self._run_id = run_id
         self._novelty = Novelty()
 
-    def take(self, db: Db, visits: Sequence[Visit], filer: Filer | None) -> Taken:
+    def take(self, visits: Sequence[Visit], filer: Filer | None) -> Taken:
         """Without a `filer`, as before the first training, the pages wait to be judged."""
-        visits = review(db, [visit for visit in visits if visit.place.state is not State.QUEUED])
-        read = {visit.page_id: visit for visit in visits if visit.document}
-        pages = {page.id: page for page in copies.mark(db, [visit.stored() for visit in read.values()])}
-        judged = filer.judge(list(pages.values())) if filer else [_UNJUDGED] * len(pages)
-        verdicts = dict(zip(pages, judged, strict=True))
-        fruitful = self._weigh(db, visits, pages)
-        findings = {
-            id_: self._finding(read[id_], page, verdicts[id_], id_ in fruitful) for id_, page in pages.items()
+        ended = [visit for visit in visits if visit.place.state is not State.QUEUED]
+        read = {visit.page_id: visit for visit in ended if visit.document}
+        pages = [visit.stored() for visit in read.values()]
+        verdicts = filer.judge(pages) if filer else [_UNJUDGED] * len(pages)
+        studies = {
+            page.id: self._study(read[page.id], page, verdict)
+            for page, verdict in zip(pages, verdicts, strict=True)
         }
-        findings = self._without_sessions(db, findings)
+        return self._web.project.store.insist(lambda db: self._write(db, ended, studies, filer))
 
+    def _study(self, visit: Visit, page: Stored, verdict: Verdict) -> _Study:
+        """A host's sitemaps count as links of its filed pages."""
+        assert visit.document
+        found = Finding.of(visit.document, visit.place)
+        sitemaps = (
+            self._web.robots.take_sitemaps(visit.document.url) if verdict.filings or not found.depth else []
+        )
+        listed = [Link(url, "", "", is_listing=True) for url in sitemaps]
+        is_new = page.barrier in _MAY_BE_NEW and self._novelty.is_new(visit.document)
+        return _Study(
+            replace(found, stored=page, links=[*listed, *found.links], idle=visit.place.idle + 1),
+            verdict,
+            is_new,
+        )
+
+    def _write(
+        self, db: Db, ended: Sequence[Visit], studies: Mapping[int, _Study], filer: Filer | None
+    ) -> Taken:
+        visits = review(db, ended)
+        read = {visit.page_id: visit for visit in visits if visit.document}
+        pages = {page.id: page for page in copies.mark(db, [studies[id_].finding.stored for id_ in read])}
+        verdicts = {
+            id_: _UNJUDGED if page.original_id else studies[id_].verdict for id_, page in pages.items()
+        }
+        fruitful = {id_ for id_, page in pages.items() if studies[id_].is_new and not page.original_id}
+        self._tell_traps(db, visits, pages, fruitful)
+        findings = self._without_sessions(
+            db, [studies[id_].found(page, is_fruitful=id_ in fruitful) for id_, page in pages.items()]
+        )
         _settle(db, visits)
         self._keep(db, read, pages, verdicts, filer)
-        discovery = follow(db, self._web.project.settings.crawl, list(findings.values()), judged)
+        settings = self._web.project.settings.crawl
+        discovery = follow(db, settings, findings, list(verdicts.values()))
         patience = {id_: _patience(verdicts[id_], id_ in fruitful, filer) for id_ in pages}
         revisits.reschedule(db, visits, patience, {place.referrer_id or 0 for place in discovery.new})
-        lines = (
-            journal.visited(v, pages.get(v.page_id) if v.document else None, verdicts.get(v.page_id))
-            for v in visits
-        )
-        log.add(db, [line for own in lines for line in own])
-        listed = (link for one in findings.values() if one.stored.barrier == LISTING for link in one.links)
-        unit = seconds(self._web.project.settings.crawl.revisit_after)
-        return Taken(verdicts, discovery, revisits.heed(db, unit, discovery.new, listed))
+        log.add(db, (line for visit in visits for line in journal.visited(visit, pages, verdicts)))
+        listed = (link for one in findings if one.stored.barrier == LISTING for link in one.links)
+        due = revisits.heed(db, seconds(settings.revisit_after), discovery.new, listed)
+        return Taken(verdicts, discovery, due, self._requeue_bare(db, visits))
 
-    def _weigh(self, db: Db, visits: Sequence[Visit], pages: Mapping[int, Stored]) -> set[int]:
-        """The pages that bring something new. The traps are told of these, and of all others."""
-        fruitful = {
-            visit.page_id
-            for visit in visits
-            if visit.document and _may_be_new(pages[visit.page_id]) and self._novelty.is_new(visit.document)
-        }
+    def _tell_traps(
+        self, db: Db, visits: Sequence[Visit], pages: Mapping[int, Stored], fruitful: Set[int]
+    ) -> None:
         telling = (
             v for v in visits if not v.is_revisit and v.place.state not in (State.REFUSED, State.POSTPONED)
         )
@@ -80,21 +115,21 @@ class Intake:
         originals = frontier.places(db, set(twins.values()))
         for url, id_ in twins.items():
             self.traps.note_copy(db, url, (pages.get(id_) or originals.get(id_) or Place("")).url or "")
-        return fruitful
 
-    def _finding(self, visit: Visit, page: Stored, verdict: Verdict, is_fruitful: bool) -> Finding:
-        """A host's sitemaps count as links of its filed pages."""
-        assert visit.document
-        found = Finding.of(visit.document, visit.place)
-        sitemaps = (
-            self._web.robots.take_sitemaps(visit.document.url) if verdict.filings or not found.depth else []
+    def _requeue_bare(self, db: Db, visits: Sequence[Visit]) -> list[Place]:
+        """URLs that were queued before their session id was known for one are queued again without it."""
+        refused = (visit.place for visit in visits if visit.place.state is State.REFUSED)
+        bare = (
+            replace(p, url=self.traps.without_session(p.url), state=State.QUEUED, outcome=None)
+            for p in refused
         )
-        listed = [Link(url, "", "", is_listing=True) for url in sitemaps]
-        idle = 0 if is_fruitful else visit.place.idle + 1
-        return replace(found, stored=page, links=[*listed, *found.links], idle=idle)
+        wanted = {place.id: place for place in bare}
+        new = [wanted[id_] for id_ in wanted.keys() - frontier.places(db, wanted).keys()]
+        frontier.add(db, new)
+        return new
 
-    def _without_sessions(self, db: Db, findings: Mapping[int, Finding]) -> dict[int, Finding]:
-        queried = {link.url for one in findings.values() for link in one.links if "?" in link.url}
+    def _without_sessions(self, db: Db, findings: Sequence[Finding]) -> list[Finding]:
+        queried = {link.url for one in findings for link in one.links if "?" in link.url}
         self.traps.recall_sessions(db, queried)
         bare = {url: short for url in queried if (short := self.traps.without_session(url)) != url}
 
@@ -102,7 +137,7 @@ class Intake:
             own = [replace(link, url=bare[link.url]) if link.url in bare else link for link in finding.links]
             return replace(finding, links=own)
 
-        return {id_: cleaned(finding) if bare else finding for id_, finding in findings.items()}
+        return [cleaned(finding) if bare else finding for finding in findings]
 
     def _keep(
         self,
@@ -131,11 +166,6 @@ def _settle(db: Db, visits: Sequence[Visit]) -> None:
         if visit.document and (place := visit.place).state is State.REDIRECTED
     ]
     frontier.settle(db, [*ended, *landed], {visit.place.id for visit in visits if not visit.is_attempt})
-
-
-def _may_be_new(page: Stored) -> bool:
-    """A page of links alone has its anchors to tell."""
-    return page.withheld is not Withheld.COPY and page.barrier in (None, NO_TEXT, LISTING)
 
 
 def _differs(old: Stored, new: Stored) -> bool:

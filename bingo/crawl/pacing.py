@@ -22,8 +22,12 @@ class Pacer:
         turn = self._turns.setdefault(host, asyncio.Lock())
         await turn.acquire()
         self._held[host] = turn
-        while (wait := self._rests_until.get(host, 0) - time.time()) > 0 and not self._is_over():
-            await asyncio.sleep(min(wait, _GLANCE_SECONDS))
+        try:
+            while (wait := self._rests_until.get(host, 0) - time.time()) > 0 and not self._is_over():
+                await asyncio.sleep(min(wait, _GLANCE_SECONDS))
+        except asyncio.CancelledError:
+            self.leave(host, 0)
+            raise
 
     def leave(self, host: str, rest: float) -> None:
         self.let_rest(host, time.time() + rest)
@@ -31,6 +35,10 @@ class Pacer:
 
     def let_rest(self, host: str, until: float) -> None:
         self._rests_until[host] = max(until, self._rests_until.get(host, 0))
+
+    def awaited(self) -> list[str]:
+        """The hosts with a request under way, or waiting for its turn."""
+        return list(self._turns)
 
     def resting(self) -> dict[str, float]:
         """When each resting host may be asked again, in seconds since the epoch."""

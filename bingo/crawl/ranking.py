@@ -47,7 +47,10 @@ class Ranking:
         worth[self._queues_of(busy)] = -1
         number = int(worth.argmax())
         rank = min(self._taken + int(_SURELY_FETCHED * requests_left), len(self._descending) - 1)
-        is_wanted = worth[number] >= _WORTH_WAITING * best or self._heads[number] >= _WORTH_WAITING * self._descending[rank]
+        is_wanted = (
+            worth[number] >= _WORTH_WAITING * best
+            or self._heads[number] >= _WORTH_WAITING * self._descending[rank]
+        )
         if worth[number] < 0 or not is_wanted:
             return None
         queue = self._queues[number]

@@ -71,7 +71,10 @@ def follow(
         id_: _nearer(place, nearest[id_].depth, nearest[id_].tunnel, nearest[id_].idle)
         for id_, place in known.items()
     }
-    frontier.add(db, list(new.values()))
+    guesses = {
+        f.stored.id: max(v.confidences.values(), default=0.5) for f, v in zip(findings, verdicts, strict=True)
+    }
+    frontier.add(db, list(new.values()), guesses)
     frontier.shorten(db, [place for id_, place in nearer.items() if place is not known[id_]])
     links.add(db, citations)
     log.add(db, [refused(place) for place in new.values() if place.outcome])

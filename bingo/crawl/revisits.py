@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
 
@@ -33,13 +33,22 @@ class Revisits:
         self._budget = budget
         self._waiting: dict[str, deque[Place]] = {}
         self._watches: dict[int, Watch] = {}
-        with project.store.transaction() as db:
-            self.add(
-                db,
-                watches.due(
-                    db, seconds(project.settings.crawl.revisit_after), min(budget.revisits_left, _MOST_LOADED)
-                ),
-            )
+        self._project = project
+
+    def load(self, host_ids: Collection[int] | None) -> None:
+        """What is due on some hosts, or on all."""
+        unit, limit = (
+            seconds(self._project.settings.crawl.revisit_after),
+            min(self._budget.revisits_left, _MOST_LOADED),
+        )
+        with self._project.store.transaction() as db:
+            self.add(db, watches.due(db, unit, max(limit, 0), host_ids))
+
+    def keep(self, holds: Callable[[str], bool]) -> None:
+        """Leave the other hosts to other workers."""
+        for host in [host for host in self._waiting if not holds(host)]:
+            for place in self._waiting.pop(host):
+                del self._watches[place.id]
 
     def __bool__(self) -> bool:
         return bool(self._waiting) and self._budget.revisits_left > 0

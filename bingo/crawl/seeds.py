@@ -73,6 +73,14 @@ async def sow(
     return Seeding(filer, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})
 
 
+def sown(project: Project, filer: Filer | None) -> Seeding:
+    """For a worker, which takes the examples and the model as they are in the store."""
+    if filer is None or not set(filer.model.topics) <= set(project.tree.topics) <= set(filer.topic_ids):
+        raise InputError("The database has no model of these topics. Run `bingo crawl` once in the project.")
+    given = (url for topic in project.settings.topic for url in topic.examples)
+    return Seeding(filer, 0, frozenset(map(host_of, [*given, *project.settings.crawl.start])) - {""})
+
+
 def _above(web: Web, urls: Sequence[str]) -> list[Place]:
     """Where the frontier is thin, as it is after PDFs, start also from the folders above the examples."""
     project = web.project
@@ -107,8 +115,7 @@ async def _fetch(web: Web, intake: Intake, places: Sequence[Place], meet: Meetin
             visits = await asyncio.gather(*tasks[start : start + _BATCH])
             if meet:
                 meet(visits)
-            with web.project.store.transaction() as db:
-                intake.take(db, visits, None)
+            intake.take(visits, None)
             done += visits
     finally:
         for task in tasks:

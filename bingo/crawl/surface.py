@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
+from bingo.crawl.attendance import Attendance
 from bingo.crawl.frontier import LARGEST_BATCH, Frontier, strategy_of
 from bingo.crawl.intake import Intake
 from bingo.crawl.recording import Finding, follow
@@ -12,37 +13,42 @@ from bingo.crawl.revisits import Revisits
 from bingo.crawl.visits import Meeting, Visit, missed
 from bingo.crawl.web import Web
 from bingo.filing import Filer, Verdict
-from bingo.store import Db, documents, frontier
+from bingo.store import Db, documents
 from bingo.store.frontier import Place, Reach, State
 
 _SLOW_SECONDS = 3.0  # beyond the delay: a host that takes longer is not waited for
 _COMMIT_SECONDS = 2.0
 _MOST_REFUSED = 1000  # between two commits
+_RELOAD_SHARE = 0.1  # of the time, at most, for reading the frontier anew before it is spent
+_STALE_SECONDS = 60
+_BUSY = 50  # requests under way
 
 
 class Surface:
-    def __init__(self, web: Web, run_id: int, filer: Filer, reach: Reach, meet: Meeting) -> None:
+    def __init__(self, web: Web, run: Attendance, filer: Filer, reach: Reach, meet: Meeting) -> None:
         self.filer = filer
-        self.pages = 0
         self.filed = 0
         self.answers = 0
         self.unavailable: dict[str, str | None] = {}  # hosts, each with the reason
         self.revisits = Revisits(web.project, web.budget)
-        self._web = web
-        self._run_id = run_id
-        self._reach = reach
-        self._meet = meet
-        self._intake = Intake(web, run_id)
+        self._web, self._run, self._reach, self._meet = web, run, reach, meet
+        self._intake = Intake(web, run.id)
         self._strategy = strategy_of(web.project)
         self._away: dict[int, tuple[str, float]] = {}  # the host of each place being fetched, and since when
         self._pending: list[Visit] = []
         self._refused: list[Visit] = []
         self._committed_at = time.monotonic()
-        self._frontier = Frontier(filer, self._strategy, reach, self._intake.traps)
+        if not self.take_up_hosts() and web.territory.worker is None:
+            self.revisits.load(None)
+        self._frontier = self._load()
 
     @property
     def is_fetching(self) -> bool:
         return bool(self._away)
+
+    @property
+    def hosts_in_use(self) -> list[str]:
+        return [host for host, _ in self._away.values()]
 
     @property
     def has_work(self) -> bool:
@@ -54,12 +60,14 @@ class Surface:
         overdue = time.monotonic() - self._committed_at > _COMMIT_SECONDS
         if overdue or not self._frontier or len(self._refused) == _MOST_REFUSED:
             return bool(self._pending or self._refused)
-        return len(self._pending) >= max(self._frontier.batch, self._affordable)
+        # Where so many pages are a trifle of the budget, they need not be chosen one by one.
+        affordable = min(self._web.budget.limit // 40, self._run.pages // 3, LARGEST_BATCH)
+        return len(self._pending) >= max(self._frontier.batch, affordable)
 
     @property
-    def _affordable(self) -> int:
-        """Where so many pages are a trifle of the budget, they need not be chosen one by one."""
-        return min(self._web.budget.limit // 40, self.pages // 3, LARGEST_BATCH)
+    def would_gain_by_reloading(self) -> bool:
+        age = time.monotonic() - self._loaded_at
+        return _RELOAD_SHARE * age > self._load_seconds and (len(self._away) < _BUSY or age > _STALE_SECONDS)
 
     def next_place(self) -> Place | None:
         if self.is_due or len(self._away) >= self._web.budget.left:
@@ -68,7 +76,9 @@ class Surface:
         waits = {host: until - now - delay for host, until in self._web.pacer.resting().items()}
         waits |= {host: now - since for host, since in self._away.values()}
         place = self._revisit(waits.keys()) if self._web.budget.is_revisit_due else None
-        place = place or self._new(waits.keys(), {host for host, wait in waits.items() if wait > _SLOW_SECONDS})
+        place = place or self._new(
+            waits.keys(), {host for host, wait in waits.items() if wait > _SLOW_SECONDS}
+        )
         place = place or self._revisit(waits.keys())
         if place:
             self._away[place.id] = place.host, now
@@ -81,16 +91,22 @@ class Surface:
         return place
 
     def _new(self, busy: Set[str], slow: Set[str]) -> Place | None:
-        had_places, left = bool(self._frontier), self._web.budget.left
-        while len(self._refused) < _MOST_REFUSED and (place := self._frontier.pop(busy, slow, left)):
+        web, had_places = self._web, bool(self._frontier)
+        while len(self._refused) < _MOST_REFUSED and (
+            place := self._frontier.pop(busy, slow, web.budget.left)
+        ):
+            if place.id in web.landings:
+                continue
             if reason := self._intake.traps.refusal(place):
                 self._refused.append(missed(place, FetchError(reason, State.REFUSED)))
-            elif self._web.health.takes_another(place.host):
+            elif web.territory.holds(place.host) and web.health.takes_another(place.host):
                 return place
             else:
                 self._frontier.drop(place.host)
-        if had_places and not self.has_work:
-            self.refocus(self.filer, self._reach)
+        if (had_places and not self.has_work) or (
+            self._frontier.is_narrowed and self.would_gain_by_reloading
+        ):
+            self.reload()
         return None
 
     def arrive(self, visit: Visit) -> None:
@@ -104,50 +120,68 @@ class Surface:
     def commit(self) -> None:
         visits, self._pending, self._refused = [*self._pending, *self._refused], [], []
         self._meet(visits)
-        with self.filer.project.store.transaction() as db:
-            taken = self._intake.take(db, visits, self.filer)
-            self.revisits.add(db, taken.due)
-            outcomes = {id_: verdict.confidences for id_, verdict in taken.verdicts.items()}
-            ended = (visit for visit in visits if visit.document or not visit.is_revisit)
-            outcomes |= {
-                v.place.id: outcomes.get(v.page_id, {}) for v in ended if v.place.state is not State.QUEUED
-            }
-            self._frontier.absorb(db, outcomes, taken.discovery, self._requeue_bare(db, visits))
-        self._committed_at = time.monotonic()
-        new = [visit.page_id for visit in visits if visit.document and not visit.is_revisit]
-        self.pages += len(new)
-        self.filed += sum(bool(taken.verdicts[id_].filings) for id_ in new)
-        if self._frontier.is_outgrown or (visits and not self.has_work):
-            self.refocus(self.filer, self._reach)
-
-    def _requeue_bare(self, db: Db, visits: Sequence[Visit]) -> list[Place]:
-        """URLs that were queued before their session id was known for one are queued again without it."""
-        traps = self._intake.traps
-        refused = (visit.place for visit in visits if visit.place.state is State.REFUSED)
-        bare = (
-            replace(p, url=traps.without_session(p.url), state=State.QUEUED, outcome=None) for p in refused
+        taken = self._intake.take(visits, self.filer)
+        done = {visit.place.id for visit in visits}
+        self._web.landings = {target: id_ for target, id_ in self._web.landings.items() if id_ not in done}
+        outcomes = {id_: verdict.confidences for id_, verdict in taken.verdicts.items()}
+        ended = (v for v in visits if v.place.state is not State.QUEUED and (v.document or not v.is_revisit))
+        outcomes |= {visit.place.id: outcomes.get(visit.page_id, {}) for visit in ended}
+        if len(self._run.crew) == 1:  # among others, a host that is new to us may have a past
+            self._web.territory.extend()
+            self.take_up_hosts()
+        self.filer.project.store.insist(
+            lambda db: self._frontier.admit(db, [*taken.discovery.targets.values(), *taken.requeued])
         )
-        wanted = {place.id: place for place in bare}
-        visited = {visit.place.id for visit in visits}
-        new = [wanted[id_] for id_ in wanted.keys() - frontier.places(db, wanted).keys() - visited]
-        frontier.add(db, new)
-        return new
+        self._frontier.absorb(outcomes, taken.discovery)
+        if taken.due:
+            self.filer.project.store.insist(lambda db: self.revisits.add(db, taken.due))
+            self.revisits.keep(self._web.territory.holds)
+        new = [visit.page_id for visit in visits if visit.document and not visit.is_revisit]
+        self._run.pages += len(new)
+        self._run.has_news |= bool(visits)
+        self.filed += sum(bool(taken.verdicts[id_].filings) for id_ in new)
+        self._committed_at = time.monotonic()
+        if self._frontier.is_outgrown or (visits and not self.has_work):
+            self.reload()
 
     def record(self, db: Db, findings: Sequence[Finding], verdicts: Sequence[Verdict]) -> None:
         """Store and file what a portal brought, and let its links join the frontier."""
         stored = [finding.stored for finding in findings]
-        documents.save(db, stored, self._run_id)
+        documents.save(db, stored, self._run.id)
         self.filer.file(db, stored, verdicts)
         discovery = follow(db, self.filer.project.settings.crawl, findings, verdicts)
-        outcomes = {one.id: verdict.confidences for one, verdict in zip(stored, verdicts, strict=True)}
-        self._frontier.absorb(db, outcomes, discovery)
+        self._frontier.admit(db, discovery.targets.values())
+        self._frontier.absorb(
+            {one.id: v.confidences for one, v in zip(stored, verdicts, strict=True)}, discovery
+        )
+        self._run.has_news = True
+
+    def take_up_hosts(self) -> bool:
+        """Bring the revisits in line with the territory. Returns whether that has grown."""
+        territory = self._web.territory
+        gained, territory.gained = territory.gained, []
+        if territory.worker is not None:
+            self.revisits.keep(territory.holds)
+        if gained:
+            self.revisits.load(gained)
+        return bool(gained)
 
     def refocus(self, filer: Filer, reach: Reach) -> None:
-        """Rank the frontier afresh, perhaps under a new model or in a new phase."""
-        self.save()
+        """Rank the frontier under a new model, and perhaps in a new phase."""
         self.filer, self._reach = filer, reach
-        away = [*self._away, *(visit.place.id for visit in self._pending + self._refused)]
-        self._frontier = Frontier(filer, self._strategy, reach, self._intake.traps, away)
+        self.reload()
+
+    def reload(self) -> None:
+        self.save()
+        self._frontier = self._load()
 
     def save(self) -> None:
         self._frontier.save()
+
+    def _load(self) -> Frontier:
+        start, territory = time.monotonic(), self._web.territory
+        away = [*self._away, *(visit.place.id for visit in self._pending + self._refused)]
+        reach = replace(self._reach, worker=territory.worker)
+        loaded = Frontier(self.filer, self._strategy, reach, self._intake.traps, territory.holds, away)
+        self._loaded_at, self._load_seconds = time.monotonic(), time.monotonic() - start
+        return loaded

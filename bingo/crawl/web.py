@@ -28,12 +28,13 @@ from bingo.crawl.replies import (
     UnavailableError,
 )
 from bingo.crawl.robots import Robots
+from bingo.crawl.territory import Territory
 from bingo.documents.directives import AGENT
 from bingo.errors import BingoError
 from bingo.project import Project
 from bingo.settings import CrawlSettings
 from bingo.store import frontier, hosts
-from bingo.store.frontier import State
+from bingo.store.frontier import Place, State
 from bingo.urls import host_of, normalize, url_key
 
 if TYPE_CHECKING:
@@ -50,8 +51,10 @@ class Web:
         self.project = project
         self.budget = budget
         self.pacer = Pacer(is_over=lambda: budget.left <= 0)
+        self.territory = Territory(project.store, self.pacer)
         self.health = Health(project)
         self.robots = Robots(partial(self.fetch, lane=None))
+        self.landings: dict[int, int] = {}  # the targets of uncommitted redirects, each with its place
         self.archive: Archive | None = None
         self.failure: BingoError | None = None  # of our own, met on the way of a request
         self.agent = f"{AGENT}/{version('bingo-crawler')}"
@@ -99,8 +102,20 @@ class Web:
 
     async def admit(self, request: Request) -> None:
         """Wait for the host's turn, or raise. Each hop of a redirect comes here by itself."""
-        url, lane = self._screen(request), request.meta["lane"]
-        host = host_of(url)
+        url = self._screen(request)
+        target = self._hop(request, url)
+        try:
+            await self._await_turn(request, url)
+        except BudgetSpentError:
+            if target is None:
+                raise
+            self.project.store.insist(lambda db: frontier.add(db, [target]))  # for another worker or run
+            raise KnownTargetError(url) from None
+
+    async def _await_turn(self, request: Request, url: str) -> None:
+        host, lane = host_of(url), request.meta["lane"]
+        if lane and not self.territory.claim(host):
+            raise BudgetSpentError
         await self._guard(url)
         if "place" not in request.meta:  # a place's host has been recalled for its robots.txt
             self.pacer.let_rest(host, self.health.recall(host))
@@ -110,19 +125,20 @@ class Web:
             self.pacer.let_rest(host, since + delay)
         await self.pacer.enter(host)
         try:
-            while self.budget.paused and not self.budget.closed:
+            while (self.budget.paused or not self.territory.is_sure) and not self.budget.closed:
                 await asyncio.sleep(_GLANCE_SECONDS)
             await self._guard(url)  # again, since the resolver may have forgotten the name while we waited
             self.health.check(host)
-            if self.budget.left <= 0:
+            is_ours = self.territory.holds(host) or not lane  # robots.txt may redirect to any host
+            if not (is_ours and self.budget.spend(lane)):
                 raise BudgetSpentError
         except BaseException:
             self.pacer.leave(host, 0)
             raise
-        if lane:
-            self.budget.spent[lane] += 1
         self._credentials.put_on(request, url)
-        request.meta.update(turn=(host, delay, time.monotonic()), number=self.budget.total)
+        request.meta.update(
+            turn=(host, delay, time.monotonic()), number=self.budget.total * self.budget.workers
+        )
 
     def release(self, request: Request, ending: Response | Exception) -> None:
         if not (turn := request.meta.pop("turn", None)):
@@ -149,8 +165,8 @@ class Web:
 
     def save_rests(self) -> None:
         """Tell other processes of this project which hosts have just been asked."""
-        with self.project.store.transaction() as db:
-            hosts.let_rest(db, self.pacer.resting())
+        if resting := self.pacer.resting():
+            self.project.store.insist(lambda db: hosts.let_rest(db, resting))
 
     def _screen(self, request: Request) -> str:
         """The request's URL, unless the settings or its way here rule it out."""
@@ -167,12 +183,20 @@ class Web:
             raise FetchError(reason, State.REFUSED)
         if len(hops) > MOST_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
             raise EndlessRedirectError
-        if hops and "place" in request.meta and url_key(url) != request.meta["place"].id:
-            with self.project.store.transaction() as db:
-                known = frontier.places(db, [url_key(url)])
-            if any(place.state is State.FETCHED for place in known.values()):
-                raise KnownTargetError(url)
         return url
+
+    def _hop(self, request: Request, url: str) -> Place | None:
+        """Where a place's redirect leads. Raises if that page is known, and so has a visit of its own."""
+        place, hops = request.meta.get("place"), request.meta.get("redirect_urls")
+        if not (place and hops) or url_key(url) == place.id:
+            return None
+        target = Place(url, place.source, place.depth, place.tunnel, place.id)
+        if self.landings.setdefault(target.id, place.id) != place.id:
+            raise KnownTargetError(url)
+        if self.project.store.insist(lambda db: frontier.places(db, [target.id])):
+            del self.landings[target.id]
+            raise KnownTargetError(url)
+        return target
 
     async def _guard(self, url: str) -> None:
         if self._settings.allow_private_addresses:

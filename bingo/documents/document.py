@@ -51,7 +51,9 @@ class Document:
 
 
 def parse(markup: str) -> etree._Element:
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
     tree = etree.fromstring(_ENDS.sub(b"", markup.encode(errors="replace")), parser)
     return etree.Element("html") if tree is None else tree
 

@@ -12,7 +12,16 @@ from lxml import etree
 
 from bingo.documents.barriers import barrier
 from bingo.documents.directives import NOFOLLOW
-from bingo.documents.document import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, Document, Link, one_line, parse, printable
+from bingo.documents.document import (
+    LONGEST_TITLE,
+    MOST_CHARACTERS,
+    MOST_LINKS,
+    Document,
+    Link,
+    one_line,
+    parse,
+    printable,
+)
 from bingo.documents.head import read_head
 from bingo.urls import resolve
 from portal_wrapping.forms import fingerprints
@@ -49,7 +58,9 @@ def read_html(url: str, markup: str, encoding: str) -> Document:
     page = _Walk(outline)
     text = page.main_text()[:MOST_CHARACTERS]
     titles = (tag for tag in outline.iter("title") if next(tag.iterancestors("svg"), None) is None)
-    title = (one_line(next((tag.text or "" for tag in titles), "")) or text.partition("\n")[0])[:LONGEST_TITLE]
+    title = (one_line(next((tag.text or "" for tag in titles), "")) or text.partition("\n")[0])[
+        :LONGEST_TITLE
+    ]
     head = read_head(url, outline)
     return Document(
         *(url, "text/html", title, text, page.links(head.base, head.links)),
@@ -165,7 +176,9 @@ class _Walk:
             if url and not (known and (known.is_listing or (known.anchor and not known.nofollow))):
                 nofollow = NOFOLLOW in element.get("rel", "").lower()
                 if not (known and nofollow):
-                    links[url] = Link(url, self._anchor(start, end, element), self._context(start, end), nofollow)
+                    links[url] = Link(
+                        url, self._anchor(start, end, element), self._context(start, end), nofollow
+                    )
             else:
                 done.add(reference)
             if len(links) == MOST_LINKS:

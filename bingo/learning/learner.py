@@ -2,14 +2,16 @@
 
 import json
 import logging
+from functools import partial
 from hashlib import blake2b
 
 from bingo.errors import BingoError
 from bingo.filing import Filer
 from bingo.learning.syllabus import RECENT_PAGES, gather
 from bingo.project import Project
-from bingo.store import directory, documents, links, models, topics
+from bingo.store import Db, directory, documents, links, models, topics
 from bingo.store.models import Phase
+from bingo.store.statements import chunks
 from bingo.store.topics import Example, Origin
 from bingo.urls import is_web
 from classifiers.archetypes import Method, Round, retrain
@@ -21,6 +23,7 @@ log = logging.getLogger(__name__)
 _BATCH = 200
 _RANKED_PAGES = 2000
 _REFILED_A_PAGE = 3
+_SEASONED_PAGES = 5000
 
 
 def current_filer(project: Project) -> Filer:
@@ -43,8 +46,7 @@ def train(project: Project) -> Round:
     syllabus = gather(project)
     if not syllabus.lessons:
         raise BingoError("No example could be used, so there is nothing to learn from.")
-    with project.store.transaction() as db:
-        graph = links.pairs_leaving(db, syllabus.texts)
+    graph = project.store.insist(lambda db: links.pairs_leaving(db, syllabus.texts))
     return retrain(syllabus, graph, registered(project.settings.learning.classifier), method(project))
 
 
@@ -59,10 +61,12 @@ def learn(project: Project, phase: Phase) -> Filer:
         for archetype in chosen
     ]
     teaching, data = _teaching(project), result.model.to_bytes()
-    with project.store.transaction() as db:
+
+    def store(db: Db) -> models.Version:
         topics.teach(db, archetypes, in_place_of=topics.ARCHETYPES)
-        version = models.add(db, teaching, phase, documents.count(db), data)
-    return Filer(project, version, result.model)
+        return models.add(db, teaching, phase, documents.count(db), data)
+
+    return Filer(project, project.store.insist(store), result.model)
 
 
 def method(project: Project) -> Method:
@@ -84,9 +88,10 @@ def learn_in_crawl(project: Project, phase: Phase) -> Filer:
 
 
 def refile_run(filer: Filer, run_id: int, pages: int) -> None:
-    """Earlier runs' pages are refiled too, unless that would dwarf the run."""
+    """What a seasoned model has judged stays. Earlier runs' pages are refiled unless that dwarfs the run."""
     is_large = filer.version.pages > _REFILED_A_PAGE * pages + _RANKED_PAGES
-    refile(filer, filer.version.id, run_id if is_large else None, reindex=False)
+    before = filer.project.store.insist(lambda db: models.first_beyond(db, filer.version, _SEASONED_PAGES))
+    refile(filer, before, run_id if is_large else None, reindex=False)
 
 
 def refile(filer: Filer, before: int, run_id: int | None = None, *, reindex: bool = True) -> int:
@@ -102,20 +107,28 @@ def refile(filer: Filer, before: int, run_id: int | None = None, *, reindex: boo
 
 
 def _judge_again(filer: Filer, ids: list[int], *, reindex: bool) -> None:
-    for start in range(0, len(ids), _BATCH):
-        with filer.project.store.transaction() as db:
-            batch = list(documents.load(db, ids[start : start + _BATCH]).values())
-            filer.file(db, batch, filer.judge(batch), reindex=reindex)
+    def judge(db: Db, chunk: list[int]) -> None:
+        batch = list(documents.load(db, chunk).values())
+        verdicts = filer.judge(batch)
+        untouched = documents.lock_unchanged(db, batch)  # a revisit may have come in between
+        kept = [at for at, page in enumerate(batch) if page.id in untouched]
+        filer.file(db, [batch[at] for at in kept], [verdicts[at] for at in kept], reindex=reindex)
+
+    for chunk in chunks(ids, _BATCH):
+        filer.project.store.insist(partial(judge, chunk=chunk))
 
 
 def rank_authorities(project: Project) -> None:
     """Run HITS on the links that leave each topic's most confident pages."""
     with project.store.transaction() as db:
         topic_ids = topics.ids(db).values()
+
+    def rank(db: Db, topic_id: int) -> None:
+        pages = set(directory.best_pages(db, topic_id, _RANKED_PAGES))
+        directory.note_authorities(db, topic_id, authorities(links.pairs_leaving(db, pages), pages))
+
     for topic_id in topic_ids:
-        with project.store.transaction() as db:
-            pages = set(directory.best_pages(db, topic_id, _RANKED_PAGES))
-            directory.note_authorities(db, topic_id, authorities(links.pairs_leaving(db, pages), pages))
+        project.store.insist(partial(rank, topic_id=topic_id))
 
 
 def _teaching(project: Project) -> str:

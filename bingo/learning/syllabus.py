@@ -24,15 +24,11 @@ _COMPARED_PAGES = 40
 
 def gather(project: Project) -> Syllabus:
     """Topics with nothing to learn from, since their examples are out of reach, are left out."""
-    with project.store.transaction() as db:
-        taught = topics.taught(db)
-        archetypes = topics.taught(db, topics.ARCHETYPES)
-        examples = documents.load(db, [example.document_id for example in taught])
-        crawled = [
-            page
-            for page in _sample(db, archetypes).values()
-            if page.id not in examples and _may_teach(project, page)
-        ]
+    insist = project.store.insist
+    taught, archetypes = insist(topics.taught), insist(lambda db: topics.taught(db, topics.ARCHETYPES))
+    examples = insist(lambda db: documents.load(db, [example.document_id for example in taught]))
+    sample = insist(lambda db: _sample(db, archetypes)).values()
+    crawled = [page for page in sample if page.id not in examples and _may_teach(project, page)]
     repeated = _repeated_lines(examples.values(), crawled)
     texts = {page.id: project.bag(page.title, _without(repeated, page)) for page in examples.values()}
     texts |= {page.id: project.bag(page.title, page.text) for page in crawled}

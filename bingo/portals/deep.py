@@ -51,7 +51,7 @@ class DeepWeb:
         self._words: asyncio.Task[list[TopicWords]] | None = None
         self._tasks: dict[asyncio.Task[None], Harvester | None] = {}
         self._active: list[Harvester] = []
-        self._queue = Queue(web.project, only)
+        self._queue = Queue(web.project, web.territory.claim, only)
         self._paid = 0  # requests to portals that have proved their worth, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
         with web.project.store.transaction() as db:
@@ -69,6 +69,10 @@ class DeepWeb:
         """Judge records by a newer model from now on."""
         assert self._shelf.judge
         self._shelf.judge.filer = filer
+
+    def reconsider(self) -> None:
+        """Other workers may have found portals, or left their hosts to this one."""
+        self._queue.is_stale = True
 
     def tick(self, link_yield: float = 0.0) -> None:
         """`link_yield` is how many pages the link crawl files for each request."""

@@ -20,7 +20,8 @@ from bingo.store.portals import Portal
 
 async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:
     """With topics it takes what fits them, and without it takes everything. Returns the portals asked."""
-    with web.project.lock(), Attendance(web, Phase.HARVESTING) as run:
+    with web.project.lock(), Attendance(web, alone=True) as run:
+        run.phase = Phase.HARVESTING
         asked = await _harvest(web, run.id, only)
         run.end(Outcome.EXHAUSTED if web.budget.left else Outcome.BUDGET)
     with web.project.store.transaction() as db:

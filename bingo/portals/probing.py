@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -74,7 +74,9 @@ def _prospects(project: Project, tried: Collection[int]) -> list[Prospect]:
 class Queue:
     """The portals that this run has not tried yet."""
 
-    def __init__(self, project: Project, only: Portal | None = None) -> None:
+    def __init__(self, project: Project, is_ours: Callable[[str], bool], only: Portal | None = None) -> None:
+        """Only the worker that has a portal's host asks it."""
+        self._is_ours = is_ours
         self.is_stale = only is None
         self._project, self._only = project, only
         self._waiting = deque([Prospect(only, HostCount(), 0.0)] if only else [])
@@ -102,7 +104,7 @@ class Queue:
         self._deferred.append(replace(prospect, is_sounded=True))
 
     def _rank(self, requests: int, links_rest: bool) -> None:
-        found = _prospects(self._project, self._tried)
+        found = [one for one in _prospects(self._project, self._tried) if self._is_ours(one.portal.host)]
         self._waiting = deque(prospect for prospect in found if links_rest or prospect.is_ripe)
         self._unripe, self._ranked_at, self.is_stale = len(found) - len(self._waiting), requests, False
 

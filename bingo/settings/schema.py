@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from importlib.metadata import entry_points
 from typing import Annotated, Any, Literal, Self
@@ -11,6 +12,7 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from bingo.errors import InputError
 from bingo.settings.hosts import HostSettings
 from bingo.settings.site import SiteSettings
 from bingo.settings.table import Table
@@ -175,7 +177,18 @@ class Settings(Table):
         return TopicTree((topic.path for topic in self.topic), self.hierarchies)
 
     def without_secrets(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"database", "host"})
+        return self.model_dump(exclude={"database", "host"}) | {"host": [host.name for host in self.host]}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        """Without the ontologies that are files in the project's folder."""
+        if stored["host"]:
+            raise InputError(
+                "The project has [[host]] tables, which the database does not hold. "
+                "Give each worker a copy of bingo.toml, and name its folder with `project`."
+            )
+        portals = stored["portals"] | {"ontologies": list(filter(is_web, stored["portals"]["ontologies"]))}
+        return cls.model_validate({**stored, "portals": portals})
 
     @model_validator(mode="after")
     def _topics_agree(self) -> Self:

@@ -5,12 +5,25 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    func,
+    inspect,
+    literal,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from bingo.errors import BingoError, InputError
@@ -36,33 +49,60 @@ class Store:
         url = _parse(address, folder)
         self.name = url.render_as_string(hide_password=True)
         self._engine = _sqlite(url) if url.get_backend_name() == "sqlite" else _mysql(url)
+        self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
+        self.patience = 0.0  # the seconds for which a database that is away is waited for
+        self._presence: Connection | None = None
         with self.transaction() as db:
             self._upgrade(db)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as db:
+            with self._connect() as db, db.begin():
                 yield db
         except (IntegrityError, ProgrammingError):
             raise  # our own fault, not the database's
         except DBAPIError as error:
             hint = " Is its disk full?" if re.search("disk|space|is full", str(error.orig)) else ""
-            is_passing = error.connection_invalidated or (error.orig and error.orig.args[:1] in _PASSING)
-            raise (PassingError if is_passing else BingoError)(f"The database {self.name} failed: {error.orig}.{hint}") from error
+            raise (PassingError if _is_passing(error) else BingoError)(
+                f"The database {self.name} failed: {error.orig}.{hint}"
+            ) from error
 
     def insist(self, work: Callable[[Connection], T]) -> T:
         """Do work in a transaction, and again if that ends in a deadlock or loses its connection."""
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        for attempt in count():
+        for is_last in _tries(PATIENCE_SECONDS):
             try:
                 with self.transaction() as db:
                     return work(db)
             except PassingError:
-                if time.monotonic() > deadline:
+                if is_last:
                     raise
-            time.sleep(random.uniform(0, min(0.02 * 2**attempt, 1)))
         raise AssertionError
+
+    def _connect(self) -> Connection:
+        for is_last in _tries(self.patience):
+            try:
+                return self._engine.connect()
+            except DBAPIError as error:
+                if is_last or not _is_passing(error):
+                    self.patience = 0.0  # it has been waited for once
+                    raise
+        raise AssertionError
+
+    def show_presence(self, worker_id: int | None) -> None:
+        """Hold a lock that MySQL frees as soon as this process dies. Calling again restores a lost one."""
+        for _ in range(2 if self.is_shared and worker_id else 0):
+            with suppress(DBAPIError):
+                self._presence = self._presence or self._engine.connect()
+                name = presence_name(literal(worker_id))
+                self._presence.execute(select(func.coalesce(func.is_used_lock(name), func.get_lock(name, 0))))
+                self._presence.rollback()
+                return
+            self.show_presence(None)
+        if self._presence:
+            self._presence.invalidate()
+            self._presence.close()
+            self._presence = None
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -103,6 +143,23 @@ class Store:
         alembic = config.Config(attributes={"connection": db})
         alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(alembic, "head")
+
+
+def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
+    """Such names hold across all databases of a server."""
+    return func.concat("bingo ", func.crc32(func.database()), " ", worker_id)
+
+
+def _is_passing(error: DBAPIError) -> bool:
+    return error.connection_invalidated or (error.orig is not None and error.orig.args[:1] in _PASSING)
+
+
+def _tries(seconds: float) -> Iterator[bool]:
+    """Whether each is the last. Between them lie pauses that grow, and differ from worker to worker."""
+    deadline = time.monotonic() + seconds
+    for attempt in count():
+        yield time.monotonic() >= deadline
+        time.sleep(random.uniform(0, min(0.02 * 2**attempt, 1)))
 
 
 def _skip_what_is_done(cursor: Any, statement: str, parameters: Any, _: object) -> bool:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from bingo.store.columns import now
 from bingo.store.frontier import Source
-from bingo.store.statements import select_in, update_by_id, upsert
+from bingo.store.statements import chunks, select_in, update_by_id, upsert
 from bingo.store.tables import documents, texts
 
 _FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was not set
@@ -44,6 +44,7 @@ class Stored:
     original_id: int | None = None  # of a copy
     canonical_id: int | None = None  # of the URL that it names as its own
     modified_at: datetime | None = field(default=None, compare=False)  # as its server says
+    fetched_at: datetime | None = field(default=None, compare=False)  # once it is stored
 
 
 def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
@@ -80,6 +81,15 @@ def withhold(db: Connection, id_: int, why: Withheld, original_id: int | None = 
     db.execute(documents.update().where(documents.c.id == id_).values(values))
 
 
+def lock_unchanged(db: Connection, batch: Sequence[Stored]) -> set[int]:
+    """Keep other writers from these documents, and say which are still as they were loaded."""
+    loaded = {document.id: (document.fetched_at, document.withheld) for document in batch}
+    for chunk in chunks(sorted(loaded)):
+        db.execute(documents.update().where(documents.c.id.in_(chunk)).values(request=documents.c.request))
+    rows = select_in(db, select(*documents.c["id", "fetched_at", "withheld"]), documents.c.id, loaded)
+    return {id_ for id_, *state in rows if tuple(state) == loaded[id_]}
+
+
 def copies_of(db: Connection, ids: Collection[int]) -> list[int]:
     return [id_ for (id_,) in select_in(db, select(documents.c.id), documents.c.original_id, ids)]
 
@@ -101,6 +111,7 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
             Withheld(row.withheld) if row.withheld else None,
             row.original_id,
             row.canonical_id,
+            fetched_at=row.fetched_at,
         )
         for row in select_in(db, query, documents.c.id, ids)
     }

@@ -1,22 +1,27 @@
 """Every URL that the crawl knows of, by host. Those still queued are the frontier."""
 
+import random
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, func, select
 
-from bingo.store import hosts, topics
+from bingo.store import hosts, leases, topics
 from bingo.store.columns import now
 from bingo.store.statements import select_in, update_by_id, upsert
+from bingo.store.tables import hosts as hosts_table
+from bingo.store.tables import topics as topics_table
 from bingo.store.tables import urls
 from bingo.urls import host_of, key, url_key
 
 MOST_ATTEMPTS = 3
-_UNRANKED = 1.0
-_ENOUGH_HOSTS = 50  # with fewer, a slow one could hold up the crawl
+_PASSES = 3
+_ENOUGH_HOSTS = 600  # to keep a polite crawl busy
 
 
 class State(StrEnum):
@@ -69,6 +74,7 @@ class Reach:
     hosts: frozenset[str] | None = None
     depth: int | None = None
     tunnel: int | None = None
+    worker: int | None = None  # only the hosts that it has leased
 
     def covers(self, place: Place) -> bool:
         return (
@@ -80,6 +86,7 @@ class Reach:
     def conditions(self) -> list[ColumnElement[bool]]:
         limits = ((urls.c.depth, self.depth), (urls.c.tunnel, self.tunnel))
         near = [] if self.hosts is None else [urls.c.host_id.in_(map(key, self.hosts))]
+        near += [] if self.worker is None else [urls.c.host_id.in_(leases.held_by(self.worker))]
         waiting = [urls.c.state == State.QUEUED, urls.c.host_id.not_in(hosts.put_off_ids())]
         return [*waiting, *near, *(column <= n for column, n in limits if n is not None)]
 
@@ -116,8 +123,8 @@ def standing(db: Connection, id_: int) -> Standing | None:
     return Standing(_place(row), row.found_at, row.visited_at, row.priority) if row else None
 
 
-def add(db: Connection, found: Sequence[Place]) -> None:
-    """Take in new places, in the order given. Known ones stay as they are."""
+def add(db: Connection, found: Sequence[Place], priorities: Mapping[int, float] | None = None) -> None:
+    """Take in new places, in the order given, with their referrers' priorities. Known ones stay."""
     hosts.add(db, (place.host for place in found))
     start = now()
     rows = [
@@ -132,13 +139,13 @@ def add(db: Connection, found: Sequence[Place]) -> None:
             "idle": place.idle,
             "referrer_id": place.referrer_id,
             "found_at": start + timedelta(microseconds=order),
-            "priority": _UNRANKED,
+            "priority": (priorities or {}).get(place.referrer_id or 0, 1.0),
             "attempts": 0,
             "outcome": place.outcome,
         }
         for order, place in enumerate(found)
     ]
-    upsert(db, urls, rows)
+    upsert(db, urls, sorted(rows, key=itemgetter("id")))
 
 
 def shorten(db: Connection, closer: Iterable[Place]) -> None:
@@ -177,22 +184,42 @@ def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:
 
 
 def best(db: Connection, reach: Reach, count: int) -> list[Place]:
-    """About `count` queued places, in the order found: the best of each topic, and of many hosts."""
-    queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions())
-    queued = queued.order_by(urls.c.priority.desc(), urls.c.found_at)
-    groups = db.scalars(select(urls.c.topic_id).where(urls.c.state == State.QUEUED).distinct()).all()
-    rows: dict[int, Row[*tuple[Any, ...]]] = {}
-    for topic_id in groups:
-        share = queued.where(urls.c.topic_id == topic_id).limit(max(count // len(groups), 1))
-        rows |= {row.id: row for row in db.execute(share)}
-    if len(rows) < count:
-        rows |= {row.id: row for row in db.execute(queued.limit(count))}
-    crowded = {key(host_of(row.url)) for row in rows.values()}
-    if len(crowded) < _ENOUGH_HOSTS:
-        rows |= {
-            row.id: row for row in db.execute(queued.where(urls.c.host_id.not_in(crowded)).limit(count // 4))
-        }
+    """About `count` queued places, in the order found: the best of each topic, and of many hosts.
+
+    Each query reads an index in its order and stops, so it costs the same however long the frontier is.
+    """
+    queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions()).order_by(urls.c.priority.desc(), urls.c.id.desc())
+    rows = {row.id: row for row in db.execute(queued.where(urls.c.topic_id.is_(None)).limit(count // 3))}
+    groups: list[int | None] = [None, *db.scalars(select(topics_table.c.id))]
+    taken: dict[int | None, int] = {None: len(rows)}
+    for _ in range(_PASSES):  # what one topic cannot use goes to the others
+        share, full = max((count - len(rows)) // max(len(groups), 1), 1), []
+        for topic_id in groups if len(rows) < count else []:
+            query = queued.where(urls.c.topic_id == topic_id).offset(taken.get(topic_id, 0)).limit(share)
+            found = {row.id: row for row in db.execute(query)}
+            taken[topic_id] = taken.get(topic_id, 0) + len(found)
+            rows |= found
+            full += [topic_id] * (len(found) == share)
+        groups = full
+    others = (
+        _other_hosts(db, reach, {key(host_of(row.url)) for row in rows.values()})
+        if groups or len(rows) >= count
+        else []
+    )
+    for host_id in others:
+        query = queued.where(urls.c.host_id == host_id).limit(max(count // 4 // len(others), 1))
+        rows |= {row.id: row for row in db.execute(query)}
     return [_place(row) for row in sorted(rows.values(), key=lambda row: row.found_at)]
+
+
+def _other_hosts(db: Connection, reach: Reach, present: Collection[int]) -> list[int]:
+    """Hosts with queued places, from a random point on."""
+    waiting = exists().where(urls.c.host_id == hosts_table.c.id, *reach.conditions())
+    query = select(hosts_table.c.id).where(waiting).order_by(hosts_table.c.id).limit(_ENOUGH_HOSTS)
+    start, wanted = random.randrange(-(2**63), 2**63), _ENOUGH_HOSTS - len(present)
+    halves = (hosts_table.c.id >= start, hosts_table.c.id < start) if wanted > 0 else ()
+    found = (id_ for half in halves for id_ in db.scalars(query.where(half)).all() if id_ not in present)
+    return list(islice(found, max(wanted, 0)))
 
 
 def count_visited(db: Connection, host: str) -> int:

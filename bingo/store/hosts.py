@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 
 from sqlalchemy import Connection, Select, select
 
-from bingo.store.statements import upsert
+from bingo.store.statements import select_in, upsert
 from bingo.store.tables import hosts
 from bingo.urls import key
 
@@ -19,12 +20,15 @@ class PutOff:
 
 
 def add(db: Connection, names: Iterable[str]) -> None:
-    upsert(db, hosts, [{"id": key(name), "name": name[:300]} for name in set(names)])
+    """Only the missing ones are written, since another worker would have to wait for a row that is."""
+    named = {key(name): name for name in set(names)}
+    known = {id_ for (id_,) in select_in(db, select(hosts.c.id), hosts.c.id, named)}
+    upsert(db, hosts, [{"id": id_, "name": named[id_][:300]} for id_ in sorted(named.keys() - known)])
 
 
 def let_rest(db: Connection, until: Mapping[str, float]) -> None:
     rows = [{"id": key(name), "name": name[:300], "rests_until": end} for name, end in until.items()]
-    upsert(db, hosts, rows, ["rests_until"])
+    upsert(db, hosts, sorted(rows, key=itemgetter("id")), ["rests_until"])
 
 
 def standing(db: Connection, name: str) -> tuple[float, PutOff | None]:

@@ -1,15 +1,12 @@
 """The link graph, with the words of each link."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from sqlalchemy import Connection, func, select
 
-from bingo.store.frontier import State
 from bingo.store.statements import chunks, select_in, upsert
 from bingo.store.tables import links, urls
 from classifiers.citation import Citation
-
-TELLING = (State.QUEUED, State.FETCHED, State.REDIRECTED)  # targets that links can tell or teach anything of
 
 
 def add(db: Connection, citations: Iterable[Citation]) -> None:
@@ -25,9 +22,18 @@ def forget(db: Connection, sources: Collection[int]) -> None:
         db.execute(links.delete().where(links.c.source_id.in_(chunk)))
 
 
+def among(db: Connection, sources: Collection[int], targets: Mapping[int, str]) -> list[Citation]:
+    """`targets` has the URLs of the wanted ones."""
+    rows = select_in(db, select(links), links.c.source_id, sources)
+    return [
+        Citation(one, other, words, near, targets[other])
+        for one, other, words, near in rows
+        if other in targets
+    ]
+
+
 def leaving(db: Connection, sources: Collection[int]) -> list[Citation]:
     query = select(links, urls.c.url).join(urls, urls.c.id == links.c.target_id)
-    query = query.where(urls.c.state.concat("").in_(TELLING))  # as an expression, it tempts no index
     return [Citation(*row) for row in select_in(db, query, links.c.source_id, sources)]
 
 

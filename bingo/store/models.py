@@ -50,5 +50,15 @@ def latest(db: Connection) -> Version | None:
     return Version(row.id, row.trained_at, row.teaching, Phase(row.phase), row.pages, first_id)
 
 
+def latest_id(db: Connection) -> int:
+    return db.scalar(select(func.max(models.c.id))) or 0
+
+
+def first_beyond(db: Connection, version: Version, pages: int) -> int:
+    """The id of the first model of this teaching that had seen so many pages, or else this one's."""
+    query = select(func.min(models.c.id)).where(models.c.id >= version.first_id, models.c.pages >= pages)
+    return db.scalar(query) or version.id
+
+
 def data(db: Connection, version: Version) -> bytes:
     return bytes(db.execute(select(models.c.data).where(models.c.id == version.id)).scalar_one())

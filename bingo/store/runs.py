@@ -48,25 +48,21 @@ def start(db: Connection, settings: Mapping[str, Any]) -> int:
     return int(db.execute(select(func.max(runs.c.id))).scalar_one())
 
 
-def note(db: Connection, run_id: int, phase: Phase, requests: int, outcome: str | None = None) -> None:
-    """Save how far a run has come. An outcome ends it."""
-    values = {
-        "phase": phase,
-        "requests": requests,
-        "outcome": outcome,
-        "noted_at": now(),
-        "ended_at": now() if outcome else None,
-    }
+def note(db: Connection, run_id: int, phase: Phase | None, more_requests: int) -> None:
+    """Save how far a run has come. Of several workers, only one gives the phase."""
+    values = {"requests": runs.c.requests + more_requests, "noted_at": now()} | (
+        {"phase": phase} if phase else {}
+    )
     db.execute(runs.update().where(runs.c.id == run_id).values(values))
+
+
+def end(db: Connection, run_id: int, outcome: str) -> None:
+    db.execute(runs.update().where(runs.c.id == run_id).values(outcome=outcome, ended_at=now()))
 
 
 def ask(db: Connection, run_id: int, wish: Wish) -> None:
     """The run does as it is asked within seconds, in whatever process it is."""
     db.execute(runs.update().where(runs.c.id == run_id).values(wish=wish))
-
-
-def wish(db: Connection, run_id: int) -> Wish:
-    return Wish(db.execute(select(runs.c.wish).where(runs.c.id == run_id)).scalar_one())
 
 
 def find(db: Connection, run_id: int) -> Run | None:

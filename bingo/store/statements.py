@@ -31,7 +31,7 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
 def update_by_id(db: Connection, table: Table, rows: Mapping[int, Values]) -> None:
     if rows:
         statement = table.update().where(table.c.id == bindparam("_id"))
-        db.execute(statement, [{"_id": id_, **values} for id_, values in rows.items()])
+        db.execute(statement, [{"_id": id_, **values} for id_, values in sorted(rows.items())])
 
 
 def chunks(values: Collection[T], size: int = 900) -> Iterator[list[T]]:

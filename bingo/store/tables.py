@@ -69,8 +69,8 @@ hosts = table(
     Column("put_off_until", Double),  # its pages wait in the frontier until then
     Column("put_off_reason", Text),
     Column("put_off_lasts", Boolean),  # beyond the run, since the host asked for it
-    Column("leased_by", String(100)),
-    Column("leased_until", TIME),
+    Column("leased_by", Integer),  # the one worker that may ask it
+    Index("hosts_by_worker", "leased_by"),
 )
 
 urls = table(

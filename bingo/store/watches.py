@@ -3,10 +3,12 @@
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from heapq import nlargest
 
 from sqlalchemy import Connection, select
 
 from bingo.store.statements import chunks, select_in, upsert
+from bingo.store.tables import urls
 from bingo.store.upkeep_tables import watches
 
 _SOONEST = 1e-9
@@ -42,9 +44,15 @@ def forget(db: Connection, ids: Collection[int]) -> None:
         db.execute(watches.delete().where(watches.c.id.in_(chunk)))
 
 
-def due(db: Connection, unit: float, limit: int) -> list[Watch]:
-    """The most overdue first. `unit` is the seconds that a patience of 1 waits."""
+def due(db: Connection, unit: float, limit: int, host_ids: Collection[int] | None = None) -> list[Watch]:
+    """The most overdue first, on some hosts or on all. `unit` is the seconds that a patience of 1 waits."""
     waited = time.time() - watches.c.checked
     query = select(watches).where(waited >= watches.c.patience * unit)
     query = query.order_by((waited / (watches.c.patience + _SOONEST)).desc()).limit(limit)
-    return [Watch(*row) for row in db.execute(query)]
+    if host_ids is None:
+        return [Watch(*row) for row in db.execute(query)]
+    rows = select_in(db, query.join(urls, urls.c.id == watches.c.id), urls.c.host_id, host_ids)
+    start = time.time()
+    return nlargest(
+        limit, (Watch(*row) for row in rows), lambda w: (start - w.checked) / (w.patience + _SOONEST)
+    )

@@ -55,7 +55,9 @@ def test_normalizing_twice_changes_nothing(start, rest):
         assert url_key(normalize(url)) == url_key(url)
 
 
-PIECES = st.lists(st.sampled_from("a B 1 . .. / / - _ ~ : ? # %41 é 443 8000".split()), max_size=7).map("".join)
+PIECES = st.lists(st.sampled_from("a B 1 . .. / / - _ ~ : ? # %41 é 443 8000".split()), max_size=7).map(
+    "".join
+)
 
 
 @given(st.sampled_from(["http://h", "https://a.b", "https://h:8000/"]), PIECES, PIECES)

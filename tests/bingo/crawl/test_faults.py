@@ -32,7 +32,7 @@ def held_at(count, serve, folder, **settings):
 
     site = serve({"*": answer})
     configure(folder, [site], {"Birds": [site.url(path) for path in EXAMPLES]}, timeout=120, **settings)
-    with Running(folder, "crawl") as running:
+    with Running(folder, "crawl", patched={"bingo.store.database.PATIENCE_SECONDS": 1}) as running:
         try:
             assert reached.wait(120)
             yield site, running, proceed.set

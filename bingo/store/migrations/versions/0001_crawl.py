@@ -48,8 +48,8 @@ def upgrade() -> None:
         sa.Column("put_off_until", sa.Double),
         sa.Column("put_off_reason", sa.Text),
         sa.Column("put_off_lasts", sa.Boolean),
-        sa.Column("leased_by", sa.String(100)),
-        sa.Column("leased_until", TIME),
+        sa.Column("leased_by", sa.Integer),
+        sa.Index("hosts_by_worker", "leased_by"),
         **table_options(),
     )
     op.create_table(

@@ -1,0 +1,28 @@
+"""The spider that Scrapyd runs, on any number of machines."""
+
+import os
+
+from bingo.crawl.attendance import May
+from bingo.errors import InputError
+from bingo.project import Project
+from spiders.focused import FocusedSpider
+
+
+class WorkerSpider(FocusedSpider):
+    """Joins the run on the database that BINGO_DATABASE names, or starts one with the last run's settings."""
+
+    name = "worker"
+    may = May.START | May.JOIN
+
+    @classmethod
+    def find_project(cls, folder: str | None) -> Project:
+        if folder:
+            return super().find_project(folder)
+        if address := os.environ.get("BINGO_DATABASE"):
+            return Project.of_database(address)
+        raise InputError("A worker needs the variable BINGO_DATABASE, or a project's folder as `project`.")
+
+    async def work(self) -> int:
+        if not self.web.project.store.is_shared:
+            raise InputError("Workers share a run through MySQL. `bingo move URL` takes a project there.")
+        return await super().work()

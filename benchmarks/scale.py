@@ -89,14 +89,13 @@ def growth(scratch: Path, pages: int, port: int | None) -> None:
             folder = project(scratch, web, size, mariadb.new_database(port) if port else SQLITE)
             courses.append(course := follow([BINGO, "crawl"], folder, count))
             tenths = [course.rates(low / 10, high / 10) for low, high in pairwise(range(11))]
-            print(
-                f"{size} pages: {course.seconds:.0f} s, {1000 * course.cpu / size:.1f} CPU ms a page, {course.megabytes:.0f} MB"
-            )
+            print(f"{size} pages: {course.seconds:.0f} s, {course.cpu:.0f} CPU s, {course.megabytes:.0f} MB")
             print("  pages a second, by tenths:", *(round(rate) for rate, _ in tenths))
             print("  pages a CPU second:       ", *(round(rate) for _, rate in tenths))
             print(f"  {stored(folder, size)}")
         print(
-            f"last tenth / second tenth: {tenths[-1][0] / tenths[1][0]:.2f}, by CPU {tenths[-1][1] / tenths[1][1]:.2f}"
+            "last / second tenth, by time and CPU:",
+            *(f"{tenths[-1][by] / tenths[1][by]:.2f}" for by in (0, 1)),
         )
         print(f"memory, large / small: {courses[1].megabytes / courses[0].megabytes:.2f}")
 

@@ -20,6 +20,7 @@ _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "
 _FUNCTION = "the of and to in that with for this from".split()
 _SENTENCES = 400  # of each subject
 _PARAGRAPHS = 15
+_BALLAST = f"<style>{'p.text { margin: 0 } ' * 200}</style><script>{'track(); ' * 600}</script>"
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ class Web:
             parts = [*dice.choices(own, k=4), *links]
             paragraphs.append(f'<div class="row"><p class="text">{" ".join(dice.sample(parts, 6))}</p></div>')
         title = self._name(host, page)
-        head = f"<title>{title}</title><style>{'p.text { margin: 0 } ' * 200}</style><script>{'track(); ' * 600}</script>"
-        body = f"<nav><ul>{menu}</ul></nav><main><h1>{title}</h1>{''.join(paragraphs)}</main><footer>Imprint</footer>"
+        head = f"<title>{title}</title>{_BALLAST}"
+        body = f"<nav><ul>{menu}</ul></nav><main><h1>{title}</h1>{''.join(paragraphs)}</main>"
         return f"<!doctype html><html><head>{head}</head><body>{body}</body></html>".encode()
 
     def _link(self, host: int, page: int) -> str:

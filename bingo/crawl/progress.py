@@ -10,6 +10,7 @@ class Outcome(StrEnum):
     BUDGET = "budget spent"
     TIME = "time up"
     EXHAUSTED = "frontier empty"
+    HARVESTED = "portals harvested"
     STOPPED = "stopped"
 
 

@@ -9,7 +9,7 @@ from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from bingo.crawl.progress import Outcome
 from bingo.status import Status
 
-_SUCCESSES = (Outcome.BUDGET, Outcome.TIME, Outcome.EXHAUSTED)
+_SUCCESSES = (Outcome.BUDGET, Outcome.TIME, Outcome.EXHAUSTED, Outcome.HARVESTED)
 
 
 def metrics(status: Status) -> str:

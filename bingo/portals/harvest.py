@@ -23,7 +23,7 @@ async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:
     with web.project.lock(), Attendance(web, alone=True) as run:
         run.phase = Phase.HARVESTING
         asked = await _harvest(web, run.id, only)
-        run.end(Outcome.EXHAUSTED if web.budget.left else Outcome.BUDGET)
+        run.end(Outcome.HARVESTED if web.budget.left else Outcome.BUDGET)
     with web.project.store.transaction() as db:
         return portals.load(db, asked)
 

@@ -78,7 +78,7 @@ class Web:
         return Counter(site.url(target) for site in self.sites for target in site.requested)
 
     def wait_for(self, condition):
-        deadline = time.monotonic() + 100
+        deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline
             time.sleep(0.1)
@@ -121,7 +121,7 @@ def test_workers_share_the_budget_and_keep_another_crawl_out(serve, tmp_path, da
         web.configure(folder, database, max_pages=150)
     assert "No crawl is running" in bingo(tmp_path / "other", "crawl", "--join").stderr
     with Running(tmp_path / "one", "crawl") as first:
-        web.wait_for(lambda: web.requests.total() > 10)
+        web.wait_for(lambda: web.requests.total() > 4)
         with Running(tmp_path / "other", "crawl", "--join") as second:
             assert "Another crawl is running" in bingo(tmp_path / "other", "crawl", code=3).stderr
             first.end()
@@ -137,7 +137,7 @@ def test_a_killed_worker_loses_nothing(serve, tmp_path, database, victim):
     web.hold_back_for_two_workers(database)
     web.configure(tmp_path, database)
     with Running(tmp_path, "crawl", patched=QUICK_DEATH) as first:
-        web.wait_for(lambda: web.requests.total() > 10)
+        web.wait_for(lambda: web.requests.total() > 4)
         with Running(tmp_path, "crawl", "--join", patched=QUICK_DEATH) as second:
             web.wait_for(lambda: web.requests.total() > 135)
             (first, second)[victim].signal(signal.SIGKILL)
@@ -191,7 +191,7 @@ def scrapyd(folder, database):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     folder.mkdir()
-    settings = shutil.copy(Path(__file__).parents[3] / "examples/scrapyd/scrapyd.conf", folder)
+    settings = shutil.copy(Path(__file__).parents[3] / "examples/scrapyd/scrapy.cfg", folder)
     Path(settings).write_text(Path(settings).read_text().replace("6800", str(port)))
     variables = environment(BINGO_DATABASE=database, PYTHONWARNINGS="")
     with (

@@ -75,7 +75,7 @@ def fill(project: Project, count: int) -> None:
             documents.save(db, batch, None)
             filed = [Shelving(each.id, 0, ids[dice.choice(TOPICS)], dice.uniform(0.5, 1)) for each in batch]
             directory.refile(db, [each.id for each in batch], filed)
-            index.add(db, [index_entry(project.analyzer, each) for each in batch])
+            index.add(db, [index_entry(project, each) for each in batch])
 
 
 def workload(project: Project, count: int) -> list[str]:

@@ -12,7 +12,6 @@ from bingo.store.directory import Shelving
 from bingo.store.documents import Stored, Withheld
 from bingo.store.topics import Example, Origin
 from classifiers.model import Model
-from classifiers.terms import Analyzer
 from classifiers.tree import Filing, lineage, within
 
 _NEGLIGIBLE = 0.01
@@ -98,7 +97,7 @@ class Filer:
         filed = {document.id: document for document, verdict in judged if verdict.filings}
         kept = set() if reindex else index.indexed(db, filed)
         index.remove(db, set(ids) - set(filed))
-        index.add(db, [index_entry(self.project.analyzer, d) for d in filed.values() if d.id not in kept])
+        index.add(db, [index_entry(self.project, d) for d in filed.values() if d.id not in kept])
 
     def _shelving(self, document: Stored, filing: Filing) -> Shelving:
         hierarchy_id = self.topic_ids.get(self.project.tree.hierarchy(filing.topic), 0)
@@ -116,8 +115,9 @@ def withdraw(db: Db, id_: int, why: Withheld, original_id: int | None = None) ->
     index.remove(db, [id_])
 
 
-def index_entry(analyzer: Analyzer, document: Stored) -> index.Entry:
-    terms = [*analyzer.terms(document.title), index.GAP] * _TITLE_WEIGHT + analyzer.terms(document.text)
+def index_entry(project: Project, document: Stored) -> index.Entry:
+    analyzer = project.analyzer
+    terms = [*analyzer.terms(document.title), index.GAP] * _TITLE_WEIGHT + project.terms(document.text)
     if analyzer.has_compounds:
         terms += [index.GAP, *(tail for term in dict.fromkeys(terms) for tail in analyzer.tails(term))]
     return index.Entry(document.id, document.title, document.text, terms)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ontology import WordNet
 
 _CLASSIFIED_CHARACTERS = 30_000
+_CACHED_TERMS = 200  # enough for a batch
 _CACHED_BAGS = 1500  # enough for the pages of one retraining
 
 
@@ -27,7 +28,8 @@ class Project:
         self.settings = given or settings.load(folder)
         self.tree = self.settings.tree
         self.analyzer = Analyzer(self.settings.language)
-        self._bag = lru_cache(_CACHED_BAGS)(self.analyzer.bag)
+        self._bag = lru_cache(_CACHED_BAGS)(self._new_bag)
+        self._terms = lru_cache(_CACHED_TERMS)(self.analyzer.terms)
 
     @classmethod
     def of_database(cls, address: str) -> Self:
@@ -61,7 +63,15 @@ class Project:
         return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - never raises
 
     def bag(self, title: str, text: str) -> Bag:
-        return self._bag(title, text[:_CLASSIFIED_CHARACTERS])
+        return self._bag(title, _head(text))
+
+    def terms(self, text: str) -> list[str]:
+        """A page that has just been judged need not be analyzed again for the index."""
+        head = _head(text)
+        return self._terms(head) + self.analyzer.terms(text[len(head) :])
+
+    def _new_bag(self, title: str, head: str) -> Bag:
+        return self.analyzer.bag_of(self.analyzer.terms(title) + self._terms(head))
 
     def topic(self, typed: str) -> str:
         """The path of an existing topic."""
@@ -92,3 +102,12 @@ class Project:
             if self.store.is_shared and self.store.insist(workers.living_run):
                 raise BusyError(f"Another crawl is running on {self.store.name}. Wait for it, or stop it.")
             yield
+
+
+def _head(text: str) -> str:
+    """What is classified. It ends between two words."""
+    return (
+        text
+        if len(text) <= _CLASSIFIED_CHARACTERS
+        else text[:_CLASSIFIED_CHARACTERS].rpartition(" ")[0] or text[:_CLASSIFIED_CHARACTERS]
+    )

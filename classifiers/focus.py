@@ -12,6 +12,7 @@ from classifiers.link_scorer import LinkScorer, stack
 from classifiers.neighbourhood import Neighbourhood
 
 _TUNNEL_DECAY = 0.8
+_ALONE = np.ones(1)
 _PROMISE = 0.5
 _FAIRNESS = 2.0  # a topic whose links are a quarter as good gets half the requests
 
@@ -70,6 +71,8 @@ class Focused(Strategy):
         return np.asarray(worth * decay)
 
     def urgency(self, topics: int) -> Floats:
+        if topics == 1:
+            return _ALONE
         served = np.array([self._served[topic] for topic in range(topics)]) + 10
         return np.asarray((served.min() / served) ** _FAIRNESS)
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from classifiers.features import Floats
 from classifiers.tables import Membership, Numbering, mean, peak, total
-from classifiers.terms import Analyzer, words
+from classifiers.terms import Analyzer, Bag, words
 
 _MOST_WORDS = 12
 _LONGEST_PHRASE = 4
@@ -39,7 +39,7 @@ class Names:
     def __init__(
         self,
         analyzer: Analyzer,
-        score: Callable[[Sequence[str]], Floats],
+        score: Callable[[Sequence[Bag]], Floats],
         describe: Callable[[str], str] | None,
     ) -> None:
         self._analyzer = analyzer
@@ -50,11 +50,14 @@ class Names:
         self._concepts = Numbering()  # the terms of their definitions
         self._by_token, self._by_word, self._by_phrase, self._by_concept = (Membership() for _ in range(4))
         self._seen: set[tuple[int, str]] = set()
-        self._unscored: list[str] = []
+        self._said: dict[tuple[int, str], str] = {}
+        self._unscored: list[Bag] = []
         self._meanings = score([])
 
     def add(self, page: int, anchor: str, url: str) -> str:
         """Note what one link calls a page. Returns that as text."""
+        if known := self._said.get((page, anchor)):
+            return known
         parts = urlsplit(url)
         folder, own = _split(url)
         if (page, "") not in self._seen:
@@ -63,7 +66,8 @@ class Names:
             self._add_tokens(page, [shape, *self._analyzer.terms(f"{folder} {parts.query}")[:_MOST_WORDS]])
         for name in (own, anchor):
             self._add_name(page, words(name)[:_MOST_WORDS])
-        return f"{anchor} {own} {folder} {unquote(parts.query)}"
+        said = self._said[page, anchor] = f"{anchor} {own} {folder} {unquote(parts.query)}"
+        return said
 
     def _add_name(self, page: int, name: Sequence[str]) -> None:
         phrase = " ".join(name)
@@ -78,17 +82,15 @@ class Names:
             self._look_up(phrase, page, self._by_phrase)
 
     def _add_tokens(self, page: int, tokens: Sequence[Hashable]) -> None:
-        for token in tokens:
-            self._by_token.add(self._tokens[token], page)
+        self._by_token.add_all(map(self._tokens.__getitem__, tokens), page)
 
     def _look_up(self, entry: str, page: int, pages: Membership) -> None:
         if entry not in self._entries:
-            definition = self._describe(entry) if self._describe else ""
-            if not definition:
+            if not (self._describe and (definition := self._describe(entry))):
                 return
-            self._unscored.append(definition)
-            for term in dict.fromkeys(self._analyzer.terms(definition)):
-                self._by_concept.add(self._concepts[term], self._entries[entry])
+            terms = dict.fromkeys(self._analyzer.terms(definition), 1.0)
+            self._unscored.append(terms)
+            self._by_concept.add_all(map(self._concepts.__getitem__, terms), self._entries[entry])
         pages.add(self._entries[entry], page)
 
     def record(self, outcomes: Floats, fetched: Floats) -> Floats:

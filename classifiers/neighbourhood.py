@@ -10,6 +10,7 @@ from classifiers.features import Floats, Indices
 from classifiers.model import Model
 from classifiers.names import Names, own_name
 from classifiers.tables import Membership, Numbering, mean, padded, peak, total
+from classifiers.terms import Bag
 
 _MOST_READ = 5  # links to one page whose words are read
 _CAUTION = 4.0  # on the odds: a crawl that trusts its borderline pages follows them out of the topic
@@ -34,7 +35,7 @@ class Neighbourhood:
         self._pages = Numbering()
         self._links = Membership()
         self._finds = Membership()  # each page's first link
-        self._names = Names(model.space.analyzer, self._score, describe)
+        self._names = Names(model.space.analyzer, self._score_bags, describe)
         self._likeness = Likeness(embed) if embed else None
         self._fetched = np.zeros((0, 1))
         self._read = np.zeros((0, 1))
@@ -130,7 +131,10 @@ class Neighbourhood:
 
     def _score(self, texts: Sequence[str]) -> Floats:
         terms = self._model.space.analyzer.terms
-        return self._model.scores([dict.fromkeys(terms(text), 1.0) for text in texts])[:, self._columns]
+        return self._score_bags([dict.fromkeys(terms(text), 1.0) for text in texts])
+
+    def _score_bags(self, bags: Sequence[Bag]) -> Floats:
+        return self._model.scores(bags)[:, self._columns]
 
     def _rows(self, keys: Iterable[int]) -> Indices:
         rows = self._pages.numbers(keys)

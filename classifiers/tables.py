@@ -37,6 +37,10 @@ class Membership:
         self._groups.append(group)
         self._members.append(member)
 
+    def add_all(self, groups: Iterable[int], member: int) -> None:
+        self._groups.extend(groups)
+        self._members.extend([member] * (len(self._groups) - len(self._members)))
+
     def matrix(self, groups: int, members: int) -> sparse.coo_array:
         pairs = (np.array(self._groups, np.int32), np.array(self._members, np.int32))
         return sparse.coo_array((np.ones(len(self)), pairs), shape=(groups, members))

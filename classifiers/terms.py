@@ -5,7 +5,7 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import Stemmer
@@ -83,7 +83,9 @@ class Analyzer:
         return " ".join(map(self.term, words(piece.decode())))
 
     def bag(self, title: str, text: str) -> Bag:
-        terms = self.terms(f"{title}\n{text}")
+        return self.bag_of(self.terms(f"{title}\n{text}"))
+
+    def bag_of(self, terms: Sequence[str]) -> Bag:
         counts = Counter(terms)
         bag = dict(zip(counts, map(_weight, counts.values()), strict=True))
         for term in set(terms[:_LEAD_TERMS]):

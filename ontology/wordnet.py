@@ -130,6 +130,7 @@ class WordNet:
                     yield Relation.usual(word, kind, concept(name), closeness / rarity)
 
 
+@lru_cache(_CACHE_SIZE)
 def _parents(sense: Synset) -> list[Synset]:
     return sorted(sense.hypernyms() + sense.instance_hypernyms())
 

@@ -9,7 +9,8 @@ import threadpoolctl
 for (
     module
 ) in """alembic.command bingo.cli bingo.crawl.engine bingo.status bingo.wrappers ontology.reader pymysql
-    rich.progress sklearn.svm spiders.errand spiders.focused tests.commands""".split():
+    rich.progress scrapy.core.downloader.handlers.http11 spiders.worker
+    sklearn.svm spiders.errand spiders.focused tests.commands""".split():
     importlib.import_module(module)
 
 threadpoolctl.threadpool_limits(1)

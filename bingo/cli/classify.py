@@ -26,6 +26,7 @@ def classify(
     from bingo.explain import decide
     from bingo.project import Project
     from bingo.store.frontier import Place
+    from bingo.urls import is_web
 
     async def job(web: "Web") -> None:
         filer = await ready_filer(web)
@@ -33,7 +34,7 @@ def classify(
             document = await read_page(web, page)
             _print(page, decide(filer, Finding.of(document, Place(document.url)).stored), json)
 
-    errand(Project(project), job)
+    errand(Project(project), job, needs_contact=any(map(is_web, pages)))
 
 
 async def read_page(web: "Web", page: str) -> "Document":

@@ -19,9 +19,17 @@ T = TypeVar("T")
 GRACE_SECONDS = 4
 
 
-def errand(project: Project, job: Callable[[Web], Awaitable[T]], max_pages: int | None = None) -> T:
+def errand(
+    project: Project,
+    job: Callable[[Web], Awaitable[T]],
+    max_pages: int | None = None,
+    *,
+    needs_contact: bool = True,
+) -> T:
     """Run a job that fetches through the gates, but does not crawl."""
-    return cast(T, run_spider("errand", project=project, job=job, max_pages=max_pages))
+    return cast(
+        T, run_spider("errand", project=project, job=job, max_pages=max_pages, needs_contact=needs_contact)
+    )
 
 
 def run_spider(name: str, **arguments: Any) -> Any:

@@ -66,6 +66,8 @@ class Frontier:
         """The best places, the pages that found them, the latest pages, and the links among all these."""
         self.admit(db, frontier.best(db, self._reach, WINDOW))
         self._is_part = len(self._places) > WINDOW // 2
+        if not (self._places or self._taken):
+            return
         referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
         relevance = documents.relevance(db, referrers.union(documents.recent(db, _RECENT_PAGES)))
         known = frontier.places(db, relevance) | self._places

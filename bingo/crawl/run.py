@@ -82,7 +82,6 @@ class Crawl:
     def arrive(self, visit: Visit) -> None:
         assert self._surface
         self._surface.arrive(visit)
-        self._wake()
         is_last = not self._surface.is_fetching and (self.web.budget.left <= 0 or self.web.pacer.resting())
         if is_last or self._surface.is_due:
             self._changed.set()

@@ -161,7 +161,7 @@ class Shelf:
         if self.judge:
             self.judge.filer.file(db, batch, verdicts)
         else:
-            index.add(db, [index_entry(self.project.analyzer, one) for one in batch if not one.withheld])
+            index.add(db, [index_entry(self.project, one) for one in batch if not one.withheld])
         follow(db, self.project.settings.crawl, findings, verdicts)
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, exists, func, select
 
 from bingo.store import hosts, leases, topics
 from bingo.store.columns import now
@@ -20,7 +20,6 @@ from bingo.store.tables import urls
 from bingo.urls import host_of, key, url_key
 
 MOST_ATTEMPTS = 3
-_PASSES = 3
 _ENOUGH_HOSTS = 600  # to keep a polite crawl busy
 
 
@@ -188,28 +187,30 @@ def best(db: Connection, reach: Reach, count: int) -> list[Place]:
 
     Each query reads an index in its order and stops, so it costs the same however long the frontier is.
     """
-    queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions()).order_by(urls.c.priority.desc(), urls.c.id.desc())
-    rows = {row.id: row for row in db.execute(queued.where(urls.c.topic_id.is_(None)).limit(count // 3))}
-    groups: list[int | None] = [None, *db.scalars(select(topics_table.c.id))]
-    taken: dict[int | None, int] = {None: len(rows)}
-    for _ in range(_PASSES):  # what one topic cannot use goes to the others
-        share, full = max((count - len(rows)) // max(len(groups), 1), 1), []
-        for topic_id in groups if len(rows) < count else []:
-            query = queued.where(urls.c.topic_id == topic_id).offset(taken.get(topic_id, 0)).limit(share)
-            found = {row.id: row for row in db.execute(query)}
-            taken[topic_id] = taken.get(topic_id, 0) + len(found)
-            rows |= found
-            full += [topic_id] * (len(found) == share)
-        groups = full
-    others = (
-        _other_hosts(db, reach, {key(host_of(row.url)) for row in rows.values()})
-        if groups or len(rows) >= count
-        else []
-    )
+    queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions())
+    queued = queued.order_by(urls.c.priority.desc(), urls.c.id.desc())
+    rows, has_more = _best_of_topics(db, queued, count)
+    others = _other_hosts(db, reach, {key(host_of(row.url)) for row in rows}) if has_more else []
     for host_id in others:
-        query = queued.where(urls.c.host_id == host_id).limit(max(count // 4 // len(others), 1))
-        rows |= {row.id: row for row in db.execute(query)}
-    return [_place(row) for row in sorted(rows.values(), key=lambda row: row.found_at)]
+        rows += db.execute(queued.where(urls.c.host_id == host_id).limit(max(count // 4 // len(others), 1)))
+    return [_place(row) for row in sorted(rows, key=lambda row: row.found_at)]
+
+
+def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int) -> tuple[list[Any], bool]:
+    """A third of the room is for places that are not ranked yet. What a topic leaves, the others get."""
+    rows = list(db.execute(queued.where(urls.c.topic_id.is_(None)).limit(count // 3)))
+    taken: dict[int | None, int] = {
+        None: len(rows),
+        **dict.fromkeys(db.scalars(select(topics_table.c.id)), 0),
+    }
+    while taken and (share := (count - len(rows)) // len(taken)):
+        for topic_id, offset in list(taken.items()):
+            found = db.execute(queued.where(urls.c.topic_id == topic_id).offset(offset).limit(share)).all()
+            rows += found
+            taken[topic_id] += share
+            if len(found) < share:
+                del taken[topic_id]
+    return rows, bool(taken)
 
 
 def _other_hosts(db: Connection, reach: Reach, present: Collection[int]) -> list[int]:

@@ -48,7 +48,7 @@ def move_page(project: Project, id_: int, topic: str) -> None:
         topics.teach(db, [*lessons, Example(topic, page.id, Origin.CORRECTION)])
         ids = topics.ids(db)
         directory.shelve(db, Shelving(page.id, ids.get(tree.hierarchy(topic), 0), ids[topic], 1.0))
-        index.add(db, [index_entry(project.analyzer, page)])
+        index.add(db, [index_entry(project, page)])
 
 
 def reject_page(project: Project, id_: int, topic: str | None) -> None:

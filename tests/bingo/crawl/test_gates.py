@@ -3,6 +3,7 @@
 import contextlib
 import socket
 import ssl
+import subprocess
 import time
 from ipaddress import ip_address
 from itertools import pairwise
@@ -12,7 +13,7 @@ import trustme
 
 from bingo.crawl.addresses import is_public
 from tests.bingo.crawl.birds import BIRDS, crawl, fate, page
-from tests.commands import bingo, rows
+from tests.commands import BINGO, bingo, environment, rows
 from tests.servers import Answer, redirect
 from tests.webs import WORDS, html
 
@@ -138,7 +139,8 @@ def test_certificates_are_verified(serve, tmp_path):
     assert "certificate" in crawl(tmp_path, [site], code=1).stderr
     assert site.hits == []
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-    bingo(tmp_path, "crawl", SSL_CERT_FILE=str(tmp_path / "authority.pem"))
+    trusting = environment(SSL_CERT_FILE=str(tmp_path / "authority.pem"))  # read when Scrapy is imported
+    subprocess.run([BINGO, "crawl"], cwd=tmp_path, env=trusting, check=True, capture_output=True, timeout=120)
     assert site.requested == ["/"]
 
 

@@ -42,7 +42,7 @@ class Shelves:
         with self.transaction() as db:
             documents.save(db, batch, None)
             directory.refile(db, ids, [self.shelving(d, topic, confidence) for d in batch for topic in under])
-            index.add(db, [index_entry(self.project.analyzer, each) for each in batch])
+            index.add(db, [index_entry(self.project, each) for each in batch])
             if dates:
                 db.execute(update(tables.documents).where(tables.documents.c.id.in_(ids)).values(dates))
         return batch[0]

@@ -84,7 +84,7 @@ def test_the_frontier_offers_the_best_of_each_topic_and_other_hosts(db):
     frontier.add(db, [*rich, poor, elsewhere])
     ranks = {place.id: ("Rich", 0.5 + number / 100) for number, place in enumerate(rich)}
     frontier.rank(db, ranks | {poor.id: ("Poor", 0.1), elsewhere.id: ("Rich", 0.01)})
-    assert frontier.best(db, Reach(), 4) == [*rich[-4:], poor, elsewhere]
+    assert frontier.best(db, Reach(), 12) == [*rich[-11:], poor, elsewhere]
 
 
 @pytest.mark.parametrize("reach", [Reach(hosts=frozenset({"near"})), Reach(depth=3), Reach(tunnel=1)])

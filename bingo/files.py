@@ -3,15 +3,18 @@
 from pathlib import Path
 
 from charset_normalizer import from_bytes
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from bingo.errors import InputError
 
 MAX_BYTES = 20 * 2**20
+_NO_CHARSETS = ("punycode", "idna")  # Python has these codecs, and they take quadratic time
 
 
 def decode(data: bytes, content_type: str | None = None) -> tuple[str, str]:
     """The encoding and the text of a page."""
+    if (http_content_type_encoding(content_type) or html_body_declared_encoding(data)) in _NO_CHARSETS:
+        content_type = "text/html; charset=utf-8"
     return html_to_unicode(content_type, data, auto_detect_fun=_western_encoding)
 
 

@@ -1,7 +1,9 @@
 """The spider of the main job."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
@@ -13,7 +15,7 @@ from bingo.crawl.progress import Outcome, Progress
 from bingo.crawl.replies import FetchError, Reply
 from bingo.crawl.run import Crawl
 from bingo.crawl.scheduler import wake
-from bingo.crawl.visits import answered, missed
+from bingo.crawl.visits import Visit, answered, missed
 from bingo.settings import seconds
 from spiders.base import ProjectSpider
 
@@ -38,22 +40,29 @@ class FocusedSpider(ProjectSpider):
         return await self.crawl.run()
 
     def next_request(self) -> Request | None:
-        place = self.crawl.next_place()
-        if place is None:
-            return None
-        conditions = self.crawl.conditions(place)
-        request = self.web.request(
-            place.url, Lane.LINKS, conditions, callback=self.visited, errback=self.missed
-        )
-        request.meta["place"] = place
-        return request
+        while place := self.crawl.next_place():
+            try:
+                conditions = self.crawl.conditions(place)
+                request = self.web.request(
+                    place.url, Lane.LINKS, conditions, callback=self.visited, errback=self.missed
+                )
+            except ValueError as error:
+                self.crawl.arrive(missed(place, FetchError(f"it cannot be requested ({error})")))
+            else:
+                request.meta["place"] = place
+                return request
+        return None
 
     async def visited(self, response: Response) -> None:
-        self.crawl.arrive(await answered(response.meta["place"], Reply.of(response)))
+        self._arrive(await answered(response.meta["place"], Reply.of(response)), response.meta)
 
     def missed(self, failure: Failure) -> None:
-        place = failure.request.meta["place"]  # type: ignore[attr-defined]
-        self.crawl.arrive(missed(place, FetchError.of(failure.value or Exception())))
+        meta = failure.request.meta  # type: ignore[attr-defined]
+        self._arrive(missed(meta["place"], FetchError.of(failure.value or Exception())), meta)
+
+    def _arrive(self, visit: Visit, meta: Mapping[str, Any]) -> None:
+        hops = meta.get("redirect_reasons")
+        self.crawl.arrive(replace(visit, first_hop=hops[0]) if hops else visit)
 
     def stop(self) -> None:
         self.crawl.stop(Outcome.STOPPED)

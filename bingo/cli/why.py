@@ -68,5 +68,5 @@ def _fate(standing: "Standing") -> str:
         "fetched": f"It was fetched on {standing.visited_at or standing.found_at:%Y-%m-%d at %H:%M} UTC.",
         "watched": "It is a sitemap or a feed, and waits among the revisits.",
         "redirected": f"It was requested, and {place.outcome}.",
-        "postponed": f"It was not fetched: {place.outcome}. Later runs try it again, twice at most.",
+        "postponed": f"It was not fetched: {place.outcome}. Later runs try it again.",
     }.get(place.state, f"It was not fetched: {place.outcome}.")

@@ -12,7 +12,6 @@ from bingo.crawl.progress import Outcome
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, BusyError
 from bingo.store import Db, database, frontier, hosts, models, now, runs, workers
-from bingo.store.frontier import State
 from bingo.store.models import Phase
 from bingo.store.runs import Wish
 
@@ -113,9 +112,9 @@ class Attendance:
 
     def _start(self, db: Db) -> int:
         settings = self._web.project.settings.without_secrets()
-        if any(last.settings["crawl"] != settings["crawl"] for last in runs.latest(db, 1)):
-            frontier.requeue(db, State.REFUSED)
-        frontier.requeue(db, State.POSTPONED)
+        before = [last.settings for last in runs.latest(db, 1)]
+        differs = any(last[table] != settings[table] for last in before for table in ("crawl", "host"))
+        frontier.requeue(db, is_reconfigured=differs)
         hosts.forgive(db)
         run_id = runs.start(db, settings)
         deadline = now() + timedelta(seconds=self._seconds) if self._seconds else None

@@ -11,6 +11,7 @@ from classifiers import shingles
 from classifiers.terms import words
 
 _FEWEST_SHINGLES = 12  # shorter texts are alike by chance
+_OWN_WORDS = 2
 _ALIKE = 0.8
 _ALIKE_IF_CANONICAL = 0.5  # some sites name their home page as every page's canonical URL
 
@@ -44,7 +45,7 @@ def _copy(page: Stored, original: Stored) -> Stored:
 
 
 def _is_twin(page: Stored, hashes: shingles.Shingles, other: Stored) -> bool:
-    """Texts that are only alike need titles that agree, as the items of a catalogue have not."""
+    """The items of a catalogue are alike too, but differ in their titles, or each has words of its own."""
     if other.withheld or other.barrier:
         return False
     if page.text == other.text:
@@ -54,4 +55,7 @@ def _is_twin(page: Stored, hashes: shingles.Shingles, other: Stored) -> bool:
     if page.canonical_id == other.id or other.canonical_id == page.id:
         return shingles.resemblance(hashes, shingles.shingles(other.text)) >= _ALIKE_IF_CANONICAL
     shorter, longer = sorted((set(words(page.title)), set(words(other.title))), key=len)
-    return shorter <= longer and shingles.resemblance(hashes, shingles.shingles(other.text)) >= _ALIKE
+    if not (shorter <= longer and shingles.resemblance(hashes, shingles.shingles(other.text)) >= _ALIKE):
+        return False
+    one, two = ({word for word in words(each.text) if word.isalpha()} for each in (page, other))
+    return min(len(one - two), len(two - one)) < _OWN_WORDS

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bingo.crawl import copies, journal, revisits
 from bingo.crawl.novelty import Novelty
 from bingo.crawl.recording import Discovery, Finding, follow
-from bingo.crawl.review import review
+from bingo.crawl.review import has_changed, review
 from bingo.crawl.traps import Traps
 from bingo.crawl.visits import Visit
 from bingo.crawl.web import Web
@@ -20,8 +20,10 @@ from bingo.store.documents import Stored
 from bingo.store.frontier import Place, State
 from bingo.store.log import Result
 from bingo.store.watches import Watch
+from bingo.urls import host_of
 
 _UNJUDGED = Verdict([], {})
+_RETRY_PATIENCE = 8  # in multiples of crawl.revisit_after
 _MAY_BE_NEW = (None, NO_TEXT, LISTING)  # a page of links alone has its anchors to tell
 
 
@@ -88,14 +90,15 @@ class Intake:
         verdicts = {
             id_: _UNJUDGED if page.original_id else studies[id_].verdict for id_, page in pages.items()
         }
-        fruitful = {id_ for id_, page in pages.items() if studies[id_].is_new and not page.original_id}
-        self._tell_traps(db, visits, pages, fruitful)
+        fruitful = self._tell_traps(db, visits, pages, {id_ for id_ in pages if studies[id_].is_new})
         findings = self._without_sessions(
             db, [studies[id_].found(page, is_fruitful=id_ in fruitful) for id_, page in pages.items()]
         )
-        _settle(db, visits)
-        self._keep(db, read, pages, verdicts, filer)
         settings = self._web.project.settings.crawl
+        _settle(db, visits)
+        hindered = [visit.place.id for visit in visits if visit.may_pass and not visit.is_revisit]
+        frontier.retry_later(db, hindered, _RETRY_PATIENCE * seconds(settings.revisit_after))
+        self._keep(db, read, pages, verdicts, filer)
         discovery = follow(db, settings, findings, list(verdicts.values()))
         patience = {id_: _patience(verdicts[id_], id_ in fruitful, filer) for id_ in pages}
         revisits.reschedule(db, visits, patience, {place.referrer_id or 0 for place in discovery.new})
@@ -105,16 +108,30 @@ class Intake:
         return Taken(verdicts, discovery, due, self._requeue_bare(db, visits))
 
     def _tell_traps(
-        self, db: Db, visits: Sequence[Visit], pages: Mapping[int, Stored], fruitful: Set[int]
-    ) -> None:
-        telling = (
+        self, db: Db, visits: Sequence[Visit], pages: Mapping[int, Stored], novel: Set[int]
+    ) -> set[int]:
+        """Returns the fruitful pages. On a mirror all is new to the host, and nothing to us."""
+        first = [
             v for v in visits if not v.is_revisit and v.place.state not in (State.REFUSED, State.POSTPONED)
+        ]
+        listing = {v.place.referrer_id for v in first if v.place.idle and v.page_id in novel}
+        named = listing | {page.original_id for page in pages.values()}
+        urls = {id_: place.url for id_, place in frontier.places(db, set(filter(None, named))).items()}
+        urls |= {id_: page.url or "" for id_, page in pages.items()}
+        originals = {id_: urls.get(page.original_id, "") for id_, page in pages.items() if page.original_id}
+        fruitful = {id_ for id_ in novel if host_of(originals.get(id_, urls[id_])) == host_of(urls[id_])}
+        outcomes = [(v.place.url, bool(v.document) and v.page_id in fruitful) for v in first]
+        # A list whose entries are mere numbers is as good as the pages that it leads to.
+        leaders = (
+            v.place.referrer_id for v in first if v.place.referrer_id in listing and v.page_id in fruitful
         )
-        self.traps.note(db, {v.place.url: bool(v.document) and v.page_id in fruitful for v in telling})
-        twins = {page.url or "": page.original_id for page in pages.values() if page.original_id}
-        originals = frontier.places(db, set(twins.values()))
-        for url, id_ in twins.items():
-            self.traps.note_copy(db, url, (pages.get(id_) or originals.get(id_) or Place("")).url or "")
+        self.traps.note(db, [*outcomes, *((urls[id_], True) for id_ in leaders if id_ in urls)])
+        for id_ in (v.page_id for v in first if v.document):
+            if id_ in originals:
+                self.traps.note_copy(db, urls[id_], originals[id_])
+            elif id_ in fruitful:
+                self.traps.note_original(db, urls[id_])
+        return fruitful
 
     def _requeue_bare(self, db: Db, visits: Sequence[Visit]) -> list[Place]:
         """URLs that were queued before their session id was known for one are queued again without it."""
@@ -148,11 +165,17 @@ class Intake:
         filer: Filer | None,
     ) -> None:
         """A page that is just as it was is not written again, so that no other index hears of it."""
-        before = documents.load(db, [id_ for id_, visit in read.items() if visit.is_revisit])
+        before = documents.load(db, [visit.place.id for visit in read.values() if visit.is_revisit])
         differing = [page for id_, page in pages.items() if id_ not in before or _differs(before[id_], page)]
         documents.save(db, differing, self._run_id)
+        sources = {id_: before.get(visit.place.id) for id_, visit in read.items() if id_ not in before}
+        moved = {id_: old.id for id_, old in sources.items() if old and not has_changed(db, old, pages[id_])}
+        copied = {
+            page.id: page.original_id for page in differing if page.original_id and page.id not in before
+        }
+        documents.inherit_dates(db, copied | moved)
         documents.note_changes(db, [page for page in differing if read[page.id].result is Result.CHANGED])
-        links.forget(db, before)
+        links.forget(db, before.keys() & pages.keys())
         if filer:
             filer.file(db, differing, [verdicts[page.id] for page in differing])
 

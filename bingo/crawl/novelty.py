@@ -5,6 +5,7 @@ import string
 
 import numpy as np
 
+from bingo.dates import DATE_NAMES
 from bingo.documents import Document
 from bingo.urls import host_of
 
@@ -13,10 +14,7 @@ _READ_CHARACTERS = 8000
 _READ_LINKS = 300
 _SLOTS = 2**21
 _SHORT_BYTES = 3000
-_DATE_NAMES = re.compile(
-    rb"\b(?:Jan|Feb|Ma[riy]|M\xc3\xa4r|Apr|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz]|Mon|Tue|Wed|Thu|Fri|Sat|Sun"
-    rb"|Dienst|Mittwoch|Donnerst|Freit|Samst|Sonnt)[a-z]{0,6}\b"
-)
+_DATE_NAMES = re.compile(DATE_NAMES.encode())
 _ENDS = b".,;:!?|()"
 _PHRASES = bytes.maketrans(_ENDS, b"\n" * len(_ENDS))
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bingo.crawl.journal import refused
-from bingo.crawl.traps import path_refusal
+from bingo.crawl.traps import IDLE_WAY, IN_A_TRAP, path_refusal
 from bingo.crawl.visits import as_stored
 from bingo.documents import Document, Link, may_be_readable
 from bingo.documents.directives import NOFOLLOW
@@ -76,6 +76,9 @@ def follow(
     }
     frontier.add(db, list(new.values()), guesses)
     frontier.shorten(db, [place for id_, place in nearer.items() if place is not known[id_]])
+    freed = [id_ for id_, place in nearer.items() if place.outcome == IN_A_TRAP and place.idle < IDLE_WAY]
+    frontier.queue_again(db, freed)
+    nearer |= {id_: replace(nearer[id_], state=State.QUEUED, outcome=None) for id_ in freed}
     links.add(db, citations)
     log.add(db, [refused(place) for place in new.values() if place.outcome])
     return Discovery(citations, new | nearer, [place for place in new.values() if not place.outcome])

@@ -1,18 +1,24 @@
 """What a revisit shows of a stored page: that it is the same, has changed, or is gone."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bingo.crawl.changes import is_news
 from bingo.crawl.visits import Visit
 from bingo.documents.barriers import NOT_FOUND
+from bingo.documents.directives import NOINDEX
 from bingo.filing import withdraw
 from bingo.store import Db, documents, frontier, watches
 from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import State
 from bingo.store.log import Result
+from bingo.store.pruning import PRUNED
+from bingo.store.watches import Watch
+from bingo.urls import host_of
 
 NOT_MODIFIED = 304
+LONGEST_FAILURE = 30 * 86400
 
 _GONE = (404, 410)
 _SIBLINGS = 6
@@ -21,31 +27,52 @@ _SIBLINGS = 6
 def review(db: Db, visits: Sequence[Visit]) -> list[Visit]:
     """The visits, each revisit with its result. A page that is gone leaves the directory."""
     before = documents.load(db, [visit.place.id for visit in visits if visit.is_revisit])
-    reviewed = [_review(db, one, before[one.place.id]) if one.place.id in before else one for one in visits]
+    watched = watches.load(db, before)
+    reviewed = [
+        _give_up(_review(db, one, before[id_]), watched.get(id_)) if (id_ := one.place.id) in before else one
+        for one in visits
+    ]
+    departed = []
     for visit in reviewed:
         if visit.result is Result.GONE:
             withdraw(db, visit.place.id, Withheld.GONE)
-    departed = [one.place.id for one in reviewed if one.result in (Result.GONE, Result.CHANGED)]
+        is_hidden = visit.result and visit.document and NOINDEX in visit.document.directives
+        if visit.result in (Result.GONE, Result.CHANGED) or (
+            is_hidden and not before[visit.place.id].withheld
+        ):
+            departed.append(visit.place.id)
     watches.hasten(db, documents.copies_of(db, departed))  # one of them may be the original now
     return reviewed
 
 
 def _review(db: Db, visit: Visit, old: Stored) -> Visit:
+    """It has no result where nothing was learned of the page."""
+    is_elsewhere = visit.first_hop and (visit.page_id != old.id or visit.place.state is State.REFUSED)
+    if is_elsewhere:
+        return replace(visit, result=Result.GONE if visit.has_moved else None)
     if visit.receipt.status == NOT_MODIFIED:
         return replace(visit, place=replace(visit.place, outcome=None), result=Result.UNCHANGED)
-    if visit.receipt.status in _GONE or visit.place.state is State.REDIRECTED:
-        return replace(visit, result=Result.GONE)
     if visit.document is None:
-        return visit
+        return replace(visit, result=Result.GONE if visit.receipt.status in _GONE else None)
     if (barrier := visit.document.barrier) and not old.barrier:
         # A login or a challenge may be there for a day, and says nothing of the page behind it.
         place = replace(visit.place, state=State.POSTPONED, outcome=f"it is {barrier}")
         return replace(
             visit, place=place, document=None, result=Result.GONE if barrier == NOT_FOUND else None
         )
-    new = visit.stored()
-    if (old.title, old.text) == (new.title, new.text):
-        return replace(visit, result=Result.UNCHANGED)
-    siblings = documents.load(db, set(frontier.fetched_on(db, visit.place.host, _SIBLINGS)) - {old.id})
-    others = [page for page in siblings.values() if not page.withheld]
-    return replace(visit, result=Result.CHANGED if is_news(old, new, others) else Result.UNCHANGED)
+    return replace(visit, result=Result.CHANGED if has_changed(db, old, visit.stored()) else Result.UNCHANGED)
+
+
+def has_changed(db: Db, old: Stored, new: Stored) -> bool:
+    if (old.title, old.text) == (new.title, new.text) or old.barrier == PRUNED:
+        return False
+    siblings = documents.load(
+        db, set(frontier.fetched_on(db, host_of(old.url or ""), _SIBLINGS)) - {old.id, new.id}
+    )
+    return is_news(old, new, [page for page in siblings.values() if not page.withheld])
+
+
+def _give_up(visit: Visit, watch: Watch | None) -> Visit:
+    """What has not answered for a month is gone."""
+    has_failed_long = watch and watch.failing_since and time.time() - watch.failing_since > LONGEST_FAILURE
+    return replace(visit, result=Result.GONE) if visit.has_failed and has_failed_long else visit

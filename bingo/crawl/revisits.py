@@ -62,6 +62,12 @@ class Revisits:
             del self._waiting[host]
         return place
 
+    def defer(self, first: Place) -> None:
+        """A host that is put off sends its pages to the back of the line, where they keep no others out."""
+        skipped = [self._watches[place.id] for place in (first, *self._waiting.pop(first.host, ()))]
+        later = [replace(watch, checked=time.time()) for watch in skipped]
+        self._project.store.insist(lambda db: watches.save(db, later))
+
     def conditions(self, place: Place) -> dict[str, str]:
         """The headers that let a server answer "not modified"."""
         watch = self._watches.get(place.id)
@@ -75,6 +81,7 @@ class Revisits:
         for place in (places[id_] for id_ in fresh if id_ in places and places[id_].is_watched):
             queue = self._waiting.setdefault(place.host, deque())
             (queue.appendleft if not fresh[place.id].patience else queue.append)(place)
+        watches.forget(db, [id_ for id_ in fresh if id_ not in places or not places[id_].is_watched])
         self._watches |= fresh
 
 
@@ -96,7 +103,7 @@ def reschedule(
     scheduled = []
     for visit in visits:
         id_, page_id = visit.place.id, visit.page_id
-        if id_ in known and visit.is_attempt:
+        if id_ in known:
             scheduled.append(_after_revisit(known[id_], visit, id_ in lively))
         if visit.document and page_id not in known:
             scheduled.append(_first(visit, FILED if visit.document.barrier == LISTING else patience[page_id]))
@@ -116,12 +123,13 @@ def _first(visit: Visit, patience: float) -> Watch:
 
 
 def _after_revisit(watch: Watch, visit: Visit, is_lively: bool) -> Watch:
-    if visit.place.state is State.POSTPONED:
-        return replace(watch, checked=time.time())
+    """A failure waits longer too, or the pages of a dead host would come first every night."""
     factor = 0.25 if is_lively or visit.result is Result.CHANGED else 2
-    later = replace(watch, checked=time.time(), patience=min(max(watch.patience * factor, 1), MOST_PATIENCE))
+    patience = min(max(watch.patience * factor, 1), MOST_PATIENCE)
+    failing_since = (watch.failing_since or time.time()) if visit.has_failed else None
+    later = replace(watch, checked=time.time(), patience=patience, failing_since=failing_since)
     if visit.result is Result.GONE:  # if it comes back, "not modified" would leave it out
         return replace(later, etag=None, last_modified=None)
-    if visit.document:
+    if visit.document and visit.page_id == watch.id:
         return replace(later, etag=visit.receipt.etag, last_modified=visit.receipt.last_modified)
     return later

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ MOST_BYTES = 512 * 1024
 KEPT_SECONDS = 24 * 3600
 RETRY_SECONDS = 600
 
+_GROUP = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t]*:[ \t]*(\*|[a-z_-]*)[^\r\n]*", re.IGNORECASE)
 _KEPT_SITES = 10_000
 _MOST_SITEMAPS = 20
 
@@ -27,7 +29,12 @@ _MOST_SITEMAPS = 20
 class Rules:
     def __init__(self, body: bytes, agent: str = AGENT) -> None:
         whole_lines = body if len(body) <= MOST_BYTES else body[:MOST_BYTES].rpartition(b"\n")[0]
-        self._parsed = Protego.parse(whole_lines.decode("utf-8", "replace").lstrip("\ufeff\ufffd"))
+        text = whole_lines.decode("utf-8", "replace").lstrip("\ufeff\ufffd")
+        # Protego would take a group for "bing" for ours, and one for "bingo/1.0" for another's.
+        own = {agent.lower(): agent, "*": "*"}
+        self._parsed = Protego.parse(
+            _GROUP.sub(lambda line: f"User-agent: {own.get(line[1].lower(), '0')}", text)
+        )
         self._agent = agent
         delay = self._parsed.crawl_delay(agent) or 0.0
         self.delay = 0.0 if math.isnan(delay) else delay

@@ -86,7 +86,7 @@ class Surface:
 
     def _revisit(self, busy: Set[str]) -> Place | None:
         while (place := self.revisits.pop(busy)) and self._web.health.is_put_off(place.host):
-            pass
+            self.revisits.defer(place)
         self._web.budget.revisits += bool(place)
         return place
 

@@ -6,13 +6,15 @@ pages bring nothing new, time after time, sink in the frontier and are at last r
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 
 from bingo.store import Db, shapes
 from bingo.store.frontier import Place
 from bingo.urls import host_of, key
 
+IN_A_TRAP = "it seems to lie in a trap: many pages like it, and the way to it, brought nothing new"
+IDLE_WAY = 2
 MOST_SEGMENTS = 20
 MOST_REPEATS = 3
 
@@ -20,8 +22,7 @@ _WEIGHTS = (0.25, 0.25, 0.5, 1.0)  # of a shape's streaks, from its host's to it
 _TOLERATED = 6
 _HOPELESS = 40
 _MOST_CREDIT = 10
-_IDLE_WAY = 2
-_WITNESSES = 2
+_WITNESSES = 3
 _KEPT = 200_000
 _NUMBER = re.compile(r"\d+")
 _OPAQUE = re.compile(r"(?<=[?&])([^=&]+)=(?=[^&]*\d)[\w-]{8,}(?:&|$)")
@@ -58,19 +59,18 @@ def _keys(*parts: str) -> Shape:
 class Traps:
     def __init__(self) -> None:
         self._streaks: dict[int, int] = {}
-        self._witnessed: set[tuple[int, str]] = set()
 
     def recall(self, db: Db, wanted: Iterable[Shape]) -> None:
         self._streaks |= shapes.streaks(db, {one for shape in wanted for one in shape} - self._streaks.keys())
 
     def forget(self) -> None:
         """Make room. What is needed again must be recalled."""
-        if len(self._streaks) + len(self._witnessed) > _KEPT:
-            self._streaks, self._witnessed = {}, set()
+        if len(self._streaks) > _KEPT:
+            self._streaks = {}
 
-    def note(self, db: Db, fruitful: Mapping[str, bool]) -> None:
+    def note(self, db: Db, fruitful: Iterable[tuple[str, bool]]) -> None:
         """Whether the visit to each URL brought anything new."""
-        visited = [(shape_of(url), is_new) for url, is_new in fruitful.items()]
+        visited = [(shape_of(url), is_new) for url, is_new in fruitful]
         self.recall(db, (shape for shape, _ in visited))
         changed = {}
         for shape, is_new in visited:
@@ -89,22 +89,35 @@ class Traps:
         """A page that a page of substance links to is always fetched, if late."""
         if self.without_session(place.url) != place.url:
             return "it has a session id, and is fetched without"
-        if place.idle >= _IDLE_WAY and self._doubt(shape_of(place.url)) >= _HOPELESS:
-            return "it seems to lie in a trap: many pages like it, and the way to it, brought nothing new"
+        if place.idle >= IDLE_WAY and self._doubt(shape_of(place.url)) >= _HOPELESS:
+            return IN_A_TRAP
         return None
 
     def _doubt(self, shape: Shape) -> float:
         return sum(weight * self._streaks.get(one, 0) for weight, one in zip(_WEIGHTS, shape, strict=True))
 
     def note_copy(self, db: Db, url: str, original: str) -> None:
-        """A parameter is a session id once two pages have each been the same under two of its values."""
-        for match in _OPAQUE.finditer(url):
-            bare, mark = _without(url, {match[1]}), _parameter(url, match[1])
-            if bare == _without(original, {match[1]}) and (mark, bare) not in self._witnessed:
-                self._witnessed.add((mark, bare))
-                self.recall(db, [(mark,)])
-                self._streaks[mark] += 1
-                shapes.save(db, {mark: self._streaks[mark]})
+        """A parameter is a session id once three pages have each been the same under two of its values."""
+        for name in _opaque_names(url):
+            if (bare := _without(url, {name})) == _without(original, {name}) and self._is_first(
+                db, f"copy {bare}"
+            ):
+                self._add(db, _parameter(url, name), 1)
+
+    def note_original(self, db: Db, url: str) -> None:
+        """Two of its values that give different pages speak against that, three times as loudly."""
+        for name in _opaque_names(url):
+            if not self._is_first(db, f"original {_without(url, {name})}"):
+                self._add(db, _parameter(url, name), -_WITNESSES)
+
+    def _is_first(self, db: Db, fact: str) -> bool:
+        return self._add(db, key(fact), 1) == 1
+
+    def _add(self, db: Db, id_: int, amount: int) -> int:
+        self.recall(db, [(id_,)])
+        self._streaks[id_] += amount
+        shapes.save(db, {id_: self._streaks[id_]})
+        return self._streaks[id_]
 
     def recall_sessions(self, db: Db, urls: Iterable[str]) -> None:
         self.recall(db, ((_parameter(url, name),) for url in urls for name in _opaque_names(url)))

@@ -9,6 +9,7 @@ from gzip import GzipFile
 from io import BytesIO
 
 from bingo.crawl.replies import FetchError, KnownTargetError, Receipt, Reply, UnavailableError
+from bingo.crawl.robots import FORBIDDEN
 from bingo.crawl.web import Web
 from bingo.dates import read_date
 from bingo.documents import Document, Link, UnreadableError, is_pdf, read
@@ -35,11 +36,31 @@ class Visit:
     receipt: Receipt = field(default_factory=Receipt)
     is_attempt: bool = True
     is_revisit: bool = False
+    first_hop: int | None = None  # the status of the first redirect
     result: Result | None = None  # of a revisit, once it has been reviewed
 
     @property
     def page_id(self) -> int:
         return self.place.redirect_id or self.place.id
+
+    @property
+    def has_moved(self) -> bool:
+        return self.first_hop in (301, 308)
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether what kept the page from us may be gone some day."""
+        is_detour = self.first_hop is not None and not self.has_moved and self.page_id != self.place.id
+        is_denied = self.receipt.status in (401, 403) or self.place.outcome == FORBIDDEN
+        return is_detour or is_denied or self.place.state is State.POSTPONED
+
+    @property
+    def has_failed(self) -> bool:
+        """Of a reviewed revisit. What our own settings refuse has not failed."""
+        is_refused = (
+            self.place.state is State.REFUSED and self.place.outcome != FORBIDDEN and not self.first_hop
+        )
+        return self.result is None and self.place.state is not State.FETCHED and not is_refused
 
     def stored(self) -> Stored:
         assert self.document

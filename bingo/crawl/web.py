@@ -33,7 +33,7 @@ from bingo.documents.directives import AGENT
 from bingo.errors import BingoError
 from bingo.project import Project
 from bingo.settings import CrawlSettings
-from bingo.store import frontier, hosts
+from bingo.store import Db, documents, frontier, hosts, watches
 from bingo.store.frontier import Place, State
 from bingo.urls import host_of, normalize, url_key
 
@@ -193,7 +193,7 @@ class Web:
         target = Place(url, place.source, place.depth, place.tunnel, place.id)
         if self.landings.setdefault(target.id, place.id) != place.id:
             raise KnownTargetError(url)
-        if self.project.store.insist(lambda db: frontier.places(db, [target.id])):
+        if self.project.store.insist(lambda db: _has_its_own_visit(db, target)):
             del self.landings[target.id]
             raise KnownTargetError(url)
         return target
@@ -206,3 +206,11 @@ class Web:
         except UnavailableError:
             if not self._credentials.proxy(url):  # behind a proxy, this machine may know no names
                 raise
+
+
+def _has_its_own_visit(db: Db, target: Place) -> bool:
+    """One that once failed or led elsewhere has none: a site may turn its redirects round."""
+    known = frontier.places(db, [target.id]).get(target.id)
+    if known and known.state is State.FETCHED and documents.is_gone(db, target.id):
+        watches.hasten(db, [target.id])
+    return known is not None and (known.state is State.QUEUED or known.is_watched)

@@ -14,6 +14,7 @@ NOT_FOUND = "a notice that the page was not found"
 _MOST_WORDS = 150
 _MOST_WORDS_OF_A_NOTICE = 60
 _MOST_WORDS_OF_A_SHELL = 25
+_LONGEST_SENTENCE = 200
 
 _CHALLENGE = re.compile(
     r"checking (?:if the site connection|your browser)|just a moment\.\.\.|attention required!"
@@ -37,13 +38,15 @@ _LOGIN_DEMAND = re.compile(
     r"|must be (?:logged|signed) in|bitte melden sie sich an|anmeldung erforderlich"
 )
 _WAITING = re.compile(r"enable javascript|javascript aktivieren|^loading\W*$", re.IGNORECASE)
-_NOT_FOUND = re.compile(
-    r"^(?:(?:error|fehler) 404|404\b|not found\b|no such page)"
-    r"|\b(?:page|file|url|document|article|content)\b[^.]{0,60}?"
-    r"(?:(?:not|n't|cannot) (?:be )?found|does(?: not|n't) exist|no longer (?:exists|available))"
-    r"|(?:not|n't|cannot) find (?:the|that|this) page"
-    r"|seite\b[^.]{0,60}?(?:nicht gefunden|existiert (?:leider )?nicht|nicht mehr verfügbar)"
+_NOT_FOUND = re.compile(  # a whole sentence, or a whole part of a title
+    r"(?:(?:error|fehler) )?404(?: error| not found| page not found)?|not found|no such page"
+    r"|(?:\w+\W+){0,4}(?:page|url)\b.{0,60}?(?:(?:not|n't|cannot) (?:be )?found|does(?: not|n't) exist"
+    r"|no longer (?:exists|available))(?: on this server| here| any ?more)?"
+    r"|.{0,30}(?:not|n't|cannot) find (?:the|that|this) page.{0,40}"
+    r"|(?:\w+\W+){0,4}seite\b.{0,60}?(?:nicht gefunden|existiert (?:leider )?nicht"
+    r"|nicht mehr verfügbar)(?: \w+)?"
 )
+_PARTS = re.compile(r"[.!|\n]\s|[.!]$|\n| [-\u2013\u2014] |: ")
 
 
 def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str | None:
@@ -60,7 +63,9 @@ def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str |
     has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
     if (has_password or _LOGIN_DEMAND.search(own)) and _LOGIN.search(notice):
         return LOGIN
-    if _NOT_FOUND.search(notice):
+    opening = _PARTS.split(text.lower(), maxsplit=2)[:2] if size <= _MOST_WORDS_OF_A_NOTICE else []
+    parts = (part.strip() for part in (*_PARTS.split(title.lower()), *opening))
+    if any(len(part) < _LONGEST_SENTENCE and _NOT_FOUND.fullmatch(part) for part in parts):
         return NOT_FOUND
     if _is_shell(text, all_text, tree):
         return NEEDS_SCRIPTS

@@ -16,9 +16,9 @@ def prune(project: Project, age: timedelta, *, rejected: bool = False) -> dict[s
         with project.store.transaction() as db:
             counts = {"log lines": pruning.old_log(db, before)}
             chosen = {kind: pruning.prunable(db, which) for kind, which in kinds.items()}
-        for kind, ids in chosen.items():
+        for ids in chosen.values():
             for chunk in chunks(ids):
                 with project.store.transaction() as db:
-                    pruning.hollow(db, chunk, stop_watching=kind == "gone pages")
+                    pruning.hollow(db, chunk)
         project.store.compact()
     return counts | {kind: len(ids) for kind, ids in chosen.items()}

@@ -11,7 +11,7 @@ from bingo.crawl.robots import FORBIDDEN
 from bingo.crawl.visits import Visit
 from bingo.crawl.web import Web
 from bingo.documents import Document
-from bingo.errors import InputError
+from bingo.errors import BingoError, InputError
 from bingo.portals import registry
 from bingo.portals.offers import Offer, offers
 from bingo.store import portals
@@ -40,7 +40,14 @@ class Discovery:
 
     def meet(self, visits: Iterable[Visit]) -> None:
         """Register the forms that are new."""
-        self.has_news |= sum(self._meet(visit.document) for visit in visits if visit.document) > 0
+        for page in (visit.document for visit in visits if visit.document):
+            try:
+                self.has_news |= self._meet(page)
+            except BingoError:
+                raise
+            except Exception:  # no page may cost more than itself
+                log.warning("The forms of %s could not be read.", page.url)
+                log.debug("Reading them failed", exc_info=True)
 
     async def read_description(self) -> None:
         url, page = self.descriptions.popleft()

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, select
 from bingo.store import index
 from bingo.store.documents import Kind
 from bingo.store.frontier import Source
+from bingo.store.search_tables import changes
 from bingo.store.statements import chunks, select_in, upsert
 from bingo.store.tables import documents, filings, topics
 
@@ -122,7 +123,10 @@ def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
 def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None) -> Iterator[Listing]:
     query = select(documents.c.id).where(documents.c.kind == Kind.PAGE)
     if since:
-        query = query.where((documents.c.changed_at >= since) | (documents.c.gone_at >= since))
+        noted = select(changes.c.document_id).where(changes.c.noted_at >= since)  # it came, went or moved
+        query = query.where(
+            (documents.c.changed_at >= since) | (documents.c.gone_at >= since) | documents.c.id.in_(noted)
+        )
     if filed_only:
         query = query.where(exists().where(filings.c.document_id == documents.c.id))
     for chunk in chunks(db.scalars(query.order_by(documents.c.fetched_at, documents.c.request)).all()):

@@ -90,6 +90,18 @@ def lock_unchanged(db: Connection, batch: Sequence[Stored]) -> set[int]:
     return {id_ for id_, *state in rows if tuple(state) == loaded[id_]}
 
 
+def is_gone(db: Connection, id_: int) -> bool:
+    return db.scalar(select(documents.c.gone_at).where(documents.c.id == id_)) is not None
+
+
+def inherit_dates(db: Connection, originals: Mapping[int, int]) -> None:
+    """The same text at another address is no news."""
+    names = ("first_seen_at", "changed_at", "modified_at")
+    rows = select_in(db, select(documents.c.id, *documents.c[names]), documents.c.id, set(originals.values()))
+    dates = {id_: dict(zip(names, times, strict=True)) for id_, *times in rows}
+    update_by_id(db, documents, {id_: dates[other] for id_, other in originals.items() if other in dates})
+
+
 def copies_of(db: Connection, ids: Collection[int]) -> list[int]:
     return [id_ for (id_,) in select_in(db, select(documents.c.id), documents.c.original_id, ids)]
 

@@ -1,6 +1,7 @@
 """Every URL that the crawl knows of, by host. Those still queued are the frontier."""
 
 import random
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,17 +10,18 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, case, exists, func, select
 
 from bingo.store import hosts, leases, topics
 from bingo.store.columns import now
-from bingo.store.statements import select_in, update_by_id, upsert
+from bingo.store.statements import chunks, select_in, update_by_id, upsert
 from bingo.store.tables import hosts as hosts_table
 from bingo.store.tables import topics as topics_table
 from bingo.store.tables import urls
 from bingo.urls import host_of, key, url_key
 
 MOST_ATTEMPTS = 3
+_NIGHTLY_TRIES = timedelta(days=30)
 _ENOUGH_HOSTS = 600  # to keep a polite crawl busy
 
 
@@ -167,12 +169,29 @@ def settle(db: Connection, visited: Sequence[Place], excused: Collection[int] = 
             }
             for place in visited
         ]
-        db.execute(statement.values(visited_at=now(), attempts=urls.c.attempts + bindparam("_used")), rows)
+        attempts = urls.c.attempts + bindparam("_used")
+        db.execute(statement.values(visited_at=now(), attempts=attempts, retry_at=None), rows)
 
 
-def requeue(db: Connection, state: State) -> None:
-    tried_enough = (urls.c.state == State.POSTPONED) & (urls.c.attempts >= MOST_ATTEMPTS)
-    db.execute(urls.update().where(urls.c.state == state, ~tried_enough).values(state=State.QUEUED))
+def retry_later(db: Connection, ids: Collection[int], seconds: float) -> None:
+    """After so long, times the square of the attempts that have been made."""
+    wait = case((urls.c.attempts > 1, urls.c.attempts * urls.c.attempts), else_=1) * seconds
+    for chunk in chunks(ids):
+        db.execute(urls.update().where(urls.c.id.in_(chunk)).values(retry_at=time.time() + wait))
+
+
+def requeue(db: Connection, *, is_reconfigured: bool = False) -> None:
+    """At the start of a run. New settings may allow what was refused, or log in where that was asked."""
+    is_young = (urls.c.attempts < MOST_ATTEMPTS) & (urls.c.found_at > now() - _NIGHTLY_TRIES)
+    which = [urls.c.retry_at <= time.time(), (urls.c.state == State.POSTPONED) & is_young]
+    if is_reconfigured:
+        which += [urls.c.state == State.REFUSED, urls.c.retry_at > time.time()]
+    for condition in which:
+        db.execute(urls.update().where(condition).values(state=State.QUEUED, retry_at=None, redirect_id=None))
+
+
+def queue_again(db: Connection, ids: Collection[int]) -> None:
+    update_by_id(db, urls, {id_: {"state": State.QUEUED, "outcome": None} for id_ in ids})
 
 
 def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:

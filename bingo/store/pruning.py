@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from bingo.store import links, watches
+from bingo.store import links
 from bingo.store.documents import Kind, Withheld
 from bingo.store.statements import chunks
 from bingo.store.tables import documents, examples, filings, texts
@@ -50,11 +50,9 @@ def prunable(db: Connection, which: ColumnElement[bool]) -> list[int]:
     )
 
 
-def hollow(db: Connection, ids: list[int], *, stop_watching: bool) -> None:
+def hollow(db: Connection, ids: list[int]) -> None:
     """The row stays, with its URL, title and dates, so that the page is not found anew."""
     for chunk in chunks(ids):
         db.execute(texts.update().where(texts.c.document_id.in_(chunk)).values(compressed=_EMPTY))
         db.execute(documents.update().where(documents.c.id.in_(chunk)).values(barrier=PRUNED))
     links.forget(db, ids)
-    if stop_watching:
-        watches.forget(db, ids)

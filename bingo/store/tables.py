@@ -91,6 +91,8 @@ urls = table(
     Column("visited_at", TIME),
     Column("outcome", Text),
     Column("redirect_id", KEY),
+    Column("retry_at", Double),  # seconds since the epoch, where what stood in the way may go
+    Index("urls_by_retry", "retry_at"),
     Index("urls_by_host", "host_id", "state", "priority"),
     Index("urls_by_topic", "state", "topic_id", "priority"),
 )

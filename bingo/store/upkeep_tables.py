@@ -29,6 +29,7 @@ watches = table(
     Column("patience", Double, nullable=False),  # in multiples of crawl.revisit_after
     Column("etag", Text),
     Column("last_modified", Text),
+    Column("failing_since", Double),
 )
 
 fingerprints = table("fingerprints", hashed_id(), Column("document_id", KEY, nullable=False))

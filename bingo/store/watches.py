@@ -21,6 +21,7 @@ class Watch:
     patience: float  # in multiples of crawl.revisit_after; 0: it is known to have changed
     etag: str | None = None
     last_modified: str | None = None
+    failing_since: float | None = None
 
 
 def load(db: Connection, ids: Collection[int]) -> dict[int, Watch]:
@@ -28,7 +29,9 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Watch]:
 
 
 def save(db: Connection, batch: Iterable[Watch]) -> None:
-    upsert(db, watches, list(map(vars, batch)), ["checked", "patience", "etag", "last_modified"])
+    upsert(
+        db, watches, list(map(vars, batch)), ["checked", "patience", "etag", "last_modified", "failing_since"]
+    )
 
 
 def hasten(db: Connection, ids: Collection[int]) -> None:

@@ -11,7 +11,7 @@ from bingo.crawl.changes import is_news
 from bingo.store.documents import Stored
 from bingo.store.frontier import Source
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
-from tests.commands import bingo, rows
+from tests.commands import Running, bingo, rows
 from tests.servers import Answer, redirect
 
 AT_ONCE = {"revisit_after": "0.001s", "revisit_share": 1.0}
@@ -55,7 +55,9 @@ def test_a_later_run_finds_what_is_changed_new_and_gone(serve, tmp_path, databas
         "/new": article("/new"),
         "/9": Answer(status=410),
         "/10": "<title>Page not found</title>",
-        "/11": redirect("/moved"),
+        "/11": Answer(status=301, headers={"Location": "/moved"}),
+        "/15": redirect("/login"),
+        "/login": "<title>Log in</title><input type=password>",
         "/moved": site.pages["/11"],
         "/12": Answer(status=500),
         "/13": "<title>Just a moment...</title><p>Verifying you are human.</p>",
@@ -69,13 +71,14 @@ def test_a_later_run_finds_what_is_changed_new_and_gone(serve, tmp_path, databas
     assert set(after) == set(before) - {"/9", "/10", "/11", "/14"} | {"/new", "/moved"}
     news = exported(tmp_path, site, "--all", "--since", between)
     assert {path for path in news if news[path]["gone_at"]} == {"/9", "/10", "/11"}
-    assert {path for path in news if not news[path]["gone_at"]} == {"/7", "/new", "/moved"}
+    assert {"/7", "/new", "/moved", "/14"} <= set(news) - {"/5", "/6"} == set(news)
+    assert {path for path in after if after[path]["changed_at"] >= between} == {"/7", "/new"}
     assert after["/7"]["first_seen_at"] == before["/7"]["first_seen_at"] < after["/7"]["changed_at"]
     assert [hit["url"] for hit in rows(tmp_path, "search", "condor", "--json")] == [site.url("/7")]
 
     site.pages["/9"] = footed("/9", "A new sponsor pays for these pages", *paths)
     bingo(tmp_path, "crawl")
-    assert exported(tmp_path, site)["/9"]["gone_at"] is None
+    assert exported(tmp_path, site, "--since", between)["/9"]["gone_at"] is None
     bingo(tmp_path, "doctor")
 
 
@@ -146,6 +149,49 @@ def test_sitemaps_and_feeds_bring_new_pages_and_tell_of_changes(serve, tmp_path)
     assert other.hits == []
 
 
+def nights(folder, count, **options):
+    for _ in range(count):
+        with Running(folder, "crawl", **options) as running:
+            running.process.join(120)
+
+
+def test_a_dead_host_keeps_no_other_from_being_revisited_and_leaves_in_the_end(serve, tmp_path):
+    dying = serve({f"/{n}": article(f"dying {n}") for n in range(12)})
+    site = serve(articles(6, *map(dying.url, dying.pages)))
+    crawl(tmp_path, [site, dying], EXAMPLES)
+    dying.pages["/robots.txt"] = Answer(status=503)
+    crawl(tmp_path, [site, dying], EXAMPLES, revisit_after="0.001s", max_pages=40)
+    site.hits.clear()
+    nights(tmp_path, 3)
+    assert len(site.requested) >= 6
+    assert len(exported(tmp_path, site)) == 18
+    nights(tmp_path, 3, patched={"bingo.crawl.review.LONGEST_FAILURE": 0})
+    assert set(exported(tmp_path, site)) == set(articles(6))
+
+
+def test_what_stood_in_the_way_once_does_not_for_ever(serve, tmp_path):
+    def moved(path):
+        return Answer(status=301, headers={"Location": path})
+
+    hindered = {
+        "/detour": redirect("/1"),
+        "/denied": Answer(status=403),
+        "/closed": "",
+        "/swap": moved("/swap/"),
+    }
+    soft = conditional(article("/soft"), "ETag", "If-None-Match", '"same"')
+    others = {"/swap/": article("/swap"), "/soft": soft, "/robots.txt": "User-agent: *\nDisallow: /closed"}
+    site = serve(articles(5, *hindered, "/soft") | hindered | others)
+    crawl(tmp_path, [site], EXAMPLES, **AT_ONCE)
+    site.pages |= {path: article(path) for path in hindered}
+    site.pages |= {"/swap/": moved("/swap"), "/robots.txt": "", "/soft": "<title>404</title>"}
+    bingo(tmp_path, "crawl")
+    assert set(exported(tmp_path, site)) == {*EXAMPLES, *hindered}
+    site.pages["/soft"] = soft
+    bingo(tmp_path, "crawl")
+    assert "/soft" in exported(tmp_path, site)
+
+
 BODY = "Owls hunt at dusk.\nThey nest in barns.\nVoles are their prey.\nTickets cost 5 pounds."
 
 
@@ -158,6 +204,9 @@ BODY = "Owls hunt at dusk.\nThey nest in barns.\nVoles are their prey.\nTickets 
         ("\nOur motto", "\nA better motto", "Gulls.\nA better motto", False),
         ("\nOur motto", "\nThe barn fell down.\nOur motto", "Gulls.\nOur motto", True),
         ("\nOpen on Mondays", "\nClosed on Mondays", "Gulls.", True),
+        ("\nViews: 12\na\nb\nc\nd", "\nViews: 13\na\nb\nc\nd", "", False),
+        ("\nUpdated 3 May\na\nb\nc\nd", "\nUpdated 1 June\na\nb\nc\nd", "", False),
+        ("\nExam on 2027-01-05", "\nNo exam on 2027-01-05", "", True),
         ("\nAdults pay 6", "\nAdults pay 7", "Gulls.", True),
         ("\nGenerated 12:00:01", "\nThe barn fell down.\nGenerated 13:15:09", "", True),
     ],

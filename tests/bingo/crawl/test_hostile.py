@@ -44,6 +44,20 @@ def test_pages_that_differ_only_in_numbers_are_fetched_where_a_real_page_lists_t
     assert set(tables) <= set(site.requested)
 
 
+def test_a_long_list_of_numbered_items_is_no_trap_and_an_id_is_no_session(serve, tmp_path):
+    def listing(number):
+        items = "".join(
+            f'<li><a href="/item?id={10**8 + 2 * number + n}">Item {number}{n}</a>' for n in (0, 1)
+        )
+        onward = f'<a href="/list?page={number + 1}">Next</a>'
+        return f"<title>List</title><p>{BIRDS} {BIRDS}</p><ul>{items}</ul>{onward}"
+
+    items = {f"/item?id={10**8 + n}": article(str(max(n, 3))) for n in range(120)}
+    site = serve(articles(5, "/list?page=0") | items | {f"/list?page={n}": listing(n) for n in range(60)})
+    crawl(tmp_path, [site], EXAMPLES)
+    assert set(items) <= set(site.requested)
+
+
 @pytest.mark.parametrize(
     ("path", "is_refused"),
     [
@@ -69,13 +83,23 @@ def test_each_page_is_filed_once(serve, tmp_path, database):
         "/wrong": article("/wrong", head=canonical("/0")),
         "/item/1": f"<title>Nest box 1</title><p>{manual}",
         "/item/2": f"<title>Nest box 2</title><p>Large. {manual}",
+        "/member/1": f"<title>Members</title><h1>Finch Feeds, Mill Lane</h1><p>{manual}",
+        "/member/2": f"<title>Members</title><h1>Heron Houses, Kiln Road</h1><p>{manual}",
         "/7;jsessionid=A1?utm_source=x&PHPSESSID=1": article("/7"),
         "/soft": f"<title>Birds</title><p>Sorry, the page you asked for does not exist. {BIRDS}</p>",
     }
     hidden = {"/hidden": article("hidden"), "/named": article("named")}
     site = serve(articles(8, *special) | special | hidden)
     crawl(tmp_path, [site], [*EXAMPLES, "/5", "/6"], top={"database": database})
-    assert set(exported(tmp_path, site)) == {*articles(8), *hidden, "/wrong", "/item/1", "/item/2"}
+    assert set(exported(tmp_path, site)) == {
+        *articles(8),
+        *hidden,
+        "/wrong",
+        "/item/1",
+        "/item/2",
+        "/member/1",
+        "/member/2",
+    }
     assert f"it is a copy of {site.url('/6')}" in bingo(tmp_path, "why", site.url("/print")).stdout
     assert not any("sess" in target for target in site.requested)
 
@@ -102,6 +126,7 @@ def test_a_page_past_a_limit_costs_only_itself(serve, tmp_path):
             f'<!DOCTYPE a [<!ENTITY e0 "ha">{laughs}]><a>bird &e12;</a>', content_type="text/xml"
         ),
         "/links": "".join(f'<a href="/{n}.jpg">x</a>' for n in range(100_000)),
+        "/codec": Answer("a-" + "b" * 2_000_000, content_type="text/plain; charset=punycode"),
         "/fine.pdf": Answer(write_pdf([BIRDS])),
     }
     site = serve(

@@ -40,6 +40,12 @@ def test_a_rule_that_the_size_limit_cuts_is_not_read_as_a_shorter_one():
     assert not rules.allow("http://example.org/private")
 
 
+@pytest.mark.parametrize(("name", "is_ours"), [("Bingo/1.0", True), ("bing", False), ("bingo-bot", False)])
+def test_a_group_is_ours_only_by_the_whole_name(name, is_ours):
+    rules = Rules(f"User-agent: {name}\nAllow: /\n\nUser-agent: *\nDisallow: /".encode())
+    assert rules.allow("http://example.org/") == is_ours
+
+
 def test_what_each_kind_of_answer_means(serve, tmp_path):
     def hang_up(_):
         raise OSError

@@ -1,6 +1,7 @@
 """Several workers on one MariaDB, judged by what the servers saw."""
 
 import contextlib
+import gzip
 import shutil
 import signal
 import socket
@@ -68,6 +69,7 @@ class Web:
         settings = {
             "max_pages": 5000,
             "timeout": 120,
+            "warc": "warc",
             "delay": DELAY,
             "start": [site.url("/") for site in more],
         } | settings
@@ -96,9 +98,12 @@ class Web:
         assert min(gaps) >= DELAY
         bingo(folder, "doctor")
 
-    def shared_hosts(self):
-        """A worker reads a host's robots.txt when the host comes to it."""
-        return sum(len(site.hits) - len(site.requested) > 1 for site in self.sites)
+
+def workers_that_fetched(folder):
+    """Each writes an archive of its own."""
+    return sum(
+        b"WARC-Type: response" in gzip.decompress(path.read_bytes()) for path in folder.rglob("*.warc.gz")
+    )
 
 
 def test_two_workers_fetch_no_page_twice_and_keep_each_delay(serve, tmp_path, database):
@@ -109,7 +114,7 @@ def test_two_workers_fetch_no_page_twice_and_keep_each_delay(serve, tmp_path, da
     assert summary["outcome"] == "frontier empty"
     assert summary["requests"] >= web.requests.total()
     web.check(tmp_path)
-    assert web.shared_hosts()
+    assert workers_that_fetched(tmp_path) == 2
     assert titles_by_path(rows(tmp_path, "export", "records")) == truth(books)
 
 
@@ -128,7 +133,7 @@ def test_workers_share_the_budget_and_keep_another_crawl_out(serve, tmp_path, da
             second.end()
     (run,) = rows(tmp_path / "one", "status", "--json")[0]["runs"]
     assert (run["requests"], run["outcome"], web.requests.total()) == (150, "budget spent", 150)
-    assert web.shared_hosts()
+    assert workers_that_fetched(tmp_path) == 2
 
 
 @pytest.mark.parametrize("victim", [0, 1], ids=["the leader", "the other"])
@@ -225,7 +230,7 @@ def test_two_scrapyd_daemons_run_a_crawl_with_only_the_database(serve, tmp_path,
         web.wait_for(lambda: state(one)["finished"] and state(other)["finished"])
     logs = [path.read_text() for path in tmp_path.glob("*/logs/bingo/worker/*.log")]
     assert not any("Traceback" in log for log in logs)
-    assert all("'response_received_count'" in log for log in logs) and len(logs) == 2
+    assert len(logs) == workers_that_fetched(tmp_path) - 1 == 2
     assert [run["outcome"] for run in rows(tmp_path, "status", "--json")[0]["runs"]] == [
         "frontier empty",
         "budget spent",

@@ -7,6 +7,12 @@ from bingo.documents import Link, UnreadableError, may_be_readable, read
 from bingo.documents.document import MOST_LINKS
 
 URL = "http://example.org/birds/owl"
+NOT_FOUND = [
+    "<title>404 Not Found | The club</title>",
+    "<h1>Oops!</h1><p>The page you were looking for doesn't exist. Try the search.</p>",
+    "<h1>Fehler</h1><p>Die gewünschte Seite konnte leider nicht gefunden werden.</p>",
+    "<h1>The club</h1><p>Sorry, we couldn't find that page.</p>",
+]
 ARTICLE = "The barn owl hunts voles over rough grass at dusk. " * 30
 
 
@@ -142,6 +148,10 @@ CONSENT = "<p>We use cookies and similar tracking. Accept all, or manage your pr
         ("<title>Just a moment...</title><p>Verifying you are human.</p>", "a bot challenge"),
         ("<div id=app></div><script>render()</script>", "a page that is empty without JavaScript"),
         ("", "a page without text"),
+        *((notice, "a notice that the page was not found") for notice in NOT_FOUND),
+        ("<title>404 Main Street Bakery</title><p>Rye on Fridays.</p>", None),
+        ("<title>Meier</title><p>Eine eigene Webseite existiert nicht.</p>", None),
+        ("<title>Owls</title><p>This content is no longer available in print.</p>", None),
         (f"<title>Owls</title><p>{ARTICLE}</p>{CONSENT}<p>Log in</p>{LOGIN}", None),
         (
             f"<title>Owls</title><p>The barn owl hunts at dusk.</p><aside>Log in {LOGIN}{CONSENT}</aside>",

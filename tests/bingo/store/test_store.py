@@ -98,7 +98,7 @@ def test_a_passing_failure_is_tried_three_times(db):
     place, queued = Place("http://h/"), []
     for _ in range(3):
         frontier.settle(db, [replace(place, state=State.POSTPONED)])
-        frontier.requeue(db, State.POSTPONED)
+        frontier.requeue(db)
         queued.append(len(frontier.best(db, Reach(), 10)))
     assert queued == [1, 1, 0]
 

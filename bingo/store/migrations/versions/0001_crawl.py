@@ -70,6 +70,8 @@ def upgrade() -> None:
         sa.Column("visited_at", TIME),
         sa.Column("outcome", sa.Text),
         sa.Column("redirect_id", KEY),
+        sa.Column("retry_at", sa.Double),
+        sa.Index("urls_by_retry", "retry_at"),
         sa.Index("urls_by_host", "host_id", "state", "priority"),
         sa.Index("urls_by_topic", "state", "topic_id", "priority"),
         **table_options(),

@@ -33,6 +33,7 @@ def upgrade() -> None:
         sa.Column("patience", sa.Double, nullable=False),
         sa.Column("etag", sa.Text),
         sa.Column("last_modified", sa.Text),
+        sa.Column("failing_since", sa.Double),
         **table_options(),
     )
     op.create_table(

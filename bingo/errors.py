@@ -18,6 +18,10 @@ class BusyError(BingoError):
 
     exit_code = 3
 
+    @classmethod
+    def of(cls, where: str) -> "BusyError":
+        return cls(f"Another crawl is running {where}. Wait for it, or stop it.")
+
 
 class StoppedError(BingoError):
     """A signal ended the job."""

@@ -95,12 +95,12 @@ class Project:
         try:
             held = FileLock(self.folder / ".bingo.lock", blocking=False).acquire()
         except Timeout as error:
-            raise BusyError(f"Another crawl is running in {self.folder}. Wait for it, or stop it.") from error
+            raise BusyError.of(f"in {self.folder}") from error
         except OSError as error:
             raise InputError(f"Cannot write in {self.folder}: {error.strerror}.") from error
         with held:
             if self.store.is_shared and self.store.insist(workers.living_run):
-                raise BusyError(f"Another crawl is running on {self.store.name}. Wait for it, or stop it.")
+                raise BusyError.of(f"on {self.store.name}")
             yield
 
 

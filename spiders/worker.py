@@ -3,6 +3,7 @@
 import os
 
 from bingo.crawl.attendance import May
+from bingo.crawl.helpers import check_shared
 from bingo.errors import InputError
 from bingo.project import Project
 from spiders.focused import FocusedSpider
@@ -23,6 +24,5 @@ class WorkerSpider(FocusedSpider):
         raise InputError("A worker needs the variable BINGO_DATABASE, or a project's folder as `project`.")
 
     async def work(self) -> int:
-        if not self.web.project.store.is_shared:
-            raise InputError("Workers share a run through MySQL. `bingo move URL` takes a project there.")
+        check_shared(self.web.project)
         return await super().work()

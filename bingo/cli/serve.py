@@ -15,7 +15,7 @@ def serve(
     project: ProjectOption = HERE,
 ) -> None:
     """Serve the portal, its administration, the API and the Web Services."""
-    from bingo.crawl.engine import run_spider
+    from bingo.crawl.engine import errand
     from bingo.project import Project
     from bingo.web.server import address, listen, run
 
@@ -23,4 +23,4 @@ def serve(
     with listen(host, port) as socket:
         say(f"The portal is at {address(socket)}{current.settings.site.prefix}/")
         job = partial(run, listener=socket)  # a new project gets its contact in the administration
-        run_spider("errand", project=current, job=job, max_pages=sys.maxsize, needs_contact=False)
+        errand(current, job, sys.maxsize, needs_contact=False)

@@ -102,7 +102,7 @@ class Attendance:
         workers.turn(db)
         living = workers.living_run(db)
         if living and not (May.JOIN in self._may and workers.tally(db, living).budget):
-            raise BusyError(f"Another crawl is running on {self._store.name}. Wait for it, or stop it.")
+            raise BusyError.of(f"on {self._store.name}")
         if not living and May.START not in self._may:
             raise NoRunError(f"No crawl is running on {self._store.name} that this worker could join.")
         self.id, self.has_started = living or self._start(db), not living

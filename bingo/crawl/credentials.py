@@ -88,7 +88,7 @@ def _read_cookies(path: Path, host: HostSettings) -> Iterator[_Cookie]:
         line = line.strip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
-        columns = [*line.split(maxsplit=_COLUMNS - 1), ""][:_COLUMNS]
+        columns = [*line.split("\t" if "\t" in line else None, _COLUMNS - 1), ""][:_COLUMNS]
         if len(columns) < _COLUMNS or not columns[4].replace(".", "", 1).isdecimal():
             raise InputError(
                 f"Line {number} of {path} is not a cookie. Export them in Netscape's format, as cookies.txt."

@@ -11,12 +11,17 @@ from bingo.project import Project
 log = logging.getLogger(__name__)
 
 
+def check_shared(project: Project) -> None:
+    if not project.store.is_shared:
+        raise InputError("Workers share a run through MySQL. `bingo move URL` takes a project there.")
+
+
 class Helpers:
     """Each is a `bingo crawl --join`. They go on if this process is killed, and stop if it is stopped."""
 
     def __init__(self, project: Project, count: int) -> None:
-        if count and not project.store.is_shared:
-            raise InputError("Workers share a run through MySQL. `bingo move URL` takes a project there.")
+        if count:
+            check_shared(project)
         self._command = [
             sys.executable,
             "-P",

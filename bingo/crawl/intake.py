@@ -1,9 +1,9 @@
 """Taking in a batch of visits: its pages, filings, links, frontier and log commit together, or not at all."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bingo.crawl import copies, journal, revisits
+from bingo.crawl import copies, journal, revisits, trapping
 from bingo.crawl.novelty import Novelty
 from bingo.crawl.recording import Discovery, Finding, follow
 from bingo.crawl.review import has_changed, review
@@ -20,7 +20,6 @@ from bingo.store.documents import Stored
 from bingo.store.frontier import Place, State
 from bingo.store.log import Result
 from bingo.store.watches import Watch
-from bingo.urls import host_of
 
 _UNJUDGED = Verdict([], {})
 _RETRY_PATIENCE = 8  # in multiples of crawl.revisit_after
@@ -90,9 +89,11 @@ class Intake:
         verdicts = {
             id_: _UNJUDGED if page.original_id else studies[id_].verdict for id_, page in pages.items()
         }
-        fruitful = self._tell_traps(db, visits, pages, {id_ for id_ in pages if studies[id_].is_new})
-        findings = self._without_sessions(
-            db, [studies[id_].found(page, is_fruitful=id_ in fruitful) for id_, page in pages.items()]
+        fruitful = trapping.tell(db, self.traps, visits, pages, {id_ for id_ in pages if studies[id_].is_new})
+        findings = trapping.without_sessions(
+            db,
+            self.traps,
+            [studies[id_].found(page, is_fruitful=id_ in fruitful) for id_, page in pages.items()],
         )
         settings = self._web.project.settings.crawl
         _settle(db, visits)
@@ -105,56 +106,7 @@ class Intake:
         log.add(db, (line for visit in visits for line in journal.visited(visit, pages, verdicts)))
         listed = (link for one in findings if one.stored.barrier == LISTING for link in one.links)
         due = revisits.heed(db, seconds(settings.revisit_after), discovery.new, listed)
-        return Taken(verdicts, discovery, due, self._requeue_bare(db, visits))
-
-    def _tell_traps(
-        self, db: Db, visits: Sequence[Visit], pages: Mapping[int, Stored], novel: Set[int]
-    ) -> set[int]:
-        """Returns the fruitful pages. On a mirror all is new to the host, and nothing to us."""
-        first = [
-            v for v in visits if not v.is_revisit and v.place.state not in (State.REFUSED, State.POSTPONED)
-        ]
-        listing = {v.place.referrer_id for v in first if v.place.idle and v.page_id in novel}
-        named = listing | {page.original_id for page in pages.values()}
-        urls = {id_: place.url for id_, place in frontier.places(db, set(filter(None, named))).items()}
-        urls |= {id_: page.url or "" for id_, page in pages.items()}
-        originals = {id_: urls.get(page.original_id, "") for id_, page in pages.items() if page.original_id}
-        fruitful = {id_ for id_ in novel if host_of(originals.get(id_, urls[id_])) == host_of(urls[id_])}
-        outcomes = [(v.place.url, bool(v.document) and v.page_id in fruitful) for v in first]
-        # A list whose entries are mere numbers is as good as the pages that it leads to.
-        leaders = (
-            v.place.referrer_id for v in first if v.place.referrer_id in listing and v.page_id in fruitful
-        )
-        self.traps.note(db, [*outcomes, *((urls[id_], True) for id_ in leaders if id_ in urls)])
-        for id_ in (v.page_id for v in first if v.document):
-            if id_ in originals:
-                self.traps.note_copy(db, urls[id_], originals[id_])
-            elif id_ in fruitful:
-                self.traps.note_original(db, urls[id_])
-        return fruitful
-
-    def _requeue_bare(self, db: Db, visits: Sequence[Visit]) -> list[Place]:
-        """URLs that were queued before their session id was known for one are queued again without it."""
-        refused = (visit.place for visit in visits if visit.place.state is State.REFUSED)
-        bare = (
-            replace(p, url=self.traps.without_session(p.url), state=State.QUEUED, outcome=None)
-            for p in refused
-        )
-        wanted = {place.id: place for place in bare}
-        new = [wanted[id_] for id_ in wanted.keys() - frontier.places(db, wanted).keys()]
-        frontier.add(db, new)
-        return new
-
-    def _without_sessions(self, db: Db, findings: Sequence[Finding]) -> list[Finding]:
-        queried = {link.url for one in findings for link in one.links if "?" in link.url}
-        self.traps.recall_sessions(db, queried)
-        bare = {url: short for url in queried if (short := self.traps.without_session(url)) != url}
-
-        def cleaned(finding: Finding) -> Finding:
-            own = [replace(link, url=bare[link.url]) if link.url in bare else link for link in finding.links]
-            return replace(finding, links=own)
-
-        return [cleaned(finding) if bare else finding for finding in findings]
+        return Taken(verdicts, discovery, due, trapping.requeue_bare(db, self.traps, visits))
 
     def _keep(
         self,

@@ -1,6 +1,8 @@
 """Each test runs on SQLite and on MariaDB."""
 
 import pkgutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
 
@@ -138,3 +140,23 @@ def test_model_versions_know_where_their_teaching_began(db):
 def test_an_unusable_address_gets_the_cure(address, tmp_path):
     with pytest.raises(InputError, match='write "sqlite:///bingo'):
         Store(address, tmp_path)
+
+
+@pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+def test_the_victim_of_a_deadlock_tries_again(store):
+    def cross(first, second):
+        def work(db):
+            tries.append(first)
+            db.execute(text(f"UPDATE topics SET retired = NOT retired WHERE path = '{first}'"))
+            if tries.count(first) == 1:
+                both.wait(60)
+            db.execute(text(f"UPDATE topics SET retired = NOT retired WHERE path = '{second}'"))
+
+        store.insist(work)
+
+    tries, both = [], threading.Barrier(2)
+    store.insist(lambda db: topics.keep_only(db, ["A", "B"]))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(cross, "AB", "BA"))
+    assert len(tries) == 3
+    assert store.insist(topics.ids).keys() == {"A", "B"}

@@ -7,7 +7,6 @@ import asyncio
 import logging
 import sys
 from collections import deque
-from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -46,7 +45,6 @@ def crawlee(pages: int, start: str) -> None:
             max_requests_per_crawl=pages,
             storage_client=MemoryStorageClient(),
             concurrency_settings=ConcurrencySettings(min_concurrency=16, desired_concurrency=16),
-            statistics_log_interval=timedelta(hours=1),
             configure_logging=False,
         )
         await crawler.run([start])

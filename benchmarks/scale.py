@@ -3,7 +3,7 @@
     python -m benchmarks.scale [growth] [workers] [peers] [--pages 200000] [--mariadb]
 
 growth   a crawl with 25 topics on 2,000 hosts, by tenths, beside one a tenth as large
-workers  one worker against two on MariaDB, where the servers take two seconds to answer
+workers  one worker against two on MariaDB, where the servers take eight seconds to answer
 peers    pages per CPU second, beside a stock Scrapy spider, Crawlee, and a bare fetch and parse
 """
 
@@ -112,16 +112,16 @@ def stored(folder: Path, pages: int) -> str:
 
 
 def workers(scratch: Path, port: int) -> None:
-    with serving(1000, 500, latency=2.0) as (web, count):
+    with serving(1000, 500, latency=8.0) as (web, count):
         rates = []
         for number in (1, 2):
-            folder = project(scratch, web, 4000 * number, mariadb.new_database(port))
+            folder = project(scratch, web, 1200 * number, mariadb.new_database(port))
             rates.append(follow([BINGO, "crawl", f"--workers={number}"], folder, count).rates(0.4, 0.95)[0])
             print(f"{number} workers: {rates[-1]:.1f} pages a second")
         print(f"two / one: {rates[1] / rates[0]:.2f}")
 
 
-def peers(scratch: Path, pages: int = 5000) -> None:
+def peers(scratch: Path, pages: int = 1500) -> None:
     with serving(200, 500, latency=0.01) as (web, count):
         folder = project(scratch, web, pages, delay=0)
         script = Path(__file__).with_name("peers.py")

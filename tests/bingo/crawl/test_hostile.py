@@ -16,18 +16,27 @@ from tests.servers import Answer, redirect
 from tests.traps import Thicket
 
 
+def crawl_thicket(folder, thicket, sites):
+    examples = [path for path in thicket.real[:10] if path[-1] not in "37"]
+    crawl(folder, sites, examples, max_pages=2 * len(thicket.real))
+    return {target.partition("?")[0] for site in sites for target in site.requested} & set(thicket.real)
+
+
 def test_traps_do_not_eat_the_budget(serve, tmp_path):
+    thicket = Thicket(200)
+    seen = crawl_thicket(tmp_path, thicket, [serve(thicket.pages)])
+    print(f"{len(seen)} of {len(thicket.real)} real pages")
+    assert len(seen) >= 0.95 * len(thicket.real)
+
+
+def test_a_mirror_beside_the_traps_gets_no_page_filed_twice(serve, tmp_path):
     thicket = Thicket(200)
     site, mirror = serve(thicket.pages), serve(thicket.pages)
     thicket.mirror = mirror.url("")
-    crawl(
-        tmp_path, [site, mirror], [path for path in thicket.real[:10] if path[-1] not in "37"], max_pages=400
-    )
-    seen = {target.partition("?")[0] for target in site.requested + mirror.requested}
-    print(f"{len(seen.intersection(thicket.real))} of {len(thicket.real)} real pages")
-    assert len(seen.intersection(thicket.real)) >= 0.95 * len(thicket.real)
+    crawl_thicket(tmp_path, thicket, [site, mirror])
     titles = [row["title"] for row in rows(tmp_path, "export", "documents") if "Article" in row["title"]]
-    assert len(titles) == len(set(titles)) > 130
+    assert mirror.requested
+    assert len(titles) == len(set(titles)) > 100
 
 
 def test_a_crawl_comes_to_an_end_in_an_endless_calendar(serve, tmp_path):

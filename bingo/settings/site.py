@@ -19,6 +19,13 @@ def _public_url(text: str) -> str:
     raise ValueError('write the address that readers see, such as "https://example.org/directory"')
 
 
+def _origin(text: str) -> str:
+    url = normalize(text)
+    if url and re.fullmatch(r"https?://[^/*@]+/", url):
+        return url.rstrip("/")
+    raise ValueError('write a scheme and a host, with no path, such as "https://example.org"')
+
+
 def _image(text: str) -> str:
     if not text.lower().endswith(_IMAGES) or "://" in text or not text.isprintable():
         raise ValueError(f"write the path of a file that ends in {', '.join(_IMAGES)}, with / in place of \\")
@@ -35,6 +42,7 @@ class SiteSettings(Table):
     imprint: str = ""
     language: Annotated[Literal["english", "german"], _AnyCase] | None = None
     url: Annotated[str, AfterValidator(_public_url)] | None = None
+    origins: list[Annotated[str, AfterValidator(_origin)]] = []
     live_search: bool = False
     live_per_minute: int = Field(default=6, gt=0)
     feedback_per_minute: int = Field(default=10, gt=0)

@@ -31,7 +31,7 @@ class Found(BaseModel):
     more: bool = Field(description="Counting has stopped at `total`, and there are more.")
     live_hits: list[HitRow] = Field(default=[], description="What the portals gave beyond `hits`.")
     asked_portals: list[str] = []
-    failed_portals: list[str] = []
+    failed_portals: dict[str, str] = Field(default={}, description="Each name, with what went wrong.")
 
 
 class Topic(BaseModel):
@@ -61,7 +61,7 @@ def router(portals: Portals) -> APIRouter:
             answer = await portals.ask(request, given.question, given.topic)
             found.live_hits = list(map(HitRow.of, answer.beyond(results.hits)))
             found.asked_portals = list(answer.asked)
-            found.failed_portals = [failure.portal for failure in answer.failures]
+            found.failed_portals = {failure.portal: failure.message for failure in answer.failures}
         return found
 
     @routes.get("/documents/{id}")

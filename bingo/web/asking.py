@@ -10,7 +10,6 @@ from bingo.portals.live import Answer, LiveSearch, Question
 from bingo.portals.records import Catch
 from bingo.project import Project
 from bingo.search import Results, search
-from bingo.store import hosts
 from bingo.store.portals import Portal
 from bingo.web.current import project_of
 from bingo.web.guards import RateLimit, refuse_cross_site
@@ -35,38 +34,28 @@ class Portals:
         self._limit = RateLimit()
         self._live = LiveSearch(web)
 
-    async def admit(self, request: Request) -> None:
+    def admit(self, request: Request) -> None:
         site = project_of(request).settings.site
         if not site.live_search:
             raise HTTPException(403, "This site does not ask the portals: site.live_search is off.")
-        await refuse_cross_site(request)
+        refuse_cross_site(request)
         self._limit.admit(request, site.live_per_minute)
 
     async def ask(self, request: Request, question: Question, topics: Sequence[str]) -> Answer:
-        await self.admit(request)
+        self.admit(request)
         try:
             return await self._current().ask(question, topics, _SECONDS_TO_ANSWER)
         finally:
-            await self._save_rests()
+            await asyncio.to_thread(self._web.save_rests)
 
     async def call(self, portal: Portal, values: Values) -> list[Catch]:
         """For a request that has been admitted."""
         try:
             return await self._current().caller.call(portal, values)
         finally:
-            await self._save_rests()
+            await asyncio.to_thread(self._web.save_rests)
 
     def _current(self) -> LiveSearch:
         if self._live.project is not self._web.project:
             self._live = LiveSearch(self._web)
         return self._live
-
-    async def _save_rests(self) -> None:
-        """A crawl in another process keeps its distance from the hosts just asked."""
-        resting = self._web.pacer.resting()
-
-        def save() -> None:
-            with self._web.project.store.transaction() as db:
-                hosts.let_rest(db, resting)
-
-        await asyncio.to_thread(save)

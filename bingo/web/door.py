@@ -1,9 +1,10 @@
-"""What every request passes: the host check, a proxy's prefix, and the security headers of its answer."""
+"""What every request passes: the checks of host and origin, a proxy's prefix, and security headers."""
 
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -40,11 +41,15 @@ class Door:
 
         project = await self._watcher.project()
         site, app = project.settings.site, self._app
+        mounted = _mounted(scope["path"], site.prefix)
+        if site.origins and mounted["path"].startswith(f"{site.prefix}/api/"):
+            app = CORSMiddleware(app, site.origins, ["GET", "POST"], expose_headers=["Retry-After"])
         if not self._answers_to(Headers(scope=scope).get("host", ""), site):
             app = PlainTextResponse("Unknown host. Behind a proxy, set site.url in bingo.toml.", 400)
         method = "GET" if scope["method"] == "HEAD" else scope["method"]  # Uvicorn leaves out the body
-        ours = {"method": method, "state": {"project": project}, **_mounted(scope["path"], site.prefix)}
-        await app({**scope, **ours}, receive, send_guarded)
+        await app(
+            {**scope, **mounted, "method": method, "state": {"project": project}}, receive, send_guarded
+        )
 
     def _answers_to(self, host: str, site: SiteSettings) -> bool:
         try:

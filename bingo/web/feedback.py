@@ -53,7 +53,7 @@ def router() -> APIRouter:
     routes, limit = APIRouter(), RateLimit()
 
     async def admitted(request: Request) -> bytes:
-        await refuse_cross_site(request)
+        refuse_cross_site(request)
         limit.admit(request, project_of(request).settings.site.feedback_per_minute)
         return await small_body(request, _LARGEST_BODY)
 

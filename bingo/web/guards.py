@@ -62,8 +62,12 @@ def is_cross_site(request: Request) -> bool:
     return origin is not None and origin.partition("://")[2] not in ours
 
 
-async def refuse_cross_site(request: Request) -> None:
-    if is_cross_site(request):
+def refuse_cross_site(request: Request) -> None:
+    """For what needs no login. The pages of `site.origins` count as ours."""
+    if (
+        is_cross_site(request)
+        and request.headers.get("Origin") not in project_of(request).settings.site.origins
+    ):
         raise HTTPException(403, "This came from another site, and was not accepted.")
 
 

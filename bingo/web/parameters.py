@@ -3,7 +3,8 @@
 from datetime import date
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 from starlette.datastructures import QueryParams
 
 from bingo.portals.live import Question
@@ -13,13 +14,19 @@ from bingo.search.query import Source, Type
 from bingo.search.ranking import SIGNALS
 
 _LISTS = ("within", "topic", "field")
-_Field = Annotated[str, Field(pattern=r"^[^=]+=.")]
+
+
+def _pair(text: str) -> str:
+    name, _, value = text.partition("=")
+    if not (name and value):
+        raise PydanticCustomError("pair", 'Write a name and a value, as in "genre=horror"')
+    return text
 
 
 class Parameters(BaseModel):
     q: str = Field(default="", description='Words, "phrases" and -exclusions. Without any, the filters list.')
     within: list[str] = Field(default=[], description="Earlier searches, which hits must meet as well.")
-    field: list[_Field] = Field(
+    field: list[Annotated[str, AfterValidator(_pair)]] = Field(
         default=[], description="As `name=value`. The index takes the values as words."
     )
     topic: list[str] = Field(default=[], description="A full path. Several intersect.")

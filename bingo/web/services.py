@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -52,15 +52,15 @@ def router(portals: Portals) -> APIRouter:
     @routes.post("/services/{name}")
     async def call_portal(request: Request, project: CurrentProject, name: str) -> Response:
         """A SOAP call, answered with the records of the portal's first result page. It is a live search."""
-        await portals.admit(request)
-        portal = await asyncio.to_thread(_portal, project, name)
-        service = interface(name, portal.service)
 
-        async def answer(message: bytes) -> bytes:
+        async def answer() -> bytes:
+            portals.admit(request)
+            portal = await asyncio.to_thread(_portal, project, name)
+            service, message = interface(name, portal.service), await _message(request)
             caught = await portals.call(portal, soap.read_request(service, message))
             return soap.write_response(service, map(_record, caught))
 
-        return await _soap(request, answer)
+        return await _soap(answer())
 
     @routes.get("/ontology")
     def describe_ontology(request: Request) -> Response:
@@ -70,12 +70,14 @@ def router(portals: Portals) -> APIRouter:
     @routes.post("/ontology")
     async def call_ontology(request: Request, project: CurrentProject) -> Response:
         """A SOAP call, answered with related words."""
-        return await _soap(
-            request,
-            lambda message: asyncio.to_thread(
+
+        async def answer() -> bytes:
+            message = await _message(request)
+            return await asyncio.to_thread(
                 lambda: ontology_service.answer(_ontologies(project).local, message)
-            ),
-        )
+            )
+
+        return await _soap(answer())
 
     return routes
 
@@ -99,13 +101,20 @@ def _wsdl(request: Request, path: str, service: Interface) -> Response:
     return Response(write_wsdl(service, absolute_url(request, path)), media_type=soap.MEDIA_TYPE)
 
 
-async def _soap(request: Request, answer: Callable[[bytes], Awaitable[bytes]]) -> Response:
+async def _message(request: Request) -> bytes:
     # A page on another site cannot send this type without the server's leave.
     if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != "text/xml":
         raise HTTPException(415, "A SOAP 1.1 call has the type text/xml.")
-    message = await small_body(request, _LARGEST_REQUEST)
+    return await small_body(request, _LARGEST_REQUEST)
+
+
+async def _soap(answer: Awaitable[bytes]) -> Response:
+    """A refusal is a fault too, since SOAP clients can read nothing else."""
     try:
-        return Response(await answer(message), media_type=soap.MEDIA_TYPE)
+        return Response(await answer, media_type=soap.MEDIA_TYPE)
+    except HTTPException as refusal:
+        fault = soap.write_fault(refusal.detail, by_caller=True)
+        return Response(fault, refusal.status_code, refusal.headers, soap.MEDIA_TYPE)
     except (BingoError, ServiceError) as error:
         fault = soap.write_fault(str(error), by_caller=isinstance(error, InputError | ServiceError))
         return Response(fault, 500, media_type=soap.MEDIA_TYPE)

@@ -84,6 +84,7 @@ def fill(shelves):
     shelves.put(*(page(f"Bread {n}", "Flour") for n in range(4)), under=["Trade/Smith"])
     shelves.link(page("Heron"), barn.url)
     shelves.record("Dusk", "http://library.test/1", author="Okafor")
+    shelves.record("Owl feathers", barn.url)
 
 
 def test_the_documented_queries_run_in_the_bare_client(shelves, database):
@@ -105,9 +106,12 @@ def test_the_documented_queries_run_in_the_bare_client(shelves, database):
     words, in_topic, cited, records, changed = (run(b) for b in blocks if not b.startswith(f"-- {other}"))
     assert [row[0] for row in words] == ["Barn owl", "Heron"]
     assert len(in_topic) == 7
-    assert cited == [["Barn owl", "1"]]
-    assert records == [["library", "Dusk", "Okafor"]]
-    assert len(changed) == 7
+    assert cited == [["Barn owl", "2"]]
+    assert ["library", "Dusk", "Okafor"] in records
+    assert len(changed) == 8
+    with Directory(shelves.project.folder) as reader:
+        counted = reader.topics()["Trade/Baker"]
+    assert run("SELECT documents FROM bingo_topics WHERE path = 'Trade/Baker';") == [[str(counted)]]
     for view, columns in re.findall(r"^\| `(bingo_\w+)` \|.*\| (.*) \|$", MANUAL, re.MULTILINE):
         listed = run(f"SELECT {columns.replace('`', '')} FROM {view};")
         assert listed == run(f"SELECT * FROM {view};") != []
@@ -138,9 +142,8 @@ def test_the_command_has_the_filters_and_rankings(tmp_path):
     assert titles("owl", "-heron") == titles('"white feathers"') == ["Barn owl"]
     assert titles("owl", "--rank", "new") == ["Heron", "Barn owl"]
     assert titles("--linking-to", "http://example.org/Barn-owl", "--since", "2020-01-01") == ["Heron"]
-    assert (
-        titles("--type", "record") == titles("--host", "library.test") == titles("--source", "portal") != []
-    )
+    assert titles("--host", "library.test") == titles("--source", "portal") == ["Dusk"]
+    assert sorted(titles("--type", "record")) == ["Dusk", "Owl feathers"]
     [record] = map(json.loads, bingo(tmp_path, "search", "okafor", "--json").stdout.splitlines())
     assert (record["portal"], record["fields"]["author"]) == ("library", "Okafor")
     for arguments, cause in [

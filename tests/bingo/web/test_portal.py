@@ -2,8 +2,10 @@
 
 import contextlib
 import random
+import re
 import subprocess
 import time
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -227,12 +229,31 @@ def test_the_api_reads_what_its_description_promises(portal):
     assert "Owls" in http.get("/api/fields").json()["subject"]
 
 
+def test_the_documented_page_reads_the_api_from_a_named_origin_only(portal, page, serve):
+    manual = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
+    [example] = re.findall(r"```html\n(.*?)```", manual, re.DOTALL)
+    theirs = serve({"*": example.replace("http://127.0.0.1:8000", portal.url)})
+    rate = """url => fetch(url, {method: "POST", headers: {"Content-Type": "application/json"},
+        body: '{"kind": "topic", "topic": "Gulls"}'}).then(answer => answer.status, () => "blocked")"""
+    with site_settings(portal, origins=[theirs.url("/")]):
+        page.goto(theirs.url("/?q=snowy"))
+        expect(page.get_by_role("link")).to_have_text([each["title"] for each in hits(portal, q="snowy")])
+        assert page.evaluate(rate, f"{portal.url}/api/feedback") == 201
+        for path, origin in [("/api/topics", "http://other.test"), ("/admin/login", theirs.url(""))]:
+            assert (
+                "Access-Control-Allow-Origin" not in portal.http.get(path, headers={"Origin": origin}).headers
+            )
+    assert page.evaluate(rate, f"{portal.url}/api/feedback") == "blocked"
+    assert [each.topic for each in queued(portal)] == ["Gulls"]
+
+
 @pytest.mark.parametrize(
     ("target", "status", "cause"),
     [
         ("/api/search?q=the", 400, "nothing to search for"),
         ("/api/search?q=owl&limit=101", 422, "limit"),
         ("/api/search?query=owl", 422, "query"),
+        ("/api/search?field=author", 422, "genre=horror"),
         ("/api/search?q=owl&live=true", 403, "site.live_search is off"),
         ("/api/documents/99999999999999999999", 404, "not in the directory"),
         ("/search?q=owl&page=0", 400, "is no value for"),

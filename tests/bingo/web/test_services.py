@@ -88,6 +88,12 @@ def test_what_the_server_refuses(served, http):
     assert http.get(address, headers={"Host": "other.test"}).status_code == 400
 
 
+def test_a_refusal_reaches_a_soap_client_as_a_fault(served, http):
+    portal = client(http, f"{served.url}/services/{served.names['get']}")
+    with pytest.raises(zeep.exceptions.Fault, match="larger than the limit"):
+        portal.search(author="x" * 70_000)
+
+
 def test_the_ontology_is_a_service_that_another_project_registers(served, http, tmp_path):
     relations = client(http, f"{served.url}/ontology").related(word=["author"])
     assert ("synonym", "scribbler", 0.95) in [(each.kind, each.other, each.weight) for each in relations]

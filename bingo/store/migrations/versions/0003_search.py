@@ -8,14 +8,20 @@ from bingo.store.columns import KEY, TIME, table_options
 revision = "0003"
 down_revision = "0002"
 
+_PAGE_OF_RECORD = """
+    SELECT page.id FROM links l
+    JOIN entries listed ON listed.document_id = l.target_id JOIN documents page ON page.id = l.target_id
+    WHERE d.kind = 'record' AND l.source_id = d.id AND page.url = d.url LIMIT 1"""
+
 # These views are a public interface: a later migration may add columns to them, and nothing else.
 _VIEWS = {
-    "bingo_documents": """
+    "bingo_documents": f"""
         SELECT d.id, e.id AS entry, d.kind, d.url, e.title, e.text, d.media_type, d.source,
-               d.first_seen_at, d.fetched_at, d.changed_at, d.modified_at
+               d.first_seen_at, d.fetched_at, d.changed_at, d.modified_at, ({_PAGE_OF_RECORD}) AS page_id
         FROM entries e JOIN documents d ON d.id = e.document_id""",
     "bingo_topics": """
-        SELECT t.id, t.path, (SELECT count(*) FROM filings f WHERE f.topic_id = t.id) AS documents
+        SELECT t.id, t.path, (SELECT count(*) FROM filings f JOIN bingo_documents d ON d.id = f.document_id
+                              WHERE f.topic_id = t.id AND d.page_id IS NULL) AS documents
         FROM topics t WHERE NOT t.retired""",
     "bingo_filings": """
         SELECT f.document_id, f.topic_id, t.path AS topic, f.confidence, f.authority

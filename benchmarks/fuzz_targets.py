@@ -11,9 +11,8 @@ from lxml import etree
 from bingo import documents, wrappers
 from bingo.errors import InputError
 from bingo.files import decode
-from bingo.portals.live import Question
 from bingo.portals.offers import offers
-from bingo.search import syntax
+from bingo.search import Query, syntax
 from bingo.tuning.imports import parse_topics
 from classifiers.terms import Analyzer
 from ontology import ConceptGraph
@@ -128,12 +127,12 @@ def read_wrapper_or_page(data: bytes) -> None:
 
 def read_query(data: bytes) -> None:
     """Lines are arguments, decoded as those of a command are."""
-    question = Question.of(data.decode(errors="surrogateescape").split("\n"))
+    typed, fields = syntax.split_fields(data.decode(errors="surrogateescape").split("\n"))
     for analyzer in ANALYZERS:
-        words = syntax.parse([question.text], analyzer)
+        words = syntax.parse(Query(typed, fields=fields).texts, analyzer)
         syntax.excludes(words, "Barn owls hunt at dusk", analyzer)
         syntax.matcher(words, analyzer)("Schleiereule")
-    for name, value in (*question.fields, ("author", syntax.sought(question.words))):
+    for name, value in (*fields, ("author", syntax.sought(typed))):
         MAPPING.value(value)
         if match := MAPPING.parameter(name):
             assert isinstance(submit(CATALOGUE, ((match.parameter, value),)).body, bytes)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -31,7 +30,8 @@ def _day(description: str) -> Any:
 
 def search(
     words: Annotated[
-        list[str] | None, typer.Argument(help="""A hit has all of them. Also '"a phrase"' and -unwanted.""")
+        list[str] | None,
+        typer.Argument(help="""A hit has all of them. Also '"a phrase"', -unwanted and FIELD=VALUE."""),
     ] = None,
     topic: Annotated[list[str] | None, _text("PATH", "In or below this topic. Repeat to intersect.")] = None,
     rank: Annotated[str | None, _text("NAME", _RANKS)] = None,
@@ -44,9 +44,7 @@ def search(
     linking_to: Annotated[str | None, _text("URL", "Its predecessors.")] = None,
     linked_from: Annotated[str | None, _text("URL", "Its successors.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="How many hits.")] = 10,
-    live: Annotated[
-        bool, typer.Option("--live", help="Also ask the portals; takes FIELD=VALUE too.")
-    ] = False,
+    live: Annotated[bool, typer.Option("--live", help="Also ask the portals.")] = False,
     wait: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="For each portal.")] = 15,
     json: JsonOption = False,
     project: ProjectOption = HERE,
@@ -55,11 +53,13 @@ def search(
     from bingo.project import Project
     from bingo.search import Query
     from bingo.search import search as find
+    from bingo.search.syntax import split_fields
 
     if mistyped := next((word for word in words or () if word.startswith("--")), None):
         raise InputError(f"No such option: {mistyped}. `bingo search --help` lists them.")
+    typed, fields = split_fields(words or ())
     query = Query(
-        " ".join(words or ()),
+        typed,
         topics=topic or (),
         host=host,
         type=cast(Any, type_ and type_.lower()),
@@ -70,13 +70,15 @@ def search(
         linking_to=_document_id(linking_to),
         linked_from=_document_id(linked_from),
         rank=rank,
+        fields=tuple(fields),
     )
     if query == Query():
         raise InputError("Give words to search for, or a filter such as --topic.")
+    current = Project(project)
+    hits = find(current, query, limit).hits
+    _print(hits, json)
     if live:
-        _search_live(Project(project), query, words or [], limit, wait, json)
-    else:
-        _print(find(Project(project), query, limit).hits, json)
+        _ask_portals(current, query, hits, limit, wait, json)
 
 
 def _document_id(given: str | None) -> int | None:
@@ -87,20 +89,15 @@ def _document_id(given: str | None) -> int | None:
     return int(given) if given.removeprefix("-").isdecimal() else url_key(normalize(given) or given)
 
 
-def _search_live(
-    project: "Project", query: "Query", arguments: list[str], limit: int, wait: float, json: bool
+def _ask_portals(
+    project: "Project", query: "Query", shown: Sequence["Hit"], limit: int, wait: float, json: bool
 ) -> None:
     from bingo.crawl.engine import errand
-    from bingo.portals.live import LiveSearch, Question
-    from bingo.search import search as find
+    from bingo.portals.live import LiveSearch
 
-    question = Question.of(arguments)
-    query = replace(query, words=question.text)
-    stored = find(project, query, limit).hits if project.analyzer.terms(query.words) else []
-    _print(stored, json)
     sys.stdout.flush()
-    answer = errand(project, lambda web: LiveSearch(web).ask(question, query.topics, wait))
-    if fresh := answer.beyond(stored)[:limit]:
+    answer = errand(project, lambda web: LiveSearch(web).ask(query, wait))
+    if fresh := answer.beyond(shown)[:limit]:
         warn("From the portals:")
         _print(fresh, json)
     for problem in answer.problems:

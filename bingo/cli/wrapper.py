@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from bingo.cli.common import JsonOption, print_json, print_table, say, warn
+from bingo.cli.portal_edits import pairs
 from bingo.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, help="Learn wrappers from saved pages, and use them.")
@@ -94,10 +95,9 @@ def rename(file: WrapperArgument, names: Annotated[list[str], typer.Argument(met
     """Rename fields of a wrapper, in place."""
     from bingo.wrappers import files
 
-    if wrong := [name for name in names if "=" not in name]:
-        raise InputError(f"{wrong[0]!r} is not of the form OLD=NEW.")
+    renames = pairs(names)
     with files.as_input_error(file):
-        wrapper = files.load(file).renamed(dict(name.split("=", 1) for name in names))
+        wrapper = files.load(file).renamed(renames)
     files.save(wrapper, file)
     say(f"Saved {file}, with the fields {', '.join(wrapper.fields)}.")
 

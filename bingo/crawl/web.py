@@ -61,6 +61,11 @@ class Web:
         self._credentials = Credentials(project)
         self._crawler = crawler
 
+    def adopt(self, project: Project) -> None:
+        """Take up edited settings. If this raises, the earlier ones stay whole."""
+        self._credentials = Credentials(project)
+        self.project, self.health = project, Health(project)
+
     @property
     def _headers(self) -> dict[str, str]:
         return {

@@ -1,20 +1,22 @@
 """Single calls of a service, for the command line, live search and the Web Service alike."""
 
 import asyncio
+import threading
 
 from bingo.crawl.replies import FetchError
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
 from bingo.filing import Filer
+from bingo.portals.identifying import Identifier
 from bingo.portals.judging import Judge
 from bingo.portals.records import Catch, Shelf
-from bingo.portals.session import Session
+from bingo.portals.session import ResultPage, Session
 from bingo.portals.upkeep import DriftError, Upkeep
 from bingo.store import models
 from bingo.store.portals import Portal
 from portal_wrapping.service import Service, ServiceError, Values
 from portal_wrapping.submission import submit
-from portal_wrapping.wrappers import WrapperError
+from portal_wrapping.wrappers import Record, WrapperError
 
 
 class Caller:
@@ -24,6 +26,7 @@ class Caller:
         self._web = web
         self._shelf = Shelf(web.project, None)
         self._sessions: dict[Service, Session] = {}
+        self._writing = threading.Lock()  # two calls at once may bring the same record
 
     async def call(self, portal: Portal, values: Values, pages: int = 1) -> list[Catch]:
         """Raises `InputError` for wrong arguments, and `BingoError` if the portal fails."""
@@ -41,27 +44,29 @@ class Caller:
     async def _call(self, portal: Portal, values: Values, pages: int) -> list[Catch]:
         await asyncio.to_thread(self._update_model)
         session = self._sessions.setdefault(portal.service, Session(self._web, portal))
-        upkeep = Upkeep(self._web.project, portal, session)
+        upkeep = await asyncio.to_thread(Upkeep, self._web.project, portal, session)
+        identifier = Identifier(self._web.project, portal)
         caught: dict[int, Catch] = {}
+
+        def keep(page: ResultPage, found: list[Record]) -> list[Catch]:
+            with self._writing:
+                new = [each for each in identifier.identify(page, found) if each.stored.id not in caught]
+                return self._shelf.put(portal, new, upkeep.version_id)
+
         submission = None
         for number in range(1, pages + 1):
             page = await session.ask(values, submission)
             found = await (upkeep.records(page) if upkeep.wrapper else upkeep.improvise(page))
-            identified = [
-                pair for pair in self._shelf.identify(portal, page, found) if pair[0].id not in caught
-            ]
-            caught |= {
-                each.stored.id: each for each in self._shelf.put(portal, identified, upkeep.version_id)
-            }
-            if not (identified and (submission := session.following(page, number))):
+            kept = await asyncio.to_thread(keep, page, found)
+            caught |= {each.stored.id: each for each in kept}
+            if not (kept and (submission := session.following(page, number))):
                 break
         return list(caught.values())
 
     def _update_model(self) -> None:
         """A crawl in another process may have trained a newer one."""
         project, judge = self._web.project, self._shelf.judge
-        with project.store.transaction() as db:
-            version = models.latest(db)
+        version = project.store.insist(models.latest)
         if version and not (judge and judge.filer.version.id == version.id):
             filer = Filer.stored(project, version)
             # After a change of topics, records wait for the next crawl to file them.

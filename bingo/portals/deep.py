@@ -11,13 +11,14 @@ from bingo.crawl.budget import Lane
 from bingo.crawl.replies import FetchError
 from bingo.crawl.web import Web
 from bingo.filing import Filer
-from bingo.portals import probing
+from bingo.portals import registry
 from bingo.portals.discovery import Discovery
 from bingo.portals.focus import Focus, TopicWords, topic_words
 from bingo.portals.harvester import ONLY_LINKED, Harvester
 from bingo.portals.ontologies import Ontologies
-from bingo.portals.probing import Echo, Prospect, Queue
+from bingo.portals.probing import Prospect, Queue
 from bingo.portals.records import Shelf
+from bingo.portals.sounding import Echo, sound
 from bingo.store import portals
 from bingo.store.frontier import State
 from bingo.store.portals import Portal
@@ -54,8 +55,8 @@ class DeepWeb:
         self._queue = Queue(web.project, web.territory.claim, only)
         self._paid = 0  # requests to portals that have proved their worth, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
-        with web.project.store.transaction() as db:
-            portals.reconsider(db, shelf.judge.filer.version.first_id if shelf.judge else 0)
+        teaching = shelf.judge.filer.version.first_id if shelf.judge else 0
+        web.project.store.insist(lambda db: portals.reconsider(db, teaching))
 
     @property
     def is_busy(self) -> bool:
@@ -146,16 +147,14 @@ class DeepWeb:
 
     async def _sounds_deep(self, prospect: Prospect) -> bool:
         try:
-            echo = await probing.sound(self._web, prospect.portal)
+            echo = await sound(self._web, prospect.portal)
         except FetchError as error:
             if error.state is State.REFUSED:
-                with self._web.project.store.transaction() as db:
-                    portals.change(db, prospect.portal.id, problem=str(error))
+                registry.mark(self._web.project, prospect.portal, problem=str(error))
                 return False
             echo = Echo.NOTHING
         if echo is Echo.KNOWN_PAGES:
-            with self._web.project.store.transaction() as db:
-                portals.change(db, prospect.portal.id, suspended=ONLY_LINKED)
+            registry.mark(self._web.project, prospect.portal, suspended=ONLY_LINKED)
         elif echo is Echo.NOTHING:
             self._queue.defer(prospect)
         return echo is Echo.NEW_PAGES

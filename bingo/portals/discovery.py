@@ -1,5 +1,6 @@
 """Finding portals on crawled pages. The same form stands on thousands of them, and is read once."""
 
+import asyncio
 import logging
 from collections import deque
 from collections.abc import Iterable
@@ -14,7 +15,6 @@ from bingo.documents import Document
 from bingo.errors import BingoError, InputError
 from bingo.portals import registry
 from bingo.portals.offers import Offer, offers
-from bingo.store import portals
 from bingo.store.portals import Portal
 from bingo.urls import host_of
 from portal_wrapping.forms import Purpose, Verdict
@@ -81,7 +81,7 @@ async def invite(web: Web, page: Document) -> list[Portal]:
     if not any(offer.verdict.searchable for offer in found):
         for url in page.search_descriptions[:1]:
             found += await _declared(web, url, page.url)
-    if added := registry.register(web.project, found, invited=True):
+    if added := await asyncio.to_thread(registry.register, web.project, found, invited=True):
         return [await _with_robots(web, portal) for portal in added]
     reasons = (_UNUSABLE if offer.verdict.searchable else offer.verdict.reason for offer in found)
     raise InputError(
@@ -95,8 +95,7 @@ async def _with_robots(web: Web, portal: Portal) -> Portal:
         await web.robots.check(submit(portal.service, ()).url)
     except FetchError as error:
         if str(error) == FORBIDDEN:
-            with web.project.store.transaction() as db:
-                portals.change(db, portal.id, problem=FORBIDDEN)
+            await asyncio.to_thread(registry.mark, web.project, portal, problem=FORBIDDEN)
             return replace(portal, problem=FORBIDDEN)
     return portal
 

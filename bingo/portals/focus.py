@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bingo.filing import Filer, Verdict
-from bingo.portals.judging import Judge
+from bingo.portals.judging import Judge, examples
 from bingo.portals.ontologies import Ontologies
-from bingo.store import documents, portals, topics
+from bingo.store import portals
 from bingo.store.documents import Stored
 from bingo.store.portals import Portal
 from classifiers.terms import words
@@ -50,9 +50,7 @@ async def topic_words(filer: Filer, ontologies: Ontologies) -> list[TopicWords]:
 def _own_words(filer: Filer, topic: str) -> tuple[list[str], list[str]]:
     project = filer.project
     query = next((each.query for each in project.settings.topic if each.path == topic), "")
-    with project.store.transaction() as db:
-        taught = [each.document_id for each in topics.taught(db) if each.topic == topic and each.positive]
-        text = "\n".join([query, *(example.text for example in documents.load(db, taught).values())])
+    text = "\n".join([query, *(example.text for example in examples(project, topic))])
     spellings = project.analyzer.spellings(text)
     telling = [spellings[term] for term in filer.model.telling_terms(topic, _TERMS) if term in spellings]
     name = topic.rpartition("/")[2].lower()
@@ -122,8 +120,8 @@ class Focus:
 
     def _serve(self, topic: str) -> None:
         self.served.add(topic)
-        with self._judge.filer.project.store.transaction() as db:
-            portals.serve(db, self._portal.id, self._judge.filer.topic_ids[topic])
+        filer = self._judge.filer
+        filer.project.store.insist(lambda db: portals.serve(db, self._portal.id, filer.topic_ids[topic]))
 
     def _option(self, wanted: TopicWords) -> Match | None:
         for match in filter(None, map(self._mapping.value, wanted.names)):

@@ -24,8 +24,7 @@ async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:
         run.phase = Phase.HARVESTING
         asked = await _harvest(web, run.id, only)
         run.end(Outcome.HARVESTED if web.budget.left else Outcome.BUDGET)
-    with web.project.store.transaction() as db:
-        return portals.load(db, asked)
+    return web.project.store.insist(lambda db: portals.load(db, asked))
 
 
 def check(asked: Sequence[Portal]) -> None:

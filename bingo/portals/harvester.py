@@ -5,12 +5,14 @@ from datetime import timedelta
 
 from bingo.crawl.replies import BudgetSpentError, FetchError
 from bingo.crawl.web import Web
+from bingo.portals import registry
 from bingo.portals.focus import Focus
+from bingo.portals.identifying import Identifier
 from bingo.portals.pages import PageReader, Reading
 from bingo.portals.records import Shelf
 from bingo.portals.session import ResultPage, Session
 from bingo.portals.upkeep import SAMPLES, DriftError, Upkeep
-from bingo.store import documents, frontier, now, portal_queries, portal_records, portals
+from bingo.store import Db, documents, frontier, now, portal_queries, portal_records
 from bingo.store.portals import Portal
 from portal_wrapping.queries import REFRESH, Outcome, Planner, Progress, Vocabulary, general_sources
 
@@ -35,8 +37,11 @@ class Harvester:
         self._project, self._focus = web.project, focus
         self._budget = web.budget
         self._upkeep = Upkeep(web.project, portal, self.session)
-        self._vocabulary, self._planner = self._recall()
-        self._reader = PageReader(portal, self.session, self._upkeep, shelf, focus, self._vocabulary)
+        self._vocabulary, self._planner = web.project.store.insist(self._recall)
+        identifier = Identifier(web.project, portal)
+        self._reader = PageReader(
+            portal, self.session, self._upkeep, identifier, shelf, focus, self._vocabulary
+        )
         self._held: list[tuple[Progress, ResultPage]] = []  # until there are enough to induce a wrapper from
         self._started = False
         self._failures = self._new = self._linked = 0
@@ -71,7 +76,7 @@ class Harvester:
         if not self._started:
             await self._upkeep.start()
             self._started = True
-            self._change(problem=None)
+            registry.mark(self._project, self.portal, problem=None)
         elif progress := self._planner.take():
             self._budget.revisits += progress.query.source == REFRESH
             await self._ask(progress)
@@ -109,8 +114,8 @@ class Harvester:
         self.gained += reading.outcome.gain
         self._new += reading.outcome.new
         self._linked += reading.linked
-        with self._project.store.transaction() as db:
-            portal_queries.save(db, self.portal.id, self._planner.tell(progress, reading.outcome))
+        changed = self._planner.tell(progress, reading.outcome)
+        self._project.store.insist(lambda db: portal_queries.save(db, self.portal.id, changed))
 
     def _add_sources(self) -> None:
         if self._focus:
@@ -134,22 +139,17 @@ class Harvester:
 
     def _end(self, **marks: object) -> None:
         self.expected = None
-        self._change(**marks)
+        registry.mark(self._project, self.portal, **marks)
 
-    def _change(self, **marks: object) -> None:
-        with self._project.store.transaction() as db:
-            portals.change(db, self.portal.id, **marks)
-
-    def _recall(self) -> tuple[Vocabulary, Planner]:
+    def _recall(self, db: Db) -> tuple[Vocabulary, Planner]:
         """Go on from where earlier runs ended."""
         portal, everything = self.portal, self._focus is None
-        with self._project.store.transaction() as db:
-            history = portal_queries.history(db, portal.id)
-            known = portal_records.counts(db, portal.id).get(portal.id, 0)
-            wanted = portal_records.counts(db, portal.id, filed_only=not everything).get(portal.id, 0)
-            recalled = documents.load(
-                db, portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
-            )
+        history = portal_queries.history(db, portal.id)
+        known = portal_records.counts(db, portal.id).get(portal.id, 0)
+        wanted = portal_records.counts(db, portal.id, filed_only=not everything).get(portal.id, 0)
+        recalled = documents.load(
+            db, portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
+        )
         vocabulary = Vocabulary(f"{record.title}\n{record.text}" for record in recalled.values())
         unit = timedelta(days=self._project.settings.portals.refresh_days)
         stale = [one.query.values for one, at in history if one.pages and now() - at >= unit * one.patience]

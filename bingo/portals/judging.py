@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from bingo.filing import Filer, Verdict
-from bingo.store import documents, portal_records, topics
+from bingo.project import Project
+from bingo.store import Db, documents, portal_records, topics
 from bingo.store.documents import Kind, Stored
 from classifiers.features import Floats
 from classifiers.tree import lineage
@@ -19,15 +20,23 @@ _TINY = 1e-12
 _BATCH = 200
 
 
+def examples(project: Project, topic: str | None = None) -> list[Stored]:
+    """The positive ones, of one topic or of all."""
+
+    def load(db: Db) -> list[Stored]:
+        ids = [
+            each.document_id for each in topics.taught(db) if each.positive and topic in (None, each.topic)
+        ]
+        return list(documents.load(db, ids).values())
+
+    return project.store.insist(load)
+
+
 class Judge:
     def __init__(self, filer: Filer) -> None:
         self.filer = filer
-        project = filer.project
-        with project.store.transaction() as db:
-            examples = documents.load(db, [each.document_id for each in topics.taught(db) if each.positive])
-        self._usual_terms = median(
-            [len(project.bag(each.title, each.text)) for each in examples.values()] or [1]
-        )
+        lengths = [len(filer.project.bag(each.title, each.text)) for each in examples(filer.project)]
+        self._usual_terms = median(lengths or [1])
 
     def nearness(self, batch: Sequence[Stored], topic: str) -> float:
         """How far the records come on average, from a text of no topic (0) to the topic's border (1)."""
@@ -45,15 +54,16 @@ class Judge:
 
     def refile(self) -> None:
         """File again the records that were judged before the user last changed the teaching."""
-        while True:
-            with self.filer.project.store.transaction() as db:
-                ids = documents.judged_before(db, self.filer.version.first_id, _BATCH, kind=Kind.RECORD)
-                if not ids:
-                    return
-                batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
-                self.filer.file(
-                    db, batch, self.verdicts(batch, [entries[each.id].listed_under for each in batch])
-                )
+        while self.filer.project.store.insist(self._refile_some):
+            pass
+
+    def _refile_some(self, db: Db) -> bool:
+        if ids := documents.judged_before(db, self.filer.version.first_id, _BATCH, kind=Kind.RECORD):
+            batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
+            self.filer.file(
+                db, batch, self.verdicts(batch, [entries[each.id].listed_under for each in batch])
+            )
+        return bool(ids)
 
     def _logits(self, batch: Sequence[Stored]) -> tuple[Floats, Floats]:
         """Of the records by topics, and of a blank text.

@@ -80,7 +80,8 @@ def stored_pages(project: Project, portal: Portal) -> dict[str, Sample]:
 
 def present_wrapper(project: Project, portal: Portal) -> Wrapper | None:
     with project.store.transaction() as db:
-        return next((Wrapper.from_json(v.data) for v in portal_wrappers.versions(db, portal.id, 1)), None)
+        latest = portal_wrappers.latest(db, portal.id)
+    return Wrapper.from_json(latest.data) if latest else None
 
 
 def learn(pages: Mapping[str, Sample], labels: Mapping[str, Sequence[Record]]) -> tuple[Wrapper, list[str]]:

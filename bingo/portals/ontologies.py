@@ -14,8 +14,9 @@ from bingo.crawl.replies import FetchError
 from bingo.crawl.web import Web
 from bingo.errors import InputError
 from bingo.portals import ontology_service
+from bingo.portals.registry import stored_mapping
 from bingo.project import Project
-from bingo.store import portal_queries, portals
+from bingo.store import Db, portal_mappings, portals
 from bingo.store.portals import Portal
 from bingo.urls import is_web, key
 from ontology import (
@@ -76,15 +77,11 @@ class Ontologies:
 
     async def mapping(self, portal: Portal) -> Mapping:
         """The stored one, unless the portal or the ontologies have changed."""
-        service, store = portal.service, self._project.store
-        if portal.mapped != self._digest(portal) and (words := concepts(service)):
-            relations = await asyncio.to_thread(index, service, await self.knowing(words))
-            found = list(matches(service, ConceptGraph(relations)))
-            with store.transaction() as db:
-                portal_queries.save_mapping(db, portal.id, relations, found)
-                portals.change(db, portal.id, mapped=self._digest(portal) if self._is_whole else None)
-        with store.transaction() as db:
-            return Mapping(service, portal_queries.matches(db, portal.id), self._project.settings.language)
+        if portal.mapped != await asyncio.to_thread(self._digest, portal) and (
+            words := concepts(portal.service)
+        ):
+            await asyncio.to_thread(self._map, portal, await self.knowing(words))
+        return await asyncio.to_thread(stored_mapping, self._project, portal)
 
     async def mappings(self, listed: Iterable[Portal]) -> list[Mapping]:
         return [await self.mapping(portal) for portal in listed]
@@ -92,8 +89,18 @@ class Ontologies:
     async def explain(self, word: str, context: Sequence[str]) -> list[Relation]:
         """What the ontologies and the ontology index relate a word to."""
         with self._project.store.transaction() as db:
-            indexed = ConceptGraph(portal_queries.indexed_relations(db, concept(word)))
+            indexed = ConceptGraph(portal_mappings.indexed_relations(db, concept(word)))
         return Ontology([await self.knowing({word: context}), indexed]).relations(word, context)
+
+    def _map(self, portal: Portal, ontology: Ontology) -> None:
+        relations = index(portal.service, ontology)
+        found = list(matches(portal.service, ConceptGraph(relations)))
+
+        def save(db: Db) -> None:
+            portal_mappings.save(db, portal.id, relations, found)
+            portals.change(db, portal.id, mapped=self._digest(portal) if self._is_whole else None)
+
+        self._project.store.insist(save)
 
     def _digest(self, portal: Portal) -> str:
         settings = self._project.settings

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from bingo.documents import Link, read
 from bingo.portals.focus import Focus
+from bingo.portals.identifying import Identifier
 from bingo.portals.records import Shelf
 from bingo.portals.session import ResultPage, Session
 from bingo.portals.upkeep import Upkeep
@@ -23,6 +24,7 @@ class PageReader:
     portal: Portal
     session: Session
     upkeep: Upkeep
+    identifier: Identifier
     shelf: Shelf
     focus: Focus | None
     vocabulary: Vocabulary
@@ -38,8 +40,8 @@ class PageReader:
 
     async def _read_records(self, progress: Progress, page: ResultPage) -> Reading:
         query, focus = progress.query, self.focus
-        identified = self.shelf.identify(self.portal, page, await self.upkeep.records(page))
-        listed_under = focus.listing(query, [stored for stored, _ in identified]) if focus else []
+        identified = self.identifier.identify(page, await self.upkeep.records(page))
+        listed_under = focus.listing(query, [each.stored for each in identified]) if focus else []
         caught = self.shelf.put(
             self.portal,
             identified,

@@ -1,22 +1,15 @@
 """Which portal to try next. Nearly every site has a search box, and most find only what links reach."""
 
 import math
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
-from bingo.crawl.web import Web
 from bingo.portals import registry
-from bingo.portals.session import Session
 from bingo.project import Project
-from bingo.store import documents, frontier, links, portals
-from bingo.store.frontier import Source
-from bingo.store.portals import HostCount, Portal, State
-from bingo.urls import host_of, url_key
-from classifiers.terms import words
+from bingo.store import Db, portals
+from bingo.store.portals import HostCount, Portal
 from portal_wrapping.queries.sources import text_fields
-from portal_wrapping.results import claimed_total
 from portal_wrapping.service import Role
 
 _PAGES_TO_KNOW_A_HOST = 30
@@ -60,13 +53,13 @@ class Prospect:
         return 10 * self.is_trusted + (not self.may_be_site_search) + on_topic + self.standing / 2
 
 
-def _prospects(project: Project, tried: Collection[int]) -> list[Prospect]:
+def _prospects(db: Db, project: Project, tried: Collection[int]) -> list[Prospect]:
     """The approved portals that are not suspended, the most promising first."""
-    with project.store.transaction() as db:
-        waiting = [portal for portal in portals.load(db) if portal.id not in tried and not portal.suspended]
-        waiting = [portal for portal in waiting if registry.state(project, portal) is State.APPROVED]
-        hosts = portals.host_counts(db, {portal.host for portal in waiting})
-        standings = portals.page_standings(db, {portal.page_id for portal in waiting})
+    waiting = [
+        each for each in portals.load(db) if each.id not in tried and registry.is_usable(project, each)
+    ]
+    hosts = portals.host_counts(db, {portal.host for portal in waiting})
+    standings = portals.page_standings(db, {portal.page_id for portal in waiting})
     found = [Prospect(portal, hosts[portal.host], standings.get(portal.page_id, 0.0)) for portal in waiting]
     return sorted(found, key=lambda prospect: -prospect.promise)
 
@@ -104,39 +97,7 @@ class Queue:
         self._deferred.append(replace(prospect, is_sounded=True))
 
     def _rank(self, requests: int, links_rest: bool) -> None:
-        found = [one for one in _prospects(self._project, self._tried) if self._is_ours(one.portal.host)]
+        untried = self._project.store.insist(lambda db: _prospects(db, self._project, self._tried))
+        found = [one for one in untried if self._is_ours(one.portal.host)]
         self._waiting = deque(prospect for prospect in found if links_rest or prospect.is_ripe)
         self._unripe, self._ranked_at, self.is_stale = len(found) - len(self._waiting), requests, False
-
-
-class Echo(Enum):
-    NEW_PAGES = auto()
-    KNOWN_PAGES = auto()
-    NOTHING = auto()
-
-
-async def sound(web: Web, portal: Portal) -> Echo:
-    """One request tells a site's search: asked for a word of the form's own page, it leads to known pages."""
-    project, session = web.project, Session(web, portal)
-    with project.store.transaction() as db:
-        home = documents.load(db, [portal.page_id]).get(portal.page_id)
-        usual = {link.target for link in links.leaving(db, [portal.page_id])}
-    spoken = words(f"{home.text}\n{home.title}") if home else []
-    telling = [
-        word for word in spoken[:2000] if len(word) > 3 and word.isalpha() and project.analyzer.term(word)
-    ]
-    if not telling:
-        return Echo.NOTHING
-    word = Counter(telling).most_common(1)[0][0]
-    page = await session.ask(((text_fields(portal.service)[0].name, word),))
-    hits = {
-        url_key(link.url): link
-        for link in page.document.links
-        if host_of(link.url) == portal.host and not session.is_query(link.url)
-    }
-    with project.store.transaction() as db:
-        known = {id_ for id_, place in frontier.places(db, hits).items() if place.source is not Source.PORTAL}
-    if hits.keys() - known:
-        return Echo.NEW_PAGES
-    found_something = hits.keys() - usual - {portal.page_id} or claimed_total(page.html, None, 1)
-    return Echo.KNOWN_PAGES if hits and found_something else Echo.NOTHING

@@ -1,31 +1,27 @@
-"""From what a wrapper reads to records in the directory, each stored once."""
+"""Storing and filing what result pages bring, each record once."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urldefrag
 
 from bingo.crawl.recording import Finding, follow
 from bingo.documents import Link
-from bingo.documents.document import LONGEST_TITLE, one_line
+from bingo.documents.document import one_line
 from bingo.filing import Verdict, index_entry
+from bingo.portals.identifying import Identified, text_of
 from bingo.portals.judging import Judge
 from bingo.portals.session import ResultPage
 from bingo.project import Project
-from bingo.store import Db, documents, frontier, index, portal_records, portals
-from bingo.store.documents import Kind, Stored
+from bingo.store import Db, documents, frontier, index, portal_records
+from bingo.store.documents import Stored
 from bingo.store.frontier import Place, Source
 from bingo.store.portal_records import Entry
 from bingo.store.portals import Portal
-from bingo.urls import fits, key, resolve, url_key
-from portal_wrapping.forms.reading import base_address
-from portal_wrapping.identity import echoes, without
-from portal_wrapping.wrappers import Record
+from bingo.urls import key, url_key
 
 Recorder = Callable[[Db, Sequence[Finding], Sequence[Verdict]], None]
 
-_LONGEST_TEXT = 20_000
 _CONTEXT = 200
 _DEPTH = 1  # a result page is one step from its form
 
@@ -46,7 +42,7 @@ class Catch:
 
     @property
     def snippet(self) -> str:
-        return _text(self.fields.get("snippet")) or one_line(self.stored.text)
+        return text_of(self.fields.get("snippet")) or one_line(self.stored.text)
 
 
 class Shelf:
@@ -65,31 +61,11 @@ class Shelf:
         self.project, self.judge = project, judge
         self._record = recorder or self._store
         self._run_id = run_id
-        self._echoes: dict[int, set[str]] = {}
-
-    def identify(
-        self, portal: Portal, page: ResultPage, found: Sequence[Record]
-    ) -> list[tuple[Stored, Record]]:
-        """The distinct records of a page, as documents. A record is known by its URL, or else by its text."""
-        titled = [record for record in found if _text(record.get("title"))]
-        urls = self._urls(portal, page, titled)
-        titles = [_text(record["title"])[:LONGEST_TITLE] for record in titled]
-        users = Counter(url for url, _ in set(zip(urls, titles, strict=True)))
-        distinct = {}
-        for record, url, title in zip(titled, urls, titles, strict=True):
-            if url and any(fits(urldefrag(url).url, each) for each in self.project.settings.crawl.exclude):
-                continue
-            parts = (_text(value) for name, value in record.items() if name not in ("title", "url"))
-            text = "\n".join(filter(None, parts))[:_LONGEST_TEXT]
-            mark = _address_mark(portal, url) if url and users[url] == 1 else f"{portal.id} {title}\n{text}"
-            stored = Stored(key(mark), url, title, text, Source.PORTAL, Kind.RECORD, request=page.request)
-            distinct[stored.id] = stored, record
-        return list(distinct.values())
 
     def put(
         self,
         portal: Portal,
-        identified: Sequence[tuple[Stored, Record]],
+        identified: Sequence[Identified],
         wrapper_id: int,
         listed_under: Collection[int] = (),
         *,
@@ -97,32 +73,38 @@ class Shelf:
         follow_all: bool = True,
     ) -> list[Catch]:
         """Store what is new, or newly listed. Without `follow_all`, only filed records lead the crawl on."""
-        batch = [stored for stored, _ in identified]
-        with self.project.store.transaction() as db:
-            known = portal_records.load(db, [stored.id for stored in batch])
-            linked = _linked(db, [stored.url for stored in batch if stored.url])
+        batch = [each.stored for each in identified]
+        pages = {each.id: url_key(each.url) for each in batch if each.url}
+
+        def shelve(db: Db) -> list[Catch]:
+            known, reached = (
+                portal_records.load(db, [each.id for each in batch]),
+                linked(db, set(pages.values())),
+            )
             entries = [
-                Entry(stored.id, portal.id, wrapper_id, record, _listings(known.get(stored.id), listed_under))
-                for stored, record in identified
-            ]
-            verdicts = self._verdicts(batch, entries)
-            changed = [
-                at
-                for at, entry in enumerate(entries)
-                if _supersedes(entry, known.get(entry.document_id), refresh)
-            ]
-            if changed:
-                findings = [_finding(batch[at], follow_all or bool(verdicts[at].filings)) for at in changed]
-                self._record(db, findings, [verdicts[at] for at in changed])
-                portal_records.save(db, [entries[at] for at in changed])
-                edited = (
-                    at for at in changed if refresh and _is_edited(entries[at], known.get(batch[at].id))
+                Entry(
+                    stored.id,
+                    portal.id,
+                    wrapper_id,
+                    each.fields,
+                    _listings(known.get(stored.id), listed_under),
                 )
-                documents.note_changes(db, [batch[at] for at in edited])
-        return [
-            Catch(stored, record, verdict, stored.id not in known, stored.url in linked)
-            for (stored, record), verdict in zip(identified, verdicts, strict=True)
-        ]
+                for stored, each in zip(batch, identified, strict=True)
+            ]
+            caught = [
+                Catch(stored, entry.fields, verdict, stored.id not in known, pages.get(stored.id) in reached)
+                for stored, entry, verdict in zip(batch, entries, self._verdicts(batch, entries), strict=True)
+            ]
+            news = {e.document_id: e for e in entries if _supersedes(e, known.get(e.document_id), refresh)}
+            if changed := [each for each in caught if each.stored.id in news]:
+                findings = [_finding(each.stored, follow_all or bool(each.topic)) for each in changed]
+                self._record(db, findings, [each.verdict for each in changed])
+                portal_records.save(db, list(news.values()))
+                edited = (s for s in batch if refresh and _is_edited(news.get(s.id), known.get(s.id)))
+                documents.note_changes(db, list(edited))
+            return caught
+
+        return self.project.store.insist(shelve)
 
     def put_page(self, page: ResultPage, links: Sequence[Link]) -> tuple[Verdict, int]:
         """File a result page that has no wrapper, and follow its `links`. Also returns how many were new."""
@@ -135,20 +117,13 @@ class Shelf:
         unmarked = replace(finding.stored, withheld=None)
         [verdict] = self.judge.filer.judge([unmarked]) if self.judge else [Verdict([], {})]
         filed = replace(verdict, filings=[]) if finding.stored.withheld else verdict
-        with self.project.store.transaction() as db:
+
+        def shelve(db: Db) -> int:
             known = frontier.places(db, [url_key(link.url) for link in links])
             self._record(db, [replace(finding, links=links)], [filed])
-        return verdict, len(links) - len(known)
+            return len(links) - len(known)
 
-    def _urls(self, portal: Portal, page: ResultPage, found: Sequence[Record]) -> list[str | None]:
-        base = base_address(page.tree, page.document.url)
-        urls = [_absolute(base, record.get("url")) for record in found]
-        names = self._echoes.setdefault(portal.id, set(portal.echoes))
-        if new := echoes(list(filter(None, urls)), page.values) - names:
-            names |= new
-            with self.project.store.transaction() as db:
-                portals.change(db, portal.id, echoes=sorted(names))
-        return [url and without(url, names) for url in urls]
+        return verdict, self.project.store.insist(shelve)
 
     def _verdicts(self, batch: Sequence[Stored], entries: Sequence[Entry]) -> list[Verdict]:
         if self.judge is None:
@@ -165,14 +140,9 @@ class Shelf:
         follow(db, self.project.settings.crawl, findings, verdicts)
 
 
-def _address_mark(portal: Portal, url: str) -> str:
-    """The same for all forms of a host, since a quick and an advanced search share their database."""
-    return f"{portal.host} {url_key(url)}#{urldefrag(url).fragment}"
-
-
-def _linked(db: Db, urls: Sequence[str]) -> set[str]:
-    places = frontier.places(db, set(map(url_key, urls)))
-    return {url for url in urls if (place := places.get(url_key(url))) and place.source is not Source.PORTAL}
+def linked(db: Db, url_keys: Collection[int]) -> set[int]:
+    """Those that the crawl knows from a link."""
+    return {id_ for id_, place in frontier.places(db, url_keys).items() if place.source is not Source.PORTAL}
 
 
 def _listings(known: Entry | None, more: Collection[int]) -> list[int]:
@@ -187,9 +157,9 @@ def _supersedes(entry: Entry, known: Entry | None, refresh: bool) -> bool:
     return is_newer and entry.portal_id == known.portal_id and entry.fields != known.fields
 
 
-def _is_edited(entry: Entry, known: Entry | None) -> bool:
+def _is_edited(entry: Entry | None, known: Entry | None) -> bool:
     """Its snippet may differ with the query, and all its fields with the wrapper."""
-    if known is None or known.wrapper_id != entry.wrapper_id:
+    if entry is None or known is None or known.wrapper_id != entry.wrapper_id:
         return False
     return {**known.fields, "snippet": "", "url": ""} != {**entry.fields, "snippet": "", "url": ""}
 
@@ -199,22 +169,3 @@ def _finding(record: Stored, leads_on: bool) -> Finding:
     return Finding(
         record, [Link(url, record.title, record.text[:_CONTEXT])] if url and leads_on else [], _DEPTH
     )
-
-
-def _absolute(base: str, written: object) -> str | None:
-    reference = next(_strings(written), "")
-    url, fragment = resolve(base, reference) if reference else None, reference.partition("#")[2]
-    return f"{url}#{one_line(fragment)}" if url and fragment else url
-
-
-def _text(value: object) -> str:
-    return one_line(", ".join(_strings(value)))
-
-
-def _strings(value: object) -> Iterator[str]:
-    """A labelled wrapper may give lists and nested records."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings(part)

@@ -9,9 +9,10 @@ from bingo.errors import InputError
 from bingo.portals.offers import Offer
 from bingo.project import Project
 from bingo.settings import suggestion
-from bingo.store import Db, portal_queries, portals
+from bingo.store import Db, portal_mappings, portal_queries, portals
 from bingo.store.portals import Portal, State
 from bingo.urls import key, normalize, url_key
+from portal_wrapping import matching
 from portal_wrapping.describing import identifier
 from portal_wrapping.forms import Purpose
 from portal_wrapping.service import Edit, ServiceError
@@ -24,30 +25,35 @@ def register(project: Project, found: Sequence[Offer], *, invited: bool = False)
     A known portal keeps its description, unless a person has `invited` it to be read again.
     """
     richest = sorted(found, key=lambda offer: (offer.verdict.searchable, len(offer.service.inputs)))
-    usable = {key(offer.service.identity): offer for offer in richest if _is_usable(project, offer)}
-    if not usable:
+    wanted = {key(offer.service.identity): offer for offer in richest if _may_search(project, offer)}
+    if not wanted:
         return []
-    with project.store.transaction() as db:
-        known = {portal.id: portal for portal in portals.load(db, usable)}
-        for id_, offer in usable.items():
-            before, verdict = known.get(id_), offer.verdict
-            if before is None or invited:
-                name = before.name if before else next(_free_names(db, offer))
-                page_id = url_key(offer.page)
-                portals.add(
-                    db, Portal(id_, name, offer.service, verdict.searchable, verdict.reason, page_id, invited)
-                )
-            if before and invited:
-                portals.change(db, id_, suspended=None)
-                if before.described.inputs != offer.service.inputs:
-                    portal_queries.forget(db, id_)
-        return portals.load(db, usable)
+
+    def take_in(db: Db) -> list[Portal]:
+        known = {portal.id: portal for portal in portals.load(db, wanted)}
+        for id_, offer in wanted.items():
+            if id_ not in known or invited:
+                _describe(db, id_, offer, known.get(id_), invited)
+        return portals.load(db, wanted)
+
+    return project.store.insist(take_in)
 
 
-def _is_usable(project: Project, offer: Offer) -> bool:
+def _describe(db: Db, id_: int, offer: Offer, before: Portal | None, invited: bool) -> None:
+    name, verdict = before.name if before else next(_free_names(db, offer)), offer.verdict
+    portals.add(
+        db, Portal(id_, name, offer.service, verdict.searchable, verdict.reason, url_key(offer.page), invited)
+    )
+    if before:
+        portals.change(db, id_, suspended=None)
+        if before.described.inputs != offer.service.inputs:
+            portal_queries.forget(db, id_)
+
+
+def _may_search(project: Project, offer: Offer) -> bool:
     action = normalize(offer.service.action)
-    may_search = offer.verdict.purpose in (Purpose.SEARCH, Purpose.UNSURE)
-    return bool(may_search and offer.service.inputs and action and not project.settings.crawl.refusal(action))
+    searches = offer.verdict.purpose in (Purpose.SEARCH, Purpose.UNSURE)
+    return bool(searches and offer.service.inputs and action and not project.settings.crawl.refusal(action))
 
 
 def _free_names(db: Db, offer: Offer) -> Iterator[str]:
@@ -91,9 +97,29 @@ def ranked(project: Project) -> list[Portal]:
     return sorted(everything, key=lambda portal: (not portal.searchable, -standing.get(portal.page_id, 0.0)))
 
 
+def usable(project: Project) -> list[Portal]:
+    """The portals that a live search may ask. Those that are known to serve a topic come first."""
+    found = sorted(ranked(project), key=lambda portal: not portal.topics)
+    return [portal for portal in found if is_usable(project, portal)]
+
+
+def is_usable(project: Project, portal: Portal) -> bool:
+    """Whether it is asked without being named."""
+    return state(project, portal) is State.APPROVED and not portal.suspended
+
+
+def stored_mapping(project: Project, portal: Portal) -> matching.Mapping:
+    found = project.store.insist(lambda db: portal_mappings.matches(db, portal.id))
+    return matching.Mapping(portal.service, found, project.settings.language)
+
+
+def mark(project: Project, portal: Portal, **marks: object) -> None:
+    """`marks` are fields of a `Portal`."""
+    project.store.insist(lambda db: portals.change(db, portal.id, **marks))
+
+
 def review(project: Project, portal: Portal, decision: State) -> None:
-    with project.store.transaction() as db:
-        portals.change(db, portal.id, decision=decision, invited=True, off_topic_for=None, suspended=None)
+    mark(project, portal, decision=decision, invited=True, off_topic_for=None, suspended=None)
 
 
 def edit(project: Project, portal: Portal, parameter: str, changes: Mapping[str, str | None]) -> None:

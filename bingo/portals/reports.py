@@ -1,5 +1,6 @@
 """What is shown of portals and their records."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,10 +8,13 @@ from typing import Any
 
 from bingo.portals import registry
 from bingo.project import Project
-from bingo.store import directory, portal_queries, portal_records, portal_wrappers, portals
+from bingo.store import directory, portal_records, portal_wrappers, portals
 from bingo.store.portals import Portal, State
 from classifiers.tree import within
-from portal_wrapping.matching import Mapping as Lookup
+from portal_wrapping.queries.sources import choices
+from portal_wrapping.service import Role, Type
+
+MOST_FIELDS = 12
 
 
 @dataclass(frozen=True)
@@ -76,9 +80,20 @@ def look_up(project: Project, topic: str | None = None, concept: str | None = No
 
 
 def _knows(project: Project, portal: Portal, concept: str) -> bool:
-    with project.store.transaction() as db:
-        mapping = Lookup(portal.service, portal_queries.matches(db, portal.id), project.settings.language)
+    mapping = registry.stored_mapping(project, portal)
     return bool(mapping.parameter(concept) or mapping.value(concept))
+
+
+def form_fields(project: Project) -> dict[str, list[str]]:
+    """The fields that the portals can be asked for, the commonest first, each with any values they offer."""
+    inputs = [each for portal in registry.usable(project) for each in portal.service.with_role(Role.FILTER)]
+    offered: dict[str, dict[str, None]] = {
+        name: {} for name, _ in Counter(each.meaning for each in inputs).most_common(MOST_FIELDS)
+    }
+    for each in inputs:
+        if each.meaning in offered and each.type is Type.ENUMERATION:
+            offered[each.meaning] |= {option.label or option.value: None for option in choices(each)}
+    return {name: list(values) for name, values in offered.items()}
 
 
 def all_records(project: Project, since: datetime | None = None) -> Iterator[ExportedRecord]:

@@ -1,5 +1,7 @@
 """The result pages that are kept of a portal, to induce its wrapper from and to check it by."""
 
+import asyncio
+
 from bingo.portals.session import ResultPage, Session
 from bingo.project import Project
 from bingo.store import portal_wrappers
@@ -41,12 +43,13 @@ class Samples:
         self.full = [await self._fetch(each.query) for each in self.full[:count]]
 
     def stored(self) -> tuple[Sample | None, list[Sample]]:
-        with self._store.transaction() as db:
-            return portal_wrappers.samples(db, self._portal.id)
+        return self._store.insist(lambda db: portal_wrappers.samples(db, self._portal.id))
 
-    def save(self) -> None:
-        with self._store.transaction() as db:
-            portal_wrappers.save_samples(db, self._portal.id, self._empty, self.full)
+    async def save(self) -> None:
+        await asyncio.to_thread(
+            self._store.insist,
+            lambda db: portal_wrappers.save_samples(db, self._portal.id, self._empty, self.full),
+        )
 
     async def _fetch(self, query: Values) -> Sample:
         return Sample(query, (await self._session.ask(query)).html)

@@ -13,7 +13,7 @@ from bingo.crawl.visits import read_reply
 from bingo.crawl.web import Web
 from bingo.documents import Document
 from bingo.files import decode
-from bingo.store import log, portals
+from bingo.store import Db, log, portals
 from bingo.store.frontier import State
 from bingo.store.log import Line, Result, Way
 from bingo.store.portals import Portal
@@ -114,23 +114,16 @@ class Session:
             )
         except FetchError as error:
             if error.state is not State.QUEUED:
-                with self._web.project.store.transaction() as db:
-                    log.add(db, [Line(url, Way.QUERY, Result(error.state), f"{name}: {error}")])
+                await self._log(Line(url, Way.QUERY, Result(error.state), f"{name}: {error}"), answers=0)
             raise
         self.requests += 1
-        with self._web.project.store.transaction() as db:
-            portals.count_requests(db, self._portal.id, 1)
-            log.add(
-                db,
-                [
-                    Line(
-                        url,
-                        Way.QUERY,
-                        Result.ANSWERED if reply.status < 500 else Result.POSTPONED,
-                        name,
-                        reply.status,
-                        len(reply.body),
-                    )
-                ],
-            )
+        result = Result.ANSWERED if reply.status < 500 else Result.POSTPONED
+        await self._log(Line(url, Way.QUERY, result, name, reply.status, len(reply.body)), answers=1)
         return reply
+
+    async def _log(self, line: Line, answers: int) -> None:
+        def write(db: Db) -> None:
+            portals.count_requests(db, self._portal.id, answers)
+            log.add(db, [line])
+
+        await asyncio.to_thread(self._web.project.store.insist, write)

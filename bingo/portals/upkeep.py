@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 
+from bingo.portals import registry
 from bingo.portals.samples import Samples
 from bingo.portals.session import ResultPage, Session
 from bingo.project import Project
-from bingo.store import portal_records, portal_wrappers, portals
+from bingo.store import portal_records, portal_wrappers
 from bingo.store.portals import Portal
 from portal_wrapping.results import claimed_total, has_results
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError, induce_unlabelled, repair
@@ -26,10 +27,11 @@ class DriftError(Exception):
 
 
 class Upkeep:
+    """Making one reads the database, which `bingo serve` must do beside its event loop."""
+
     def __init__(self, project: Project, portal: Portal, session: Session) -> None:
         self._project, self._portal, self._session = project, portal, session
-        with project.store.transaction() as db:
-            self._version = next(iter(portal_wrappers.versions(db, portal.id, 1)), None)
+        self._version = project.store.insist(lambda db: portal_wrappers.latest(db, portal.id))
         self.wrapper = Wrapper.from_json(self._version.data) if self._version else None
         self._samples = Samples(project, portal, session)
         if self.wrapper is None:  # no wrapper came of those that are stored
@@ -60,7 +62,7 @@ class Upkeep:
         elif change := await self._change(self.wrapper):
             await self._repair(self.wrapper, change)
         else:
-            self._flag(None)
+            await self._flag(None)
 
     def shows_results(self, page: ResultPage) -> bool:
         return has_results(page.html, self.empty_page, page.values)
@@ -71,11 +73,11 @@ class Upkeep:
         try:
             wrapper = await asyncio.to_thread(self._induce, self._samples.pages)
         except WrapperError as error:
-            self._samples.save()
-            self._flag(f"no wrapper could be induced: {error}")
+            await self._samples.save()
+            await self._flag(f"no wrapper could be induced: {error}")
         else:
             self._samples.full = [each for each in self._samples.full if _titles(wrapper, each.html)]
-            self._adopt(wrapper, f"induced from {len(self._samples.full)} result pages")
+            await self._adopt(wrapper, f"induced from {len(self._samples.full)} result pages")
 
     async def records(self, page: ResultPage) -> list[Record]:
         """Raises `DriftError` rather than give what a stale wrapper makes of a changed site."""
@@ -83,7 +85,7 @@ class Upkeep:
         found, drift = await asyncio.to_thread(_read, self.wrapper, page.html)
         if found and not drift and len(self._samples.full) < SAMPLES:
             self._samples.add(page)
-            self._samples.save()
+            await self._samples.save()
         if not drift or (not found and self._session.requests < self._quiet_until):
             return found
         if change := await self._change(self.wrapper):
@@ -112,7 +114,7 @@ class Upkeep:
         return "the wrapper finds no records where it used to" if self._samples.full else None
 
     async def _repair(self, old: Wrapper, change: str) -> None:
-        self._flag(f"its pages have changed: {change}")
+        await self._flag(f"its pages have changed: {change}")
         self._repairs += 1
         if self._repairs > _MOST_REPAIRS:
             raise DriftError(change)
@@ -120,14 +122,15 @@ class Upkeep:
         try:
             wrapper = await asyncio.to_thread(self._induce_again, old)
         except WrapperError as error:
-            self._samples.save()  # for a person to label
+            await self._samples.save()  # for a person to label
             raise DriftError(change) from error
-        self._adopt(wrapper, f"repaired after its pages changed: {change}")
+        await self._adopt(wrapper, f"repaired after its pages changed: {change}")
 
     def _induce_again(self, old: Wrapper) -> Wrapper:
-        with self._project.store.transaction() as db:
-            ids = portal_records.ids(db, self._portal.id, _KNOWN_RECORDS)
-            known = [dict(entry.fields) for entry in portal_records.load(db, ids).values()]
+        entries = self._project.store.insist(
+            lambda db: portal_records.load(db, portal_records.ids(db, self._portal.id, _KNOWN_RECORDS))
+        )
+        known = [dict(entry.fields) for entry in entries.values()]
         known += [record for sample in self._samples.stored()[1] for record in _trusted(old, sample.html)]
         try:
             return repair(old, self._samples.pages, known, self.empty_page)
@@ -153,25 +156,25 @@ class Upkeep:
             new = await asyncio.to_thread(self._induce, [*self._samples.pages, page.html])
             if await asyncio.to_thread(self._is_better, new, old, page.html):
                 self._samples.add(page)
-                self._adopt(new, "extended to a page that it could not read")
+                await self._adopt(new, "extended to a page that it could not read")
 
     def _is_better(self, new: Wrapper, old: Wrapper, html: str) -> bool:
         keeps = all(_titles(old, page) <= _titles(new, page) for page in self._samples.pages)
         finds_more = len(_titles(new, html)) > len(_titles(old, html))
         return keeps and finds_more and set(old.fields) <= set(new.fields)
 
-    def _adopt(self, wrapper: Wrapper, cause: str) -> None:
+    async def _adopt(self, wrapper: Wrapper, cause: str) -> None:
+        await self._samples.save()
+        data, labelled = wrapper.to_json(), self._is_labelled
+        self._version = await asyncio.to_thread(
+            self._project.store.insist,
+            lambda db: portal_wrappers.add(db, self._portal.id, data, cause, labelled=labelled),
+        )
         self.wrapper = wrapper
-        self._samples.save()
-        with self._project.store.transaction() as db:
-            self._version = portal_wrappers.add(
-                db, self._portal.id, wrapper.to_json(), cause, labelled=self._is_labelled
-            )
-        self._flag(None)
+        await self._flag(None)
 
-    def _flag(self, reason: str | None) -> None:
-        with self._project.store.transaction() as db:
-            portals.change(db, self._portal.id, unwrapped=reason)
+    async def _flag(self, reason: str | None) -> None:
+        await asyncio.to_thread(registry.mark, self._project, self._portal, unwrapped=reason)
 
 
 def _read(wrapper: Wrapper, html: str) -> tuple[list[Record], str | None]:

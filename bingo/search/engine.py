@@ -43,6 +43,8 @@ def search(project: Project, query: Query, limit: int = 10, offset: int = 0) -> 
     _check_stretch(query, limit, offset)
     with project.store.transaction() as db:
         asked = plan.make(project, db, query)
+        if query.has_words and not asked.words:
+            return Results([], 0)
         if not asked.words:
             ids = finding.listed(db, asked.filters, asked.standing, offset, limit)
             hits = _hits(project, db, asked, _standings(db, asked, ids))

@@ -32,14 +32,14 @@ _MODEL_CHARACTERS = 60_000
 @dataclass(frozen=True)
 class Plan:
     words: Words
-    stress: Mapping[str, float]  # of the terms taken from a document that hits are to resemble
+    stress: Mapping[str, float]  # of the terms of which a hit needs only one
     filters: Filters
     text_weights: Mapping[str, float]
     standing: Standing
 
 
 def make(project: Project, db: Db, query: Query) -> Plan:
-    stress = {} if query.similar_to is None else _telling_terms(project, db, query.similar_to)
+    stress = _years(query) if query.similar_to is None else _telling_terms(project, db, query.similar_to)
     words, filters, weights = (
         _words(project, query, stress),
         _filters(project, db, query),
@@ -71,15 +71,20 @@ def _telling_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
     return vocabulary(project.store, db).telling(terms)
 
 
+def _years(query: Query) -> dict[str, float]:
+    """A hit names one of the years of a range. Together they weigh as much as one word."""
+    years = next(filter(None, (syntax.years(value) for _, value in query.fields)), ())
+    return {str(year): 1 / len(years) for year in years}
+
+
 def _words(project: Project, query: Query, stress: Mapping[str, float]) -> Words:
-    texts = [*query.within, query.words]
-    words = replace(syntax.parse(texts, project.analyzer), any_of=[Phrase((term,)) for term in stress])
+    words = replace(syntax.parse(query.texts, project.analyzer), any_of=[Phrase((term,)) for term in stress])
     if words.none_of and not words:
         raise QueryError("A search needs a word to look for, beside those to leave out.")
-    if query.has_words and not words:
+    if query.has_words and not (words or query.fields):  # a portal may still know what to do with fields
         raise QueryError(
             '"{words}" has nothing to search for: words as common as "the" are not indexed.',
-            words=" ".join(texts).strip(),
+            words=query.text,
         )
     return words
 

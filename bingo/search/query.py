@@ -27,10 +27,21 @@ class Query:
     linking_to: int | None = None
     linked_from: int | None = None
     rank: str | None = None
+    fields: Sequence[tuple[str, str]] = ()  # names and values, as portals take them
+
+    @property
+    def texts(self) -> list[str]:
+        """The index has no fields, so it takes their values as words, unless they are ranges."""
+        values = [value for _, value in self.fields if ".." not in value]
+        return [text for text in (*self.within, self.words, *values) if text.strip()]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.texts)
 
     @property
     def has_words(self) -> bool:
-        return self.similar_to is not None or any(map(str.strip, [self.words, *self.within]))
+        return self.similar_to is not None or bool(self.texts or self.fields)
 
 
 class QueryError(InputError):

@@ -1,18 +1,15 @@
-"""The queries that each portal was asked, and the mapping from which they are made."""
+"""The queries that each portal was asked."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, select
 
 from bingo.store.columns import now
-from bingo.store.portal_tables import ontology_index, portal_matches, portal_queries
+from bingo.store.portal_tables import portal_queries
 from bingo.store.statements import upsert
 from bingo.urls import key
-from ontology import Kind, Relation
-from portal_wrapping.matching import Match
 from portal_wrapping.queries import Progress
 
 
@@ -29,26 +26,4 @@ def history(db: Connection, portal_id: int) -> list[tuple[Progress, datetime]]:
 
 
 def forget(db: Connection, portal_id: int) -> None:
-    _replace(db, portal_queries, portal_id, [])
-
-
-def save_mapping(db: Connection, portal_id: int, index: Iterable[Relation], matches: Iterable[Match]) -> None:
-    _replace(db, ontology_index, portal_id, map(asdict, index))
-    _replace(db, portal_matches, portal_id, map(asdict, matches))
-
-
-def matches(db: Connection, portal_id: int) -> list[Match]:
-    query = select(*portal_matches.c["term", "parameter", "value", "weight", "how"])
-    query = query.where(portal_matches.c.portal_id == portal_id).order_by(portal_matches.c.id)
-    return [Match(*row) for row in db.execute(query)]
-
-
-def indexed_relations(db: Connection, word: str) -> list[Relation]:
-    query = select(*ontology_index.c["kind", "other", "weight"]).where(ontology_index.c.word == word)
-    return [Relation(word, Kind(kind), other, weight) for kind, other, weight in db.execute(query)]
-
-
-def _replace(db: Connection, table: Table, portal_id: int, rows: Iterable[dict[str, Any]]) -> None:
-    db.execute(table.delete().where(table.c.portal_id == portal_id))
-    if new := [row | {"portal_id": portal_id} for row in rows]:
-        db.execute(table.insert(), new)
+    db.execute(portal_queries.delete().where(portal_queries.c.portal_id == portal_id))

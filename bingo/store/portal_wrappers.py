@@ -44,6 +44,10 @@ def versions(db: Connection, portal_id: int, count: int | None = None) -> list[V
     return [Version(*row) for row in db.execute(query.order_by(wrappers.c.id.desc()).limit(count))]
 
 
+def latest(db: Connection, portal_id: int) -> Version | None:
+    return next(iter(versions(db, portal_id, 1)), None)
+
+
 def save_samples(db: Connection, portal_id: int, empty: Sample | None, full: Sequence[Sample]) -> None:
     db.execute(portal_samples.delete().where(portal_samples.c.portal_id == portal_id))
     for number, sample in enumerate([empty, *full]):

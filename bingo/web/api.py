@@ -8,11 +8,11 @@ from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
-from bingo.portals.live import form_fields
+from bingo.portals.reports import form_fields
 from bingo.search import Query, topic_counts
 from bingo.search.rows import DocumentRow, HitRow
 from bingo.store import changes
-from bingo.web.asking import Portals, ask_index
+from bingo.web.asking import Portals, ask_index, check_topics
 from bingo.web.current import CurrentProject
 from bingo.web.parameters import Parameters
 from bingo.web.readers import document_or_404
@@ -58,10 +58,10 @@ def router(portals: Portals) -> APIRouter:
         results = await run_in_threadpool(ask_index, project, given, given.limit, given.offset)
         found = Found(hits=list(map(HitRow.of, results.hits)), total=results.total, more=results.more)
         if given.live:
-            answer = await portals.ask(request, given.question, given.topic)
+            answer = await portals.ask(request, given.query)
             found.live_hits = list(map(HitRow.of, answer.beyond(results.hits)))
             found.asked_portals = list(answer.asked)
-            found.failed_portals = {failure.portal: failure.message for failure in answer.failures}
+            found.failed_portals = answer.failures
         return found
 
     @routes.get("/documents/{id}")
@@ -74,6 +74,7 @@ def router(portals: Portals) -> APIRouter:
         project: CurrentProject, topic: Annotated[tuple[str, ...], fastapi.Query()] = ()
     ) -> list[Topic]:
         """The tree. With `topic`, only the documents in those topics are counted."""
+        check_topics(project, topic)
         counts = topic_counts(project, Query(topics=topic)).items()
         return [Topic(path=p, hierarchy=project.tree.hierarchy(p) or None, documents=n) for p, n in counts]
 

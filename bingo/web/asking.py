@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from fastapi import HTTPException, Request
 
 from bingo.crawl.web import Web
-from bingo.portals.live import Answer, LiveSearch, Question
+from bingo.portals.live import Answer, LiveSearch
 from bingo.portals.records import Catch
 from bingo.project import Project
-from bingo.search import Results, search
+from bingo.search import Query, QueryError, Results, search
 from bingo.store.portals import Portal
 from bingo.web.current import project_of
 from bingo.web.guards import RateLimit, refuse_cross_site
@@ -20,10 +20,14 @@ _SECONDS_TO_ANSWER = 15
 
 
 def ask_index(project: Project, given: Parameters, limit: int, offset: int = 0) -> Results:
-    query = given.query(project)
-    if given.field and not query.has_words:
-        return Results([], 0)  # the index has no use for these fields, and to list all would mislead
-    return search(project, query, limit, offset)
+    check_topics(project, given.topic)
+    return search(project, given.query, limit, offset)
+
+
+def check_topics(project: Project, topics: Sequence[str]) -> None:
+    """In words for a reader, who has no command line."""
+    if unknown := next((topic for topic in topics if topic not in project.tree.topics), None):
+        raise QueryError('There is no topic "{topic}".', topic=unknown[:100])
 
 
 class Portals:
@@ -41,10 +45,10 @@ class Portals:
         refuse_cross_site(request)
         self._limit.admit(request, site.live_per_minute)
 
-    async def ask(self, request: Request, question: Question, topics: Sequence[str]) -> Answer:
+    async def ask(self, request: Request, query: Query) -> Answer:
         self.admit(request)
         try:
-            return await self._current().ask(question, topics, _SECONDS_TO_ANSWER)
+            return await self._current().ask(query, _SECONDS_TO_ANSWER)
         finally:
             await asyncio.to_thread(self._web.save_rests)
 

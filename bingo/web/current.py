@@ -25,9 +25,19 @@ class Watcher:
     async def project(self) -> Project:
         async with self._turn:
             if (stamp := self._stamp()) != self._seen:
-                self._web.project = await asyncio.to_thread(_reloaded, self._web.project)
+                await asyncio.to_thread(self._reload)
                 self._seen = stamp
         return self._web.project
+
+    def _reload(self) -> None:
+        old = self._web.project
+        try:
+            new = Project(old.folder)
+            if new.settings.database == old.settings.database:
+                new.store = old.store
+            self._web.adopt(new)
+        except BingoError as error:
+            log.warning("%s\nThe earlier settings stay in force.", error)
 
     def _stamp(self) -> tuple[int, ...]:
         try:
@@ -35,17 +45,6 @@ class Watcher:
         except OSError:
             return ()
         return stat.st_ino, stat.st_mtime_ns, stat.st_size
-
-
-def _reloaded(old: Project) -> Project:
-    try:
-        new = Project(old.folder)
-    except BingoError as error:
-        log.warning("%s\nThe earlier settings stay in force.", error)
-        return old
-    if new.settings.database == old.settings.database:
-        new.store = old.store
-    return new
 
 
 def project_of(request: Request) -> Project:

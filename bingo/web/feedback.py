@@ -14,6 +14,7 @@ from bingo.settings import topic_path
 from bingo.store import feedback
 from bingo.store.feedback import Kind, Remark
 from bingo.urls import LONGEST_URL, normalize
+from bingo.web.asking import check_topics
 from bingo.web.current import CurrentProject, project_of
 from bingo.web.guards import RateLimit, refuse_cross_site, small_body
 from bingo.web.languages import language_of
@@ -122,8 +123,7 @@ def _remark(project: Project, given: Feedback) -> Remark:
 
 
 def _known(project: Project, topic: str) -> str | None:
-    if topic and topic not in project.tree.topics:
-        raise QueryError('There is no topic "{topic}".', topic=topic[:100])
+    check_topics(project, [topic] if topic else [])
     return topic or None
 
 

@@ -1,6 +1,5 @@
 """The portal in XML: what is new as an Atom feed, and the search as an OpenSearch description."""
 
-import re
 from datetime import UTC, datetime
 
 from fastapi import APIRouter, Request, Response
@@ -14,9 +13,9 @@ from bingo.web.current import CurrentProject
 from bingo.web.languages import language_of
 from bingo.web.pages import absolute_url
 from bingo.web.parameters import Parameters
+from portal_wrapping.markup import legal
 
 _ENTRIES = 50
-_NOT_XML = re.compile(r"[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 router = APIRouter(include_in_schema=False)
 
@@ -34,13 +33,13 @@ def feed(request: Request, project: CurrentProject) -> Response:
     """The newest hits of any search."""
     given = Parameters.of_form(request.query_params).model_copy(update={"rank": "new"})
     hits, site = ask_index(project, given, _ENTRIES).hits, project.settings.site
-    about = [language_of(request).say("What's new"), *given.topic, given.question.text]
+    about = [language_of(request).say("What's new"), *given.topic, given.query.text]
     itself = absolute_url(request, "/feed", **given.but(rank=None))
     root = _ATOM.feed(
         _ATOM.id(itself),
-        _ATOM.title(_clean(" · ".join(filter(None, [site.title, *about])))),
+        _ATOM.title(legal(" · ".join(filter(None, [site.title, *about])))),
         _ATOM.updated(_time(hits[0].document.changed_at if hits else datetime.now(UTC))),
-        _ATOM.author(_ATOM.name(_clean(site.title))),
+        _ATOM.author(_ATOM.name(legal(site.title))),
         _ATOM.link(rel="self", href=itself),
         _ATOM.link(href=absolute_url(request, "/search", **given.but())),
         *(_entry(request, hit) for hit in hits),
@@ -53,11 +52,11 @@ def _entry(request: Request, hit: Hit) -> etree._Element:
     ours = absolute_url(request, f"/documents/{document.id}")
     return _ATOM.entry(
         _ATOM.id(ours),
-        _ATOM.title(_clean(document.title or document.url or "")),
-        _ATOM.link(href=_clean(document.url) if document.url and is_web(document.url) else ours),
+        _ATOM.title(legal(document.title or document.url or "")),
+        _ATOM.link(href=legal(document.url) if document.url and is_web(document.url) else ours),
         _ATOM.updated(_time(document.changed_at)),
-        _ATOM.summary(_clean(hit.snippet)),
-        *(_ATOM.category(term=_clean(topic)) for topic in document.topics),
+        _ATOM.summary(legal(hit.snippet)),
+        *(_ATOM.category(term=legal(topic)) for topic in document.topics),
     )
 
 
@@ -70,8 +69,8 @@ def opensearch(request: Request, project: CurrentProject) -> Response:
         "application/json": "/api/search?q={searchTerms}",
     }
     root = _OPENSEARCH.OpenSearchDescription(
-        _OPENSEARCH.ShortName(_clean(site.title)[:16]),  # the lengths that OpenSearch 1.1 allows
-        _OPENSEARCH.Description(_clean(site.description or site.title)[:1024]),
+        _OPENSEARCH.ShortName(legal(site.title)[:16]),  # the lengths that OpenSearch 1.1 allows
+        _OPENSEARCH.Description(legal(site.description or site.title)[:1024]),
         _OPENSEARCH.InputEncoding("UTF-8"),
         *(
             _OPENSEARCH.Url(type=kind, template=absolute_url(request, path))
@@ -79,10 +78,6 @@ def opensearch(request: Request, project: CurrentProject) -> Response:
         ),
     )
     return _xml(root, "application/opensearchdescription+xml")
-
-
-def _clean(text: str) -> str:
-    return _NOT_XML.sub("", text)
 
 
 def _time(when: datetime) -> str:

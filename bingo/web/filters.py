@@ -1,11 +1,12 @@
 """How templates show crawled and typed values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
 from markupsafe import Markup, escape
 
+from bingo.portals.identifying import text_of
 from bingo.search import Hit
 from bingo.urls import host_of, is_web
 
@@ -34,24 +35,11 @@ def legible(address: str) -> str:
     return "".join(filter(str.isprintable, unquote(shown))).removesuffix("/")
 
 
-def flat(value: object) -> str:
-    """A record's field may hold lists and further fields."""
-    return ", ".join(_leaves(value))
-
-
-def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(part)
-    elif value:
-        yield str(value)
-
-
 FILTERS: dict[str, Callable[..., Any]] = {
     "link": link,
     "highlighted": highlighted,
     "legible": legible,
-    "flat": flat,
+    "flat": text_of,
     "host": lambda address: host_of(address or ""),
     "name": lambda topic: topic.rpartition("/")[2],
     "trail": lambda topic: topic.replace("/", " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "),

@@ -7,8 +7,6 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 from pydantic_core import PydanticCustomError
 from starlette.datastructures import QueryParams
 
-from bingo.portals.live import Question
-from bingo.project import Project
 from bingo.search import Query, QueryError
 from bingo.search.query import Source, Type
 from bingo.search.ranking import SIGNALS
@@ -27,7 +25,8 @@ class Parameters(BaseModel):
     q: str = Field(default="", description='Words, "phrases" and -exclusions. Without any, the filters list.')
     within: list[str] = Field(default=[], description="Earlier searches, which hits must meet as well.")
     field: list[Annotated[str, AfterValidator(_pair)]] = Field(
-        default=[], description="As `name=value`. The index takes the values as words."
+        default=[],
+        description="As `name=value`. The index takes a value as words, and a range of years as any of them.",
     )
     topic: list[str] = Field(default=[], description="A full path. Several intersect.")
     host: str | None = Field(default=None, description="With its subdomains.")
@@ -65,19 +64,11 @@ class Parameters(BaseModel):
             raise QueryError('"{value}" is no value for "{name}".', value=value, name=name) from error
 
     @property
-    def question(self) -> Question:
+    def query(self) -> Query:
         pairs = (each.partition("=") for each in self.field)
-        words = " ".join([*self.within, self.q]).strip()
-        return Question(words, tuple((name.strip(), value.strip()) for name, _, value in pairs))
-
-    def query(self, project: Project) -> Query:
-        """A field's value that has no terms, such as a range, is for the portals alone."""
-        if unknown := next((topic for topic in self.topic if topic not in project.tree.topics), None):
-            raise QueryError('There is no topic "{topic}".', topic=unknown[:100])
-        values = [Question("", (pair,)).text for pair in self.question.fields]
-        within = [*self.within, *filter(project.analyzer.terms, values)]
+        fields = [(name.strip(), value.strip()) for name, _, value in pairs]
         same = self.model_dump(include=set(Parameters.model_fields) - {"q", "live", *_LISTS})
-        return Query(self.q, within, self.topic, **same)
+        return Query(self.q, self.within, self.topic, fields=fields, **same)
 
     def but(self, **changes: object) -> dict[str, Any]:
         """For a link to a search like this one. No link asks the portals again."""

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
 
-from bingo.portals.live import form_fields
+from bingo.portals.reports import form_fields
 from bingo.project import Project
 from bingo.search import Query, ranking, search, topic_counts
 from bingo.search.plan import listed_document
@@ -31,7 +31,7 @@ def advanced(request: Request, project: CurrentProject) -> Response:
         hierarchies.setdefault(tree.hierarchy(topic), []).append(topic)
     mix = given.rank if given.rank and "=" in given.rank else ranking.MIX
     weights = dict.fromkeys(ranking.SIGNALS, "0") | dict(part.partition("=")[::2] for part in mix.split(","))
-    filled = dict(given.question.fields)
+    filled = dict(given.query.fields)
     fields: dict[str, list[str]] = {name: [] for name in filled} | form_fields(project)
     return render(
         request,

@@ -61,7 +61,7 @@ async def _ask(
     if not given.live:
         return None, None
     try:
-        return await portals.ask(request, given.question, given.topic), None
+        return await portals.ask(request, given.query), None
     except HTTPException as refusal:
         return None, refusal
 
@@ -74,7 +74,7 @@ def _page_number(request: Request) -> int:
 
 
 def _context(project: Project, given: Parameters, page: int) -> dict[str, Any]:
-    query, offset = given.query(project), (page - 1) * PAGE_SIZE
+    query, offset = given.query, (page - 1) * PAGE_SIZE
     results = ask_index(project, given, PAGE_SIZE, offset)
     related = {given.similar_to, given.linking_to, given.linked_from}
     with project.store.transaction() as db:

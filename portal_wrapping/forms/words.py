@@ -73,6 +73,7 @@ DISPLAY = _pattern(
 )
 EVERYTHING = re.compile(r"(?:all|any|every|alle|beliebig|egal|select|choose|please|bitte|none|keine)\b.*|")
 YEAR = _pattern("year jahr", "yr")
+YEARS = range(1500, 2100)
 A_YEAR = re.compile(r"(?:1[5-9]|20)[0-9]{2}")
 DATE = _pattern("datum", "date")
 AMOUNT = _pattern("price preis", "amount age alter cost")

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection
 
+from portal_wrapping.forms.words import YEARS
 from portal_wrapping.queries.progress import Progress
 from portal_wrapping.queries.sources import choices, menus
 from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
-_YEARS = range(1500, 2100)
 _SMALLEST_CAP = 5
 _OVERESTIMATE = 1.2  # by which a claimed total may be off
 _MOST_ORDERS = 4
@@ -40,7 +40,7 @@ def by_choice(service: Service, values: Values, numbers: Counter[int]) -> list[V
     """A query for each option of a menu, each known year, or else each order, which has other first hits."""
     given = dict(values)
     offers = [(menu, [option.value for option in choices(menu)]) for menu in menus(service)]
-    years = [str(number) for number, _ in numbers.most_common(200) if number in _YEARS]
+    years = [str(number) for number, _ in numbers.most_common(200) if number in YEARS]
     offers += [
         (each, years) for each in service.inputs if each.type is Type.NUMBER and each.quantity == "year"
     ]
@@ -64,7 +64,7 @@ def _halves(parameter: Parameter, span: str, numbers: Counter[int]) -> list[str]
     dated = parameter.quantity in ("year", "date")
     digits = 4 if parameter.quantity == "date" else None
     least, most = float(low[:digits] or "-inf"), float(high[:digits] or "inf")
-    inside = sorted(n for n in numbers if least <= n <= most and (n in _YEARS or not dated))
+    inside = sorted(n for n in numbers if least <= n <= most and (n in YEARS or not dated))
     if dated and len(inside) > 1:
         middle = _median(inside[:-1], numbers)
         start = inside[inside.index(middle) + 1] if parameter.options else middle + 1

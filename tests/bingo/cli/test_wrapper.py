@@ -72,7 +72,7 @@ def test_evaluate(site):
         ("learn 1.html -o w.json --stop", "--stop needs"),
         ("learn empty.html --unlabelled --empty empty.html -o w.json", "No records were found"),
         ("apply 1.json 1.html", "1.json: This is not a wrapper"),
-        ("rename w.json title", "'title' is not of the form OLD=NEW"),
+        ("rename w.json title", '"title" is not of the form NAME=VALUE'),
         ("evaluate 1.html", "1.html is not a folder"),
     ],
 )

@@ -1,7 +1,13 @@
+import contextlib
 import json
+from collections import Counter
+
+import pytest
+from sqlalchemy import make_url
 
 from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
+from tests.relay import Relay
 from tests.servers import Answer
 
 
@@ -19,6 +25,26 @@ def test_a_post_portal_is_surfaced_over_two_runs_and_no_other_form_is_touched(tm
     assert len(queries) - len(set(queries)) == 1, "only the check of the wrapper repeats a query"
     [hit] = rows(tmp_path, "search", catalogue.books[77].title, "--json")
     assert hit["url"] == site.url("/book/77")
+
+
+@pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+def test_a_harvest_outlives_connections_that_drop_in_its_writes(tmp_path, serve, database):
+    def cut_at_the_first(data):
+        for table in tables:
+            seen[table] += f"INSERT INTO {table} ".encode() in data
+            if seen[table] == 1 and table not in cut:
+                cut.add(table)
+                relay.cut()
+
+    tables, seen, cut = {"log", "records", "portal_queries", "portal_samples", "wrappers"}, Counter(), set()
+    catalogue = Catalogue({"owls": 25})
+    site = serve(catalogue.pages)
+    with contextlib.closing(Relay(make_url(database).port)) as relay:
+        configure(tmp_path, [site], top={"database": str(make_url(database).set(port=relay.port))})
+        add(tmp_path, site)
+        relay.see = cut_at_the_first
+        assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
+    assert cut == tables
 
 
 def test_old_queries_are_refreshed_when_they_are_due(tmp_path, serve):

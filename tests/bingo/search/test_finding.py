@@ -112,3 +112,17 @@ def test_a_page_that_is_not_in_the_directory_leads_nowhere(shelves):
     for id_ in (page("Secret").id, 2**64):
         with pytest.raises(QueryError, match="not in the directory"):
             shelves.found(similar_to=id_)
+
+
+def test_fields_are_words_and_a_range_of_years_is_any_of_them(shelves):
+    shelves.put(
+        *(page(f"Film {n}", text) for n, text in enumerate(["Horror 1984", "Horror 1990", "Drama 1987"]))
+    )
+
+    def found(**fields):
+        return [int(title[-1]) for title in shelves.found(fields=list(fields.items()))]
+
+    assert found(genre="horror") == found(genre="horror", price="10..20") == [0, 1]
+    assert found(year="1985..1990") == found(year="1985..") == [1, 2]
+    assert found(genre="horror", year="..1989") == [0]
+    assert found(price="10..20") == found(title="the") == found(year="1990..1985") == []

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -312,6 +313,26 @@ def test_portals_are_asked_only_as_the_settings_allow(portal):
         assert search().json()["asked_portals"] == ["catalogue"]
         assert search().status_code == call() == 429
     assert len(portal.library.hits) == requests + 1
+
+
+def test_a_live_search_has_the_present_settings_and_holds_up_no_reader(portal):
+    def search():
+        with client(portal.url) as http:
+            return http.get("/api/search?q=flour&live=1", headers={"X-Forwarded-For": "192.0.2.4"}).json()
+
+    with site_settings(portal, live_search=True), ThreadPoolExecutor() as pool:
+        with settings.edit(portal.folder) as document:
+            document["host"] = [{"name": portal.library.url(""), "headers": {"X-Team": "owls"}}]
+        with portal.store.transaction() as writer:  # for which the live search must wait
+            changes.note(writer, [1])
+            asked, live = len(portal.catalogue.asked), pool.submit(search)
+            while len(portal.catalogue.asked) == asked:
+                assert not live.done()
+                time.sleep(0.05)
+            assert [len(hits(portal, q="snowy")) for _ in range(5)] == [3] * 5
+            assert not live.done()
+        assert live.result()["failed_portals"] == {}
+    assert portal.library.hits[-1].headers["X-Team"] == "owls"
 
 
 def test_under_a_prefix_every_address_keeps_it(portal):

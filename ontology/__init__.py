@@ -2,13 +2,14 @@
 
 from ontology.combined import Ontology, Source
 from ontology.domain import Thesaurus, read_simple
-from ontology.graph import ConceptGraph
+from ontology.graph import ConceptGraph, DomainGraph
 from ontology.locate import data_folder, find_thesaurus, find_wordnet
 from ontology.relations import Kind, OntologyError, Relation, concept
 from ontology.wordnet import WordNet
 
 __all__ = [
     "ConceptGraph",
+    "DomainGraph",
     "Kind",
     "Ontology",
     "OntologyError",

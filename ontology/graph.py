@@ -1,4 +1,4 @@
-"""The weighted concept graph, which holds a domain ontology or the ontology index."""
+"""The weighted concept graph, which holds the ontology index or a domain ontology."""
 
 from collections.abc import Iterable, Sequence
 
@@ -23,14 +23,28 @@ class ConceptGraph:
             if each.word != each.other:
                 self.graph.add_edge(each.word, each.other, kind=each.kind, weight=each.weight)
 
-    @classmethod
-    def both_ways(cls, relations: Sequence[Relation]) -> "ConceptGraph":
-        """With the inverse of every edge, for ontologies that state each relation once."""
-        inverses = (Relation.usual(each.other, _INVERSES[each.kind], each.word) for each in relations)
-        return cls([*inverses, *relations])
-
     def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
         """A word's neighbours. Words have one sense here, so the context plays no part."""
         word = concept(name)
         edges = self.graph.succ[word].items() if word in self.graph else ()
         return strongest(Relation(word, edge["kind"], other, edge["weight"]) for other, edge in edges)
+
+
+class DomainGraph(ConceptGraph):
+    """For ontologies that state each relation once: it holds both ways, and for a word's synonyms too."""
+
+    def __init__(self, relations: Sequence[Relation]) -> None:
+        inverses = (Relation.usual(each.other, _INVERSES[each.kind], each.word) for each in relations)
+        super().__init__([*inverses, *relations])
+
+    def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
+        neighbours = super().relations
+        own = neighbours(name)
+        shared = (
+            Relation.usual(synonym.word, each.kind, each.other, synonym.weight)
+            for synonym in own
+            if synonym.kind is Kind.SYNONYM
+            for each in neighbours(synonym.other)
+            if each.kind is not Kind.SYNONYM
+        )
+        return strongest([*own, *shared])

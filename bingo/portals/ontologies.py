@@ -21,6 +21,7 @@ from bingo.store.portals import Portal
 from bingo.urls import is_web, key
 from ontology import (
     ConceptGraph,
+    DomainGraph,
     Ontology,
     OntologyError,
     Relation,
@@ -58,7 +59,7 @@ class Ontologies:
     @cached_property
     def local(self) -> Ontology:
         """Slow at first: use it beside the event loop."""
-        sources: list[Source] = [ConceptGraph.both_ways(self._domain)] if self._domain else []
+        sources: list[Source] = [DomainGraph(self._domain)] if self._domain else []
         sources += [self._project.wordnet] if self._project.wordnet else []
         sources += [Thesaurus(files.read_text(self._thesaurus))] if self._thesaurus else []
         return Ontology(sources)

@@ -1,6 +1,7 @@
 """From HTML to a tree, within limits."""
 
 from collections.abc import Collection
+from itertools import dropwhile
 
 from lxml import etree
 
@@ -9,6 +10,8 @@ from portal_wrapping.wrappers.errors import WrapperError
 MAX_CHARACTERS = 10_000_000
 MAX_TAGS = 400_000
 MAX_PAGES = 100
+
+_OF_HEAD = frozenset({"base", "link", "meta", "noscript", "script", "style", "template", "title"})
 
 
 def parse(html: str) -> etree._Element:
@@ -23,9 +26,19 @@ def parse(html: str) -> etree._Element:
         return etree.Element("html")
     for stray in list(root.itersiblings()):  # what follows </html>, which browsers show
         root.append(stray)
+    _end_head(root)
     etree.strip_elements(root, "script", "style", "template", "svg", with_tail=False)
     etree.strip_tags(root, "tbody")  # browsers add it to the pages that they save
     return root
+
+
+def _end_head(root: etree._Element) -> None:
+    """Without a <body> tag, the parser leaves elements that it does not know, like <main>, in the head."""
+    if strays := list(dropwhile(lambda element: element.tag in _OF_HEAD, root.iterfind("head/*"))):
+        if (body := root.find("body")) is None:
+            body = etree.SubElement(root, "body")
+        strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+        body[:0] = strays
 
 
 def check_sample_size(pages: Collection[str]) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from ontology import ConceptGraph, OntologyError, Thesaurus, read_simple
+from ontology import DomainGraph, OntologyError, Thesaurus, read_simple
 from ontology.skos import read_skos
 
 TURTLE = b"""@prefix s: <http://www.w3.org/2004/02/skos/core#> .
@@ -20,11 +20,16 @@ def neighbours(source, word, context=()):
 
 def test_the_simple_format_holds_both_ways():
     text = "# films\n\nFilm = movie, Motion-Picture  # the same\ngenre > horror; comedy\ncity: Trier,\n"
-    graph = ConceptGraph.both_ways(read_simple(text))
+    graph = DomainGraph(read_simple(text))
     assert neighbours(graph, "movie") == {"film": "synonym", "motion picture": "synonym"}
     assert neighbours(graph, "genre") == {"horror": "hyponym", "comedy": "hyponym"}
     assert neighbours(graph, "city") == {"trier": "instance"}
     assert neighbours(graph, "TRIER") == {"city": "hypernym"}
+
+
+def test_synonyms_share_their_narrower_words():
+    graph = DomainGraph(read_simple("horror = chillers\nhorror > slasher\nslasher > giallo"))
+    assert neighbours(graph, "chillers") == {"horror": "synonym", "slasher": "hyponym"}
 
 
 @pytest.mark.parametrize("line", ["film movie", "film =", "= movie", "a > b > c", "a, b = c"])
@@ -35,7 +40,7 @@ def test_a_wrong_line_is_named(line):
 
 @pytest.mark.parametrize(("data", "syntax"), [(TURTLE, "turtle"), (XML, "xml")])
 def test_skos_in_one_language(data, syntax):
-    graph = ConceptGraph.both_ways(read_skos(data, syntax, "en"))
+    graph = DomainGraph(read_skos(data, syntax, "en"))
     assert neighbours(graph, "horror") == {"chiller": "synonym", "slasher": "hyponym"}
 
 

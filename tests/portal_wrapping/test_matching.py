@@ -1,6 +1,6 @@
 import pytest
 
-from ontology import ConceptGraph, Ontology, read_simple
+from ontology import ConceptGraph, DomainGraph, Ontology, read_simple
 from portal_wrapping.matching import Mapping, index, matches
 from portal_wrapping.service import Edit
 from tests.ontology.shared import real_wordnet
@@ -36,7 +36,7 @@ def test_fields_of_a_query_find_their_parameters():
 
 
 def test_a_domain_ontology_and_an_administrators_concept_count():
-    domain = ConceptGraph.both_ways(read_simple("sci-fi = science fiction\nslasher < horror\nport: Emden"))
+    domain = DomainGraph(read_simple("sci-fi = science fiction\nslasher < horror\nport: Emden"))
     found = mapping(domain, edits={"f2": Edit(concept="port")})
     assert found.value("Sci-Fi").value == "9"
     assert found.value("Sci-Fi").is_equivalent

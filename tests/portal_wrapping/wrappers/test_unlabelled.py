@@ -35,6 +35,14 @@ def test_the_papers_methods_learn_from_discovered_labels(method):
     assert wrapper.apply(page(items("list", shown))) == shown
 
 
+def test_a_page_may_leave_out_its_head_and_body_tags():
+    def bare(shown):
+        return f"<!DOCTYPE html><title>Results</title><main>{items('list', shown)}</main>Fine print"
+
+    wrapper = induce_unlabelled([bare(records(1))])
+    assert standard(wrapper.apply(bare(records(2)))) == records(2)
+
+
 def test_a_tables_headings_name_the_further_fields():
     def table(seed):
         rows = "".join(

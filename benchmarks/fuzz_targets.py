@@ -13,6 +13,7 @@ from bingo.errors import InputError
 from bingo.files import decode
 from bingo.portals.offers import offers
 from bingo.search import Query, syntax
+from bingo.search.fields import split_fields
 from bingo.tuning.imports import parse_topics
 from classifiers.terms import Analyzer
 from ontology import ConceptGraph
@@ -127,7 +128,7 @@ def read_wrapper_or_page(data: bytes) -> None:
 
 def read_query(data: bytes) -> None:
     """Lines are arguments, decoded as those of a command are."""
-    typed, fields = syntax.split_fields(data.decode(errors="surrogateescape").split("\n"))
+    typed, fields = split_fields(data.decode(errors="surrogateescape").split("\n"))
     for analyzer in ANALYZERS:
         words = syntax.parse(Query(typed, fields=fields).texts, analyzer)
         syntax.excludes(words, "Barn owls hunt at dusk", analyzer)

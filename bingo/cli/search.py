@@ -53,7 +53,7 @@ def search(
     from bingo.project import Project
     from bingo.search import Query
     from bingo.search import search as find
-    from bingo.search.syntax import split_fields
+    from bingo.search.fields import split_fields
 
     if mistyped := next((word for word in words or () if word.startswith("--")), None):
         raise InputError(f"No such option: {mistyped}. `bingo search --help` lists them.")
@@ -114,11 +114,15 @@ def _print(hits: Sequence["Hit"], json: bool) -> None:
 
 
 def print_hits(hits: Sequence["Hit"]) -> None:
+    from bingo.search.fields import further
+
     for number, hit in enumerate(hits, 1):
         found = hit.document
         say(f"{number:2}. {found.title}", "bold")
         facts = [found.url, *found.topics, f"a record of {found.portal}" if found.kind == "record" else None]
         say("    " + " | ".join(filter(None, facts)), "cyan")
         say(f"    {hit.snippet}")
+        if fields := further(found.fields):
+            say("    " + " | ".join(f"{name}: {value[:60]}" for name, value in fields.items()))
     if not hits:
         warn("Nothing in the directory fits this search.")

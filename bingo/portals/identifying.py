@@ -1,13 +1,14 @@
 """From what a wrapper reads to documents, which are the same whichever query found them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urldefrag
 
 from bingo.documents.document import LONGEST_TITLE, one_line
 from bingo.portals.session import ResultPage
 from bingo.project import Project
+from bingo.search.fields import strings, text_of
 from bingo.store import portals
 from bingo.store.documents import Kind, Stored
 from bingo.store.frontier import Source
@@ -35,9 +36,9 @@ class Identifier:
 
     def identify(self, page: ResultPage, found: Sequence[Record]) -> list[Identified]:
         """The distinct records of a page. A record is known by its URL, or else by its text."""
-        titled = [record for record in found if text_of(record.get("title"))]
+        titled = [record for record in found if _line(record.get("title"))]
         urls = self._urls(page, titled)
-        titles = [text_of(record["title"])[:LONGEST_TITLE] for record in titled]
+        titles = [_line(record["title"])[:LONGEST_TITLE] for record in titled]
         users = Counter(url for url, _ in set(zip(urls, titles, strict=True)))
         distinct = {}
         for record, url, title in zip(titled, urls, titles, strict=True):
@@ -69,25 +70,16 @@ class Identifier:
         return f"{self._portal.host} {url_key(url)}#{urldefrag(url).fragment}"
 
 
-def text_of(value: object) -> str:
-    """A field as one line. A labelled wrapper may give lists and nested records."""
-    return one_line(", ".join(_strings(value)))
-
-
 def _body(record: Record) -> str:
-    parts = (text_of(value) for name, value in record.items() if name not in ("title", "url"))
+    parts = (_line(value) for name, value in record.items() if name not in ("title", "url"))
     return "\n".join(filter(None, parts))[:_LONGEST_TEXT]
 
 
 def _absolute(base: str, written: object) -> str | None:
-    reference = next(_strings(written), "")
+    reference = next(strings(written), "")
     url, fragment = resolve(base, reference) if reference else None, reference.partition("#")[2]
     return f"{url}#{one_line(fragment)}" if url and fragment else url
 
 
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings(part)
+def _line(value: object) -> str:
+    return one_line(text_of(value))

@@ -9,10 +9,11 @@ from bingo.crawl.recording import Finding, follow
 from bingo.documents import Link
 from bingo.documents.document import one_line
 from bingo.filing import Verdict, index_entry
-from bingo.portals.identifying import Identified, text_of
+from bingo.portals.identifying import Identified
 from bingo.portals.judging import Judge
 from bingo.portals.session import ResultPage
 from bingo.project import Project
+from bingo.search.fields import text_of
 from bingo.store import Db, documents, frontier, index, portal_records
 from bingo.store.documents import Stored
 from bingo.store.frontier import Place, Source
@@ -42,7 +43,7 @@ class Catch:
 
     @property
     def snippet(self) -> str:
-        return text_of(self.fields.get("snippet")) or one_line(self.stored.text)
+        return one_line(text_of(self.fields.get("snippet")) or self.stored.text)
 
 
 class Shelf:

@@ -1,7 +1,6 @@
 """What is shown of portals and their records."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,8 +10,9 @@ from bingo.project import Project
 from bingo.store import directory, portal_records, portal_wrappers, portals
 from bingo.store.portals import Portal, State
 from classifiers.tree import within
+from portal_wrapping import matching
 from portal_wrapping.queries.sources import choices
-from portal_wrapping.service import Role, Type
+from portal_wrapping.service import Parameter, Role, Type
 
 MOST_FIELDS = 12
 
@@ -86,14 +86,25 @@ def _knows(project: Project, portal: Portal, concept: str) -> bool:
 
 def form_fields(project: Project) -> dict[str, list[str]]:
     """The fields that the portals can be asked for, the commonest first, each with any values they offer."""
-    inputs = [each for portal in registry.usable(project) for each in portal.service.with_role(Role.FILTER)]
-    offered: dict[str, dict[str, None]] = {
-        name: {} for name, _ in Counter(each.meaning for each in inputs).most_common(MOST_FIELDS)
-    }
-    for each in inputs:
-        if each.meaning in offered and each.type is Type.ENUMERATION:
-            offered[each.meaning] |= {option.label or option.value: None for option in choices(each)}
-    return {name: list(values) for name, values in offered.items()}
+    alike: dict[str, list[Parameter]] = {}
+    for portal in registry.usable(project):
+        if filters := portal.service.with_role(Role.FILTER):
+            names = _equivalents(registry.stored_mapping(project, portal), alike)
+            for each in filters:
+                alike.setdefault(names.get(each.name, each.meaning), []).append(each)
+    commonest = sorted(alike, key=lambda name: -len(alike[name]))[:MOST_FIELDS]
+    return {name: _offered(alike[name]) for name in commonest}
+
+
+def _equivalents(mapping: matching.Mapping, names: Iterable[str]) -> dict[str, str]:
+    """For a portal's parameters, the names that mean the same."""
+    found = ((mapping.parameter(name), name) for name in names)
+    return {match.parameter: name for match, name in found if match and match.is_equivalent}
+
+
+def _offered(parameters: Sequence[Parameter]) -> list[str]:
+    options = (option for each in parameters if each.type is Type.ENUMERATION for option in choices(each))
+    return list(dict.fromkeys(option.label or option.value for option in options))
 
 
 def all_records(project: Project, since: datetime | None = None) -> Iterator[ExportedRecord]:

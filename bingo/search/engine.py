@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from bingo.project import Project
 from bingo.search import counting, plan, syntax
+from bingo.search.fields import text_of
 from bingo.search.plan import Plan
 from bingo.search.query import Query, QueryError
 from bingo.search.relevance import Relevance, vocabulary
@@ -118,5 +119,6 @@ def _hits(project: Project, db: Db, asked: Plan, scores: Mapping[int, float]) ->
 
 
 def hit(document: Document, matcher: Matcher, score: float) -> Hit:
-    passage = snippet(document.text.removeprefix(f"{document.title}\n"), matcher)
+    prose = text_of(document.fields.get("snippet")) if document.kind == "record" else ""
+    passage = snippet(prose or document.text.removeprefix(f"{document.title}\n"), matcher)
     return Hit(document, passage, highlights(passage, matcher), score)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from bingo.project import Project
-from bingo.search import ranking, syntax
+from bingo.search import fields, ranking, syntax
 from bingo.search.query import Query, QueryError, Source, Type
 from bingo.search.relevance import vocabulary
 from bingo.store import Db, cards, index, topics
@@ -73,7 +73,7 @@ def _telling_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
 
 def _years(query: Query) -> dict[str, float]:
     """A hit names one of the years of a range. Together they weigh as much as one word."""
-    years = next(filter(None, (syntax.years(value) for _, value in query.fields)), ())
+    years = next(filter(None, (fields.years(value) for _, value in query.fields)), ())
     return {str(year): 1 / len(years) for year in years}
 
 

@@ -24,6 +24,7 @@ def highlights(passage: str, matcher: Matcher) -> list[tuple[int, int]]:
 
 def snippet(text: str, matcher: Matcher) -> str:
     centre = _best_place(text, matcher) if matcher.terms else 0
+    centre = min(centre, max(len(text) - LENGTH + _LEAD_IN, 0))  # near the end, more goes before the words
     start = text.rfind("\n", 0, centre) + 1
     cut = centre - start > _LEAD_IN
     if cut:

@@ -8,7 +8,6 @@ from bingo.search.query import QueryError
 from bingo.search.snippets import Matcher
 from bingo.store.fulltext import Phrase, Words
 from classifiers.terms import SHORTEST_PART, Analyzer
-from portal_wrapping.forms.words import A_YEAR, YEARS
 
 MOST_CHARACTERS = 1000
 MOST_TERMS = 32
@@ -16,8 +15,6 @@ MOST_TERMS = 32
 _QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'  # phones and word processors put in the typographic ones
 _MINUS = "-\u2013\u2212"
 _PART = re.compile(rf"((?<!\S)[{_MINUS}])?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?|([^\s{_QUOTES}]+))")
-_FIELD = re.compile(r"([^\W\d][\w -]*)=(.+)")
-_YEARS = re.compile(rf"({A_YEAR.pattern})? *\.\. *({A_YEAR.pattern})?")
 
 
 def parse(texts: Sequence[str], analyzer: Analyzer) -> Words:
@@ -37,21 +34,6 @@ def parse(texts: Sequence[str], analyzer: Analyzer) -> Words:
         all_of=[phrase for phrase, excluded in parts if not excluded],
         none_of=[phrase for phrase, excluded in parts if excluded],
     )
-
-
-def split_fields(arguments: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
-    """The words of a command line, and its fields, such as "genre=film noir"."""
-    found = [_FIELD.fullmatch(argument) for argument in arguments]
-    words = (argument for argument, field in zip(arguments, found, strict=True) if not field)
-    return " ".join(words), [(field[1], field[2].strip()) for field in found if field]
-
-
-def years(value: str) -> range:
-    """Those of a range such as "1985..1990" or "1985..". There are none for any other value."""
-    ends = _YEARS.fullmatch(value)
-    if not (ends and any(ends.groups())):
-        return range(0)
-    return range(int(ends[1] or YEARS[0]), int(ends[2] or YEARS[-1]) + 1)
 
 
 def sought(text: str) -> str:

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from markupsafe import Markup, escape
 
-from bingo.portals.identifying import text_of
 from bingo.search import Hit
+from bingo.search.fields import further, text_of
 from bingo.urls import host_of, is_web
 
 
@@ -40,6 +40,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "highlighted": highlighted,
     "legible": legible,
     "flat": text_of,
+    "further": further,
     "host": lambda address: host_of(address or ""),
     "name": lambda topic: topic.rpartition("/")[2],
     "trail": lambda topic: topic.replace("/", " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "),

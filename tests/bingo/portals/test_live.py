@@ -1,6 +1,8 @@
 import json
 import threading
 
+from bingo.portals.reports import form_fields
+from bingo.project import Project
 from tests.bingo.portals.catalogue import Catalogue, add, configure
 from tests.bingo.portals.commands import bingo, rows
 from tests.ontology.shared import real_wordnet
@@ -23,6 +25,18 @@ def test_fields_reach_the_matching_portals_and_their_records_stay(tmp_path, serv
     assert [hit["url"] for hit in rows(tmp_path, "search", hits[0]["title"], "--json")] == [hits[0]["url"]]
     assert len(fielded.asked) == asked
     assert "No approved portal" in bingo(tmp_path, "search", "--live", "colour=red").stderr
+
+
+def test_parameters_that_the_ontology_calls_synonyms_are_one_field(tmp_path, serve):
+    form = "<form action='/s'><b>{}</b> <select name='m'><option>{}</select><button>Search</button></form>"
+    menus = [("Genre", "Horror"), ("Shelf", "Chillers"), ("Colour", "Red")]
+    sites = [serve({"/": form.format(*menu)}) for menu in menus]
+    configure(tmp_path, sites, ontologies="films.txt")
+    (tmp_path / "films.txt").write_text("genre = shelf")
+    for site in sites:
+        add(tmp_path, site)
+    bingo(tmp_path, "portal", "list", "--concept", "genre")
+    assert form_fields(Project(tmp_path)) == {"genre": ["Horror", "Chillers"], "colour": ["Red"]}
 
 
 def test_slow_and_failing_portals_are_named_beside_the_results(tmp_path, serve):

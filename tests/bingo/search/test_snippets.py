@@ -25,3 +25,11 @@ def test_a_snippet_is_short_and_shows_the_word(words):
     found = snippet(" ".join(words), among("owl"))
     assert len(found) <= LENGTH + 4
     assert ("owl" in found.split()) == ("owl" in words)
+
+
+def test_a_word_near_the_end_is_shown_with_what_leads_up_to_it():
+    matcher = among("owl")
+    assert snippet("A bird of the night.\nowl", matcher) == "A bird of the night. owl"
+    passage = snippet("far " * 200 + "owl", matcher)
+    assert passage.endswith("far owl")
+    assert len(passage) > LENGTH - 10

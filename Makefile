@@ -1,8 +1,11 @@
 PYTHON ?= python3
 EXTRAS ?=
+NEWEST ?= python3.14
+TESTS ?= -n 2
 BIN := .venv/bin
+UV := $(BIN)/uv --quiet
 
-.PHONY: install demo test lint pins
+.PHONY: install demo test test-lowest test-newest lint pins
 
 install: .venv/.wordnet
 
@@ -10,7 +13,25 @@ demo: install
 	$(BIN)/bingo demo
 
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest $(TESTS)
+
+# The oldest Python, with the lowest version of each dependency that pyproject.toml allows.
+test-lowest: | $(BIN)/uv
+	$(UV) venv --clear --python python3.11 .venv/lowest
+	$(UV) pip compile --python .venv/lowest --resolution lowest-direct --all-extras pyproject.toml \
+		--output-file .venv/lowest/pins.txt
+	$(call test-in,.venv/lowest,--constraints .venv/lowest/pins.txt)
+
+# The newest Python for which all dependencies have wheels, with their latest versions.
+test-newest: | $(BIN)/uv
+	$(UV) venv --clear --python $(NEWEST) .venv/newest
+	$(call test-in,.venv/newest)
+
+define test-in
+	$(UV) pip install --compile-bytecode --python $(1) $(2) --editable ".[embeddings]" --group dev
+	$(1)/bin/bingo ontology fetch
+	$(1)/bin/pytest $(TESTS)
+endef
 
 lint: .venv/.packages
 	$(BIN)/ruff check .
@@ -19,7 +40,7 @@ lint: .venv/.packages
 	$(BIN)/lint-imports
 
 pins: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(UV) pip compile --universal --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --all-extras --group dev --output-file constraints.txt
 
 $(BIN)/uv:
@@ -27,7 +48,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.packages: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints constraints.txt --editable ".[$(EXTRAS)]" --group dev
+	$(UV) pip install --compile-bytecode --python $(BIN)/python --constraints constraints.txt --editable ".[$(EXTRAS)]" --group dev
 	touch $@
 
 .venv/.wordnet: .venv/.packages

@@ -6,6 +6,15 @@ class BingoError(Exception):
 
     exit_code = 1
 
+    def __init__(self, message: str, *, tip: str = "") -> None:
+        """`tip` names commands that help, and is shown only where they can be typed."""
+        super().__init__(message)
+        self.tip = tip
+
+    @property
+    def with_tip(self) -> str:
+        return f"{self} {self.tip}".rstrip()
+
 
 class InputError(BingoError):
     """The command, the settings or an input file is wrong."""

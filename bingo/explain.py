@@ -8,14 +8,15 @@ from bingo.filing import Filer
 from bingo.project import Project
 from bingo.store import Db, directory, documents, frontier, hosts, links, log
 from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import Place, Source, Standing
-from bingo.urls import url_key
+from bingo.store.frontier import Place, Source, Standing, State
+from bingo.urls import is_web, url_key
 from classifiers.tree import Filing
 
 _TERMS = 8
 _RUNNERS_UP = 3
 _LONGEST_TRAIL = 100
 _LOG_LINES = 10
+_UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -36,38 +37,60 @@ class Step:
 
 @dataclass(frozen=True)
 class Trail:
-    standing: Standing
-    steps: Sequence[Step]  # from a seed to the URL
-    document: Stored | None
-    put_off: str | None  # why its host is left alone for now
+    state: str
+    reason: str
+    steps: Sequence[Step] = ()  # from a seed to the address
+    document: Stored | None = None
 
 
-def trail(project: Project, url: str) -> Trail | None:
-    """How the crawl came to a URL; None if it knows of no link there."""
+def trail(project: Project, address: str) -> Trail:
+    """How the crawl came to a URL or an example file, and what became of it."""
     with project.store.transaction() as db:
-        standing = frontier.standing(db, url_key(url))
-        if standing is None:
-            return None
-        steps: list[Step] = []
-        id_: int | None = standing.place.id
-        while id_ is not None and len(steps) < _LONGEST_TRAIL:
-            place = frontier.places(db, [id_]).get(id_)
-            steps.append(_step(db, id_, place))
-            id_ = place.referrer_id if place else None
-        landing = standing.place.redirect_id or standing.place.id
-        _, put_off = hosts.standing(db, standing.place.host)
-        return Trail(
-            standing,
-            steps[::-1],
-            documents.load(db, [landing]).get(landing),
-            put_off.reason if put_off else None,
-        )
+        return _of_url(db, address) if is_web(address) else _of_file(db, url_key(address))
 
 
 def history(project: Project, url: str) -> list[tuple[log.Line, str | None]]:
     """The latest lines of the log about a URL, each with its referrer."""
     with project.store.transaction() as db:
         return list(deque(log.read(db, url=url), _LOG_LINES))
+
+
+def _of_file(db: Db, id_: int) -> Trail:
+    if document := documents.load(db, [id_]).get(id_):
+        return Trail(State.FETCHED, "It was read from the file.", [_step(db, id_, None)], document)
+    return Trail(_UNKNOWN, "No run has read this file as an example.")
+
+
+def _of_url(db: Db, url: str) -> Trail:
+    standing = frontier.standing(db, url_key(url))
+    if standing is None:
+        return Trail(_UNKNOWN, "No page that was fetched links to it, or only with nofollow.")
+    place = standing.place
+    landing = place.redirect_id or place.id
+    _, put_off = hosts.standing(db, place.host)
+    reason = _fate(standing) + (f" Its host is put off: {put_off.reason}." if put_off else "")
+    return Trail(place.state, reason, _steps(db, place.id), documents.load(db, [landing]).get(landing))
+
+
+def _fate(standing: Standing) -> str:
+    place = standing.place
+    return {
+        State.QUEUED: f"It waits in the frontier with a priority of {standing.priority:.3f},"
+        f" at depth {place.depth} and behind {place.tunnel} off-topic pages in a row.",
+        State.FETCHED: f"It was fetched on {standing.visited_at or standing.found_at:%Y-%m-%d at %H:%M} UTC.",
+        State.WATCHED: "It is a sitemap or a feed, and waits among the revisits.",
+        State.REDIRECTED: f"It was requested, and {place.outcome}.",
+        State.POSTPONED: f"It was not fetched: {place.outcome}. Later runs try it again.",
+    }.get(place.state, f"It was not fetched: {place.outcome}.")
+
+
+def _steps(db: Db, id_: int | None) -> list[Step]:
+    steps: list[Step] = []
+    while id_ is not None and len(steps) < _LONGEST_TRAIL:
+        place = frontier.places(db, [id_]).get(id_)
+        steps.append(_step(db, id_, place))
+        id_ = place.referrer_id if place else None
+    return steps[::-1]
 
 
 def _step(db: Db, id_: int, place: Place | None) -> Step:
@@ -92,10 +115,9 @@ def _reached(db: Db, place: Place) -> str:
     return "by a link that is no longer there" if place.depth else "a folder above that example"
 
 
-def _why_withheld(project: Project, document: Stored) -> str:
+def why_withheld(db: Db, document: Stored) -> str:
     if document.original_id:
-        with project.store.transaction() as db:
-            urls = [listing.url for listing in directory.listings(db, [document.original_id])]
+        urls = [listing.url for listing in directory.listings(db, [document.original_id])]
         return f"it is a copy of {urls[0] if urls else 'a page that was removed'}"
     return "it is gone" if document.withheld is Withheld.GONE else "it is marked noindex"
 
@@ -106,7 +128,7 @@ def decide(filer: Filer, document: Stored) -> Decision:
     if document.barrier:
         return Decision([], {}, [], f"it is {document.barrier}")
     if document.withheld:
-        return Decision([], {}, [], _why_withheld(project, document))
+        return Decision([], {}, [], project.store.insist(lambda db: why_withheld(db, document)))
     ranked = sorted(filer.sought, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")

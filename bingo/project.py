@@ -87,7 +87,7 @@ class Project:
             if by_name
             else settings.suggestion(path, self.tree.topics)
         )
-        raise InputError(f'There is no topic "{path}".{hint or " `bingo topic list` shows them all."}')
+        raise InputError(f'There is no topic "{path}".{hint}', tip="`bingo topic list` shows them all.")
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -7,15 +7,18 @@ from math import ceil
 from bingo.operations.warnings import warnings
 from bingo.portals import reports
 from bingo.project import Project
-from bingo.store import Db, directory, frontier, hosts, log, runs
+from bingo.store import Db, directory, frontier, host_reports, hosts, log, runs
 from bingo.store.documents import Kind
 from bingo.store.frontier import State
+from bingo.store.host_reports import HostInRun
 from bingo.store.log import Result
 from bingo.store.runs import Run
 
+_RUNS = 5
 _STRETCHES = 10
 _PROBLEMS = 5
-_PUT_OFF_HOSTS = 10
+_HOSTS = 10
+_NOT_FETCHED = (State.REFUSED, State.POSTPONED, State.FAILED)
 
 
 @dataclass(frozen=True)
@@ -39,23 +42,35 @@ class Status:
     portals: Sequence[reports.Summary]
     results: Mapping[Result, int]  # of the latest run's URLs
     bytes: int  # that it fetched
+    hosts: Sequence[HostInRun]  # its busiest
     put_off: Mapping[str, str]  # some of the hosts that are left alone for now, each with the reason
     warnings: Sequence[str]
 
 
-def status(project: Project, run_count: int = 5) -> Status:
-    with project.store.transaction() as db:
-        latest = runs.latest(db, max(run_count, 2))
-        last, earlier = [*latest, None, None][:2]
-        results, volume = (log.results(db, last), log.volume(db, last)) if last else ({}, 0)
-        noticed = warnings(db, last, earlier) if last else []
-        put_off = hosts.reasons(db, _PUT_OFF_HOSTS)
-        by_state = frontier.count_by_state(db)
-        problems = frontier.commonest_outcomes(db, [State.REFUSED, State.POSTPONED, State.FAILED], _PROBLEMS)
-        counts = _count(db, project.tree.topics, last)
+def status(project: Project) -> Status:
     portals = reports.summaries(project, reports.look_up(project))
-    urls = {state: by_state.get(state, 0) for state in State}
-    return Status(latest[:run_count], counts, urls, problems, portals, results, volume, put_off, noticed)
+    with project.store.transaction() as db:
+        latest = runs.latest(db, _RUNS)
+        last, earlier = [*latest, None, None][:2]
+        visited = host_reports.in_run(db, last) if last else []
+        by_state = frontier.count_by_state(db)
+        return Status(
+            runs=latest,
+            topics=_count(db, project.tree.topics, last),
+            urls={state: by_state.get(state, 0) for state in State},
+            problems=frontier.commonest_outcomes(db, _NOT_FETCHED, _PROBLEMS),
+            portals=portals,
+            results=log.results(db, last) if last else {},
+            bytes=log.volume(db, last) if last else 0,
+            hosts=visited[:_HOSTS],
+            put_off=hosts.reasons(db, _HOSTS),
+            warnings=warnings(db, last, visited, earlier) if last else [],
+        )
+
+
+def topic_counts(project: Project) -> list[TopicCount]:
+    with project.store.transaction() as db:
+        return _count(db, project.tree.topics, next(iter(runs.latest(db, 1)), None))
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:

@@ -117,6 +117,4 @@ def check_contact(project: Project) -> None:
 def check_ready(project: Project) -> None:
     """Raise at once what a crawl or a retraining would find out after starting."""
     check_contact(project)
-    if not project.tree.topics:
-        raise InputError("There are no topics yet. Add one, with about ten examples.")
     examples.check_topics(project, examples.given_examples(project))

@@ -17,6 +17,7 @@ from bingo.cli import (
     demo,
     export,
     init,
+    log,
     ontology,
     operations,
     page,
@@ -41,7 +42,7 @@ for command in (
     classify.classify,
     why.why,
     page.retrain,
-    operations.log,
+    log.log,
     operations.doctor,
     operations.metrics,
     operations.backup,
@@ -83,7 +84,7 @@ def main() -> None:
     try:
         app()
     except BingoError as error:
-        console(stderr=True).print(f"bingo: {plain(error)}", style="red", soft_wrap=True)
+        console(stderr=True).print(f"bingo: {plain(error.with_tip)}", style="red", soft_wrap=True)
         if isinstance(error, StoppedError):
             with contextlib.suppress(OSError):
                 sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""What all commands share: two options, and the way to print."""
+"""What all commands share: their options, and the way to print."""
 
 import json
 import os
@@ -20,6 +20,7 @@ ProjectOption = Annotated[
     Path, typer.Option("--project", envvar="BINGO_PROJECT", metavar="DIR", help="The folder with bingo.toml.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Requests in this run.")]
 HERE = Path()
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +11,7 @@ import typer
 from bingo.cli.common import (
     HERE,
     JsonOption,
+    MaxPagesOption,
     ProjectOption,
     console,
     duration,
@@ -20,6 +20,7 @@ from bingo.cli.common import (
     say,
     warn,
 )
+from bingo.cli.status import print_counts, status_row
 
 if TYPE_CHECKING:
     from bingo.crawl.progress import Progress
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
     from bingo.status import Status
 
 _SECONDS_A_LINE = 60
-
-MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Requests in this run.")]
 
 
 def crawl(
@@ -49,8 +48,7 @@ def crawl(
         return
     summary = run(Project(project), max_pages, max_time, workers)
     if json:
-        facts = asdict(summary)
-        del facts["runs"][0]["settings"]
+        facts = status_row(summary)
         print_json([facts.pop("runs")[0] | facts])
     else:
         print_summary(summary)
@@ -86,7 +84,7 @@ def run(
             show(progress)
 
         run_spider("bingo", project=project, max_pages=max_pages, max_time=max_time, report=report)
-    return status(project, run_count=1)
+    return status(project)
 
 
 def _join(project: "Project") -> None:
@@ -104,12 +102,6 @@ def print_summary(summary: "Status") -> None:
         [(one.topic, one.new_pages, one.new_records, one.pages, one.records) for one in summary.topics],
     )
     print_counts(summary)
-
-
-def print_counts(summary: "Status") -> None:
-    say()
-    for heading, counts in (("Last run", summary.results), ("All URLs", summary.urls)):
-        say(f"{heading}: " + (", ".join(f"{n} {what}" for what, n in counts.items() if n) or "none"))
 
 
 @contextmanager

@@ -1,28 +1,15 @@
-"""`bingo doctor`, `log`, `metrics`, `backup`, `move` and `prune`"""
+"""`bingo doctor`, `metrics`, `backup`, `move` and `prune`"""
 
 import os
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from bingo.cli.common import (
-    HERE,
-    JsonOption,
-    ProjectOption,
-    duration,
-    json_value,
-    plain,
-    print_json,
-    say,
-    warn,
-)
-from bingo.errors import BingoError, InputError
-
-if TYPE_CHECKING:
-    from bingo.store.log import Line
+from bingo.cli.common import HERE, JsonOption, ProjectOption, duration, print_json, say, warn
+from bingo.errors import BingoError
 
 _STYLES = {"warning": "yellow", "error": "red"}
 
@@ -40,38 +27,6 @@ def doctor(json: JsonOption = False, project: ProjectOption = HERE) -> None:
             say(f"{finding.level:8} {finding.check:9} {finding.message}", _STYLES.get(finding.level))
     if errors:
         raise BingoError(f"{errors} of the checks failed.")
-
-
-def log(
-    run: Annotated[int | None, typer.Option(metavar="N", help="This run, and not the last.")] = None,
-    json: JsonOption = False,
-    project: ProjectOption = HERE,
-) -> None:
-    """Print a line for every URL of a run: how it was reached, and what became of it."""
-    from bingo.project import Project
-    from bingo.store import log, runs
-
-    with Project(project).store.transaction() as db:
-        chosen = next(iter(runs.latest(db, 1)), None) if run is None else runs.find(db, run)
-        if chosen is None:
-            raise InputError("There is no such run. `bingo status` lists the latest.")
-        for line, referrer in log.read(db, chosen):
-            if json:
-                print_json([log_row(line, referrer)])
-            else:
-                print(log_text(line, referrer))
-
-
-def log_row(line: "Line", referrer: str | None) -> dict[str, object]:
-    return {name: value for name, value in vars(line).items() if name != "referrer_id"} | {
-        "referrer": referrer
-    }
-
-
-def log_text(line: "Line", referrer: str | None) -> str:
-    way = f"{line.way} {referrer or '-'}"
-    facts = f"{line.status or '-':>3} {line.bytes:8} {line.result:10} {line.url} {way} {line.detail or ''}"
-    return plain(f"{json_value(line.at)} {facts}".strip())
 
 
 def metrics(
@@ -122,7 +77,7 @@ def prune(
     json: JsonOption = False,
     project: ProjectOption = HERE,
 ) -> None:
-    """Delete old lines of the log, and the texts and links of gone pages and copies."""
+    """Delete old log lines and changes, and the texts and links of gone pages and copies."""
     from bingo.operations.pruning import prune
     from bingo.project import Project
 

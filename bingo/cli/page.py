@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say
+from bingo.cli.examples import PageArgument, as_address
 from bingo.cli.topic import TopicArgument
 
 app = typer.Typer(no_args_is_help=True, help="Correct where a page is filed.")
@@ -13,20 +14,20 @@ _NEXT = "`bingo retrain`, or the next crawl, carries the lesson to the other pag
 
 
 @app.command()
-def move(url: str, topic: TopicArgument, project: ProjectOption = HERE) -> None:
+def move(page: PageArgument, topic: TopicArgument, project: ProjectOption = HERE) -> None:
     """File a fetched page under a topic, and make it an example there."""
     from bingo.project import Project
     from bingo.tuning.corrections import move_page, page_id
 
     opened = Project(project)
     path = opened.topic(topic)
-    move_page(opened, page_id(opened, url), path)
+    move_page(opened, page_id(opened, as_address(opened, page)), path)
     say(f"It is filed under {path}, as an example. {_NEXT}")
 
 
 @app.command()
 def reject(
-    url: str,
+    page: PageArgument,
     topic: Annotated[str | None, typer.Option(help="Only from this topic.")] = None,
     project: ProjectOption = HERE,
 ) -> None:
@@ -36,7 +37,7 @@ def reject(
 
     opened = Project(project)
     path = opened.topic(topic) if topic else None
-    reject_page(opened, page_id(opened, url), path)
+    reject_page(opened, page_id(opened, as_address(opened, page)), path)
     say(f"It is a counterexample of {path or 'every topic'}. {_NEXT}")
 
 

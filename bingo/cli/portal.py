@@ -9,8 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bingo.cli import portal_edits
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
-from bingo.cli.crawl import MaxPagesOption
+from bingo.cli.common import (
+    HERE,
+    JsonOption,
+    MaxPagesOption,
+    ProjectOption,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from bingo.cli.portal_edits import NameArgument, opened, pairs
 from bingo.errors import InputError
 

@@ -2,45 +2,84 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say
-from bingo.cli.crawl import print_counts
 from bingo.cli.portal import print_portal_status
+
+if TYPE_CHECKING:
+    from bingo.status import Status
+
+_RUN = ("id", "started_at", "ended_at", "phase", "requests", "outcome")
 
 
 def status(json: JsonOption = False, project: ProjectOption = HERE) -> None:
-    """Show the latest runs, the topics, the frontier and the portals."""
+    """Show the latest runs, the topics, the hosts, the frontier and the portals."""
     from bingo.project import Project
     from bingo.status import status as status_of
 
     now = status_of(Project(project))
     if json:
-        print_json([asdict(now)])
-        return
-    if not now.runs:
+        print_json([status_row(now)])
+    elif now.runs:
+        for part in (_print_runs, _print_topics, _print_hosts, print_counts, _print_problems):
+            part(now)
+        print_portal_status(now.portals)
+        for warning in now.warnings:
+            say(f"Warning: {warning}", "yellow")
+    else:
         say("Nothing has been crawled yet. `bingo crawl` starts.")
-        return
+
+
+def status_row(now: "Status") -> dict[str, Any]:
+    return asdict(now) | {"runs": [{name: getattr(run, name) for name in _RUN} for run in now.runs]}
+
+
+def _print_runs(now: "Status") -> None:
     print_table(
-        ["Run", "Started (UTC)", "Phase", "Requests", "Outcome"],
+        ["Run", "Started (UTC)", "Requests", "Outcome"],
         [
-            (run.id, f"{run.started_at:%Y-%m-%d %H:%M}", run.phase, run.requests, run.outcome or "not ended")
+            (
+                run.id,
+                f"{run.started_at:%Y-%m-%d %H:%M}",
+                run.requests,
+                run.outcome or f"not ended: {run.phase}",
+            )
             for run in now.runs
         ],
     )
+
+
+def _print_topics(now: "Status") -> None:
     say()
     print_table(
         ["Topic", "Pages", "Records", "Harvest rate over the last run, in %"],
         [(one.topic, one.pages, one.records, _percentages(one.harvest_rate)) for one in now.topics],
     )
-    print_counts(now)
-    for reason, count in now.problems.items():
-        say(f"{count:8}  {reason}")
-    for host, reason in now.put_off.items():
-        say(f"{host} waits: {reason}")
-    print_portal_status(now.portals)
-    for warning in now.warnings:
-        say(f"Warning: {warning}", "yellow")
 
 
 def _percentages(rates: Sequence[float]) -> str:
     return " ".join(f"{100 * rate:3.0f}" for rate in rates)
+
+
+def _print_hosts(now: "Status") -> None:
+    rows = [
+        (one.host, one.urls, one.filed, one.failed, one.refused, next(iter(one.problems), None))
+        for one in now.hosts
+    ]
+    if rows:
+        say()
+        print_table(["Host in the last run", "URLs", "Filed", "Failed", "Refused", "Commonest problem"], rows)
+
+
+def print_counts(now: "Status") -> None:
+    say()
+    for heading, counts in (("Last run", now.results), ("All URLs", now.urls)):
+        say(f"{heading}: " + (", ".join(f"{n} {what}" for what, n in counts.items() if n) or "none"))
+
+
+def _print_problems(now: "Status") -> None:
+    for reason, count in now.problems.items():
+        say(f"{count:8}  {reason}")
+    for host, reason in now.put_off.items():
+        say(f"{host} waits: {reason}")

@@ -1,12 +1,12 @@
 """`bingo topic`: editing the tree."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
+from bingo.cli.examples import as_address, as_setting
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,27 +49,41 @@ def add(
         warn("Before a crawl it needs examples, a query, or topics below it.")
 
 
-def as_setting(project: "Project", entry: str) -> str:
-    """A file is typed as seen from here, and saved as seen from the project."""
-    from bingo.urls import is_web
-
-    if is_web(entry):
-        return entry
-    path = Path(os.path.abspath(entry))  # noqa: PTH100 - resolving would lose the name of a symbolic link
-    if not path.exists():
-        hint = " If it is a web page, begin it with https://." if "." in entry.partition("/")[0][:-4] else ""
-        raise InputError(f'The example "{entry}" does not exist.{hint}')
-    return (path.relative_to(project.folder) if path.is_relative_to(project.folder) else path).as_posix()
-
-
 @app.command()
-def remove(path: TopicArgument, project: ProjectOption = HERE) -> None:
-    """Remove a topic and those below it. Their documents stay stored, and are filed again."""
+def remove(
+    path: TopicArgument,
+    example: Annotated[
+        list[str] | None, typer.Option(metavar="URL|FILE", help="Only this example or counterexample.")
+    ] = None,
+    project: ProjectOption = HERE,
+) -> None:
+    """Remove a topic and those below it, or one of its examples. Stored documents are filed again."""
     from bingo.project import Project
-    from bingo.tuning.corrections import remove_topic
+    from bingo.tuning import teaching
+    from bingo.tuning.tree import remove_topic
 
-    path = remove_topic(Project(project), path)
-    say(f"Removed {path}. The next crawl, or `bingo retrain`, files its documents again.")
+    opened = Project(project)
+    if example:
+        topic = opened.topic(path)
+        entries = [_entry(opened, topic, typed) for typed in example]
+        for entry in entries:
+            teaching.drop(opened, topic, entry)
+        removed = f"{', '.join(entries)} from {topic}"
+    else:
+        removed = remove_topic(opened, path)
+    say(f"Removed {removed}. The next crawl, or `bingo retrain`, files the documents again.")
+
+
+def _entry(project: "Project", topic: str, typed: str) -> str:
+    """As bingo.toml has it. A file that it names may be gone from the disk."""
+    from bingo.tuning.teaching import given
+
+    settings = given(project, topic)
+    entries = [*settings.examples, *settings.counterexamples]
+    entry = typed if typed in entries else as_address(project, typed).removeprefix("file:")
+    if entry not in entries:
+        raise InputError(f"bingo.toml does not list {entry} for {topic}.")
+    return entry
 
 
 @app.command()
@@ -80,7 +94,7 @@ def move(
 ) -> None:
     """Rename a topic, or move it in the tree. It keeps its documents and corrections."""
     from bingo.project import Project
-    from bingo.tuning.corrections import move_topic
+    from bingo.tuning.tree import move_topic
 
     say(f"Moved to {move_topic(Project(project), path, new_path)}.")
 
@@ -108,23 +122,25 @@ def import_(
 
 @app.command("list")
 def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
-    """Show the tree, with what is filed under each topic."""
+    """Show the tree, with what is filed under each topic and how well it is learned."""
     from bingo.project import Project
-    from bingo.settings import TopicSettings
-    from bingo.status import status
+    from bingo.status import topic_counts
+    from bingo.tuning.quality import qualities
+    from bingo.tuning.teaching import given
 
     opened = Project(project)
-    given = {topic.path: topic for topic in opened.settings.topic}
-    rows = []
-    for count in status(opened, run_count=0).topics:
-        topic = given.get(count.topic) or TopicSettings(path=count.topic)
-        taught = {"examples": len(topic.examples), "counterexamples": len(topic.counterexamples)}
+    measured, rows = qualities(opened), []
+    for count in topic_counts(opened):
+        topic, quality = given(opened, count.topic), measured.get(count.topic)
         rows.append(
             {
                 "topic": topic.path,
                 "pages": count.pages,
                 "records": count.records,
-                **taught,
+                "examples": len(topic.examples),
+                "counterexamples": len(topic.counterexamples),
+                "precision": quality and quality.precision,
+                "recall": quality and quality.recall,
                 "query": topic.query,
             }
         )
@@ -133,4 +149,4 @@ def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     elif rows:
         print_table([name.title() for name in rows[0]], [list(row.values()) for row in rows])
     else:
-        say("There are no topics yet. Add one, as in `bingo topic add Birds URL FILE...`.")
+        say("There are no topics yet. `bingo topic add` adds one.")

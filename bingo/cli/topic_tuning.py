@@ -44,7 +44,7 @@ def _print_report(report: "Report") -> None:
             "Confused with: " + ", ".join(f"{topic} ({n} pages)" for topic, n in report.confused_with.items())
         )
     _print_pages("Examples, with their confidence when held out", report.examples)
-    _print_pages("Doubtful examples: remove them, or add more of their kind", report.doubtful)
+    _print_pages("Doubtful examples: `bingo topic remove --example`, or add more like them", report.doubtful)
     _print_pages("Counterexamples", report.counterexamples)
     for reason in dict.fromkeys(mention.note for mention in report.archetypes):
         _print_pages(f"Archetypes, {reason}", [one for one in report.archetypes if one.note == reason])

@@ -52,8 +52,6 @@ async def sow(
 ) -> Seeding:
     """Pages that were fetched in an earlier run are taken from the store. `meet` sees the others."""
     project = web.project
-    if not project.tree.topics:
-        raise InputError("There are no topics yet. Add one, as in `bingo topic add Birds URL FILE...`.")
     given = examples.given_examples(project)
     examples.check_topics(project, given)
     files = examples.read_files(given)

@@ -105,7 +105,12 @@ def read_files(given: list[Given]) -> Mapping[str, Document]:
 
 
 def check_topics(project: Project, given: list[Given]) -> None:
-    """Raise if a leaf of the tree has nothing to be learned from."""
+    """Raise if there is no tree, or if one of its leaves has nothing to be learned from."""
+    if not project.tree.topics:
+        raise InputError(
+            "There are no topics yet. Add one, with about ten examples.",
+            tip="Run `bingo topic add TOPIC URL|FILE...`.",
+        )
     with project.store.transaction() as db:
         corrected = {one.topic for one in topics.taught(db, [Origin.CORRECTION]) if one.positive}
     described = {topic.path for topic in project.settings.topic if project.analyzer.terms(topic.query)}
@@ -113,8 +118,8 @@ def check_topics(project: Project, given: list[Given]) -> None:
     for topic in project.tree.topics:
         if project.tree.is_leaf(topic) and topic not in taught:
             raise InputError(
-                f"The topic {topic} has no examples. Give it some, as in "
-                f'`bingo topic add "{topic}" URL FILE...`, or describe it with --query WORDS.'
+                f"The topic {topic} has no examples. Give it some, or describe it in words.",
+                tip=f'Run `bingo topic add "{topic}"` with URLs, files or --query WORDS.',
             )
 
 

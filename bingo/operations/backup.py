@@ -44,6 +44,7 @@ def move(project: Project, address: str) -> dict[str, int]:
         counts = copy(project.store, target)
         with settings.edit(project.folder) as document:
             document["database"] = address
+    project.store.close()  # SQLite then puts its write-ahead log into the file, which may be carried off
     return counts
 
 

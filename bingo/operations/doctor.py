@@ -1,6 +1,7 @@
 """Checks of all that a crawl depends on. They fetch nothing."""
 
 import shutil
+import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +10,7 @@ from pathlib import Path
 from bingo.crawl.credentials import Credentials
 from bingo.errors import BingoError
 from bingo.learning import examples
+from bingo.operations.warnings import gone_examples
 from bingo.project import Project
 from bingo.store import documents, frontier, integrity
 from bingo.store.frontier import State
@@ -38,7 +40,7 @@ def examine(folder: Path) -> Iterator[Finding]:
     try:
         project = Project(folder)
     except BingoError as error:
-        yield Finding("settings", Level.ERROR, str(error))
+        yield Finding("settings", Level.ERROR, error.with_tip)
         return
     checks: dict[str, Callable[[Project], _Notes]] = {
         "settings": _settings,
@@ -50,7 +52,7 @@ def examine(folder: Path) -> Iterator[Finding]:
         try:
             yield from (Finding(name, *note) for note in check(project))
         except BingoError as error:
-            yield Finding(name, Level.ERROR, str(error))
+            yield Finding(name, Level.ERROR, error.with_tip)
 
 
 def _settings(project: Project) -> _Notes:
@@ -67,8 +69,7 @@ def _settings(project: Project) -> _Notes:
     yield from [(Level.ERROR, problem) for problem in problems] or [(Level.OK, "bingo.toml is valid.")]
     if crawl.allow_private_addresses and not crawl.allowed_hosts:
         yield Level.WARNING, "Any page may lead the crawl into your network. Set crawl.allowed_hosts."
-    has_secrets = any(host.password or host.headers for host in project.settings.host)
-    if has_secrets and (project.folder / "bingo.toml").stat().st_mode & 0o004:
+    if project.settings.has_secrets and (project.folder / "bingo.toml").stat().st_mode & stat.S_IROTH:
         yield (
             Level.WARNING,
             "bingo.toml holds credentials, and all users may read it. Run `chmod o-r bingo.toml`.",
@@ -100,13 +101,13 @@ def _wordnet(project: Project) -> _Notes:
 
 
 def _examples(project: Project) -> _Notes:
-    if not project.tree.topics:
-        raise BingoError("There are no topics yet. Add one, as in `bingo topic add Birds URL FILE...`.")
     given = examples.given_examples(project)
     examples.check_topics(project, given)
     unusable = _unusable(project, given)
     for url, reason in unusable.items():
         yield Level.WARNING, f"The example {url} is of no use: {reason}."
+    with project.store.transaction() as db:
+        yield from ((Level.WARNING, warning) for warning in gone_examples(db))
     usable = [one.topic for one in given if one.positive and one.url not in unusable]
     for topic in project.settings.topic:
         if topic.examples and usable.count(topic.path) < _FEW_EXAMPLES:
@@ -129,10 +130,10 @@ def _unusable(project: Project, given: list[examples.Given]) -> dict[str, str]:
     for id_, url in urls.items():
         place = places.get(id_)
         page = pages.get(place.redirect_id or id_) if place else None
-        if page and (page.barrier or page.withheld is documents.Withheld.GONE):
-            reasons[url] = f"it is {page.barrier or 'gone'}"
+        if page and page.barrier:
+            reasons[url] = f"it is {page.barrier}"
         elif not page and (refusal := project.settings.crawl.refusal(url)):
             reasons[url] = refusal
-        elif place and place.state in (State.FAILED, State.POSTPONED, State.REFUSED):
+        elif not page and place and place.state in (State.FAILED, State.POSTPONED, State.REFUSED):
             reasons[url] = place.outcome or place.state
     return reasons

@@ -1,4 +1,4 @@
-"""Making room: old lines of the log, and the texts and links of pages that are not in the directory."""
+"""Making room: old log lines and changes, and the texts and links of pages outside the directory."""
 
 from datetime import timedelta
 
@@ -14,7 +14,7 @@ def prune(project: Project, age: timedelta, *, rejected: bool = False) -> dict[s
     kinds |= {"rejected pages": pruning.rejected_pages(before)} if rejected else {}
     with project.lock():
         with project.store.transaction() as db:
-            counts = {"log lines": pruning.old_log(db, before)}
+            counts = {"log lines": pruning.old_log(db, before), "changes": pruning.old_changes(db, before)}
             chosen = {kind: pruning.prunable(db, which) for kind, which in kinds.items()}
         for ids in chosen.values():
             for chunk in chunks(ids):

@@ -1,11 +1,13 @@
 """What somebody should look into after a run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from itertools import islice
 
 from bingo.crawl.progress import Outcome
 from bingo.documents.barriers import CHALLENGE, LOGIN, NEEDS_SCRIPTS
-from bingo.store import Db, log
+from bingo.store import Db, host_reports, log
+from bingo.store.host_reports import HostInRun
 from bingo.store.log import Result
 from bingo.store.runs import KILLED, Run
 
@@ -13,8 +15,9 @@ _FEWEST_REQUESTS = 20  # for a run's rates to mean anything
 _MUCH_WORSE = 0.33
 _MANY_FAILURES = 0.25
 _FEWEST_PAGES = 3
-_MOST_HOSTS = 5
-_ANSWERED = (Result.FILED, Result.FETCHED, Result.COPY)
+_MOST_NAMED = 5
+_EVER = datetime(1970, 1, 1)
+_NEW_PAGES = (Result.FILED, Result.FETCHED, Result.COPY)
 _HINDRANCES = {
     "are empty without JavaScript, which bingo does not run": [NEEDS_SCRIPTS],
     "lie behind a login; a [[host]] table can give it credentials": [
@@ -25,37 +28,79 @@ _HINDRANCES = {
 }
 
 
-def warnings(db: Db, run: Run, earlier: Run | None) -> list[str]:
-    found = list(_against(db, run, earlier)) if earlier and run.outcome else []
-    for hindrance, details in _HINDRANCES.items():
-        hosts = log.hosts_where_most(db, run, details, _FEWEST_PAGES).items()
-        found += [f"{count} pages of {host} {hindrance}." for host, count in islice(hosts, _MOST_HOSTS)]
-    return found
+def warnings(db: Db, run: Run, hosts: Sequence[HostInRun], earlier: Run | None) -> list[str]:
+    found: list[str] = []
+    if earlier and run.outcome:
+        found += _interrupted(earlier)
+        found += _worse_rates(log.results(db, run), log.results(db, earlier))
+        found += _slower(run, earlier)
+        found += islice(_lost_hosts(hosts, host_reports.in_run(db, earlier)), _MOST_NAMED)
+    for hindrance, reasons in _HINDRANCES.items():
+        found += islice(_hindered_hosts(hosts, hindrance, reasons), _MOST_NAMED)
+    return [*found, *gone_examples(db, run.started_at)]
 
 
-def _against(db: Db, run: Run, earlier: Run) -> Iterator[str]:
+def gone_examples(db: Db, since: datetime = _EVER) -> Iterator[str]:
+    urls = host_reports.gone_examples(db, since)
+    for url in urls[:_MOST_NAMED]:
+        yield f"The example {url} is gone. It still teaches from its stored text, but leads to no new page."
+    if rest := urls[_MOST_NAMED:]:
+        yield f"{len(rest)} more examples are gone."
+
+
+def _interrupted(earlier: Run) -> Iterator[str]:
     if earlier.outcome == KILLED:
         yield f"The run before, {earlier.id}, was killed or lost its database."
-    now, then = log.results(db, run), log.results(db, earlier)
-    if min(_tried(now), _tried(then)) >= _FEWEST_REQUESTS:
-        if _failing(now) >= _MANY_FAILURES and _failing(then) <= _MUCH_WORSE * _failing(now):
-            yield f"{_failing(now):.0%} of the URLs failed, against {_failing(then):.0%} in the run before."
-        if _answered(now) >= _FEWEST_REQUESTS and _harvest(now) < _MUCH_WORSE * _harvest(then):
-            filed = f"{_harvest(now):.0%} of the new pages were filed"
-            yield f"{filed}, against {_harvest(then):.0%} in the run before."
-    is_slow = run.outcome == Outcome.TIME and run.requests / _seconds(
-        run
-    ) < _MUCH_WORSE * earlier.requests / _seconds(earlier)
-    if is_slow and earlier.requests >= _FEWEST_REQUESTS:
+
+
+def _worse_rates(now: Mapping[Result, int], then: Mapping[Result, int]) -> Iterator[str]:
+    if min(_tried(now), _tried(then)) < _FEWEST_REQUESTS:
+        return
+    if _failing(now) >= _MANY_FAILURES and _failing(then) <= _MUCH_WORSE * _failing(now):
+        yield f"{_failing(now):.0%} of the URLs failed, against {_failing(then):.0%} in the run before."
+    if _new_pages(now) >= _FEWEST_REQUESTS and _harvest(now) < _MUCH_WORSE * _harvest(then):
+        filed = f"{_harvest(now):.0%} of the new pages were filed"
+        yield f"{filed}, against {_harvest(then):.0%} in the run before."
+
+
+def _slower(run: Run, earlier: Run) -> Iterator[str]:
+    is_comparable = run.outcome == Outcome.TIME and earlier.requests >= _FEWEST_REQUESTS
+    if is_comparable and _speed(run) < _MUCH_WORSE * _speed(earlier):
         yield f"Time was up after {run.requests} requests; the run before made {earlier.requests}, faster."
+
+
+def _lost_hosts(now: Sequence[HostInRun], then: Sequence[HostInRun]) -> Iterator[str]:
+    fruitful = {each.host: each.filed for each in then if each.filed >= _FEWEST_PAGES and not _is_lost(each)}
+    for each in now:
+        if each.host in fruitful and _is_lost(each):
+            reason = next(iter(each.problems), "no reason is known")
+            yield (
+                f"{each.host} gave {fruitful[each.host]} filed pages in the run before, and now "
+                f"{each.failed + each.refused} of its {each.urls} URLs were not fetched: {reason}."
+            )
+
+
+def _is_lost(host: HostInRun) -> bool:
+    return _is_most(host.failed + host.refused, host.urls)
+
+
+def _hindered_hosts(hosts: Sequence[HostInRun], hindrance: str, reasons: Sequence[str]) -> Iterator[str]:
+    for each in hosts:
+        count = sum(each.problems.get(reason, 0) for reason in reasons)
+        if _is_most(count, each.urls - each.refused):
+            yield f"{count} pages of {each.host} {hindrance}."
+
+
+def _is_most(part: int, whole: int) -> bool:
+    return part >= _FEWEST_PAGES and 2 * part > whole
 
 
 def _tried(results: Mapping[Result, int]) -> int:
     return sum(results.values()) - results[Result.REFUSED]
 
 
-def _answered(results: Mapping[Result, int]) -> int:
-    return sum(results[result] for result in _ANSWERED)
+def _new_pages(results: Mapping[Result, int]) -> int:
+    return sum(results[result] for result in _NEW_PAGES)
 
 
 def _failing(results: Mapping[Result, int]) -> float:
@@ -63,8 +108,8 @@ def _failing(results: Mapping[Result, int]) -> float:
 
 
 def _harvest(results: Mapping[Result, int]) -> float:
-    return results[Result.FILED] / max(_answered(results), 1)
+    return results[Result.FILED] / max(_new_pages(results), 1)
 
 
-def _seconds(run: Run) -> float:
-    return max(run.seconds, 1)
+def _speed(run: Run) -> float:
+    return run.requests / max(run.seconds, 1)

@@ -76,7 +76,7 @@ def named(project: Project, name: str) -> Portal:
         if (id_ := portals.id_of(db, name)) is not None:
             return portals.load(db, [id_])[0]
         hint = suggestion(name, [portal.name for portal in portals.load(db)])
-    raise InputError(f'There is no portal "{name}".{hint or " `bingo portal list` shows them all."}')
+    raise InputError(f'There is no portal "{name}".{hint}', tip="`bingo portal list` shows them all.")
 
 
 def callable_named(project: Project, name: str) -> Portal:
@@ -84,7 +84,7 @@ def callable_named(project: Project, name: str) -> Portal:
     portal = named(project, name)
     if (now := state(project, portal)) in (State.CANDIDATE, State.REJECTED):
         raise InputError(
-            f'The portal "{name}" is not approved ({now}). See `bingo portal show` and `approve`.'
+            f'The portal "{name}" is not approved ({now}).', tip="See `bingo portal show` and `approve`."
         )
     return portal
 

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from bingo.errors import InputError
 from bingo.settings.hosts import HostSettings
 from bingo.settings.site import SiteSettings
-from bingo.settings.table import Table
+from bingo.settings.table import AnyCase, Language, Table
 from bingo.urls import fits, host_of, host_patterns, is_web, normalize
 from classifiers.tree import TopicTree
 
@@ -91,7 +91,6 @@ def _classifier(name: str) -> str:
 
 
 _OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Path = Annotated[str, AfterValidator(topic_path)]
 _Examples = Annotated[list[Annotated[str, AfterValidator(_example)]], _OneOrMany]
 _Patterns = Annotated[list[Annotated[str, AfterValidator(_pattern)]], _OneOrMany]
@@ -113,7 +112,7 @@ class CrawlSettings(Table):
     max_host_pages: int | None = Field(None, gt=0)
     max_megabytes: float = Field(10.0, gt=0)
     timeout: float = Field(30.0, gt=0)
-    strategy: Annotated[Literal["focused", "paper", "breadth-first"], _AnyCase] = "focused"
+    strategy: Annotated[Literal["focused", "paper", "breadth-first"], AnyCase] = "focused"
     revisit_after: Annotated[str, AfterValidator(_duration)] = "20h"
     revisit_share: float = Field(0.2, ge=0, le=1)
     warc: str | None = None
@@ -147,7 +146,7 @@ class LearningSettings(Table):
 
 
 class PortalSettings(Table):
-    approve: Annotated[Literal["get", "search", "none"], _AnyCase] = "get"
+    approve: Annotated[Literal["get", "search", "none"], AnyCase] = "get"
     ontologies: Annotated[list[Annotated[str, Field(min_length=1)]], _OneOrMany] = []
     refresh_days: float = Field(default=14.0, ge=0, le=36_500)
 
@@ -162,7 +161,7 @@ class TopicSettings(Table):
 
 class Settings(Table):
     database: str = "sqlite:///bingo.db"
-    language: Annotated[Literal["english", "german"], _AnyCase] = "english"
+    language: Language = "english"
     hierarchies: Annotated[list[_Path], _OneOrMany] = []
     wordnet: str | None = None
     crawl: CrawlSettings
@@ -175,6 +174,12 @@ class Settings(Table):
     @property
     def tree(self) -> TopicTree:
         return TopicTree((topic.path for topic in self.topic), self.hierarchies)
+
+    @property
+    def has_secrets(self) -> bool:
+        addresses = [self.database, *(host.proxy for host in self.host)]
+        has_login = any(re.search(r"://[^/]*:.*@", address) for address in addresses)
+        return has_login or any(host.password or host.headers for host in self.host)
 
     def without_secrets(self) -> dict[str, Any]:
         return self.model_dump(exclude={"database", "host"}) | {"host": [host.name for host in self.host]}

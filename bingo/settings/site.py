@@ -1,12 +1,12 @@
 """The `[site]` table: how `bingo serve` presents the project."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
-from bingo.settings.table import Table
+from bingo.settings.table import Language, Table
 from bingo.urls import normalize
 
 _IMAGES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -32,15 +32,12 @@ def _image(text: str) -> str:
     return text
 
 
-_AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-
-
 class SiteSettings(Table):
     title: str = Field(default="bingo", min_length=1)
     description: str = ""
     logo: Annotated[str, AfterValidator(_image)] | None = None
     imprint: str = ""
-    language: Annotated[Literal["english", "german"], _AnyCase] | None = None
+    language: Language | None = None
     url: Annotated[str, AfterValidator(_public_url)] | None = None
     origins: list[Annotated[str, AfterValidator(_origin)]] = []
     live_search: bool = False

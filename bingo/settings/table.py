@@ -1,6 +1,11 @@
 """What all tables of `bingo.toml` have in common."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Language = Annotated[Literal["english", "german"], AnyCase]
 
 
 class Table(BaseModel):

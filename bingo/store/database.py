@@ -1,4 +1,4 @@
-"""Opening the database, and bringing its schema up to date."""
+"""Opening the database, and working in it through transactions."""
 
 import random
 import re
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sqlalchemy import (
     URL,
@@ -18,22 +18,19 @@ from sqlalchemy import (
     create_engine,
     event,
     func,
-    inspect,
     literal,
     make_url,
     select,
-    text,
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from bingo.errors import BingoError, InputError
+from bingo.store import upgrading
 
-MIGRATIONS = Path(__file__).with_name("migrations")
 PATIENCE_SECONDS = 15
 
 # A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
 _PASSING = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
-_EXISTS_ALREADY = (1050, 1060, 1061, 1359)  # a table or view, a column, an index, a trigger
 
 
 T = TypeVar("T")
@@ -47,13 +44,15 @@ class Store:
     def __init__(self, address: str, folder: Path) -> None:
         """`folder` is where a relative SQLite path starts."""
         url = _parse(address, folder)
-        self.name = url.render_as_string(hide_password=True)
+        self.name = url.set(query={}).render_as_string(hide_password=True)
         self._engine = _sqlite(url) if url.get_backend_name() == "sqlite" else _mysql(url)
         self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
         self.patience = 0.0  # the seconds for which a database that is away is waited for
         self._presence: Connection | None = None
+        if not self.is_shared:
+            upgrading.check_file(Path(url.database or ""), self.name)
         with self.transaction() as db:
-            self._upgrade(db)
+            upgrading.upgrade(db, self.name)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -124,26 +123,6 @@ class Store:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _upgrade(self, db: Connection) -> None:
-        known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
-        versioned = inspect(db).has_table("alembic_version")
-        current = db.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
-        if current == known[-1]:
-            return
-        if current and current not in known:
-            raise BingoError(
-                f"The database {self.name} was written by a newer bingo. Upgrade bingo to open it."
-            )
-        from alembic import command, config  # slow to import, and seldom needed
-
-        if db.dialect.name == "sqlite":
-            db.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would commit each CREATE by itself
-        elif versioned:
-            event.listen(self._engine, "do_execute", _skip_what_is_done)
-        alembic = config.Config(attributes={"connection": db})
-        alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(alembic, "head")
-
 
 def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
     """Such names hold across all databases of a server."""
@@ -160,16 +139,6 @@ def _tries(seconds: float) -> Iterator[bool]:
     for attempt in count():
         yield time.monotonic() >= deadline
         time.sleep(random.uniform(0, min(0.02 * 2**attempt, 1)))
-
-
-def _skip_what_is_done(cursor: Any, statement: str, parameters: Any, _: object) -> bool:
-    """MySQL commits each step of a migration by itself, so one that was killed must be able to go on."""
-    try:
-        cursor.execute(statement, parameters)
-    except Exception as error:
-        if not (statement.lstrip().startswith(("CREATE", "ALTER")) and error.args[0] in _EXISTS_ALREADY):
-            raise
-    return True
 
 
 def _parse(address: str, folder: Path) -> URL:

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from bingo.store.columns import now
 from bingo.store.runs import Run
-from bingo.store.tables import hosts, urls
+from bingo.store.tables import urls
 from bingo.store.upkeep_tables import log
 from bingo.urls import url_key
 
@@ -60,7 +59,7 @@ def add(db: Connection, lines: Iterable[Line]) -> None:
 def read(db: Connection, run: Run | None = None, url: str | None = None) -> Iterator[tuple[Line, str | None]]:
     """In the order written, each with its referrer's URL."""
     query = select(log, urls.c.url.label("referrer")).outerjoin(urls, urls.c.id == log.c.referrer_id)
-    query = query.where(*_during(run) if run else (), *[log.c.url_id == url_key(url)] if url else ())
+    query = query.where(*during(run) if run else (), *[log.c.url_id == url_key(url)] if url else ())
     last = 0
     while rows := db.execute(query.where(log.c.id > last).order_by(log.c.id).limit(_PAGE)).all():
         last = rows[-1].id
@@ -73,23 +72,13 @@ def read(db: Connection, run: Run | None = None, url: str | None = None) -> Iter
 
 
 def results(db: Connection, run: Run) -> dict[Result, int]:
-    query = select(log.c.result, func.count()).where(*_during(run)).group_by(log.c.result)
+    query = select(log.c.result, func.count()).where(*during(run)).group_by(log.c.result)
     return dict.fromkeys(Result, 0) | {Result(result): count for result, count in db.execute(query)}
 
 
 def volume(db: Connection, run: Run) -> int:
-    return int(db.scalar(select(func.sum(log.c.bytes)).where(*_during(run))) or 0)
+    return int(db.scalar(select(func.sum(log.c.bytes)).where(*during(run))) or 0)
 
 
-def hosts_where_most(db: Connection, run: Run, details: Iterable[str], fewest: int) -> dict[str, int]:
-    """The hosts most of whose answers ended in one of the `details`, each with their number."""
-    hit = func.sum(log.c.detail.in_(list(details)), type_=log.c.bytes.type)
-    query: Select[Any, Any] = select(hosts.c.name, hit).select_from(log)
-    query = query.join(urls, urls.c.id == log.c.url_id).join(hosts, hosts.c.id == urls.c.host_id)
-    query = query.where(*_during(run), log.c.status.is_not(None)).group_by(hosts.c.name)
-    rows = db.execute(query.having(hit >= fewest, 2 * hit > func.count()).order_by(hit.desc()))
-    return {name: int(count) for name, count in rows}
-
-
-def _during(run: Run) -> list[ColumnElement[bool]]:
+def during(run: Run) -> list[ColumnElement[bool]]:
     return [log.c.at >= run.started_at, *([log.c.at <= run.ended_at] if run.ended_at else [])]

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from bingo.store import links
 from bingo.store.documents import Kind, Withheld
+from bingo.store.search_tables import changes
 from bingo.store.statements import chunks
 from bingo.store.tables import documents, examples, filings, texts
 from bingo.store.topics import ARCHETYPES
@@ -19,6 +20,13 @@ _EMPTY = zlib.compress(b"")
 
 def old_log(db: Connection, before: datetime) -> int:
     return db.execute(log.delete().where(log.c.at < before)).rowcount
+
+
+def old_changes(db: Connection, before: datetime) -> int:
+    """Each document's latest change stays, so that a follower at any number still learns of all."""
+    latest = select(func.max(changes.c.id).label("id")).group_by(changes.c.document_id).subquery()
+    superseded = changes.c.id.not_in(select(latest.c.id))
+    return db.execute(changes.delete().where(changes.c.noted_at < before, superseded)).rowcount
 
 
 def gone_pages(before: datetime) -> ColumnElement[bool]:

@@ -20,7 +20,12 @@ def review(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
     pages = mark_samples(samples)
     for sample, page in zip(samples, pages, strict=True):
         found = wrapper.mark(page.page)
-        remarks = (*_contradictions(page, pages), *_omissions(page, found), *_differences(page, found))
+        remarks = (
+            *_contradictions(page, pages),
+            *_omissions(page, found),
+            *_differences(page, found),
+            *_passed_over(page, found),
+        )
         yield from (f"{sample.name}: {remark}" for remark in remarks)
     if isinstance(wrapper.transducer, PaperTransducer):
         yield from _conflicts(wrapper.transducer)
@@ -44,6 +49,20 @@ def _differences(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[
         yield f"the wrapper does not give the {label} {first!r}{more}. Do other labels contradict it?"
     if len(found) > len(page.records):
         yield f"the labels hold {len(page.records)} of the {len(found)} records that the wrapper finds."
+
+
+def _passed_over(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
+    """Labels that reach the end of their list are taken for all of it, and the rest for counterexamples."""
+    if len(page.records) < 2 or page.partial:
+        return
+    like, marked = page.records[0][0], {mark.slot for record in (*page.records, *found) for mark in record}
+    others = (slot for slot in page.page.slots([like.slot.source]) if slot not in marked)
+    count = sum(_markup(page, slot) == _markup(page, like.slot) for slot in others)
+    if count > len(page.records):
+        yield (
+            f"{count} unlabelled places look like the {like.label} of a record, and are left out, since the "
+            "labels reach the end of their list. To have them read, label only the first records."
+        )
 
 
 def _omissions(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:

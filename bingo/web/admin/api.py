@@ -73,7 +73,7 @@ _TAKES_LIMITS = {"requestBody": {"content": {"application/json": {"schema": Limi
 def crawl_status(request: Request) -> CrawlStatus:
     """Whether a crawl runs, however it was started, and how far it has come."""
     project = project_of(request)
-    activity, found = office_of(request).crawls.activity(project), status(project, run_count=1)
+    activity, found = office_of(request).crawls.activity(project), status(project)
     return CrawlStatus(
         state=activity.state,
         problem=activity.problem and discreet(project, activity.problem),

@@ -6,10 +6,12 @@ from bingo.errors import InputError
 from bingo.files import MAX_BYTES, decode
 from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
-from bingo.status import status
-from bingo.tuning import corrections, teaching
+from bingo.status import topic_counts
+from bingo.tuning import teaching
 from bingo.tuning.imports import parse_topics
+from bingo.tuning.quality import qualities
 from bingo.tuning.report import latest_report
+from bingo.tuning.tree import move_topic, remove_topic
 from bingo.web.admin.access import MOST_FILES
 from bingo.web.admin.desk import AtDesk
 
@@ -21,7 +23,8 @@ router = APIRouter(prefix="/admin")
 @router.get("/topics")
 def tree(desk: AtDesk) -> Response:
     given = {topic.path: topic for topic in desk.project.settings.topic}
-    return desk.page("topics", counts=status(desk.project, run_count=0).topics, given=given, **_LIMITS)
+    counts, measured = topic_counts(desk.project), qualities(desk.project)
+    return desk.page("topics", counts=counts, given=given, qualities=measured, **_LIMITS)
 
 
 @router.post("/topics/add")
@@ -95,14 +98,14 @@ def describe(desk: AtDesk) -> Response:
 @router.post("/topic/move")
 def move(desk: AtDesk) -> Response:
     with desk.form_on(show):
-        path = corrections.move_topic(desk.project, desk.topic, desk.form["path"])
+        path = move_topic(desk.project, desk.topic, desk.form["path"])
     return desk.done(f"Moved to {path}, with its pages and corrections.", "/admin/topic", topic=path)
 
 
 @router.post("/topic/remove")
 def remove(desk: AtDesk) -> Response:
     with desk.form_on(show):
-        path = corrections.remove_topic(desk.project, desk.topic)
+        path = remove_topic(desk.project, desk.topic)
     return desk.done(
         f"Removed {path}. A retraining or the next crawl files its pages again.", "/admin/topics"
     )

@@ -1,4 +1,4 @@
-"""Making topics better: marking doubtful pages, adopting clusters, and retraining."""
+"""Making topics better: marking the pages that are worth it, adopting clusters, and retraining."""
 
 from typing import Annotated
 

@@ -48,9 +48,7 @@ def test_one_start_page_of_two_that_is_down_is_a_warning(tmp_path, serve, dead_s
 
 def test_a_topic_without_examples(tmp_path):
     configure(tmp_path, [], {"Science/Birds": []})
-    assert 'Science/Birds has no examples. Give it some, as in `bingo topic add "Science/Birds"' in message(
-        tmp_path, "crawl"
-    )
+    assert "Science/Birds has no examples. Give it some" in message(tmp_path, "crawl")
 
 
 def test_a_typing_error_in_the_settings(tmp_path):

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import networkx
@@ -14,6 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 from warcio import ArchiveIterator
 
+from bingo.api import Directory
 from bingo.project import Project
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
 from tests.bingo.crawl.test_faults import held_at
@@ -104,6 +106,30 @@ def test_a_poor_run_and_hosts_that_cannot_be_read_are_named(serve, tmp_path, dat
     assert f"4 pages of {locked.host} lie behind a login" in said
 
 
+def test_a_host_that_is_lost_and_an_example_that_is_gone_are_named(serve, tmp_path, database):
+    site, closing, failing = (
+        serve({f"/{n}": article(f"{name} {n}", *(f"/{m}" for m in range(8))) for n in range(8)})
+        for name in ("site", "closing", "failing")
+    )
+    often = {"top": {"database": database}, "revisit_after": "0.001s", "revisit_share": 1.0}
+    run = partial(crawl, tmp_path, [site, closing, failing], EXAMPLES, **often)
+    assert "Warning" not in run(start=[closing.url("/0"), failing.url("/0")]).stderr
+    del site.pages["/1"]
+    closing.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
+    failing.pages["/robots.txt"] = Answer(status=503)
+    said = run().stderr
+    assert re.search(
+        rf"{closing.host} gave \d filed pages .* 8 of its 8 URLs .*: robots.txt forbids it", said
+    )
+    assert re.search(rf"{failing.host} gave \d filed pages .* 503", said)
+    assert f"{site.host} gave" not in said
+    assert f"The example {site.url('/1')} is gone" in said
+    hosts = {one["host"]: one for one in rows(tmp_path, "status", "--json")[0]["hosts"]}
+    assert (hosts[closing.host]["refused"], hosts[site.host]["problems"]) == (8, {})
+    assert "gave" not in (said := run().stderr) and "is gone" not in said
+    assert f"{site.url('/1')} is gone. It still teaches" in bingo(tmp_path, "doctor").stdout
+
+
 def test_the_doctor_names_each_fault(serve, tmp_path):
     def findings(code):
         found = rows(tmp_path, "doctor", "--json", code=code)
@@ -123,6 +149,11 @@ def test_the_doctor_names_each_fault(serve, tmp_path):
     assert 'error examples The example "lost.pdf"' in said
     assert "error settings crawl.contact is empty" in said
     assert "ok wordnet" in said
+    configure(tmp_path, [site], {}, top={"host": [{"name": "*", "proxy": f"http://me:secret@{site.host}"}]})
+    (tmp_path / "bingo.toml").chmod(0o644)
+    assert "all users may read it" in findings(1)
+    (tmp_path / "bingo.toml").chmod(0o640)
+    assert "all users may read it" not in findings(1)
 
 
 def test_a_backup_made_during_a_crawl_is_a_project_that_goes_on(serve, tmp_path, database):
@@ -143,6 +174,12 @@ def test_a_backup_made_during_a_crawl_is_a_project_that_goes_on(serve, tmp_path,
     assert set(exported(tmp_path / "backup", site, "--all")) == whole | {"file:notes/own.html"}
 
 
+def changed_documents(folder):
+    """What a follower learns that starts from the beginning."""
+    with Directory(folder) as directory:
+        return {change.document_id: change for change in directory.changes()}
+
+
 def test_pruning_leaves_the_directory_as_it_is(serve, tmp_path, database):
     site = mixed(serve)
     crawl(tmp_path, [site], EXAMPLES, top={"database": database}, revisit_after="0.001s", revisit_share=1.0)
@@ -150,8 +187,15 @@ def test_pruning_leaves_the_directory_as_it_is(serve, tmp_path, database):
     bingo(tmp_path, "crawl")
     filed = exported(tmp_path, site)
     assert not any(rows(tmp_path, "prune", "--json")[0].values())
+    with Project(tmp_path).store.transaction() as db:  # MySQL holds young changes back behind a gap
+        db.execute(text("UPDATE changes SET noted_at = '2001-01-01 00:00:00.000000'"))
+    changed = changed_documents(tmp_path)
     (counts,) = rows(tmp_path, "prune", "--older-than", "0s", "--rejected", "--json")
     assert counts.pop("log_lines") > 20
+    assert changed_documents(tmp_path) == changed
+    with Directory(tmp_path) as directory:
+        assert len(directory.changes()) == len(changed)
+    assert counts.pop("changes") >= 2
     assert counts == {"gone_pages": 1, "copies": 1, "rejected_pages": 1}
     assert (rows(tmp_path, "log", "--json"), exported(tmp_path, site)) == ([], filed)
     bingo(tmp_path, "crawl")

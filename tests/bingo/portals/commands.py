@@ -20,7 +20,7 @@ def bingo(folder, *arguments, code=0, **variables):
         given = [*map(str, arguments), "--project", str(folder)]
         done = CliRunner().invoke(app, given, env=variables, catch_exceptions=False)
     except BingoError as error:
-        done = SimpleNamespace(exit_code=error.exit_code, stdout="", stderr=str(error))
+        done = SimpleNamespace(exit_code=error.exit_code, stdout="", stderr=error.with_tip)
     assert done.exit_code == code, done.stderr
     return done
 

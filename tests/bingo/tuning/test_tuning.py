@@ -1,10 +1,12 @@
 """An administrator's work on a crawled project. None of it may touch the web."""
 
+import random
 import shutil
 
 import pytest
 
 from tests import servers, webs
+from tests.bingo.crawl.test_faults import held_at
 from tests.commands import bingo, rows
 from tests.projects import configure
 
@@ -62,6 +64,44 @@ def test_show_explains_a_topic_and_finds_a_wrong_example(site, tmp_path):
     distances = [abs(one["value"] - 0.5) for one in report["worth_labelling"]]
     assert distances == sorted(distances) != []
     assert "(looks like Stars)" in bingo(tmp_path, "topic", "show", "Birds").stdout
+
+
+def test_the_list_shows_a_muddled_topic_until_its_wrong_examples_are_removed(site, tmp_path):
+    def quality():
+        bingo(tmp_path, "retrain")
+        return {row["topic"]: row["recall"] for row in rows(tmp_path, "topic", "list", "--json")}
+
+    wrong = site.url(STARS[20])
+    bingo(tmp_path, "topic", "add", "Birds", wrong)
+    assert quality() == {"Birds": 10 / 11, "Stars": 1}
+    assert "does not list" in bingo(tmp_path, "topic", "remove", "Stars", "--example", wrong, code=2).stderr
+    bingo(tmp_path, "topic", "remove", "Birds", "--example", wrong)
+    assert quality() == {"Birds": 1, "Stars": 1}
+
+
+def test_an_example_file_is_explained_and_corrected_by_its_path(site, tmp_path):
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "owl.txt").write_text(webs.prose(random.Random(0), "birds", "owls"))
+    here = ("--project", "..")
+    assert rows(notes, "why", "owl.txt", "--json", *here)[0]["state"] == "unknown"
+    bingo(tmp_path, "topic", "add", "Birds", "notes")
+    bingo(tmp_path, "retrain")
+    assert "Filed under Birds: it is an example of Birds" in bingo(notes, "why", "owl.txt", *here).stdout
+    bingo(notes, "page", "move", "owl.txt", "Stars", *here)
+    assert rows(tmp_path, "why", "file:notes/owl.txt", "--json")[0]["path"][0]["topic"] == "Stars"
+    assert "begin it with https://" in bingo(tmp_path, "why", "example.org/owls", code=2).stderr
+
+
+def test_a_correction_during_a_crawl_holds_but_a_new_topic_waits(serve, tmp_path, database):
+    with held_at(30, serve, tmp_path, top={"database": database}) as (site, running, proceed):
+        rejected = site.url(site.requested[0])
+        bingo(tmp_path, "page", "reject", rejected)
+        bingo(tmp_path, "topic", "add", "Town", "--query", "mayor")
+        bingo(tmp_path, "page", "move", rejected, "Town", code=3)
+        proceed()
+        running.end()
+    filed = {row["url"] for row in rows(tmp_path, "export", "documents")}
+    assert rejected not in filed and len(filed) > 20
 
 
 def test_corrections_hold_at_once_and_teach_the_next_model(site, tmp_path):

@@ -239,3 +239,9 @@ def test_a_value_that_one_record_leaves_out_is_remarked_on():
     whole = [Sample(html, [owl | {"price": 12}, jay | {"price": 7}, tit])]
     assert next(review(induce(gap), gap)).startswith("the page: '12' looks like the price of a record")
     assert list(review(induce(whole), whole)) == []
+
+
+def test_labels_on_only_the_first_and_the_last_record_are_remarked_on():
+    whole = sample("cards", 1, 12)
+    ends = [Sample(whole.html, [{"title": whole.records[at]["title"]} for at in (0, -1)])]
+    assert "unlabelled places look like the title" in next(review(induce(ends), ends))

@@ -124,6 +124,18 @@ def test_a_topic_is_described_moved_and_removed(admin, settings):
     admin.get("/admin/topic", 404, topic="Crafts/Baker")
 
 
+def test_a_message_names_no_command(admin):
+    admin.post("/admin/topics/add", {"path": "Bare", "urls": ""})
+    said = problem(admin.post("/admin/crawl/start", status=400))
+    admin.post("/admin/topic/remove", topic="Bare")
+    assert said == "The topic Bare has no examples. Give it some, or describe it in words."
+
+
+def test_the_tree_shows_how_well_each_topic_is_learned(admin):
+    (row,) = admin.get("/admin/topics").page.xpath("//tr[td/a='Birds']")
+    assert [cell.text_content() for cell in row][-2:] == ["100%", "100%"]
+
+
 def test_a_cluster_becomes_a_topic(admin, served, settings):
     page = admin.get("/admin/topic/clusters", topic="Birds", count=2).page
     cards = page.xpath("//section[.//input[@name='words']]")
@@ -134,8 +146,6 @@ def test_a_cluster_becomes_a_topic(admin, served, settings):
 
 
 def test_feedback_takes_effect_only_as_the_administrator_decides(admin, served, project, settings):
-    with project.lock():
-        assert "crawl is running" in problem(admin.post("/admin/feedback/accept", status=409, item=2))
     assert "is not a URL" in problem(
         admin.post("/admin/feedback/accept", {"topic": "Birds"}, status=400, item=5)
     )

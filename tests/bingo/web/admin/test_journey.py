@@ -132,7 +132,7 @@ def correct(page, project, urls):
     go(page, "Topics")
     page.get_by_role("link", name="Birds").click()
     expect(page.get_by_text("Telling words")).to_be_visible()
-    page.get_by_role("link", name="Doubtful pages").click()
+    page.get_by_role("link", name="Worth labelling").click()
     expect(page.locator("article").first).to_be_focused()
     doubtful = [link.get_attribute("href") for link in page.locator("article h2 a").all()]
     page.keyboard.press("n")

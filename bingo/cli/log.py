@@ -1,0 +1,43 @@
+"""`bingo log`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, plain, print_json
+from bingo.errors import InputError
+
+if TYPE_CHECKING:
+    from bingo.store.log import Line
+
+
+def log(
+    run: Annotated[int | None, typer.Option(metavar="N", help="This run, and not the last.")] = None,
+    json: JsonOption = False,
+    project: ProjectOption = HERE,
+) -> None:
+    """Print a line for every URL of a run: how it was reached, and what became of it."""
+    from bingo.project import Project
+    from bingo.store import log, runs
+
+    with Project(project).store.transaction() as db:
+        chosen = next(iter(runs.latest(db, 1)), None) if run is None else runs.find(db, run)
+        if chosen is None:
+            raise InputError("There is no such run. `bingo status` lists the latest.")
+        for line, referrer in log.read(db, chosen):
+            if json:
+                print_json([log_row(line, referrer)])
+            else:
+                print(log_text(line, referrer))
+
+
+def log_row(line: "Line", referrer: str | None) -> dict[str, object]:
+    return {name: value for name, value in vars(line).items() if name != "referrer_id"} | {
+        "referrer": referrer
+    }
+
+
+def log_text(line: "Line", referrer: str | None) -> str:
+    way = f"{line.way} {referrer or '-'}"
+    facts = f"{line.status or '-':>3} {line.bytes:8} {line.result:10} {line.url} {way} {line.detail or ''}"
+    return plain(f"{json_value(line.at)} {facts}".strip())

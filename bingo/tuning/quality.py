@@ -1,0 +1,72 @@
+"""How well a topic is learned: each labelled page is judged by the folds that did not train on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bingo.filing import Filer
+from bingo.project import Project
+from bingo.store import models, topics
+from bingo.store.topics import Example
+from classifiers.tree import within
+
+
+@dataclass(frozen=True)
+class Quality:
+    precision: float | None  # None without labelled pages outside the topic
+    recall: float | None  # None with fewer than two examples
+    missed: Sequence[Example]  # its examples that would be filed elsewhere, or not at all
+    strays: Sequence[Example]  # its counterexamples, and its rivals' examples, that it would take
+
+
+def qualities(project: Project) -> dict[str, Quality]:
+    """Of the topics that the stored model knows."""
+    filer = latest_filer(project)
+    if filer is None:
+        return {}
+    taught = project.store.insist(topics.taught)
+    return {topic: quality(filer, taught, topic) for topic in filer.model.topics}
+
+
+def latest_filer(project: Project) -> Filer | None:
+    """The stored model, without training. None if it knows a topic that today's tree lacks."""
+    version = project.store.insist(models.latest)
+    filer = version and Filer.stored(project, version)
+    return filer if filer and {*filer.model.topics} <= {*filer.topic_ids} <= {*project.tree.topics} else None
+
+
+def quality(filer: Filer, taught: Sequence[Example], topic: str) -> Quality:
+    def is_taken(one: Example) -> bool:
+        return within(held_out_topic(filer, one.document_id, topic) or "", topic)
+
+    examples = examples_of(taught, topic)
+    learned = [one for one in examples if one.document_id in filer.model.held_out]
+    rivals = [one for one in taught if one.positive and filer.project.tree.are_rivals(topic, one.topic)]
+    own = {one.document_id for one in examples}
+    others = [*counterexamples_of(taught, topic), *rivals]
+    outsiders = {one.document_id: one for one in others if one.document_id not in own}.values()
+    missed, strays = [one for one in learned if not is_taken(one)], list(filter(is_taken, outsiders))
+    if len(learned) < 2:
+        return Quality(None, None, missed, strays)
+    found = len(learned) - len(missed)
+    precision = found / (found + len(strays)) if outsiders and (found or strays) else None
+    return Quality(precision, found / len(learned), missed, strays)
+
+
+def examples_of(taught: Sequence[Example], topic: str) -> list[Example]:
+    return [one for one in taught if one.positive and within(one.topic, topic)]
+
+
+def counterexamples_of(taught: Sequence[Example], topic: str) -> list[Example]:
+    return [one for one in taught if not one.positive and within(topic, one.topic)]
+
+
+def held_out(filer: Filer, page: int) -> Mapping[str, float]:
+    """A labelled page's confidences, had it not been taught."""
+    return dict(zip(filer.model.topics, filer.model.held_out.get(page, ()), strict=False))
+
+
+def held_out_topic(filer: Filer, page: int, topic: str) -> str | None:
+    """Where it would then be filed, in the hierarchy of `topic`."""
+    hierarchy = filer.project.tree.hierarchy
+    filed = (filing.topic for filing in filer.filings(held_out(filer, page)))
+    return next((each for each in filed if hierarchy(each) == hierarchy(topic)), None)

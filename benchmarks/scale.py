@@ -83,7 +83,7 @@ def project(scratch: Path, web: Web, pages: int, database: str = SQLITE, delay: 
 
 
 def growth(scratch: Path, pages: int, port: int | None) -> None:
-    with serving(2000, 500, latency=0.05) as (web, count):
+    with serving(2000, latency=0.05) as (web, count):
         courses = []
         for size in (pages // 10, pages):
             folder = project(scratch, web, size, mariadb.new_database(port) if port else SQLITE)
@@ -112,7 +112,7 @@ def stored(folder: Path, pages: int) -> str:
 
 
 def workers(scratch: Path, port: int) -> None:
-    with serving(1000, 500, latency=8.0) as (web, count):
+    with serving(1000, latency=8.0) as (web, count):
         rates = []
         for number in (1, 2):
             folder = project(scratch, web, 1200 * number, mariadb.new_database(port))
@@ -122,7 +122,7 @@ def workers(scratch: Path, port: int) -> None:
 
 
 def peers(scratch: Path, pages: int = 1500) -> None:
-    with serving(200, 500, latency=0.01) as (web, count):
+    with serving(200, latency=0.01) as (web, count):
         folder = project(scratch, web, pages, delay=0)
         script = Path(__file__).with_name("peers.py")
         commands = {

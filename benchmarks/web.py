@@ -1,7 +1,8 @@
 """A generated web on many loopback addresses, served from one process.
 
-Each host leans to one subject. Words follow Zipf's law, pages weigh about 20 KB, and each has a menu
-and 30 links in its text, a tenth of them to other hosts.
+Each host leans to one subject. Words follow Zipf's law, and pages weigh about 20 KB. Each has a menu and
+30 links in its text: 8 to pages below it, 3 to other hosts, and the rest to pages beside and above it.
+So the web has no end, and late in a crawl a page brings as many new URLs as it does early.
 """
 
 import asyncio
@@ -19,14 +20,15 @@ SUBJECTS = 50
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _FUNCTION = "the of and to in that with for this from".split()
 _SENTENCES = 400  # of each subject
-_PARAGRAPHS = 15
+_CHILDREN = 8
+_FAR_LINKS = 3
+_NEAR_LINKS = 19
 _BALLAST = f"<style>{'p.text { margin: 0 } ' * 200}</style><script>{'track(); ' * 600}</script>"
 
 
 @dataclass(frozen=True)
 class Web:
     hosts: int
-    pages_a_host: int
     latency: float = 0.05
     port: int = 0
 
@@ -42,20 +44,32 @@ class Web:
         return (host if page % 4 else host + page) % SUBJECTS
 
     def page(self, host: int, page: int) -> bytes:
-        dice = random.Random(host * self.pages_a_host + page)
+        dice = random.Random(page * self.hosts + host)
         own = self._sentences[self.subject(host, page)]
         menu = "".join(f'<li class="item">{self._link(host, number)}</li>' for number in range(8))
         paragraphs = []
-        for _ in range(_PARAGRAPHS):
-            far = (host + SUBJECTS * dice.randrange(self.hosts) + (dice.random() < 0.3)) % self.hosts
-            ends = (host, far if dice.random() < 0.2 else host)
-            links = (self._link(end, dice.randrange(self.pages_a_host)) for end in ends)
-            parts = [*dice.choices(own, k=4), *links]
+        links = [self._link(*end) for end in self._ends(host, page, dice)]
+        for pair in zip(links[::2], links[1::2], strict=True):
+            parts = [*dice.choices(own, k=4), *pair]
             paragraphs.append(f'<div class="row"><p class="text">{" ".join(dice.sample(parts, 6))}</p></div>')
         title = self._name(host, page)
         head = f"<title>{title}</title>{_BALLAST}"
         body = f"<nav><ul>{menu}</ul></nav><main><h1>{title}</h1>{''.join(paragraphs)}</main>"
         return f"<!doctype html><html><head>{head}</head><body>{body}</body></html>".encode()
+
+    def _ends(self, host: int, page: int, dice: random.Random) -> list[tuple[int, int]]:
+        """A host's pages form a tree, numbered level by level."""
+        above = [max(page - 1, 0) // _CHILDREN]
+        while above[-1]:
+            above.append((above[-1] - 1) // _CHILDREN)
+        below = range(page * _CHILDREN + 1, (page + 1) * _CHILDREN + 1)
+        near = [dice.choice(above) * _CHILDREN + dice.randint(1, _CHILDREN) for _ in range(_NEAR_LINKS)]
+        far = (
+            host + SUBJECTS * dice.randrange(self.hosts) + (dice.random() < 0.3) for _ in range(_FAR_LINKS)
+        )
+        ends = [(host, number) for number in (*below, *near)]
+        ends += [(other % self.hosts, dice.randrange(_CHILDREN**2)) for other in far]
+        return dice.sample(ends, len(ends))
 
     def _link(self, host: int, page: int) -> str:
         return f'<a href="{self.url(host, page)}">{self._name(host, page)}</a>'
@@ -122,10 +136,10 @@ async def _serve(web: Web, count: Any, ready: Any) -> None:
 
 
 @contextlib.contextmanager
-def serving(hosts: int, pages_a_host: int, latency: float) -> Iterator[tuple[Web, Any]]:
+def serving(hosts: int, latency: float) -> Iterator[tuple[Web, Any]]:
     """The web, and the number of pages that it has been asked for."""
     with socket.create_server(("127.1.0.1", 0)) as probe:
-        web = Web(hosts, pages_a_host, latency, probe.getsockname()[1])
+        web = Web(hosts, latency, probe.getsockname()[1])
     count, ready = multiprocessing.RawValue("q"), multiprocessing.Event()
     server = multiprocessing.Process(target=lambda: asyncio.run(_serve(web, count, ready)))
     server.start()

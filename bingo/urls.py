@@ -1,7 +1,8 @@
 """Web addresses: one spelling and one key for each."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from hashlib import blake2b
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
@@ -12,7 +13,7 @@ _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f]*:[0-9a-f:.]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # Most URLs are so plain that there is nothing to normalize, which is far quicker to find out.
 _NAME = r"[\w~-][\w.~-]*+"
-_PLAIN_PATH = re.compile(rf"/?{_NAME}(?:/{_NAME})*+/?", re.ASCII)
+_PLAIN_PATH = re.compile(rf"(?P<up>/|(?:\.\./)*+)(?P<down>{_NAME}(?:/{_NAME})*+/?)", re.ASCII)
 _PLAIN = re.compile(
     rf"(?P<site>https?://[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}}){{0,2}}(?:\.[a-z0-9-]{{1,40}})?"
     rf"(?::[1-9]\d{{3}}|:[1-5]\d{{4}})?)(?=/)(?:/{_NAME})*+/?",
@@ -32,12 +33,25 @@ def is_web(address: str) -> bool:
 
 def resolve(base: str, reference: str) -> str | None:
     """Where a link leads, or None if that is not a page of the web."""
+    return resolver(base)(reference)
+
+
+def resolver(base: str) -> Callable[[str], str | None]:
+    """`resolve`, for the many links of one page."""
+    plain = _PLAIN.fullmatch(base)
+    return partial(_resolve, base[: base.rfind("/") + 1] if plain else "", base)
+
+
+def _resolve(folder: str, base: str, reference: str) -> str | None:
     reference = reference.strip()
+    if reference.startswith(("http://", "https://")) and _PLAIN.fullmatch(reference):
+        return reference if len(reference) <= LONGEST_URL else None
+    if folder and (path := _PLAIN_PATH.fullmatch(reference)):
+        steps = folder.count("/") if reference[0] == "/" else len(path["up"]) // 3
+        url = f"{folder.rsplit('/', min(steps, folder.count('/') - 3) + 1)[0]}/{path['down']}"
+        return url if len(url) <= LONGEST_URL else None
     try:
-        if _PLAIN_PATH.fullmatch(reference) and (plain := _PLAIN.fullmatch(base)):
-            folder = plain["site"] if reference[0] == "/" else base[: base.rfind("/") + 1]
-            return normalize(folder + reference)
-        return normalize(reference if _PLAIN.fullmatch(reference) else urljoin(base, reference))
+        return normalize(urljoin(base, reference))
     except ValueError:
         return None
 

@@ -51,7 +51,7 @@ def without_sessions(db: Db, traps: Traps, findings: Sequence[Finding]) -> list[
     bare = {url: short for url in queried if (short := traps.without_session(url)) != url}
 
     def cleaned(finding: Finding) -> Finding:
-        own = [replace(link, url=bare[link.url]) if link.url in bare else link for link in finding.links]
+        own = [link._replace(url=bare[link.url]) if link.url in bare else link for link in finding.links]
         return replace(finding, links=own)
 
     return [cleaned(finding) if bare else finding for finding in findings]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -11,16 +12,16 @@ MOST_CHARACTERS = 500_000
 MOST_LINKS = 5_000
 LONGEST_TITLE = 300
 
-_ENDS = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)  # browsers show what follows them; lxml drops it
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_ENDS = re.compile(rb"</(?i:body|html)\s*>")  # browsers show what follows them; lxml drops it
+_SPAN = re.compile(rb"""<span(?: class="[^"<]*+">|>|\s(?:=\s*+(?:"[^"<]*+"|'[^'<]*+')|[^<>])*+>)""")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
 
 class UnreadableError(Exception):
     """The bytes are not a document of a format that bingo reads."""
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     url: str
     anchor: str
     context: str  # the words on either side
@@ -50,16 +51,15 @@ class Document:
         return None if self.markup is None else parse(self.markup)
 
 
-def parse(markup: str) -> etree._Element:
+def parse(markup: str, *, spans: bool = True) -> etree._Element:
+    """Half of all elements are <span>s, which say nothing of a page's text, and are quicker cut than parsed."""
+    data = markup.encode(errors="replace")
+    data = data if spans else _SPAN.sub(b"", data).replace(b"</span>", b"")
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
-    tree = etree.fromstring(_ENDS.sub(b"", markup.encode(errors="replace")), parser)
+    tree = etree.fromstring(_ENDS.sub(b"", data), parser)
     return etree.Element("html") if tree is None else tree
-
-
-def printable(text: str) -> str:
-    return text if text.replace("\n", "").isprintable() else _UNPRINTABLE.sub("", text)
 
 
 def one_line(text: str) -> str:

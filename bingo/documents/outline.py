@@ -1,0 +1,98 @@
+"""A page's visible text as one string, with marks for its lines, its links and its regions.
+
+An XSLT does the walk, since libxslt is three times as quick at it as Python. The marks are Unicode's
+noncharacters. A page that has some of its own confuses the reading of that page, and no more.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from lxml import etree
+
+LINK, LINK_END, _BREAK = "\ufdd0\ufdd1\ufdd2"
+HEADING, FURNITURE, DOUBTFUL, MAIN, END = REGIONS = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"  # each on a line alone
+
+_UNSEEN = "template svg select textarea button title".split()
+_LINKING = "a area frame iframe".split()
+_CONTAINERS = (
+    "address article aside blockquote center details dialog div dl fieldset figure footer form header main "
+    "nav noscript ol p section table td ul"
+).split()
+_BLOCKS = [*_CONTAINERS, *"body br caption dd dt figcaption hr li pre summary th tr".split()]
+_FURNITURE_TAGS = frozenset("nav footer aside dialog".split())
+_FURNITURE_ROLES = frozenset("navigation banner contentinfo complementary dialog alertdialog search".split())
+_FURNITURE_NAMES = re.compile(
+    r"(?:^|[\s_-])(?:nav|navi|navbar|navigation|navheader|navfooter|menu|footer|sidebar|breadcrumbs?"
+    r"|(?:cookies?|consent)[_-]?(?:banner|bar|notice|hinweis))(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_TELLING = _FURNITURE_TAGS | {"header", "main", "noscript"}  # even without attributes
+_BREAKS = re.compile(f"{_BREAK}[ {_BREAK}]*")
+
+
+def _template(tags: str, before: str, after: str) -> str:
+    return f'<xsl:template match="{tags}">{before}<xsl:apply-templates/>{after}</xsl:template>'
+
+
+def _region(tags: str, mark: str) -> str:
+    return _template(tags, f"{_BREAK}{mark}{_BREAK}", f"{_BREAK}{END}{_BREAK}")
+
+
+_WALK = etree.XSLT(
+    etree.XML(
+        f"""<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+        <xsl:output method="text" encoding="utf-8"/>
+        <xsl:template match="script|style"/>
+        {_template("|".join(_BLOCKS), _BREAK, _BREAK)}
+        {_template("|".join(_LINKING), LINK, LINK_END)}
+        {_region("h1|h2|h3|h4|h5|h6", HEADING)}
+        {_region("_furniture", FURNITURE)}
+        {_region("_doubtful", DOUBTFUL)}
+        {_region("_main", MAIN)}
+        </xsl:stylesheet>"""
+    )
+)
+
+
+@dataclass(frozen=True)
+class Outline:
+    marked: str
+    anchors: list[tuple[str, etree._Element]]  # the reference and the element of each LINK
+
+
+def outline(tree: etree._Element) -> Outline:
+    """It uses up the tree."""
+    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
+    anchors = []
+    for element in list(tree.iter(*_LINKING, *_CONTAINERS)):
+        tag = element.tag
+        if tag in _LINKING:
+            if reference := element.get("href") or element.get("src"):
+                anchors.append((reference, element))
+            else:
+                element.tag = "span"
+        elif tag in _TELLING or ((values := element.values()) and _is_hint(*values)):
+            element.tag = _kind(element) or tag
+    return Outline(_BREAKS.sub("\n", str(_WALK(tree)).replace("\n", " ")), anchors)
+
+
+@lru_cache(maxsize=2000)
+def _is_hint(*attributes: str) -> bool:
+    """A quick test that spares most elements a closer look."""
+    has_role = "main" in attributes or not _FURNITURE_ROLES.isdisjoint(attributes)
+    return has_role or bool(_FURNITURE_NAMES.search(" ".join(attributes)))
+
+
+def _kind(element: etree._Element) -> str | None:
+    """A class such as "with-sidebar" may also name the wrapper of the content, as a forum's <noscript> is."""
+    tag, role = element.tag, element.get("role")
+    if tag == "header":
+        if next(element.iterancestors("article", "section", "_main"), None) is None:
+            return "_furniture"
+    elif tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
+        return "_furniture"
+    if tag == "main" or role == "main":
+        return "_main"
+    names = f"{element.get('id')} {element.get('class')}"
+    return "_doubtful" if tag == "noscript" or _FURNITURE_NAMES.search(names) else None

@@ -93,11 +93,15 @@ class Filer:
         judged = list(zip(batch, verdicts, strict=True))
         ids = [document.id for document in batch]
         directory.refile(db, ids, [self._shelving(d, filing) for d, v in judged for filing in v.filings])
-        documents.note_relevance(db, self.version.id, {d.id: self._relevance(v) for d, v in judged})
+        documents.note_relevance(db, {d.id: self._relevance(v) for d, v in judged}, self.version.id)
         filed = {document.id: document for document, verdict in judged if verdict.filings}
         kept = set() if reindex else index.indexed(db, filed)
         index.remove(db, set(ids) - set(filed))
         index.add(db, [index_entry(self.project, d) for d in filed.values() if d.id not in kept])
+
+    def note_relevance(self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict]) -> None:
+        """Keep the confidences for the frontier's sake, and leave the filings as they are."""
+        documents.note_relevance(db, {d.id: self._relevance(v) for d, v in zip(batch, verdicts, strict=True)})
 
     def _shelving(self, document: Stored, filing: Filing) -> Shelving:
         hierarchy_id = self.topic_ids.get(self.project.tree.hierarchy(filing.topic), 0)

@@ -28,7 +28,7 @@ _PASSING_PARAMETER = re.compile(
 
 
 def is_web(address: str) -> bool:
-    return address.lower().startswith(("http://", "https://"))
+    return address[:8].lower().startswith(("http://", "https://"))
 
 
 def resolve(base: str, reference: str) -> str | None:

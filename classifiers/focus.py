@@ -34,7 +34,7 @@ class Strategy(ABC):
         return np.ones(topics)
 
     def chose(self, key: int, position: int, topic: int) -> None:
-        """The candidate at this position in the last ranking will be fetched, for the sake of this topic."""
+        """The candidate at this position in the last ranking will be fetched, for the sake of its best topic."""
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
         """These pages have arrived."""
@@ -65,8 +65,9 @@ class Focused(Strategy):
         self._served: Counter[int] = Counter()
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
-        self._evidence = stack(graph.evidence(candidates.keys))
-        worth = np.maximum(self._scorer.scores(self._evidence), _PROMISE * graph.promise(candidates.keys))
+        evidence = graph.evidence(candidates.keys)
+        worth = np.maximum(self._scorer.scores(evidence), _PROMISE * graph.promise(candidates.keys))
+        self._evidence = stack(evidence, worth.argmax(axis=1))
         decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
         return np.asarray(worth * decay)
 
@@ -78,7 +79,7 @@ class Focused(Strategy):
 
     def chose(self, key: int, position: int, topic: int) -> None:
         self._served[topic] += 1
-        self._awaited[key] = topic, self._evidence[position, topic].copy()
+        self._awaited[key] = topic, self._evidence[position].copy()
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
         for key, relevance in zip(fetched, graph.relevance(fetched), strict=True):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import expit
 
-from classifiers.features import Floats
+from classifiers.features import Floats, Indices
 
 PRIOR = {
     "referrers": 0.5,
@@ -29,10 +29,11 @@ _TRUST_IN_PRIOR = 5.0
 _REMEMBERED = 2000
 
 
-def stack(evidence: Mapping[str, Floats]) -> Floats:
-    """Pages by topics by kinds of evidence, of which the first is a constant."""
-    kinds = [evidence[kind] for kind in PRIOR]
-    return np.stack([np.ones_like(kinds[0]), *kinds], axis=2)
+def stack(evidence: Mapping[str, Floats], topics: Indices) -> Floats:
+    """Pages by kinds of evidence, each page for one topic. The first kind is a constant."""
+    pages = np.arange(len(topics))
+    kinds = (evidence[kind][pages, topics % evidence[kind].shape[1]] for kind in PRIOR)
+    return np.column_stack([np.ones(len(topics)), *kinds])
 
 
 class LinkScorer:
@@ -43,8 +44,11 @@ class LinkScorer:
         self._evidence: deque[Floats] = deque(maxlen=_REMEMBERED)
         self._outcomes: deque[float] = deque(maxlen=_REMEMBERED)
 
-    def scores(self, evidence: Floats) -> Floats:
-        return np.asarray(expit(evidence @ self.weights))
+    def scores(self, evidence: Mapping[str, Floats]) -> Floats:
+        """Pages by topics."""
+        constant, *weights = self.weights.tolist()
+        terms = (weight * evidence[kind] for kind, weight in zip(PRIOR, weights, strict=True))
+        return np.asarray(expit(sum(terms, constant)))
 
     def observe(self, evidence: Floats, outcome: float) -> None:
         """What was known of a page when it was chosen, and how relevant it then was."""
@@ -55,7 +59,7 @@ class LinkScorer:
         """One damped step of Newton's method. Called after each batch, it keeps close to the optimum."""
         if self._outcomes:
             evidence = np.array(self._evidence)
-            errors = np.array(self._outcomes) - self.scores(evidence)
+            errors = np.array(self._outcomes) - expit(evidence @ self.weights)
             gradient = evidence.T @ errors - _TRUST_IN_PRIOR * (self.weights - _PRIOR)
             # A quarter bounds the logistic curve's slope, so the step cannot overshoot.
             curvature = evidence.T @ evidence / 4 + _TRUST_IN_PRIOR * np.eye(len(_PRIOR))

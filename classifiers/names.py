@@ -112,15 +112,16 @@ class Names:
         entries, pages = len(self._entries), len(fetched)
         concepts = self._by_concept.matrix(len(self._concepts), entries)
         by_word, by_phrase = (pairs.matrix(entries, pages) for pairs in (self._by_word, self._by_phrase))
+        ones = np.ones((entries, 1), np.float32)
 
         def kindred(names: sparse.coo_array) -> Floats:
-            share = np.maximum(total(names.T, np.ones((entries, 1))), 1) ** -0.5
+            share = np.maximum(total(names.T, ones), 1) ** -0.5
             sums, counts = (total(concepts, total(names, values * share)) for values in (surprise, fetched))
             return mean(names.T, mean(concepts.T, sums / (counts + 1.5)))
 
         return {
             "tokens": self.record(surprise, fetched),
-            "defined": mean(by_phrase.T, np.ones_like(self._meanings)),
+            "defined": mean(by_phrase.T, ones),
             "phrase meaning": mean(by_phrase.T, self._meanings),
             "word meaning": peak(by_word.T, self._meanings),
             "phrase kindred": kindred(by_phrase),

@@ -15,6 +15,7 @@ from classifiers.terms import Bag
 _MOST_READ = 5  # links to one page whose words are read
 _CAUTION = 4.0  # on the odds: a crawl that trusts its borderline pages follows them out of the topic
 _CURIOSITY = 0.1
+_REFERRER = 0.5  # its weight in a glance, beside the words
 _STEPS_BACK = 3
 _CREDIT = 0.7  # that a page gets for what was found through it
 
@@ -37,13 +38,16 @@ class Neighbourhood:
         self._finds = Membership()  # each page's first link
         self._names = Names(model.space.analyzer, self._score_bags, describe)
         self._likeness = Likeness(embed) if embed else None
-        self._fetched = np.zeros((0, 1))
-        self._read = np.zeros((0, 1))
-        self._relevance, self._name_sums, self._context_sums = (np.zeros((0, len(topics))) for _ in range(3))
+        self._fetched = np.zeros((0, 1), np.float32)
+        self._read: list[int] = []
+        self._relevance, self._name_sums, self._context_sums = np.zeros((3, 0, len(topics)), np.float32)
 
     @property
     def size(self) -> int:
         return len(self._links)
+
+    def __contains__(self, key: int) -> bool:
+        return key in self._pages
 
     def add_pages(self, relevance: Mapping[int, Sequence[float]]) -> None:
         """Fetched pages, each with its confidence for every topic."""
@@ -63,23 +67,30 @@ class Neighbourhood:
         """The first link to a page is taken for the one that it was found through."""
         sources = self._rows(link.source for link in links)
         targets = self._rows(link.target for link in links)
+        self._links.extend(sources.tolist(), targets.tolist())
         rows, names, contexts = [], [], []
         for link, source, target in zip(links, sources.tolist(), targets.tolist(), strict=True):
-            self._links.add(source, target)
-            read = self._read[target, 0]
+            read = self._read[target]
             if not read:
                 self._finds.add(source, target)
                 if self._likeness:
                     self._likeness.name(target, own_name(link.anchor, link.url))
             if read < _MOST_READ:
-                self._read[target, 0] += 1
+                self._read[target] += 1
                 name = self._names.add(target, link.anchor, link.url)
                 if not self._fetched[target, 0]:
                     rows.append(target)
                     names.append(name)
                     contexts.append(link.context)
-        np.add.at(self._name_sums, rows, self._score(names))
-        np.add.at(self._context_sums, rows, self._score(contexts))
+        if rows:
+            scores = self._score(names + contexts)
+            np.add.at(self._name_sums, rows, scores[: len(rows)])
+            np.add.at(self._context_sums, rows, scores[len(rows) :])
+
+    def glance(self, links: Sequence[Citation]) -> Floats:
+        """A rough score for each link, from its page and its words alone."""
+        words = self._score([f"{link.anchor} {link.url.split('/', 3)[-1]}" for link in links])
+        return np.asarray((words + _REFERRER * self.relevance(link.source for link in links)).max(axis=1))
 
     def relevance(self, keys: Iterable[int]) -> Floats:
         rows = self._rows(keys)
@@ -94,23 +105,25 @@ class Neighbourhood:
         return best[rows]
 
     def evidence(self, keys: Iterable[int]) -> dict[str, Floats]:
-        """All that speaks for or against each page being on each topic, by kind."""
+        """All that speaks for or against each page being on each topic, by kind.
+
+        A kind that says the same of all topics has one column.
+        """
         rows = self._rows(keys)
         links = self._links.matrix(len(self._pages), len(self._pages))
         relevance, fetched = self._relevance, self._fetched
         surprise = relevance - fetched * relevance.sum(axis=0) / max(fetched.sum(), 1)
         kinds = self._names.evidence(surprise, fetched)
-        name = self._name_sums / np.maximum(self._read, 1)
+        read = np.maximum(np.array(self._read, np.float32), 1)[:, None]
+        name = self._name_sums / read
         expected = np.where(fetched, relevance, np.clip(name + kinds["word meaning"], 0, 1))
         kinds |= {
             "name": name,
-            "likeness": self._likeness.evidence(relevance, fetched)
-            if self._likeness
-            else np.zeros_like(name),
-            "context": self._context_sums / np.maximum(self._read, 1),
+            "likeness": self._likeness.evidence(relevance, fetched) if self._likeness else 0 * fetched,
+            "context": self._context_sums / read,
             "referrers": mean(links.T, relevance),
             "support": np.log1p(total(links.T, relevance)),
-            "popularity": np.log1p(total(links.T, np.ones_like(relevance))),
+            "popularity": np.log1p(total(links.T, np.ones_like(fetched))),
             "fetched siblings": mean(links.T, total(links, relevance) / (total(links, fetched) + 1)),
             "all siblings": peak(links.T, mean(links, expected)),
         }
@@ -134,12 +147,13 @@ class Neighbourhood:
         return self._score_bags([dict.fromkeys(terms(text), 1.0) for text in texts])
 
     def _score_bags(self, bags: Sequence[Bag]) -> Floats:
-        return self._model.scores(bags)[:, self._columns]
+        return self._model.scores(bags)[:, self._columns].astype(np.float32)
 
     def _rows(self, keys: Iterable[int]) -> Indices:
         rows = self._pages.numbers(keys)
-        tables = (self._fetched, self._read, self._relevance, self._name_sums, self._context_sums)
-        self._fetched, self._read, self._relevance, self._name_sums, self._context_sums = (
+        self._read += [0] * (len(self._pages) - len(self._read))
+        tables = (self._fetched, self._relevance, self._name_sums, self._context_sums)
+        self._fetched, self._relevance, self._name_sums, self._context_sums = (
             padded(table, len(self._pages)) for table in tables
         )
         return rows

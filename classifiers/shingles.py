@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Shingles = NDArray[np.uint64]
 
-_MOST_CHARACTERS = 30_000
+_MOST_CHARACTERS = 10_000
 _BANDS, _ROWS = 6, 3  # texts that share 80% of their shingles share a band in 99 cases of 100
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 _EDGES = np.arange(_BANDS * _ROWS, dtype=np.uint64) * np.uint64(2**64 // (_BANDS * _ROWS))

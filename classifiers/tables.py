@@ -10,8 +10,6 @@ from scipy import sparse
 
 from classifiers.features import Floats, Indices
 
-_SOFTNESS = 4
-
 
 class Numbering(dict[Hashable, int]):
     """Gives each new key the next number."""
@@ -37,13 +35,17 @@ class Membership:
         self._groups.append(group)
         self._members.append(member)
 
+    def extend(self, groups: Iterable[int], members: Iterable[int]) -> None:
+        self._groups.extend(groups)
+        self._members.extend(members)
+
     def add_all(self, groups: Iterable[int], member: int) -> None:
         self._groups.extend(groups)
         self._members.extend([member] * (len(self._groups) - len(self._members)))
 
     def matrix(self, groups: int, members: int) -> sparse.coo_array:
         pairs = (np.array(self._groups, np.int32), np.array(self._members, np.int32))
-        return sparse.coo_array((np.ones(len(self)), pairs), shape=(groups, members))
+        return sparse.coo_array((np.ones(len(self), np.float32), pairs), shape=(groups, members))
 
 
 def padded(table: NDArray[Any], rows: int) -> NDArray[Any]:
@@ -59,9 +61,9 @@ def total(matrix: sparse.coo_array, values: Floats) -> Floats:
 
 def mean(matrix: sparse.coo_array, values: Floats) -> Floats:
     sizes = np.bincount(matrix.row, minlength=matrix.shape[0])
-    return total(matrix, values) / np.maximum(sizes, 1)[:, None]
+    return total(matrix, values) / np.maximum(sizes, 1).astype(np.float32)[:, None]
 
 
 def peak(matrix: sparse.coo_array, values: Floats) -> Floats:
-    """Close to the highest of the values, and a little more where several are high."""
-    return total(matrix, np.maximum(values, 0) ** _SOFTNESS) ** (1 / _SOFTNESS)
+    """The 4-norm: close to the highest of the values, and a little more where several are high."""
+    return np.sqrt(np.sqrt(total(matrix, np.square(np.square(np.maximum(values, 0))))))

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -14,6 +15,8 @@ from classifiers.stopwords import STOPWORDS
 
 Bag = dict[str, float]
 """A text as its terms, each with a weight that grows with its frequency."""
+
+_Terms = tuple[str, ...]
 
 WORD = re.compile(r"[^\W_]+")
 LONGEST_WORD = 60
@@ -36,13 +39,13 @@ def words(text: str) -> list[str]:
     return WORD.findall(unicodedata.normalize("NFKC", text).replace("\N{SOFT HYPHEN}", "").casefold())
 
 
-class _Memo(dict[bytes, str]):
+class _Memo(dict[bytes, _Terms]):
     """Quicker than `lru_cache`. It starts anew when it is full."""
 
-    def __init__(self, compute: Callable[[bytes], str]) -> None:
+    def __init__(self, compute: Callable[[bytes], _Terms]) -> None:
         self._compute = compute
 
-    def __missing__(self, piece: bytes) -> str:
+    def __missing__(self, piece: bytes) -> _Terms:
         if len(self) > _KEPT_WORDS:
             self.clear()
         found = self._compute(piece)
@@ -77,10 +80,10 @@ class Analyzer:
     def terms(self, text: str) -> list[str]:
         """Those of its `words`, but each piece between ASCII's separators is analyzed only once."""
         pieces = text.encode(errors="replace").translate(_SEPARATED).split()
-        return " ".join(map(self._terms_of, pieces)).split()
+        return list(chain.from_iterable(map(self._terms_of, pieces)))
 
-    def _piece(self, piece: bytes) -> str:
-        return " ".join(map(self.term, words(piece.decode())))
+    def _piece(self, piece: bytes) -> _Terms:
+        return tuple(" ".join(map(self.term, words(piece.decode()))).split())
 
     def bag(self, title: str, text: str) -> Bag:
         return self.bag_of(self.terms(f"{title}\n{text}"))

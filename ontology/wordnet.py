@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ontology.combined import Ontology
+from ontology.glossary import Glossary
 from ontology.relations import Kind, Relation, concept, strongest, words_of
 
 Synset = Any  # NLTK has no type annotations
 
 _MAX_SENSES = 8
-_DESCRIBED_SENSES = 3  # an albatross is first of all a hindrance
 _MAX_CONTEXT = 60
 _CACHE_SIZE = 20_000
 _FILLERS = frozenset(
@@ -37,7 +37,7 @@ class WordNet:
 
     def describe(self, name: str) -> str:
         """The glosses, synonyms and hypernym chains of the likeliest noun senses; "" for an unknown name."""
-        return self._described(concept(name))
+        return self._described(name)
 
     def define(self, name: str, context: Sequence[str] = ()) -> str:
         """The gloss of the sense that fits the context."""
@@ -58,11 +58,18 @@ class WordNet:
 
     def glosses(self, count: int, seed: int) -> list[str]:
         """A sample of definitions. It reads the data files directly, which spares loading the reader."""
-        folder = zipfile.Path(self.path, "wordnet/") if self.path.suffix == ".zip" else self.path
-        files = ((folder / f"data.{part}").read_bytes() for part in ("noun", "verb", "adj"))
+        files = (self._read(f"data.{part}") for part in ("noun", "verb", "adj"))
         entries = [line for data in files for line in data.splitlines() if line[:1].isdigit()]
         sample = random.Random(seed).sample(entries, min(count, len(entries)))
         return [line.partition(b"|")[2].decode().strip() for line in sample]
+
+    def _read(self, name: str) -> bytes:
+        folder = zipfile.Path(self.path, "wordnet/") if self.path.suffix == ".zip" else self.path
+        return (folder / name).read_bytes()
+
+    @cached_property
+    def _glossary(self) -> Glossary:
+        return Glossary(self._read)
 
     @cached_property
     def _reader(self) -> Any:
@@ -77,13 +84,8 @@ class WordNet:
                 return sorted(dict.fromkeys(senses), key=self._reader.is_named_person)[:_MAX_SENSES]
         return []
 
-    def _describe(self, word: str) -> str:
-        with self._lock:
-            parts = []
-            for sense in self._senses(word)[:_DESCRIBED_SENSES]:
-                names = (name for synset in [sense, *_ancestors(sense)] for name in synset.lemma_names())
-                parts += [sense.definition(), *names]
-            return " ".join(parts).replace("_", " ")
+    def _describe(self, name: str) -> str:
+        return self._glossary.describe(concept(name))
 
     def _sense(self, word: str, context: Sequence[str]) -> Synset | None:
         """Lesk's overlap of glosses, with WordNet's order by frequency as the prior."""

@@ -12,14 +12,17 @@ from bingo.learning.embeddings import embedder
 from bingo.project import Project
 from bingo.store import Db, documents, frontier, links
 from bingo.store.frontier import Place, Reach, State
+from classifiers.features import best
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
 from classifiers.neighbourhood import Neighbourhood
 
 WINDOW = 6000  # places taken from the store at a time
 LARGEST_BATCH = 100
-_VISITED = (State.FETCHED, State.REDIRECTED)
 _RECENT_PAGES = 1500
 _MOST_LINKS = 300_000
+_SCORED_A_RUN = 200_000  # new places, once the window is crowded,
+_SCORED_A_PAGE = 4  # or so many for each page, if that is more
+_CELLS_A_PAGE = 2500  # of ranking: so much of it may be done for each page
 
 
 def strategy_of(project: Project) -> Strategy:
@@ -40,16 +43,14 @@ class Frontier:
         traps: Traps,
         holds: Callable[[str], bool],
         away: Collection[int],
+        budget: int,
     ) -> None:
         """`holds` says which hosts this worker may ask, and `away` has the places that are being fetched."""
         project = filer.project
-        self._filer, self._strategy, self._reach, self._traps, self._holds = (
-            filer,
-            strategy,
-            reach,
-            traps,
-            holds,
-        )
+        self._filer, self._strategy, self._reach = filer, strategy, reach
+        self._traps, self._holds = traps, holds
+        self._ration = max(_SCORED_A_RUN // budget, _SCORED_A_PAGE)
+        self._unranked = 0  # pages that have come since the last ranking
         self._topics = filer.sought
         describe = project.wordnet.describe if project.wordnet and isinstance(strategy, Focused) else None
         self._graph = Neighbourhood(filer.model, self._topics, describe, embedder(project))
@@ -64,7 +65,7 @@ class Frontier:
 
     def _load(self, db: Db) -> None:
         """The best places, the pages that found them, the latest pages, and the links among all these."""
-        self.admit(db, frontier.best(db, self._reach, WINDOW))
+        self._admit(db, frontier.best(db, self._reach, WINDOW))
         self._is_part = len(self._places) > WINDOW // 2
         if not (self._places or self._taken):
             return
@@ -87,7 +88,7 @@ class Frontier:
     @property
     def is_outgrown(self) -> bool:
         grown = self._graph.size - self._loaded_links
-        return len(self._taken) > WINDOW // 3 or len(self._places) > 3 * WINDOW or grown > _MOST_LINKS
+        return len(self._taken) > WINDOW // 2 or len(self._places) > 3 * WINDOW or grown > _MOST_LINKS
 
     @property
     def is_narrowed(self) -> bool:
@@ -97,22 +98,47 @@ class Frontier:
     @property
     def batch(self) -> int:
         """How many pages may be fetched on one ranking, so that ranking costs each page about the same."""
-        cells = self._graph.size + len(self._places) * len(self._topics)
-        return min(max(cells // 2500, 4), LARGEST_BATCH)
+        return min(max(self._pages_a_ranking, 4), LARGEST_BATCH)
 
-    def absorb(self, confidences: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
-        """Take in a batch whose places are admitted: how each visit turned out, and the new links."""
+    @property
+    def _pages_a_ranking(self) -> int:
+        return (self._graph.size + len(self._places) * len(self._topics)) // _CELLS_A_PAGE
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it holds all places within reach."""
+        return not self._is_part
+
+    def admit(self, db: Db, confidences: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
+        """Take in how each visit of a batch turned out, and its places. This may be repeated.
+
+        A crowded window takes only those that look best at a glance. The others wait for a later one.
+        """
         self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
-        wanted = {
-            id_ for id_, place in discovery.targets.items() if id_ in self._shapes or place.state in _VISITED
-        }
-        self._graph.add_links([link for link in discovery.citations if link.target in wanted])
-        for id_ in confidences:
-            self._places.pop(id_, None)  # reached through a redirect
-        self._strategy.learn(self._graph, list(confidences))
-        self._rank()
+        found, room = discovery.targets, max(WINDOW - len(self._places), self._ration * len(confidences))
+        new = {id_ for id_, p in found.items() if p.state is State.QUEUED and id_ not in self._shapes}
+        if len(new) > room and isinstance(self._strategy, Focused):
+            leading = [link for link in discovery.citations if link.target in new]
+            ranked = dict.fromkeys(
+                leading[at].target for at in best(self._graph.glance(leading), len(leading))
+            )
+            left = set(list(ranked)[room:])
+            found, self._is_part = {id_: place for id_, place in found.items() if id_ not in left}, True
+        self._admit(db, found.values())
 
-    def admit(self, db: Db, found: Iterable[Place]) -> None:
+    def absorb(self, visited: Collection[int], discovery: Discovery) -> None:
+        """Learn from a batch that has been admitted, and rank again, unless more is about to come."""
+        wanted = {id_ for id_ in discovery.targets if id_ in self._shapes or id_ in self._graph}
+        self._graph.add_links([link for link in discovery.citations if link.target in wanted])
+        for id_ in visited:
+            self._places.pop(id_, None)  # reached through a redirect
+        self._strategy.learn(self._graph, list(visited))
+        self._unranked += len(visited)
+        is_racing = len(visited) >= LARGEST_BATCH and len(self._ranking.hosts) >= LARGEST_BATCH
+        if not is_racing or self._unranked >= 2 * self._pages_a_ranking:
+            self._rank()
+
+    def _admit(self, db: Db, found: Iterable[Place]) -> None:
         waiting = {p.id: p for p in found if p.state is State.QUEUED and self._reach.covers(p)}
         places = {
             id_: place for id_, place in waiting.items() if id_ not in self._taken and self._holds(place.host)
@@ -129,7 +155,7 @@ class Frontier:
         self._places = {id_: place for id_, place in self._places.items() if place.host != host}
 
     def _rank(self) -> None:
-        self._ranked = list(self._places.values())
+        self._ranked, self._unranked = list(self._places.values()), 0
         depths, tunnels = [p.depth for p in self._ranked], [p.tunnel for p in self._ranked]
         priorities = self._strategy.priorities(self._graph, Candidates(list(self._places), depths, tunnels))
         shapes = [self._shapes[id_] for id_ in self._places]
@@ -143,7 +169,7 @@ class Frontier:
         if not self._places or self._ranking.hosts <= busy:
             return None
         position = self._ranking.take(self._strategy.urgency(len(self._topics)), busy, slow, requests_left)
-        if position is None:
+        if position is None or self._ranked[position].id not in self._places:
             return None
         place = self._ranked[position]
         self._strategy.chose(place.id, position, int(self._ranking.topics[position]))

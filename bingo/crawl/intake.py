@@ -43,7 +43,6 @@ class Taken:
     verdicts: Mapping[int, Verdict]
     discovery: Discovery
     due: Sequence[Watch]
-    requeued: Sequence[Place]
 
 
 class Intake:
@@ -106,7 +105,8 @@ class Intake:
         log.add(db, (line for visit in visits for line in journal.visited(visit, pages, verdicts)))
         listed = (link for one in findings if one.stored.barrier == LISTING for link in one.links)
         due = revisits.heed(db, seconds(settings.revisit_after), discovery.new, listed)
-        return Taken(verdicts, discovery, due, trapping.requeue_bare(db, self.traps, visits))
+        bare = {place.id: place for place in trapping.requeue_bare(db, self.traps, visits)}
+        return Taken(verdicts, replace(discovery, targets={**discovery.targets, **bare}), due)
 
     def _keep(
         self,

@@ -9,7 +9,7 @@ from bingo.store.models import Phase
 LEARNING_DEPTH = 3
 _FIRST_ROUND = 20
 _GROWTH = 0.6
-_LONGEST_INTERVAL = 5000
+_LONGEST_INTERVAL = 20_000
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,9 @@ def follow(
     freed = [id_ for id_, place in nearer.items() if place.outcome == IN_A_TRAP and place.idle < IDLE_WAY]
     frontier.queue_again(db, freed)
     nearer |= {id_: replace(nearer[id_], state=State.QUEUED, outcome=None) for id_ in freed}
-    links.add(db, citations)
+    # The words around a link serve only to score a page that is yet to be fetched.
+    fetched = {id_ for id_, place in known.items() if place.state is State.FETCHED}
+    links.add(db, citations, without_context=fetched)
     log.add(db, [refused(place) for place in new.values() if place.outcome])
     return Discovery(citations, new | nearer, [place for place in new.values() if not place.outcome])
 

@@ -42,14 +42,15 @@ class Rounds:
         self._due = self._run.all_pages + self._plan.interval(self.filer.version.pages)
         return self.filer
 
-    def start_if_due(self, has_work: bool) -> None:
+    def start_if_due(self, has_work: bool, is_draining: bool) -> None:
+        """A round serves the choice of pages, so there is none while all of them will be fetched anyway."""
         run, phase = self._run, self.filer.version.phase
         has_learned = phase is Phase.LEARNING and (run.all_pages >= self._plan.learning_pages or not has_work)
         if self._task:
             return
         if run.model_id > self.filer.version.id:
             job = asyncio.to_thread(latest_filer, self.filer.project)
-        elif run.leads and (has_learned or run.all_pages >= self._due):
+        elif run.leads and (has_learned or (run.all_pages >= self._due and not is_draining)):
             self._due = run.all_pages
             job = asyncio.to_thread(
                 learner.learn_in_crawl, self.filer.project, Phase.HARVESTING if has_learned else phase

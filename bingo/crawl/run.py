@@ -136,7 +136,7 @@ class Crawl:
         if team.keep_up(surface):
             deep.reconsider()
         if budget.left > 0:
-            rounds.start_if_due(surface.has_work)
+            rounds.start_if_due(surface.has_work, surface.is_draining)
         (budget.at_work.add if surface.has_work or rounds.is_busy else budget.at_work.discard)(Lane.LINKS)
         deep.tick(link_yield=surface.filed / max(self._run.pages, 1))
         self._report(self._progress())

@@ -21,6 +21,7 @@ _COMMIT_SECONDS = 2.0
 _MOST_REFUSED = 1000  # between two commits
 _RELOAD_SHARE = 0.1  # of the time, at most, for reading the frontier anew before it is spent
 _STALE_SECONDS = 60
+_FADING = 0.98  # for each page
 _BUSY = 50  # requests under way
 
 
@@ -38,6 +39,7 @@ class Surface:
         self._pending: list[Visit] = []
         self._refused: list[Visit] = []
         self._committed_at = time.monotonic()
+        self._growth = 0.0  # of the frontier, over the latest pages
         if not self.take_up_hosts() and web.territory.worker is None:
             self.revisits.load(None)
         self._frontier = self._load()
@@ -53,6 +55,12 @@ class Surface:
     @property
     def has_work(self) -> bool:
         return bool(self._away or self._pending or self._refused or self._frontier or self.revisits)
+
+    @property
+    def is_draining(self) -> bool:
+        """Whether the frontier shrinks, and the budget will reach all of it. Then the order hardly matters."""
+        is_within_budget = self._frontier.is_whole and len(self._frontier) <= self._web.budget.left
+        return is_within_budget and self._growth < 0 and self._reach.tunnel is None
 
     @property
     def is_due(self) -> bool:
@@ -129,15 +137,14 @@ class Surface:
         if len(self._run.crew) == 1:  # among others, a host that is new to us may have a past
             self._web.territory.extend()
             self.take_up_hosts()
-        self.filer.project.store.insist(
-            lambda db: self._frontier.admit(db, [*taken.discovery.targets.values(), *taken.requeued])
-        )
+        self.filer.project.store.insist(lambda db: self._frontier.admit(db, outcomes, taken.discovery))
         self._frontier.absorb(outcomes, taken.discovery)
         if taken.due:
             self.filer.project.store.insist(lambda db: self.revisits.add(db, taken.due))
             self.revisits.keep(self._web.territory.holds)
         new = [visit.page_id for visit in visits if visit.document and not visit.is_revisit]
         self._run.pages += len(new)
+        self._growth = self._growth * _FADING ** len(new) + len(taken.discovery.new) - len(new)
         self._run.has_news |= bool(visits)
         self.filed += sum(bool(taken.verdicts[id_].filings) for id_ in new)
         self._committed_at = time.monotonic()
@@ -150,10 +157,9 @@ class Surface:
         documents.save(db, stored, self._run.id)
         self.filer.file(db, stored, verdicts)
         discovery = follow(db, self.filer.project.settings.crawl, findings, verdicts)
-        self._frontier.admit(db, discovery.targets.values())
-        self._frontier.absorb(
-            {one.id: v.confidences for one, v in zip(stored, verdicts, strict=True)}, discovery
-        )
+        outcomes = {one.id: verdict.confidences for one, verdict in zip(stored, verdicts, strict=True)}
+        self._frontier.admit(db, outcomes, discovery)
+        self._frontier.absorb(outcomes, discovery)
         self._run.has_news = True
 
     def take_up_hosts(self) -> bool:
@@ -182,6 +188,14 @@ class Surface:
         start, territory = time.monotonic(), self._web.territory
         away = [*self._away, *(visit.place.id for visit in self._pending + self._refused)]
         reach = replace(self._reach, worker=territory.worker)
-        loaded = Frontier(self.filer, self._strategy, reach, self._intake.traps, territory.holds, away)
+        loaded = Frontier(
+            self.filer,
+            self._strategy,
+            reach,
+            self._intake.traps,
+            territory.holds,
+            away,
+            self._web.budget.limit,
+        )
         self._loaded_at, self._load_seconds = time.monotonic(), time.monotonic() - start
         return loaded

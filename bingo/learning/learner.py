@@ -79,11 +79,16 @@ def method(project: Project) -> Method:
 
 
 def learn_in_crawl(project: Project, phase: Phase) -> Filer:
-    """A round, after which the latest pages are judged again: they are what the frontier is ranked by."""
+    """A round, after which the latest pages are judged again, since the frontier is ranked by them.
+
+    They are filed again when the run ends.
+    """
     filer = learn(project, phase)
-    with project.store.transaction() as db:
-        latest = documents.recent(db, RECENT_PAGES)
-    _judge_again(filer, latest, reindex=False)
+    latest = list(
+        project.store.insist(lambda db: documents.load(db, documents.recent(db, RECENT_PAGES))).values()
+    )
+    verdicts = filer.judge(latest)
+    project.store.insist(lambda db: filer.note_relevance(db, latest, verdicts))
     return filer
 
 

@@ -79,10 +79,13 @@ def unshelve(db: Connection, document_id: int, paths: Collection[str]) -> None:
 
 
 def note_authorities(db: Connection, topic_id: int, authorities: Mapping[int, float]) -> None:
-    of_topic = filings.update().where(filings.c.topic_id == topic_id)
-    db.execute(of_topic.where(filings.c.authority > 0).values(authority=0.0))
+    db.execute(
+        filings.update().where(filings.c.topic_id == topic_id, filings.c.authority > 0).values(authority=0.0)
+    )
     if rows := [{"_id": id_, "authority": value} for id_, value in authorities.items() if value]:
-        db.execute(of_topic.where(filings.c.document_id == bindparam("_id")), rows)
+        # Without the sum, SQLite would go through all of the topic for each document.
+        own = (filings.c.document_id == bindparam("_id")) & (filings.c.topic_id + 0 == topic_id)
+        db.execute(filings.update().where(own), rows)
 
 
 def best_pages(db: Connection, topic_id: int, limit: int, by: str = "confidence") -> list[int]:

@@ -156,8 +156,9 @@ def judged_before(
     return list(db.scalars((query.where(documents.c.run_id == run_id) if run_id else query).limit(limit)))
 
 
-def note_relevance(db: Connection, model_id: int, relevance: Mapping[int, Mapping[int, float]]) -> None:
-    update_by_id(db, documents, {id_: {"model_id": model_id, "relevance": r} for id_, r in relevance.items()})
+def note_relevance(db: Connection, relevance: Mapping[int, Mapping[int, float]], filed_by: int = 0) -> None:
+    model = {"model_id": filed_by} if filed_by else {}
+    update_by_id(db, documents, {id_: {"relevance": values, **model} for id_, values in relevance.items()})
 
 
 def relevance(db: Connection, ids: Collection[int]) -> dict[int, dict[int, float]]:

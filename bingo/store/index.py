@@ -7,6 +7,7 @@ each spelled as a token with a prefix, because InnoDB would drop short words and
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
@@ -51,8 +52,17 @@ def add(db: Connection, batch: Iterable[Entry]) -> None:
     earlier = {row.document_id: row._asdict() for row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
         _delete(db, new.keys() & earlier.keys())
-        db.execute(entries.insert(), list(new.values()))
+        _insert(db, list(new.values()))
         changes.note(db, new)
+
+
+def _insert(db: Connection, rows: list[dict[str, Any]]) -> None:
+    """FTS5 writes out its buffer after each statement, so many rows in one cost half as much.
+
+    PyMySQL joins rows by itself. SQLAlchemy does so only for a statement that returns something.
+    """
+    insert = entries.insert()
+    db.execute(insert.returning(entries.c.id) if db.dialect.name == "sqlite" else insert, rows)
 
 
 def remove(db: Connection, ids: Collection[int]) -> None:

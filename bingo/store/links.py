@@ -1,20 +1,20 @@
 """The link graph, with the words of each link."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 
 from sqlalchemy import Connection, func, select
 
-from bingo.store.statements import chunks, select_in, upsert
+from bingo.store.statements import chunks, insert_plain, select_in
 from bingo.store.tables import links, urls
 from classifiers.citation import Citation
 
 
-def add(db: Connection, citations: Iterable[Citation]) -> None:
+def add(db: Connection, citations: Iterable[Citation], without_context: Container[int] = ()) -> None:
     rows = [
-        {"source_id": link.source, "target_id": link.target, "anchor": link.anchor, "context": link.context}
-        for link in citations
+        (source, target, anchor, "" if target in without_context else context)
+        for source, target, anchor, context, _ in citations
     ]
-    upsert(db, links, rows)
+    insert_plain(db, links, sorted(rows))
 
 
 def forget(db: Connection, sources: Collection[int]) -> None:

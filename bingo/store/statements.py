@@ -1,9 +1,10 @@
 """Bulk statements in both dialects."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, bindparam
+from sqlalchemy import ColumnElement, Connection, Insert, Row, Select, Table, bindparam
 from sqlalchemy.dialects import mysql, sqlite
 
 Values = Mapping[str, Any]
@@ -12,20 +13,31 @@ T = TypeVar("T")
 
 def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collection[str] = ()) -> None:
     """Insert rows. Where one exists, only the columns in `replace` change."""
-    if not rows:
-        return
-    if db.dialect.name == "sqlite":
+    if rows:
+        db.execute(_upsert(db.dialect.name, table, tuple(replace)), rows)
+
+
+def insert_plain(db: Connection, table: Table, rows: Sequence[tuple[int | str, ...]]) -> None:
+    """Add those that are missing of whole rows that need no converting, in half the time of `upsert`."""
+    if rows:
+        db.exec_driver_sql(_plain(db.dialect.name, table), rows)
+
+
+@cache
+def _plain(dialect: str, table: Table) -> str:
+    positional = sqlite.dialect() if dialect == "sqlite" else mysql.dialect(paramstyle="format")
+    return str(_upsert(dialect, table, ()).compile(dialect=positional))
+
+
+@cache
+def _upsert(dialect: str, table: Table, replace: tuple[str, ...]) -> Insert:
+    if dialect == "sqlite":
         lite = sqlite.insert(table)
         changes = {name: lite.excluded[name] for name in replace}
-        db.execute(
-            lite.on_conflict_do_update(set_=changes) if changes else lite.on_conflict_do_nothing(), rows
-        )
-    else:
-        my = mysql.insert(table)
-        unchanged = {column.name: column for column in table.primary_key}
-        db.execute(
-            my.on_duplicate_key_update({name: my.inserted[name] for name in replace} or unchanged), rows
-        )
+        return lite.on_conflict_do_update(set_=changes) if changes else lite.on_conflict_do_nothing()
+    my = mysql.insert(table)
+    unchanged = {column.name: column for column in table.primary_key}
+    return my.on_duplicate_key_update({name: my.inserted[name] for name in replace} or unchanged)
 
 
 def update_by_id(db: Connection, table: Table, rows: Mapping[int, Values]) -> None:
@@ -43,5 +55,7 @@ def select_in(
     db: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[T], values: Collection[T]
 ) -> Iterator[Row[*tuple[Any, ...]]]:
     """The rows whose `column` is one of any number of values."""
-    for chunk in chunks(values):
-        yield from db.execute(query.where(column.in_(chunk))).all()
+    if values:
+        query = query.where(column.in_(bindparam("_values", expanding=True)))
+        for chunk in chunks(values):
+            yield from db.execute(query, {"_values": chunk}).all()

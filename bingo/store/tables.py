@@ -125,7 +125,7 @@ documents = table(
     Column("modified_at", TIME, nullable=False),  # the server's date for that content, or else the same
     Column("run_id", Integer, ForeignKey("runs.id")),
     Column("request", Integer, nullable=False),  # its number in the run
-    Column("model_id", Integer, nullable=False),  # that judged it last; 0: none yet
+    Column("model_id", Integer, nullable=False),  # that filed it last; 0: none yet
     Column("relevance", JSON),  # confidences by topic id, less the negligible ones
     Index("documents_by_time", "kind", "fetched_at"),
     Index("documents_by_model", "kind", "model_id"),

@@ -71,7 +71,7 @@ def upgrade() -> None:
         sa.Column("outcome", sa.Text),
         sa.Column("redirect_id", KEY),
         sa.Column("retry_at", sa.Double),
-        sa.Index("urls_by_retry", "retry_at"),
+        sa.Index("urls_by_retry", "retry_at", sqlite_where=sa.text("retry_at IS NOT NULL")),
         sa.Index("urls_by_host", "host_id", "state", "priority"),
         sa.Index("urls_by_topic", "state", "topic_id", "priority"),
         **table_options(),
@@ -83,6 +83,7 @@ def upgrade() -> None:
         sa.Column("anchor", sa.Text, nullable=False),
         sa.Column("context", sa.Text, nullable=False),
         sa.Index("links_by_target", "target_id"),
+        sqlite_with_rowid=False,
         **table_options(),
     )
     op.create_table(

@@ -1,0 +1,73 @@
+"""What WordNet says of a noun, read straight from its files.
+
+A crawl asks this of every word that names a link. NLTK's reader takes six times as long, and
+keeps each sense that it has read for good.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+_DESCRIBED_SENSES = 3  # an albatross is first of all a hindrance
+_PEOPLE = "18"  # the number of their lexicographer file
+_CACHE_SIZE = 20_000
+_PLURALS = [pair.split(":") for pair in "s: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y".split()]
+
+
+class _Sense(NamedTuple):
+    names: str
+    definition: str
+    parents: list[int]
+    is_named_person: bool
+
+
+class Glossary:
+    def __init__(self, read: Callable[[str], bytes]) -> None:
+        """`read` gives a file of the database by its name."""
+        self._index = read("index.noun").splitlines()  # sorted, after a licence whose lines are indented
+        self._data = read("data.noun")
+        self._irregular = {
+            word: bases for word, *bases in map(str.split, read("noun.exc").decode().splitlines())
+        }
+        self._sense = lru_cache(_CACHE_SIZE)(self._read_sense)
+
+    def describe(self, word: str) -> str:
+        """The glosses, synonyms and hypernym chains of the likeliest senses; "" for an unknown word."""
+        offsets = self._offsets(word.replace(" ", "_")) or self._offsets(word.replace(" ", "-"))
+        # WordNet lists two writers called Crane before the bird.
+        senses = sorted(map(self._sense, offsets), key=lambda sense: sense.is_named_person)
+        parts = []
+        for sense in senses[:_DESCRIBED_SENSES]:
+            parts += [sense.definition, *self._lineage(sense)]
+        return " ".join(parts).replace("_", " ")
+
+    def _offsets(self, word: str) -> list[int]:
+        regular = (word.removesuffix(end) + base for end, base in _PLURALS if word.endswith(end))
+        offsets: list[int] = []
+        for form in filter(None, (word, *self._irregular.get(word, regular))):
+            start = f"{form} ".encode()
+            at = bisect_left(self._index, start)
+            if at < len(self._index) and self._index[at].startswith(start):
+                fields = self._index[at].split()
+                offsets += map(int, fields[-int(fields[2]) :])
+        return list(dict.fromkeys(offsets))
+
+    def _lineage(self, sense: _Sense) -> list[str]:
+        """The names of a sense, and of one chain of hypernyms up to the root."""
+        chain = [sense]
+        while (
+            sense.parents and (sense := min(map(self._sense, sense.parents))) not in chain
+        ):  # there is a cycle
+            chain.append(sense)
+        return [each.names for each in chain]
+
+    def _read_sense(self, offset: int) -> _Sense:
+        head, _, gloss = self._data[offset : self._data.index(b"\n", offset)].decode().partition("|")
+        _, file, _, count, *rest = head.split()
+        end = 2 * int(count, 16)
+        pointers = list(zip(rest[end + 1 :: 4], rest[end + 2 :: 4], strict=True))
+        parents = [int(target) for kind, target in pointers if kind in ("@", "@i")]
+        definition = "".join(gloss.split('"')[::2]).strip("; ")  # between the quotes stand examples
+        is_instance = any(kind == "@i" for kind, _ in pointers)
+        return _Sense(" ".join(rest[:end:2]).lower(), definition, parents, file == _PEOPLE and is_instance)

@@ -83,6 +83,8 @@ class Analyzer:
         return list(chain.from_iterable(map(self._terms_of, pieces)))
 
     def _piece(self, piece: bytes) -> _Terms:
+        if piece.isascii():  # then it is one word
+            return (term,) if (term := self._term(piece.decode())) else ()
         return tuple(" ".join(map(self.term, words(piece.decode()))).split())
 
     def bag(self, title: str, text: str) -> Bag:

@@ -70,7 +70,9 @@ class Surface:
             return bool(self._pending or self._refused)
         # Where so many pages are a trifle of the budget, they need not be chosen one by one.
         affordable = min(self._web.budget.limit // 40, self._run.pages // 3, LARGEST_BATCH)
-        return len(self._pending) >= max(self._frontier.batch, affordable)
+        return len(self._pending) >= (
+            LARGEST_BATCH if self.is_draining else max(self._frontier.batch, affordable)
+        )
 
     @property
     def would_gain_by_reloading(self) -> bool:

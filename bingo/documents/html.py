@@ -38,14 +38,14 @@ _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
 _FEWEST_WORDS = 40  # that make an element content, in spite of its name
+_STRAY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
 _MARKS = frozenset(REGIONS)
 _WORDS = re.compile(f"[^\n{REGIONS}]+")
 
 
 def read_html(url: str, markup: str, encoding: str) -> Document:
     tree = parse(markup, spans=False)
-    titles = (tag for tag in tree.iter("title") if next(tag.iterancestors("svg"), None) is None)
-    title = one_line(next((tag.text or "" for tag in titles), ""))
+    title = one_line(tree.findtext("head/title") or str(_STRAY_TITLE(tree)))
     head, forms, descriptions = read_head(url, tree), fingerprints(tree), description_links(tree, url)
     page = _Page(outline(tree))
     text = page.main_text()[:MOST_CHARACTERS]
@@ -106,6 +106,8 @@ class _Page:
                     links[url] = Link(
                         url, self._anchor(start, end, element), self._context(start, end), nofollow
                     )
+                    if links[url].anchor and not nofollow:
+                        done.add(reference)
             else:
                 done.add(reference)
             if len(links) == MOST_LINKS:

@@ -7,12 +7,11 @@ each spelled as a token with a prefix, because InnoDB would drop short words and
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import Connection, func, select
 
 from bingo.store import changes
-from bingo.store.statements import chunks, select_in
+from bingo.store.statements import chunks, insert_plain, select_in
 from bingo.store.tables import entries
 
 GAP = ""  # among terms, where no phrase may run across
@@ -47,22 +46,13 @@ def indexed(db: Connection, ids: Collection[int]) -> set[int]:
 
 def add(db: Connection, batch: Iterable[Entry]) -> None:
     """An entry replaces its document's earlier one, unless they are the same."""
-    rows = {entry.document_id: vars(entry) | {"terms": spelled(entry.terms)} for entry in batch}
+    rows = {entry.document_id: (entry.title, entry.text, spelled(entry.terms)) for entry in batch}
     query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)
-    earlier = {row.document_id: row._asdict() for row in select_in(db, query, entries.c.document_id, rows)}
+    earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
         _delete(db, new.keys() & earlier.keys())
-        _insert(db, list(new.values()))
+        insert_plain(db, entries, [(None, id_, *row) for id_, row in new.items()])
         changes.note(db, new)
-
-
-def _insert(db: Connection, rows: list[dict[str, Any]]) -> None:
-    """FTS5 writes out its buffer after each statement, so many rows in one cost half as much.
-
-    PyMySQL joins rows by itself. SQLAlchemy does so only for a statement that returns something.
-    """
-    insert = entries.insert()
-    db.execute(insert.returning(entries.c.id) if db.dialect.name == "sqlite" else insert, rows)
 
 
 def remove(db: Connection, ids: Collection[int]) -> None:

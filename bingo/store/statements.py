@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Insert, Row, Select, Table, bindparam
@@ -10,6 +11,8 @@ from sqlalchemy.dialects import mysql, sqlite
 Values = Mapping[str, Any]
 T = TypeVar("T")
 
+_JOINED_ROWS = 200
+
 
 def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collection[str] = ()) -> None:
     """Insert rows. Where one exists, only the columns in `replace` change."""
@@ -17,16 +20,20 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
         db.execute(_upsert(db.dialect.name, table, tuple(replace)), rows)
 
 
-def insert_plain(db: Connection, table: Table, rows: Sequence[tuple[int | str, ...]]) -> None:
-    """Add those that are missing of whole rows that need no converting, in half the time of `upsert`."""
-    if rows:
-        db.exec_driver_sql(_plain(db.dialect.name, table), rows)
+def insert_plain(db: Connection, table: Table, rows: Sequence[tuple[int | str | None, ...]]) -> None:
+    """Add those that are missing of whole rows that need no converting, in half the time of `upsert`.
 
-
-@cache
-def _plain(dialect: str, table: Table) -> str:
-    positional = sqlite.dialect() if dialect == "sqlite" else mysql.dialect(paramstyle="format")
-    return str(_upsert(dialect, table, ()).compile(dialect=positional))
+    Many go in one statement, since FTS5 writes out its buffer after each. PyMySQL joins them by itself.
+    """
+    if db.dialect.name != "sqlite":
+        return upsert(db, table, [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+    marks = f"({', '.join('?' * len(table.c))})"
+    for chunk in chunks(rows, _JOINED_ROWS):
+        statement = (
+            f"INSERT INTO {table.name} VALUES {', '.join([marks] * len(chunk))} ON CONFLICT DO NOTHING"
+        )
+        db.exec_driver_sql(statement, tuple(chain.from_iterable(chunk)))
+    return None
 
 
 @cache

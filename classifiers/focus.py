@@ -34,7 +34,7 @@ class Strategy(ABC):
         return np.ones(topics)
 
     def chose(self, key: int, position: int, topic: int) -> None:
-        """The candidate at this position in the last ranking will be fetched, for the sake of its best topic."""
+        """The candidate at this position in the last ranking will be fetched, for its best topic."""
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
         """These pages have arrived."""

@@ -136,7 +136,7 @@ class Neighbourhood:
         """
         rows = self._rows(keys)
         finds = self._finds.matrix(len(self._pages), len(self._pages))
-        gain = np.zeros_like(self._relevance)
+        gain: Floats = np.zeros_like(self._relevance)
         for _ in range(_STEPS_BACK):
             gain = _CREDIT * np.tanh(total(finds, np.maximum(self._relevance, gain) ** 2))
         led = self._names.record(gain * (1 - self._relevance), self._fetched)

@@ -1,7 +1,6 @@
 """The spider of the main job."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,7 +14,7 @@ from bingo.crawl.progress import Outcome, Progress
 from bingo.crawl.replies import FetchError, Reply
 from bingo.crawl.run import Crawl
 from bingo.crawl.scheduler import wake
-from bingo.crawl.visits import Visit, answered, missed
+from bingo.crawl.visits import Answer, missed
 from bingo.settings import seconds
 from spiders.base import ProjectSpider
 
@@ -54,15 +53,18 @@ class FocusedSpider(ProjectSpider):
         return None
 
     async def visited(self, response: Response) -> None:
-        self._arrive(await answered(response.meta["place"], Reply.of(response)), response.meta)
+        answer = Answer(response.meta["place"], Reply.of(response), _first_hop(response.meta))
+        self.crawl.arrive(await answer.read_if_slow())
 
     def missed(self, failure: Failure) -> None:
         meta = failure.request.meta  # type: ignore[attr-defined]
-        self._arrive(missed(meta["place"], FetchError.of(failure.value or Exception())), meta)
-
-    def _arrive(self, visit: Visit, meta: Mapping[str, Any]) -> None:
-        hops = meta.get("redirect_reasons")
-        self.crawl.arrive(replace(visit, first_hop=hops[0]) if hops else visit)
+        self.crawl.arrive(
+            missed(meta["place"], FetchError.of(failure.value or Exception()), _first_hop(meta))
+        )
 
     def stop(self) -> None:
         self.crawl.stop(Outcome.STOPPED)
+
+
+def _first_hop(meta: Mapping[str, Any]) -> int | None:
+    return next(iter(meta.get("redirect_reasons", ())), None)

@@ -39,8 +39,8 @@ def classify(
 
 async def read_page(web: "Web", page: str) -> "Document":
     """A URL or a file that is named on the command line."""
+    from bingo.crawl.reading import read_reply
     from bingo.crawl.replies import FetchError
-    from bingo.crawl.visits import read_reply
     from bingo.documents import UnreadableError, read
     from bingo.files import read_bytes
     from bingo.urls import is_web

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bingo.crawl import copies, journal, revisits, trapping
 from bingo.crawl.novelty import Novelty
-from bingo.crawl.recording import Discovery, Finding, follow
+from bingo.crawl.recording import Discovery, Finding, follow, followable
 from bingo.crawl.review import has_changed, review
 from bingo.crawl.traps import Traps
 from bingo.crawl.visits import Visit
@@ -56,7 +56,7 @@ class Intake:
         """Without a `filer`, as before the first training, the pages wait to be judged."""
         ended = [visit for visit in visits if visit.place.state is not State.QUEUED]
         read = {visit.page_id: visit for visit in ended if visit.document}
-        pages = [visit.stored() for visit in read.values()]
+        pages = [visit.stored for visit in read.values()]
         verdicts = filer.judge(pages) if filer else [_UNJUDGED] * len(pages)
         studies = {
             page.id: self._study(read[page.id], page, verdict)
@@ -67,22 +67,22 @@ class Intake:
     def _study(self, visit: Visit, page: Stored, verdict: Verdict) -> _Study:
         """A host's sitemaps count as links of its filed pages."""
         assert visit.document
-        found = Finding.of(visit.document, visit.place)
+        place = visit.place
         sitemaps = (
-            self._web.robots.take_sitemaps(visit.document.url) if verdict.filings or not found.depth else []
+            self._web.robots.take_sitemaps(visit.document.url) if verdict.filings or not place.depth else []
         )
         listed = [Link(url, "", "", is_listing=True) for url in sitemaps]
         is_new = page.barrier in _MAY_BE_NEW and self._novelty.is_new(visit.document)
-        return _Study(
-            replace(found, stored=page, links=[*listed, *found.links], idle=visit.place.idle + 1),
-            verdict,
-            is_new,
+        found = Finding(
+            page, [*listed, *followable(visit.document)], place.depth, place.tunnel, place.idle + 1
         )
+        return _Study(found, verdict, is_new)
 
     def _write(
         self, db: Db, ended: Sequence[Visit], studies: Mapping[int, _Study], filer: Filer | None
     ) -> Taken:
-        visits = review(db, ended)
+        before = documents.load(db, [visit.place.id for visit in ended if visit.is_revisit])
+        visits = review(db, ended, before)
         read = {visit.page_id: visit for visit in visits if visit.document}
         pages = {page.id: page for page in copies.mark(db, [studies[id_].finding.stored for id_ in read])}
         verdicts = {
@@ -98,7 +98,7 @@ class Intake:
         _settle(db, visits)
         hindered = [visit.place.id for visit in visits if visit.may_pass and not visit.is_revisit]
         frontier.retry_later(db, hindered, _RETRY_PATIENCE * seconds(settings.revisit_after))
-        self._keep(db, read, pages, verdicts, filer)
+        self._keep(db, read, before, pages, verdicts, filer)
         discovery = follow(db, settings, findings, list(verdicts.values()))
         patience = {id_: _patience(verdicts[id_], id_ in fruitful, filer) for id_ in pages}
         revisits.reschedule(db, visits, patience, {place.referrer_id or 0 for place in discovery.new})
@@ -112,12 +112,12 @@ class Intake:
         self,
         db: Db,
         read: Mapping[int, Visit],
+        before: Mapping[int, Stored],
         pages: Mapping[int, Stored],
         verdicts: Mapping[int, Verdict],
         filer: Filer | None,
     ) -> None:
         """A page that is just as it was is not written again, so that no other index hears of it."""
-        before = documents.load(db, [visit.place.id for visit in read.values() if visit.is_revisit])
         differing = [page for id_, page in pages.items() if id_ not in before or _differs(before[id_], page)]
         documents.save(db, differing, self._run_id)
         sources = {id_: before.get(visit.place.id) for id_, visit in read.items() if id_ not in before}

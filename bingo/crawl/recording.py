@@ -30,10 +30,13 @@ class Finding:
 
     @classmethod
     def of(cls, document: Document, place: Place, request: int = 0) -> "Finding":
-        allowed = (
-            [] if NOFOLLOW in document.directives else [one for one in document.links if not one.nofollow]
+        return cls(
+            as_stored(document, place.source, request), followable(document), place.depth, place.tunnel
         )
-        return cls(as_stored(document, place.source, request), allowed, place.depth, place.tunnel)
+
+
+def followable(document: Document) -> list[Link]:
+    return [] if NOFOLLOW in document.directives else [link for link in document.links if not link.nofollow]
 
 
 @dataclass(frozen=True)

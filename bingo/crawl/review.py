@@ -1,7 +1,7 @@
 """What a revisit shows of a stored page: that it is the same, has changed, or is gone."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bingo.crawl.changes import is_news
@@ -24,9 +24,8 @@ _GONE = (404, 410)
 _SIBLINGS = 6
 
 
-def review(db: Db, visits: Sequence[Visit]) -> list[Visit]:
+def review(db: Db, visits: Sequence[Visit], before: Mapping[int, Stored]) -> list[Visit]:
     """The visits, each revisit with its result. A page that is gone leaves the directory."""
-    before = documents.load(db, [visit.place.id for visit in visits if visit.is_revisit])
     watched = watches.load(db, before)
     reviewed = [
         _give_up(_review(db, one, before[id_]), watched.get(id_)) if (id_ := one.place.id) in before else one
@@ -60,7 +59,7 @@ def _review(db: Db, visit: Visit, old: Stored) -> Visit:
         return replace(
             visit, place=place, document=None, result=Result.GONE if barrier == NOT_FOUND else None
         )
-    return replace(visit, result=Result.CHANGED if has_changed(db, old, visit.stored()) else Result.UNCHANGED)
+    return replace(visit, result=Result.CHANGED if has_changed(db, old, visit.stored) else Result.UNCHANGED)
 
 
 def has_changed(db: Db, old: Stored, new: Stored) -> bool:

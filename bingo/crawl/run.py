@@ -14,7 +14,7 @@ from bingo.crawl.progress import Outcome, Progress
 from bingo.crawl.rounds import Rounds, latest_filer
 from bingo.crawl.surface import Surface
 from bingo.crawl.teamwork import Teamwork
-from bingo.crawl.visits import Meeting, Visit
+from bingo.crawl.visits import Answer, Meeting, Visit
 from bingo.crawl.web import Web
 from bingo.errors import BingoError
 from bingo.learning.embeddings import embedder
@@ -79,9 +79,9 @@ class Crawl:
         assert self._surface
         return self._surface.revisits.conditions(place)
 
-    def arrive(self, visit: Visit) -> None:
+    def arrive(self, arrival: Visit | Answer) -> None:
         assert self._surface
-        self._surface.arrive(visit)
+        self._surface.arrive(arrival)
         is_last = not self._surface.is_fetching and (self.web.budget.left <= 0 or self.web.pacer.resting())
         if is_last or self._surface.is_due:
             self._changed.set()

@@ -10,7 +10,7 @@ from bingo.crawl.intake import Intake
 from bingo.crawl.recording import Finding, follow
 from bingo.crawl.replies import FetchError
 from bingo.crawl.revisits import Revisits
-from bingo.crawl.visits import Meeting, Visit, missed
+from bingo.crawl.visits import Answer, Meeting, Visit, missed, read_all
 from bingo.crawl.web import Web
 from bingo.filing import Filer, Verdict
 from bingo.store import Db, documents
@@ -18,6 +18,7 @@ from bingo.store.frontier import Place, Reach, State
 
 _SLOW_SECONDS = 3.0  # beyond the delay: a host that takes longer is not waited for
 _COMMIT_SECONDS = 2.0
+_MOST_UNREAD = 4 * 2**20  # bytes, which keeps a commit short
 _MOST_REFUSED = 1000  # between two commits
 _RELOAD_SHARE = 0.1  # of the time, at most, for reading the frontier anew before it is spent
 _STALE_SECONDS = 60
@@ -36,7 +37,8 @@ class Surface:
         self._intake = Intake(web, run.id)
         self._strategy = strategy_of(web.project)
         self._away: dict[int, tuple[str, float]] = {}  # the host of each place being fetched, and since when
-        self._pending: list[Visit] = []
+        self._pending: list[Visit | Answer] = []
+        self._unread = 0  # bytes
         self._refused: list[Visit] = []
         self._committed_at = time.monotonic()
         self._growth = 0.0  # of the frontier, over the latest pages
@@ -58,7 +60,7 @@ class Surface:
 
     @property
     def is_draining(self) -> bool:
-        """Whether the frontier shrinks, and the budget will reach all of it. Then the order hardly matters."""
+        """Whether the frontier shrinks, and the budget will reach all of it. Then order hardly matters."""
         is_within_budget = self._frontier.is_whole and len(self._frontier) <= self._web.budget.left
         return is_within_budget and self._growth < 0 and self._reach.tunnel is None
 
@@ -66,7 +68,12 @@ class Surface:
     def is_due(self) -> bool:
         """Whether the visits so far should be committed before the next place is chosen."""
         overdue = time.monotonic() - self._committed_at > _COMMIT_SECONDS
-        if overdue or not self._frontier or len(self._refused) == _MOST_REFUSED:
+        if (
+            overdue
+            or not self._frontier
+            or self._unread > _MOST_UNREAD
+            or len(self._refused) == _MOST_REFUSED
+        ):
             return bool(self._pending or self._refused)
         # Where so many pages are a trifle of the budget, they need not be chosen one by one.
         affordable = min(self._web.budget.limit // 40, self._run.pages // 3, LARGEST_BATCH)
@@ -119,16 +126,18 @@ class Surface:
             self.reload()
         return None
 
-    def arrive(self, visit: Visit) -> None:
-        del self._away[visit.place.id]
-        self._pending.append(visit)
-        if visit.is_attempt:
-            self.answers += visit.receipt.status is not None
-        else:
-            self.unavailable[visit.place.host] = visit.place.outcome
+    def arrive(self, arrival: Visit | Answer) -> None:
+        del self._away[arrival.place.id]
+        self._pending.append(arrival)
+        self._unread += len(arrival.reply.body) if isinstance(arrival, Answer) else 0
 
     def commit(self) -> None:
-        visits, self._pending, self._refused = [*self._pending, *self._refused], [], []
+        visits = [*read_all(self._pending), *self._refused]
+        self._pending, self._refused, self._unread = [], [], 0
+        self.answers += sum(visit.is_attempt and visit.receipt.status is not None for visit in visits)
+        self.unavailable |= {
+            visit.place.host: visit.place.outcome for visit in visits if not visit.is_attempt
+        }
         self._meet(visits)
         taken = self._intake.take(visits, self.filer)
         done = {visit.place.id for visit in visits}
@@ -188,7 +197,7 @@ class Surface:
 
     def _load(self) -> Frontier:
         start, territory = time.monotonic(), self._web.territory
-        away = [*self._away, *(visit.place.id for visit in self._pending + self._refused)]
+        away = [*self._away, *(one.place.id for one in (*self._pending, *self._refused))]
         reach = replace(self._reach, worker=territory.worker)
         loaded = Frontier(
             self.filer,

@@ -1,31 +1,24 @@
 """A visit to a place: from the reply, or the failure, to the document."""
 
 import asyncio
-import logging
-import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from gzip import GzipFile
-from io import BytesIO
+from functools import cached_property
 
+from bingo.crawl.reading import document_of, is_slow
 from bingo.crawl.replies import FetchError, KnownTargetError, Receipt, Reply, UnavailableError
 from bingo.crawl.robots import FORBIDDEN
 from bingo.crawl.web import Web
 from bingo.dates import read_date
-from bingo.documents import Document, Link, UnreadableError, is_pdf, read
-from bingo.documents.directives import NOINDEX, directives
+from bingo.documents import Document
+from bingo.documents.directives import NOINDEX
 from bingo.store.documents import Kind, Stored, Withheld
 from bingo.store.frontier import Place, Source, State
 from bingo.store.log import Result
-from bingo.urls import normalize, resolve, url_key
+from bingo.urls import url_key
 
-log = logging.getLogger(__name__)
-
-MOST_SITEMAP_BYTES = 50 * 2**20
-
-_SLOW_BYTES = 2**20
-_GZIP = b"\x1f\x8b\x08"
-_CANONICAL = re.compile(r"""<([^<>]*)>\s*;\s*rel=["']?canonical""", re.IGNORECASE)
+_READER = ThreadPoolExecutor(1, "reader")
 
 
 @dataclass(frozen=True)
@@ -62,6 +55,7 @@ class Visit:
         )
         return self.result is None and self.place.state is not State.FETCHED and not is_refused
 
+    @cached_property
     def stored(self) -> Stored:
         assert self.document
         modified = read_date(self.receipt.last_modified or "")
@@ -81,54 +75,57 @@ def as_stored(page: Document, source: Source, request: int = 0) -> Stored:
     )
 
 
-async def read_reply(reply: Reply) -> Document:
-    """Raises `FetchError` where the reply is not a readable page."""
-    reply.raise_for_status()
-    try:
-        if is_pdf(reply.body) or reply.body.startswith(_GZIP) or len(reply.body) > _SLOW_BYTES:
-            return await asyncio.to_thread(_read, reply)
-        return _read(reply)
-    except UnreadableError as error:
-        raise FetchError(f"it is {error}") from error
-    except Exception as error:  # no page may cost more than itself
-        log.debug("Reading %s failed", reply.url, exc_info=True)
-        raise FetchError(f"it could not be read ({error!r})") from error
+@dataclass(frozen=True)
+class Answer:
+    """A reply that has yet to be read."""
+
+    place: Place
+    reply: Reply
+    first_hop: int | None = None
+
+    def read(self) -> Visit:
+        place, reply = self.place, self.reply
+        try:
+            document = document_of(reply)
+        except FetchError as error:
+            return replace(missed(place, error, self.first_hop), receipt=reply.receipt)
+        if url_key(document.url) != place.id:
+            ended = missed(place, KnownTargetError(document.url)).place
+        else:
+            ended = replace(place, state=State.FETCHED, outcome=None)
+        return Visit(
+            ended,
+            document,
+            reply.request,
+            reply.receipt,
+            is_revisit=place.is_watched,
+            first_hop=self.first_hop,
+        )
+
+    async def read_if_slow(self) -> "Visit | Answer":
+        return await asyncio.to_thread(self.read) if is_slow(self.reply) else self
 
 
-def _read(reply: Reply) -> Document:
-    url = normalize(reply.url) or reply.url
-    if reply.body.startswith(_GZIP):  # as sitemaps come
-        page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MOST_SITEMAP_BYTES), "application/xml")
-    else:
-        page = read(url, reply.body, reply.content_type)
-    if reply.robots_tags:
-        page = replace(page, directives=page.directives | directives(reply.robots_tags))
-    if (named := _CANONICAL.search(reply.links)) and (canonical := resolve(url, named[1])):
-        page = replace(page, canonical=canonical, links=(*page.links, Link(canonical, "", "")))
-    return page
+def read_all(arrivals: Sequence[Visit | Answer]) -> list[Visit]:
+    """Pages read in a row find the processor's caches warm, and in their own thread a tidy heap.
+
+    That saves a fifth to a third of the time.
+    """
+    return _READER.submit(
+        lambda: [one.read() if isinstance(one, Answer) else one for one in arrivals]
+    ).result()
 
 
-async def answered(place: Place, reply: Reply) -> Visit:
-    try:
-        document = await read_reply(reply)
-    except FetchError as error:
-        return replace(missed(place, error), receipt=reply.receipt)
-    if url_key(document.url) != place.id:
-        ended = missed(place, KnownTargetError(document.url)).place
-    else:
-        ended = replace(place, state=State.FETCHED, outcome=None)
-    return Visit(ended, document, reply.request, reply.receipt, is_revisit=place.is_watched)
-
-
-def missed(place: Place, error: FetchError) -> Visit:
+def missed(place: Place, error: FetchError, first_hop: int | None = None) -> Visit:
     redirect_id = url_key(error.url) if isinstance(error, KnownTargetError) else None
     ended = replace(place, state=error.state, outcome=str(error), redirect_id=redirect_id)
-    return Visit(ended, is_attempt=not isinstance(error, UnavailableError), is_revisit=place.is_watched)
+    is_attempt = not isinstance(error, UnavailableError)
+    return Visit(ended, is_attempt=is_attempt, is_revisit=place.is_watched, first_hop=first_hop)
 
 
 async def visit(web: Web, place: Place) -> Visit:
     """Fetch a place now, without the frontier."""
     try:
-        return await answered(place, await web.fetch(place.url))
+        return await asyncio.to_thread(Answer(place, await web.fetch(place.url)).read)
     except FetchError as error:
         return missed(place, error)

@@ -12,8 +12,8 @@ MOST_CHARACTERS = 500_000
 MOST_LINKS = 5_000
 LONGEST_TITLE = 300
 
-_ENDS = re.compile(rb"</(?i:body|html)\s*>")  # browsers show what follows them; lxml drops it
-_SPAN = re.compile(rb"""<span(?: class="[^"<]*+">|>|\s(?:=\s*+(?:"[^"<]*+"|'[^'<]*+')|[^<>])*+>)""")
+_ATTRIBUTES = rb"""(?: class="[^"<]*+">|>|\s(?:=\s*+(?:"[^"<]*+"|'[^'<]*+')|[^<>])*+>)"""
+_STYLING = [(re.compile(b"<" + tag + _ATTRIBUTES), b"</%b>" % tag) for tag in (b"span", b"code")]
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
 
@@ -51,14 +51,17 @@ class Document:
         return None if self.markup is None else parse(self.markup)
 
 
-def parse(markup: str, *, spans: bool = True) -> etree._Element:
-    """Half of all elements are <span>s, which say nothing of a page's text, and are quicker cut than parsed."""
+def parse(markup: str, *, styling: bool = True) -> etree._Element:
+    """Most elements are mere styling, which says nothing of a page's text, and is quicker cut than parsed."""
     data = markup.encode(errors="replace")
-    data = data if spans else _SPAN.sub(b"", data).replace(b"</span>", b"")
+    for start, end in [] if styling else _STYLING:
+        data = start.sub(b"", data).replace(end, b"")
+    for end in (b"</html", b"</HTML", b"</Html"):  # browsers show what follows it; lxml would drop that
+        data = data.replace(end, b"</void")
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
-    tree = etree.fromstring(_ENDS.sub(b"", data), parser)
+    tree = etree.fromstring(data, parser)
     return etree.Element("html") if tree is None else tree
 
 

@@ -44,7 +44,7 @@ _WORDS = re.compile(f"[^\n{REGIONS}]+")
 
 
 def read_html(url: str, markup: str, encoding: str) -> Document:
-    tree = parse(markup, spans=False)
+    tree = parse(markup, styling=False)
     title = one_line(tree.findtext("head/title") or str(_STRAY_TITLE(tree)))
     head, forms, descriptions = read_head(url, tree), fingerprints(tree), description_links(tree, url)
     page = _Page(outline(tree))

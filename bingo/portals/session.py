@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, urlsplit
 from lxml import etree
 
 from bingo.crawl.budget import Lane
+from bingo.crawl.reading import read_reply
 from bingo.crawl.replies import FetchError, Reply
-from bingo.crawl.visits import read_reply
 from bingo.crawl.web import Web
 from bingo.documents import Document
 from bingo.files import decode

@@ -1,6 +1,5 @@
 """Pages, example files and portal records, each with its text, whether it was filed or not."""
 
-import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,7 +7,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
 
-from bingo.store.columns import now
+from bingo.store.columns import now, packed, unpacked
 from bingo.store.frontier import Source
 from bingo.store.statements import chunks, select_in, update_by_id, upsert
 from bingo.store.tables import documents, texts
@@ -59,7 +58,7 @@ def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
         for one in batch
     ]
     upsert(db, documents, rows, [*renewed, "fetched_at", "model_id", "gone_at"])
-    bodies = [{"document_id": d.id, "compressed": zlib.compress(d.text.encode(), 1)} for d in batch]
+    bodies = [{"document_id": d.id, "compressed": packed(d.text)} for d in batch]
     upsert(db, texts, bodies, ["compressed"])
 
 
@@ -114,7 +113,7 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
             row.id,
             row.url,
             row.title,
-            zlib.decompress(row.compressed).decode(),
+            unpacked(row.compressed),
             Source(row.source),
             Kind(row.kind),
             row.media_type,

@@ -1,13 +1,12 @@
 """Every version of each portal's wrapper, and the sample pages that it was induced from."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from bingo.store.columns import now
+from bingo.store.columns import now, packed, unpacked
 from bingo.store.portal_tables import portal_samples, wrappers
 from portal_wrapping.service import Values, as_values
 
@@ -55,7 +54,7 @@ def save_samples(db: Connection, portal_id: int, empty: Sample | None, full: Seq
             row = {
                 "number": number,
                 "query": sample.query,
-                "compressed": zlib.compress(sample.html.encode(errors="replace")),
+                "compressed": packed(sample.html),
             }
             db.execute(portal_samples.insert().values(portal_id=portal_id, **row))
 
@@ -67,8 +66,5 @@ def samples(db: Connection, portal_id: int) -> tuple[Sample | None, list[Sample]
         .where(portal_samples.c.portal_id == portal_id)
         .order_by(portal_samples.c.number)
     )
-    found = {
-        row.number: Sample(as_values(row.query), zlib.decompress(row.compressed).decode())
-        for row in db.execute(query)
-    }
+    found = {row.number: Sample(as_values(row.query), unpacked(row.compressed)) for row in db.execute(query)}
     return found.pop(0, None), list(found.values())

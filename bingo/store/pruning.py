@@ -1,11 +1,11 @@
 """Deleting what no longer serves."""
 
-import zlib
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from bingo.store import links
+from bingo.store.columns import packed
 from bingo.store.documents import Kind, Withheld
 from bingo.store.search_tables import changes
 from bingo.store.statements import chunks
@@ -15,7 +15,7 @@ from bingo.store.upkeep_tables import log
 
 PRUNED = "a page whose text was pruned"
 
-_EMPTY = zlib.compress(b"")
+_EMPTY = packed("")
 
 
 def old_log(db: Connection, before: datetime) -> int:

@@ -7,8 +7,8 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException, Response
 
 from bingo.administration.crawls import check_contact
+from bingo.crawl.reading import read_reply
 from bingo.crawl.replies import FetchError
-from bingo.crawl.visits import read_reply
 from bingo.errors import BingoError, InputError
 from bingo.portals import labelling, registry, reports
 from bingo.portals.calls import Caller

@@ -56,11 +56,12 @@ class Glossary:
     def _lineage(self, sense: _Sense) -> list[str]:
         """The names of a sense, and of one chain of hypernyms up to the root."""
         chain = [sense]
-        while (
-            sense.parents and (sense := min(map(self._sense, sense.parents))) not in chain
-        ):  # there is a cycle
+        while sense.parents and (sense := self._first(sense.parents)) not in chain:  # there is a cycle
             chain.append(sense)
         return [each.names for each in chain]
+
+    def _first(self, offsets: list[int]) -> _Sense:
+        return min(map(self._sense, offsets), key=lambda sense: sense.names.lower())
 
     def _read_sense(self, offset: int) -> _Sense:
         head, _, gloss = self._data[offset : self._data.index(b"\n", offset)].decode().partition("|")
@@ -70,4 +71,4 @@ class Glossary:
         parents = [int(target) for kind, target in pointers if kind in ("@", "@i")]
         definition = "".join(gloss.split('"')[::2]).strip("; ")  # between the quotes stand examples
         is_instance = any(kind == "@i" for kind, _ in pointers)
-        return _Sense(" ".join(rest[:end:2]).lower(), definition, parents, file == _PEOPLE and is_instance)
+        return _Sense(" ".join(rest[:end:2]), definition, parents, file == _PEOPLE and is_instance)

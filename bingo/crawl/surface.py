@@ -76,9 +76,9 @@ class Surface:
         ):
             return bool(self._pending or self._refused)
         # Where so many pages are a trifle of the budget, they need not be chosen one by one.
-        affordable = min(self._web.budget.limit // 40, self._run.pages // 3, LARGEST_BATCH)
-        return len(self._pending) >= (
-            LARGEST_BATCH if self.is_draining else max(self._frontier.batch, affordable)
+        trifle = self._web.budget.limit // (10 if self.is_draining else 40)
+        return len(self._pending) >= max(
+            self._frontier.batch, min(trifle, self._run.pages // 3, LARGEST_BATCH)
         )
 
     @property

@@ -164,7 +164,6 @@ def _sqlite(url: URL) -> Engine:
             "synchronous = NORMAL",
             "foreign_keys = ON",
             "cache_size = -32000",
-            "wal_autocheckpoint = 8000",  # a page that many batches change is then copied once
         ):
             connection.execute(f"PRAGMA {pragma}")
 

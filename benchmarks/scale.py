@@ -32,9 +32,9 @@ SQLITE = "sqlite:///bingo.db"
 
 @dataclass
 class Course:
-    """The time and the CPU time at which each number of pages was reached, and the whole's cost."""
+    """The time, CPU time and memory at which each number of pages was reached, and the whole's cost."""
 
-    marks: list[tuple[int, float, float]] = field(default_factory=list)
+    marks: list[tuple[int, float, float, float]] = field(default_factory=list)
     seconds: float = 0.0
     cpu: float = 0.0
     megabytes: float = 0.0
@@ -46,13 +46,18 @@ class Course:
         )
         return (last[0] - first[0]) / (last[1] - first[1]), (last[0] - first[0]) / (last[2] - first[2])
 
+    def memory_at(self, share: float) -> float:
+        return next(mark[3] for mark in self.marks if mark[0] >= share * self.marks[-1][0])
+
 
 def follow(command: list[Any], folder: Path, count: Any) -> Course:
     count.value, course, start = 0, Course(), time.monotonic()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        ticks = sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
-        course.marks.append((count.value, time.monotonic() - start, ticks / os.sysconf("SC_CLK_TCK")))
+        stat = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+        cpu = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
+        megabytes = int(stat[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+        course.marks.append((count.value, time.monotonic() - start, cpu, megabytes))
         time.sleep(0.1)
     process.returncode = os.waitstatus_to_exitcode(ended[1])
     if process.returncode:
@@ -92,7 +97,10 @@ def growth(scratch: Path, pages: int, port: int | None) -> None:
             print(f"{size} pages: {course.seconds:.0f} s, {course.cpu:.0f} CPU s, {course.megabytes:.0f} MB")
             print("  pages a second, by tenths:", *(round(rate) for rate, _ in tenths))
             print("  pages a CPU second:       ", *(round(rate) for _, rate in tenths))
-            print(f"  {stored(folder, size)}")
+            print(
+                "  megabytes at their ends:  ", *(round(course.memory_at(end / 10)) for end in range(1, 11))
+            )
+            print(f"  {stored(folder, size)}", flush=True)
         print(
             "last / second tenth, by time and CPU:",
             *(f"{tenths[-1][by] / tenths[1][by]:.2f}" for by in (0, 1)),

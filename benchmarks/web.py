@@ -114,14 +114,15 @@ class _Connection(asyncio.Protocol):
         head = (
             f"HTTP/1.1 {'200 OK' if body else '404 Not Found'}\r\nContent-Type: text/html; charset=utf-8\r\n"
         )
-        answer = f"{head}Content-Length: {len(body)}\r\nConnection: close\r\n\r\n".encode() + body
+        answer = f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
         asyncio.get_running_loop().call_later(
-            self._web.latency * random.uniform(0.5, 1.5), self._send, answer
+            self._web.latency * random.uniform(0.5, 1.5), self._send, answer, b"HTTP/1.0" in data
         )
 
-    def _send(self, answer: bytes) -> None:
+    def _send(self, answer: bytes, is_last: bool) -> None:
         self._transport.write(answer)
-        self._transport.close()
+        if is_last:
+            self._transport.close()
 
 
 async def _serve(web: Web, count: Any, ready: Any) -> None:

@@ -88,7 +88,7 @@ class Frontier:
     @property
     def is_outgrown(self) -> bool:
         grown = self._graph.size - self._loaded_links
-        return len(self._taken) > WINDOW // 2 or len(self._places) > 3 * WINDOW or grown > _MOST_LINKS
+        return len(self._taken) > 2 * WINDOW // 3 or len(self._places) > 3 * WINDOW or grown > _MOST_LINKS
 
     @property
     def is_narrowed(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from bingo.crawl.journal import refused
 from bingo.crawl.traps import IDLE_WAY, IN_A_TRAP, path_refusal
@@ -48,53 +49,74 @@ class Discovery:
     new: Sequence[Place]
 
 
+class _Way(NamedTuple):
+    """How far a link leads from the examples, from the last filed page, and from the last new one."""
+
+    depth: int
+    tunnel: int
+    idle: int
+
+    def shortest(self, other: "_Way") -> "_Way":
+        return _Way(*map(min, self, other))
+
+
 def follow(
     db: Db, settings: CrawlSettings, findings: Sequence[Finding], verdicts: Sequence[Verdict]
 ) -> Discovery:
-    """Store the findings' links, and queue their targets. Feeds count only where a page leads on."""
-    citations, nearest = [], dict[int, Place]()
+    """Store the findings' links, and queue their targets."""
+    citations, ways, firsts = [], dict[int, _Way](), dict[int, tuple[Link, Stored]]()
     for finding, verdict in zip(findings, verdicts, strict=True):
         source = finding.stored
-        is_pointer = source.kind is Kind.RECORD or source.barrier == LISTING
-        leads_on = verdict.filings or finding.depth == 0 or is_pointer
-        way = (finding.depth + 1, 0 if leads_on else finding.tunnel + 1, finding.idle)
-        kind = Source.PORTAL if source.kind is Kind.RECORD else Source.LINK
-        for link in finding.links:
-            target = url_key(link.url)
-            if target != source.id and is_web(link.url) and (leads_on or not link.is_listing):
+        way, followed = _onward(finding, verdict)
+        for link in followed:
+            if (target := url_key(link.url)) != source.id:
                 citations.append(Citation(source.id, target, link.anchor, link.context, link.url))
-                if first := nearest.get(target):
-                    nearest[target] = _nearer(first, *way)
-                else:
-                    state = State.WATCHED if link.is_listing else State.QUEUED
-                    nearest[target] = Place(link.url, kind, *way[:2], source.id, state, idle=finding.idle)
-    known = frontier.places(db, nearest)
-    new = {id_: _screened(settings, place) for id_, place in nearest.items() if id_ not in known}
-    nearer = {
-        id_: _nearer(place, nearest[id_].depth, nearest[id_].tunnel, nearest[id_].idle)
-        for id_, place in known.items()
+                ways[target] = way.shortest(ways[target]) if target in ways else way
+                firsts.setdefault(target, (link, source))
+    known = frontier.places(db, ways)
+    new = {
+        id_: _screened(settings, _found(*firsts[id_], way)) for id_, way in ways.items() if id_ not in known
     }
     guesses = {
         f.stored.id: max(v.confidences.values(), default=0.5) for f, v in zip(findings, verdicts, strict=True)
     }
     frontier.add(db, list(new.values()), guesses)
-    frontier.shorten(db, [place for id_, place in nearer.items() if place is not known[id_]])
-    freed = [id_ for id_, place in nearer.items() if place.outcome == IN_A_TRAP and place.idle < IDLE_WAY]
-    frontier.queue_again(db, freed)
-    nearer |= {id_: replace(nearer[id_], state=State.QUEUED, outcome=None) for id_ in freed}
     # The words around a link serve only to score a page that is yet to be fetched.
-    fetched = {id_ for id_, place in known.items() if place.state is State.FETCHED}
-    links.add(db, citations, without_context=fetched)
+    links.add(db, citations, without_context={id_ for id_, place in known.items() if place.is_watched})
     log.add(db, [refused(place) for place in new.values() if place.outcome])
-    return Discovery(citations, new | nearer, [place for place in new.values() if not place.outcome])
+    queued = [place for place in new.values() if not place.outcome]
+    return Discovery(citations, new | known | _shorten(db, known, ways), queued)
 
 
-def _nearer(place: Place, depth: int, tunnel: int, idle: int) -> Place:
-    if place.depth <= depth and place.tunnel <= tunnel and place.idle <= idle:
-        return place
-    return replace(
-        place, depth=min(place.depth, depth), tunnel=min(place.tunnel, tunnel), idle=min(place.idle, idle)
-    )
+def _onward(finding: Finding, verdict: Verdict) -> tuple[_Way, list[Link]]:
+    """The way beyond a document, and its links that count. Feeds do only where it leads on."""
+    is_pointer = finding.stored.kind is Kind.RECORD or finding.stored.barrier == LISTING
+    leads_on = verdict.filings or finding.depth == 0 or is_pointer
+    way = _Way(finding.depth + 1, 0 if leads_on else finding.tunnel + 1, finding.idle)
+    return way, [link for link in finding.links if is_web(link.url) and (leads_on or not link.is_listing)]
+
+
+def _found(link: Link, on: Stored, way: _Way) -> Place:
+    source = Source.PORTAL if on.kind is Kind.RECORD else Source.LINK
+    state = State.WATCHED if link.is_listing else State.QUEUED
+    return Place(link.url, source, way.depth, way.tunnel, on.id, state, idle=way.idle)
+
+
+def _shorten(db: Db, known: Mapping[int, Place], ways: Mapping[int, _Way]) -> dict[int, Place]:
+    """The places to which a better way has been found. It frees one that seemed to lie in a trap."""
+    nearer = {}
+    for id_, place in known.items():
+        depth, tunnel, idle = way = ways[id_]
+        if depth < place.depth or tunnel < place.tunnel or idle < place.idle:
+            depth, tunnel, idle = way.shortest(_Way(place.depth, place.tunnel, place.idle))
+            nearer[id_] = replace(place, depth=depth, tunnel=tunnel, idle=idle)
+    frontier.shorten(db, nearer.values())
+    trapped = (id_ for id_, place in known.items() if place.outcome == IN_A_TRAP)
+    freed = [id_ for id_ in trapped if nearer.get(id_, known[id_]).idle < IDLE_WAY]
+    frontier.queue_again(db, freed)
+    return nearer | {
+        id_: replace(nearer.get(id_, known[id_]), state=State.QUEUED, outcome=None) for id_ in freed
+    }
 
 
 def _screened(settings: CrawlSettings, place: Place) -> Place:

@@ -25,7 +25,10 @@ DOWNLOADER_MIDDLEWARES = {
 SPIDER_MIDDLEWARES = dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)
 REDIRECT_MAX_TIMES = 100  # the gates end a chain sooner
 WARN_ON_GENERATOR_RETURN_VALUE = False
-DOWNLOAD_HANDLERS = dict.fromkeys(["data", "file", "ftp", "s3"])
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(["data", "file", "ftp", "s3"]),
+    **dict.fromkeys(["http", "https"], "bingo.crawl.connections.Client"),
+}
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_WARNSIZE = 0
 

@@ -4,6 +4,7 @@ import random
 import re
 import sqlite3
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -46,6 +47,7 @@ class Store:
         url = _parse(address, folder)
         self.name = url.set(query={}).render_as_string(hide_password=True)
         self._engine = _sqlite(url) if url.get_backend_name() == "sqlite" else _mysql(url)
+        weakref.finalize(self, self._engine.dispose)  # at the end, SQLite folds its log into the one file
         self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
         self.patience = 0.0  # the seconds for which a database that is away is waited for
         self._presence: Connection | None = None
@@ -164,6 +166,7 @@ def _sqlite(url: URL) -> Engine:
             "synchronous = NORMAL",
             "foreign_keys = ON",
             "cache_size = -32000",
+            "wal_autocheckpoint = 8000",  # a page that many batches change is then copied once
         ):
             connection.execute(f"PRAGMA {pragma}")
 

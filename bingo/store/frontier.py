@@ -18,7 +18,7 @@ from bingo.store.statements import chunks, select_in, update_by_id, upsert
 from bingo.store.tables import hosts as hosts_table
 from bingo.store.tables import topics as topics_table
 from bingo.store.tables import urls
-from bingo.urls import host_of, key, url_key
+from bingo.urls import host_key, host_of, key, url_key
 
 MOST_ATTEMPTS = 3
 _NIGHTLY_TRIES = timedelta(days=30)
@@ -102,6 +102,8 @@ class Standing:
     priority: float
 
 
+_STATES = {state.value: state for state in State}  # quicker than calling the class
+_SOURCES = {source.value: source for source in Source}
 _PLACE = select(
     *urls.c[
         "id", "url", "source", "depth", "tunnel", "referrer_id", "state", "outcome", "redirect_id", "idle"
@@ -110,12 +112,14 @@ _PLACE = select(
 
 
 def _place(row: Row[*tuple[Any, ...]]) -> Place:
-    _, url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, idle, *_ = row
-    return Place(url, Source(source), depth, tunnel, referrer_id, State(state), outcome, redirect_id, idle)
+    url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, idle = row[1:10]
+    return Place(
+        url, _SOURCES[source], depth, tunnel, referrer_id, _STATES[state], outcome, redirect_id, idle
+    )
 
 
 def places(db: Connection, ids: Collection[int]) -> dict[int, Place]:
-    return {row.id: _place(row) for row in select_in(db, _PLACE, urls.c.id, ids)}
+    return {row[0]: _place(row) for row in select_in(db, _PLACE, urls.c.id, ids)}
 
 
 def standing(db: Connection, id_: int) -> Standing | None:
@@ -132,7 +136,7 @@ def add(db: Connection, found: Sequence[Place], priorities: Mapping[int, float] 
         {
             "id": place.id,
             "url": place.url,
-            "host_id": key(place.host),
+            "host_id": host_key(place.host),
             "state": place.state,
             "source": place.source,
             "depth": place.depth,

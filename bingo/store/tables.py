@@ -71,6 +71,7 @@ hosts = table(
     Column("put_off_lasts", Boolean),  # beyond the run, since the host asked for it
     Column("leased_by", Integer),  # the one worker that may ask it
     Index("hosts_by_worker", "leased_by"),
+    Index("hosts_by_put_off", "put_off_until"),
 )
 
 urls = table(

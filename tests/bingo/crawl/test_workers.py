@@ -184,7 +184,8 @@ def test_a_project_moves_to_mysql_whole_and_goes_on_there(serve, tmp_path, datab
     bingo(tmp_path, "crawl", "--max-pages", 40)
     before = everything()
     bingo(tmp_path, "move", database)
-    (tmp_path / "bingo.db").rename(tmp_path / "old.db")
+    for file in tmp_path.glob("bingo.db*"):
+        file.rename(tmp_path / file.name.replace("bingo", "old"))
     assert everything() == before
     assert "is not empty" in bingo(tmp_path, "move", "sqlite:///old.db", code=2).stderr
     bingo(tmp_path, "crawl")

@@ -50,6 +50,7 @@ def upgrade() -> None:
         sa.Column("put_off_lasts", sa.Boolean),
         sa.Column("leased_by", sa.Integer),
         sa.Index("hosts_by_worker", "leased_by"),
+        sa.Index("hosts_by_put_off", "put_off_until"),
         **table_options(),
     )
     op.create_table(
@@ -158,6 +159,7 @@ def _index_text(name: str, columns: list[str]) -> None:
         return
     new, old = (", ".join(f"{row}.{column}" for column in ["id", *columns]) for row in ("new", "old"))
     op.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({listed}, content=entries, content_rowid=id)")
+    op.execute(f"INSERT INTO {name} ({name}, rank) VALUES ('automerge', 8)")  # fewer rounds of rewriting
     op.execute(
         f"CREATE TRIGGER {name}_add AFTER INSERT ON entries "
         f"BEGIN INSERT INTO {name} (rowid, {listed}) VALUES ({new}); END"

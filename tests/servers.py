@@ -38,6 +38,7 @@ class Site:
     host: str = ""
     scheme: str = "http"
     hits: list = field(default_factory=list)
+    connections: set = field(default_factory=set)  # that are open
 
     def url(self, target):
         return f"{self.scheme}://{self.host}{target}"
@@ -76,8 +77,10 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = respond  # noqa: N815
 
     def handle(self):
+        self.server.site.connections.add(self)
         with contextlib.suppress(OSError):  # the crawler may hang up
             super().handle()
+        self.server.site.connections.remove(self)
 
     def log_message(self, *_):
         pass

@@ -65,7 +65,7 @@ class Frontier:
 
     def _load(self, db: Db) -> None:
         """The best places, the pages that found them, the latest pages, and the links among all these."""
-        self._admit(db, frontier.best(db, self._reach, WINDOW))
+        self._admit(db, self._own(frontier.best(db, self._reach, WINDOW)))
         self._is_part = len(self._places) > WINDOW // 2
         if not (self._places or self._taken):
             return
@@ -115,16 +115,16 @@ class Frontier:
         A crowded window takes only those that look best at a glance. The others wait for a later one.
         """
         self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
-        found, room = discovery.targets, max(WINDOW - len(self._places), self._ration * len(confidences))
-        new = {id_ for id_, p in found.items() if p.state is State.QUEUED and id_ not in self._shapes}
+        places = self._own(discovery.targets.values())
+        new = places.keys() - self._shapes.keys()
+        room = max(WINDOW - len(self._places), self._ration * len(confidences))
         if len(new) > room and isinstance(self._strategy, Focused):
             leading = [link for link in discovery.citations if link.target in new]
-            ranked = dict.fromkeys(
-                leading[at].target for at in best(self._graph.glance(leading), len(leading))
-            )
-            left = set(list(ranked)[room:])
-            found, self._is_part = {id_: place for id_, place in found.items() if id_ not in left}, True
-        self._admit(db, found.values())
+            order = best(self._graph.glance(leading), len(leading))
+            for id_ in list(dict.fromkeys(leading[at].target for at in order))[room:]:
+                del places[id_]
+            self._is_part = True
+        self._admit(db, places)
 
     def absorb(self, visited: Collection[int], discovery: Discovery) -> None:
         """Learn from a batch that has been admitted, and rank again, unless more is about to come."""
@@ -138,11 +138,14 @@ class Frontier:
         if not is_racing or self._unranked >= 2 * self._pages_a_ranking:
             self._rank()
 
-    def _admit(self, db: Db, found: Iterable[Place]) -> None:
-        waiting = {p.id: p for p in found if p.state is State.QUEUED and self._reach.covers(p)}
-        places = {
-            id_: place for id_, place in waiting.items() if id_ not in self._taken and self._holds(place.host)
+    def _own(self, found: Iterable[Place]) -> dict[int, Place]:
+        """Those that wait for this worker, in this phase."""
+        waiting = (place for place in found if place.state is State.QUEUED and self._reach.covers(place))
+        return {
+            place.id: place for place in waiting if place.id not in self._taken and self._holds(place.host)
         }
+
+    def _admit(self, db: Db, places: Mapping[int, Place]) -> None:
         new = {id_: place.url for id_, place in places.items() if id_ not in self._shapes}
         self._places |= places
         self._shapes |= {id_: shape_of(url) for id_, url in new.items()}

@@ -51,16 +51,13 @@ class Health:
         most = self._settings.max_host_pages
         if self.is_put_off(host) or most is None:
             return not self.is_put_off(host)
-        with self._project.store.transaction() as db:
-            if host not in self._pages:
-                self._pages[host] = frontier.count_visited(db, host)
-            if self._pages[host] >= most:  # revisits and portals go on, so only the frontier is told
-                hosts.put_off(
-                    db,
-                    host,
-                    PutOff(time.time() + LONGEST_PUT_OFF, "its host has reached crawl.max_host_pages"),
-                )
-                return False
+        insist = self._project.store.insist
+        if host not in self._pages:
+            self._pages[host] = insist(lambda db: frontier.count_visited(db, host))
+        if self._pages[host] >= most:  # revisits and portals go on, so only the frontier is told
+            full = PutOff(time.time() + LONGEST_PUT_OFF, "its host has reached crawl.max_host_pages")
+            insist(lambda db: hosts.put_off(db, host, full))
+            return False
         self._pages[host] += 1
         return True
 

@@ -12,7 +12,6 @@ from scrapy.http import Response
 from bingo.store.frontier import State
 
 MOST_REDIRECTS = 5
-TOO_LARGE = "it is larger than crawl.max_megabytes"
 OVERLOADED = (429, 503)
 _PASSING_STATUSES = (408, 425)
 _VALIDATOR = re.compile(r"[ -~]{1,200}")
@@ -36,7 +35,7 @@ class FetchError(exceptions.IgnoreRequest):
         if isinstance(error, FetchError):
             return error
         if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
-            return cls(TOO_LARGE)
+            return TooLargeError()
         if isinstance(error, exceptions.IgnoreRequest):
             return cls(str(error))
         if "certificate" in str(error).lower():
@@ -50,6 +49,11 @@ class UnavailableError(FetchError):
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason, State.POSTPONED)
+
+
+class TooLargeError(FetchError):
+    def __init__(self) -> None:
+        super().__init__("it is larger than crawl.max_megabytes")
 
 
 class BudgetSpentError(FetchError):

@@ -4,6 +4,8 @@ from bingo.crawl.attendance import Attendance
 from bingo.crawl.surface import Surface
 from bingo.crawl.web import Web
 
+_NEVER = -1  # no count of progress: the frontier lacks whole hosts
+
 
 class Teamwork:
     def __init__(self, run: Attendance, web: Web) -> None:
@@ -17,23 +19,30 @@ class Teamwork:
 
     def keep_up(self, surface: Surface) -> bool:
         """After each beat, trade hosts and take in the others' finds. Returns whether the frontier is new."""
-        run, territory = self._run, self._web.territory
-        if self._beat == run.beats or territory.worker is None:
+        run = self._run
+        if self._beat == run.beats or self._web.territory.worker is None:
             return False
         self._beat, progress = run.beats, run.tally.progress
+        is_redrawn = self._trade(surface)
+        if surface.take_up_hosts():
+            self._seen = _NEVER
+        is_behind = self._seen == _NEVER or (self._seen != progress and len(run.crew) > 1)
+        may_have_work = self._seen != progress and not surface.has_work
+        if is_redrawn or may_have_work or (is_behind and surface.would_gain_by_reloading):
+            self._seen = progress
+            surface.reload()
+            return True
+        return False
+
+    def _trade(self, surface: Surface) -> bool:
+        """Give back the hosts of other parts, and lease those of ours. Returns whether that is another."""
+        run, territory = self._run, self._web.territory
         is_redrawn = territory.divide(run.worker, list(run.crew))
         if territory.is_leaving_any:
             surface.commit()
             run.has_news |= territory.give_back([*surface.hosts_in_use, *self._web.pacer.awaited()])
         territory.extend()
-        has_gained = surface.take_up_hosts()
-        is_behind = has_gained or (progress != self._seen and (len(run.crew) > 1 or not surface.has_work))
-        if not (is_redrawn or (is_behind and (not surface.has_work or surface.would_gain_by_reloading))):
-            self._seen = -1 if is_behind else self._seen
-            return False
-        self._seen = progress
-        surface.reload()
-        return True
+        return is_redrawn
 
     def awaits_others(self, *, is_idle: bool) -> bool:
         """Whether another worker may yet find something for this one."""

@@ -19,12 +19,12 @@ from bingo.crawl.health import LONGEST_REST, Health
 from bingo.crawl.pacing import Pacer
 from bingo.crawl.replies import (
     MOST_REDIRECTS,
-    TOO_LARGE,
     BudgetSpentError,
     EndlessRedirectError,
     FetchError,
     KnownTargetError,
     Reply,
+    TooLargeError,
     UnavailableError,
 )
 from bingo.crawl.robots import Robots
@@ -159,7 +159,7 @@ class Web:
                 (ending.headers.get("Retry-After") or b"").decode("latin-1").strip(),
             )
         else:
-            status, asked = 200 if str(FetchError.of(ending)) == TOO_LARGE else None, ""
+            status, asked = 200 if isinstance(FetchError.of(ending), TooLargeError) else None, ""
         rest = self._settings.delay
         try:
             rest = self.health.rest(host, status, time.monotonic() - start, delay, asked)

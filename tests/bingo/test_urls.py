@@ -1,5 +1,6 @@
 import re
 from unittest import mock
+from urllib.parse import urljoin
 
 import pytest
 from hypothesis import given
@@ -76,3 +77,12 @@ def test_the_short_cut_for_plain_urls_changes_no_answer(site, rest, reference):
 @given(st.text("ab/", max_size=8), st.text("ab/*", max_size=6))
 def test_a_star_stands_for_any_text(url, pattern):
     assert fits(url, pattern) == bool(re.fullmatch(pattern.replace("*", ".*"), url))
+
+
+STEPS = st.lists(st.sampled_from(["..", ".", "", "a", "b.html", "c?d", ".e"]), max_size=5).map("/".join)
+
+
+@given(STEPS, STEPS)
+def test_a_link_leads_where_the_standard_library_says(path, reference):
+    base = normalize(f"http://example.org:8080/{path}")
+    assert resolve(base, reference) == normalize(urljoin(base, reference))

@@ -3,6 +3,7 @@ import zipfile
 import pytest
 
 from ontology import Kind, WordNet, find_wordnet
+from ontology.relations import words_of
 from tests.commands import bingo
 from tests.ontology.shared import real_wordnet
 
@@ -71,3 +72,11 @@ def test_an_archive_on_the_nltk_path_is_found_and_read(tmp_path, monkeypatch):
 
 def test_fetch_leaves_an_installed_copy_alone(tmp_path):
     assert str(real_wordnet().path) in bingo(tmp_path, "ontology", "fetch").stdout
+
+
+def test_the_glossary_finds_the_senses_that_nltk_finds():
+    wordnet = real_wordnet()
+    for word in set(words_of(" ".join(wordnet.glosses(60, seed=3)))):
+        description, gloss = wordnet.describe(word), wordnet.define(word)
+        assert bool(description) == bool(gloss)
+        assert words_of(description)[:3][: len(words_of(gloss))] == words_of(gloss)[:3]

@@ -189,3 +189,35 @@ def test_any_markup_gives_clean_text_and_web_links(parts):
     assert all(line and line == " ".join(line.split()) for line in document.text.split("\n") if document.text)
     assert not {"\0", "\x1b"} & set(document.title + document.text)
     assert all(link.url.startswith(("http://", "https://")) for link in document.links)
+
+
+def test_styling_is_cut_whatever_its_attributes_hold():
+    document = page(
+        """<p>a<span title="1 > 0" id='>'>b</span><code\nlang=x>c</code><spanner>d</spanner></p>"""
+    )
+    assert document.text == "abcd"
+
+
+def test_a_link_around_blocks_names_its_target_and_only_its_heading_is_text():
+    document = page(f"<a href=/voles><h2>Voles</h2><p>Read on</p></a><a name=top>{ARTICLE}</a>")
+    assert [(link.url, link.anchor) for link in document.links] == [
+        ("http://example.org/voles", "Voles Read on")
+    ]
+    assert document.text == f"Voles\n{ARTICLE.strip()}"
+
+
+def test_a_link_in_what_is_not_shown_does_not_shift_the_others():
+    document = page(
+        "<template><a href=/a>one</a></template><svg><a href=/b>two</a></svg><a href=/c>three</a>"
+    )
+    assert [(link.url, link.anchor) for link in document.links] == [("http://example.org/c", "three")]
+
+
+@given(
+    st.lists(
+        st.sampled_from([*map(chr, range(0xFDD0, 0xFDD8)), "<a href=/x>", "</a>", "<nav>", "<p>", "owl"])
+    )
+)
+def test_a_page_with_the_outlines_own_marks_is_read_and_keeps_none(parts):
+    document = page("".join(parts))
+    assert "".join([document.text.replace("\n", ""), *(link.anchor for link in document.links)]).isprintable()

@@ -91,9 +91,9 @@ class _Server6(ThreadingHTTPServer):
 
 
 @contextlib.contextmanager
-def serve(pages, tls=None, address="127.0.0.1"):
+def serve(pages, tls=None, address="127.0.0.1", port=0):
     kind = _Server6 if ":" in address else ThreadingHTTPServer
-    with kind((address, 0), _Handler) as server:
+    with kind((address, port), _Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         name = f"[{address}]" if ":" in address else address

@@ -1,0 +1,115 @@
+"""The promises of docs/compatibility.md, to every release so far."""
+
+import json
+import lzma
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from bingo import wrappers
+from bingo.administration import accounts
+from bingo.project import Project
+from tests.commands import bingo, rows
+from tests.compatibility import releases
+from tests.compatibility.surface import breaches, surface
+from tests.projects import configure
+
+
+@pytest.fixture(params=sorted(releases.RELEASES.iterdir()), ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+def holds(new, old):
+    """Whether all that was there still is. Objects may have gained fields, and lists have no order."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(name in new and holds(new[name], old[name]) for name in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(any(holds(one, each) for one in new) for each in old)
+    return new == (pytest.approx(old) if isinstance(old, float) else old)
+
+
+def test_nothing_public_is_removed_or_newly_required(release, tmp_path):
+    promised = (release / "surface.txt").read_text().splitlines()
+    assert breaches(promised, surface(Project(configure(tmp_path, [], {})))) == []
+
+
+def test_a_removal_and_a_new_demand_are_breaches_but_additions_are_not():
+    promised = [
+        "command bingo crawl",
+        "command bingo crawl --json",
+        "required setting crawl",
+        "setting crawl",
+    ]
+    added = ["command bingo crawl --fast", "command bingo new", "required command bingo new <1>"]
+    demands = ["required command bingo crawl --fast", "required setting crawl.owner"]
+    assert breaches(promised, [*promised[:2], promised[3], *added]) == []
+    assert breaches(promised, [promised[0], *promised[2:], *demands]) == [promised[1], *demands]
+
+
+def test_a_project_opens_whole_and_goes_on_crawling(release, tmp_path, database):
+    releases.restore(release, tmp_path, database)
+    old, new = (
+        json.loads(lzma.decompress((release / "contents.json.xz").read_bytes())),
+        releases.contents(tmp_path),
+    )
+    assert [name for name in old if not holds(new.get(name), old[name])] == []
+    assert set(releases.output_names(tmp_path)) >= set((release / "output.txt").read_text().splitlines())
+    assert accounts.log_in(Project(tmp_path), "admin", releases.PASSWORD)
+
+    with releases.web(books=12) as site:
+        bingo(tmp_path, "crawl")
+    pages = {row["url"]: row for row in rows(tmp_path, "export", "documents", "--all")}
+    before = {row["url"]: row["first_seen_at"] for row in old["export documents --all"]}
+    assert before == {url: pages[url]["first_seen_at"] for url in before}
+    last_bird, corrected = site.url(f"/page/{releases.PAGES - 3}"), site.url("/page/5")
+    assert last_bird not in before
+    assert (pages[last_bird]["topic"], pages[corrected]["topic"]) == ("Nature/Birds", "Stars")
+    assert (len(old["export records"]), len(rows(tmp_path, "export", "records"))) == (8, 12)
+    bingo(tmp_path, "doctor")
+
+
+@pytest.mark.parametrize("method", ["context", "prefix", "window"])
+def test_a_wrapper_reads_the_same_records(release, method):
+    wrapper = wrappers.load(release / "wrappers" / f"{method}.json")
+    page = wrappers.read_sample(release / "wrappers" / "page.html")
+    assert wrapper.apply(page.html) == page.records != []
+
+
+COMMANDS = (["crawl"], ["search", "owl"], ["prune"], ["backup", "copy"], ["admin", "token", "cron"])
+
+
+def assert_refused(folder):
+    for command in COMMANDS:
+        assert "written by a newer bingo, and is left as it is" in bingo(folder, *command, code=1).stderr
+
+
+@pytest.mark.parametrize("journal", ["wal", "delete"])
+def test_a_newer_sqlite_file_is_refused_untouched(tmp_path, journal):
+    """With a write-ahead log, it is as a killed crawl leaves it."""
+    newer, folder = tmp_path / "newer", tmp_path / "a #1 100%?"
+    releases.restore(max(releases.RELEASES.iterdir()), newer, "sqlite")
+    with closing(sqlite3.connect(newer / "bingo.db", isolation_level=None)) as db:
+        db.execute(f"PRAGMA journal_mode = {journal}")
+        db.execute("UPDATE alembic_version SET version_num = '9999'")
+        shutil.copytree(newer, folder, ignore=shutil.ignore_patterns("*-shm"))
+    before = {path: path.read_bytes() for path in folder.glob("bingo.*")}
+    assert_refused(folder)
+    assert {path: path.read_bytes() for path in before} == before
+
+
+@pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+def test_a_newer_mariadb_database_is_refused_untouched(tmp_path, database):
+    def run(program, *options):
+        return subprocess.run(
+            releases.client(program, database, *options), capture_output=True, check=True
+        ).stdout
+
+    releases.restore(max(releases.RELEASES.iterdir()), tmp_path, database)
+    run("mariadb", "-e", "UPDATE alembic_version SET version_num = '9999'")
+    before = run("mariadb-dump", "--skip-comments")
+    assert_refused(tmp_path)
+    assert run("mariadb-dump", "--skip-comments") == before

@@ -5,7 +5,7 @@ TESTS ?= -n 2
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet
 
-.PHONY: install demo test test-lowest test-newest lint pins
+.PHONY: install demo test test-wheel test-lowest test-newest lint freeze pins
 
 install: .venv/.wordnet
 
@@ -14,6 +14,12 @@ demo: install
 
 test: install
 	$(BIN)/pytest $(TESTS)
+
+test-wheel: .venv/.packages
+	$(UV) build --wheel --clear --out-dir dist
+	$(UV) venv --clear --python $(BIN)/python .venv/wheel
+	$(UV) pip install --python .venv/wheel --constraints constraints.txt dist/*.whl
+	$(BIN)/python -m tests.installed .venv/wheel/bin/bingo
 
 # The oldest Python, with the lowest version of each dependency that pyproject.toml allows.
 test-lowest: | $(BIN)/uv
@@ -38,6 +44,10 @@ lint: .venv/.packages
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Before a release: what all later ones are held to.
+freeze: install
+	$(BIN)/python -m tests.compatibility.freeze
 
 pins: $(BIN)/uv
 	$(UV) pip compile --universal --python-version 3.11 --no-header --no-annotate \

@@ -1,9 +1,11 @@
 """`bingo demo`"""
 
+import contextlib
 import os
 import shlex
 import shutil
 import sys
+import threading
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,8 +24,31 @@ _TITLES = 5
 _WORDS = "owl feathers"
 
 
-def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("bingo-demo")) -> None:
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("bingo-demo"),
+    sites: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=65534, metavar="PORT", help="Only serve its sites, on this port and the next."
+        ),
+    ] = None,
+) -> None:
     """Crawl a small web that bingo serves itself, and show the result."""
+    if sites:
+        _serve_sites(sites)
+    else:
+        _show(folder)
+
+
+def _serve_sites(port: int) -> None:
+    from bingo.demo import sites
+
+    with sites(port) as (paper, library), contextlib.suppress(KeyboardInterrupt):
+        say(f"The newspaper is at {paper} and the library at {library} until you press Ctrl-C.")
+        threading.Event().wait()
+
+
+def _show(folder: Path) -> None:
     from bingo.demo import demo_project
     from bingo.portals.reports import all_records
     from bingo.project import Project

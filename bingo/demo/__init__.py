@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tomlkit
 
-from bingo.demo.sites import Library, Page, newspaper
+from bingo.demo.pages import Library, Page, newspaper
 from bingo.errors import InputError
 from bingo.files import read_text, write_text
 from bingo.urls import host_of
@@ -22,10 +22,17 @@ _EXAMPLES = {
 
 
 @contextmanager
+def sites(port: int = 0) -> Iterator[tuple[str, str]]:
+    """The addresses of the newspaper and the library: on this port and the next, or on any free ones."""
+    with _serve(Library().get, port and port + 1) as library, _serve(newspaper(library).get, port) as paper:
+        yield paper, library
+
+
+@contextmanager
 def demo_project(folder: Path) -> Iterator[None]:
     """Serve the demo's web, and write a project for it into the folder."""
     _clear(folder)
-    with _serve(Library().get) as library, _serve(newspaper(library).get) as paper:
+    with sites() as (paper, library):
         crawl = {
             "contact": "mailto:demo@example.org",
             "allowed_hosts": [host_of(paper), host_of(library)],
@@ -52,7 +59,7 @@ def _clear(folder: Path) -> None:
 
 
 @contextmanager
-def _serve(get: Callable[[str], Page | None]) -> Iterator[str]:
+def _serve(get: Callable[[str], Page | None], port: int) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             page = get(self.path)
@@ -66,7 +73,11 @@ def _serve(get: Callable[[str], Page | None]) -> Iterator[str]:
         def log_message(self, format: str, *args: object) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
+    except OSError as error:
+        raise InputError(f"Cannot serve on port {port}: {error.strerror}. Choose another.") from error
+    with server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"

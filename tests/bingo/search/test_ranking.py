@@ -82,3 +82,37 @@ def test_of_very_many_matches_the_best_come_first_and_pages_do_not_overlap(shelv
     assert len(set(shelves.ranked("owl"))) == search(shelves.project, Query()).total == DEPTH + 101
     with pytest.raises(QueryError, match="Narrow the search"):
         search(shelves.project, Query("owl"), 10, DEPTH)
+
+
+def test_in_a_mix_a_poor_match_of_high_standing_overtakes_many_better_ones(shelves):
+    shelves.put(*(page(f"p{n}", "owl owl") for n in range(120)), confidence=0.5)
+    shelves.put(page("Sure", "owl " + "nest " * 30), confidence=1.0)
+    assert search(shelves.project, Query("owl", rank="bm25=1,confidence=20")).hits[0].document.title == "Sure"
+
+
+def test_within_a_topic_only_the_confidence_of_that_topic_counts(shelves):
+    here, elsewhere = shelves.put(page("Here", "owl"), confidence=0.7), shelves.put(page("Elsewhere", "owl"))
+    with shelves.transaction() as db:
+        filings = [
+            shelves.shelving(elsewhere, "Trade/Baker", 0.6),
+            shelves.shelving(elsewhere, "Step/Work", 0.9),
+        ]
+        directory.refile(db, [elsewhere.id], filings)
+    assert shelves.ranked("owl", rank="confidence") == [elsewhere.title, here.title]
+    assert shelves.ranked("owl", rank="confidence", topics=["Trade"]) == [here.title, elsewhere.title]
+
+
+def test_a_word_weighs_less_once_the_directory_has_filled_with_it(shelves):
+    shelves.put(page("Owls", "owl owl owl nest"), page("Nests", "owl nest nest nest"))
+    shelves.put(*(page(f"n{n}", "nest") for n in range(3)))
+    assert shelves.ranked("owl nest") == ["Owls", "Nests"]
+    shelves.put(*(page(f"o{n}", "owl") for n in range(40)))
+    assert shelves.ranked("owl nest") == ["Nests", "Owls"]
+
+
+def test_words_that_all_documents_repeat_do_not_make_them_similar(shelves):
+    usual = " ".join(f"word{letter}x " * 3 for letter in "bcdfghjklmnpqr")
+    model = shelves.put(
+        page("Model", f"{usual} owl"), page("Kin", "owl"), *(page(f"p{n}", usual) for n in range(60))
+    )
+    assert shelves.ranked(similar_to=model.id)[0] == "Kin"

@@ -1,6 +1,7 @@
 import pytest
 
 from portal_wrapping.forms import Purpose, judge
+from portal_wrapping.forms.purpose import search_button
 from tests.portal_wrapping.pages import CATALOGUE, forms
 
 
@@ -29,6 +30,8 @@ def test_search_forms(html):
         ('<form><input name="q"><input type="file" name="f"></form>', "uploads"),
         ('<form class="search"><input name="q"><input type="email" name="m"></form>', "e-mail"),
         ('<form><textarea name="query"></textarea><input type="submit" value="Run SQL"></form>', "runs code"),
+        ('<form><input name="q"><textarea name="t"></textarea><button>OK</button></form>', "longer text"),
+        ('<form><input name="q"><button name="delete">OK</button></form>', "changes"),
         ('<form><input name="sql"><button>Go</button></form>', "sql"),
         ('<form><input name="q"><input type="hidden" name="action" value="edit"></form>', "action=edit"),
         ('<form method="post" action="/x?do=delete"><input name="search"></form>', "do=delete"),
@@ -61,6 +64,17 @@ def test_write_forms_even_with_signs_of_search(html, reason):
 )
 def test_doubt_goes_to_review(html):
     assert judge(forms(html)[0]).purpose is Purpose.UNSURE
+
+
+def test_a_button_with_an_action_of_its_own_is_never_pressed():
+    html = '<form><input name="q"><button formaction="/x">Search and more</button><button>Go</button></form>'
+    assert search_button(forms(html)[0]).label == "Go"
+
+
+def test_the_address_of_its_page_speaks_against_a_form_without_action_only_if_it_posts():
+    html, page = '<form method="{}"><input type="search" name="q"></form>', "http://portal.test/comments"
+    assert judge(forms(html.format("get"), page)[0]).searchable
+    assert judge(forms(html.format("post"), page)[0]).purpose is Purpose.WRITE
 
 
 def test_a_form_past_the_limit_is_no_search_since_a_password_might_follow():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from portal_wrapping.queries import Outcome, Planner, Vocabulary, general_sources
+from portal_wrapping.queries import Outcome, Planner, Progress, Query, Vocabulary, general_sources, listed
 from portal_wrapping.submission import Submission
 from tests.portal_wrapping.pages import service
 
@@ -13,6 +13,8 @@ KINDS = ["red", "green", "blue", "grey"]
 BOX = '<input name="q">'
 MENU = '<select name="kind"><option value="">All' + "".join(f"<option>{kind}" for kind in KINDS) + "</select>"
 YEARS = '<input name="year_min"><input name="year_max">'
+ORDER = '<select name="sort"><option>first<option>last</select>'
+NEXT = Submission("GET", "next")
 WORDS = ["".join(random.Random(n).choices("bcdfgaeiou", k=6)) for n in range(400)]
 WORDS[20] = "time"
 
@@ -41,9 +43,10 @@ class Database:
 
     def hits(self, values):
         low, _, high = values.get("year", "..").partition("..")
+        rows = self.rows[::-1] if values.get("sort") == "last" else self.rows
         return [
             (key, f"{year} {' '.join(words)}")
-            for key, kind, year, words in (self.rows if values or self.blank else [])
+            for key, kind, year, words in (rows if values or self.blank else [])
             if values.get("query", "entry") in words
             and values.get("kind", kind) == kind
             and int(low or 0) <= year <= int(high or 9999)
@@ -65,12 +68,22 @@ class Database:
             self.found |= new
             for text in new.values():
                 vocabulary.add(text)
-            following = Submission("GET", "next") if rest[10:] or self.endless else None
+            following = NEXT if rest[10:] or self.endless else None
             outcome = Outcome(
                 tuple(dict(rest[:10])), len(new), len(new), len(hits) if self.counts else None, following
             )
             self.history |= {each.query.values: each for each in planner.tell(step, outcome)}
         return len(self.found) / len(self.rows)
+
+
+def planning(*queries):
+    planner = Planner(service(f"<form>{BOX}</form>"), Vocabulary())
+    planner.add([listed("words", [tuple(values) for values in queries])])
+    return planner
+
+
+def keys(count, page=0):
+    return tuple(f"{page} {number}" for number in range(count))
 
 
 def test_a_blank_query_that_shows_everything_ends_the_harvest():
@@ -113,3 +126,35 @@ def test_a_stale_query_is_asked_again_and_finds_what_is_new():
     database.rows.append(("new", "red", 1990, ["entry"]))
     assert database.harvest(500) < 1
     assert database.harvest(500, stale=[()]) == 1
+
+
+def test_a_blank_query_that_claims_a_round_number_may_be_capped():
+    planner = planning([("query", "owl")])
+    planner.tell(Progress(Query((), "words"), pages=9, found=90), Outcome(keys(10), 10, 10, total=100))
+    assert planner.take().query.values == (("query", "owl"),)
+
+
+def test_another_order_shows_other_hits_of_a_capped_query():
+    database = Database(ORDER, blank=True, cap=350)
+    assert database.harvest(200) == 1
+
+
+def test_a_page_that_repeats_ends_its_query():
+    planner = planning([("query", "owl")])
+    for gain in (10, 0):
+        planner.tell(planner.take(), Outcome(keys(10), gain, gain, following=NEXT))
+    assert planner.take() is None
+
+
+@pytest.mark.parametrize(("wanted", "goes_on"), [(9, True), (2, False)])
+def test_barren_pages_are_turned_for_a_claimed_total_only_if_most_records_are_wanted(wanted, goes_on):
+    planner = planning([("query", "owl")])
+    for page, gain in enumerate([wanted, 0, 0, 0]):
+        planner.tell(planner.take(), Outcome(keys(10, page), 0 if page else 10, gain, 999, NEXT))
+    assert (planner.take() is not None) == goes_on
+
+
+def test_a_repeated_query_waits_longer_until_it_brings_news():
+    idle = Progress(Query((), "blank")).again().after(Outcome(keys(10)), 0)
+    assert idle.again().patience > idle.patience > 1
+    assert idle.again().after(Outcome(keys(10), 1, 1), 0).patience < idle.patience

@@ -3,6 +3,11 @@
 import pytest
 
 from portal_wrapping.wrappers import Sample, WrapperError, induce, review
+from portal_wrapping.wrappers.cuts import learn_cut
+from portal_wrapping.wrappers.induction import mark_samples
+from portal_wrapping.wrappers.marks import Mark
+from portal_wrapping.wrappers.page import Page
+from portal_wrapping.wrappers.shape import Shape
 from tests.portal_wrapping.wrappers.sites import EMPTY, LAYOUTS, book, items, page, records, sample
 
 METHODS = ["context", "prefix", "window"]
@@ -245,3 +250,25 @@ def test_labels_on_only_the_first_and_the_last_record_are_remarked_on():
     whole = sample("cards", 1, 12)
     ends = [Sample(whole.html, [{"title": whole.records[at]["title"]} for at in (0, -1)])]
     assert "unlabelled places look like the title" in next(review(induce(ends), ends))
+
+
+def test_records_that_are_alike_in_every_value_each_get_a_place_of_their_own():
+    shown = [*records(1, 2) * 2, *records(2, 1)]
+    [marked] = mark_samples([Sample(page(items("list", shown)), shown)])
+    assert len({mark.slot for mark in marked.marks("title")}) == len(shown)
+
+
+def test_a_value_is_cut_at_punctuation_rather_than_at_a_blank_or_a_word():
+    cut = learn_cut([("Night Train (1989)", ["1989"]), ("Last Train (1972)", ["1972"])])
+    assert cut.apply("A Quiet Day in May (2001)") == ["2001"]
+
+
+def test_a_near_miss_fills_a_gap_in_a_record_but_makes_no_record():
+    listing = Page("<ul><li><b>A</b><i>a</i></li><li><b>B</b><i>b</i></li><li><b>C</b></li></ul>")
+    scores = {"A": 9, "a": 9, "B": 9, "b": -5, "C": -5}
+    marks = [
+        Mark(slot.element.tag, slot, slot.text(), scores[slot.text()], rule=slot.element.tag == "i")
+        for slot in listing.slots([("b", "element"), ("i", "element")])
+    ]
+    shape = Shape(fields=("b", "i"), usual=("b", "i"), key="b")
+    assert list(map(shape.nest, shape.group(listing, marks))) == [{"b": "A", "i": "a"}, {"b": "B", "i": "b"}]

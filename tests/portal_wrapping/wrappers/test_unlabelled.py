@@ -107,3 +107,9 @@ def test_five_hundred_records_on_a_page():
 def test_pages_without_records_are_refused(pages, empty):
     with pytest.raises(WrapperError, match="No records were found"):
         induce_unlabelled(pages, empty)
+
+
+def test_a_list_that_every_page_repeats_is_not_the_results():
+    featured = items("linked cards", records(99, 20))
+    wrapper = induce_unlabelled([page(featured + items("list", records(seed, 4))) for seed in range(3)])
+    assert standard(wrapper.apply(page(featured + items("list", records(7))))) == records(7)

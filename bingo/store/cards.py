@@ -1,6 +1,5 @@
 """A document with all that a reader is told about it."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,9 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from bingo.store import documents as stored
+from bingo.store.directory import filings_of
 from bingo.store.portal_tables import portals, records
 from bingo.store.statements import select_in
-from bingo.store.tables import documents, entries, filings, links, topics
+from bingo.store.tables import documents, entries, links
 
 _record, _page, _entry = documents.alias("record"), documents.alias("page"), entries.alias("page_entry")
 _ANY_RECORD = select(records.c.document_id).limit(1)
@@ -57,7 +57,7 @@ def twins(db: Connection, record_ids: Collection[int]) -> dict[int, int]:
 
 def load(db: Connection, ids: Collection[int]) -> list[Document]:
     """Those that exist, in the order asked for."""
-    filed, origins = _filings(db, ids), _origins(db, ids)
+    filed, origins = filings_of(db, ids), _origins(db, ids)
     query = select(documents.c.id, documents.c.changed_at, documents.c.modified_at)
     dates = {
         id_: (changed.replace(tzinfo=UTC), modified.replace(tzinfo=UTC))
@@ -80,14 +80,6 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
         )
         for id_, each in stored.load(db, [id_ for id_ in ids if id_ in dates]).items()
     ]
-
-
-def _filings(db: Connection, ids: Collection[int]) -> dict[int, list[Any]]:
-    query = select(topics.c.path, filings).join_from(filings, topics)
-    filed = defaultdict(list)
-    for row in select_in(db, query.order_by(filings.c.confidence.desc(), "path"), filings.c.document_id, ids):
-        filed[row.document_id].append(row)
-    return filed
 
 
 def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str, Mapping[str, Any]]]:

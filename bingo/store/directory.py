@@ -113,12 +113,18 @@ def harvest(db: Connection, run_id: int, width: int) -> dict[str, dict[int, int]
     return counts
 
 
+def filings_of(db: Connection, ids: Collection[int]) -> dict[int, list[Row[*tuple[Any, ...]]]]:
+    """Each with its topic's `path`, the most confident first."""
+    query = select(topics.c.path, filings).join_from(filings, topics)
+    filed = defaultdict(list)
+    for row in select_in(db, query.order_by(filings.c.confidence.desc(), "path"), filings.c.document_id, ids):
+        filed[row.document_id].append(row)
+    return filed
+
+
 def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
     """Those that exist, in the order asked for."""
-    filed = defaultdict(list)
-    query = select(topics.c.path, filings).join_from(filings, topics).order_by(filings.c.confidence.desc())
-    for row in select_in(db, query, filings.c.document_id, ids):
-        filed[row.document_id].append(row)
+    filed = filings_of(db, ids)
     rows = {row.id: row for row in select_in(db, select(documents), documents.c.id, ids)}
     return [_listing(rows[id_], filed[id_]) for id_ in ids if id_ in rows]
 

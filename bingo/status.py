@@ -70,7 +70,7 @@ def status(project: Project) -> Status:
 
 def topic_counts(project: Project) -> list[TopicCount]:
     with project.store.transaction() as db:
-        return _count(db, project.tree.topics, next(iter(runs.latest(db, 1)), None))
+        return _count(db, project.tree.topics, runs.last(db))
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:

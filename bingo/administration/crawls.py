@@ -8,7 +8,7 @@ from bingo.administration.jobs import Jobs
 from bingo.errors import BusyError, InputError
 from bingo.learning import examples
 from bingo.project import Project
-from bingo.settings import seconds
+from bingo.settings import typed_seconds
 from bingo.store import now, runs
 from bingo.store.runs import Run, Wish
 
@@ -46,7 +46,7 @@ class Crawls:
         job = self.jobs.latest if self.jobs.latest and self.jobs.latest.name == CRAWL else None
         was_running = bool(job and job.is_running)  # asked first, so that an ended job has noted its end
         with project.store.transaction() as db:
-            run = next(iter(runs.latest(db, 1)), None)
+            run = runs.last(db)
         since = (run.id if run else 0) - self._earlier_run
         is_ours = job is not None and since == 1
         budget = self._budget if is_ours else run.settings["crawl"]["max_pages"] if run else 0
@@ -60,10 +60,7 @@ class Crawls:
 
     def start(self, project: Project, max_pages: int | None = None, max_time: str | None = None) -> None:
         check_ready(project)
-        try:
-            seconds(max_time or "1s")
-        except ValueError as error:
-            raise InputError(f'The time is "{max_time}": {error}.') from error
+        typed_seconds("The time", max_time or "1s")
         self._launch(project, ["crawl"], max_pages, [f"--max-time={max_time}"] if max_time else [])
 
     def harvest(self, project: Project, portal: str, max_pages: int | None = None) -> None:

@@ -12,8 +12,7 @@ import tomlkit
 
 from bingo.errors import InputError
 from bingo.project import Project
-from bingo.settings import Settings, edit
-from bingo.settings import topics as topic_settings
+from bingo.settings import Settings, edit, lists
 
 
 @dataclass(frozen=True)
@@ -100,8 +99,8 @@ def _write(table: Any, field: str, value: object) -> None:
     if value is None:
         table.pop(field, None)
     elif isinstance(value, list):
-        topic_settings.drop(table, field, lambda entry: entry not in value)
-        topic_settings.extend(table, field, value)
+        lists.drop(table, field, lambda entry: entry not in value)
+        lists.extend(table, field, value)
     else:
         table[field] = value
 

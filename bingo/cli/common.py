@@ -14,8 +14,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bingo.errors import InputError
-
 ProjectOption = Annotated[
     Path, typer.Option("--project", envvar="BINGO_PROJECT", metavar="DIR", help="The folder with bingo.toml.")
 ]
@@ -42,15 +40,6 @@ def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else 200  # a log or a pipe has no edge to wrap at
     return (_Log if stderr else Console)(file=stream, width=width, markup=False, emoji=False, highlight=False)
-
-
-def duration(option: str, text: str) -> float:
-    from bingo.settings import seconds
-
-    try:
-        return seconds(text)
-    except ValueError as error:
-        raise InputError(f'{option} is "{text}": {error}.') from error
 
 
 def say(text: object = "", style: str | None = None) -> None:

@@ -14,7 +14,6 @@ from bingo.cli.common import (
     MaxPagesOption,
     ProjectOption,
     console,
-    duration,
     print_json,
     print_table,
     say,
@@ -41,8 +40,9 @@ def crawl(
     """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
     from bingo.crawl.progress import Outcome
     from bingo.project import Project
+    from bingo.settings import typed_seconds
 
-    duration("--max-time", max_time or "1s")
+    typed_seconds("--max-time", max_time or "1s")
     if join:
         _join(Project(project))
         return

@@ -16,17 +16,9 @@ from bingo.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, help="Write out documents, records or the link graph.")
 
-_DOCUMENT: tuple[str, ...] = (
-    "url",
-    "title",
-    "topic",
-    "topics",
-    "confidence",
-    "authority",
-    "source",
-    "fetched_at",
+_DOCUMENT = (
+    "url title topic topics confidence authority source fetched_at first_seen_at changed_at gone_at".split()
 )
-_DOCUMENT += ("first_seen_at", "changed_at", "gone_at")
 _RECORD = ("portal", "url", "fields", "topic", "topics", "confidence")
 
 
@@ -58,7 +50,7 @@ def documents(
     with Project(project).store.transaction() as db:
         listings = directory.all_pages(db, filed_only=not everything, since=_moment(since))
         rows = ({name: getattr(listing, name) for name in _DOCUMENT} for listing in listings)
-        write(_DOCUMENT, rows, Format.JSONL if as_json else form)
+        _write(_DOCUMENT, rows, Format.JSONL if as_json else form)
 
 
 @app.command()
@@ -72,7 +64,7 @@ def records(
     from bingo.portals.reports import all_records
     from bingo.project import Project
 
-    write(
+    _write(
         _RECORD, map(vars, all_records(Project(project), _moment(since))), Format.JSONL if as_json else form
     )
 
@@ -98,7 +90,7 @@ def _moment(text: str | None) -> datetime | None:
         raise InputError(f'--since is "{text}": {cure}.') from error
 
 
-def write(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> None:
+def _write(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> None:
     if form is Format.JSONL:
         print_json(rows)
         return

@@ -21,7 +21,7 @@ def log(
     from bingo.store import log, runs
 
     with Project(project).store.transaction() as db:
-        chosen = next(iter(runs.latest(db, 1)), None) if run is None else runs.find(db, run)
+        chosen = runs.last(db) if run is None else runs.find(db, run)
         if chosen is None:
             raise InputError("There is no such run. `bingo status` lists the latest.")
         for line, referrer in log.read(db, chosen):

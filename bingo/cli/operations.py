@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, duration, print_json, say, warn
+from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say, warn
 from bingo.errors import BingoError
 
 _STYLES = {"warning": "yellow", "error": "red"}
@@ -80,10 +80,10 @@ def prune(
     """Delete old log lines and changes, and the texts and links of gone pages and copies."""
     from bingo.operations.pruning import prune
     from bingo.project import Project
+    from bingo.settings import typed_seconds
 
-    counts = prune(
-        Project(project), timedelta(seconds=duration("--older-than", older_than)), rejected=rejected
-    )
+    age = timedelta(seconds=typed_seconds("--older-than", older_than))
+    counts = prune(Project(project), age, rejected=rejected)
     if json:
         print_json([{kind.replace(" ", "_"): count for kind, count in counts.items()}])
     else:

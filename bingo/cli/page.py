@@ -66,7 +66,7 @@ def retrain(
     from bingo.project import Project
     from bingo.tuning import retraining
 
-    moves = errand(Project(project), retraining.trial if dry_run else retraining.retrain)
+    moves = errand(Project(project), retraining.dry_run if dry_run else retraining.retrain)
     if json:
         print_json(
             {

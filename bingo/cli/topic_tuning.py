@@ -64,9 +64,7 @@ def _print_pages(heading: str, mentions: Sequence["Mention"]) -> None:
 
 def clusters(
     path: TopicArgument,
-    count: Annotated[
-        int | None, typer.Option(min=2, max=50, help="How many groups. Default: the clearest.")
-    ] = None,
+    count: Annotated[int | None, typer.Option(help="How many groups. Default: the clearest.")] = None,
     adopt: Annotated[int | None, typer.Option(metavar="N", help="Make group N a subtopic.")] = None,
     name: Annotated[str, typer.Option(help="The name of that subtopic.")] = "",
     json: JsonOption = False,

@@ -2,7 +2,7 @@
 
 from bingo.settings.file import create, edit, load, new_topic
 from bingo.settings.problems import suggestion
-from bingo.settings.schema import CrawlSettings, Settings, TopicSettings, seconds, topic_path
+from bingo.settings.schema import CrawlSettings, Settings, TopicSettings, seconds, topic_path, typed_seconds
 
 __all__ = [
     "CrawlSettings",
@@ -15,4 +15,5 @@ __all__ = [
     "seconds",
     "suggestion",
     "topic_path",
+    "typed_seconds",
 ]

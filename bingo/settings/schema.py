@@ -41,6 +41,14 @@ def seconds(duration: str) -> float:
     return min(total, _LONGEST_SECONDS)
 
 
+def typed_seconds(what: str, duration: str) -> float:
+    """For a duration in an option or a form, which the message calls `what`."""
+    try:
+        return seconds(duration)
+    except ValueError as error:
+        raise InputError(f'{what} is "{duration}": {error}.') from error
+
+
 def _duration(text: str) -> str:
     seconds(text)
     return text

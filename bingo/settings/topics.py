@@ -1,6 +1,6 @@
 """Editing the topics in `bingo.toml`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,8 +8,8 @@ from typing import Any
 import tomlkit
 
 from bingo.settings.file import edit
+from bingo.settings.lists import drop, extend, listed
 from bingo.settings.schema import TopicSettings, topic_path
-from bingo.urls import normalize
 from classifiers.tree import within
 
 
@@ -39,7 +39,7 @@ def describe(folder: Path, topic: TopicSettings, *, is_hierarchy: bool) -> None:
                 table[key] = value
             else:
                 table.pop(key, None)
-        names = [topic_path(name) for name in _listed(document.get("hierarchies", []))]
+        names = [topic_path(name) for name in listed(document.get("hierarchies", []))]
         if not is_hierarchy:
             _replace_hierarchy(document, topic.path, None)
         elif topic.path not in names:
@@ -52,16 +52,6 @@ def drop_examples(folder: Path, is_dropped: Callable[[str, str], bool]) -> None:
         for table in document.get("topic", []):
             for key in ("examples", "counterexamples"):
                 drop(table, key, partial(is_dropped, topic_path(table["path"])))
-
-
-def drop(table: Any, key: str, is_dropped: Callable[[str], bool]) -> None:
-    """Remove entries from a list in place, which keeps the comments of the others."""
-    for index, entry in reversed(list(enumerate(_listed(table.get(key, []))))):
-        if is_dropped(normalize(entry.strip()) or entry.strip()):
-            if isinstance(table[key], str):
-                del table[key]
-            else:
-                del table[key][index]
 
 
 def remove(folder: Path, path: str) -> None:
@@ -89,22 +79,7 @@ def _tables(document: tomlkit.TOMLDocument) -> Any:
     return document["topic"]
 
 
-def _listed(value: Any) -> list[str]:
-    return [value] if isinstance(value, str) else list(value)
-
-
-def extend(table: Any, key: str, entries: Sequence[str]) -> None:
-    present = _listed(table.get(key, []))
-    known = set(present)
-    if new := [entry for entry in dict.fromkeys(entries) if entry not in known]:
-        if present and not isinstance(table[key], str):
-            table[key].extend(new)  # in place, which keeps its comments
-        else:
-            lines = "".join(f"    {tomlkit.string(entry).as_string()},\n" for entry in [*present, *new])
-            table[key] = tomlkit.array(f"[\n{lines}]")
-
-
 def _replace_hierarchy(document: tomlkit.TOMLDocument, old: str, new: str | None) -> None:
-    names = [topic_path(name) for name in _listed(document.get("hierarchies", []))]
+    names = [topic_path(name) for name in listed(document.get("hierarchies", []))]
     if old in names:
         document["hierarchies"] = [kept for name in names if (kept := new if name == old else name)]

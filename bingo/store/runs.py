@@ -69,6 +69,10 @@ def find(db: Connection, run_id: int) -> Run | None:
     return next((run for run in latest(db, 1, run_id) if run.id == run_id), None)
 
 
+def last(db: Connection) -> Run | None:
+    return next(iter(latest(db, 1)), None)
+
+
 def latest(db: Connection, count: int, up_to: int | None = None) -> list[Run]:
     query = select(runs) if up_to is None else select(runs).where(runs.c.id <= up_to)
     rows = db.execute(query.order_by(runs.c.id.desc()).limit(count))

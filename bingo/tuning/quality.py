@@ -20,14 +20,14 @@ class Quality:
 
 def qualities(project: Project) -> dict[str, Quality]:
     """Of the topics that the stored model knows."""
-    filer = latest_filer(project)
+    filer = fitting_filer(project)
     if filer is None:
         return {}
     taught = project.store.insist(topics.taught)
     return {topic: quality(filer, taught, topic) for topic in filer.model.topics}
 
 
-def latest_filer(project: Project) -> Filer | None:
+def fitting_filer(project: Project) -> Filer | None:
     """The stored model, without training. None if it knows a topic that today's tree lacks."""
     version = project.store.insist(models.latest)
     filer = version and Filer.stored(project, version)

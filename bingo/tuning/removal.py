@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bingo.errors import InputError
 from bingo.project import Project
-from bingo.settings import CrawlSettings, edit
+from bingo.settings import CrawlSettings, edit, lists
 from bingo.settings import topics as topic_settings
 from bingo.store import Db, directory, erasure, frontier, portal_records, portals
 from bingo.store.directory import Listing
@@ -49,8 +49,8 @@ def remove(project: Project, target: str) -> Removal:
         removal = plan(project, target)
         patterns = removal.patterns
         with edit(project.folder) as document:
-            topic_settings.extend(document["crawl"], "exclude", patterns)
-            topic_settings.drop(document["crawl"], "start", lambda url: _fit(url, patterns))
+            lists.extend(document["crawl"], "exclude", patterns)
+            lists.drop(document["crawl"], "start", lambda url: _fit(url, patterns))
         topic_settings.drop_examples(project.folder, lambda _, entry: _fit(entry, patterns))
         with project.store.transaction() as db:
             erasure.erase(db, [each.id for each in removal.documents])

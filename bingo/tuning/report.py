@@ -14,9 +14,9 @@ from bingo.tuning.quality import (
     Quality,
     counterexamples_of,
     examples_of,
+    fitting_filer,
     held_out,
     held_out_topic,
-    latest_filer,
     quality,
 )
 
@@ -66,7 +66,7 @@ def report(filer: Filer, topic: str) -> Report:
 
 def latest_report(project: Project, topic: str) -> Report | None:
     """From the stored model, without training."""
-    filer = latest_filer(project)
+    filer = fitting_filer(project)
     return report(filer, topic) if filer and topic in filer.model.topics else None
 
 

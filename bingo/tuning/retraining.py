@@ -1,4 +1,4 @@
-"""Retraining on what is stored, in earnest or as a trial, and telling what moves."""
+"""Retraining on what is stored, in earnest or as a dry run, and telling what moves."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -50,12 +50,12 @@ async def retrain(web: Web) -> list[Move]:
         return _moves(project, before, _filed(project))
 
 
-async def trial(web: Web) -> list[Move]:
+async def dry_run(web: Web) -> list[Move]:
     """What `retrain` would move. New examples are fetched and kept, but the model is not."""
     project = web.project
     with project.lock():
         before = _filed(project)
-        filer = (await sow(web, filer_of=_trial_filer)).filer
+        filer = (await sow(web, filer_of=_dry_run_filer)).filer
         after = {
             document.id: [filing.topic for filing in verdict.filings]
             for batch, verdicts in chain(_judged_pages(filer), _judged_records(filer))
@@ -65,7 +65,7 @@ async def trial(web: Web) -> list[Move]:
         return _moves(project, before, after)
 
 
-def _trial_filer(project: Project) -> Filer:
+def _dry_run_filer(project: Project) -> Filer:
     stored = learner.stored_filer(project)
     if stored and not _has_unseen_pages(stored):
         return stored

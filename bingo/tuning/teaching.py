@@ -1,40 +1,19 @@
-"""A topic's examples, for someone who has a browser but no access to the server's files."""
+"""Listing, adding and dropping a topic's examples. Nothing here takes a path on the server."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
-from pathlib import PurePosixPath
 
-from bingo.documents import UnreadableError, read
 from bingo.errors import InputError
 from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
 from bingo.store import Db, directory, erasure, frontier, topics
 from bingo.store.topics import Origin
+from bingo.tuning.uploads import Upload, is_uploaded, readable_entry, save
 from bingo.urls import is_web, normalize, url_key
 
-UPLOADS = "uploads"
 MOST_URLS = 1000
-
-_UPLOADED = re.compile(rf"{UPLOADS}/[0-9a-f]{{12}}/\w[\w.-]*")
-_LONGEST_STEM = 60  # letters, of up to four bytes each
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    data: bytes
-
-    @property
-    def entry(self) -> str:
-        """Its place in the project. The digest keeps namesakes apart, and the name is only for people."""
-        name = PurePosixPath(unicodedata.normalize("NFC", self.name).replace("\\", "/"))
-        stem, suffix = (re.sub(r"\W+", "-", part).strip("-") for part in (name.stem, name.suffix))
-        safe = f"{stem[:_LONGEST_STEM] or 'example'}.{suffix[:8]}".rstrip(".")
-        return f"{UPLOADS}/{blake2b(self.data, digest_size=6).hexdigest()}/{safe}"
 
 
 @dataclass(frozen=True)
@@ -63,10 +42,10 @@ def lessons(project: Project, topic: str) -> list[Lesson]:
 
 def add(project: Project, path: str, urls: str, uploads: Sequence[Upload], *, positive: bool = True) -> str:
     """Add a topic, or add to one. `urls` has one on each line. Nothing is saved unless all is right."""
-    entries = [*_urls(urls), *map(_readable, uploads)]
+    entries = [*_urls(urls), *map(readable_entry, uploads)]
     topic = new_topic(path=path, **{"examples" if positive else "counterexamples": entries})
     for upload in uploads:
-        _save(project, upload)
+        save(project, upload)
     topic_settings.add(project.folder, [topic])
     return topic.path
 
@@ -75,7 +54,7 @@ def drop(project: Project, topic: str, entry: str) -> None:
     """An upload that no other topic uses is deleted, so that it leaves the directory too."""
     others = (each for each in project.settings.topic if each.path != topic)
     is_needed = any(entry in (*each.examples, *each.counterexamples) for each in others)
-    if _UPLOADED.fullmatch(entry) and not is_needed:
+    if is_uploaded(entry) and not is_needed:
         with project.lock(), project.store.transaction() as db:
             erasure.erase(db, [_id(entry)])
             topic_settings.drop_examples(project.folder, lambda *pair: pair == (topic, entry))
@@ -97,25 +76,6 @@ def _urls(text: str) -> list[str]:
         if re.search(r"\shttps?://", line):
             raise InputError(f"Line {number} has several URLs. Give each a line of its own.")
     return [line for _, line in lines]
-
-
-def _readable(upload: Upload) -> str:
-    try:
-        document = read(f"file:{upload.entry}", upload.data)
-    except UnreadableError as error:
-        raise InputError(f"{upload.name} is {error}.") from error
-    if document.barrier:
-        raise InputError(f"{upload.name} cannot be an example: it is {document.barrier}.")
-    return upload.entry
-
-
-def _save(project: Project, upload: Upload) -> None:
-    path = project.path(upload.entry)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(upload.data)
-    except OSError as error:
-        raise InputError(f"Cannot save {upload.name}: {error.strerror}.") from error
 
 
 def _entries(db: Db, entries: Sequence[str], positive: bool) -> Iterable[Lesson]:

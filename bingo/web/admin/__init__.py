@@ -7,18 +7,18 @@ from fastapi.staticfiles import StaticFiles
 
 from bingo.administration.crawls import Crawls
 from bingo.administration.jobs import Jobs
-from bingo.administration.trials import Trials
+from bingo.administration.retrainings import Retrainings
 from bingo.crawl.web import Web
-from bingo.web.admin import api, crawl, feedback, labelling, login, portals, settings, topics, tuning
+from bingo.web.admin import api, crawl, feedback, labelling, login, portals, removal, settings, topics, tuning
 from bingo.web.admin.desk import MistakeError, Office, take_desk
 from bingo.web.guards import RateLimit
 
 
 def install(app: FastAPI, web: Web) -> None:
     crawls = Crawls(Jobs(web.project.folder))
-    app.state.office = Office(web, crawls, Trials(crawls), RateLimit())
+    app.state.office = Office(web, crawls, Retrainings(crawls), RateLimit())
     guarded = APIRouter(dependencies=[Depends(take_desk)])
-    for module in (crawl, settings, topics, tuning, feedback, portals, labelling):
+    for module in (crawl, settings, topics, tuning, feedback, removal, portals, labelling):
         guarded.include_router(module.router)
     app.include_router(guarded, include_in_schema=False)
     app.include_router(login.router, include_in_schema=False)

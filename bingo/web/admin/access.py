@@ -9,7 +9,7 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.types import Message
 
 from bingo.files import MAX_BYTES
-from bingo.tuning.teaching import Upload
+from bingo.tuning.uploads import Upload
 from bingo.web.guards import is_cross_site
 from bingo.web.pages import absolute_url, url
 

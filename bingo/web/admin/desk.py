@@ -12,11 +12,11 @@ from fastapi import Depends, HTTPException, Request, Response
 from bingo import settings
 from bingo.administration import accounts
 from bingo.administration.crawls import Crawls
-from bingo.administration.trials import Trials
+from bingo.administration.retrainings import Retrainings
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.project import Project
-from bingo.tuning import queue
+from bingo.tuning import feedback
 from bingo.web.admin.access import LOGIN, Form, csrf_token, read_form, set_cookie
 from bingo.web.current import project_of
 from bingo.web.guards import RateLimit
@@ -32,7 +32,7 @@ class Office:
 
     web: Web
     crawls: Crawls
-    trials: Trials
+    retrainings: Retrainings
     attempts: RateLimit
 
 
@@ -65,7 +65,7 @@ class Desk:
             desk=self,
             csrf=csrf_token(self.request.cookies[LOGIN]),
             notice=notice,
-            waiting=queue.waiting(self.project),
+            waiting=feedback.waiting(self.project),
             all_topics=self.project.tree.topics,
             **context,
         )

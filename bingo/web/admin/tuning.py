@@ -67,18 +67,18 @@ def _groups(desk: Desk) -> list[clusters.Group]:
 
 @router.get("/retrain")
 def retraining(desk: AtDesk) -> Response:
-    return desk.page("retrain", attempt=desk.office.trials.latest(desk.project))
+    return desk.page("retrain", attempt=desk.office.retrainings.latest(desk.project))
 
 
 @router.post("/retrain/try")
 def try_retraining(desk: AtDesk) -> Response:
     with desk.form_on(retraining):
-        desk.office.trials.start(desk.project)
+        desk.office.retrainings.start(desk.project)
     return redirect(desk.request, "/admin/retrain")
 
 
 @router.post("/retrain/accept")
 def accept_retraining(desk: AtDesk) -> Response:
     with desk.form_on(retraining):
-        desk.office.trials.accept(desk.project)
+        desk.office.retrainings.accept(desk.project)
     return redirect(desk.request, "/admin/retrain")

@@ -181,12 +181,12 @@ def test_an_edited_parameter_is_what_queries_and_the_wsdl_use(admin, served, pro
     assert len(served.sites[1].hits) == asked
 
 
-def test_a_trial_that_is_out_of_date_cannot_be_accepted(admin, served):
+def test_a_dry_run_that_is_out_of_date_cannot_be_accepted(admin, served):
     admin.post("/admin/retrain/try")
     wait_for(lambda: "data-busy" not in admin.get("/admin/retrain").text)
     assert "Accept and refile" in admin.get("/admin/retrain").text
     admin.post("/admin/topic/mark", topic="Birds", page=url_key(served.town[0]), right="no")
-    assert "changed since this trial" in admin.post("/admin/retrain/accept", status=400).text
+    assert "changed since this dry run" in admin.post("/admin/retrain/accept", status=400).text
 
 
 def test_a_removal_is_shown_before_it_is_done(admin, served, project):

@@ -1,4 +1,4 @@
-"""Retraining in two steps: a trial shows what would move, and accepting it makes those very moves."""
+"""Retraining in two steps: a dry run shows what would move, and accepting it makes those very moves."""
 
 import json
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from bingo.store.documents import Kind
 from bingo.store.topics import Origin
 from bingo.tuning.retraining import Move
 
-TRIAL = "trial"
+DRY_RUN = "dry-run"
 RETRAINING = "retraining"
 
 
 @dataclass(frozen=True)
 class Attempt:
-    is_trial: bool
+    is_dry_run: bool
     is_running: bool
     problem: str | None
     warnings: list[str]
@@ -26,7 +26,7 @@ class Attempt:
     is_current: bool  # nothing that it was learned from has changed since
 
 
-class Trials:
+class Retrainings:
     def __init__(self, crawls: Crawls) -> None:
         self._crawls = crawls
         self._job: Job | None = None
@@ -36,23 +36,23 @@ class Trials:
         if (job := self._job) is None:
             return None
         if job.is_running or job.problem:
-            return Attempt(job.name == TRIAL, job.is_running, job.problem, [], [], is_current=True)
+            return Attempt(job.name == DRY_RUN, job.is_running, job.problem, [], [], is_current=True)
         rows = map(json.loads, job.output)
         moves = [Move(row.pop("from"), row.pop("to"), **row) for row in rows]
         return Attempt(
-            job.name == TRIAL, False, None, tail(job.log), moves, _grounds(project) == self._grounds
+            job.name == DRY_RUN, False, None, tail(job.log), moves, _grounds(project) == self._grounds
         )
 
     def start(self, project: Project) -> None:
         check_ready(project)
-        self._launch(project, TRIAL, ["--dry-run"])
+        self._launch(project, DRY_RUN, ["--dry-run"])
 
     def accept(self, project: Project) -> None:
-        trial = self.latest(project)
-        if not (trial and trial.is_trial) or trial.is_running or trial.problem:
-            raise InputError("There is no finished trial to accept.")
-        if not trial.is_current:
-            raise InputError("The topics, corrections or pages have changed since this trial. Try again.")
+        tried = self.latest(project)
+        if not (tried and tried.is_dry_run) or tried.is_running or tried.problem:
+            raise InputError("There is no finished dry run to accept.")
+        if not tried.is_current:
+            raise InputError("The topics, corrections or pages have changed since this dry run. Try again.")
         self._launch(project, RETRAINING, [])
 
     def _launch(self, project: Project, name: str, options: list[str]) -> None:
@@ -63,7 +63,7 @@ class Trials:
 
 
 def _grounds(project: Project) -> object:
-    """All that could change a retraining's outcome, and that a trial itself leaves alone."""
+    """All that could change a retraining's outcome, and that a dry run itself leaves alone."""
     with project.store.transaction() as db:
         corrections = topics.taught(db, [Origin.CORRECTION])
         return (

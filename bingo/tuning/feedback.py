@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from bingo.errors import InputError
 from bingo.project import Project
-from bingo.settings import edit
-from bingo.settings import topics as topic_settings
+from bingo.settings import edit, lists
 from bingo.store import directory, feedback
 from bingo.store.directory import Listing
 from bingo.store.feedback import Item, Kind, Remark, State
@@ -78,5 +77,5 @@ def _add_source(project: Project, url: str, topic: str) -> str:
     if topic:
         return f"It is an example of {teaching.add(project, project.topic(topic), url, [])}."
     with edit(project.folder) as document:
-        topic_settings.extend(document["crawl"], "start", [url])
+        lists.extend(document["crawl"], "start", [url])
     return "The next crawl starts there too."

@@ -66,6 +66,15 @@ def test_show_explains_a_topic_and_finds_a_wrong_example(site, tmp_path):
     assert "(looks like Stars)" in bingo(tmp_path, "topic", "show", "Birds").stdout
 
 
+def test_a_counterexample_that_a_topic_would_take_lowers_its_precision_and_counts_below(site, tmp_path):
+    bingo(tmp_path, "page", "reject", site.url(OWLS[20]), "--topic", "Birds")
+    (birds,) = rows(tmp_path, "topic", "show", "Birds", "--json")
+    assert (birds["precision"], birds["recall"]) == (10 / 11, 1)
+    bingo(tmp_path, "topic", "add", "Birds/Gulls", *map(site.url, GULLS[5:12]))
+    (gulls,) = rows(tmp_path, "topic", "show", "Birds/Gulls", "--json")
+    assert [one["url"] for one in gulls["counterexamples"]] == [site.url(OWLS[20])]
+
+
 def test_the_list_shows_a_muddled_topic_until_its_wrong_examples_are_removed(site, tmp_path):
     def quality():
         bingo(tmp_path, "retrain")

@@ -1,8 +1,9 @@
 """Speed, growth and workers, on a generated web.
 
-    python -m benchmarks.scale [growth] [workers] [peers] [--pages 200000] [--mariadb]
+    python -m benchmarks.scale [peers] [workers] [database] [growth] [--pages 200000]
 
 growth   a crawl with 25 topics on 2,000 hosts, by tenths, beside one a tenth as large
+database what each page of such a crawl costs a MariaDB server, over a twentieth as many
 workers  one worker against two on MariaDB, where the servers take eight seconds to answer
 peers    pages per CPU second, beside a stock Scrapy spider, Crawlee, and a bare fetch and parse
 """
@@ -28,6 +29,11 @@ from tests.commands import BINGO
 
 TOPICS = 25
 SQLITE = "sqlite:///bingo.db"
+_SIZE = {
+    "sqlite": "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+    "mysql": "SELECT sum(file_size) FROM information_schema.innodb_sys_tablespaces "
+    "WHERE name LIKE concat(database(), '/%')",
+}
 
 
 @dataclass
@@ -50,14 +56,18 @@ class Course:
         return next(mark[3] for mark in self.marks if mark[0] >= share * self.marks[-1][0])
 
 
+def usage(pid: int) -> tuple[float, float]:
+    """A process's CPU seconds and megabytes."""
+    stat = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    seconds = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
+    return seconds, int(stat[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
 def follow(command: list[Any], folder: Path, count: Any) -> Course:
     count.value, course, start = 0, Course(), time.monotonic()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        stat = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-        cpu = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
-        megabytes = int(stat[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-        course.marks.append((count.value, time.monotonic() - start, cpu, megabytes))
+        course.marks.append((count.value, time.monotonic() - start, *usage(process.pid)))
         time.sleep(0.1)
     process.returncode = os.waitstatus_to_exitcode(ended[1])
     if process.returncode:
@@ -87,11 +97,11 @@ def project(scratch: Path, web: Web, pages: int, database: str = SQLITE, delay: 
     return folder
 
 
-def growth(scratch: Path, pages: int, port: int | None) -> None:
+def growth(scratch: Path, pages: int) -> None:
     with serving(2000, latency=0.05) as (web, count):
         courses = []
         for size in (pages // 10, pages):
-            folder = project(scratch, web, size, mariadb.new_database(port) if port else SQLITE)
+            folder = project(scratch, web, size)
             courses.append(course := follow([BINGO, "crawl"], folder, count))
             tenths = [course.rates(low / 10, high / 10) for low, high in pairwise(range(11))]
             print(f"{size} pages: {course.seconds:.0f} s, {course.cpu:.0f} CPU s, {course.megabytes:.0f} MB")
@@ -115,8 +125,36 @@ def stored(folder: Path, pages: int) -> str:
             name: db.scalar(text(f"SELECT count(*) FROM {name}")) / pages
             for name in ("urls", "links", "filings")
         }
-    size = "" if store.is_shared else f", {(folder / 'bingo.db').stat().st_size / pages / 1024:.1f} KB"
-    return "for each page: " + ", ".join(f"{value:.2f} {name}" for name, value in counts.items()) + size
+        size = float(db.scalar(text(_SIZE[db.dialect.name]))) / pages / 1024
+    return "for each page: " + ", ".join(
+        f"{value:.2f} {name}" for name, value in (counts | {"KB": size}).items()
+    )
+
+
+def database(scratch: Path, pages: int, port: int) -> None:
+    with serving(2000, latency=0.05) as (web, count):
+        folder = project(scratch, web, pages, mariadb.new_database(port))
+        before = server_costs(folder)
+        course = follow([BINGO, "crawl"], folder, count)
+        print(
+            "{} pages on MariaDB: {:.0f} a second, {:.0f} a CPU second".format(pages, *course.rates(0.5, 1))
+        )
+        costs = (
+            f"{(value - before[name]) / pages:.2f} {name}" for name, value in server_costs(folder).items()
+        )
+        print(f"  {stored(folder, pages)}\n  and on the server:", ", ".join(costs))
+
+
+def server_costs(folder: Path) -> dict[str, float]:
+    with Project(folder).store.transaction() as db:
+        status = dict(db.execute(text("SHOW GLOBAL STATUS")).all())
+        pid = int(Path(db.scalar(text("SELECT @@pid_file"))).read_text())
+    written = int(status["Innodb_data_written"]) + int(status["Innodb_os_log_written"])
+    return {
+        "CPU ms": 1000 * usage(pid)[0],
+        "statements": int(status["Questions"]),
+        "KB written": written / 1024,
+    }
 
 
 def workers(scratch: Path, port: int) -> None:
@@ -129,7 +167,7 @@ def workers(scratch: Path, port: int) -> None:
         print(f"two / one: {rates[1] / rates[0]:.2f}")
 
 
-def peers(scratch: Path, pages: int = 1500) -> None:
+def peers(scratch: Path, pages: int = 4000) -> None:
     with serving(200, latency=0.01) as (web, count):
         folder = project(scratch, web, pages, delay=0)
         script = Path(__file__).with_name("peers.py")
@@ -143,9 +181,8 @@ def peers(scratch: Path, pages: int = 1500) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("parts", nargs="*", default=["peers", "workers", "growth"])
+    parser.add_argument("parts", nargs="*", default=["peers", "workers", "database", "growth"])
     parser.add_argument("--pages", type=int, default=200_000)
-    parser.add_argument("--mariadb", action="store_true", help="for growth, in place of SQLite")
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as name,
@@ -155,8 +192,10 @@ def main() -> None:
             peers(scratch)
         if "workers" in options.parts:
             workers(scratch, port)
+        if "database" in options.parts:
+            database(scratch, options.pages // 20, port)
         if "growth" in options.parts:
-            growth(scratch, options.pages, port if options.mariadb else None)
+            growth(scratch, options.pages)
 
 
 if __name__ == "__main__":

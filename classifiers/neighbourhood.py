@@ -1,6 +1,7 @@
 """The part of the link graph that is being crawled, and what it tells of the pages not yet fetched."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -32,7 +33,8 @@ class Neighbourhood:
     ) -> None:
         """`describe` says in other words what a name means, as a dictionary does."""
         self._model = model
-        self._columns = [model.topics.index(topic) for topic in topics]
+        # No method, since a cycle through `Names` would keep every old neighbourhood in memory for long.
+        self._score_bags = partial(_scores, model, [model.topics.index(topic) for topic in topics])
         self._pages = Numbering()
         self._links = Membership()
         self._finds = Membership()  # each page's first link
@@ -146,9 +148,6 @@ class Neighbourhood:
         terms = self._model.space.analyzer.terms
         return self._score_bags([dict.fromkeys(terms(text), 1.0) for text in texts])
 
-    def _score_bags(self, bags: Sequence[Bag]) -> Floats:
-        return self._model.scores(bags)[:, self._columns].astype(np.float32)
-
     def _rows(self, keys: Iterable[int]) -> Indices:
         rows = self._pages.numbers(keys)
         self._read += [0] * (len(self._pages) - len(self._read))
@@ -157,3 +156,7 @@ class Neighbourhood:
             padded(table, len(self._pages)) for table in tables
         )
         return rows
+
+
+def _scores(model: Model, columns: list[int], bags: Sequence[Bag]) -> Floats:
+    return model.scores(bags)[:, columns].astype(np.float32)

@@ -1,5 +1,6 @@
 """The crawl along links: hands out places, and commits their visits in batches."""
 
+import gc
 import time
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -190,6 +191,10 @@ class Surface:
 
     def reload(self) -> None:
         self.save()
+        is_large = self._frontier.is_outgrown
+        del self._frontier  # or two would be in memory at once
+        if is_large:
+            gc.collect()  # closed connections, which Python by itself would get to ever more seldom
         self._frontier = self._load()
 
     def save(self) -> None:

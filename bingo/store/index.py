@@ -7,6 +7,7 @@ each spelled as a token with a prefix, because InnoDB would drop short words and
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sqlalchemy import Connection, func, select
 
@@ -29,6 +30,7 @@ class Entry:
     terms: Sequence[str]
 
 
+@lru_cache(maxsize=20_000)
 def token(term: str) -> str:
     """A term in ASCII, so that neither engine's tokenizer or collation has a say."""
     return f"{_PREFIX}{term}" if term.isascii() else f"zx{term.encode().hex()}"[:_LONGEST_TOKEN]

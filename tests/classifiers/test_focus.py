@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 
@@ -95,3 +97,33 @@ def test_the_scorer_unlearns_evidence_that_misleads():
         scorer.learn()
     assert scorer.weights[name] < 0.7 * PRIOR["name"]
     assert scorer.weights[context] > PRIOR["context"] * 2
+
+
+def test_a_neighbourhood_is_freed_as_soon_as_it_is_dropped():
+    graph = Neighbourhood(MODEL, ["Birds"], DICTIONARY.get)
+    graph.add_links([link(1, GOOD, "Kestrel")])
+    watched = weakref.ref(graph)
+    del graph
+    assert watched() is None
+
+
+def test_a_glance_weighs_a_links_words_and_then_its_page():
+    graph = Neighbourhood(MODEL, ["Birds"])
+    graph.add_pages({1: [1.0], 2: [0.0]})
+    named, on_topic, neither = graph.glance([link(1, 5, "feathers"), link(1, 6), link(2, 7)])
+    assert named > on_topic > neither
+
+
+def test_a_chosen_link_is_learned_from_with_the_evidence_for_its_best_topic():
+    model = train(syllabus({"Birds": bags("birds", 8), "Town": bags("town", 8)}), LinearSVM())
+
+    def after(outcome):
+        graph, strategy = Neighbourhood(model, ["Birds", "Town"]), Focused()
+        graph.add_links([link(1, GOOD, "parking tax"), link(2, POOR, "parking tax"), link(3, 9)])
+        strategy.priorities(graph, Candidates([GOOD], [1], [0]))
+        strategy.chose(GOOD, 0, 1)
+        graph.add_pages({GOOD: [0, outcome]})
+        strategy.learn(graph, [GOOD])
+        return strategy._scorer.weights[1 + list(PRIOR).index("name")]
+
+    assert after(1.0) > PRIOR["name"] > after(0.0)

@@ -100,7 +100,8 @@ class Crawl:
         team = Teamwork(run, web)
         rounds = self._rounds = Rounds(seeding.filer, run, plan, self._changed.set)
         surface = self._surface = Surface(web, run, seeding.filer, plan.reach(run.phase), forms.meet)
-        deep = DeepWeb(web, forms, Shelf(project, Judge(seeding.filer), surface.record), self._changed.set)
+        shelf = Shelf(project, Judge(seeding.filer), surface.take_in, run.id)
+        deep = DeepWeb(web, forms, shelf, self._changed.set)
         try:
             await deep.open()
             while self._step(surface, deep, rounds, team, plan):

@@ -2,19 +2,18 @@
 
 import gc
 import time
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from bingo.crawl.attendance import Attendance
 from bingo.crawl.frontier import LARGEST_BATCH, Frontier, strategy_of
 from bingo.crawl.intake import Intake
-from bingo.crawl.recording import Finding, follow
+from bingo.crawl.recording import Discovery
 from bingo.crawl.replies import FetchError
 from bingo.crawl.revisits import Revisits
 from bingo.crawl.visits import Answer, Meeting, Visit, missed, read_all
 from bingo.crawl.web import Web
 from bingo.filing import Filer, Verdict
-from bingo.store import Db, documents
 from bingo.store.frontier import Place, Reach, State
 
 _SLOW_SECONDS = 3.0  # beyond the delay: a host that takes longer is not waited for
@@ -149,8 +148,7 @@ class Surface:
         if len(self._run.crew) == 1:  # among others, a host that is new to us may have a past
             self._web.territory.extend()
             self.take_up_hosts()
-        self.filer.project.store.insist(lambda db: self._frontier.admit(db, outcomes, taken.discovery))
-        self._frontier.absorb(outcomes, taken.discovery)
+        self._extend(outcomes, taken.discovery)
         if taken.due:
             self.filer.project.store.insist(lambda db: self.revisits.add(db, taken.due))
             self.revisits.keep(self._web.territory.holds)
@@ -163,16 +161,14 @@ class Surface:
         if self._frontier.is_outgrown or (visits and not self.has_work):
             self.reload()
 
-    def record(self, db: Db, findings: Sequence[Finding], verdicts: Sequence[Verdict]) -> None:
-        """Store and file what a portal brought, and let its links join the frontier."""
-        stored = [finding.stored for finding in findings]
-        documents.save(db, stored, self._run.id)
-        self.filer.file(db, stored, verdicts)
-        discovery = follow(db, self.filer.project.settings.crawl, findings, verdicts)
-        outcomes = {one.id: verdict.confidences for one, verdict in zip(stored, verdicts, strict=True)}
-        self._frontier.admit(db, outcomes, discovery)
-        self._frontier.absorb(outcomes, discovery)
+    def take_in(self, verdicts: Mapping[int, Verdict], discovery: Discovery) -> None:
+        """Let the links of what a portal brought join the frontier."""
+        self._extend({id_: verdict.confidences for id_, verdict in verdicts.items()}, discovery)
         self._run.has_news = True
+
+    def _extend(self, outcomes: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
+        self.filer.project.store.insist(lambda db: self._frontier.admit(db, outcomes, discovery))
+        self._frontier.absorb(outcomes, discovery)
 
     def take_up_hosts(self) -> bool:
         """Bring the revisits in line with the territory. Returns whether that has grown."""

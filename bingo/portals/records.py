@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urldefrag
 
-from bingo.crawl.recording import Finding, follow
+from bingo.crawl.recording import Discovery, Finding, follow
 from bingo.documents import Link
 from bingo.documents.document import one_line
 from bingo.filing import Verdict, index_entry
@@ -21,7 +21,8 @@ from bingo.store.portal_records import Entry
 from bingo.store.portals import Portal
 from bingo.urls import key, url_key
 
-Recorder = Callable[[Db, Sequence[Finding], Sequence[Verdict]], None]
+Listener = Callable[[Mapping[int, Verdict], Discovery], None]
+"""Hears of the documents that have been committed, and of their links."""
 
 _CONTEXT = 200
 _DEPTH = 1  # a result page is one step from its form
@@ -47,7 +48,7 @@ class Catch:
 
 
 class Shelf:
-    """Where records go: into a crawl through its `recorder`, or straight into the store.
+    """Where records go. A crawl gives a `listener`, by which their links join its frontier.
 
     Without a `judge` there are no topics, and every record is indexed.
     """
@@ -56,11 +57,11 @@ class Shelf:
         self,
         project: Project,
         judge: Judge | None,
-        recorder: Recorder | None = None,
+        listener: Listener = lambda verdicts, discovery: None,
         run_id: int | None = None,
     ) -> None:
         self.project, self.judge = project, judge
-        self._record = recorder or self._store
+        self._listener = listener
         self._run_id = run_id
 
     def put(
@@ -77,7 +78,7 @@ class Shelf:
         batch = [each.stored for each in identified]
         pages = {each.id: url_key(each.url) for each in batch if each.url}
 
-        def shelve(db: Db) -> list[Catch]:
+        def shelve(db: Db) -> tuple[list[Catch], list[Catch], Discovery]:
             known, reached = (
                 portal_records.load(db, [each.id for each in batch]),
                 linked(db, set(pages.values())),
@@ -97,15 +98,18 @@ class Shelf:
                 for stored, entry, verdict in zip(batch, entries, self._verdicts(batch, entries), strict=True)
             ]
             news = {e.document_id: e for e in entries if _supersedes(e, known.get(e.document_id), refresh)}
-            if changed := [each for each in caught if each.stored.id in news]:
-                findings = [_finding(each.stored, follow_all or bool(each.topic)) for each in changed]
-                self._record(db, findings, [each.verdict for each in changed])
-                portal_records.save(db, list(news.values()))
-                edited = (s for s in batch if refresh and _is_edited(news.get(s.id), known.get(s.id)))
-                documents.note_changes(db, list(edited))
-            return caught
+            changed = [each for each in caught if each.stored.id in news]
+            findings = [_finding(each.stored, follow_all or bool(each.topic)) for each in changed]
+            discovery = self._store(db, findings, [each.verdict for each in changed])
+            portal_records.save(db, list(news.values()))
+            edited = (s for s in batch if refresh and _is_edited(news.get(s.id), known.get(s.id)))
+            documents.note_changes(db, list(edited))
+            return caught, changed, discovery
 
-        return self.project.store.insist(shelve)
+        caught, changed, discovery = self.project.store.insist(shelve)
+        if changed:
+            self._listener({each.stored.id: each.verdict for each in changed}, discovery)
+        return caught
 
     def put_page(self, page: ResultPage, links: Sequence[Link]) -> tuple[Verdict, int]:
         """File a result page that has no wrapper, and follow its `links`. Also returns how many were new."""
@@ -119,26 +123,29 @@ class Shelf:
         [verdict] = self.judge.filer.judge([unmarked]) if self.judge else [Verdict([], {})]
         filed = replace(verdict, filings=[]) if finding.stored.withheld else verdict
 
-        def shelve(db: Db) -> int:
+        def shelve(db: Db) -> tuple[int, Discovery]:
             known = frontier.places(db, [url_key(link.url) for link in links])
-            self._record(db, [replace(finding, links=links)], [filed])
-            return len(links) - len(known)
+            return len(links) - len(known), self._store(db, [replace(finding, links=links)], [filed])
 
-        return verdict, self.project.store.insist(shelve)
+        new, discovery = self.project.store.insist(shelve)
+        self._listener({finding.stored.id: filed}, discovery)
+        return verdict, new
 
     def _verdicts(self, batch: Sequence[Stored], entries: Sequence[Entry]) -> list[Verdict]:
         if self.judge is None:
             return [Verdict([], {})] * len(batch)
         return self.judge.verdicts(batch, [entry.listed_under for entry in entries])
 
-    def _store(self, db: Db, findings: Sequence[Finding], verdicts: Sequence[Verdict]) -> None:
+    def _store(self, db: Db, findings: Sequence[Finding], verdicts: Sequence[Verdict]) -> Discovery:
+        if not findings:
+            return Discovery([], {}, [])
         batch = [finding.stored for finding in findings]
         documents.save(db, batch, self._run_id)
         if self.judge:
             self.judge.filer.file(db, batch, verdicts)
         else:
             index.add(db, [index_entry(self.project, one) for one in batch if not one.withheld])
-        follow(db, self.project.settings.crawl, findings, verdicts)
+        return follow(db, self.project.settings.crawl, findings, verdicts)
 
 
 def linked(db: Db, url_keys: Collection[int]) -> set[int]:

@@ -127,3 +127,11 @@ def test_a_chosen_link_is_learned_from_with_the_evidence_for_its_best_topic():
         return strategy._scorer.weights[1 + list(PRIOR).index("name")]
 
     assert after(1.0) > PRIOR["name"] > after(0.0)
+
+
+def test_a_topic_that_has_had_its_turns_yields_to_the_others():
+    strategy = Focused()
+    priorities(strategy, {1: 1}, [link(1, GOOD), link(1, POOR)])
+    for _ in range(10):
+        strategy.chose(GOOD, 0, 0)
+    assert strategy.urgency(2).tolist() == [0.25, 1]

@@ -221,3 +221,14 @@ def test_a_link_in_what_is_not_shown_does_not_shift_the_others():
 def test_a_page_with_the_outlines_own_marks_is_read_and_keeps_none(parts):
     document = page("".join(parts))
     assert "".join([document.text.replace("\n", ""), *(link.anchor for link in document.links)]).isprintable()
+
+
+def test_a_short_main_element_is_kept_in_a_wrapper_that_is_named_like_furniture():
+    assert (
+        page("<div class=with-sidebar><main>Owls hunt.</main></div><div class=menu>Shop</div>").text
+        == "Owls hunt."
+    )
+
+
+def test_an_articles_header_is_text_and_the_pages_is_not():
+    assert page("<header>The club</header><article><header>Owls</header>hunt</article>").text == "Owls\nhunt"

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from bingo.crawl.attendance import Attendance
 from bingo.crawl.phases import Plan
@@ -10,6 +12,15 @@ from bingo.learning import learner
 from bingo.project import Project
 from bingo.store import documents, models
 from bingo.store.models import Phase
+
+T = TypeVar("T")
+
+_TRAINER = ThreadPoolExecutor(1, "trainer")
+
+
+async def training(job: Callable[..., T], *arguments: object) -> T:
+    """Always in the same thread, since each thread keeps the memory that it once needed."""
+    return await asyncio.get_running_loop().run_in_executor(_TRAINER, job, *arguments)
 
 
 def latest_filer(project: Project) -> Filer | None:
@@ -49,10 +60,10 @@ class Rounds:
         if self._task:
             return
         if run.model_id > self.filer.version.id:
-            job = asyncio.to_thread(latest_filer, self.filer.project)
+            job = training(latest_filer, self.filer.project)
         elif run.leads and (has_learned or (run.all_pages >= self._due and not is_draining)):
             self._due = run.all_pages
-            job = asyncio.to_thread(
+            job = training(
                 learner.learn_in_crawl, self.filer.project, Phase.HARVESTING if has_learned else phase
             )
         else:

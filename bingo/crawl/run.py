@@ -11,7 +11,7 @@ from bingo.crawl.attendance import Attendance, May
 from bingo.crawl.budget import Lane
 from bingo.crawl.phases import Plan
 from bingo.crawl.progress import Outcome, Progress
-from bingo.crawl.rounds import Rounds, latest_filer
+from bingo.crawl.rounds import Rounds, latest_filer, training
 from bingo.crawl.surface import Surface
 from bingo.crawl.teamwork import Teamwork
 from bingo.crawl.visits import Answer, Meeting, Visit
@@ -59,7 +59,7 @@ class Crawl:
                 )
             await self._crawl()
             if run.outcome is not Outcome.STOPPED and self._rounds and not run.step_down():
-                await asyncio.to_thread(self._rounds.conclude)
+                await training(self._rounds.conclude)
         return run.id
 
     def stop(self, outcome: Outcome) -> None:
@@ -122,7 +122,7 @@ class Crawl:
             return await seeds.sow(self.web, run.id, project.settings.crawl.start, meet)
         while run.phase is Phase.EXAMPLES and not (run.leads or self.web.failure):
             await asyncio.sleep(_TICK_SECONDS)
-        return seeds.sown(project, await asyncio.to_thread(latest_filer, project))
+        return seeds.sown(project, await training(latest_filer, project))
 
     def _step(self, surface: Surface, deep: DeepWeb, rounds: Rounds, team: Teamwork, plan: Plan) -> bool:
         """Do what is due. False when this worker's part is over."""

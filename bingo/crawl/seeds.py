@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 
 from bingo.crawl.intake import Intake
 from bingo.crawl.recording import Finding, follow
+from bingo.crawl.rounds import training
 from bingo.crawl.visits import Meeting, Visit, visit
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, BusyError, InputError
@@ -65,7 +66,7 @@ async def sow(
     if run_id:
         visits += await _fetch(web, intake, _above(web, leading), meet)
     examples.enrol(project, given)
-    filer = await asyncio.to_thread(filer_of, project)
+    filer = await training(filer_of, project)
     _report_gaps(filer)
     landed = [one.document.url for one in visits if one.document]
     return Seeding(filer, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})

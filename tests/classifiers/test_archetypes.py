@@ -65,9 +65,9 @@ def test_a_sound_round_is_kept():
 
 
 def test_a_page_that_suits_two_rivals_is_an_archetype_of_one_at_most():
-    both = [one | other for one, other in zip(bags("birds", 20, 1), bags("stars", 20, 1), strict=True)]
-    examples = {"Birds": bags("birds+town", 8), "Stars": bags("stars+bread", 8)}
-    result = retrain(syllabus(examples, [*both, *bags("football", 60)]), [], LinearSVM(), PAPER)
-    birds, stars = ({archetype.page for archetype in result.archetypes[topic]} for topic in examples)
-    assert birds | stars
-    assert not birds & stars
+    examples = {"Owls": bags("birds+birds+owls", 8), "Gulls": bags("birds+birds+gulls", 8)}
+    crawled = [*bags("birds+birds+birds+owls+gulls", 20), *bags("football", 200)]
+    result = retrain(syllabus(examples, crawled), [], Rocchio(), PAPER)
+    owls, gulls = ({archetype.page for archetype in result.archetypes[topic]} for topic in examples)
+    assert len(owls | gulls) > 15
+    assert not owls & gulls

@@ -1,4 +1,4 @@
-// Marking doubtful pages by key. Marks are sent one after another, since each takes the project's lock.
+// Marking pages by key. Marks are sent one after another, so that the last on a page holds.
 
 const cards = [...document.querySelectorAll("#review article")];
 const onward = document.querySelector("#onward");

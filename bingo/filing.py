@@ -47,6 +47,11 @@ class Filer:
         with project.store.transaction() as db:
             return cls(project, version, Model.from_bytes(models.data(db, version)))
 
+    @classmethod
+    def latest(cls, project: Project) -> Self | None:
+        version = project.store.insist(models.latest)
+        return cls.stored(project, version) if version else None
+
     @cached_property
     def sought(self) -> list[str]:
         """The topics that a crawl looks for: all but the parents that only hold their children together."""

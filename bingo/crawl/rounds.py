@@ -9,8 +9,7 @@ from bingo.crawl.attendance import Attendance
 from bingo.crawl.phases import Plan
 from bingo.filing import Filer
 from bingo.learning import learner
-from bingo.project import Project
-from bingo.store import documents, models
+from bingo.store import documents
 from bingo.store.models import Phase
 
 T = TypeVar("T")
@@ -21,11 +20,6 @@ _TRAINER = ThreadPoolExecutor(1, "trainer")
 async def training(job: Callable[..., T], *arguments: object) -> T:
     """Always in the same thread, since each thread keeps the memory that it once needed."""
     return await asyncio.get_running_loop().run_in_executor(_TRAINER, job, *arguments)
-
-
-def latest_filer(project: Project) -> Filer | None:
-    version = project.store.insist(models.latest)
-    return Filer.stored(project, version) if version else None
 
 
 class Rounds:
@@ -60,7 +54,7 @@ class Rounds:
         if self._task:
             return
         if run.model_id > self.filer.version.id:
-            job = training(latest_filer, self.filer.project)
+            job = training(Filer.latest, self.filer.project)
         elif run.leads and (has_learned or (run.all_pages >= self._due and not is_draining)):
             self._due = run.all_pages
             job = training(
@@ -74,7 +68,7 @@ class Rounds:
     def conclude(self) -> None:
         """File the whole run with a model that has seen all of it."""
         project, run = self.filer.project, self._run
-        filer = latest_filer(project) if run.model_id > self.filer.version.id else self.filer
+        filer = Filer.latest(project) if run.model_id > self.filer.version.id else self.filer
         assert filer
         if run.all_pages or self._unlearned():
             filer = learner.learn(project, filer.version.phase)

@@ -11,12 +11,13 @@ from bingo.crawl.attendance import Attendance, May
 from bingo.crawl.budget import Lane
 from bingo.crawl.phases import Plan
 from bingo.crawl.progress import Outcome, Progress
-from bingo.crawl.rounds import Rounds, latest_filer, training
+from bingo.crawl.rounds import Rounds, training
 from bingo.crawl.surface import Surface
 from bingo.crawl.teamwork import Teamwork
 from bingo.crawl.visits import Answer, Meeting, Visit
 from bingo.crawl.web import Web
 from bingo.errors import BingoError
+from bingo.filing import Filer
 from bingo.learning.embeddings import embedder
 from bingo.portals.deep import DeepWeb
 from bingo.portals.discovery import Discovery
@@ -122,7 +123,7 @@ class Crawl:
             return await seeds.sow(self.web, run.id, project.settings.crawl.start, meet)
         while run.phase is Phase.EXAMPLES and not (run.leads or self.web.failure):
             await asyncio.sleep(_TICK_SECONDS)
-        return seeds.sown(project, await training(latest_filer, project))
+        return seeds.sown(project, await training(Filer.latest, project))
 
     def _step(self, surface: Surface, deep: DeepWeb, rounds: Rounds, team: Teamwork, plan: Plan) -> bool:
         """Do what is due. False when this worker's part is over."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bingo.filing import Filer
 from bingo.project import Project
-from bingo.store import models, topics
+from bingo.store import topics
 from bingo.store.topics import Example
 from classifiers.tree import within
 
@@ -29,8 +29,7 @@ def qualities(project: Project) -> dict[str, Quality]:
 
 def fitting_filer(project: Project) -> Filer | None:
     """The stored model, without training. None if it knows a topic that today's tree lacks."""
-    version = project.store.insist(models.latest)
-    filer = version and Filer.stored(project, version)
+    filer = Filer.latest(project)
     return filer if filer and {*filer.model.topics} <= {*filer.topic_ids} <= {*project.tree.topics} else None
 
 

@@ -3,6 +3,7 @@
 There, an unlabelled slot that lies as the labelled ones do is no counterexample.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 
@@ -15,10 +16,12 @@ _ITEM_SIZE = 1000  # characters; a larger row is a part of the page's layout
 
 
 def looks_partial(page: MarkedPage) -> bool:
-    """Whether the labelled records are followed, in their list, by unlabelled ones like them."""
+    """Whether the labelled records are followed or parted, in their list, by unlabelled ones like them."""
     if not page.records or (len(page.records) == 1 and not _could_be_listed(page.records[0])):
         return False
     last = max(page.records, key=lambda record: page.page.position(record[-1].slot))
+    if 1 < len(page.records) <= _FEW and _is_sparse(page, last):
+        return True
     around = lineage(common_ancestor(mark.slot.element for mark in page.marks()))
     for container in around[: 2 if len(page.records) > _FEW else 12]:
         following = _following(page, container, last[-1].slot)
@@ -51,6 +54,15 @@ def undecided(page: MarkedPage, label: str) -> Callable[[Slot], bool]:
         return number not in labelled and (_style(slot) in styles or (number > end and _look(slot) in looks))
 
     return is_undecided
+
+
+def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
+    """Whether more records lie between the labelled ones than are labelled."""
+    labelled = {number for record in page.records for number in _extent(page, record)}
+    between = set(range(min(labelled), max(labelled))) - labelled
+    slots = page.page.slots({mark.slot.source for mark in last})
+    styles = Counter(_style(slot) for slot in slots if page.page.position(slot)[0] in between)
+    return all(styles[_style(mark.slot)] > len(page.records) for mark in last)
 
 
 def _could_be_listed(record: Sequence[Mark]) -> bool:

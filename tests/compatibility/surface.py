@@ -14,13 +14,17 @@ from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel
 
 from bingo.cli import app
+from bingo.errors import BingoError, BusyError, InputError
 from bingo.settings import Settings
 from bingo.web.app import create
+from spiders.focused import FocusedSpider
+from spiders.worker import WorkerSpider
 
 REQUIRED = "required "
 MODULES = {"bingo.api": "api.md", "bingo.wrappers": "wrappers.md"}  # each with its reference
 
 _BUILT_BY_CALLERS = {"Directory", "Query", "Sample"}
+_SPIDER_ARGUMENTS = {"project", "max_pages", "max_time"}
 _PRIVATE = {
     "BingoError": {"exit_code", "with_tip"},
     "Query": {"has_words", "text", "texts"},
@@ -30,7 +34,17 @@ _PRIVATE["InputError"] = _PRIVATE["BingoError"]
 
 
 def surface(project):
-    return sorted({*commands(), *settings(), *routes(project), *views(project), *python_names()})
+    return sorted(
+        {
+            *commands(),
+            *settings(),
+            *routes(project),
+            *views(project),
+            *python_names(),
+            *spiders(),
+            *exit_codes(),
+        }
+    )
 
 
 def commands(command=None, name="bingo"):
@@ -83,6 +97,17 @@ def python_names():
                 yield from _arguments(path, value)
             if inspect.isclass(value) and value.__module__ != "builtins":
                 yield from _members(path, value)
+
+
+def spiders():
+    """Scrapy hands a spider its arguments through `from_crawler`, or else sets them on it."""
+    for spider in (FocusedSpider, WorkerSpider):
+        taken = {*inspect.signature(spider.from_crawler).parameters, *dir(spider)}
+        yield from (f"spider {spider.name} {name}" for name in taken & _SPIDER_ARGUMENTS)
+
+
+def exit_codes():
+    return [f"exit code {kind.exit_code} of {kind.__name__}" for kind in (BingoError, InputError, BusyError)]
 
 
 def _members(path, kind):

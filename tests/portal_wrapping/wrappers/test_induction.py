@@ -246,10 +246,16 @@ def test_a_value_that_one_record_leaves_out_is_remarked_on():
     assert list(review(induce(whole), whole)) == []
 
 
-def test_labels_on_only_the_first_and_the_last_record_are_remarked_on():
+def test_labels_on_the_first_and_the_last_record_teach_those_between():
     whole = sample("cards", 1, 12)
-    ends = [Sample(whole.html, [{"title": whole.records[at]["title"]} for at in (0, -1)])]
-    assert "unlabelled places look like the title" in next(review(induce(ends), ends))
+    titles = [{"title": record["title"]} for record in whole.records]
+    assert induce([Sample(whole.html, [titles[0], titles[-1]])]).apply(whole.html) == titles
+
+
+def test_labels_on_only_the_last_records_are_remarked_on():
+    whole = sample("cards", 1, 12)
+    ends = [Sample(whole.html, [{"title": whole.records[at]["title"]} for at in (-2, -1)])]
+    assert "unlabelled places look like the title" in " ".join(review(induce(ends), ends))
 
 
 def test_records_that_are_alike_in_every_value_each_get_a_place_of_their_own():

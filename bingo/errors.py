@@ -36,5 +36,5 @@ class StoppedError(BingoError):
     """A signal ended the job."""
 
     def __init__(self, signal: int) -> None:
-        super().__init__("Stopped. All that was done is saved, and the next run goes on from there.")
+        super().__init__("Stopped. All that was done is saved.")
         self.exit_code = 128 + signal

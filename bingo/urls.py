@@ -44,6 +44,8 @@ def resolver(base: str) -> Callable[[str], str | None]:
 
 def _resolve(folder: str, base: str, reference: str) -> str | None:
     reference = reference.strip()
+    if len(reference) > 2 * LONGEST_URL:  # such as data, which the caches below would keep
+        return None
     if reference.startswith(("http://", "https://")) and _PLAIN.fullmatch(reference):
         return reference if len(reference) <= LONGEST_URL else None
     if folder and (path := _PLAIN_PATH.fullmatch(reference)):

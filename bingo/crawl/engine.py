@@ -45,7 +45,6 @@ def run_spider(name: str, **arguments: Any) -> Any:
 
     def stop(number: int) -> None:
         received.append(number)
-        signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
         spider = cast(Any, crawler.spider)
         if not hasattr(spider, "ending"):  # nothing has begun
             _leave()
@@ -56,6 +55,8 @@ def run_spider(name: str, **arguments: Any) -> Any:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_event_loop().add_signal_handler(number, stop, number)
+        # A second one ends the process at once, even while the loop is held up.
+        signal.signal(number, lambda again, _: signal.signal(again, signal.SIG_DFL))
     task = process.crawl(crawler, **arguments)
     try:
         process.start(install_signal_handlers=False)

@@ -169,12 +169,16 @@ class Frontier:
 
     def pop(self, busy: Set[str], slow: Set[str], requests_left: int) -> Place | None:
         """The best place on a ready host. Busy hosts are worth a wait, unless they are also slow."""
+        if self._places and not self._ranking.hosts:  # only places that have come since the ranking are left
+            self._rank()
         if not self._places or self._ranking.hosts <= busy:
             return None
         position = self._ranking.take(self._strategy.urgency(len(self._topics)), busy, slow, requests_left)
-        if position is None or self._ranked[position].id not in self._places:
+        if position is None:
             return None
         place = self._ranked[position]
+        if place.id not in self._places:  # a redirect has reached it since the ranking
+            return self.pop(busy, slow, requests_left)
         self._strategy.chose(place.id, position, int(self._ranking.topics[position]))
         self._taken.add(place.id)
         return self._places.pop(place.id)

@@ -1,6 +1,7 @@
 """A page or a file, whatever its format."""
 
 import re
+from collections.abc import Sized
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -10,10 +11,14 @@ from lxml import etree
 
 MOST_CHARACTERS = 500_000
 MOST_LINKS = 5_000
+MOST_ATTRIBUTES = 1000  # of one element
 LONGEST_TITLE = 300
 
-_ATTRIBUTES = rb"""(?: class="[^"<]*+">|>|\s(?:=\s*+(?:"[^"<]*+"|'[^'<]*+')|[^<>])*+>)"""
-_STYLING = [(re.compile(b"<" + tag + _ATTRIBUTES), b"</%b>" % tag) for tag in (b"span", b"code")]
+_CHECKED_BYTES = 400_000
+# Only a pair around plain text, as in <span class="k">def</span>: no other markup then changes its meaning.
+_STYLED = [
+    re.compile(rb'<%b(?: class="[^"<>]*+")?+>([^<>]*+)</%b>' % (tag, tag)) for tag in (b"span", b"code")
+]
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
 
@@ -54,15 +59,28 @@ class Document:
 def parse(markup: str, *, styling: bool = True) -> etree._Element:
     """Most elements are mere styling, which says nothing of a page's text, and is quicker cut than parsed."""
     data = markup.encode(errors="replace")
-    for start, end in [] if styling else _STYLING:
-        data = start.sub(b"", data).replace(end, b"")
+    for styled in [] if styling else _STYLED:
+        data = b"".join(styled.split(data))
     for end in (b"</html", b"</HTML", b"</Html"):  # browsers show what follows it; lxml would drop that
         data = data.replace(end, b"</void")
+    if len(data) > _CHECKED_BYTES:
+        etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Census()))  # type: ignore[call-overload]
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
     tree = etree.fromstring(data, parser)
     return etree.Element("html") if tree is None else tree
+
+
+class _Census:
+    """Building an element takes the square of its attributes' number, so a large page is counted first."""
+
+    def start(self, tag: str, attributes: Sized) -> None:
+        if len(attributes) > MOST_ATTRIBUTES:
+            raise UnreadableError(f"HTML with more than {MOST_ATTRIBUTES} attributes on one element")
+
+    def close(self) -> None:
+        pass
 
 
 def one_line(text: str) -> str:

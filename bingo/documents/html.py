@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 
 from lxml import etree
 
@@ -37,6 +37,7 @@ from portal_wrapping.opensearch import description_links
 _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
+_MOST_PARTS = 20  # of a link without words, among which an image may name it
 _FEWEST_WORDS = 40  # that make an element content, in spite of its name
 _STRAY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
 _MARKS = frozenset(REGIONS)
@@ -63,6 +64,11 @@ def read_html(url: str, markup: str, encoding: str) -> Document:
 
 
 class _Page:
+    """Of "See <a>owls</a> now", `text` is "See owls now", `_unlinked` "See  now", and `_ends` 4, 8, 12.
+
+    `_lines` is `text` with the marks of regions still in it, and has the same lines as `_unlinked`.
+    """
+
     def __init__(self, page: Outline) -> None:
         self._anchors = page.anchors
         first, *rest = page.marked.split(LINK)
@@ -117,7 +123,7 @@ class _Page:
     def _anchor(self, start: int, end: int, element: etree._Element) -> str:
         if words := one_line(self.text[start : min(end, start + 5 * _LONGEST_ANCHOR)]):
             return words[:_LONGEST_ANCHOR]
-        described = (part.get("alt") or part.get("title") for part in element.iter())
+        described = (part.get("alt") or part.get("title") for part in islice(element.iter(), _MOST_PARTS))
         return one_line(next(filter(None, described), ""))[:_LONGEST_ANCHOR]
 
     def _context(self, start: int, end: int) -> str:

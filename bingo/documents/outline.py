@@ -13,7 +13,7 @@ from lxml import etree
 LINK, LINK_END, _BREAK = "\ufdd0\ufdd1\ufdd2"
 HEADING, FURNITURE, DOUBTFUL, MAIN, END = REGIONS = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"  # each on a line alone
 
-_UNSEEN = "template svg select textarea button title".split()
+_UNSEEN = "template svg select textarea button title noframes noembed".split()
 _LINKING = "a area frame iframe".split()
 _CONTAINERS = (
     "address article aside blockquote center details dialog div dl fieldset figure footer form header main "
@@ -28,6 +28,7 @@ _FURNITURE_NAMES = re.compile(
     re.IGNORECASE,
 )
 _TELLING = _FURNITURE_TAGS | {"header", "main", "noscript"}  # even without attributes
+_LONGEST_NAMES = 1000
 _BREAKS = re.compile(f"{_BREAK}[ {_BREAK}]*")
 
 
@@ -45,7 +46,8 @@ _WALK = etree.XSLT(
         <xsl:output method="text" encoding="utf-8"/>
         <xsl:template match="script|style"/>
         {_template("|".join(_BLOCKS), _BREAK, _BREAK)}
-        {_template("|".join(_LINKING), LINK, LINK_END)}
+        <xsl:template match="area|frame|iframe">{LINK}{LINK_END}</xsl:template>
+        {_template("a", LINK, LINK_END)}
         {_region("h1|h2|h3|h4|h5|h6", HEADING)}
         {_region("_furniture", FURNITURE)}
         {_region("_doubtful", DOUBTFUL)}
@@ -64,35 +66,35 @@ class Outline:
 def outline(tree: etree._Element) -> Outline:
     """It uses up the tree."""
     etree.strip_elements(tree, *_UNSEEN, with_tail=False)
-    anchors = []
-    for element in list(tree.iter(*_LINKING, *_CONTAINERS)):
+    anchors, renamed = [], []
+    for element in tree.iter(*_LINKING, *_CONTAINERS):
         tag = element.tag
-        if tag in _LINKING:
-            if reference := element.get("href") or element.get("src"):
-                anchors.append((reference, element))
-            else:
-                element.tag = "span"
-        elif tag in _TELLING or ((values := element.values()) and _is_hint(*values)):
-            element.tag = _kind(element) or tag
+        if tag not in _LINKING:
+            if (tag in _TELLING or element.keys()) and (kind := _kind(element)):
+                renamed.append((element, kind))
+        elif reference := element.get("href") or element.get("src"):
+            anchors.append((reference, element))
+        else:
+            renamed.append((element, "span"))
+    for element, kind in renamed:  # only now, since `_kind` looks at an element's ancestors
+        element.tag = kind
     return Outline(_BREAKS.sub("\n", str(_WALK(tree)).replace("\n", " ")), anchors)
-
-
-@lru_cache(maxsize=2000)
-def _is_hint(*attributes: str) -> bool:
-    """A quick test that spares most elements a closer look."""
-    has_role = "main" in attributes or not _FURNITURE_ROLES.isdisjoint(attributes)
-    return has_role or bool(_FURNITURE_NAMES.search(" ".join(attributes)))
 
 
 def _kind(element: etree._Element) -> str | None:
     """A class such as "with-sidebar" may also name the wrapper of the content, as a forum's <noscript> is."""
     tag, role = element.tag, element.get("role")
     if tag == "header":
-        if next(element.iterancestors("article", "section", "_main"), None) is None:
+        if next(element.iterancestors("article", "main", "section"), None) is None:
             return "_furniture"
     elif tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
         return "_furniture"
     if tag == "main" or role == "main":
         return "_main"
-    names = f"{element.get('id')} {element.get('class')}"
-    return "_doubtful" if tag == "noscript" or _FURNITURE_NAMES.search(names) else None
+    names = f"{element.get('id')} {element.get('class')}"[:_LONGEST_NAMES]
+    return "_doubtful" if tag == "noscript" or _sounds_like_furniture(names) else None
+
+
+@lru_cache(maxsize=2000)
+def _sounds_like_furniture(names: str) -> bool:
+    return bool(_FURNITURE_NAMES.search(names))

@@ -55,3 +55,15 @@ def test_after_a_crawl_the_one_file_holds_the_whole_database(serve, tmp_path):
     subprocess.run([BINGO, "crawl"], cwd=tmp_path, env=environment(), check=True, capture_output=True)
     assert [file.name for file in tmp_path.glob("bingo.db*")] == ["bingo.db"]
     assert "/7" in bingo(tmp_path, "export", "documents", "--all").stdout
+
+
+def test_places_that_came_after_the_last_ranking_are_not_left_behind(serve, tmp_path):
+    """Each host is full after one page, and that page alone tells of another host."""
+    firsts, seconds = ([serve({}) for _ in range(6)] for _ in range(2))
+    for number, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
+        first.pages["*"] = article(f"first {number}", second.url("/"))
+        second.pages["*"] = article(f"second {number}")
+    hub = serve({"/": page(*(site.url(path) for site in firsts for path in ("/a", "/b", "/c")))})
+    racing = {"bingo.crawl.frontier.LARGEST_BATCH": 1, "bingo.crawl.frontier._CELLS_A_PAGE": 0.001}
+    crawl(tmp_path, [hub, *firsts, *seconds], variables={"patched": racing}, max_host_pages=1, max_time="40s")
+    assert all(site.requested for site in seconds)

@@ -232,3 +232,29 @@ def test_a_short_main_element_is_kept_in_a_wrapper_that_is_named_like_furniture(
 
 def test_an_articles_header_is_text_and_the_pages_is_not():
     assert page("<header>The club</header><article><header>Owls</header>hunt</article>").text == "Owls\nhunt"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<span class=logo><a href=/home>Home</span>",
+        "<span><svg><path></span>",
+        "<span><button>Go</span>",
+        '<!-- <span class="x" -->',
+        "<noframes><p>No frames</p></noframes>",
+    ],
+)
+def test_what_was_left_open_does_not_swallow_the_content(before):
+    document = page(f"{before}<div><p>{ARTICLE}</p><a href=/voles>Voles</a></div>")
+    assert document.text == ARTICLE.strip()
+    assert document.links[-1].anchor == "Voles"
+
+
+def test_an_article_that_is_named_like_furniture_keeps_its_headline():
+    document = page(f"<article class='post no-sidebar'><header><h1>Owls</h1></header>{ARTICLE}</article>")
+    assert document.text.startswith("Owls\n")
+
+
+def test_an_element_with_endless_attributes_is_refused():
+    with pytest.raises(UnreadableError, match="attributes on one element"):
+        page(f"<p {' '.join(f'a{number}' for number in range(100_000))}>")

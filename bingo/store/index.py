@@ -53,7 +53,7 @@ def add(db: Connection, batch: Iterable[Entry]) -> None:
     earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
         _delete(db, new.keys() & earlier.keys())
-        insert_plain(db, entries, [(None, id_, *row) for id_, row in new.items()])
+        insert_plain(db, entries, [(None, id_, *row) for id_, row in new.items()], joined=True)
         changes.note(db, new)
 
 

@@ -20,20 +20,25 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
         db.execute(_upsert(db.dialect.name, table, tuple(replace)), rows)
 
 
-def insert_plain(db: Connection, table: Table, rows: Sequence[tuple[int | str | None, ...]]) -> None:
+def insert_plain(
+    db: Connection, table: Table, rows: Sequence[tuple[int | str | None, ...]], *, joined: bool = False
+) -> None:
     """Add those that are missing of whole rows that need no converting, in half the time of `upsert`.
 
-    Many go in one statement, since FTS5 writes out its buffer after each. PyMySQL joins them by itself.
+    `joined` rows go in one statement. That suits FTS5, which writes out its buffer after each, and no other
+    table, since SQLite journals such a statement. PyMySQL joins all rows by itself.
     """
-    if db.dialect.name != "sqlite":
-        return upsert(db, table, [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+    statement = f"INSERT INTO {table.name} VALUES {{}} ON CONFLICT DO NOTHING"
     marks = f"({', '.join('?' * len(table.c))})"
-    for chunk in chunks(rows, _JOINED_ROWS):
-        statement = (
-            f"INSERT INTO {table.name} VALUES {', '.join([marks] * len(chunk))} ON CONFLICT DO NOTHING"
-        )
-        db.exec_driver_sql(statement, tuple(chain.from_iterable(chunk)))
-    return None
+    if db.dialect.name != "sqlite":
+        upsert(db, table, [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
+    elif joined:
+        for chunk in chunks(rows, _JOINED_ROWS):
+            db.exec_driver_sql(
+                statement.format(", ".join([marks] * len(chunk))), tuple(chain.from_iterable(chunk))
+            )
+    elif rows:
+        db.exec_driver_sql(statement.format(marks), list(rows))
 
 
 @cache

@@ -53,9 +53,29 @@ def _upsert(dialect: str, table: Table, replace: tuple[str, ...]) -> Insert:
 
 
 def update_by_id(db: Connection, table: Table, rows: Mapping[int, Values]) -> None:
-    if rows:
+    """All rows name the same columns."""
+    if db.dialect.name != "sqlite":
+        for chunk in chunks(sorted(rows.items()), _JOINED_ROWS):
+            _update_joined(db, table, chunk)
+    elif rows:
         statement = table.update().where(table.c.id == bindparam("_id"))
         db.execute(statement, [{"_id": id_, **values} for id_, values in sorted(rows.items())])
+
+
+def _update_joined(db: Connection, table: Table, rows: Sequence[tuple[int, Values]]) -> None:
+    """PyMySQL would wait for the server's answer to each row."""
+    encoders = {name: table.c[name].type.bind_processor(db.dialect) for name in rows[0][1]}
+    first = ", ".join(f"%s AS `{name}`" for name in ("id", *encoders))
+    given = f"SELECT {first}" + f" UNION ALL SELECT %s{', %s' * len(encoders)}" * (len(rows) - 1)
+    changes = ", ".join(f"kept.`{name}` = given.`{name}`" for name in encoders)
+    values = (
+        (id_, *(encode(row[name]) if encode else row[name] for name, encode in encoders.items()))
+        for id_, row in rows
+    )
+    statement = (
+        f"UPDATE ({given}) AS given STRAIGHT_JOIN {table.name} AS kept ON kept.id = given.id SET {changes}"
+    )
+    db.exec_driver_sql(statement, tuple(chain.from_iterable(values)))
 
 
 def chunks(values: Collection[T], size: int = 900) -> Iterator[list[T]]:

@@ -18,7 +18,8 @@ from bingo.store.directory import Shelving
 from bingo.store.documents import Stored
 from bingo.store.frontier import Place, Reach, Source, State
 from bingo.store.models import Phase
-from bingo.store.tables import metadata
+from bingo.store.statements import update_by_id
+from bingo.store.tables import metadata, urls
 from bingo.store.topics import Example, Origin
 
 
@@ -160,3 +161,18 @@ def test_the_victim_of_a_deadlock_tries_again(store):
         list(pool.map(cross, "AB", "BA"))
     assert len(tries) == 3
     assert store.insist(topics.ids).keys() == {"A", "B"}
+
+
+def test_many_rows_are_updated_at_once_with_their_values_unchanged(store):
+    places = [Place(f"http://example.org/{number}") for number in range(450)]
+    values = {
+        place.id: {"priority": number / 7, "outcome": f"100% 'ü🦉' {number}" if number % 2 else None}
+        for number, place in enumerate(places[1:])
+    }
+    with store.transaction() as db:
+        frontier.add(db, places)
+        update_by_id(db, urls, values)
+        found = {
+            row.id: {"priority": row.priority, "outcome": row.outcome} for row in db.execute(urls.select())
+        }
+    assert found == values | {places[0].id: {"priority": 1.0, "outcome": None}}

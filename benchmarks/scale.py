@@ -113,7 +113,7 @@ def growth(scratch: Path, pages: int) -> None:
             print(f"  {stored(folder, size)}", flush=True)
         print(
             "last / second tenth, by time and CPU:",
-            *(f"{tenths[-1][by] / tenths[1][by]:.2f}" for by in (0, 1)),
+            *(f"{tenths[-1][by] / tenths[1][by]:.3f}" for by in (0, 1)),
         )
         print(f"memory, large / small: {courses[1].megabytes / courses[0].megabytes:.2f}")
 

@@ -23,7 +23,7 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
 def insert_plain(
     db: Connection, table: Table, rows: Sequence[tuple[int | str | None, ...]], *, joined: bool = False
 ) -> None:
-    """Add those that are missing of whole rows that need no converting, in half the time of `upsert`.
+    """Add those that are missing of whole rows that need no converting, past SQLAlchemy on SQLite.
 
     `joined` rows go in one statement. That suits FTS5, which writes out its buffer after each, and no other
     table, since SQLite journals such a statement. PyMySQL joins all rows by itself.

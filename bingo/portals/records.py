@@ -90,11 +90,12 @@ class Shelf:
                     wrapper_id,
                     each.fields,
                     _listings(known.get(stored.id), listed_under),
+                    pages.get(stored.id),
                 )
                 for stored, each in zip(batch, identified, strict=True)
             ]
             caught = [
-                Catch(stored, entry.fields, verdict, stored.id not in known, pages.get(stored.id) in reached)
+                Catch(stored, entry.fields, verdict, stored.id not in known, entry.page_id in reached)
                 for stored, entry, verdict in zip(batch, entries, self._verdicts(batch, entries), strict=True)
             ]
             news = {e.document_id: e for e in entries if _supersedes(e, known.get(e.document_id), refresh)}

@@ -11,18 +11,17 @@ from bingo.store import documents as stored
 from bingo.store.directory import filings_of
 from bingo.store.portal_tables import portals, records
 from bingo.store.statements import select_in
-from bingo.store.tables import documents, entries, links
+from bingo.store.tables import documents, entries
 
 _record, _page, _entry = documents.alias("record"), documents.alias("page"), entries.alias("page_entry")
 _ANY_RECORD = select(records.c.document_id).limit(1)
 
 # Records, each with the page that it points to, where that is in the directory.
 TWINS = (
-    select(records.c.document_id, links.c.target_id)
-    .join_from(records, links, links.c.source_id == records.c.document_id)
-    .join(_entry, _entry.c.document_id == links.c.target_id)
+    select(records.c.document_id, records.c.page_id)
+    .join_from(records, _entry, _entry.c.document_id == records.c.page_id)
     .join(_record, _record.c.id == records.c.document_id)
-    .join(_page, (_page.c.id == links.c.target_id) & (_page.c.url == _record.c.url))
+    .join(_page, (_page.c.id == records.c.page_id) & (_page.c.url == _record.c.url))
 )
 
 
@@ -86,7 +85,7 @@ def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str, Mappi
     """The portal and the fields of each record, and of each page that a record points to."""
     if not _has_records(db):
         return {}
-    pointing = select_in(db, TWINS.order_by(records.c.document_id), links.c.target_id, ids)
+    pointing = select_in(db, TWINS.order_by(records.c.document_id), records.c.page_id, ids)
     record_of = {id_: id_ for id_ in ids} | {page: record for record, page in pointing}
     query = select(records.c.document_id, portals.c.name, records.c.fields).join_from(records, portals)
     rows = {row[0]: row for row in select_in(db, query, records.c.document_id, set(record_of.values()))}

@@ -157,7 +157,8 @@ def _parse(address: str, folder: Path) -> URL:
 
 
 def _sqlite(url: URL) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": 60})
+    # A connection loses its cache when another one writes, so the one that was used last is used again.
+    engine = create_engine(url, connect_args={"timeout": 60}, pool_use_lifo=True)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, String, exists, func, select, union_all
+from sqlalchemy import ColumnElement, Connection, Select, String, exists, func, select
 
+from bingo.store import links
 from bingo.store.documents import Kind
-from bingo.store.tables import documents, entries, filings, links, urls
+from bingo.store.tables import documents, entries, filings
 
 _ID = entries.c.document_id
 
@@ -26,7 +27,7 @@ class Filters:
     linked_from: int | None = None
     other_than: int | None = None
 
-    def conditions(self, *, leading: bool) -> Iterator[ColumnElement[bool]]:
+    def conditions(self, db: Connection, *, leading: bool) -> Iterator[ColumnElement[bool]]:
         """On `entries`. Where there are no words to start from, the filters are `leading`."""
         for group in self.topics:
             filed = select(filings.c.document_id).where(filings.c.topic_id.in_(group))
@@ -35,9 +36,9 @@ class Filters:
             fitting = select(documents.c.id).where(*facts)
             yield _ID.in_(fitting) if leading and self.host else _holds(fitting.where(documents.c.id == _ID))
         if self.linking_to is not None:
-            yield _among(_predecessors(self.linking_to), leading)
+            yield _among(links.leading_to(db, self.linking_to), leading)
         if self.linked_from is not None:
-            yield _among(_successors(self.linked_from), leading)
+            yield _among(links.reached_from(self.linked_from), leading)
         if self.other_than is not None:
             yield entries.c.document_id != self.other_than
 
@@ -66,19 +67,3 @@ def _holds(query: Select[Any]) -> ColumnElement[bool]:
 def _among(ids: Select[Any], leading: bool) -> ColumnElement[bool]:
     """Without the sum, SQLite might start from these ids, and search its full-text index once for each."""
     return (_ID if leading else _ID + 0).in_(ids)
-
-
-def _predecessors(id_: int) -> Select[Any]:
-    """A link to a redirect counts for the page behind it."""
-    names = union_all(
-        select(documents.c.id).where(documents.c.id == id_),
-        select(urls.c.id).where(urls.c.redirect_id == id_),
-    ).subquery()
-    return select(links.c.source_id).join(names, links.c.target_id == names.c.id)
-
-
-def _successors(id_: int) -> Select[Any]:
-    target = func.coalesce(urls.c.redirect_id, urls.c.id)
-    return (
-        select(target).join_from(links, urls, urls.c.id == links.c.target_id).where(links.c.source_id == id_)
-    )

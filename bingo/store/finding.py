@@ -22,7 +22,7 @@ _MAPPED_BYTES = 2**31
 
 def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[int, float]:
     """The best matches, each with a rough score that grows as BM25 does."""
-    found, conditions = _matching(db, words), list(filters.conditions(leading=False))
+    found, conditions = _matching(db, words), list(filters.conditions(db, leading=False))
     score = found.score.label("score")
     query = select(_ID, score).select_from(found.source).where(*found.conditions, *conditions)
     if db.dialect.name != "sqlite":
@@ -47,7 +47,9 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[
 def by_standing(db: Connection, words: Words, filters: Filters, standing: Standing, limit: int) -> list[int]:
     """The matches that stand highest. Among equals, the text decides."""
     found = _matching(db, words)
-    query = select(_ID).select_from(found.source).where(*found.conditions, *filters.conditions(leading=False))
+    query = (
+        select(_ID).select_from(found.source).where(*found.conditions, *filters.conditions(db, leading=False))
+    )
     return list(db.scalars(query.order_by(standing.order(db).desc(), found.score.desc(), _ID).limit(limit)))
 
 
@@ -55,26 +57,28 @@ def listed(db: Connection, filters: Filters, standing: Standing, offset: int, li
     """A stretch of all that passes the filters. The usual orders start from the table that holds them."""
     if standing.alone in DATES:
         source = select(_ID).join_from(documents, entries)
-        query = _passing(source, filters).order_by(DATES[standing.alone].desc(), documents.c.id.desc())
+        query = _passing(db, source, filters).order_by(DATES[standing.alone].desc(), documents.c.id.desc())
     elif standing.alone in ("confidence", "authority") and len(filters.topics) == 1:
         source = select(_ID).join_from(filings, entries, filings.c.document_id == _ID)
-        query = _passing(source.where(filings.c.topic_id.in_(filters.topics[0])), replace(filters, topics=()))
+        query = _passing(
+            db, source.where(filings.c.topic_id.in_(filters.topics[0])), replace(filters, topics=())
+        )
         query = query.order_by(filings.c[standing.alone].desc(), filings.c.document_id)
     else:
-        query = _passing(select(_ID), filters).order_by(standing.score(db).desc(), _ID)
+        query = _passing(db, select(_ID), filters).order_by(standing.score(db).desc(), _ID)
     _map_file(db)
     return list(db.scalars(query.offset(offset).limit(limit)))
 
 
 def count(db: Connection, filters: Filters) -> int:
-    return int(db.execute(_passing(select(func.count(_ID)), filters)).scalar_one())
+    return int(db.execute(_passing(db, select(func.count(_ID)), filters)).scalar_one())
 
 
 def count_by_topic(db: Connection, among: Filters | Collection[int]) -> dict[str, int]:
     """How many of the documents that pass the filters, or that have these ids, are filed right under each."""
     query = select(filings.c.topic_id, func.count()).group_by(filings.c.topic_id)
     if isinstance(among, Filters):
-        query = _passing(query.join(entries, filings.c.document_id == _ID), among)
+        query = _passing(db, query.join(entries, filings.c.document_id == _ID), among)
     else:
         query = query.where(filings.c.document_id.in_(among))
     paths = dict(db.execute(select(topics.c.id, topics.c.path)).all())
@@ -100,9 +104,9 @@ def _map_file(db: Connection) -> None:
         db.info["mapped"] = db.exec_driver_sql(f"PRAGMA mmap_size = {_MAPPED_BYTES}").all()
 
 
-def _passing(query: Select[*tuple[Any, ...]], filters: Filters) -> Select[*tuple[Any, ...]]:
+def _passing(db: Connection, query: Select[*tuple[Any, ...]], filters: Filters) -> Select[*tuple[Any, ...]]:
     """Unless one kind is asked for, a record gives way to the page that it points to."""
     # Written as EXISTS, MariaDB might first find the twins of all records.
     its_own = TWINS.with_only_columns(records.c.document_id).where(records.c.document_id == _ID)
     has_no_twin = its_own.correlate(entries).limit(1).scalar_subquery().is_(None)
-    return query.where(*filters.conditions(leading=True), *([] if filters.kind else [has_no_twin]))
+    return query.where(*filters.conditions(db, leading=True), *([] if filters.kind else [has_no_twin]))

@@ -12,7 +12,7 @@ from functools import lru_cache
 from sqlalchemy import Connection, func, select
 
 from bingo.store import changes
-from bingo.store.statements import chunks, insert_plain, select_in
+from bingo.store.statements import chunks, insert_joined, select_in
 from bingo.store.tables import entries
 
 GAP = ""  # among terms, where no phrase may run across
@@ -53,7 +53,7 @@ def add(db: Connection, batch: Iterable[Entry]) -> None:
     earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
         _delete(db, new.keys() & earlier.keys())
-        insert_plain(db, entries, [(None, id_, *row) for id_, row in new.items()], joined=True)
+        insert_joined(db, entries, [(None, id_, *row) for id_, row in new.items()])
         changes.note(db, new)
 
 

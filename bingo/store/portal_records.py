@@ -21,6 +21,7 @@ class Entry:
     wrapper_id: int
     fields: Mapping[str, Any]
     listed_under: Sequence[int] = ()
+    page_id: int | None = None
 
 
 def save(db: Connection, entries: Sequence[Entry]) -> None:

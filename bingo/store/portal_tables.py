@@ -72,7 +72,9 @@ records = table(
     Column("wrapper_id", Integer, nullable=False),  # 0: one that was induced for a single call
     Column("fields", JSON, nullable=False),
     Column("listed_under", JSON, nullable=False),  # ids of the topics whose menu options found it
+    Column("page_id", KEY),  # of the URL that it points to
     Index("records_by_portal", "portal_id"),
+    Index("records_by_page", "page_id"),
 )
 
 ontology_index = table(

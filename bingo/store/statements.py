@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Insert, Row, Select, Table, bi
 from sqlalchemy.dialects import mysql, sqlite
 
 Values = Mapping[str, Any]
+Plain = tuple[int | str | None, ...]
 T = TypeVar("T")
 
 _JOINED_ROWS = 200
@@ -20,25 +21,31 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
         db.execute(_upsert(db.dialect.name, table, tuple(replace)), rows)
 
 
-def insert_plain(
-    db: Connection, table: Table, rows: Sequence[tuple[int | str | None, ...]], *, joined: bool = False
-) -> None:
-    """Add those that are missing of whole rows that need no converting, past SQLAlchemy on SQLite.
+def insert_plain(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
+    """Add those that are missing of whole rows that need no converting, past SQLAlchemy."""
+    if rows:
+        db.exec_driver_sql(_insertion(db.dialect.name, table, 1), list(rows))
 
-    `joined` rows go in one statement. That suits FTS5, which writes out its buffer after each, and no other
-    table, since SQLite journals such a statement. PyMySQL joins all rows by itself.
+
+def insert_joined(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
+    """The same in few statements, as suits FTS5, which writes out its buffer after each.
+
+    It suits no other table, since SQLite journals such a statement. PyMySQL joins all rows by itself.
     """
-    statement = f"INSERT INTO {table.name} VALUES {{}} ON CONFLICT DO NOTHING"
-    marks = f"({', '.join('?' * len(table.c))})"
     if db.dialect.name != "sqlite":
-        upsert(db, table, [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
-    elif joined:
-        for chunk in chunks(rows, _JOINED_ROWS):
-            db.exec_driver_sql(
-                statement.format(", ".join([marks] * len(chunk))), tuple(chain.from_iterable(chunk))
-            )
-    elif rows:
-        db.exec_driver_sql(statement.format(marks), list(rows))
+        insert_plain(db, table, rows)
+        return
+    for chunk in chunks(rows, _JOINED_ROWS):
+        db.exec_driver_sql(_insertion("sqlite", table, len(chunk)), tuple(chain.from_iterable(chunk)))
+
+
+def _insertion(dialect: str, table: Table, rows: int) -> str:
+    key = next(iter(table.primary_key)).name
+    mark, skip = (
+        ("?", "CONFLICT DO NOTHING") if dialect == "sqlite" else ("%s", f"DUPLICATE KEY UPDATE {key} = {key}")
+    )
+    row = f"({', '.join([mark] * len(table.c))})"
+    return f"INSERT INTO {table.name} VALUES {', '.join([row] * rows)} ON {skip}"
 
 
 @cache

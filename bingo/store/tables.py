@@ -104,8 +104,11 @@ links = table(
     Column("target_id", KEY, primary_key=True, autoincrement=False),
     Column("anchor", Text, nullable=False),
     Column("context", Text, nullable=False),
-    Index("links_by_target", "target_id"),
+    Column("volume", Integer, nullable=False),
+    Index("links_by_target", "volume", "target_id"),
 )
+
+volumes = table("volumes", Column("id", Integer, primary_key=True, autoincrement=False))
 
 documents = table(
     "documents",

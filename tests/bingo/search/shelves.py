@@ -59,7 +59,8 @@ class Shelves:
         stored = self.put(Stored(url_key(f"record {title}"), url, title, text, Source.PORTAL, Kind.RECORD))
         with self.transaction() as db:
             portal_records.save(
-                db, [portal_records.Entry(stored.id, portal.id, 0, {"title": title} | fields)]
+                db,
+                [portal_records.Entry(stored.id, portal.id, 0, {"title": title} | fields, (), url_key(url))],
             )
         self.link(stored, url)
         return stored

@@ -6,7 +6,7 @@ from datetime import date, datetime
 import pytest
 
 from bingo.search import Query, QueryError, search, topic_counts
-from bingo.store import documents
+from bingo.store import documents, links
 from bingo.store.frontier import Source
 from tests.bingo.search.shelves import Shelves, page
 
@@ -92,6 +92,26 @@ def test_neighbours_are_found_through_redirects(shelves):
         assert shelves.found(words, linking_to=owl.id) == ["Gull", "Hub"]
         assert shelves.found(words, linked_from=hub.id) == ["Gull", "Owl"]
         assert shelves.found(words, linked_from=owl.id) == []
+
+
+def test_the_pages_that_link_to_one_are_found_in_every_volume(shelves, monkeypatch):
+    monkeypatch.setattr(links, "PAGES_A_VOLUME", 3)
+    owl, titles = shelves.put(page("Owl", "bird")), [f"Hub {number:02}" for number in range(20)]
+    for number, title in enumerate(titles):
+        hub = shelves.put(page(title, "bird"))
+        shelves.link(hub, *([owl.url] if number % 2 else ["http://example.org/old", owl]))
+    with shelves.transaction() as db:
+        assert 3 <= db.exec_driver_sql("SELECT count(DISTINCT volume) FROM links").scalar() <= 12
+    assert shelves.found(linking_to=owl.id) == shelves.found("bird", linking_to=owl.id) == titles
+
+
+def test_sqlite_finds_them_without_reading_all_links(tmp_path):
+    shelves = Shelves(tmp_path)
+    shelves.link(page("Hub"), page("Owl").url)
+    with shelves.transaction() as db:
+        query = links.leading_to(db, page("Owl").id).compile(compile_kwargs={"literal_binds": True})
+        [(*_, step)] = db.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}")
+    assert "(volume=? AND target_id=?)" in step
 
 
 def test_a_record_gives_way_to_its_page_and_lends_it_its_fields(shelves):

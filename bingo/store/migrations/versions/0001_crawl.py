@@ -83,9 +83,13 @@ def upgrade() -> None:
         sa.Column("target_id", KEY, primary_key=True, autoincrement=False),
         sa.Column("anchor", sa.Text, nullable=False),
         sa.Column("context", sa.Text, nullable=False),
-        sa.Index("links_by_target", "target_id"),
+        sa.Column("volume", sa.Integer, nullable=False),
+        sa.Index("links_by_target", "volume", "target_id"),
         sqlite_with_rowid=False,
         **table_options(),
+    )
+    op.create_table(
+        "volumes", sa.Column("id", sa.Integer, primary_key=True, autoincrement=False), **table_options()
     )
     op.create_table(
         "documents",
@@ -109,7 +113,7 @@ def upgrade() -> None:
         sa.Column("model_id", sa.Integer, nullable=False),
         sa.Column("relevance", sa.JSON),
         sa.Index("documents_by_model", "kind", "model_id"),
-        sa.Index("documents_by_original", "original_id"),
+        sa.Index("documents_by_original", "original_id", sqlite_where=sa.text("original_id IS NOT NULL")),
         sa.Index("documents_by_run", "run_id", "request"),
         sa.Index("documents_by_time", "kind", "fetched_at"),
         **table_options(),

@@ -76,7 +76,9 @@ def upgrade() -> None:
         sa.Column("wrapper_id", sa.Integer, nullable=False),
         sa.Column("fields", sa.JSON, nullable=False),
         sa.Column("listed_under", sa.JSON, nullable=False),
+        sa.Column("page_id", KEY),
         sa.Index("records_by_portal", "portal_id"),
+        sa.Index("records_by_page", "page_id"),
         **table_options(),
     )
     op.create_table(

@@ -9,9 +9,9 @@ revision = "0003"
 down_revision = "0002"
 
 _PAGE_OF_RECORD = """
-    SELECT page.id FROM links l
-    JOIN entries listed ON listed.document_id = l.target_id JOIN documents page ON page.id = l.target_id
-    WHERE d.kind = 'record' AND l.source_id = d.id AND page.url = d.url LIMIT 1"""
+    SELECT page.id FROM records r
+    JOIN entries listed ON listed.document_id = r.page_id JOIN documents page ON page.id = r.page_id
+    WHERE d.kind = 'record' AND r.document_id = d.id AND page.url = d.url"""
 
 # These views are a public interface: a later migration may add columns to them, and nothing else.
 _VIEWS = {

@@ -11,8 +11,12 @@ from pathlib import Path
 
 import sqlalchemy
 from filelock import FileLock
+from lxml import etree
 
+from bingo.portals import ontology_service
+from bingo.portals.reports import look_up
 from bingo.project import Project
+from portal_wrapping.wsdl import interface, write_wsdl
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue
 from tests.commands import bingo, rows
@@ -82,11 +86,24 @@ def _row(row):
 
 
 def output_names(folder):
-    """The names in what commands print for programs, where the values may change."""
+    """The names in what commands and services give to programs, where the values may change."""
     url = f"http://127.0.0.1:{PORT}/page/0"
     readings = ("status", "doctor", "search feather", "classify notes/owl.txt", f"why {url}")
     readings += ("topic show Nature/Birds", "prune --older-than 36500d")
     printed = {words: rows(folder, *words.split(), "--json")[0] for words in readings}
     names = {f"{words}: {name}" for words, row in printed.items() for name in row}
     kinds = (line.split() for line in bingo(folder, "metrics").stdout.splitlines())
-    return sorted(names | {f"metrics: {words[2]}" for words in kinds if words[1] == "TYPE"})
+    names |= {f"metrics: {words[2]}" for words in kinds if words[1] == "TYPE"}
+    return sorted(names.union(_soap_elements(folder)))
+
+
+def _soap_elements(folder):
+    """Each element of each service's messages, with its namespace and type."""
+    project = Project(folder)
+    portals = [interface(portal.name, portal.service) for portal in look_up(project, None, None)]
+    project.store.close()
+    for service in (*portals, ontology_service.INTERFACE):
+        for element in etree.fromstring(write_wsdl(service, "http://127.0.0.1/")).iter("{*}element"):
+            path = "/".join(element.xpath("ancestor-or-self::*[local-name() = 'element']/@name"))
+            kind, most = element.get("type", "complex"), element.get("maxOccurs", 1)
+            yield f"soap {service.namespace}: {path} {kind} {most}"

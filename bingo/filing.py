@@ -67,12 +67,14 @@ class Filer:
             for document, row in zip(batch, rows, strict=True)
         ]
 
-    def verdict(self, document: Stored, confidences: Mapping[str, float]) -> Verdict:
+    def verdict(
+        self, document: Stored, confidences: Mapping[str, float], late: Sequence[Example] = ()
+    ) -> Verdict:
         """Where a document with these confidences belongs. What the user has said of it comes first."""
         if document.barrier or document.withheld is Withheld.COPY:
             return Verdict([], dict.fromkeys(confidences, 0.0))
         tree, confidences = self.project.tree, dict(confidences)
-        for example in self.said_of(document.id):
+        for example in (*self.said_of(document.id), *late):
             if example.positive:
                 rivals = [topic for topic in confidences if tree.are_rivals(topic, example.topic)]
                 confidences |= dict.fromkeys(rivals, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
@@ -95,7 +97,11 @@ class Filer:
         self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict], *, reindex: bool = True
     ) -> None:
         """Replace the filings of stored documents. Without `reindex`, their indexed terms still hold."""
-        judged = list(zip(batch, verdicts, strict=True))
+        late = self._late_corrections(db)
+        judged = [
+            (d, self.verdict(d, v.confidences, late[d.id]) if d.id in late else v)
+            for d, v in zip(batch, verdicts, strict=True)
+        ]
         ids = [document.id for document in batch]
         directory.refile(db, ids, [self._shelving(d, filing) for d, v in judged for filing in v.filings])
         documents.note_relevance(db, {d.id: self._relevance(v) for d, v in judged}, self.version.id)
@@ -107,6 +113,14 @@ class Filer:
     def note_relevance(self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict]) -> None:
         """Keep the confidences for the frontier's sake, and leave the filings as they are."""
         documents.note_relevance(db, {d.id: self._relevance(v) for d, v in zip(batch, verdicts, strict=True)})
+
+    def _late_corrections(self, db: Db) -> dict[int, list[Example]]:
+        """By document, those that were made after this filer, as they may be during a crawl."""
+        late = defaultdict(list)
+        for one in topics.taught(db, [Origin.CORRECTION]):
+            if one.topic in self.topic_ids and one not in self._taught.get(one.document_id, ()):
+                late[one.document_id].append(one)
+        return late
 
     def _shelving(self, document: Stored, filing: Filing) -> Shelving:
         hierarchy_id = self.topic_ids.get(self.project.tree.hierarchy(filing.topic), 0)

@@ -5,6 +5,9 @@ import shutil
 
 import pytest
 
+from bingo.filing import Filer
+from bingo.project import Project
+from bingo.store import documents
 from tests import servers, webs
 from tests.bingo.crawl.test_faults import held_at
 from tests.commands import bingo, rows
@@ -111,6 +114,17 @@ def test_a_correction_during_a_crawl_holds_but_a_new_topic_waits(serve, tmp_path
         running.end()
     filed = {row["url"] for row in rows(tmp_path, "export", "documents")}
     assert rejected not in filed and len(filed) > 20
+
+
+def test_a_correction_holds_against_a_crawl_that_began_before_it(site, tmp_path):
+    filer = Filer.latest(Project(tmp_path))
+    bingo(tmp_path, "page", "move", site.url(GULLS[9]), "Stars")
+    bingo(tmp_path, "page", "reject", site.url(OWLS[9]))
+    corrected = directory(tmp_path, site)
+    with filer.project.store.transaction() as db:
+        pages = list(documents.load(db, documents.recent(db, 1000)).values())
+        filer.file(db, pages, filer.judge(pages))
+    assert directory(tmp_path, site) == corrected
 
 
 def test_corrections_hold_at_once_and_teach_the_next_model(site, tmp_path):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifiers.features import Floats
+from classifiers.citation import Citation
+from classifiers.features import Floats, best
 from classifiers.link_scorer import LinkScorer, stack
 from classifiers.neighbourhood import Neighbourhood
 
@@ -25,6 +26,8 @@ class Candidates:
 
 
 class Strategy(ABC):
+    reads_words = False  # of links
+
     @abstractmethod
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         """Candidates by topics, between 0 and 1."""
@@ -32,6 +35,10 @@ class Strategy(ABC):
     def urgency(self, topics: int) -> Floats:
         """A factor on each topic's priorities, for its share of the requests."""
         return np.ones(topics)
+
+    def least_promising(self, graph: Neighbourhood, links: Sequence[Citation], room: int) -> list[int]:
+        """The targets that can wait to be scored, where there is room for only so many."""
+        return []
 
     def chose(self, key: int, position: int, topic: int) -> None:
         """The candidate at this position in the last ranking will be fetched, for its best topic."""
@@ -57,6 +64,8 @@ class Paper(Strategy):
 class Focused(Strategy):
     """Each link is scored by itself, and each topic gets its turns."""
 
+    reads_words = True
+
     def __init__(self, *, learning: bool = True) -> None:
         self._scorer = LinkScorer()
         self._learning = learning
@@ -76,6 +85,10 @@ class Focused(Strategy):
             return _ALONE
         served = np.array([self._served[topic] for topic in range(topics)]) + 10
         return np.asarray((served.min() / served) ** _FAIRNESS)
+
+    def least_promising(self, graph: Neighbourhood, links: Sequence[Citation], room: int) -> list[int]:
+        order = best(graph.glance(links), len(links))
+        return list(dict.fromkeys(links[at].target for at in order))[room:]
 
     def chose(self, key: int, position: int, topic: int) -> None:
         self._served[topic] += 1

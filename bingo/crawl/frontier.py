@@ -12,7 +12,6 @@ from bingo.learning.embeddings import embedder
 from bingo.project import Project
 from bingo.store import Db, documents, frontier, links
 from bingo.store.frontier import Place, Reach, State
-from classifiers.features import best
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
 from classifiers.neighbourhood import Neighbourhood
 
@@ -52,7 +51,7 @@ class Frontier:
         self._ration = max(_SCORED_A_RUN // budget, _SCORED_A_PAGE)
         self._unranked = 0  # pages that have come since the last ranking
         self._topics = filer.sought
-        describe = project.wordnet.describe if project.wordnet and isinstance(strategy, Focused) else None
+        describe = project.wordnet.describe if project.wordnet and strategy.reads_words else None
         self._graph = Neighbourhood(filer.model, self._topics, describe, embedder(project))
         self._taken = set(away)
         self._shapes: dict[int, Shape] = {}
@@ -66,7 +65,7 @@ class Frontier:
     def _load(self, db: Db) -> None:
         """The best places, the pages that found them, the latest pages, and the links among all these."""
         self._admit(db, self._own(frontier.best(db, self._reach, WINDOW)))
-        self._is_part = len(self._places) > WINDOW // 2
+        self.is_whole = len(self._places) <= WINDOW // 2  # it holds all places within reach
         if not (self._places or self._taken):
             return
         referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
@@ -93,7 +92,7 @@ class Frontier:
     @property
     def is_narrowed(self) -> bool:
         """Most of its hosts are spent, and the rest cannot keep a polite crawl busy."""
-        return 2 * len(self._ranking.hosts) < self._loaded_hosts and self._is_part
+        return 2 * len(self._ranking.hosts) < self._loaded_hosts and not self.is_whole
 
     @property
     def batch(self) -> int:
@@ -104,11 +103,6 @@ class Frontier:
     def _pages_a_ranking(self) -> int:
         return (self._graph.size + len(self._places) * len(self._topics)) // _CELLS_A_PAGE
 
-    @property
-    def is_whole(self) -> bool:
-        """Whether it holds all places within reach."""
-        return not self._is_part
-
     def admit(self, db: Db, confidences: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
         """Take in how each visit of a batch turned out, and its places. This may be repeated.
 
@@ -118,12 +112,11 @@ class Frontier:
         places = self._own(discovery.targets.values())
         new = places.keys() - self._shapes.keys()
         room = max(WINDOW - len(self._places), self._ration * len(confidences))
-        if len(new) > room and isinstance(self._strategy, Focused):
+        if len(new) > room:
             leading = [link for link in discovery.citations if link.target in new]
-            order = best(self._graph.glance(leading), len(leading))
-            for id_ in list(dict.fromkeys(leading[at].target for at in order))[room:]:
+            for id_ in self._strategy.least_promising(self._graph, leading, room):
                 del places[id_]
-            self._is_part = True
+                self.is_whole = False
         self._admit(db, places)
 
     def absorb(self, visited: Collection[int], discovery: Discovery) -> None:

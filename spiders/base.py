@@ -1,7 +1,6 @@
 """What bingo's spiders share: a project, its gates, and one job to see through."""
 
 import asyncio
-import gc
 import os
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -12,12 +11,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from threadpoolctl import threadpool_limits
 
+from bingo.crawl import memory
 from bingo.crawl.budget import Budget
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
 from bingo.project import Project
-
-_OBJECTS_A_COLLECTION = 50_000
 
 
 class ProjectSpider(Spider):
@@ -50,8 +48,7 @@ class ProjectSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         threadpool_limits(1)  # on matrices this small, further threads only spin
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the copy that SciPy has yet to load
-        gc.freeze()  # spares the collector all that the imports made
-        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        memory.collect_seldom()
         self.ending = asyncio.ensure_future(self.work())
         try:
             await self.ending

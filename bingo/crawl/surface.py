@@ -1,10 +1,10 @@
 """The crawl along links: hands out places, and commits their visits in batches."""
 
-import gc
 import time
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
+from bingo.crawl import memory
 from bingo.crawl.attendance import Attendance
 from bingo.crawl.frontier import LARGEST_BATCH, Frontier, strategy_of
 from bingo.crawl.intake import Intake
@@ -190,7 +190,7 @@ class Surface:
         is_large = self._frontier.is_outgrown
         del self._frontier  # or two would be in memory at once
         if is_large:
-            gc.collect()  # closed connections, which Python by itself would get to ever more seldom
+            memory.collect()
         self._frontier = self._load()
 
     def save(self) -> None:

@@ -1,0 +1,15 @@
+"""When Python's collector runs in a crawl."""
+
+import gc
+
+_OBJECTS_A_COLLECTION = 50_000
+
+
+def collect_seldom() -> None:
+    gc.freeze()  # spares the collector all that the imports made
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+
+
+def collect() -> None:
+    """Free closed connections, which Python by itself gets to ever more seldom. Best while little is held."""
+    gc.collect()

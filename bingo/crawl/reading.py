@@ -27,7 +27,7 @@ def is_slow(reply: Reply) -> bool:
 
 
 async def read_reply(reply: Reply) -> Document:
-    return await asyncio.to_thread(document_of, reply) if is_slow(reply) else document_of(reply)
+    return await asyncio.to_thread(document_of, reply)
 
 
 def document_of(reply: Reply) -> Document:

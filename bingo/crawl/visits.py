@@ -126,7 +126,7 @@ def missed(place: Place, error: FetchError, first_hop: int | None = None) -> Vis
 async def visit(web: Web, place: Place) -> Visit:
     """Fetch a place now, without the frontier."""
     try:
-        arrival = await Answer(place, await web.fetch(place.url)).read_if_slow()
+        answer = Answer(place, await web.fetch(place.url))
     except FetchError as error:
         return missed(place, error)
-    return read_all([arrival])[0]
+    return await asyncio.to_thread(answer.read)

@@ -86,3 +86,9 @@ STEPS = st.lists(st.sampled_from(["..", ".", "", "a", "b.html", "c?d", ".e"]), m
 def test_a_link_leads_where_the_standard_library_says(path, reference):
     base = normalize(f"http://example.org:8080/{path}")
     assert resolve(base, reference) == normalize(urljoin(base, reference))
+
+
+def test_an_overlong_reference_stays_out_of_the_cache():
+    before = normalize.cache_info()
+    assert resolve("http://example.org/", f"data:image/png;base64,{'A' * 100_000}") is None
+    assert normalize.cache_info() == before

@@ -20,7 +20,7 @@ on_mariadb = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
 
 @contextlib.contextmanager
-def held_at(count, serve, folder, **settings):
+def held_at(count, serve, folder, grace=1, **settings):
     """A crawl whose request number `count` gets no answer until the block ends."""
     reached, proceed = threading.Event(), threading.Event()
 
@@ -32,7 +32,8 @@ def held_at(count, serve, folder, **settings):
 
     site = serve({"*": answer})
     configure(folder, [site], {"Birds": [site.url(path) for path in EXAMPLES]}, timeout=120, **settings)
-    with Running(folder, "crawl", patched={"bingo.store.database.PATIENCE_SECONDS": 1}) as running:
+    patched = {"bingo.store.database.PATIENCE_SECONDS": 1, "bingo.crawl.engine.GRACE_SECONDS": grace}
+    with Running(folder, "crawl", patched=patched) as running:
         try:
             assert reached.wait(120)
             yield site, running, proceed.set
@@ -57,6 +58,16 @@ def test_a_signal_saves_and_exits_while_an_answer_is_still_awaited(serve, tmp_pa
         running.end(128 + number, seconds=60)
     assert rows(tmp_path, "status", "--json")[0]["runs"][0]["outcome"] == "stopped"
     finish(tmp_path, site, repeats=2)
+
+
+def test_a_second_signal_waits_for_nothing(serve, tmp_path):
+    with held_at(2, serve, tmp_path, grace=600) as (site, running, _):
+        running.signal(signal.SIGINT)
+        running.process.join(1)
+        assert running.process.is_alive()  # it waits for its example
+        running.signal(signal.SIGINT)
+        running.end(-signal.SIGINT, seconds=60)
+    finish(tmp_path, site, repeats=len(EXAMPLES))
 
 
 def test_after_a_kill_only_the_last_batch_is_fetched_again(serve, tmp_path, database):

@@ -76,6 +76,14 @@ def test_frames_refreshes_images_and_the_base_give_links():
     assert found == {"new": "", "frame": "", "photo": "A heron"}
 
 
+def test_a_link_within_a_link_leaves_the_later_ones_their_words():
+    document = page(
+        "<a href=/a>Owls <table><td><a href=/b>Voles</a></table> more</a> <a href=/c>Mice</a> run"
+    )
+    assert [link.anchor for link in document.links] == ["Owls", "Voles", "Mice"]
+    assert all(line.isprintable() for line in document.text.split("\n"))
+
+
 def test_text_before_the_body_and_after_the_end_is_kept():
     assert page("<title>T</title><main>early</main></body></html><p>late").text == "early\nlate"
 

@@ -87,10 +87,16 @@ class Page:
             if text and not text.isspace():
                 texts.append(text)
         self.order = dict(zip(starts, count()))
+        self._by_source: dict[tuple[str, str], list[Slot]] = {}
 
     def slots(self, sources: Iterable[tuple[str, str]]) -> list[Slot]:
         """The slots of the given tags and kinds that are not blank."""
-        return [slot for name, kind in sources for slot in self._slots(name, kind)]
+        found: list[Slot] = []
+        for source in sources:
+            if source not in self._by_source:
+                self._by_source[source] = self._slots(*source)
+            found += self._by_source[source]
+        return found
 
     def _slots(self, name: str, kind: str) -> list[Slot]:
         # To lxml, a brace or a star in a name is a pattern.

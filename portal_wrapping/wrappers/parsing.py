@@ -18,7 +18,9 @@ def parse(html: str) -> etree._Element:
     """Without what a reader does not see as text."""
     if _exceeds([html], 1):
         raise WrapperError(f"A page may have {MAX_CHARACTERS:,} characters and {MAX_TAGS:,} tags at most.")
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
     root = etree.fromstring(html.lstrip("\ufeff").encode(errors="replace") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise WrapperError("A page may nest its elements 2,048 deep at most.")
@@ -52,4 +54,5 @@ def check_sample_size(pages: Collection[str]) -> None:
 
 def _exceeds(pages: Collection[str], times: int) -> bool:
     characters, tags = times * MAX_CHARACTERS, times * MAX_TAGS
-    return sum(map(len, pages)) > characters or sum(html.count("<") for html in pages) > tags
+    size = sum(map(len, pages))
+    return size > characters or (size > tags and sum(html.count("<") for html in pages) > tags)

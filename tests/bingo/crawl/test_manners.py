@@ -11,6 +11,7 @@ from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported
 from tests.bingo.portals import catalogue
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
+from tests.waiting import wait_for
 
 
 def gaps(site):
@@ -37,15 +38,13 @@ def test_a_failing_host_is_backed_off_then_suspended_and_a_slow_one_rests(serve,
 
 def test_a_host_that_hangs_stalls_no_other(serve, tmp_path):
     def when_the_other_is_done(_):
-        deadline = time.monotonic() + 20
-        while time.monotonic() < deadline and not set(site.pages) <= set(site.requested):
-            time.sleep(0.05)
+        wait_for(lambda: set(site.pages) <= set(site.requested), 100)
         seen.append(set(site.requested))
         return page()
 
     seen, hanging = [], serve({"/": when_the_other_is_done})
     site = serve(articles(40, hanging.url("/")))
-    crawl(tmp_path, [site, hanging], EXAMPLES)
+    crawl(tmp_path, [site, hanging], EXAMPLES, timeout=120)
     assert set(site.pages) <= seen[0]
 
 

@@ -22,6 +22,7 @@ from tests.commands import BINGO, Running, bingo, environment, rows
 from tests.projects import configure
 from tests.relay import Relay
 from tests.servers import Answer, redirect
+from tests.waiting import wait_for
 
 pytestmark = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
@@ -55,9 +56,7 @@ class Web:
 
         def when_both_are_there(hit):
             with contextlib.closing(Store(database, Path())) as store:
-                self.wait_for(
-                    lambda: store.insist(lambda db: db.scalar(text("SELECT count(*) FROM workers"))) > 1
-                )
+                wait_for(lambda: store.insist(lambda db: db.scalar(text("SELECT count(*) FROM workers"))) > 1)
             time.sleep(2)  # for the first to hear of the second
             return page
 
@@ -78,12 +77,6 @@ class Web:
     @property
     def requests(self):
         return Counter(site.url(target) for site in self.sites for target in site.requested)
-
-    def wait_for(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
 
     def check(self, folder, repeats=0):
         pages = {
@@ -126,7 +119,7 @@ def test_workers_share_the_budget_and_keep_another_crawl_out(serve, tmp_path, da
         web.configure(folder, database, max_pages=150)
     assert "No crawl is running" in bingo(tmp_path / "other", "crawl", "--join").stderr
     with Running(tmp_path / "one", "crawl") as first:
-        web.wait_for(lambda: web.requests.total() > 4)
+        wait_for(lambda: web.requests.total() > 4)
         with Running(tmp_path / "other", "crawl", "--join") as second:
             assert "Another crawl is running" in bingo(tmp_path / "other", "crawl", code=3).stderr
             first.end()
@@ -142,9 +135,9 @@ def test_a_killed_worker_loses_nothing(serve, tmp_path, database, victim):
     web.hold_back_for_two_workers(database)
     web.configure(tmp_path, database)
     with Running(tmp_path, "crawl", patched=QUICK_DEATH) as first:
-        web.wait_for(lambda: web.requests.total() > 4)
+        wait_for(lambda: web.requests.total() > 4)
         with Running(tmp_path, "crawl", "--join", patched=QUICK_DEATH) as second:
-            web.wait_for(lambda: web.requests.total() > 135)
+            wait_for(lambda: web.requests.total() > 135)
             (first, second)[victim].signal(signal.SIGKILL)
             (second, first)[victim].end()
     assert rows(tmp_path, "status", "--json")[0]["runs"][0]["outcome"] == "frontier empty"
@@ -223,12 +216,12 @@ def test_two_scrapyd_daemons_run_a_crawl_with_only_the_database(serve, tmp_path,
         bingo(tmp_path, "crawl", "--max-pages", 5)
         web.hold_back_for_two_workers(database)
         for client in (one, other):
-            web.wait_for(lambda client=client: state(client))
+            wait_for(lambda client=client: state(client))
             assert (
                 client.post("/schedule.json", data={"project": "bingo", "spider": "worker"}).json()["status"]
                 == "ok"
             )
-        web.wait_for(lambda: state(one)["finished"] and state(other)["finished"])
+        wait_for(lambda: state(one)["finished"] and state(other)["finished"])
     logs = [path.read_text() for path in tmp_path.glob("*/logs/bingo/worker/*.log")]
     assert not any("Traceback" in log for log in logs)
     assert len(logs) == workers_that_fetched(tmp_path) - 1 == 2

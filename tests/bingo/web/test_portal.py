@@ -22,6 +22,7 @@ from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, configure
 from tests.browser import client
 from tests.commands import BINGO, environment
+from tests.waiting import wait_for
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>\"'"
 ATOM = {"a": "http://www.w3.org/2005/Atom"}
@@ -326,9 +327,7 @@ def test_a_live_search_has_the_present_settings_and_holds_up_no_reader(portal):
         with portal.store.transaction() as writer:  # for which the live search must wait
             changes.note(writer, [1])
             asked, live = len(portal.catalogue.asked), pool.submit(search)
-            while len(portal.catalogue.asked) == asked:
-                assert not live.done()
-                time.sleep(0.05)
+            wait_for(lambda: len(portal.catalogue.asked) > asked or live.done())
             assert [len(hits(portal, q="snowy")) for _ in range(5)] == [3] * 5
             assert not live.done()
         assert live.result()["failed_portals"] == {}

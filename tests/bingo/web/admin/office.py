@@ -1,6 +1,5 @@
 """An administrator without a browser, and all that a request could change."""
 
-import time
 from unittest import mock
 from urllib.parse import urlencode
 
@@ -54,11 +53,3 @@ def problem(answer):
     """The message, which must stand in the form that was sent."""
     (message,) = answer.page.xpath("//form//*[@role='alert']")
     return message.text_content()
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it did not happen"
-        time.sleep(0.1)
-    return found

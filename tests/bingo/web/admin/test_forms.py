@@ -11,7 +11,8 @@ from bingo.project import Project
 from bingo.store import directory, feedback, topics
 from bingo.urls import url_key
 from tests import webs
-from tests.bingo.web.admin.office import problem, wait_for
+from tests.bingo.web.admin.office import problem
+from tests.waiting import wait_for
 
 NOTE = webs.prose(random.Random(0), "bread").encode()
 

@@ -4,12 +4,13 @@ import contextlib
 import getpass
 import os
 import shutil
-import socket
 import subprocess
 import time
 import uuid
 
 import pymysql
+
+from tests.servers import free_ports
 
 _PATH = f"{os.environ['PATH']}:/usr/sbin"
 DAEMON, INSTALL = (shutil.which(name, path=_PATH) for name in ("mariadbd", "mariadb-install-db"))
@@ -26,8 +27,7 @@ def server(home, *settings):
     else:
         install = [INSTALL, *options, "--auth-root-authentication-method=normal"]
     subprocess.run(install, check=True, capture_output=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    (port,) = free_ports(1)
     options += [
         "--bind-address=127.0.0.1",
         f"--port={port}",

@@ -103,3 +103,10 @@ def serve(pages, tls=None, address="127.0.0.1", port=0):
             yield server.site
         finally:
             server.shutdown()
+
+
+def free_ports(count):
+    """For servers that cannot choose their own."""
+    with contextlib.ExitStack() as stack:
+        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in listeners]

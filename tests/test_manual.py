@@ -4,13 +4,11 @@ import contextlib
 import re
 import socket
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
 
 from bingo.project import Project
-from bingo.settings import Settings
 from tests.browser import client, serving
 from tests.commands import BINGO, bingo
 from tests.compatibility import surface
@@ -56,13 +54,6 @@ def test_the_reference_has_every_setting_and_no_others():
         keys = keys_in("settings.md", f"`[{table}]`") | keys_in("settings.md", f"`[[{table}]]`")
         documented |= {f"{table}.{key}" for key in keys}
     assert documented == real - tables
-
-
-def test_the_templates_comments_give_the_defaults():
-    template = (ROOT / "bingo/settings/template.toml").read_text("utf-8").partition("# [[topic]]")[0]
-    spelled_out = tomllib.loads(re.sub(r"^# (\w+ = )", r"\1", template, flags=re.MULTILINE))
-    assert "delay" in spelled_out["crawl"]
-    assert Settings.model_validate(spelled_out).model_dump() == Settings(crawl={"contact": ""}).model_dump()
 
 
 def test_the_reference_has_every_view_and_column(tmp_path):

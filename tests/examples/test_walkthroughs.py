@@ -1,9 +1,7 @@
 """The paper's two applications do what their READMEs say, with only their ports changed."""
 
-import contextlib
 import re
 import shlex
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -12,15 +10,10 @@ import pytest
 
 from tests.browser import client, serving
 from tests.commands import bingo
+from tests.servers import free_ports
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PORT = re.compile(r"\b81\d\d\b")
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [str(each.getsockname()[1]) for each in listeners]
 
 
 @pytest.fixture(params=["handicrafts", "films"])
@@ -28,7 +21,7 @@ def example(request, tmp_path):
     """A copy of the example, whose sites are running."""
     source = EXAMPLES / request.param
     usual = set(PORT.findall((source / "sites.py").read_text("utf-8")))
-    ports = dict(zip(usual, free_ports(len(usual)), strict=True))
+    ports = dict(zip(usual, map(str, free_ports(len(usual))), strict=True))
     for file in source.iterdir():
         if file.suffix in (".csv", ".md", ".py", ".toml", ".txt"):
             text = PORT.sub(lambda port: ports[port[0]], file.read_text("utf-8"))

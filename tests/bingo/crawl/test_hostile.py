@@ -25,7 +25,6 @@ def crawl_thicket(folder, thicket, sites):
 def test_traps_do_not_eat_the_budget(serve, tmp_path):
     thicket = Thicket(200)
     seen = crawl_thicket(tmp_path, thicket, [serve(thicket.pages)])
-    print(f"{len(seen)} of {len(thicket.real)} real pages")
     assert len(seen) >= 0.95 * len(thicket.real)
 
 

@@ -4,7 +4,6 @@ import contextlib
 import gzip
 import shutil
 import signal
-import socket
 import subprocess
 import time
 from collections import Counter
@@ -21,7 +20,7 @@ from tests.bingo.portals.catalogue import Catalogue, titles_by_path, truth
 from tests.commands import BINGO, Running, bingo, environment, rows
 from tests.projects import configure
 from tests.relay import Relay
-from tests.servers import Answer, redirect
+from tests.servers import Answer, free_ports, redirect
 from tests.waiting import wait_for
 
 pytestmark = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
@@ -187,8 +186,7 @@ def test_a_project_moves_to_mysql_whole_and_goes_on_there(serve, tmp_path, datab
 
 @contextlib.contextmanager
 def scrapyd(folder, database):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    (port,) = free_ports(1)
     folder.mkdir()
     settings = shutil.copy(Path(__file__).parents[3] / "examples/scrapyd/scrapy.cfg", folder)
     Path(settings).write_text(Path(settings).read_text().replace("6800", str(port)))

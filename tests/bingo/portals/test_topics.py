@@ -90,7 +90,6 @@ def test_among_many_site_searches_the_one_database_is_surfaced(tmp_path, serve):
         target.startswith("/find") for site in sites if site is not hidden for target in site.requested
     )
     total = sum(len(site.requested) for site in sites)
-    print(f"{wasted} of {total} requests went to site searches")
     assert total > HOSTS * 12
     assert wasted < 0.1 * total
     portals = rows(tmp_path, "portal", "list", "--json")

@@ -1,5 +1,4 @@
 import contextlib
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -8,7 +7,8 @@ import zeep
 
 from tests import servers
 from tests.bingo.portals.catalogue import Catalogue, add, configure
-from tests.commands import BINGO, bingo, environment, rows
+from tests.browser import serving
+from tests.commands import bingo, rows
 
 
 @pytest.fixture(scope="module")
@@ -33,16 +33,8 @@ def served(tmp_path_factory):
         )
         (folder / "own.txt").write_text("author = scribbler")
         names = {method: add(folder, site) for method, site in sites.items()}
-        command = [BINGO, "serve", "--port", "0"]
-        with subprocess.Popen(
-            command, cwd=folder, env=environment(), stdout=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                url = server.stdout.readline().split()[-1].removesuffix("/")
-                yield SimpleNamespace(url=url, folder=folder, catalogues=catalogues, sites=sites, names=names)
-            finally:
-                server.terminate()
-        assert server.returncode == 143
+        with serving(folder) as url:
+            yield SimpleNamespace(url=url, folder=folder, catalogues=catalogues, sites=sites, names=names)
 
 
 @pytest.fixture

@@ -86,7 +86,7 @@ def test_records_below_many_unclosed_tags_and_after_the_end_are_read():
 
 
 def test_records_that_each_lie_inside_the_one_before_are_told_apart():
-    """Unclosed tags nest them. Grouping them once took minutes."""
+    """Unclosed tags nest them."""
     shown = records(1, 900)
     wrapper = induce([sample("cards", 2)])
     nested = items("cards", shown).replace("</div></div>", "</div>")

@@ -5,7 +5,6 @@ import gzip
 import shutil
 import signal
 import subprocess
-import time
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -26,6 +25,7 @@ from tests.waiting import wait_for
 pytestmark = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
 DELAY = 0.2
+RUN_SECONDS = 300  # a host that held an answer back then rests as long, up to a minute
 QUICK_DEATH = {"bingo.store.workers.ABSENT_SECONDS": 6}
 
 
@@ -53,10 +53,16 @@ class Web:
     def hold_back_for_two_workers(self, database):
         """A worker that starts late would find the crawl over."""
 
-        def when_both_are_there(hit):
+        def when_both_are_there(_):
+            self.sites[0].pages["/6"] = page  # the survivor of a kill may ask again, alone
             with contextlib.closing(Store(database, Path())) as store:
-                wait_for(lambda: store.insist(lambda db: db.scalar(text("SELECT count(*) FROM workers"))) > 1)
-            time.sleep(2)  # for the first to hear of the second
+
+                def beats():
+                    return store.insist(lambda db: db.scalars(text("SELECT seen FROM workers")).all())
+
+                wait_for(lambda: len(beats()) > 1, RUN_SECONDS)
+                joined = max(beats())
+                wait_for(lambda: min(beats()) > joined)  # with its next beat, the first hears of the second
             return page
 
         page = self.sites[0].pages["/6"]
@@ -66,7 +72,8 @@ class Web:
         examples = [self.sites[0].url(f"/{n}") for n in range(1, 6)]
         settings = {
             "max_pages": 5000,
-            "timeout": 120,
+            "max_time": f"{RUN_SECONDS}s",
+            "timeout": RUN_SECONDS,
             "warc": "warc",
             "delay": DELAY,
             "start": [site.url("/") for site in more],
@@ -119,8 +126,8 @@ def test_workers_share_the_budget_and_keep_another_crawl_out(serve, tmp_path, da
     assert "No crawl is running" in bingo(tmp_path / "other", "crawl", "--join").stderr
     with Running(tmp_path / "one", "crawl") as first:
         wait_for(lambda: web.requests.total() > 4)
+        assert "Another crawl is running" in bingo(tmp_path / "other", "crawl", code=3).stderr
         with Running(tmp_path / "other", "crawl", "--join") as second:
-            assert "Another crawl is running" in bingo(tmp_path / "other", "crawl", code=3).stderr
             first.end()
             second.end()
     (run,) = rows(tmp_path / "one", "status", "--json")[0]["runs"]
@@ -136,7 +143,7 @@ def test_a_killed_worker_loses_nothing(serve, tmp_path, database, victim):
     with Running(tmp_path, "crawl", patched=QUICK_DEATH) as first:
         wait_for(lambda: web.requests.total() > 4)
         with Running(tmp_path, "crawl", "--join", patched=QUICK_DEATH) as second:
-            wait_for(lambda: web.requests.total() > 135)
+            wait_for(lambda: web.requests.total() > 135, RUN_SECONDS)
             (first, second)[victim].signal(signal.SIGKILL)
             (second, first)[victim].end()
     assert rows(tmp_path, "status", "--json")[0]["runs"][0]["outcome"] == "frontier empty"
@@ -184,6 +191,12 @@ def test_a_project_moves_to_mysql_whole_and_goes_on_there(serve, tmp_path, datab
     web.check(tmp_path)
 
 
+def state(client):
+    """Of a Scrapyd daemon, or None before it listens."""
+    with contextlib.suppress(httpx.ConnectError):
+        return client.get("/daemonstatus.json").json()
+
+
 @contextlib.contextmanager
 def scrapyd(folder, database):
     (port,) = free_ports(1)
@@ -198,28 +211,25 @@ def scrapyd(folder, database):
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=100) as client,
     ):
         try:
+            wait_for(lambda: daemon.poll() is not None or state(client))
+            assert daemon.returncode is None
             yield client
         finally:
             daemon.terminate()
 
 
 def test_two_scrapyd_daemons_run_a_crawl_with_only_the_database(serve, tmp_path, database):
-    def state(client):
-        with contextlib.suppress(httpx.ConnectError):
-            return client.get("/daemonstatus.json").json()
-
     web = Web(serve)
     web.configure(tmp_path, database)
     with scrapyd(tmp_path / "a", database) as one, scrapyd(tmp_path / "b", database) as other:
         bingo(tmp_path, "crawl", "--max-pages", 5)
         web.hold_back_for_two_workers(database)
         for client in (one, other):
-            wait_for(lambda client=client: state(client))
             assert (
                 client.post("/schedule.json", data={"project": "bingo", "spider": "worker"}).json()["status"]
                 == "ok"
             )
-        wait_for(lambda: state(one)["finished"] and state(other)["finished"])
+        wait_for(lambda: state(one)["finished"] and state(other)["finished"], RUN_SECONDS + 60)
     logs = [path.read_text() for path in tmp_path.glob("*/logs/bingo/worker/*.log")]
     assert not any("Traceback" in log for log in logs)
     assert len(logs) == workers_that_fetched(tmp_path) - 1 == 2

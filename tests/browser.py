@@ -6,7 +6,7 @@ import subprocess
 
 import httpx
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.commands import BINGO, environment
 
@@ -35,6 +35,7 @@ def client(url, **options):
 def chromium():
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed (on Debian: apt-get install chromium)")
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
         yield browser

@@ -1,9 +1,11 @@
 """Signals, a full disk and a lost database lose nothing."""
 
 import contextlib
+import re
 import resource
 import signal
 import threading
+from pathlib import Path
 
 import pytest
 from sqlalchemy import make_url, text
@@ -14,6 +16,7 @@ from tests.commands import Running, bingo, rows
 from tests.projects import configure
 from tests.relay import Relay
 from tests.servers import Answer
+from tests.waiting import wait_for
 
 PAGES = articles(60)
 on_mariadb = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
@@ -60,9 +63,15 @@ def test_a_signal_saves_and_exits_while_an_answer_is_still_awaited(serve, tmp_pa
     finish(tmp_path, site, repeats=2)
 
 
+def catches(process, number):
+    mask = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+    return int(mask, 16) >> (number - 1) & 1
+
+
 def test_a_second_signal_waits_for_nothing(serve, tmp_path):
     with held_at(2, serve, tmp_path, grace=600) as (site, running, _):
         running.signal(signal.SIGINT)
+        wait_for(lambda: not catches(running.process, signal.SIGINT))  # or the two would arrive as one
         running.process.join(1)
         assert running.process.is_alive()  # it waits for its example
         running.signal(signal.SIGINT)

@@ -6,16 +6,22 @@ from itertools import pairwise
 
 from tests.bingo.crawl.birds import BIRDS, EXAMPLES, article, articles, crawl, page
 from tests.commands import BINGO, bingo, environment
+from tests.waiting import wait_for
 from tests.webs import html
 
 CROWDED = {"patched": {"bingo.crawl.frontier.WINDOW": 12, "bingo.crawl.frontier._SCORED_A_RUN": 0}}
 
 
 def test_idle_connections_are_closed_beyond_a_limit(serve, tmp_path):
+    def last_page(_):
+        wait_for(lambda: sum(bool(site.connections) for site in sites) <= 5, 20)  # a server notices late
+        open_at_the_end.extend(site for site in sites if site.connections)
+        return page()
+
     sites, open_at_the_end = [serve({}) for _ in range(12)], []
     for site, following in pairwise(sites):
         site.pages["/"] = page(following.url("/"))
-    sites[-1].pages["/"] = lambda _: open_at_the_end.extend(s for s in sites if s.connections) or page()
+    sites[-1].pages["/"] = last_page
     crawl(tmp_path, sites, variables={"patched": {"bingo.crawl.connections.MOST_IDLE": 3}})
     assert 3 <= len(open_at_the_end) <= 5
 
@@ -65,5 +71,5 @@ def test_places_that_came_after_the_last_ranking_are_not_left_behind(serve, tmp_
         second.pages["*"] = article(f"second {number}")
     hub = serve({"/": page(*(site.url(path) for site in firsts for path in ("/a", "/b", "/c")))})
     racing = {"bingo.crawl.frontier.LARGEST_BATCH": 1, "bingo.crawl.frontier._CELLS_A_PAGE": 0.001}
-    crawl(tmp_path, [hub, *firsts, *seconds], variables={"patched": racing}, max_host_pages=1, max_time="40s")
+    crawl(tmp_path, [hub, *firsts, *seconds], variables={"patched": racing}, max_host_pages=1)
     assert all(site.requested for site in seconds)

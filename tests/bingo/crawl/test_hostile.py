@@ -113,17 +113,11 @@ def test_each_page_is_filed_once(serve, tmp_path, database):
 
 
 def test_a_page_past_a_limit_costs_only_itself(serve, tmp_path):
-    def dripping():
-        for _ in range(100):
-            time.sleep(0.1)
-            yield b"bird "
-
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     failing = {
         "/huge": ("x" * 2**23, "max_megabytes"),
         "/endless": (lambda _: Answer(itertools.repeat(b"bird " * 10_000)), "max_megabytes"),
         "/bomb": (Answer(gzip.compress(b"x" * 2**25), headers={"Content-Encoding": "gzip"}), "max_megabytes"),
-        "/drip": (lambda _: Answer(dripping()), "timeout"),
         "/loop": (redirect("/loop"), "redirects in a loop"),
         "/torn.pdf": (Answer(b"%PDF-1.7 torn", content_type="application/pdf"), "cannot be opened"),
         "/gone": (Answer(status=404), "404"),
@@ -140,12 +134,24 @@ def test_a_page_past_a_limit_costs_only_itself(serve, tmp_path):
     site = serve(
         {"/": page(*failing, *surviving), **surviving} | {path: pair[0] for path, pair in failing.items()}
     )
-    crawl(tmp_path, [site], max_megabytes=4, timeout=1.5)
+    crawl(tmp_path, [site], max_megabytes=4)
     assert set(exported(tmp_path, site, "--all")) == {"/", *surviving}
     lines = logged(tmp_path, site)
     assert all(cause in lines[path]["detail"] for path, (_, cause) in failing.items())
     assert sum(path.endswith(".jpg") for path in lines) == 5000
     assert site.requested.count("/loop") == 2
+
+
+def test_an_answer_that_drips_without_end_is_given_up(serve, tmp_path):
+    def dripping():
+        while True:
+            time.sleep(0.1)
+            yield b"bird "
+
+    site = serve({"/": page("/drip"), "/drip": lambda _: Answer(dripping())})
+    crawl(tmp_path, [site], max_pages=1)  # so that the short timeout binds no other page
+    crawl(tmp_path, [site], timeout=3)
+    assert "timeout" in logged(tmp_path, site)["/drip"]["detail"]
 
 
 def swollen_pdf(megabytes):

@@ -94,6 +94,8 @@ def test_a_command_ends_when_nobody_reads_its_output(serve, tmp_path, stream, co
 def test_the_time_limit_ends_a_run(serve, tmp_path):
     site = serve(WEB.pages)
     configure(tmp_path, [site], {"Birds": examples(site, "birds", count=2)}, delay=0.2)
+    bingo(tmp_path, "crawl", "--max-pages", 2)  # a run that ends before it has its examples fails
+    site.hits.clear()
     (summary,) = rows(tmp_path, "crawl", "--max-time", "3s", "--json")
     assert summary["outcome"] == "time up"
     assert len(site.requested) <= 16

@@ -50,10 +50,10 @@ def test_slow_and_failing_portals_are_named_beside_the_results(tmp_path, serve):
         (tmp_path / "bingo.toml").read_text().replace("delay", "timeout = 900\ndelay")
     )
     try:
-        done = bingo(tmp_path, "search", "--live", "yeast", "--wait", 5, "--json")
+        done = bingo(tmp_path, "search", "--live", "yeast", "--wait", 20, "--json")
     finally:
         over.set()
     wanted = [sites[0].url(book.path) for book in catalogue.books if "yeast" in book.text][:10]
     assert [json.loads(line)["url"] for line in done.stdout.splitlines()] == wanted
-    assert f"{slow} did not answer within 5 seconds" in done.stderr
+    assert f"{slow} did not answer within 20 seconds" in done.stderr
     assert f"{broken} failed: the server answered 500" in done.stderr

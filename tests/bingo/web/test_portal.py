@@ -55,12 +55,17 @@ def write_project(folder, paper, library):
     )
 
 
-def totals_during_a_crawl(folder, http):
+def totals_around_a_crawl(folder, http):
+    def total():
+        return http.get("/api/search?q=owl").raise_for_status().json()["total"]
+
+    yield total()
     with subprocess.Popen([BINGO, "crawl"], cwd=folder, env=environment()) as crawl:
         while crawl.poll() is None:
-            yield http.get("/api/search?q=owl").raise_for_status().json()["total"]
+            yield total()
             time.sleep(0.1)
     assert crawl.returncode == 0
+    yield total()
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +85,7 @@ def portal(tmp_path_factory, start_portal):
                 library=library,
                 catalogue=catalogue,
                 empty=http.get("/").text,
-                totals=list(totals_during_a_crawl(folder, http)),
+                totals=list(totals_around_a_crawl(folder, http)),
                 store=Project(folder).store,
             )
 

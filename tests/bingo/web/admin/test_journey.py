@@ -4,7 +4,6 @@ import random
 import re
 import subprocess
 
-import pytest
 from playwright.sync_api import expect
 
 from bingo.portals import labelling, registry, reports
@@ -27,11 +26,6 @@ contact = ""  # a comment that must stay
 allowed_hosts = ["127.0.0.1:1"]
 allow_private_addresses = true
 """
-
-
-@pytest.fixture(autouse=True)
-def patience():
-    expect.set_options(timeout=60_000)
 
 
 def go(page, section):

@@ -3,11 +3,12 @@
 import doctest
 import json
 import quopri
+import subprocess
 
 import pytest
 
 from bingo import wrappers
-from tests.commands import bingo, rows
+from tests.commands import BINGO, bingo, environment, rows
 from tests.portal_wrapping.wrappers.sites import EMPTY, sample
 
 BIRDS = "<ul><li><b>Grünspecht</b> <i>12.50</i></li><li><b>Owl, “barn”</b> <i>7</i></li></ul>"
@@ -48,8 +49,10 @@ def test_rename_and_show(site):
 
 
 def test_learn_is_repeatable(site):
+    """Only a new process takes a hash seed; a fork keeps its parent's."""
     for seed in ("1", "2"):
-        bingo(site, "wrapper", "learn", "1.html", "2.html", "-o", f"w{seed}.json", PYTHONHASHSEED=seed)
+        command = [BINGO, "wrapper", "learn", "1.html", "2.html", "-o", f"w{seed}.json"]
+        subprocess.run(command, cwd=site, env=environment(PYTHONHASHSEED=seed), check=True, timeout=120)
     assert (site / "w1.json").read_text() == (site / "w2.json").read_text()
 
 

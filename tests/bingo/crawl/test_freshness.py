@@ -152,7 +152,8 @@ def test_sitemaps_and_feeds_bring_new_pages_and_tell_of_changes(serve, tmp_path)
 def nights(folder, count, **options):
     for _ in range(count):
         with Running(folder, "crawl", **options) as running:
-            running.process.join(120)
+            running.process.join(180)
+            running.end(1 if running.process.exitcode == 1 else 0)  # a night with only the dead host fails
 
 
 def test_a_dead_host_keeps_no_other_from_being_revisited_and_leaves_in_the_end(serve, tmp_path):

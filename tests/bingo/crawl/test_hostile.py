@@ -170,8 +170,17 @@ def swollen_pdf(megabytes):
     )
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_MEMORY", 2**28), ("MOST_SECONDS", 1)])
-def test_a_pdf_that_swells_is_given_up(monkeypatch, limit, value):
-    monkeypatch.setattr(pdf, limit, value)
-    with pytest.raises(UnreadableError):
-        read("http://example.org/", swollen_pdf(100))
+def test_a_pdf_that_swells_past_the_memory_limit_is_given_up(monkeypatch):
+    swollen = swollen_pdf(15)
+    assert read("http://example.org/", swollen).media_type == "application/pdf"
+    monkeypatch.setattr(pdf, "MOST_MEMORY", 2**28)
+    with pytest.raises(UnreadableError, match="cannot be opened"):
+        read("http://example.org/", swollen)
+
+
+def test_a_pdf_whose_reader_hangs_is_given_up(monkeypatch, tmp_path):
+    (reader := tmp_path / "reader.py").write_text("import time; time.sleep(120)")
+    monkeypatch.setattr(pdf, "_READER", reader)
+    monkeypatch.setattr(pdf, "MOST_SECONDS", 1)
+    with pytest.raises(UnreadableError, match="takes more than 1 second"):
+        read("http://example.org/", write_pdf([BIRDS]))

@@ -1,6 +1,7 @@
 """Sparing hosts, and doing as pages and settings ask."""
 
 import base64
+import gzip
 import time
 from itertools import pairwise
 
@@ -168,6 +169,8 @@ def test_what_is_set_for_a_host_reaches_no_other_and_is_kept_nowhere(serve, tmp_
     ]
     assert "SECRET" not in "".join(said)
     assert b"SECRET" not in b"".join(path.read_bytes() for path in tmp_path.glob("bingo.db*"))
+    (archive,) = (gzip.decompress(path.read_bytes()) for path in (tmp_path / "warc").iterdir())
+    assert b"SECRET" not in archive and login.encode() not in archive
 
 
 def test_a_proxy_serves_its_host_alone(serve, tmp_path):

@@ -3,7 +3,7 @@
 import tomlkit
 
 
-def configure(folder, sites, topics, *, top=None, approve="none", **crawl):
+def configure(folder, sites, topics, *, top=None, approve="none", portals=None, **crawl):
     """`topics` maps each path to its examples, or to its whole table. `top` has further top-level keys."""
     assert sites or not any("http" in str(topic) for topic in topics.values())
     settings = {
@@ -18,6 +18,7 @@ def configure(folder, sites, topics, *, top=None, approve="none", **crawl):
         {"path": path} | (given if isinstance(given, dict) else {"examples": given})
         for path, given in topics.items()
     ]
-    document = (top or {}) | {"crawl": settings | crawl, "portals": {"approve": approve}, "topic": tables}
+    portals = {"approve": approve} | (portals or {})
+    document = (top or {}) | {"crawl": settings | crawl, "portals": portals, "topic": tables}
     (folder / "bingo.toml").write_text(tomlkit.dumps(document), encoding="utf-8")
     return folder

@@ -1,6 +1,5 @@
 """A searchable catalogue whose books no link reaches, and projects that may visit it."""
 
-import json
 import random
 from dataclasses import dataclass, field
 from html import escape
@@ -10,6 +9,7 @@ from bingo.documents import read
 from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.project import Project
+from tests import projects
 from tests.bingo.portals.commands import bingo, rows
 from tests.servers import Answer, Hit
 from tests.webs import html, prose
@@ -146,25 +146,12 @@ def _matches(book, query):
 
 def configure(folder, sites, topics=(), start=(), top=None, **portals):
     """`topics` maps a path to the subject of its examples."""
-    crawl = {
-        "contact": "mailto:test@example.org",
-        "allowed_hosts": [site.host for site in sites],
-        "allow_private_addresses": True,
-        "delay": 0,
-        "max_pages": 300,
-        "max_time": "2m",
-        "start": list(start),
-    }
-    tables = [("", top or {}), ("[crawl]", crawl), ("[portals]", portals)]
+    examples = {}
     for path, subject in dict(topics).items():
-        names = [f"{subject}{number}.txt" for number in range(8)]
-        for name in names:
+        examples[path] = [f"{subject}{number}.txt" for number in range(8)]
+        for name in examples[path]:
             (folder / name).write_text(prose(random.Random(name), subject))
-        tables.append(("[[topic]]", {"path": path, "examples": names}))
-    lines = (
-        f"{head}\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items()) for head, table in tables
-    )
-    (folder / "bingo.toml").write_text("\n".join(lines))
+    projects.configure(folder, sites, examples, top=top, approve="get", portals=portals, start=list(start))
 
 
 def add(folder, site):

@@ -27,7 +27,7 @@ def served(tmp_path_factory):
         configure(
             folder,
             sites.values(),
-            top={"site.live_search": True, "site.live_per_minute": 100},
+            top={"site": {"live_search": True, "live_per_minute": 100}},
             approve="search",
             ontologies="own.txt",
         )

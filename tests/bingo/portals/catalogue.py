@@ -15,7 +15,7 @@ from tests.servers import Answer, Hit
 from tests.webs import html, prose
 
 PAGE_SIZE = 10
-_AUTHORS = ["Dickens", "Austen", "Kipling", "Müller", "Okafor"]
+_AUTHORS = ["Dickens", "Austen", "Kipling", "Müller", "Achebe"]
 _WRITE_FORMS = """
 <form action="/subscribe"><input name="q"><button>Subscribe</button></form>
 <form action="/note" method="post"><input name="search"><textarea name="t"></textarea>

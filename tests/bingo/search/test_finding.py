@@ -116,13 +116,13 @@ def test_sqlite_finds_them_without_reading_all_links(tmp_path):
 
 def test_a_record_gives_way_to_its_page_and_lends_it_its_fields(shelves):
     book = shelves.put(page("The book", "owls at dusk"))
-    shelves.record("The record", book.url, author="Okafor", snippet="owls")
+    shelves.record("The record", book.url, author="Achebe", snippet="owls")
     for words in ("owls", ""):
         results = search(shelves.project, Query(words))
         [found] = (hit.document for hit in results.hits)
-        assert (found.id, found.portal, found.fields["author"]) == (book.id, "library", "Okafor")
+        assert (found.id, found.portal, found.fields["author"]) == (book.id, "library", "Achebe")
         assert results.total == topic_counts(shelves.project, Query(words), results)["Trade"] == 1
-    assert shelves.found("okafor") == shelves.found(type="record") == ["The record"]
+    assert shelves.found("achebe") == shelves.found(type="record") == ["The record"]
     assert shelves.found(similar_to=book.id) == []
 
 

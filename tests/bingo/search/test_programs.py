@@ -83,7 +83,7 @@ def fill(shelves):
     shelves.put(page("Heron", "No owl, though it has feathers. " + "It stands in water. " * 20))
     shelves.put(*(page(f"Bread {n}", "Flour") for n in range(4)), under=["Trade/Smith"])
     shelves.link(page("Heron"), barn.url)
-    shelves.record("Dusk", "http://library.test/1", author="Okafor")
+    shelves.record("Dusk", "http://library.test/1", author="Achebe")
     shelves.record("Owl feathers", barn.url)
 
 
@@ -107,7 +107,7 @@ def test_the_documented_queries_run_in_the_bare_client(shelves, database):
     assert [row[0] for row in words] == ["Barn owl", "Heron"]
     assert len(in_topic) == 7
     assert cited == [["Barn owl", "2"]]
-    assert ["library", "Dusk", "Okafor"] in records
+    assert ["library", "Dusk", "Achebe"] in records
     assert len(changed) == 8
     with Directory(shelves.project.folder) as reader:
         counted = reader.topics()["Trade/Baker"]
@@ -144,8 +144,8 @@ def test_the_command_has_the_filters_and_rankings(tmp_path):
     assert titles("--linking-to", "http://example.org/Barn-owl", "--since", "2020-01-01") == ["Heron"]
     assert titles("--host", "library.test") == titles("--source", "portal") == ["Dusk"]
     assert sorted(titles("--type", "record")) == ["Dusk", "Owl feathers"]
-    [record] = map(json.loads, bingo(tmp_path, "search", "okafor", "--json").stdout.splitlines())
-    assert (record["portal"], record["fields"]["author"]) == ("library", "Okafor")
+    [record] = map(json.loads, bingo(tmp_path, "search", "achebe", "--json").stdout.splitlines())
+    assert (record["portal"], record["fields"]["author"]) == ("library", "Achebe")
     for arguments, cause in [
         ([], "Give words"),
         (["owl", "--topc", "Trade"], "No such option: --topc"),

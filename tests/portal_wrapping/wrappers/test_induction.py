@@ -95,13 +95,15 @@ def test_fields_may_be_optional_repeated_and_reordered():
 
 
 def test_a_detail_page_is_read_by_its_keys():
-    html = book("Tides", ["Ada Reed"], publisher="Harbour", pages="312", year="1999")
+    html = book("Tides", ["Jane Austen"], publisher="Harbour", pages="312", year="1999")
     wrapper = induce(
-        [Sample(html, [{"title": "Tides", "author": "Ada Reed", "pages": "312", "year": "1999"}])]
+        [Sample(html, [{"title": "Tides", "author": "Jane Austen", "pages": "312", "year": "1999"}])]
     )
-    other = book("Old Maps", ["Bo Lund", "Cy Marsh"], year="2004", weight="450", publisher="Quay", pages="88")
+    other = book(
+        "Old Maps", ["Mark Twain", "Jules Verne"], year="2004", weight="450", publisher="Quay", pages="88"
+    )
     assert wrapper.apply(other) == [
-        {"title": "Old Maps", "author": ["Bo Lund", "Cy Marsh"], "pages": "88", "year": "2004"}
+        {"title": "Old Maps", "author": ["Mark Twain", "Jules Verne"], "pages": "88", "year": "2004"}
     ]
     assert wrapper.apply(EMPTY) == []
 
@@ -177,8 +179,8 @@ def test_unlabelled_pages_show_which_text_is_not_fixed():
     def detail(title, author):
         return page(f"<h1>{title}</h1><div><span>{author}</span> <span>Reprint</span></div>")
 
-    labelled = [Sample(detail("Tides", "Ada Reed"), [{"author": "Ada Reed"}])]
-    evidence = [detail("Maps", "Bo Lund"), detail("Salt", "Cy Marsh")]
+    labelled = [Sample(detail("Tides", "Jane Austen"), [{"author": "Jane Austen"}])]
+    evidence = [detail("Maps", "Mark Twain"), detail("Salt", "Jules Verne")]
     assert "text before is Tides" in induce(labelled).describe()
     assert "Tides" not in induce(labelled, unlabelled=evidence).describe()
 

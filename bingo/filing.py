@@ -80,13 +80,15 @@ class Filer:
                 confidences |= dict.fromkeys(rivals, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
-        return Verdict([] if document.withheld else self.filings(confidences), confidences)
+        newly_sought = [one.topic for one in late if one.positive]
+        return Verdict([] if document.withheld else self.filings(confidences, newly_sought), confidences)
 
-    def filings(self, confidences: Mapping[str, float]) -> list[Filing]:
+    def filings(self, confidences: Mapping[str, float], also_sought: Sequence[str] = ()) -> list[Filing]:
         if self.project.settings.crawl.strategy == "paper":
             return self.project.tree.file(confidences, self.thresholds, look_ahead=False)
         # A parent without examples of its own would only collect its children's near misses.
-        taught = {topic: value for topic, value in confidences.items() if topic in self.sought}
+        sought = {*self.sought, *also_sought}
+        taught = {topic: value for topic, value in confidences.items() if topic in sought}
         return self.project.tree.file(taught, self.thresholds, look_ahead=True)
 
     def said_of(self, document_id: int) -> list[Example]:
@@ -97,12 +99,12 @@ class Filer:
         self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict], *, reindex: bool = True
     ) -> None:
         """Replace the filings of stored documents. Without `reindex`, their indexed terms still hold."""
-        late = self._late_corrections(db)
+        ids = [document.id for document in batch]
+        late = self._late_corrections(db, ids)
         judged = [
             (d, self.verdict(d, v.confidences, late[d.id]) if d.id in late else v)
             for d, v in zip(batch, verdicts, strict=True)
         ]
-        ids = [document.id for document in batch]
         directory.refile(db, ids, [self._shelving(d, filing) for d, v in judged for filing in v.filings])
         documents.note_relevance(db, {d.id: self._relevance(v) for d, v in judged}, self.version.id)
         filed = {document.id: document for document, verdict in judged if verdict.filings}
@@ -114,10 +116,10 @@ class Filer:
         """Keep the confidences for the frontier's sake, and leave the filings as they are."""
         documents.note_relevance(db, {d.id: self._relevance(v) for d, v in zip(batch, verdicts, strict=True)})
 
-    def _late_corrections(self, db: Db) -> dict[int, list[Example]]:
+    def _late_corrections(self, db: Db, ids: Sequence[int]) -> dict[int, list[Example]]:
         """By document, those that were made after this filer, as they may be during a crawl."""
         late = defaultdict(list)
-        for one in topics.taught(db, [Origin.CORRECTION]):
+        for one in topics.corrections(db, ids):
             if one.topic in self.topic_ids and one not in self._taught.get(one.document_id, ()):
                 late[one.document_id].append(one)
         return late

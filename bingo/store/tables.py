@@ -150,6 +150,7 @@ examples = table(
     Column("origin", String(12), primary_key=True),
     Column("positive", Boolean, nullable=False),
     Column("value", Double),  # an archetype's confidence or authority when it was chosen
+    Index("examples_by_document", "document_id"),
 )
 
 filings = table(

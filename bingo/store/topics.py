@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, select
 
 from bingo.store import changes
-from bingo.store.statements import upsert
+from bingo.store.statements import select_in, upsert
 from bingo.store.tables import examples, filings, topics
 from classifiers.tree import within
 
@@ -21,6 +22,14 @@ class Origin(StrEnum):
 
 BY_USER = (Origin.SETTINGS, Origin.CORRECTION)
 ARCHETYPES = (Origin.CONFIDENCE, Origin.AUTHORITY)
+
+_EXAMPLES = (
+    select(topics.c.path, examples)
+    .join_from(examples, topics)
+    .where(~topics.c.retired)
+    .order_by(topics.c.path, examples.c.document_id, examples.c.origin.desc())
+)
+_CORRECTIONS = _EXAMPLES.where(examples.c.origin == Origin.CORRECTION)
 
 
 @dataclass(frozen=True)
@@ -61,14 +70,16 @@ def move(db: Connection, old: str, new: str) -> None:
 
 def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:
     """A correction overrules what the settings say of the same topic and document."""
-    query = (
-        select(topics.c.path, examples)
-        .join_from(examples, topics)
-        .where(examples.c.origin.in_(origins), ~topics.c.retired)
-        .order_by(topics.c.path, examples.c.document_id, examples.c.origin.desc())
-    )
-    rows = {(row.path, row.document_id): row for row in db.execute(query)}.values()
-    return [Example(row.path, row.document_id, Origin(row.origin), row.positive, row.value) for row in rows]
+    rows = db.execute(_EXAMPLES.where(examples.c.origin.in_(origins)))
+    return list({(row.path, row.document_id): _example(row) for row in rows}.values())
+
+
+def corrections(db: Connection, document_ids: Collection[int]) -> list[Example]:
+    return list(map(_example, select_in(db, _CORRECTIONS, examples.c.document_id, document_ids)))
+
+
+def _example(row: Row[*tuple[Any, ...]]) -> Example:
+    return Example(row.path, row.document_id, Origin(row.origin), row.positive, row.value)
 
 
 def forget(db: Connection, lessons: Iterable[Example]) -> None:

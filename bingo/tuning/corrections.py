@@ -54,8 +54,7 @@ def _move(db: Db, project: Project, page: Stored, topic: str) -> None:
     hierarchy = project.tree.hierarchy
     (listing,) = directory.listings(db, [page.id])
     left = [old for old in listing.topics if hierarchy(old) == hierarchy(topic) and not within(topic, old)]
-    earlier = [one for one in topics.taught(db, [Origin.CORRECTION]) if one.document_id == page.id]
-    topics.forget(db, [one for one in earlier if within(topic, one.topic)])
+    topics.forget(db, [one for one in topics.corrections(db, [page.id]) if within(topic, one.topic)])
     topics.teach(db, [Example(path, page.id, Origin.CORRECTION, path == topic) for path in [*left, topic]])
     ids = topics.ids(db)
     directory.shelve(db, Shelving(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
@@ -84,5 +83,6 @@ def _fileable(db: Db, id_: int) -> Stored:
 
 def _stored(db: Db, id_: int) -> Stored:
     if page := documents.load(db, [id_]).get(id_):
+        documents.lock_unchanged(db, [page])  # a crawl that files it then comes wholly before or after
         return page
     raise InputError("This page is no longer stored.")

@@ -117,7 +117,10 @@ def test_a_correction_during_a_crawl_holds_but_a_new_topic_waits(serve, tmp_path
 
 
 def test_a_correction_holds_against_a_crawl_that_began_before_it(site, tmp_path):
+    bingo(tmp_path, "topic", "add", "Town/Mayors", site.url(TOWN[0]), site.url(TOWN[1]))
+    bingo(tmp_path, "retrain")
     filer = Filer.latest(Project(tmp_path))
+    bingo(tmp_path, "page", "move", site.url(STARS[9]), "Town")  # which had no example of its own
     bingo(tmp_path, "page", "move", site.url(GULLS[9]), "Stars")
     bingo(tmp_path, "page", "reject", site.url(OWLS[9]))
     corrected = directory(tmp_path, site)

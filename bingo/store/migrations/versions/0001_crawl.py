@@ -131,6 +131,7 @@ def upgrade() -> None:
         sa.Column("origin", sa.String(12), primary_key=True),
         sa.Column("positive", sa.Boolean, nullable=False),
         sa.Column("value", sa.Double),
+        sa.Index("examples_by_document", "document_id"),
         **table_options(),
     )
     op.create_table(

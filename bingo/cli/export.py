@@ -17,9 +17,9 @@ from bingo.errors import InputError
 app = typer.Typer(no_args_is_help=True, help="Write out documents, records or the link graph.")
 
 _DOCUMENT = (
-    "url title topic topics confidence authority source fetched_at first_seen_at changed_at gone_at".split()
-)
-_RECORD = ("portal", "url", "fields", "topic", "topics", "confidence")
+    "url title topic topics confidence authority source fetched_at first_seen_at changed_at gone_at id"
+).split()
+_RECORD = ("portal", "url", "fields", "topic", "topics", "confidence", "id")
 
 
 class Format(StrEnum):
@@ -92,7 +92,7 @@ def _moment(text: str | None) -> datetime | None:
 
 def _write(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> None:
     if form is Format.JSONL:
-        print_json(rows)
+        print_json({**row, "id": str(row["id"])} for row in rows)  # JavaScript would round a number
         return
     writer = csv.writer(sys.stdout)
     writer.writerow(columns)

@@ -12,6 +12,7 @@ from bingo.portals.pages import PageReader, Reading
 from bingo.portals.records import Shelf
 from bingo.portals.session import ResultPage, Session
 from bingo.portals.upkeep import SAMPLES, DriftError, Upkeep
+from bingo.settings import seconds
 from bingo.store import Db, documents, frontier, now, portal_queries, portal_records
 from bingo.store.portals import Portal
 from portal_wrapping.queries import REFRESH, Outcome, Planner, Progress, Vocabulary, general_sources
@@ -151,7 +152,7 @@ class Harvester:
             db, portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
         )
         vocabulary = Vocabulary(f"{record.title}\n{record.text}" for record in recalled.values())
-        unit = timedelta(days=self._project.settings.portals.refresh_days)
+        unit = timedelta(seconds=seconds(self._project.settings.portals.refresh_after))
         stale = [one.query.values for one, at in history if one.pages and now() - at >= unit * one.patience]
         progress = [each for each, _ in history]
         return vocabulary, Planner(portal.service, vocabulary, progress, stale, known, wanted)

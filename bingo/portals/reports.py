@@ -39,6 +39,7 @@ class ExportedRecord:
     topic: str | None
     topics: Sequence[str]
     confidence: float | None
+    id: int
 
 
 def summaries(project: Project, listed: Sequence[Portal]) -> list[Summary]:
@@ -115,5 +116,11 @@ def all_records(project: Project, since: datetime | None = None) -> Iterator[Exp
             for each in directory.listings(db, ids):
                 entry = entries[each.id]
                 yield ExportedRecord(
-                    names[entry.portal_id], each.url, entry.fields, each.topic, each.topics, each.confidence
+                    names[entry.portal_id],
+                    each.url,
+                    entry.fields,
+                    each.topic,
+                    each.topics,
+                    each.confidence,
+                    each.id,
                 )

@@ -1,7 +1,7 @@
 """What a search asks for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from typing import Literal
 
@@ -16,6 +16,7 @@ class Query:
     """A hit meets all of it. Without words, it lists what passes the filters."""
 
     words: str = ""
+    _: KW_ONLY
     within: Sequence[str] = ()  # the words of earlier searches
     topics: Sequence[str] = ()
     host: str | None = None

@@ -156,7 +156,7 @@ class LearningSettings(Table):
 class PortalSettings(Table):
     approve: Annotated[Literal["get", "search", "none"], AnyCase] = "get"
     ontologies: Annotated[list[Annotated[str, Field(min_length=1)]], _OneOrMany] = []
-    refresh_days: float = Field(default=14.0, ge=0, le=36_500)
+    refresh_after: Annotated[str, AfterValidator(_duration)] = "14d"
 
 
 class TopicSettings(Table):

@@ -68,7 +68,7 @@ class Parameters(BaseModel):
         pairs = (each.partition("=") for each in self.field)
         fields = [(name.strip(), value.strip()) for name, _, value in pairs]
         same = self.model_dump(include=set(Parameters.model_fields) - {"q", "live", *_LISTS})
-        return Query(self.q, self.within, self.topic, fields=fields, **same)
+        return Query(self.q, within=self.within, topics=self.topic, fields=fields, **same)
 
     def but(self, **changes: object) -> dict[str, Any]:
         """For a link to a search like this one. No link asks the portals again."""

@@ -52,7 +52,7 @@ def _configure(folder, site):
     top = {"host": [{"name": site.url("/"), "headers": {"X-Team": "library"}}]}
     configure(folder, [site], topics, top=top, approve="get", start=[site.url("/")], revisit_after="1s")
     whole = settings.load(folder).model_dump(exclude_none=True)
-    whole["portals"]["refresh_days"] = 0.0
+    whole["portals"]["refresh_after"] = "0s"
     whole["host"] = top["host"]
     (folder / "bingo.toml").write_text(tomlkit.dumps(whole))
 

@@ -17,6 +17,7 @@ from bingo.cli import app
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.settings import Settings
 from bingo.web.app import create
+from bingo.web.parameters import Parameters
 from spiders.focused import FocusedSpider
 from spiders.worker import WorkerSpider
 
@@ -74,6 +75,9 @@ def routes(project):
     for route in iter_route_contexts(served.routes):
         if not route.path.startswith("/admin/"):
             yield from (_route(method, route.path) for method in route.methods or ())
+    yield from (
+        f"route GET {path} ?{name}" for path in ("/search", "/feed") for name in Parameters.model_fields
+    )
     described = served.openapi()
     schemas = described["components"]["schemas"]
     for path, operations in described["paths"].items():
@@ -122,9 +126,10 @@ def _members(path, kind):
 def _arguments(path, function):
     taken = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
     for place, each in enumerate(taken, 1):
-        yield from _entry(f"{path} {each.name}=", each.default is each.empty, each.annotation)
-        if each.kind is not each.KEYWORD_ONLY:
-            yield f"{path} {each.name}= at {place}"
+        name = f"<{place}>" if each.kind is each.POSITIONAL_ONLY else f"{each.name}="
+        yield from _entry(f"{path} {name}", each.default is each.empty, each.annotation)
+        if each.kind is each.POSITIONAL_OR_KEYWORD:
+            yield f"{path} {name} at {place}"
 
 
 def _route(method, path):

@@ -202,3 +202,4 @@ def test_crawled_text_stays_text_in_a_terminal_and_a_spreadsheet(serve, tmp_path
     assert "1. =SUM(1) [red]owl[/red] [2J\n" in bingo(tmp_path, "search", 'owl" OR *').stdout
     (row,) = csv.DictReader(io.StringIO(bingo(tmp_path, "export", "documents", "--format", "csv").stdout))
     assert row["title"] == "'=SUM(1) [red]owl[/red] [2J"
+    assert row["id"] == rows(tmp_path, "search", "owl", "--json")[0]["id"]

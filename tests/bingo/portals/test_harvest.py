@@ -24,6 +24,7 @@ def test_a_post_portal_is_surfaced_over_two_runs_and_no_other_form_is_touched(tm
     queries = [json.dumps(query, sort_keys=True) for query in catalogue.asked]
     assert len(queries) - len(set(queries)) == 1, "only the check of the wrapper repeats a query"
     [hit] = rows(tmp_path, "search", catalogue.books[77].title, "--json")
+    assert {row["id"]: row["url"] for row in rows(tmp_path, "export", "records")}[hit["id"]] == hit["url"]
     assert hit["url"] == site.url("/book/77")
 
 
@@ -50,7 +51,7 @@ def test_a_harvest_outlives_connections_that_drop_in_its_writes(tmp_path, serve,
 def test_old_queries_are_refreshed_when_they_are_due(tmp_path, serve):
     catalogue = Catalogue({"owls": 8})
     site = serve(catalogue.pages)
-    configure(tmp_path, [site], refresh_days=0)
+    configure(tmp_path, [site], refresh_after="0s")
     add(tmp_path, site)
     harvest(tmp_path)
     catalogue.books[0].title = "A second edition"

@@ -36,7 +36,7 @@ def test_a_changed_template_is_repaired_by_the_next_crawl(tmp_path, serve, catal
     catalogue.template = tabled
     for _ in range(15):
         catalogue.add("owls")
-    configure(tmp_path, [site], {"Owls": "owls"}, refresh_days=0)
+    configure(tmp_path, [site], {"Owls": "owls"}, refresh_after="0s")
     bingo(tmp_path, "crawl")
     stored = {
         record["url"]: (record["fields"]["title"], record["fields"]["writer"], record["fields"]["snippet"])

@@ -11,7 +11,7 @@ from bingo.crawl.changes import is_news
 from bingo.store.documents import Stored
 from bingo.store.frontier import Source
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
-from tests.commands import Running, bingo, rows
+from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
 
 AT_ONCE = {"revisit_after": "0.001s", "revisit_share": 1.0}
@@ -151,9 +151,7 @@ def test_sitemaps_and_feeds_bring_new_pages_and_tell_of_changes(serve, tmp_path)
 
 def nights(folder, count, **options):
     for _ in range(count):
-        with Running(folder, "crawl", **options) as running:
-            running.process.join(180)
-            running.end(1 if running.process.exitcode == 1 else 0)  # a night with only the dead host fails
+        bingo(folder, "crawl", **options)
 
 
 def test_a_dead_host_keeps_no_other_from_being_revisited_and_leaves_in_the_end(serve, tmp_path):

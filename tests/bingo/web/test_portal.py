@@ -307,7 +307,7 @@ def test_portals_are_asked_only_as_the_settings_allow(portal):
         headers = {"Content-Type": "text/xml", "X-Forwarded-For": "192.0.2.3"}
         return portal.http.post("/services/catalogue", content="<x/>", headers=headers).status_code
 
-    requests = len(portal.library.hits)
+    requests, queries = len(portal.library.hits), len(portal.catalogue.asked)
     assert search().status_code == call() == 403
     with site_settings(portal, live_search=True, live_per_minute=2):
         assert search(**{"Sec-Fetch-Site": "cross-site"}).status_code == 403
@@ -318,7 +318,7 @@ def test_portals_are_asked_only_as_the_settings_allow(portal):
     with site_settings(portal, live_search=True, live_per_minute=2):
         assert search().json()["asked_portals"] == ["catalogue"]
         assert search().status_code == call() == 429
-    assert len(portal.library.hits) == requests + 1
+    assert len(portal.catalogue.asked) == queries + 1
 
 
 def test_a_live_search_has_the_present_settings_and_holds_up_no_reader(portal):

@@ -4,6 +4,7 @@ NEWEST ?= python3.14
 TESTS ?= -n 2
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet
+PACKAGES := .venv/.packages$(EXTRAS:%=-%)
 
 .PHONY: install demo test test-wheel test-lowest test-newest lint freeze pins
 
@@ -15,7 +16,7 @@ demo: install
 test: install
 	$(BIN)/pytest $(TESTS)
 
-test-wheel: .venv/.packages
+test-wheel: $(PACKAGES)
 	$(UV) build --wheel --clear --out-dir dist
 	$(UV) venv --clear --python $(BIN)/python .venv/wheel
 	$(UV) pip install --python .venv/wheel --constraints constraints.txt dist/*.whl
@@ -39,7 +40,7 @@ define test-in
 	$(1)/bin/pytest $(TESTS)
 endef
 
-lint: .venv/.packages
+lint: $(PACKAGES)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -57,10 +58,10 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 
-.venv/.packages: pyproject.toml constraints.txt | $(BIN)/uv
+$(PACKAGES): pyproject.toml constraints.txt | $(BIN)/uv
 	$(UV) pip install --compile-bytecode --python $(BIN)/python --constraints constraints.txt --editable ".[$(EXTRAS)]" --group dev
 	touch $@
 
-.venv/.wordnet: .venv/.packages
+.venv/.wordnet: $(PACKAGES)
 	$(BIN)/bingo ontology fetch
 	touch $@

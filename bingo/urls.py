@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 from hashlib import blake2b
-from urllib.parse import urljoin, urlsplit, urlunsplit
+from urllib.parse import urlencode, urljoin, urlsplit, urlunsplit
 
 from w3lib.url import canonicalize_url, safe_download_url
 
@@ -19,12 +19,24 @@ _PLAIN = re.compile(
     rf"(?::[1-9]\d{{3}}|:[1-5]\d{{4}})?)(?=/)(?:/{_NAME})*+/?",
     re.ASCII,
 )
+_PAIR = r"[\w.~@:,/-]++=[\w.~@:,/-]*+"
+_PLAIN_QUERY = re.compile(rf"{_PAIR}(?:&{_PAIR})*+", re.ASCII)
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)(?=/)", re.IGNORECASE)
 _PASSING_PARAMETER = re.compile(
     r"(?:utm_[a-z]+|gclid|fbclid|msclkid|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*"
     r"|(?:sid|sess|sess_?id|session|session_?id)=(?=.*\d)[a-z0-9]{16,}",  # a shorter value may name a page
     re.IGNORECASE,
 )
+
+
+def _plain_parts(address: str) -> tuple[str, list[str]] | None:
+    """The URL without its query, and the pairs of that, where none of it needs escaping."""
+    page, mark, query = address.partition("?")
+    if len(address) > LONGEST_URL or not _PLAIN.fullmatch(page):
+        return None
+    if not mark:
+        return page, []
+    return (page, query.split("&")) if _PLAIN_QUERY.fullmatch(query) else None
 
 
 def is_web(address: str) -> bool:
@@ -46,8 +58,8 @@ def _resolve(folder: str, base: str, reference: str) -> str | None:
     reference = reference.strip()
     if len(reference) > 2 * LONGEST_URL:  # such as data, which the caches below would keep
         return None
-    if reference.startswith(("http://", "https://")) and _PLAIN.fullmatch(reference):
-        return reference if len(reference) <= LONGEST_URL else None
+    if reference.startswith(("http://", "https://")) and _plain_parts(reference):
+        return normalize(reference) if "?" in reference else reference
     if folder and (path := _PLAIN_PATH.fullmatch(reference)):
         steps = folder.count("/") if reference[0] == "/" else len(path["up"]) // 3
         url = f"{folder.rsplit('/', min(steps, folder.count('/') - 3) + 1)[0]}/{path['down']}"
@@ -64,7 +76,7 @@ def normalize(address: str) -> str | None:
 
     Session ids and the marks of campaigns go too, or each visit would find every page anew.
     """
-    if len(address) <= LONGEST_URL and _PLAIN.fullmatch(address):
+    if (plain := _plain_parts(address)) and not any(map(_PASSING_PARAMETER.fullmatch, plain[1])):
         return address
     try:
         parts = urlsplit(safe_download_url(address)) if is_web(address) else None
@@ -126,4 +138,9 @@ def key(text: str) -> int:
 @lru_cache(maxsize=50_000)
 def url_key(url: str) -> int:
     """The same for URLs that differ only in escapes or in the order of their parameters."""
-    return key(url if _PLAIN.fullmatch(url) or not is_web(url) else canonicalize_url(url))
+    if _PLAIN.fullmatch(url) or not is_web(url):
+        return key(url)
+    if plain := _plain_parts(url):
+        page, pairs = plain
+        return key(f"{page}?{urlencode(sorted(pair.partition('=')[::2] for pair in pairs))}")
+    return key(canonicalize_url(url))

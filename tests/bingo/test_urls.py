@@ -74,6 +74,23 @@ def test_the_short_cut_for_plain_urls_changes_no_answer(site, rest, reference):
         assert answers() == quick
 
 
+NAMES = st.sampled_from(["a", "a-b", "a.b", "B", "@a", "~", "a:/,", "utm_source", "", "%41", "a+b"])
+QUERIES = st.lists(st.lists(NAMES, min_size=1, max_size=3).map("=".join), max_size=3).map("&".join)
+PAIRS = st.lists(st.tuples(NAMES, NAMES).map("=".join), min_size=1, max_size=3).map("&".join)
+
+
+@given(st.sampled_from(["http://a.b/", "https://a.b:8000/c/d.php"]), PAIRS | QUERIES)
+def test_the_short_cut_for_plain_queries_changes_no_answer(page, query):
+    def answers():
+        normalize.cache_clear()
+        url_key.cache_clear()
+        return resolve("http://h/", f"{page}?{query}"), url_key(f"{page}?{query}")
+
+    quick = answers()
+    with mock.patch.object(urls, "_PLAIN", re.compile("(?!)")):
+        assert answers() == quick
+
+
 @given(st.text("ab/", max_size=8), st.text("ab/*", max_size=6))
 def test_a_star_stands_for_any_text(url, pattern):
     assert fits(url, pattern) == bool(re.fullmatch(pattern.replace("*", ".*"), url))

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain
 
 import Stemmer
 
@@ -80,7 +79,7 @@ class Analyzer:
     def terms(self, text: str) -> list[str]:
         """Those of its `words`, but each piece between ASCII's separators is analyzed only once."""
         pieces = text.encode(errors="replace").translate(_SEPARATED).split()
-        return list(chain.from_iterable(map(self._terms_of, pieces)))
+        return [term for terms in map(self._terms_of, pieces) for term in terms]
 
     def _piece(self, piece: bytes) -> _Terms:
         if piece.isascii():  # then it is one word

@@ -19,6 +19,7 @@ _CHECKED_BYTES = 400_000
 _STYLED = [
     re.compile(rb'<%b(?: class="[^"<>]*+")?+>([^<>]*+)</%b>' % (tag, tag)) for tag in (b"span", b"code")
 ]
+_END = re.compile(rb"</[hH][tT][mM][lL]")  # browsers show what follows it; lxml would drop that
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
 
@@ -61,8 +62,7 @@ def parse(markup: str, *, styling: bool = True) -> etree._Element:
     data = markup.encode(errors="replace")
     for styled in [] if styling else _STYLED:
         data = b"".join(styled.split(data))
-    for end in (b"</html", b"</HTML", b"</Html"):  # browsers show what follows it; lxml would drop that
-        data = data.replace(end, b"</void")
+    data = _END.sub(b"</void", data)
     if len(data) > _CHECKED_BYTES:
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Census()))  # type: ignore[call-overload]
     parser = etree.HTMLParser(

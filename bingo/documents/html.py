@@ -40,7 +40,6 @@ _LONGEST_ANCHOR = 200
 _MOST_PARTS = 20  # of a link without words, among which an image may name it
 _FEWEST_WORDS = 40  # that make an element content, in spite of its name
 _STRAY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
-_MARKS = frozenset(REGIONS)
 _WORDS = re.compile(f"[^\n{REGIONS}]+")
 
 
@@ -70,7 +69,7 @@ class _Page:
     """
 
     def __init__(self, page: Outline) -> None:
-        self._anchors = page.anchors
+        self._anchors, self._references = page.anchors, page.references
         first, *rest = page.marked.split(LINK)
         pieces = [first, *chain.from_iterable([piece.partition(LINK_END)[::2] for piece in rest])]
         self._ends = list(accumulate(map(len, pieces)))  # of plain text and of an anchor, in turn
@@ -86,7 +85,7 @@ class _Page:
         kept: list[str] = []
         regions = _Regions()
         for line, unlinked in zip(self._lines.split("\n"), self._unlinked.split("\n"), strict=True):
-            if line in _MARKS:
+            if len(line) == 1 and line in REGIONS:
                 regions.meet(line, len(kept))
             elif regions.furniture or not (line := line.strip()):
                 continue
@@ -98,12 +97,11 @@ class _Page:
         """One link for each target: the first that has words and may be followed."""
         links = {link.url: link for link in implied}
         resolve, done = resolver(base), {""}
-        for (written, element), start, end in zip(
-            self._anchors, self._ends[::2], self._ends[1::2], strict=False
-        ):
+        for at, written in enumerate(self._references[: len(self._ends) // 2]):
             reference = written.partition("#")[0]
             if reference in done:
                 continue
+            element, (start, end) = self._anchors[at], self._ends[2 * at : 2 * at + 2]
             url = resolve(reference)
             known = links.get(url or "")
             if url and not (known and (known.is_listing or (known.anchor and not known.nofollow))):

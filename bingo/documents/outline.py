@@ -60,25 +60,28 @@ _WALK = etree.XSLT(
 @dataclass(frozen=True)
 class Outline:
     marked: str
-    anchors: list[tuple[str, etree._Element]]  # the reference and the element of each LINK
+    anchors: list[etree._Element]  # one for each LINK
+    references: list[str]  # where they lead, as written
 
 
 def outline(tree: etree._Element) -> Outline:
     """It uses up the tree."""
     etree.strip_elements(tree, *_UNSEEN, with_tail=False)
-    anchors, renamed = [], []
-    for element in tree.iter(*_LINKING, *_CONTAINERS):
-        tag = element.tag
-        if tag not in _LINKING:
-            if (tag in _TELLING or element.keys()) and (kind := _kind(element)):
-                renamed.append((element, kind))
-        elif reference := element.get("href") or element.get("src"):
-            anchors.append((reference, element))
-        else:
-            renamed.append((element, "span"))
-    for element, kind in renamed:  # only now, since `_kind` looks at an element's ancestors
+    regions = [
+        (element, kind)
+        for element in tree.iter(*_CONTAINERS)
+        if (element.keys() or element.tag in _TELLING) and (kind := _kind(element))
+    ]
+    for element, kind in regions:  # only now, since `_kind` looks at an element's ancestors
         element.tag = kind
-    return Outline(_BREAKS.sub("\n", str(_WALK(tree)).replace("\n", " ")), anchors)
+    anchors, references = [], []
+    for element in list(tree.iter(*_LINKING)):
+        if reference := element.get("href") or element.get("src"):
+            anchors.append(element)
+            references.append(reference)
+        else:
+            element.tag = "span"
+    return Outline(_BREAKS.sub("\n", str(_WALK(tree)).replace("\n", " ")), anchors, references)
 
 
 def _kind(element: etree._Element) -> str | None:

@@ -97,11 +97,12 @@ class _Page:
         """One link for each target: the first that has words and may be followed."""
         links = {link.url: link for link in implied}
         resolve, done = resolver(base), {""}
-        for at, written in enumerate(self._references[: len(self._ends) // 2]):
+        for written, element, start, end in zip(
+            self._references, self._anchors, self._ends[::2], self._ends[1::2], strict=False
+        ):
             reference = written.partition("#")[0]
             if reference in done:
                 continue
-            element, (start, end) = self._anchors[at], self._ends[2 * at : 2 * at + 2]
             url = resolve(reference)
             known = links.get(url or "")
             if url and not (known and (known.is_listing or (known.anchor and not known.nofollow))):

@@ -61,17 +61,24 @@ PIECES = st.lists(st.sampled_from("a B 1 . .. / / - _ ~ : ? # %41 é 443 8000".s
 )
 
 
+def assert_short_cuts_change_nothing(answers):
+    def anew():
+        normalize.cache_clear()
+        url_key.cache_clear()
+        return answers()
+
+    quick = anew()
+    with mock.patch.object(urls, "_PLAIN", re.compile("(?!)")):
+        assert anew() == quick
+
+
 @given(st.sampled_from(["http://h", "https://a.b", "https://h:8000/"]), PIECES, PIECES)
 def test_the_short_cut_for_plain_urls_changes_no_answer(site, rest, reference):
     def answers():
-        normalize.cache_clear()
-        url_key.cache_clear()
         url = resolve(normalize(site + rest) or site, reference)
         return url, url and url_key(url)
 
-    quick = answers()
-    with mock.patch.object(urls, "_PLAIN", re.compile("(?!)")):
-        assert answers() == quick
+    assert_short_cuts_change_nothing(answers)
 
 
 NAMES = st.sampled_from(["a", "a-b", "a.b", "B", "@a", "~", "a:/,", "utm_source", "", "%41", "a+b"])
@@ -82,13 +89,9 @@ PAIRS = st.lists(st.tuples(NAMES, NAMES).map("=".join), min_size=1, max_size=3).
 @given(st.sampled_from(["http://a.b/", "https://a.b:8000/c/d.php"]), PAIRS | QUERIES)
 def test_the_short_cut_for_plain_queries_changes_no_answer(page, query):
     def answers():
-        normalize.cache_clear()
-        url_key.cache_clear()
         return resolve("http://h/", f"{page}?{query}"), url_key(f"{page}?{query}")
 
-    quick = answers()
-    with mock.patch.object(urls, "_PLAIN", re.compile("(?!)")):
-        assert answers() == quick
+    assert_short_cuts_change_nothing(answers)
 
 
 @given(st.text("ab/", max_size=8), st.text("ab/*", max_size=6))

@@ -5,7 +5,7 @@ import re
 import sqlite3
 import time
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -42,8 +42,10 @@ class PassingError(BingoError):
 
 
 class Store:
-    def __init__(self, address: str, folder: Path) -> None:
-        """`folder` is where a relative SQLite path starts."""
+    def __init__(
+        self, address: str, folder: Path, *, create: bool = True, facts: Mapping[str, object] | None = None
+    ) -> None:
+        """`folder` is where a relative SQLite path starts. `facts` tell migrations of the settings."""
         url = _parse(address, folder)
         self.name = url.set(query={}).render_as_string(hide_password=True)
         self._engine = _sqlite(url) if url.get_backend_name() == "sqlite" else _mysql(url)
@@ -52,9 +54,9 @@ class Store:
         self.patience = 0.0  # the seconds for which a database that is away is waited for
         self._presence: Connection | None = None
         if not self.is_shared:
-            upgrading.check_file(Path(url.database or ""), self.name)
+            upgrading.check_file(Path(url.database or ""), self.name, create=create)
         with self.transaction() as db:
-            upgrading.upgrade(db, self.name)
+            upgrading.upgrade(db, self.name, facts or {}, create=create)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:

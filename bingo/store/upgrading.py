@@ -1,5 +1,7 @@
 """Bringing a database's schema up to date, and refusing one that a newer bingo has written."""
 
+import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,23 +16,32 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 _EXISTS_ALREADY = (1050, 1060, 1061, 1359)  # a table or view, a column, an index, a trigger
 
 
-def check_file(path: Path, name: str) -> None:
+class NoDatabaseError(BingoError):
+    """There is no database at the address, or nothing in it."""
+
+
+def check_file(path: Path, name: str, *, create: bool) -> None:
     """Read-only, since SQLite's usual connection may rewrite a file merely by opening or closing it."""
+    if not (create or (os.path.exists(path) and path.stat().st_size)):  # noqa: PTH110 - never raises
+        state = "is a file of 0 bytes" if os.path.exists(path) else "does not exist"  # noqa: PTH110
+        raise NoDatabaseError(f"The database {name} {state}.")
     url = URL.create("sqlite", database=path.absolute().as_uri(), query={"mode": "ro", "uri": "true"})
     with suppress(DBAPIError), create_engine(url, poolclass=NullPool).connect() as db:
         _is_current(db, name)
 
 
-def upgrade(db: Connection, name: str) -> None:
+def upgrade(db: Connection, name: str, facts: Mapping[str, object], *, create: bool) -> None:
     if _is_current(db, name):
         return
+    if not (create or _is_versioned(db)):
+        raise NoDatabaseError(f"The database {name} has none of bingo's tables.")
     from alembic import command, config  # slow to import, and seldom needed
 
     if db.dialect.name == "sqlite":
         db.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would commit each CREATE by itself
     elif _is_versioned(db):
         event.listen(db.engine, "do_execute", _skip_what_is_done)
-    alembic = config.Config(attributes={"connection": db})
+    alembic = config.Config(attributes={"connection": db, **facts})
     alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(alembic, "head")
 

@@ -11,6 +11,7 @@ from bingo.store.database import Store
 from bingo.store.tables import metadata
 
 _ROWS = 500
+_FEWER_ROWS = {"model_parts": 20}  # where each is large
 
 
 def all_tables() -> list[Table]:
@@ -31,7 +32,8 @@ def copy(source: Store, target: Store) -> dict[str, int]:
 
 def _copy_table(table: Table, reading: Connection, writing: Connection) -> int:
     count = 0
-    rows = reading.execution_options(yield_per=_ROWS).execute(select(table).order_by(*table.primary_key))
+    query = select(table).order_by(*table.primary_key)
+    rows = reading.execute(query.execution_options(yield_per=_FEWER_ROWS.get(table.name, _ROWS)))
     for batch in rows.mappings().partitions():
         writing.execute(table.insert(), [dict(row) for row in batch])
         count += len(batch)

@@ -7,9 +7,11 @@ from enum import StrEnum
 from sqlalchemy import Connection, func, select
 
 from bingo.store.columns import now
+from bingo.store.model_tables import model_parts
 from bingo.store.tables import models
 
 _KEPT = 5
+_PART_BYTES = 2**18  # MySQL refuses a statement beyond its max_allowed_packet
 
 
 class Phase(StrEnum):
@@ -29,15 +31,20 @@ class Version:
 
 
 def add(db: Connection, teaching: str, phase: Phase, pages: int, data: bytes) -> Version:
-    db.execute(
-        models.insert().values(trained_at=now(), teaching=teaching, phase=phase, pages=pages, data=data)
-    )
+    row = {"trained_at": now(), "teaching": teaching, "phase": phase, "pages": pages}
+    model_id = db.execute(models.insert().values(**row, data=data[:_PART_BYTES])).lastrowid
+    for number, start in enumerate(range(_PART_BYTES, len(data), _PART_BYTES), 1):
+        part = data[start : start + _PART_BYTES]
+        db.execute(model_parts.insert().values(model_id=model_id, number=number, data=part))
+    _drop_data(db, up_to=model_id - _KEPT)
     version = latest(db)
     assert version
-    db.execute(
-        models.update().where(models.c.id <= version.id - _KEPT, models.c.data.is_not(None)).values(data=None)
-    )
     return version
+
+
+def _drop_data(db: Connection, up_to: int) -> None:
+    db.execute(model_parts.delete().where(model_parts.c.model_id <= up_to))
+    db.execute(models.update().where(models.c.id <= up_to, models.c.data.is_not(None)).values(data=None))
 
 
 def latest(db: Connection) -> Version | None:
@@ -61,4 +68,7 @@ def first_beyond(db: Connection, version: Version, pages: int) -> int:
 
 
 def data(db: Connection, version: Version) -> bytes:
-    return bytes(db.execute(select(models.c.data).where(models.c.id == version.id)).scalar_one())
+    """Parts that are missing are left out."""
+    first = db.scalar(select(models.c.data).where(models.c.id == version.id))
+    rest = db.execute(select(*model_parts.c["number", "data"]).where(model_parts.c.model_id == version.id))
+    return b"".join([first or b"", *(part for _, part in sorted(rest))])

@@ -1,0 +1,53 @@
+"""Models that are larger than the 16 MB that MariaDB takes in one statement."""
+
+import random
+from contextlib import closing
+
+import pytest
+from sqlalchemy import func, select, text
+
+from bingo.store import Store, models
+from bingo.store.model_tables import model_parts
+from bingo.store.models import Phase
+from tests.commands import bingo
+from tests.projects import configure
+
+LARGE = random.Random(0).randbytes(17 * 2**20)
+
+
+def add(db, data):
+    return models.add(db, "teaching", Phase.LEARNING, 0, data)
+
+
+def latest_data(address, folder):
+    with closing(Store(address, folder)) as store, store.transaction() as db:
+        return models.data(db, models.latest(db))
+
+
+def test_a_large_model_is_stored_and_backed_up(database, tmp_path):
+    with closing(Store(database, tmp_path)) as store, store.transaction() as db:
+        add(db, LARGE)
+    configure(tmp_path, [], {}, top={"database": database})
+    bingo(tmp_path, "backup", "copy")
+    assert latest_data(database, tmp_path) == latest_data("sqlite:///bingo.db", tmp_path / "copy") == LARGE
+
+
+@pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+def test_a_large_model_of_the_first_release_can_be_moved(database, tmp_path):
+    with closing(Store("sqlite:///bingo.db", tmp_path)) as store, store.transaction() as db:
+        add(db, b"")
+        db.execute(text("UPDATE models SET data = :data"), {"data": LARGE})
+        db.execute(text("DROP TABLE model_parts"))
+        db.execute(text("UPDATE alembic_version SET version_num = '0006'"))
+    bingo(configure(tmp_path, [], {}), "move", database)
+    assert latest_data(database, tmp_path) == LARGE
+
+
+def test_only_the_latest_models_keep_their_parts(database, tmp_path):
+    data = LARGE[:600_000]
+    with closing(Store(database, tmp_path)) as store, store.transaction() as db:
+        versions = [add(db, data) for _ in range(7)]
+        assert [models.data(db, version) for version in versions] == [b""] * 2 + [data] * 5
+        assert db.scalar(select(func.min(model_parts.c.model_id))) == versions[2].id
+        db.execute(model_parts.delete().where(model_parts.c.number == 1))
+        assert 0 < len(models.data(db, versions[-1])) < len(data)

@@ -1,9 +1,9 @@
 """Retraining on archetypes: a topic's most confident pages, and its authorities."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import compress
 
 import numpy as np
 
@@ -17,6 +17,8 @@ _OF_EACH_KIND = 30
 _SURE = 1.0  # the score of the usual example
 _NOISE = 0.03
 _PAPER_TERMS = 2000
+
+Link = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Round:
 
 
 def retrain(
-    syllabus: Syllabus, links: Sequence[tuple[int, int]], classifier: Classifier, method: Method
+    syllabus: Syllabus, links: Sequence[Link], classifier: Classifier, method: Method
 ) -> Round:
     """The examples always stay. Guarded, each round starts from them alone, so errors cannot add up."""
     trainer = Trainer(syllabus, classifier, SELECTED_TERMS if method.guarded else _PAPER_TERMS)
@@ -54,7 +56,8 @@ def retrain(
     if not syllabus.crawled:
         return Round(trainer.model(first), {}, [])
     taught = [topic for topic, lesson in syllabus.lessons.items() if lesson.examples or lesson.query]
-    chosen = {topic: _choose(trainer, topic, first, links, method) for topic in taught}
+    by_page = _links_by_page(links)
+    chosen = {topic: _choose(trainer, topic, first, by_page, method) for topic in taught}
     pages = {topic: [archetype.page for archetype in archetypes] for topic, archetypes in chosen.items()}
     fits, undone = {}, []
     for topic, before in first.items():
@@ -71,16 +74,30 @@ def _below(topic: str, pages: Mapping[str, Sequence[int]]) -> list[int]:
     return [page for other in pages if within(other, topic) for page in pages[other]]
 
 
+def _links_by_page(links: Sequence[Link]) -> dict[int, list[Link]]:
+    """Each link under both of its ends."""
+    by_page = defaultdict(list)
+    for link in links:
+        for page in link:
+            by_page[page].append(link)
+    return by_page
+
+
+def _won_pages(trainer: Trainer, topic: str, fits: Mapping[str, Fit], least: float) -> dict[int, float]:
+    """The scores of the crawled pages that reach `least`, and that no rival scores higher."""
+    own = fits[topic].scores[trainer.crawled]
+    positions = np.flatnonzero(own >= least)
+    for rival in trainer.syllabus.tree.rivals(topic):
+        if len(positions):
+            positions = positions[own[positions] >= fits[rival].scores[trainer.crawled[positions]]]
+    return {trainer.syllabus.crawled[at]: float(own[at]) for at in positions}
+
+
 def _choose(
-    trainer: Trainer, topic: str, fits: Mapping[str, Fit], links: Sequence[tuple[int, int]], method: Method
+    trainer: Trainer, topic: str, fits: Mapping[str, Fit], links: Mapping[int, list[Link]], method: Method
 ) -> list[Archetype]:
     syllabus = trainer.syllabus
-    own = fits[topic].scores[trainer.crawled]
-    wins = own >= (_SURE if method.guarded else fits[topic].border)
-    for other, fit in fits.items():
-        if syllabus.tree.are_rivals(topic, other):
-            wins &= own >= fit.scores[trainer.crawled]
-    scores = dict(compress(zip(syllabus.crawled, own.tolist(), strict=True), wins))
+    scores = _won_pages(trainer, topic, fits, _SURE if method.guarded else fits[topic].border)
     chosen: dict[int, Archetype] = {}
     if method.confident:
         for page in nlargest(_OF_EACH_KIND, scores, key=scores.__getitem__):
@@ -88,7 +105,8 @@ def _choose(
                 page, "confidence", float(confidence(np.array(scores[page] - fits[topic].border)))
             )
     if method.authorities:
-        authority = authorities(links, {*scores, *syllabus.lessons[topic].examples})
+        root = {*scores, *syllabus.lessons[topic].examples}
+        authority = authorities((link for page in root for link in links.get(page, ())), root)
         for page in nlargest(_OF_EACH_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__):
             chosen.setdefault(page, Archetype(page, "authority", authority[page]))
     return list(chosen.values())

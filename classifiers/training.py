@@ -1,6 +1,6 @@
 """Training a calibrated classifier for each node of the topic tree."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +10,7 @@ from classifiers.features import FeatureSpace, Floats, Indices, Mask, best, mutu
 from classifiers.linear import Classifier
 from classifiers.model import Model, confidence
 from classifiers.terms import Analyzer, Bag
-from classifiers.tree import TopicTree, within
+from classifiers.tree import TopicTree, lineage
 
 SELECTED_TERMS = 10_000
 FOLDS = 5
@@ -54,15 +54,17 @@ class Syllabus:
     crawled: Sequence[int] = ()
     background: Sequence[Bag] = field(default=(), repr=False)
 
-    def lessons_where(self, fits: Callable[[str], bool]) -> list[Lesson]:
-        return [lesson for topic, lesson in self.lessons.items() if fits(topic)]
+    def lessons_of(self, topics: Iterable[str]) -> list[Lesson]:
+        """In the syllabus's order."""
+        wanted = set(topics)
+        return [lesson for topic, lesson in self.lessons.items() if topic in wanted]
 
 
 @dataclass(frozen=True)
 class Fit:
     """One topic's hyperplane, scaled so that the usual negative scores 0 and the usual unseen example 1."""
 
-    weights: Floats
+    weights: sparse.csc_array  # one column
     offset: float
     border: float  # the score at which the topic begins
     spread: float  # of the examples' scores
@@ -78,21 +80,23 @@ class Trainer:
         bags = [*syllabus.texts.values(), {}, *syllabus.background]
         self._space = FeatureSpace.of(syllabus.analyzer, bags)
         self._vectors = self._space.vectors(bags)
+        self._sorted_vectors = self._vectors.sorted_indices()  # or each fit would sort them
         self._rows = {key: row for row, key in enumerate(syllabus.texts)}
         self._empty = len(self._rows)
         self._background = np.arange(self._empty, len(bags))
         self.crawled = self.rows(syllabus.crawled)
+        self._crawled_vectors = self._vectors[self.crawled]
 
     def rows(self, keys: Iterable[int]) -> Indices:
         return np.array([self._rows[key] for key in dict.fromkeys(keys)], dtype=int)
 
     def examples(self, topic: str) -> Indices:
         """A parent learns from the examples of all topics below it."""
-        below = self.syllabus.lessons_where(lambda other: within(other, topic))
+        below = self.syllabus.lessons_of(self.syllabus.tree.subtree(topic))
         return self.rows(key for lesson in below for key in lesson.examples)
 
     def model(self, fits: Mapping[str, Fit]) -> Model:
-        columns = [sparse.csc_array(fit.weights[:, None]) for fit in fits.values()]
+        columns = [fit.weights for fit in fits.values()]
         offsets, borders = np.array([(fit.offset, fit.border) for fit in fits.values()]).T
         lessons = self.syllabus.lessons.values()
         labelled = dict.fromkeys(
@@ -107,12 +111,12 @@ class Trainer:
 
     def fit(self, topic: str, archetypes: Iterable[int] = (), earlier: Fit | None = None) -> Fit:
         """Crawled pages well outside the topic are negatives: by an `earlier` fit, or else by cosine."""
-        below = self.syllabus.lessons_where(lambda other: within(other, topic))
+        below = self.syllabus.lessons_of(self.syllabus.tree.subtree(topic))
         queries = self.rows(lesson.query for lesson in below if lesson.query is not None)
         examples, chosen = self.examples(topic), self.rows(archetypes)
         positives = np.array(list(dict.fromkeys([*examples, *chosen, *queries])))
         outsiders = self._rejected(earlier) if earlier else self._unlike(examples, positives)
-        negatives = np.setdiff1d([*self._set_apart(topic), *outsiders, *self._filling(outsiders)], positives)
+        negatives = np.setdiff1d(np.r_[self._set_apart(topic), outsiders, self._filling(outsiders)], positives)
         weights, unseen = self._cross_fit(positives, negatives)
         outside = unseen[negatives[negatives != self._empty] if len(negatives) > 1 else negatives]
         zero = outside.mean()
@@ -127,12 +131,12 @@ class Trainer:
         scores = (unseen - zero) / unit
         spread = _spread(scores[examples])
         border = _BORDER - spread if len(outsiders) >= _ENOUGH_OUTSIDERS else _UNTRIED_BORDER
-        return Fit(weights / unit, -zero / unit, border, spread, scores)
+        return Fit(sparse.csc_array((weights / unit)[:, None]), -zero / unit, border, spread, scores)
 
     def _set_apart(self, topic: str) -> Indices:
         syllabus = self.syllabus
-        above = syllabus.lessons_where(lambda other: within(topic, other))
-        rivals = syllabus.lessons_where(lambda other: syllabus.tree.are_rivals(topic, other))
+        above = syllabus.lessons_of(lineage(topic))
+        rivals = syllabus.lessons_of(syllabus.tree.rivals(topic))
         keys = [key for lesson in above for key in lesson.counterexamples]
         keys += [key for lesson in rivals for key in (*lesson.examples, lesson.query) if key is not None]
         return self.rows(keys)
@@ -144,13 +148,13 @@ class Trainer:
         hold the topic itself where it is rich.
         """
         if len(examples) < 2:
-            likeness = self._vectors[self.crawled] @ self._vectors[positives].mean(axis=0)
+            likeness = self._crawled_vectors @ self._vectors[positives].mean(axis=0)
             return self.crawled[best(-likeness, int(_UNLIKE_SHARE * len(self.crawled)))]
         vectors = self._vectors[examples]
         whole = vectors.sum(axis=0)
         mutual = (vectors @ whole - vectors.power(2).sum(axis=1)) / (len(examples) - 1)
         cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _SURELY_UNLIKE * mutual.mean())
-        return self.crawled[np.flatnonzero(self._vectors[self.crawled] @ whole / len(examples) < cut)]
+        return self.crawled[np.flatnonzero(self._crawled_vectors @ whole / len(examples) < cut)]
 
     def _rejected(self, fit: Fit) -> Indices:
         return self.crawled[
@@ -164,7 +168,7 @@ class Trainer:
         """The mean hyperplane of the folds, and each row's score by the folds that did not train on it."""
         rows = np.concatenate([positives, negatives])
         inside = np.arange(len(rows)) < len(positives)
-        vectors = self._vectors[rows]
+        vectors = self._sorted_vectors[rows]
         telling = np.abs(mutual_information(vectors, inside))
         columns = np.sort(best(telling, min(self._terms, max(int(np.count_nonzero(telling)), 1))))
         vectors = vectors[:, columns]

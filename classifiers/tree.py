@@ -28,9 +28,12 @@ class TopicTree:
         self.topics = sorted({topic for path in paths for topic in lineage(path)}, key=lambda t: t.split("/"))
         self.hierarchies = [topic for topic in self.topics if topic in hierarchies]
         self._children: dict[str, list[str]] = {topic: [] for topic in [MAIN, *self.topics]}
+        self._subtrees: dict[str, list[str]] = {topic: [] for topic in [MAIN, *self.topics]}
         for topic in self.topics:
             if topic not in hierarchies:
                 self._children[topic.rpartition("/")[0]].append(topic)
+            for above in {self.hierarchy(topic), *lineage(topic)}:
+                self._subtrees[above].append(topic)
 
     def hierarchy(self, topic: str) -> str:
         top = topic.partition("/")[0]
@@ -42,6 +45,13 @@ class TopicTree:
     def are_rivals(self, one: str, other: str) -> bool:
         """Whether a page of one topic cannot be filed under the other."""
         return self.hierarchy(one) == self.hierarchy(other) and not (within(one, other) or within(other, one))
+
+    def subtree(self, topic: str) -> list[str]:
+        """A topic and all below it."""
+        return self._subtrees[topic]
+
+    def rivals(self, topic: str) -> set[str]:
+        return set(self._subtrees[self.hierarchy(topic)]).difference(self._subtrees[topic], lineage(topic))
 
     def file(
         self, confidences: Mapping[str, float], thresholds: Mapping[str, float], *, look_ahead: bool

@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+import os
 import signal
-from collections.abc import Awaitable, Callable
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 from scrapy.crawler import AsyncCrawlerProcess
@@ -16,7 +19,8 @@ from bingo.project import Project
 
 T = TypeVar("T")
 
-GRACE_SECONDS = 4
+GRACE_SECONDS = 4  # after a signal, for the answers under way
+EXIT_SECONDS = 5.5  # after a signal, the process ends even if it could not save
 
 
 def errand(
@@ -53,24 +57,47 @@ def run_spider(name: str, **arguments: Any) -> Any:
         asyncio.get_event_loop().call_later(GRACE_SECONDS, spider.ending.cancel)
         spider.ending.add_done_callback(lambda _: _leave())
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_event_loop().add_signal_handler(number, stop, number)
-        # A second one ends the process at once, even while the loop is held up.
-        signal.signal(number, lambda again, _: signal.signal(again, signal.SIG_DFL))
-    task = process.crawl(crawler, **arguments)
-    try:
-        process.start(install_signal_handlers=False)
-    except SystemExit:  # as when the reader of our output has gone
-        from twisted.internet import reactor
+    with _handling_signals(stop):
+        task = process.crawl(crawler, **arguments)
+        try:
+            process.start(install_signal_handlers=False)
+        except SystemExit:  # as when the reader of our output has gone
+            from twisted.internet import reactor
 
-        reactor.getThreadPool().stop()
-        raise
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)  # the loop that would handle them has ended
+            reactor.getThreadPool().stop()
+            raise
     if received:
         raise StoppedError(received[0])
     task.result()
     return cast(Any, crawler.spider).ending.result()
+
+
+@contextmanager
+def _handling_signals(stop: Callable[[int], None]) -> Iterator[None]:
+    """The event loop calls `stop`. Since the loop may be blocked, a timer ends the process in any case."""
+    timers: list[threading.Timer] = []
+
+    def start_timer(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once
+        timers.append(threading.Timer(EXIT_SECONDS, _exit_unsaved, [number]))
+        timers[-1].start()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_event_loop().add_signal_handler(number, stop, number)
+        signal.signal(number, start_timer)
+    try:
+        yield
+    finally:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)  # the loop that would handle them has ended
+        for timer in timers:
+            timer.cancel()
+
+
+def _exit_unsaved(number: int) -> None:
+    with suppress(OSError):  # not through `sys.stderr`, whose lock the blocked thread may hold
+        os.write(2, b"bingo: Stopped without saving the last pages. The next run fetches them again.\n")
+    os._exit(128 + number)
 
 
 def _leave() -> None:

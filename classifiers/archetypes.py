@@ -44,9 +44,7 @@ class Round:
     undone: Sequence[str]  # topics whose archetypes made them worse
 
 
-def retrain(
-    syllabus: Syllabus, links: Sequence[Link], classifier: Classifier, method: Method
-) -> Round:
+def retrain(syllabus: Syllabus, links: Sequence[Link], classifier: Classifier, method: Method) -> Round:
     """The examples always stay. Guarded, each round starts from them alone, so errors cannot add up."""
     trainer = Trainer(syllabus, classifier, SELECTED_TERMS if method.guarded else _PAPER_TERMS)
     earlier = (

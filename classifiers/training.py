@@ -116,7 +116,9 @@ class Trainer:
         examples, chosen = self.examples(topic), self.rows(archetypes)
         positives = np.array(list(dict.fromkeys([*examples, *chosen, *queries])))
         outsiders = self._rejected(earlier) if earlier else self._unlike(examples, positives)
-        negatives = np.setdiff1d(np.r_[self._set_apart(topic), outsiders, self._filling(outsiders)], positives)
+        negatives = np.setdiff1d(
+            np.r_[self._set_apart(topic), outsiders, self._filling(outsiders)], positives
+        )
         weights, unseen = self._cross_fit(positives, negatives)
         outside = unseen[negatives[negatives != self._empty] if len(negatives) > 1 else negatives]
         zero = outside.mean()

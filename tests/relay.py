@@ -1,4 +1,4 @@
-"""A TCP relay on loopback, whose connections a test can cut."""
+"""A TCP relay on loopback, whose connections a test can cut or freeze."""
 
 import contextlib
 import socket
@@ -12,6 +12,8 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self._sockets = []
+        self._forwarding = threading.Event()
+        self.thaw()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def cut(self):
@@ -20,9 +22,17 @@ class Relay:
             with contextlib.suppress(OSError), one:
                 one.shutdown(socket.SHUT_RDWR)
 
+    def freeze(self):
+        """Connections stay open and new ones are accepted, but nothing is passed on."""
+        self._forwarding.clear()
+
+    def thaw(self):
+        self._forwarding.set()
+
     def close(self):
         self._sockets.append(self._listener)
         self.cut()
+        self.thaw()
 
     def _accept(self):
         with contextlib.suppress(OSError):
@@ -41,6 +51,7 @@ class Relay:
         with contextlib.suppress(OSError):
             while data := source.recv(2**16):
                 self.see(data)
+                self._forwarding.wait()
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_RDWR)
 

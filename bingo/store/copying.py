@@ -1,9 +1,12 @@
 """Copying a whole database, from and to either engine."""
 
 import pkgutil
+from collections.abc import Generator
+from contextlib import closing
 from importlib import import_module
+from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Table, select
 
 import bingo.store
 from bingo.errors import InputError
@@ -24,17 +27,22 @@ def all_tables() -> list[Table]:
 
 def copy(source: Store, target: Store) -> dict[str, int]:
     """All rows as they were at one moment, whatever is written meanwhile, or none. Returns their numbers."""
-    with source.snapshot() as reading, target.transaction() as writing:
+    counts = {table.name: 0 for table in all_tables()}
+    with target.transaction() as writing, closing(_batches(source)) as batches:
         if any(writing.execute(select(table).limit(1)).first() for table in all_tables()):
             raise InputError(f"The database {target.name} is not empty, and was left as it is.")
-        return {table.name: _copy_table(table, reading, writing) for table in all_tables()}
+        for table, rows in batches:
+            writing.execute(table.insert(), rows)
+            counts[table.name] += len(rows)
+    return counts
 
 
-def _copy_table(table: Table, reading: Connection, writing: Connection) -> int:
-    count = 0
-    query = select(table).order_by(*table.primary_key)
-    rows = reading.execute(query.execution_options(yield_per=_FEWER_ROWS.get(table.name, _ROWS)))
-    for batch in rows.mappings().partitions():
-        writing.execute(table.insert(), [dict(row) for row in batch])
-        count += len(batch)
-    return count
+def _batches(source: Store) -> Generator[tuple[Table, list[dict[str, Any]]]]:
+    """A generator, so that neither database is blamed for an error of the other."""
+    with source.snapshot() as reading:
+        for table in all_tables():
+            query = select(table).order_by(*table.primary_key)
+            size = _FEWER_ROWS.get(table.name, _ROWS)
+            with reading.execute(query.execution_options(yield_per=size)) as rows:
+                for batch in rows.mappings().partitions():
+                    yield table, [dict(row) for row in batch]

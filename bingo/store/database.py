@@ -27,8 +27,11 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Programmin
 
 from bingo.errors import BingoError, InputError
 from bingo.store import upgrading
+from bingo.store.mysql_engine import mysql_engine
+from bingo.store.watchdog import Watchdog
 
 PATIENCE_SECONDS = 15
+OLDEST_SQLITE = (3, 35)
 
 # A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
 _PASSING = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
@@ -47,10 +50,12 @@ class Store:
     ) -> None:
         """`folder` is where a relative SQLite path starts. `facts` tell migrations of the settings."""
         url = _parse(address, folder)
-        self.name = url.set(query={}).render_as_string(hide_password=True)
-        self._engine = _sqlite(url) if url.get_backend_name() == "sqlite" else _mysql(url)
-        weakref.finalize(self, self._engine.dispose)  # at the end, SQLite folds its log into the one file
+        self.name = _without_secrets(url)
         self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
+        self._watchdog = Watchdog()
+        self._engine = mysql_engine(url, self.name, self._watchdog) if self.is_shared else _sqlite(url)
+        weakref.finalize(self, self._engine.dispose)  # at the end, SQLite folds its log into the one file
+        weakref.finalize(self, self._watchdog.stop)
         self.patience = 0.0  # the seconds for which a database that is away is waited for
         self._presence: Connection | None = None
         if not self.is_shared:
@@ -66,6 +71,8 @@ class Store:
         except (IntegrityError, ProgrammingError):
             raise  # our own fault, not the database's
         except DBAPIError as error:
+            if self._watchdog.is_silent:
+                raise PassingError(f"The database {self.name} failed: {self._watchdog.complaint}.") from error
             hint = " Is its disk full?" if re.search("disk|space|is full", str(error.orig)) else ""
             raise (PassingError if _is_passing(error) else BingoError)(
                 f"The database {self.name} failed: {error.orig}.{hint}"
@@ -78,7 +85,7 @@ class Store:
                 with self.transaction() as db:
                     return work(db)
             except PassingError:
-                if is_last:
+                if is_last or self._watchdog.is_silent:
                     raise
         raise AssertionError
 
@@ -87,7 +94,7 @@ class Store:
             try:
                 return self._engine.connect()
             except DBAPIError as error:
-                if is_last or not _is_passing(error):
+                if is_last or self._watchdog.is_silent or not _is_passing(error):
                     self.patience = 0.0  # it has been waited for once
                     raise
         raise AssertionError
@@ -126,6 +133,7 @@ class Store:
 
     def close(self) -> None:
         self._engine.dispose()
+        self._watchdog.stop()
 
 
 def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
@@ -155,10 +163,20 @@ def _parse(address: str, folder: Path) -> URL:
         return URL.create("sqlite", database=str(folder / url.database))
     if url.database and re.fullmatch("mysql|mariadb", url.get_backend_name()):
         return url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
-    raise InputError(f'database is "{url.render_as_string(hide_password=True)}": {cure}.')
+    raise InputError(f'database is "{_without_secrets(url)}": {cure}.')
+
+
+def _without_secrets(url: URL) -> str:
+    return url.set(query={}).render_as_string(hide_password=True)
 
 
 def _sqlite(url: URL) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
+        raise BingoError(
+            f"This Python has SQLite {found}, and bingo needs {needed} or later. "
+            "Install bingo with a newer Python, or use MySQL."
+        )
     # A connection loses its cache when another one writes, so the one that was used last is used again.
     engine = create_engine(url, connect_args={"timeout": 60}, pool_use_lifo=True)
 
@@ -174,7 +192,3 @@ def _sqlite(url: URL) -> Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
-
-
-def _mysql(url: URL) -> Engine:
-    return create_engine(url, pool_pre_ping=True, isolation_level="READ COMMITTED")

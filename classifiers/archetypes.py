@@ -88,7 +88,7 @@ def _won_pages(trainer: Trainer, topic: str, fits: Mapping[str, Fit], least: flo
     for rival in trainer.syllabus.tree.rivals(topic):
         if len(positions):
             positions = positions[own[positions] >= fits[rival].scores[trainer.crawled[positions]]]
-    return {trainer.syllabus.crawled[at]: float(own[at]) for at in positions}
+    return {trainer.syllabus.crawled[at]: float(own[at]) for at in positions.tolist()}
 
 
 def _choose(

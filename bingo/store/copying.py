@@ -1,19 +1,20 @@
 """Copying a whole database, from and to either engine."""
 
 import pkgutil
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from importlib import import_module
 from typing import Any
 
-from sqlalchemy import Table, select
+from sqlalchemy import ColumnElement, Connection, Table, select
 
 import bingo.store
 from bingo.errors import InputError
 from bingo.store.database import Store
+from bingo.store.statements import Values
 from bingo.store.tables import metadata
 
-_ROWS = 500
+_ROWS = 1000
 _FEWER_ROWS = {"model_parts": 20}  # where each is large
 
 
@@ -41,8 +42,20 @@ def _batches(source: Store) -> Generator[tuple[Table, list[dict[str, Any]]]]:
     """A generator, so that neither database is blamed for an error of the other."""
     with source.snapshot() as reading:
         for table in all_tables():
-            query = select(table).order_by(*table.primary_key)
-            size = _FEWER_ROWS.get(table.name, _ROWS)
-            with reading.execute(query.execution_options(yield_per=size)) as rows:
-                for batch in rows.mappings().partitions():
-                    yield table, [dict(row) for row in batch]
+            yield from ((table, rows) for rows in _batches_of(reading, table))
+
+
+def _batches_of(db: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
+    """A query for each, since PyMySQL cannot close a streamed result whose connection is lost."""
+    key = list(table.primary_key)
+    query = first = select(table).order_by(*key).limit(_FEWER_ROWS.get(table.name, _ROWS))
+    while rows := [dict(row) for row in db.execute(query).mappings()]:
+        yield rows
+        query = first.where(_after(key, rows[-1]))
+
+
+def _after(key: Sequence[ColumnElement[Any]], row: Values) -> ColumnElement[bool]:
+    """Spelled out, since MariaDB uses no index to compare tuples."""
+    column, *rest = key
+    value: object = row[column.name]
+    return (column >= value) & ((column > value) | _after(rest, row)) if rest else column > value

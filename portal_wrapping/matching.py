@@ -14,7 +14,9 @@ DIRECT = "direct"
 
 _OPTION_WEIGHT = 0.9
 _LEAST_WEIGHT = 0.45
-_MOST_OPTIONS_WIDENED = 100
+_MOST_NAMES_WIDENED = 40
+_MOST_OPTIONS_WIDENED = 100  # of a menu
+_MOST_WIDENED = 250  # names and options together
 _MOST_RELATED = 30  # of an option; a parameter keeps all of its instances
 
 
@@ -35,12 +37,14 @@ class Match:
 
 def concepts(service: Service) -> dict[str, list[str]]:
     """The names and enumeration values of a service, each with the context that chooses its sense."""
-    parameters = _meaningful(service)
+    parameters = _meaningful(service)[:_MOST_NAMES_WIDENED]
     names = [parameter.meaning for parameter in parameters]
+    room = _MOST_WIDENED - len(names)
     found: dict[str, list[str]] = {}
     for parameter in parameters:
         labels = _labels(parameter)[:_MOST_OPTIONS_WIDENED]
-        found |= {label: [parameter.meaning, *labels[:30]] for label in labels}
+        found |= {label: [parameter.meaning, *labels[:30]] for label in labels[:room]}
+        room = max(room - len(labels), 0)
         found[parameter.meaning] = [*names, *labels[:30]]
     return found
 

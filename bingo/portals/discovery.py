@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -15,8 +15,9 @@ from bingo.documents import Document
 from bingo.errors import BingoError, InputError
 from bingo.portals import registry
 from bingo.portals.offers import Offer, offers
+from bingo.store import portals
 from bingo.store.portals import Portal
-from bingo.urls import host_of
+from bingo.urls import host_of, key
 from portal_wrapping.forms import Purpose, Verdict
 from portal_wrapping.opensearch import read_description
 from portal_wrapping.service import ServiceError
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _MOST_REMEMBERED = 200_000
 _MOST_A_HOST = 20  # a site that gives each page a form of its own does not get a portal for each
+_MOST_DESCRIPTION_BYTES = 100_000
 _UNUSABLE = "it searches, but only by script or on a host that is not allowed"
 _DECLARED = Verdict(Purpose.SEARCH, "the site declares it in an OpenSearch description")
 
@@ -36,7 +38,7 @@ class Discovery:
         self.has_news = False
         self._web = web
         self._seen: set[int] = set()
-        self._portals: dict[str, set[int]] = {}
+        self._portals: dict[int, set[int]] | None = None
 
     def meet(self, visits: Iterable[Visit]) -> None:
         """Register the forms that are new."""
@@ -51,23 +53,37 @@ class Discovery:
 
     async def read_description(self) -> None:
         url, page = self.descriptions.popleft()
-        if not self._portals.get(host_of(page)):
-            registry.register(self._web.project, await _declared(self._web, url, page))
+        if not self._known(host_of(page)):
+            self._register(host_of(page), await _declared(self._web, url, page))
 
     def _meet(self, page: Document) -> bool:
         host = host_of(page.url)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
-            self._portals.clear()
-        found = []
-        if self._is_new(host, page.forms) and len(self._portals.get(host, ())) < _MOST_A_HOST:
-            found = registry.register(self._web.project, offers(page))
-            self._portals.setdefault(host, set()).update(portal.id for portal in found)
-        if not self._portals.get(host):
-            for url in page.search_descriptions[:1]:
-                if self._is_new(host, ["description"]):
-                    self.descriptions.append((url, page.url))
-        return bool(found)
+        has_news = False
+        if self._is_new(host, page.forms) and len(self._known(host)) < _MOST_A_HOST:
+            has_news = self._register(host, offers(page))
+        for url in page.search_descriptions[:1]:
+            if not self._known(host) and self._is_new(host, ["description"]):
+                self.descriptions.append((url, page.url))
+        return has_news
+
+    def _register(self, host: str, found: Iterable[Offer]) -> bool:
+        """As many as the host has room for: sure searches first, and of those the simplest."""
+        known, same_form = self._known(host), defaultdict(list)
+        for offer in sorted(found, key=lambda each: (not each.verdict.searchable, len(each.service.inputs))):
+            same_form[key(offer.service.identity)].append(offer)
+        before = len(known)
+        for id_, variants in same_form.items():
+            if id_ not in known and len(known) < _MOST_A_HOST:
+                known.update(portal.id for portal in registry.register(self._web.project, variants))
+        return len(known) > before
+
+    def _known(self, host: str) -> set[int]:
+        """The ids of the portals on a host's pages, with those of earlier runs."""
+        if self._portals is None:
+            self._portals = self._web.project.store.insist(portals.ids_by_host)
+        return self._portals.setdefault(key(host), set())
 
     def _is_new(self, host: str, marks: Iterable[object]) -> bool:
         before = len(self._seen)
@@ -105,6 +121,8 @@ async def _declared(web: Web, url: str, page: str) -> list[Offer]:
     try:
         reply = await web.fetch(url, lane=Lane.PORTALS)
         reply.raise_for_status()
+        if len(reply.body) > _MOST_DESCRIPTION_BYTES:
+            raise ServiceError("it is too large")
         return [Offer(read_description(reply.body, reply.url), _DECLARED, page)]
     except (FetchError, ServiceError) as error:
         log.debug("The OpenSearch description %s is of no use: %s", url, error)

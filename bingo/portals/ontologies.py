@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from collections.abc import Mapping as Map
 from functools import cached_property
@@ -39,6 +40,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _SKOS = {".ttl": "turtle", ".nt": "turtle", ".rdf": "xml", ".xml": "xml", ".owl": "xml", ".skos": "xml"}
+_WORDS_A_PAGE = 150  # once so many were looked up, the page's further portals wait
 _LANGUAGES = {"english": "en", "german": "de"}
 
 
@@ -55,6 +57,7 @@ class Ontologies:
         self._thesaurus = find_thesaurus() if project.settings.language == "german" else None
         self._remotes = [ontology_service.Client(web, url) for url in named if web and is_web(url)]
         self._is_whole = len(self._remotes) + len(self._files) == len(set(named))
+        self._looked_up: Counter[int] = Counter()  # words, by the page that their forms stand on
 
     @cached_property
     def local(self) -> Ontology:
@@ -81,7 +84,9 @@ class Ontologies:
         if portal.mapped != await asyncio.to_thread(self._digest, portal) and (
             words := concepts(portal.service)
         ):
-            await asyncio.to_thread(self._map, portal, await self.knowing(words))
+            has_room = self._looked_up[portal.page_id] < _WORDS_A_PAGE
+            self._looked_up[portal.page_id] += len(words)
+            await asyncio.to_thread(self._map, portal, await self.knowing(words) if has_room else None)
         return await asyncio.to_thread(stored_mapping, self._project, portal)
 
     async def mappings(self, listed: Iterable[Portal]) -> list[Mapping]:
@@ -93,13 +98,16 @@ class Ontologies:
             indexed = ConceptGraph(portal_mappings.indexed_relations(db, concept(word)))
         return Ontology([await self.knowing({word: context}), indexed]).relations(word, context)
 
-    def _map(self, portal: Portal, ontology: Ontology) -> None:
-        relations = index(portal.service, ontology)
+    def _map(self, portal: Portal, ontology: Ontology | None) -> None:
+        """Without an ontology, only the portal's own words are mapped, and a later run does the rest."""
+        relations = index(portal.service, ontology or Ontology([]))
         found = list(matches(portal.service, ConceptGraph(relations)))
 
         def save(db: Db) -> None:
             portal_mappings.save(db, portal.id, relations, found)
-            portals.change(db, portal.id, mapped=self._digest(portal) if self._is_whole else None)
+            portals.change(
+                db, portal.id, mapped=self._digest(portal) if ontology and self._is_whole else None
+            )
 
         self._project.store.insist(save)
 

@@ -94,12 +94,14 @@ def count_requests(db: Connection, portal_id: int, number: int) -> None:
 def load(db: Connection, ids: Collection[int] | None = None) -> list[Portal]:
     """All of them, or those of these ids."""
     served = select(portal_topics.c.portal_id, topics.c.path).join(topics).where(~topics.c.retired)
-    query = select(portals).order_by(portals.c.found_at, portals.c.name)
+    query = select(portals)
     if ids is not None:
         served, query = served.where(portal_topics.c.portal_id.in_(ids)), query.where(portals.c.id.in_(ids))
     paths = defaultdict(list)
     for portal_id, path in db.execute(served.order_by(topics.c.path)):
         paths[portal_id].append(path)
+    # MySQL 8 sorts whole rows, and fails where one is larger than its buffer.
+    rows = sorted(db.execute(query), key=lambda row: (row.found_at, row.name))
     return [
         Portal(
             described=Service.from_json(row.service),
@@ -107,12 +109,21 @@ def load(db: Connection, ids: Collection[int] | None = None) -> list[Portal]:
             topics=paths[row.id],
             **{name: getattr(row, name) for name in _PLAIN},
         )
-        for row in db.execute(query)
+        for row in rows
     ]
 
 
 def id_of(db: Connection, name: str) -> int | None:
     return next(map(int, db.scalars(select(portals.c.id).where(portals.c.name == name))), None)
+
+
+def ids_by_host(db: Connection) -> dict[int, set[int]]:
+    """By the id of the host on whose pages they were found."""
+    query = select(urls.c.host_id, portals.c.id).join_from(portals, urls, urls.c.id == portals.c.page_id)
+    found = defaultdict(set)
+    for host_id, portal_id in db.execute(query):
+        found[host_id].add(portal_id)
+    return dict(found)
 
 
 def serve(db: Connection, portal_id: int, topic_id: int) -> None:

@@ -38,7 +38,7 @@ class Form:
     hints: str = ""
     heading: str = ""
     has_action: bool = True
-    oversized: bool = False  # it has more controls than were read
+    oversized: str = ""  # why it is beyond the limits, in which case it has no controls
 
     def of_kind(self, kinds: frozenset[str]) -> list[Control]:
         return [control for control in self.controls if control.kind in kinds]

@@ -12,6 +12,7 @@ CONTROL_TAGS = ("input", "select", "textarea", "button")
 _HIGHLIGHTS = frozenset({"b", "strong", "label", "legend", "th", "dt", "h1", "h2", "h3", "h4", "h5", "h6"})
 _UNSEEN = frozenset({"script", "style", "template", *CONTROL_TAGS})
 _LONGEST = 80
+_MOST_LABEL_STEPS = 100
 
 
 def tidy(text: str) -> str:
@@ -65,16 +66,16 @@ class Labels:
         label = self._tags.get(field.get("id"))
         if label is None:
             label = next(islice(field.iterancestors("label"), 1), None)
-        texts = () if label is None else islice(_flow(label), 10)
+        texts = () if label is None else islice(_flow(label, _MOST_LABEL_STEPS), 10)
         own = tidy(" ".join(text.words for text in texts if isinstance(text, _Text)))
         return own or tidy(field.get("aria-label", ""))
 
 
-def _flow(root: Element) -> Iterator[_Text | Element]:
+def _flow(root: Element, most_steps: int | None = None) -> Iterator[_Text | Element]:
     """Visible controls and texts in reading order. Mere punctuation is left out."""
     highlights = 0
     walker = etree.iterwalk(root, events=("start", "end", "comment"))
-    for event, element in walker:
+    for event, element in islice(walker, most_steps):
         if event == "start" and element.tag in _UNSEEN:
             walker.skip_subtree()
             if element.tag in CONTROL_TAGS and element.get("type", "").lower() != "hidden":

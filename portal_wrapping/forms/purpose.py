@@ -38,7 +38,7 @@ def judge(form: Form) -> Verdict:
     if reason := _writing_field(form) or _writing_button(form) or _writing_command(form):
         return Verdict(Purpose.WRITE, reason)
     if form.oversized:
-        return Verdict(Purpose.OTHER, "it has too many fields to read")
+        return Verdict(Purpose.OTHER, form.oversized)
     evidence = _plain_search(form)
     if reason := _personal_field(form) or _writing_name(form):
         is_doubtful = evidence and _presses_search(form)

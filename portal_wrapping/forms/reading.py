@@ -3,18 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import urldefrag, urljoin
 
 from lxml import etree
 from w3lib.encoding import resolve_encoding
 
+from portal_wrapping.forms import limits
 from portal_wrapping.forms.form import BOXES, BUTTONS, Control, Form, Option
 from portal_wrapping.forms.labels import CONTROL_TAGS, Element, Labels, text_of, tidy
-
-MOST_FORMS = 100
-MOST_CONTROLS = 1000
-MOST_OPTIONS = 1000
 
 _INPUT_KINDS = BOXES | BUTTONS | {"hidden", "password", "file", "checkbox", "radio", "reset"}
 _WEB_CHARSETS = re.compile(r"utf-8$|cp[0-9]|iso8859|iso2022|koi8|mac-|euc_|gb|big5|shift_jis")
@@ -29,29 +26,37 @@ def fingerprints(tree: Element) -> frozenset[int]:
             (
                 form.get("action"),
                 form.get("method"),
-                *(field.get("name") for field in form.iter(*CONTROL_TAGS)),
+                *(field.get("name") for field in islice(form.iter(*CONTROL_TAGS), limits.MOST_CONTROLS)),
             )
         )
-        for form in islice(tree.iter("form"), MOST_FORMS)
+        for form in islice(tree.iter("form"), limits.MOST_FORMS)
     )
 
 
 def read_forms(tree: Element, url: str, encoding: str = "utf-8") -> list[Form]:
-    """The forms of the page at `url`, which was sent in `encoding`."""
+    """The forms of the page at `url`, which was sent in `encoding`. Some may be left `oversized`."""
     base = base_address(tree, url)
     adopted: dict[str | None, list[Element]] = {}
     for field in tree.iter(*CONTROL_TAGS):
         if owner := field.get("form"):
             adopted.setdefault(owner, []).append(field)
-    return [
-        _read_form(form, adopted.get(form.get("id"), []), url, base, encoding)
-        for form in islice(tree.iter("form"), MOST_FORMS)
+    forms = list(islice(tree.iter("form"), limits.MOST_FORMS))
+    scopes = list(map(_scope, forms))
+    fields = [
+        _fields(scope, adopted.get(form.get("id"), [])) for form, scope in zip(forms, scopes, strict=True)
     ]
+    chosen = limits.affordable(list(map(limits.cost, scopes, fields)))
+    found = []
+    for at, element in enumerate(forms):
+        form = _without_controls(element, url, base, encoding)
+        unread = replace(form, oversized="it has too many fields to read")
+        found.append(_with_controls(form, scopes[at], fields[at]) if at in chosen else unread)
+    return found
 
 
 def base_address(tree: Element, url: str) -> str:
     base = tree.find("head/base[@href]")
-    return url if base is None else address(url, base.get("href", ""))
+    return url if base is None else address(url, base.get("href", "")[: limits.LONGEST_VALUE])
 
 
 def address(base: str, reference: str) -> str:
@@ -68,9 +73,7 @@ def charset(accepted: str, fallback: str) -> str:
     return next((name for name in names if name and _WEB_CHARSETS.match(name)), "utf-8")
 
 
-def _read_form(form: Element, adopted: list[Element], url: str, base: str, encoding: str) -> Form:
-    scope = _scope(form)
-    fields = [field for field in scope.iter(*CONTROL_TAGS) if not field.get("form")] + adopted
+def _without_controls(form: Element, url: str, base: str, encoding: str) -> Form:
     action = form.get("action", "").strip().partition("#")[0]
     method = "POST" if form.get("method", "").strip().lower() == "post" else "GET"
     return Form(
@@ -79,12 +82,22 @@ def _read_form(form: Element, adopted: list[Element], url: str, base: str, encod
         method=method,
         encoding=charset(form.get("accept-charset", ""), encoding),
         multipart=method == "POST" and form.get("enctype", "").lower() == "multipart/form-data",
-        controls=tuple(_controls(fields[:MOST_CONTROLS], Labels(scope))),
+        controls=(),
         hints=_hints(form),
-        heading=next(map(text_of, scope.iter(*_HEADINGS)), ""),
         has_action=bool(action),
-        oversized=len(fields) > MOST_CONTROLS,
     )
+
+
+def _with_controls(form: Form, scope: Element, fields: list[Element]) -> Form:
+    heading = next(map(text_of, scope.iter(*_HEADINGS)), "")
+    whole = replace(form, controls=tuple(_controls(fields, Labels(scope))), heading=heading)
+    return whole if limits.values_fit(whole) else replace(form, oversized="its values are too long")
+
+
+def _fields(scope: Element, adopted: list[Element]) -> list[Element]:
+    """At most one more than a form may have."""
+    own = (field for field in scope.iter(*CONTROL_TAGS) if not field.get("form"))
+    return list(islice(chain(own, adopted), limits.MOST_CONTROLS + 1))
 
 
 def _scope(form: Element) -> Element:
@@ -154,7 +167,8 @@ def _choices(control: Control, group: list[Element], labels: Labels) -> Control:
 
 
 def _menu(control: Control, field: Element) -> Control:
-    entries = [entry for entry in islice(field.iter("option"), MOST_OPTIONS) if entry.get("disabled") is None]
+    listed = islice(field.iter("option"), limits.MOST_OPTIONS)
+    entries = [entry for entry in listed if entry.get("disabled") is None]
     options = tuple(
         Option(entry.get("value", " ".join((entry.text or "").split())), text_of(entry)) for entry in entries
     )

@@ -2,12 +2,14 @@
 
 import re
 
+_MOST_CHARACTERS = 1000
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[^\W\d])(?=\d)")
 
 
 def spaced(*texts: str) -> str:
     """Names and labels as lower-case words: "txtUser_name" is "txt user name"."""
-    return " ".join(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", " ".join(texts)).lower()))
+    joined = " ".join(texts)[:_MOST_CHARACTERS]
+    return " ".join(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", joined).lower()))
 
 
 def _pattern(anywhere: str = "", whole: str = "") -> re.Pattern[str]:

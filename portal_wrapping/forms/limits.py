@@ -1,0 +1,54 @@
+"""How much of a page's forms is read, so that no page takes long or is too large to store."""
+
+import math
+from collections.abc import Sequence
+from typing import cast
+
+from portal_wrapping.forms.form import Form
+from portal_wrapping.forms.labels import Element
+
+MOST_FORMS = 300
+MOST_CONTROLS = 1000  # of a form
+MOST_OPTIONS = 1000  # of a menu
+
+# The work for all forms of a page, in controls.
+_PAGE_BUDGET = 1500
+_FORM_COST, _OPTION_COST, _ELEMENT_COST = 2, 0.25, 0.01
+
+LONGEST_VALUE = 2000  # an action, a field's name, or an option's value
+_MOST_BYTES = {"GET": 8000, "POST": 1_000_000}  # that a form sends; web servers refuse longer URLs
+_MOST_OPTION_BYTES = 500_000
+
+
+def cost(scope: Element, fields: Sequence[Element]) -> float:
+    """Of reading and describing the form that has these fields, within the element `scope`."""
+    if len(fields) > MOST_CONTROLS:
+        return math.inf
+    options = sum(min(_count(field, "option"), MOST_OPTIONS) for field in fields if field.tag == "select")
+    return _FORM_COST + len(fields) + _OPTION_COST * options + _ELEMENT_COST * _count(scope, "*")
+
+
+def affordable(costs: Sequence[float]) -> set[int]:
+    """The positions of the forms that are read. The smallest come first, as a search box is small."""
+    chosen, left = set(), float(_PAGE_BUDGET)
+    for at in sorted(range(len(costs)), key=costs.__getitem__):
+        left -= costs[at]
+        if left >= 0:
+            chosen.add(at)
+    return chosen
+
+
+def values_fit(form: Form) -> bool:
+    options = [option.value for control in form.controls for option in control.options]
+    if max(map(len, [form.action, *options, *(control.name for control in form.controls)])) > LONGEST_VALUE:
+        return False
+    sent = sum(_bytes(each.name + value) for each in form.controls if each.name for value in each.values)
+    return sent <= _MOST_BYTES[form.method] and sum(map(_bytes, options)) <= _MOST_OPTION_BYTES
+
+
+def _count(element: Element, tag: str) -> float:
+    return cast(float, element.xpath(f"count(descendant::{tag})"))
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="replace"))

@@ -1,7 +1,6 @@
 """The `bingo` command. Commands import what they need when they run, so that `--help` is quick."""
 
 import contextlib
-import io
 import logging
 import os
 import sys
@@ -30,7 +29,7 @@ from bingo.cli import (
     why,
     wrapper,
 )
-from bingo.cli.common import console, plain, warn
+from bingo.cli.common import console, guard_streams, plain, warn
 from bingo.errors import BingoError, StoppedError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -77,16 +76,26 @@ class _Warnings(logging.Handler):
         warn(self.format(record))
 
 
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever locale cron runs in
-    logging.getLogger().addHandler(_Warnings(logging.WARNING))
+def _run() -> None:
     try:
         app()
+    except SystemExit:  # how Typer ends every command
+        try:
+            sys.stdout.flush()
+        except BrokenPipeError:
+            sys.exit(1)
+        raise
+
+
+def main() -> None:
+    guard_streams()
+    logging.getLogger().addHandler(_Warnings(logging.WARNING))
+    try:
+        _run()
     except BingoError as error:
         console(stderr=True).print(f"bingo: {plain(error.with_tip)}", style="red", soft_wrap=True)
+        with contextlib.suppress(BingoError, BrokenPipeError):
+            sys.stdout.flush()
         if isinstance(error, StoppedError):
-            with contextlib.suppress(OSError):
-                sys.stdout.flush()
             os._exit(error.exit_code)  # Python would wait for the threads that still train or fetch
         sys.exit(error.exit_code)

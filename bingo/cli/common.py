@@ -1,5 +1,6 @@
 """What all commands share: their options, and the way to print."""
 
+import io
 import json
 import os
 import re
@@ -7,12 +8,14 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TextIO
 
 import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+from bingo.errors import BingoError
 
 ProjectOption = Annotated[
     Path, typer.Option("--project", envvar="BINGO_PROJECT", metavar="DIR", help="The folder with bingo.toml.")
@@ -29,17 +32,46 @@ def plain(value: object) -> str:
     return _CONTROL.sub("", str(value))
 
 
-class _Log(Console):
-    def on_broken_pipe(self) -> None:
-        """A crawl goes on when nobody reads its progress any more."""
-        self.quiet = True
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+class _Output(io.FileIO):
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())  # or what is buffered would fail again
+            self.on_failure(error)
+            return len(data)
+
+    def on_failure(self, error: OSError) -> None:
+        if isinstance(error, BrokenPipeError):
+            raise error  # Typer ends the command without a message
+        raise BingoError(f"Cannot write the output: {error.strerror}.") from error
+
+
+class _Messages(_Output):
+    def on_failure(self, error: OSError) -> None:
+        """A crawl goes on when its progress cannot be shown any more."""
+
+
+def guard_streams() -> None:
+    """From now on, output that cannot be written raises `BingoError`, wherever it is printed."""
+    sys.stdout = _reopened(sys.stdout, _Output, "utf-8")  # whatever locale cron runs in
+    sys.stderr = _reopened(sys.stderr, _Messages, None)
+
+
+def _reopened(stream: TextIO | None, kind: type[_Output], encoding: str | None) -> TextIO:
+    if stream is None:  # it was closed before the program started
+        return io.TextIOWrapper(io.BufferedWriter(kind(os.devnull, "w")), encoding, "replace")
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    file = io.BufferedWriter(kind(stream.fileno(), "w", closefd=False))
+    by_line = stream.line_buffering or stream.write_through
+    return io.TextIOWrapper(file, encoding or stream.encoding, "replace", line_buffering=by_line)
 
 
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else 200  # a log or a pipe has no edge to wrap at
-    return (_Log if stderr else Console)(file=stream, width=width, markup=False, emoji=False, highlight=False)
+    return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
 
 
 def say(text: object = "", style: str | None = None) -> None:

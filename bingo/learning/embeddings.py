@@ -1,5 +1,7 @@
 """Finding the optional embedding model that the settings name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,19 +22,41 @@ def embedder(project: Project) -> Embed | None:
     if not all(map(find_spec, _LIBRARIES)):
         raise InputError('learning.embeddings needs an extra. In the checkout: pip install ".[embeddings]"')
     folder = project.path(name)
-    model, tokenizer = (folder / file if folder.is_dir() else _download(name, file) for file in _FILES)
+    if not folder.is_dir():
+        return _downloaded(name)
+    model, tokenizer = (folder / file for file in _FILES)
     if not (model.is_file() and tokenizer.is_file()):
         raise InputError(f"learning.embeddings names {folder}, which does not hold {' and '.join(_FILES)}.")
-    return onnx_embedder(model, tokenizer)
+    return _load(model, tokenizer)
 
 
-def _download(name: str, file: str) -> Path:
+def _downloaded(name: str) -> Embed:
+    """Files that turn out damaged are fetched once more, or they would stay in the cache for ever."""
+    files = [_download(name, file, again=False) for file in _FILES]
+    with suppress(BingoError):
+        return _load(*files)
+    return _load(*(_download(name, file, again=True) for file in _FILES))
+
+
+def _download(name: str, file: str, *, again: bool) -> Path:
     from huggingface_hub import hf_hub_download
 
+    with _failing_as(f'"{name}" is no folder, and no model to be had'):
+        return Path(hf_hub_download(name, file, force_download=again))
+
+
+def _load(model: Path, tokenizer: Path) -> Embed:
+    problem = f"the model in {tokenizer.parent} is damaged or of another kind"
+    with _failing_as(problem):
+        embed = onnx_embedder(model, tokenizer)
+        embed("a first try")
+    return _failing_as(problem)(embed)
+
+
+@contextmanager
+def _failing_as(problem: str) -> Iterator[None]:
     try:
-        return Path(hf_hub_download(name, file))
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise BingoError(
-            f'learning.embeddings: "{name}" is no folder, and no model to be had: {cause}'
-        ) from error
+        yield
+    except Exception as error:  # the errors of these libraries have no common class
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise BingoError(f"learning.embeddings: {problem}: {cause}") from error

@@ -1,10 +1,17 @@
 """A project's copy in a folder of its own, and its move to another database."""
 
 import os
+import re
+import secrets
 import shutil
+import signal
+import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from bingo import settings
 from bingo.errors import BingoError, InputError
@@ -13,6 +20,14 @@ from bingo.store import Store
 from bingo.store.copying import copy
 
 _DATABASE = "sqlite:///bingo.db"
+_DRAFT = re.compile(r"\..+\.[0-9]+\.draft")
+_LOCK = "lock"
+_DELETER = """
+import shutil, signal, sys
+signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to all processes of a service
+sys.stdin.read()
+shutil.rmtree(sys.argv[1], ignore_errors=True)
+"""
 
 
 def back_up(project: Project, folder: Path) -> None:
@@ -20,20 +35,13 @@ def back_up(project: Project, folder: Path) -> None:
     folder = folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already. Name a new folder, such as one with the date.")
-    draft = folder.with_name(f".{folder.name}.{os.getpid()}.draft")
     try:
-        draft.mkdir(mode=0o700, parents=True)  # it may hold passwords
-        for path in _own_files(project):
-            _copy_file(path, draft / path.relative_to(project.folder))
-        with settings.edit(draft) as document:
-            document.pop("database", None)
-        with closing(Store(_DATABASE, draft)) as target:
-            copy(project.store, target)
-        draft.rename(folder)
+        _sweep_drafts(folder.parent)
+        with _draft(folder) as draft:
+            _fill(draft, project)
+            draft.rename(folder)
     except OSError as error:
         raise BingoError(f"Cannot write the backup {folder}: {error.strerror or error}.") from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def move(project: Project, address: str) -> dict[str, int]:
@@ -46,6 +54,59 @@ def move(project: Project, address: str) -> dict[str, int]:
             document["database"] = address
     project.store.close()  # SQLite then puts its write-ahead log into the file, which may be carried off
     return counts
+
+
+def _fill(draft: Path, project: Project) -> None:
+    for path in _own_files(project):
+        _copy_file(path, draft / path.relative_to(project.folder))
+    with settings.edit(draft) as document:
+        document.pop("database", None)
+    with closing(Store(_DATABASE, draft)) as target:
+        copy(project.store, target)
+
+
+@contextmanager
+def _draft(folder: Path) -> Iterator[Path]:
+    """An empty folder, within a hidden one that is locked while it is in use."""
+    hidden = folder.with_name(f".{folder.name}.{secrets.randbelow(10**9)}.draft")
+    with _deleted_at_end(hidden):
+        hidden.mkdir(mode=0o700, parents=True)
+        with FileLock(hidden / _LOCK):
+            (hidden / "backup").mkdir(mode=0o700)  # it may hold passwords
+            yield hidden / "backup"
+
+
+@contextmanager
+def _deleted_at_end(folder: Path) -> Iterator[None]:
+    """A child deletes it when its input closes, which also happens when this process is killed."""
+    command = [sys.executable, "-I", "-S", "-c", _DELETER, str(folder)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True), _exiting_on_sigterm():
+        try:
+            yield
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _exiting_on_sigterm() -> Iterator[None]:
+    """With an exception, so that all is cleaned up by the time that the process has ended."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _sweep_drafts(parent: Path) -> None:
+    """Delete the drafts that no process has locked, as after a power loss."""
+    for hidden in parent.glob(".*.draft"):
+        with suppress(OSError):  # it is locked, or another user's, or a file
+            is_draft = _DRAFT.fullmatch(hidden.name) and not hidden.is_symlink()
+            if is_draft and any(
+                path.name != _LOCK for path in hidden.iterdir()
+            ):  # or its lock is yet to come
+                with FileLock(hidden / _LOCK, blocking=False):
+                    shutil.rmtree(hidden)
 
 
 def _own_files(project: Project) -> Iterator[Path]:

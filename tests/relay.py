@@ -12,15 +12,14 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self._sockets = []
+        self._lock = threading.Lock()
         self._forwarding = threading.Event()
         self.thaw()
         threading.Thread(target=self._accept, daemon=True).start()
 
     def cut(self):
-        sockets, self._sockets = self._sockets, []
-        for one in sockets:
-            with contextlib.suppress(OSError), one:
-                one.shutdown(socket.SHUT_RDWR)
+        with self._lock:
+            _shut_down(*self._sockets)
 
     def freeze(self):
         """Connections stay open and new ones are accepted, but nothing is passed on."""
@@ -30,7 +29,8 @@ class Relay:
         self._forwarding.set()
 
     def close(self):
-        self._sockets.append(self._listener)
+        _shut_down(self._listener)
+        self._listener.close()
         self.cut()
         self.thaw()
 
@@ -41,11 +41,21 @@ class Relay:
                 if not self.is_open:
                     client.close()
                     continue
-                pair = (client, socket.create_connection(self._target))
-                self._sockets += pair
-                for ends in (pair, pair[::-1]):
-                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    threading.Thread(target=self._pump, args=ends, daemon=True).start()
+                threading.Thread(target=self._forward, args=(client,), daemon=True).start()
+
+    def _forward(self, client):
+        """Only this thread closes the two sockets, once nothing uses them any more."""
+        with contextlib.suppress(OSError), client, socket.create_connection(self._target) as server:
+            for one in (client, server):
+                one.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            with self._lock:
+                self._sockets += (client, server)
+            back = threading.Thread(target=self._pump, args=(server, client), daemon=True)
+            back.start()
+            self._pump(client, server)
+            back.join()
+            with self._lock:
+                self._sockets = [one for one in self._sockets if one not in (client, server)]
 
     def _pump(self, source, sink):
         with contextlib.suppress(OSError):
@@ -53,7 +63,13 @@ class Relay:
                 self.see(data)
                 self._forwarding.wait()
                 sink.sendall(data)
-            sink.shutdown(socket.SHUT_RDWR)
+        _shut_down(source, sink)
 
     def see(self, data):
         """A test may replace this, to cut at a certain statement."""
+
+
+def _shut_down(*sockets):
+    for one in sockets:
+        with contextlib.suppress(OSError):
+            one.shutdown(socket.SHUT_RDWR)

@@ -20,7 +20,6 @@ import numpy as np
 from lxml import html
 from sqlalchemy import text
 
-from bingo.filing import index_entry
 from bingo.project import Project
 from bingo.search import Query, search
 from bingo.search.engine import DEPTH
@@ -75,7 +74,7 @@ def fill(project: Project, count: int) -> None:
             documents.save(db, batch, None)
             filed = [Shelving(each.id, 0, ids[dice.choice(TOPICS)], dice.uniform(0.5, 1)) for each in batch]
             directory.refile(db, [each.id for each in batch], filed)
-            index.add(db, [index_entry(project, each) for each in batch])
+            project.indexer.add(db, batch)
 
 
 def workload(project: Project, count: int) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Self
 
 from bingo.errors import BingoError
 from bingo.project import Project
+from bingo.reloading import Reloader
 from bingo.search import Hit, Query, Results, search, topic_counts
 from bingo.search.plan import listed_document
 from bingo.store import changes
@@ -19,28 +20,30 @@ class Directory:
     """The directory of the project in a folder. It may be read during a crawl, and from several threads."""
 
     def __init__(self, folder: str | PathLike[str] = ".") -> None:
-        self._project = Project(Path(folder))
-        self._store = self._project.store
+        self._reloader = Reloader(Project.for_reading(Path(folder)))
+        self._reloader.project()
 
     def search(self, query: str | Query, limit: int = 10, offset: int = 0) -> Results:
-        return search(self._project, Query(query) if isinstance(query, str) else query, limit, offset)
+        return search(
+            self._reloader.project(), Query(query) if isinstance(query, str) else query, limit, offset
+        )
 
     def document(self, id_: int, /) -> Document | None:
         """None if it is not in the directory."""
-        with self._store.transaction() as db:
+        with self._reloader.project().store.transaction() as db:
             return listed_document(db, id_)
 
     def topics(self) -> dict[str, int]:
         """Each topic's path, with the number of documents in and below it."""
-        return topic_counts(self._project, Query())
+        return topic_counts(self._reloader.project(), Query())
 
     def changes(self, after: int = 0, limit: int = 1000) -> list[Change]:
         """What has happened since the change with the number `after`, in order."""
-        with self._store.transaction() as db:
+        with self._reloader.project().store.transaction() as db:
             return changes.after(db, after, limit)
 
     def close(self) -> None:
-        self._store.close()
+        self._reloader.close()
 
     def __enter__(self) -> Self:
         return self

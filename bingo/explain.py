@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bingo.filing import Filer
 from bingo.project import Project
-from bingo.store import Db, directory, documents, frontier, hosts, links, log
+from bingo.store import Db, directory, documents, frontier, hosts, links, log, privacy
 from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import Place, Source, Standing, State
 from bingo.urls import is_web, url_key
@@ -17,6 +17,11 @@ _RUNNERS_UP = 3
 _LONGEST_TRAIL = 100
 _LOG_LINES = 10
 _UNKNOWN = "unknown"
+_WITHHELD: dict[Withheld | None, str] = {
+    Withheld.GONE: "it is gone, or no longer open to us",
+    Withheld.EXPIRED: "its unavailable_after has passed",
+    Withheld.EXCLUDED: "it fits crawl.exclude",
+}
 
 
 @dataclass(frozen=True)
@@ -119,7 +124,13 @@ def why_withheld(db: Db, document: Stored) -> str:
     if document.original_id:
         urls = [listing.url for listing in directory.listings(db, [document.original_id])]
         return f"it is a copy of {urls[0] if urls else 'a page that was removed'}"
-    return "it is gone" if document.withheld is Withheld.GONE else "it is marked noindex"
+    return _WITHHELD.get(document.withheld, "it is marked noindex")
+
+
+def why_private(scope: str) -> str:
+    if scope == privacy.FILES:
+        return "example files are private unless site.publish_files = true"
+    return f"what took credentials of {scope} is private unless its [[host]] table has publish = true"
 
 
 def decide(filer: Filer, document: Stored) -> Decision:
@@ -129,6 +140,8 @@ def decide(filer: Filer, document: Stored) -> Decision:
         return Decision([], {}, [], f"it is {document.barrier}")
     if document.withheld:
         return Decision([], {}, [], project.store.insist(lambda db: why_withheld(db, document)))
+    if document.id in filer.rejected:
+        return Decision([], {}, [], "an administrator rejected it, as a counterexample of every topic")
     ranked = sorted(filer.sought, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")
@@ -143,5 +156,11 @@ def decide(filer: Filer, document: Stored) -> Decision:
         reason = f"{likeliest} would take it, but filing from the top down does not end there"
     else:
         reason = f"nearest is {likeliest}, where {confidence:.2f} misses the threshold of {threshold:.2f}"
+    if (
+        verdict.filings
+        and document.private_scope
+        and project.store.insist(lambda db: privacy.hidden(db, [document.id]))
+    ):
+        reason += f". Readers do not see it: {why_private(document.private_scope)}"
     confidences = {topic: round(verdict.confidences[topic], 3) for topic in ranked[: _RUNNERS_UP + 1]}
     return Decision(verdict.filings, confidences, [spelled.get(term, term) for term in terms], reason)

@@ -1,13 +1,14 @@
 """Judging documents with the current model, and filing them in the directory."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from bingo.errors import BingoError
 from bingo.project import Project
-from bingo.store import Db, directory, documents, index, models, topics
+from bingo.store import Db, directory, documents, index, models, rejections, topics
 from bingo.store.directory import Shelving
 from bingo.store.documents import Stored, Withheld
 from bingo.store.topics import Example, Origin
@@ -15,7 +16,6 @@ from classifiers.model import Model
 from classifiers.tree import Filing, lineage, within
 
 _NEGLIGIBLE = 0.01
-_TITLE_WEIGHT = 3
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,30 @@ class Verdict:
     confidences: Mapping[str, float]
 
 
+@dataclass(frozen=True)
+class Teaching:
+    """What the user has said, as the store has it."""
+
+    topic_ids: Mapping[str, int]
+    taught: Sequence[Example]
+    rejected: Set[int]  # from all topics
+
+    @classmethod
+    def read(cls, db: Db) -> Self:
+        return cls(topics.ids(db), topics.taught(db), rejections.ids(db))
+
+
+class DamagedModelError(BingoError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The stored model is damaged.", tip="`bingo retrain`, or the next crawl, replaces it."
+        )
+
+
 class Filer:
-    def __init__(self, project: Project, version: models.Version, model: Model) -> None:
+    def __init__(
+        self, project: Project, version: models.Version, model: Model, teaching: Teaching | None = None
+    ) -> None:
         self.project = project
         self.version = version
         self.model = model
@@ -37,15 +59,21 @@ class Filer:
             for topic in project.tree.topics
         }
         self._taught: dict[int, list[Example]] = defaultdict(list)
-        with project.store.transaction() as db:
-            self.topic_ids = topics.ids(db)
-            for example in topics.taught(db):
-                self._taught[example.document_id].append(example)
+        teaching = teaching or project.store.insist(Teaching.read)
+        self.topic_ids, self.rejected = teaching.topic_ids, teaching.rejected
+        for example in teaching.taught:
+            self._taught[example.document_id].append(example)
 
     @classmethod
     def stored(cls, project: Project, version: models.Version) -> Self:
-        with project.store.transaction() as db:
-            return cls(project, version, Model.from_bytes(models.data(db, version)))
+        data = project.store.insist(lambda db: models.data(db, version))
+        try:
+            model = Model.from_bytes(data)
+        except MemoryError:
+            raise
+        except Exception as error:  # zipfile, zlib, NumPy and JSON each have their own
+            raise DamagedModelError from error
+        return cls(project, version, model)
 
     @classmethod
     def latest(cls, project: Project) -> Self | None:
@@ -81,7 +109,8 @@ class Filer:
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
         newly_sought = [one.topic for one in late if one.positive]
-        return Verdict([] if document.withheld else self.filings(confidences, newly_sought), confidences)
+        is_out = document.withheld or (document.id in self.rejected and not newly_sought)
+        return Verdict([] if is_out else self.filings(confidences, newly_sought), confidences)
 
     def filings(self, confidences: Mapping[str, float], also_sought: Sequence[str] = ()) -> list[Filing]:
         if self.project.settings.crawl.strategy == "paper":
@@ -105,12 +134,14 @@ class Filer:
             (d, self.verdict(d, v.confidences, late[d.id]) if d.id in late else v)
             for d, v in zip(batch, verdicts, strict=True)
         ]
+        rejected = rejections.among(db, ids)  # perhaps since this filer was made
+        judged = [(d, Verdict([], v.confidences) if d.id in rejected else v) for d, v in judged]
         directory.refile(db, ids, [self._shelving(d, filing) for d, v in judged for filing in v.filings])
         documents.note_relevance(db, {d.id: self._relevance(v) for d, v in judged}, self.version.id)
         filed = {document.id: document for document, verdict in judged if verdict.filings}
         kept = set() if reindex else index.indexed(db, filed)
         index.remove(db, set(ids) - set(filed))
-        index.add(db, [index_entry(self.project, d) for d in filed.values() if d.id not in kept])
+        self.project.indexer.add(db, (d for d in filed.values() if d.id not in kept))
 
     def note_relevance(self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict]) -> None:
         """Keep the confidences for the frontier's sake, and leave the filings as they are."""
@@ -131,18 +162,3 @@ class Filer:
     def _relevance(self, verdict: Verdict) -> dict[int, float]:
         telling = verdict.confidences.items()
         return {self.topic_ids[topic]: round(value, 3) for topic, value in telling if value >= _NEGLIGIBLE}
-
-
-def withdraw(db: Db, id_: int, why: Withheld, original_id: int | None = None) -> None:
-    """Take a page out of the directory, and keep it out of every refiling."""
-    documents.withhold(db, id_, why, original_id)
-    directory.refile(db, [id_], [])
-    index.remove(db, [id_])
-
-
-def index_entry(project: Project, document: Stored) -> index.Entry:
-    analyzer = project.analyzer
-    terms = [*analyzer.terms(document.title), index.GAP] * _TITLE_WEIGHT + project.terms(document.text)
-    if analyzer.has_compounds:
-        terms += [index.GAP, *(tail for term in dict.fromkeys(terms) for tail in analyzer.tails(term))]
-    return index.Entry(document.id, document.title, document.text, terms)

@@ -11,6 +11,9 @@ from filelock import FileLock, Timeout
 
 from bingo import settings
 from bingo.errors import BusyError, InputError
+from bingo.indexing import Indexer
+from bingo.opening import LOCK, IfMissing, open_store
+from bingo.publishing import Publisher
 from bingo.store import Store, runs, workers
 from classifiers.terms import Analyzer, Bag
 
@@ -23,18 +26,32 @@ _CACHED_BAGS = 1500  # enough for the pages of one retraining
 
 
 class Project:
-    def __init__(self, folder: Path, given: settings.Settings | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        given: settings.Settings | None = None,
+        *,
+        if_missing: IfMissing = IfMissing.CREATE,
+    ) -> None:
         self.folder = folder.resolve()
         self.settings = given or settings.load(folder)
         self.tree = self.settings.tree
         self.analyzer = Analyzer(self.settings.language)
         self._bag = lru_cache(_CACHED_BAGS)(self._new_bag)
         self._terms = lru_cache(_CACHED_TERMS)(self.analyzer.terms)
+        self._if_missing = if_missing
+        self.indexer = Indexer(self.analyzer, self.terms)
+        self.publisher = Publisher(self.settings, self.indexer)
+
+    @classmethod
+    def for_reading(cls, folder: Path) -> Self:
+        """It creates no database."""
+        return cls(folder, if_missing=IfMissing.READ_BLANK)
 
     @classmethod
     def of_database(cls, address: str) -> Self:
         """For a worker on another machine: the project as the latest run has left it in the database."""
-        store = Store(address, Path())
+        store = Store(address, Path(), create=False)
         if not store.is_shared:
             raise InputError(f"A worker without a project's folder needs MySQL, and {store.name} is not.")
         with store.transaction() as db:
@@ -42,12 +59,19 @@ class Project:
         if not latest:
             raise InputError(f"{store.name} has no settings yet. Run `bingo crawl` once in the project.")
         project = cls(Path(), settings.Settings.from_stored(latest[0].settings))
-        project.store = store
+        project.store = store  # the stored settings may be outdated, and so do not say what is published
         return project
 
     @cached_property
     def store(self) -> Store:
-        return Store(os.environ.get("BINGO_DATABASE") or self.settings.database, self.folder)
+        return self.prepare(open_store(self.folder, self.settings, self._if_missing))
+
+    def prepare(self, store: Store) -> Store:
+        """Bring the directory in line with the settings and the clock, before anything is read from it."""
+        self.publisher.apply_scopes(store)
+        store.insist(self.publisher.apply_expiry)
+        self.indexer.rebuild_if_stale(store)
+        return store
 
     @cached_property
     def wordnet(self) -> "WordNet | None":
@@ -92,15 +116,16 @@ class Project:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Held by whatever crawls or retrains. The system frees it when its process dies."""
+        store = self.store
         try:
-            held = FileLock(self.folder / ".bingo.lock", blocking=False).acquire()
+            held = FileLock(self.folder / LOCK, blocking=False).acquire()
         except Timeout as error:
             raise BusyError.of(f"in {self.folder}") from error
         except OSError as error:
             raise InputError(f"Cannot write in {self.folder}: {error.strerror}.") from error
         with held:
-            if self.store.is_shared and self.store.insist(workers.living_run):
-                raise BusyError.of(f"on {self.store.name}")
+            if store.is_shared and store.insist(workers.living_run):
+                raise BusyError.of(f"on {store.name}")
             yield
 
 

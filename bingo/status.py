@@ -7,7 +7,7 @@ from math import ceil
 from bingo.operations.warnings import warnings
 from bingo.portals import reports
 from bingo.project import Project
-from bingo.store import Db, directory, frontier, host_reports, hosts, log, runs
+from bingo.store import Db, directory, frontier, host_reports, hosts, log, privacy, runs
 from bingo.store.documents import Kind
 from bingo.store.frontier import State
 from bingo.store.host_reports import HostInRun
@@ -45,6 +45,9 @@ class Status:
     hosts: Sequence[HostInRun]  # its busiest
     put_off: Mapping[str, str]  # some of the hosts that are left alone for now, each with the reason
     warnings: Sequence[str]
+    private: Mapping[
+        str, int
+    ]  # filed documents that readers do not see, by host, and "file:" for example files
 
 
 def status(project: Project) -> Status:
@@ -65,6 +68,7 @@ def status(project: Project) -> Status:
             hosts=visited[:_HOSTS],
             put_off=hosts.reasons(db, _HOSTS),
             warnings=warnings(db, last, visited, earlier) if last else [],
+            private=privacy.count_hidden(db),
         )
 
 

@@ -4,9 +4,11 @@ import math
 import re
 import threading
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from importlib.metadata import version
 
 import Stemmer
 
@@ -21,6 +23,7 @@ WORD = re.compile(r"[^\W_]+")
 LONGEST_WORD = 60
 SHORTEST_PART = 5
 
+_RULES = 1  # grows with any change here that gives a text other terms
 _KEPT_WORDS = 200_000
 _SEPARATED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
 _LEAD_TERMS = 60  # a page says what it is about in its title and its first lines
@@ -65,6 +68,14 @@ class Analyzer:
         self._stemming = threading.Lock()  # a stemmer has state
         self.term = lru_cache(maxsize=_KEPT_WORDS // 4)(self._term)
         self._terms_of = _Memo(self._piece).__getitem__
+
+    @property
+    def version(self) -> str:
+        """Analyzers of one version make the same terms. Stemmers change their rules between releases."""
+        stopwords = zlib.crc32(" ".join(sorted(self._stopwords)).encode())
+        return (
+            f"{self.language}, rules {_RULES}, stop words {stopwords:08x}, PyStemmer {version('PyStemmer')}"
+        )
 
     def _term(self, word: str) -> str:
         """The term of a lower-case word; empty where it has none."""

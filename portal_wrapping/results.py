@@ -23,6 +23,11 @@ _TOTALS = [
         rf"\b(?:found|total|gefunden|insgesamt|{_HITS}:):? (?:about )?{_COUNT}(?! ?- ?[0-9])",
     )
 ]
+_NONE_FOUND = re.compile(
+    rf"(?<![\w.,-])(?:no|0|zero|keine?n?) (?:[^\W\d]+ ){{0,3}}(?:found|gefunden|{_HITS})|\b{_HITS}: 0\b"
+    r"|\bnothing (?:was )?(?:found|match)|\b(?:did not|didn.t) (?:match|find|return) any|\bnichts gefunden",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class _Contents:
     words: frozenset[str]
     anchors: frozenset[str]  # not addresses, since many of those carry the query
     totals: tuple[int, ...]  # the likeliest first
+    says_none: bool
 
 
 def has_results(html: str, empty: str | None, values: Values) -> bool:
@@ -38,6 +44,17 @@ def has_results(html: str, empty: str | None, values: Values) -> bool:
     asked = {word for _, value in values for word in words_of(value)}
     new_words, new_links = page.words - usual.words - asked, page.anchors - usual.anchors
     return len(new_words) >= _FEWEST_NEW_WORDS or len(new_links) >= _FEWEST_NEW_LINKS
+
+
+def says_none_found(html: str) -> bool:
+    return _contents(html).says_none
+
+
+def say_the_same(html: str, other: str, values: Values) -> bool:
+    """Whether two answers differ only in numbers, and in the `values` that they were asked for."""
+    asked = {word for _, value in values for word in words_of(value)}
+    differing = (_contents(html).words ^ _contents(other).words) - asked
+    return not any(word.isalpha() for word in differing)
 
 
 def claimed_total(html: str, empty: str | None, least: int) -> int | None:
@@ -53,7 +70,8 @@ def _contents(html: str) -> _Contents:
     text = _text(tree)
     counts = (found[1] for pattern in _TOTALS for found in islice(pattern.finditer(text), 5))
     totals = tuple(int(re.sub(r"\D", "", count)) for count in counts)
-    return _Contents(frozenset(words_of(text)), frozenset(map(_text, tree.iterfind(".//a[@href]"))), totals)
+    anchors = frozenset(map(_text, tree.iterfind(".//a[@href]")))
+    return _Contents(frozenset(words_of(text)), anchors, totals, bool(_NONE_FOUND.search(text)))
 
 
 def _text(element: etree._Element) -> str:

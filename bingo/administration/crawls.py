@@ -114,4 +114,4 @@ def check_contact(project: Project) -> None:
 def check_ready(project: Project) -> None:
     """Raise at once what a crawl or a retraining would find out after starting."""
     check_contact(project)
-    examples.check_topics(project, examples.given_examples(project))
+    examples.untaught_topics(project, examples.given_examples(project))

@@ -12,7 +12,7 @@ import tomlkit
 
 from bingo.errors import InputError
 from bingo.project import Project
-from bingo.settings import Settings, edit, lists
+from bingo.settings import CrawlSettings, Settings, edit, lists
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,10 @@ class Parameter:
         for name in self.key.split("."):
             value = getattr(value, name)
         if isinstance(value, list):
-            return "\n".join(value)
+            return "\n".join(map(settings.url_secrets.redact, value))
         return "" if value is None else str(value).removesuffix(".0" if self.kind == "number" else "")
 
     def value(self, text: str) -> object:
-        if self.kind == "lines":
-            return text.split("\n")
         if self.kind == "text":
             return text
         try:
@@ -91,16 +89,34 @@ def save(project: Project, typed: Mapping[str, str], before: Mapping[str, str]) 
             if key in typed and (text := _tidy(typed[key])) != _tidy(before.get(key, "\0")):
                 name, _, field = key.rpartition(".")
                 table: Any = document.setdefault(name, tomlkit.table()) if name else document
-                _write(table, field, parameter.value(text) if text or key == "crawl.contact" else None)
+                if parameter.kind == "lines":
+                    shown = _tidy(before.get(key, parameter.text(project.settings)))
+                    _edit_list(project.settings, table, field, shown.splitlines(), text.splitlines())
+                else:
+                    _write(table, field, parameter.value(text) if text or key == "crawl.contact" else None)
+
+
+def _edit_list(
+    settings: Settings, table: Any, field: str, shown: Sequence[str], typed: Sequence[str]
+) -> None:
+    """Only the lines that were deleted go. A removal may have added others since the page was opened."""
+    deleted = set(shown) - set(typed)
+    lists.drop(table, field, lambda entry: _as_shown(settings, field, entry) in deleted)
+    lists.extend(table, field, [line for line in typed if line not in shown])
+    if not table.get(field, True):
+        del table[field]
+
+
+def _as_shown(settings: Settings, field: str, entry: str) -> str:
+    """The file may spell it otherwise."""
+    checked = CrawlSettings.model_validate({"contact": "", field: [entry]})
+    return settings.url_secrets.redact(getattr(checked, field)[0])
 
 
 def _write(table: Any, field: str, value: object) -> None:
     """None brings the default back."""
     if value is None:
         table.pop(field, None)
-    elif isinstance(value, list):
-        lists.drop(table, field, lambda entry: entry not in value)
-        lists.extend(table, field, value)
     else:
         table[field] = value
 

@@ -1,13 +1,16 @@
 """Retraining in two steps: a dry run shows what would move, and accepting it makes those very moves."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from bingo.administration.crawls import Crawls, check_ready
 from bingo.administration.jobs import Job, tail
 from bingo.errors import InputError
+from bingo.learning.examples import given_examples
 from bingo.project import Project
-from bingo.store import documents, models, runs, topics
+from bingo.store import documents, models, rejections, runs, topics
 from bingo.store.documents import Kind
 from bingo.store.topics import Origin
 from bingo.tuning.retraining import Move
@@ -72,4 +75,12 @@ def _grounds(project: Project) -> object:
             [run.id for run in runs.latest(db, 1)],
             models.latest(db),
             documents.count(db, Kind.RECORD),
+            rejections.ids(db),
+            [_stamp(one.path) for one in given_examples(project) if one.path],
         )
+
+
+def _stamp(file: Path) -> object:
+    with suppress(OSError):
+        return file, file.stat().st_mtime_ns
+    return None

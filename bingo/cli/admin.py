@@ -47,7 +47,7 @@ def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     from bingo.administration import accounts
     from bingo.project import Project
 
-    found = accounts.listed(Project(project))
+    found = accounts.listed(Project.for_reading(project))
     if json:
         print_json(map(asdict, found))
     elif found:

@@ -39,12 +39,14 @@ def crawl(
 ) -> None:
     """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
     from bingo.crawl.progress import Outcome
+    from bingo.crawl.trainer import exit_if_training
     from bingo.project import Project
     from bingo.settings import typed_seconds
 
     typed_seconds("--max-time", max_time or "1s")
     if join:
         _join(Project(project))
+        exit_if_training()
         return
     summary = run(Project(project), max_pages, max_time, workers)
     if json:
@@ -56,6 +58,7 @@ def crawl(
         warn(f"Warning: {warning}")
     if summary.runs[0].outcome == Outcome.EXHAUSTED:
         warn(_how_to_go_on(summary))
+    exit_if_training()
 
 
 def _how_to_go_on(summary: "Status") -> str:

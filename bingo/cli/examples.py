@@ -39,5 +39,5 @@ def as_address(project: "Project", typed: str) -> str:
     if not is_web(typed):
         return f"file:{as_setting(project, typed)}"
     if url := normalize(typed):
-        return url
+        return project.settings.url_secrets.redact(url)
     raise InputError(f'"{typed}" is not a URL that can be requested.')

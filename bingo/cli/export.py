@@ -28,7 +28,7 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, typer.Option("--format")]
-AllOption = Annotated[bool, typer.Option("--all", help="Also the pages that were not filed.")]
+AllOption = Annotated[bool, typer.Option("--all", help="Also the pages that are not in the directory.")]
 SinceOption = Annotated[
     str | None,
     typer.Option(metavar="WHEN", help="Only what is new or has changed since 2026-01-31, or in 7d."),
@@ -47,7 +47,7 @@ def documents(
     from bingo.project import Project
     from bingo.store import directory
 
-    with Project(project).store.transaction() as db:
+    with Project.for_reading(project).store.transaction() as db:
         listings = directory.all_pages(db, filed_only=not everything, since=_moment(since))
         rows = ({name: getattr(listing, name) for name in _DOCUMENT} for listing in listings)
         _write(_DOCUMENT, rows, Format.JSONL if as_json else form)
@@ -55,17 +55,20 @@ def documents(
 
 @app.command()
 def records(
+    everything: Annotated[bool, typer.Option("--all", help="Also private and withheld records.")] = False,
     since: SinceOption = None,
     form: FormatOption = Format.JSONL,
     as_json: JsonOption = False,
     project: ProjectOption = HERE,
 ) -> None:
-    """Every record that was taken from a portal, once each."""
+    """The records that were taken from portals, filed or not, once each."""
     from bingo.portals.reports import all_records
     from bingo.project import Project
 
     _write(
-        _RECORD, map(vars, all_records(Project(project), _moment(since))), Format.JSONL if as_json else form
+        _RECORD,
+        map(vars, all_records(Project.for_reading(project), _moment(since), everything=everything)),
+        Format.JSONL if as_json else form,
     )
 
 
@@ -75,7 +78,7 @@ def graph(everything: AllOption = False, project: ProjectOption = HERE) -> None:
     from bingo.operations.graph import write_graph
     from bingo.project import Project
 
-    with Project(project).store.snapshot() as db:
+    with Project.for_reading(project).store.snapshot() as db:
         write_graph(db, sys.stdout.buffer, filed_only=not everything)
 
 

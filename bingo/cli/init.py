@@ -13,10 +13,19 @@ def init(
         Path, typer.Argument(metavar="[DIR]", envvar="BINGO_PROJECT", show_envvar=False)
     ] = HERE,
     contact: Annotated[str, typer.Option(help="Where site owners reach you: mailto:you@example.org")] = "",
+    new_database: Annotated[
+        bool,
+        typer.Option("--new-database", help="In an existing project: create the database that it names."),
+    ] = False,
 ) -> None:
     """Start a project: write a commented bingo.toml."""
     from bingo import settings
 
+    if new_database:
+        from bingo.opening import create_store
+
+        say(f"The project uses {create_store(folder.resolve(), settings.load(folder)).name}.")
+        return
     path = settings.create(folder, contact)
     say(f"Wrote {path}. Next{'' if folder == HERE else f', in {folder}'}:")
     if not contact:

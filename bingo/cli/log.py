@@ -20,7 +20,7 @@ def log(
     from bingo.project import Project
     from bingo.store import log, runs
 
-    with Project(project).store.transaction() as db:
+    with Project.for_reading(project).store.transaction() as db:
         chosen = runs.last(db) if run is None else runs.find(db, run)
         if chosen is None:
             raise InputError("There is no such run. `bingo status` lists the latest.")

@@ -37,7 +37,7 @@ def explain(
     from bingo.portals.ontologies import with_ontologies
     from bingo.project import Project
 
-    current, around = Project(project), context or []
+    current, around = Project.for_reading(project), context or []
     found = with_ontologies(current, lambda ontologies: ontologies.explain(word, around))[:limit]
     if json:
         print_json(map(asdict, found))

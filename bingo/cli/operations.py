@@ -41,7 +41,7 @@ def metrics(
     from bingo.project import Project
     from bingo.status import status
 
-    text = metrics(status(Project(project)))
+    text = metrics(status(Project.for_reading(project)))
     if output:
         write_text(output, text)
     else:
@@ -50,10 +50,11 @@ def metrics(
 
 def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: ProjectOption = HERE) -> None:
     """Copy the project into a new folder, which is a project on SQLite. It is safe during a crawl."""
+    from bingo.opening import IfMissing
     from bingo.operations.backup import back_up
     from bingo.project import Project
 
-    back_up(Project(project), folder)
+    back_up(Project(project, if_missing=IfMissing.FAIL), folder)
     say(f"The backup is in {folder}.")
 
 

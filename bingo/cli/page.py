@@ -1,5 +1,6 @@
 """`bingo page` and `bingo retrain`: correcting the directory."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -43,17 +44,22 @@ def reject(
 
 @app.command()
 def remove(
-    target: Annotated[str, typer.Argument(metavar="URL|HOST", help="In a URL, * stands for any text.")],
+    target: Annotated[str, typer.Argument(metavar="URL|HOST|FILE", help="In a URL, * stands for any text.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")] = False,
     project: ProjectOption = HERE,
 ) -> None:
-    """Delete a page or a whole host from the store, and never fetch it again."""
+    """Delete a page, a whole host or an example file from the store, and never fetch it again."""
     from bingo.project import Project
     from bingo.tuning import removal
 
-    found = (removal.plan if dry_run else removal.remove)(Project(project), target)
+    opened = Project.for_reading(project) if dry_run else Project(project)
+    target = as_address(opened, target) if os.path.isfile(target) else target  # noqa: PTH113 - never raises
+    found = (removal.plan if dry_run else removal.remove)(opened, target)
     say(f"{'Would remove' if dry_run else 'Removed'} {found}.")
-    say(f"crawl.exclude {'would gain' if dry_run else 'has'} {', '.join(found.patterns)}")
+    for loss in found.losses:
+        say(loss)
+    if found.patterns:
+        say(f"crawl.exclude {'would gain' if dry_run else 'has'} {', '.join(found.patterns)}")
 
 
 def retrain(

@@ -62,7 +62,7 @@ def inspect(
         from bingo.crawl.engine import errand
         from bingo.project import Project
 
-        errand(Project(project), job)
+        errand(Project.for_reading(project), job)
     else:
         for page in pages:
             inspect_file(page)
@@ -119,7 +119,7 @@ def list_(
     from bingo.portals import registry, reports
     from bingo.project import Project
 
-    current = Project(project)
+    current = Project.for_reading(project)
     if concept:
         from bingo.portals.ontologies import with_ontologies
 
@@ -147,12 +147,16 @@ def print_portal_status(listed: Sequence["Summary"]) -> None:
     if listed:
         states = Counter(portal.state for portal in listed)
         say("\nPortals: " + ", ".join(f"{count} {state}" for state, count in states.items()))
-    telling = [portal for portal in listed if portal.records or portal.needs_labels]
+    telling = [portal for portal in listed if portal.records or portal.needs_labels or _has_failed(portal)]
     if telling := sorted(telling, key=lambda each: (not each.needs_labels, -each.records))[:_IN_STATUS]:
         print_portals(telling)
     for portal in telling:
         if portal.wrapper and not portal.needs_labels:
             say(f"{portal.name}: its wrapper was {portal.wrapper}")
+
+
+def _has_failed(portal: "Summary") -> bool:
+    return "failed: " in (portal.note or "")
 
 
 @app.command()
@@ -240,6 +244,7 @@ def harvest(
 ) -> None:
     """Only query the approved portals. It takes what fits the topics, or everything if there are none."""
     from bingo.crawl.engine import errand
+    from bingo.crawl.trainer import exit_if_training
     from bingo.portals import harvest, registry, reports
     from bingo.project import Project
 
@@ -247,4 +252,5 @@ def harvest(
     only = registry.callable_named(current, name) if name else None
     asked = errand(current, lambda web: harvest.harvest(web, only), max_pages)
     print_portals(reports.summaries(current, asked), json)
+    exit_if_training()
     harvest.check(asked)

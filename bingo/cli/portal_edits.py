@@ -22,7 +22,7 @@ def opened(folder: Path, name: str) -> tuple["Project", "Portal"]:
     from bingo.portals.registry import named
     from bingo.project import Project
 
-    project = Project(folder)
+    project = Project.for_reading(folder)  # without a database, there is no portal to change
     return project, named(project, name)
 
 

@@ -74,7 +74,7 @@ def search(
     )
     if query == Query():
         raise InputError("Give words to search for, or a filter such as --topic.")
-    current = Project(project)
+    current = Project.for_reading(project)
     hits = find(current, query, limit).hits
     _print(hits, json)
     if live:

@@ -18,7 +18,7 @@ def status(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     from bingo.project import Project
     from bingo.status import status as status_of
 
-    now = status_of(Project(project))
+    now = status_of(Project.for_reading(project))
     if json:
         print_json([status_row(now)])
     elif now.runs:
@@ -73,9 +73,13 @@ def _print_hosts(now: "Status") -> None:
 
 
 def print_counts(now: "Status") -> None:
+    from bingo.explain import why_private
+
     say()
     for heading, counts in (("Last run", now.results), ("All URLs", now.urls)):
         say(f"{heading}: " + (", ".join(f"{n} {what}" for what, n in counts.items() if n) or "none"))
+    for scope, count in now.private.items():
+        say(f"{count} filed but not shown to readers: {why_private(scope)}.")
 
 
 def _print_problems(now: "Status") -> None:

@@ -1,5 +1,6 @@
 """`bingo topic`: editing the tree."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,6 +30,7 @@ def add(
     project: ProjectOption = HERE,
 ) -> None:
     """Add a topic, or add to one."""
+    from bingo.learning.examples import check_readable
     from bingo.project import Project
     from bingo.settings import new_topic, topics
 
@@ -40,6 +42,8 @@ def add(
         query=query,
         threshold=threshold,
     )
+    for remark in check_readable(opened, [topic]):
+        warn(remark)
     topics.add(opened.folder, [topic])
     saved = next(one for one in Project(project).settings.topic if one.path == topic.path)
     say(
@@ -53,7 +57,11 @@ def add(
 def remove(
     path: TopicArgument,
     example: Annotated[
-        list[str] | None, typer.Option(metavar="URL|FILE", help="Only this example or counterexample.")
+        list[str] | None,
+        typer.Option(metavar="URL|FILE", help="Only this example, or else this counterexample."),
+    ] = None,
+    counterexample: Annotated[
+        list[str] | None, typer.Option(metavar="URL|FILE", help="Only this counterexample.")
     ] = None,
     project: ProjectOption = HERE,
 ) -> None:
@@ -63,27 +71,31 @@ def remove(
     from bingo.tuning.tree import remove_topic
 
     opened = Project(project)
-    if example:
+    if example or counterexample:
         topic = opened.topic(path)
-        entries = [_entry(opened, topic, typed) for typed in example]
-        for entry in entries:
-            teaching.drop(opened, topic, entry)
-        removed = f"{', '.join(entries)} from {topic}"
+        entries = [_entry(opened, topic, typed, (True, False)) for typed in example or ()]
+        entries += [_entry(opened, topic, typed, (False,)) for typed in counterexample or ()]
+        for entry, positive in entries:
+            teaching.drop(opened, topic, entry, positive=positive)
+        removed = f"{', '.join(entry for entry, _ in entries)} from {topic}"
     else:
         removed = remove_topic(opened, path)
     say(f"Removed {removed}. The next crawl, or `bingo retrain`, files the documents again.")
 
 
-def _entry(project: "Project", topic: str, typed: str) -> str:
-    """As bingo.toml has it. A file that it names may be gone from the disk."""
+def _entry(project: "Project", topic: str, typed: str, sides: Sequence[bool]) -> tuple[str, bool]:
+    """As it is listed, and whether among the examples. A file that it names may be gone from the disk."""
     from bingo.tuning.teaching import given
 
-    settings = given(project, topic)
-    entries = [*settings.examples, *settings.counterexamples]
-    entry = typed if typed in entries else as_address(project, typed).removeprefix("file:")
-    if entry not in entries:
-        raise InputError(f"bingo.toml does not list {entry} for {topic}.")
-    return entry
+    settings, shown = given(project, topic), project.settings.url_secrets.redact
+    lists = {True: list(map(shown, settings.examples)), False: list(map(shown, settings.counterexamples))}
+    entry = (
+        typed if typed in (*lists[True], *lists[False]) else as_address(project, typed).removeprefix("file:")
+    )
+    for positive in sides:
+        if entry in lists[positive]:
+            return entry, positive
+    raise InputError(f"bingo.toml does not list {entry} for {topic}.")
 
 
 @app.command()
@@ -106,16 +118,22 @@ def import_(
     project: ProjectOption = HERE,
 ) -> None:
     """Add topics from a browser's bookmark export, a CSV of topic and URL, or a tree of folders."""
+    from bingo.learning.examples import address, read_examples
     from bingo.project import Project
     from bingo.settings import new_topic, topics
     from bingo.tuning.imports import read_topics
 
     opened = Project(project)
-    imported = read_topics(source, under)
+    imported = read_topics(source, under).spelled_like(opened.tree.topics)
     for remark in imported.remarks:
         warn(remark)
     found = imported.topics
     new = [new_topic(path=path, examples=[as_setting(opened, one) for one in found[path]]) for path in found]
+    unreadable = {one.url: one for one in read_examples(opened, new).given if one.problem}
+    for one in unreadable.values():
+        warn(f"{one.complaint} It was left out.")
+    for topic in new:
+        topic.examples[:] = [one for one in topic.examples if address(opened.settings, one) not in unreadable]
     topics.add(opened.folder, new)
     print_table(["Topic", "Examples"], [(topic.path, len(topic.examples)) for topic in new])
 
@@ -128,7 +146,7 @@ def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     from bingo.tuning.quality import qualities
     from bingo.tuning.teaching import given
 
-    opened = Project(project)
+    opened = Project.for_reading(project)
     measured, rows = qualities(opened), []
     for count in topic_counts(opened):
         topic, quality = given(opened, count.topic), measured.get(count.topic)

@@ -74,7 +74,7 @@ def clusters(
     from bingo.project import Project
     from bingo.tuning import clusters as clustering
 
-    opened = Project(project)
+    opened = Project.for_reading(project)
     topic = opened.topic(path)
     groups = clustering.groups(opened, topic, count)
     if adopt is not None:

@@ -14,7 +14,7 @@ def why(page: PageArgument, json: JsonOption = False, project: ProjectOption = H
     from bingo.learning.learner import stored_filer
     from bingo.project import Project
 
-    opened = Project(project)
+    opened = Project.for_reading(project)
     address = as_address(opened, page)
     found, lines = trail(opened, address), history(opened, address)
     filer = stored_filer(opened) if found.document else None

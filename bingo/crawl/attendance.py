@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
 from enum import Flag, auto
-from typing import Self
+from typing import Self, TypeVar
 
 from bingo.crawl.progress import Outcome
 from bingo.crawl.web import Web
@@ -14,6 +14,8 @@ from bingo.errors import BingoError, BusyError
 from bingo.store import Db, database, frontier, hosts, models, now, runs, workers
 from bingo.store.models import Phase
 from bingo.store.runs import Wish
+
+T = TypeVar("T")
 
 _BEAT_SECONDS = 1.0
 _LARGEST_GRANT = 50  # the most requests that a worker's death takes from the run
@@ -47,11 +49,12 @@ class Attendance:
         self._web, self._store = web, web.project.store
         self._may, self._seconds, self._alone = may, seconds, alone
         self._outcome: Outcome | None = None
+        self._stopped = asyncio.Event()
         self._told = (0, 0)  # of its requests and pages
 
     @property
     def leads(self) -> bool:
-        return min(self.crew) == self.worker
+        return min(self.crew, default=None) == self.worker
 
     @property
     def all_pages(self) -> int:
@@ -70,7 +73,19 @@ class Attendance:
     def end(self, outcome: Outcome) -> None:
         """No further request leaves. The first reason counts, but a stop always does."""
         self._outcome = outcome if outcome is Outcome.STOPPED else self.outcome or outcome
+        if outcome is Outcome.STOPPED:
+            self._stopped.set()
         self._web.budget.closed = True
+
+    async def unless_stopped(self, work: Awaitable[T]) -> T | None:
+        """A stop does not wait for work that may take long, such as a training."""
+        task, stop = asyncio.ensure_future(work), asyncio.create_task(self._stopped.wait())
+        try:
+            await asyncio.wait([task, stop], return_when=asyncio.FIRST_COMPLETED)
+            return task.result() if task.done() else None
+        finally:
+            task.cancel()
+            stop.cancel()
 
     def __enter__(self) -> Self:
         self._store.patience = database.PATIENCE_SECONDS
@@ -116,6 +131,7 @@ class Attendance:
         differs = any(last[table] != settings[table] for last in before for table in ("crawl", "host"))
         frontier.requeue(db, is_reconfigured=differs)
         hosts.forgive(db)
+        self._web.project.publisher.apply_exclusions(db)
         run_id = runs.start(db, settings)
         deadline = now() + timedelta(seconds=self._seconds) if self._seconds else None
         workers.open_run(db, run_id, 0 if self._alone else self._web.budget.limit, deadline)

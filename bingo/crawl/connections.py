@@ -1,5 +1,6 @@
 """Scrapy's HTTP client, with a limit on the connections that it keeps open."""
 
+from functools import partial
 from itertools import islice
 
 from scrapy import Request
@@ -16,4 +17,7 @@ class Client(HTTP11DownloadHandler):
         closings = self._pool._timeouts  # of the idle connections, the oldest first
         for closing in islice(closings.values(), max(len(closings) - MOST_IDLE, 0)):
             closing.reset(0)
-        return await super().download_request(request)
+        url, call = request.meta.get("url with secret"), request.meta.get("call")
+        start = partial(super().download_request, request.replace(url=url) if url else request)
+        response: Response = await (call.download(start) if call else start())
+        return response.replace(url=request.url) if url else response

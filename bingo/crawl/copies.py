@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bingo.filing import withdraw
+from bingo.publishing import withdraw
 from bingo.store import Db, documents, fingerprints
 from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import Source
@@ -16,8 +16,11 @@ _ALIKE = 0.8
 _ALIKE_IF_CANONICAL = 0.5  # some sites name their home page as every page's canonical URL
 
 
-def mark(db: Db, batch: Sequence[Stored]) -> list[Stored]:
-    """The batch, with its copies marked. The first of a group is its original, unless it names another."""
+def mark(db: Db, batch: Sequence[Stored], *, may_replace: bool = True) -> list[Stored]:
+    """The batch, with its copies marked. The first of a group is its original, unless it names another.
+
+    Only a batch that is filed at once `may_replace` an original, or the directory would have neither.
+    """
     hashes = {page.id: shingles.shingles(page.text) for page in batch if not (page.barrier or page.withheld)}
     prints = {id_: shingles.fingerprints(own) for id_, own in hashes.items() if len(own) >= _FEWEST_SHINGLES}
     owners = fingerprints.owners(db, {one for own in prints.values() for one in own})
@@ -28,7 +31,7 @@ def mark(db: Db, batch: Sequence[Stored]) -> list[Stored]:
         suspects = [page.canonical_id, *(claimed.get(one) or owners.get(one) for one in prints[page.id])]
         others = (pages[id_] for id_ in dict.fromkeys(suspects) if id_ in pages and id_ != page.id)
         twin = next((other for other in others if _is_twin(page, hashes[page.id], other)), None)
-        if twin and twin.canonical_id == page.id and twin.source is not Source.EXAMPLE:
+        if twin and may_replace and twin.canonical_id == page.id and twin.source is not Source.EXAMPLE:
             withdraw(db, twin.id, Withheld.COPY, page.id)
             pages[twin.id] = _copy(twin, page)
             claimed |= dict.fromkeys(prints[page.id], page.id)
@@ -46,7 +49,7 @@ def _copy(page: Stored, original: Stored) -> Stored:
 
 def _is_twin(page: Stored, hashes: shingles.Shingles, other: Stored) -> bool:
     """The items of a catalogue are alike too, but differ in their titles, or each has words of its own."""
-    if other.withheld or other.barrier:
+    if other.withheld or other.barrier or other.private_scope != page.private_scope:
         return False
     if page.text == other.text:
         return True

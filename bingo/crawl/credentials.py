@@ -1,6 +1,7 @@
-"""Proxies, headers, logins and cookies that belong to one host.
+"""Proxies, headers, logins, cookies and the secrets of URLs, which belong to one host.
 
 They are put on a request as it leaves, and taken off before a redirect can carry them further.
+What comes of a request that had any but a proxy is private.
 """
 
 import time
@@ -10,12 +11,16 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
+from scrapy.http import Response
 from w3lib.http import basic_auth_header
 
+from bingo.crawl.replies import FetchError
 from bingo.errors import InputError
 from bingo.files import read_text
 from bingo.project import Project
 from bingo.settings.hosts import ANY_HOST, HostSettings
+from bingo.store.frontier import State
+from bingo.urls import host_of
 
 _MOST_BYTES = 5 * 2**20
 _COLUMNS = 7
@@ -30,7 +35,10 @@ class _Cookie:
 
 
 class Credentials:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, earlier: "Credentials | None" = None) -> None:
+        """Scrapy's cookie jar outlives a change of the settings, so the `earlier` cookies stay private."""
+        self._secrets = project.settings.url_secrets
+        self._private_cookies: dict[bytes, str] = earlier._private_cookies if earlier else {}
         self._hosts = sorted(project.settings.host, key=lambda host: host.name == ANY_HOST)
         self._cookies = {
             host.name: list(_read_cookies(project.path(host.cookies), host))
@@ -41,9 +49,19 @@ class Credentials:
     def proxy(self, url: str) -> str | None:
         return next((host.proxy for host in self._hosts if host.proxy and host.covers(url)), None)
 
+    def url_to_send(self, request: Request) -> str:
+        if url := self._secrets.restore(request.url):
+            return url
+        raise FetchError("it lacks its secret, which bingo.toml does not have for this host", State.REFUSED)
+
     def put_on(self, request: Request, url: str) -> None:
-        if not self._hosts:
+        if not (self._hosts or self._secrets.hosts or self._private_cookies):
             return
+        sent = self.url_to_send(request)
+        if scope := request.meta.get("private scope") or self._scope(request, url, sent):
+            request.meta["private scope"] = scope
+        if sent != request.url:
+            request.meta["url with secret"] = sent
         request.meta["plain headers"] = request.headers.copy()
         if proxy := self.proxy(url):
             parts = urlsplit(proxy)
@@ -59,7 +77,23 @@ class Credentials:
             if cookies := self._cookies.get(host.name):
                 _add_cookies(request, url, cookies)
 
+    def _scope(self, request: Request, url: str, sent: str) -> str | None:
+        if self._secrets.redact(sent) != sent or any(
+            h.has_credentials and h.trusts(url) for h in self._hosts
+        ):
+            return host_of(url)
+        cookies = (request.headers.get("Cookie") or b"").split(b"; ")
+        return next(filter(None, map(self._private_cookies.get, cookies)), None)
+
+    def note_cookies(self, request: Request, response: Response) -> None:
+        """One that a private answer sets may be a login, also to other hosts of the domain."""
+        if scope := request.meta.get("private scope"):
+            for line in response.headers.getlist("Set-Cookie"):
+                name, _, value = line.partition(b";")[0].partition(b"=")
+                self._private_cookies[b"%b=%b" % (name.strip(), value.strip())] = scope
+
     def take_off(self, request: Request) -> None:
+        request.meta.pop("url with secret", None)
         request.meta.pop("proxy", None)
         request.headers = request.meta.pop("plain headers", request.headers)
 

@@ -1,4 +1,4 @@
-"""Scrapy's downloader middleware nearest to the network. The spider has the `Web` that decides."""
+"""Our downloader middlewares. The spider has the `Web` that decides."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,26 +14,13 @@ from bingo.errors import BingoError
 from bingo.store.frontier import State
 
 
-class Gates:
+class _Middleware:
     def __init__(self, crawler: Crawler) -> None:
         self._web: Web = crawler.spider.web  # type: ignore[union-attr]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
-
-    async def process_request(self, request: Request) -> None:
-        with self._our_own_failures():
-            await self._web.admit(request)
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        with self._our_own_failures():
-            self._web.release(request, response)
-        return response
-
-    def process_exception(self, request: Request, exception: Exception) -> None:
-        with self._our_own_failures():
-            self._web.release(request, exception)
 
     @contextmanager
     def _our_own_failures(self) -> Iterator[None]:
@@ -43,3 +30,27 @@ class Gates:
         except BingoError as error:
             self._web.failure = error
             raise FetchError(str(error), State.QUEUED) from error
+
+
+class Gates(_Middleware):
+    """Nearest to the network."""
+
+    async def process_request(self, request: Request) -> None:
+        with self._our_own_failures():
+            await self._web.admit(request)
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        with self._our_own_failures():
+            return self._web.release(request, response) or response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        with self._our_own_failures():
+            return self._web.release(request, exception)
+
+
+class Redaction(_Middleware):
+    """Behind the decompression, where secrets can be found in a body."""
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        with self._our_own_failures():
+            return self._web.receive(request, response)

@@ -1,11 +1,13 @@
 """Sparing a host that is slow, fails, or asks to be left alone: by longer rests, then by putting it off."""
 
+import asyncio
 import math
 import time
 from collections import Counter, defaultdict
 from datetime import UTC
+from functools import partial
 
-from bingo.crawl.replies import OVERLOADED, UnavailableError
+from bingo.crawl.replies import OVERLOADED, PROXY_LOGIN, UnavailableError
 from bingo.dates import read_date
 from bingo.project import Project
 from bingo.store import frontier, hosts
@@ -16,9 +18,10 @@ LONGEST_PUT_OFF = 7 * 86400
 MOST_FAILURES = 5  # in a row
 SUSPENDED_SECONDS = 600  # doubled with each time
 
+_MOST_FAILURES_TO_RETRY = 3
 _SLOW_SECONDS = 1.0
 _FIRST_BACKOFF = 0.1
-_FAILURES = {None: 1.0, 500: 0.25, 502: 1.0, 504: 1.0} | dict.fromkeys(
+_FAILURES = {None: 1.0, PROXY_LOGIN: 1.0, 500: 0.25, 502: 1.0, 504: 1.0} | dict.fromkeys(
     OVERLOADED, 1.0
 )  # a 500 may be one page's
 
@@ -31,10 +34,15 @@ class Health:
         self._suspensions: Counter[str] = Counter()
         self._put_off: dict[str, PutOff] = {}
         self._pages: dict[str, int] = {}
+        self._recalling = asyncio.Lock()
+        self.unsaved: dict[str, PutOff] = {}
 
-    def recall(self, host: str) -> float:
+    async def recall(self, host: str) -> float:
         """Take up what other runs and processes know of a host. Returns the end of its rest."""
-        rests_until, put_off = self._project.store.insist(lambda db: hosts.standing(db, host))
+        async with self._recalling:  # so that requests keep their order
+            rests_until, put_off = await asyncio.to_thread(
+                self._project.store.insist, lambda db: hosts.standing(db, host)
+            )
         if put_off and put_off.lasts:
             self._put_off[host] = put_off
         return min(rests_until, time.time() + max(LONGEST_REST, self._settings.delay))
@@ -45,6 +53,10 @@ class Health:
     def check(self, host: str) -> None:
         if self.is_put_off(host):
             raise UnavailableError(self._put_off[host].reason)
+
+    def allows_retry(self, host: str) -> bool:
+        """Not once it fails again and again. One broken page is then not enough to put it off, either."""
+        return not self.is_put_off(host) and self._failures.get(host, 0) < _MOST_FAILURES_TO_RETRY
 
     def takes_another(self, host: str) -> bool:
         """Whether one more new page may be asked of a host. If so, it is counted."""
@@ -82,8 +94,13 @@ class Health:
         return 0.0
 
     def _put(self, host: str, seconds: float, reason: str, *, lasts: bool = False) -> None:
-        self._put_off[host] = PutOff(time.time() + seconds, reason, lasts)
-        self._project.store.insist(lambda db: hosts.put_off(db, host, self._put_off[host]))
+        self._put_off[host] = self.unsaved[host] = PutOff(time.time() + seconds, reason, lasts)
+
+    def save(self) -> None:
+        """Store which hosts are put off. `bingo serve` does that beside its event loop."""
+        for host in list(self.unsaved):
+            if how := self.unsaved.pop(host, None):
+                self._project.store.insist(partial(hosts.put_off, name=host, how=how))
 
 
 def _seconds(retry_after: str) -> float:

@@ -16,7 +16,7 @@ from bingo.documents.listings import LISTING
 from bingo.filing import Filer, Verdict
 from bingo.settings import seconds
 from bingo.store import Db, documents, frontier, links, log
-from bingo.store.documents import Stored
+from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import Place, State
 from bingo.store.log import Result
 from bingo.store.watches import Watch
@@ -82,9 +82,10 @@ class Intake:
         self, db: Db, ended: Sequence[Visit], studies: Mapping[int, _Study], filer: Filer | None
     ) -> Taken:
         before = documents.load(db, [visit.place.id for visit in ended if visit.is_revisit])
-        visits = review(db, ended, before)
+        visits = review(db, self._web.project, ended, before)
         read = {visit.page_id: visit for visit in visits if visit.document}
-        pages = {page.id: page for page in copies.mark(db, [studies[id_].finding.stored for id_ in read])}
+        fresh = [studies[id_].finding.stored for id_ in read]
+        pages = {page.id: page for page in copies.mark(db, fresh, may_replace=filer is not None)}
         verdicts = {
             id_: _UNJUDGED if page.original_id else studies[id_].verdict for id_, page in pages.items()
         }
@@ -99,9 +100,13 @@ class Intake:
         hindered = [visit.place.id for visit in visits if visit.may_pass and not visit.is_revisit]
         frontier.retry_later(db, hindered, _RETRY_PATIENCE * seconds(settings.revisit_after))
         self._keep(db, read, before, pages, verdicts, filer)
+        opting_out = (
+            page.id for page in pages.values() if page.withheld in (Withheld.NOINDEX, Withheld.EXPIRED)
+        )
+        self._web.project.publisher.apply_to_records(db, {*before, *opting_out})
         discovery = follow(db, settings, findings, list(verdicts.values()))
         patience = {id_: _patience(verdicts[id_], id_ in fruitful, filer) for id_ in pages}
-        revisits.reschedule(db, visits, patience, {place.referrer_id or 0 for place in discovery.new})
+        revisits.reschedule(db, visits, before, patience, {place.referrer_id or 0 for place in discovery.new})
         log.add(db, (line for visit in visits for line in journal.visited(visit, pages, verdicts)))
         listed = (link for one in findings if one.stored.barrier == LISTING for link in one.links)
         due = revisits.heed(db, seconds(settings.revisit_after), discovery.new, listed)

@@ -45,3 +45,8 @@ class Pacer:
         now = time.time()
         self._rests_until = {host: until for host, until in self._rests_until.items() if until > now}
         return self._rests_until
+
+    def rests(self) -> dict[str, float]:
+        """The same as a copy, which another thread may ask for."""
+        now = time.time()
+        return {host: until for host, until in self._rests_until.copy().items() if until > now}

@@ -9,7 +9,6 @@ from io import BytesIO
 
 from bingo.crawl.replies import FetchError, Reply
 from bingo.documents import Document, Link, UnreadableError, is_pdf, read
-from bingo.documents.directives import directives
 from bingo.urls import normalize, resolve
 
 log = logging.getLogger(__name__)
@@ -48,8 +47,9 @@ def _read(reply: Reply) -> Document:
         page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MOST_SITEMAP_BYTES), "application/xml")
     else:
         page = read(url, reply.body, reply.content_type)
-    if reply.robots_tags:
-        page = replace(page, directives=page.directives | directives(reply.robots_tags))
+    page = replace(
+        page, directives=page.directives | reply.receipt.directives, private_scope=reply.receipt.private_scope
+    )
     if (named := _CANONICAL.search(reply.links)) and (canonical := resolve(url, named[1])):
         page = replace(page, canonical=canonical, links=(*page.links, Link(canonical, "", "")))
     return page

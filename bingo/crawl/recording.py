@@ -8,7 +8,6 @@ from bingo.crawl.journal import refused
 from bingo.crawl.traps import IDLE_WAY, IN_A_TRAP, path_refusal
 from bingo.crawl.visits import as_stored
 from bingo.documents import Document, Link, may_be_readable
-from bingo.documents.directives import NOFOLLOW
 from bingo.documents.listings import LISTING
 from bingo.filing import Verdict
 from bingo.settings import CrawlSettings
@@ -37,7 +36,7 @@ class Finding:
 
 
 def followable(document: Document) -> list[Link]:
-    return [] if NOFOLLOW in document.directives else [link for link in document.links if not link.nofollow]
+    return [] if document.directives.nofollow else [link for link in document.links if not link.nofollow]
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,19 @@ from http.client import responses
 from typing import Self
 
 from scrapy import exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
 
+from bingo.documents.directives import NONE_GIVEN, Directives, directives
+from bingo.redaction import redact_url
 from bingo.store.frontier import State
 
 MOST_REDIRECTS = 5
 OVERLOADED = (429, 503)
+PROXY_LOGIN = 407
+_PARTIAL = 206
 _PASSING_STATUSES = (408, 425)
+_WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 _VALIDATOR = re.compile(r"[ -~]{1,200}")
 _CAUSES: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "its host name is unknown",
@@ -40,8 +46,11 @@ class FetchError(exceptions.IgnoreRequest):
             return cls(str(error))
         if "certificate" in str(error).lower():
             return cls("its certificate could not be verified", State.POSTPONED)
+        if isinstance(error, TunnelError):
+            return UnavailableError("the proxy opened no tunnel to it; check its [[host]] table")
         cause = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
-        return cls(cause or f"the connection failed ({' '.join(str(error).split())[:200]})", State.POSTPONED)
+        said = redact_url(" ".join(str(error).split()))[:200]
+        return BrokenConnectionError(cause or f"the connection failed ({said})")
 
 
 class UnavailableError(FetchError):
@@ -49,6 +58,16 @@ class UnavailableError(FetchError):
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason, State.POSTPONED)
+
+
+class BrokenConnectionError(FetchError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, State.POSTPONED)
+
+
+class AbandonedError(FetchError):
+    def __init__(self) -> None:
+        super().__init__("nobody waits for it any more", State.QUEUED)
 
 
 class TooLargeError(FetchError):
@@ -82,6 +101,8 @@ class Receipt:
     size: int = 0
     etag: str | None = None
     last_modified: str | None = None
+    directives: Directives = NONE_GIVEN  # of its headers
+    private_scope: str | None = None  # the host whose credentials it took
 
 
 @dataclass(frozen=True)
@@ -92,7 +113,6 @@ class Reply:
     body: bytes
     request: int  # its number in the run
     receipt: Receipt = Receipt()
-    robots_tags: Sequence[str] = ()
     links: str = ""  # the header
 
     @classmethod
@@ -103,16 +123,33 @@ class Reply:
         def validator(name: str) -> str | None:
             return next((text for text in said(name) if _VALIDATOR.fullmatch(text)), None)
 
-        number = response.request.meta.get("number", 0) if response.request else 0
-        receipt = Receipt(response.status, len(response.body), validator("ETag"), validator("Last-Modified"))
+        meta = response.request.meta if response.request else {}
+        status = 200 if response.status == _PARTIAL and _is_whole(said("Content-Range")) else response.status
+        receipt = Receipt(
+            *(status, len(response.body), validator("ETag"), validator("Last-Modified")),
+            directives(said("X-Robots-Tag")),
+            meta.get("private scope"),
+        )
         content_type = next(reversed(said("Content-Type")), None) or None
-        extras = (said("X-Robots-Tag"), ", ".join(said("Link")))
-        return cls(response.url, response.status, content_type, response.body, number, receipt, *extras)
+        links = ", ".join(said("Link"))
+        return cls(response.url, status, content_type, response.body, meta.get("number", 0), receipt, links)
+
+    @property
+    def is_no_answer(self) -> bool:
+        """Whether it says nothing of the page, and may be otherwise another time."""
+        return self.status >= 500 or self.status in (*_PASSING_STATUSES, *OVERLOADED, _PARTIAL, PROXY_LOGIN)
 
     def raise_for_status(self) -> None:
-        if not 200 <= self.status < 300:
-            passing = self.status >= 500 or self.status in _PASSING_STATUSES
+        if self.status == PROXY_LOGIN:
+            raise UnavailableError("the proxy asks for a login (407); check its [[host]] table")
+        if self.is_no_answer or not 200 <= self.status < 300:
             reason = f"the server answered {self.status} {responses.get(self.status, '')}".strip()
             if self.status in OVERLOADED:
                 raise UnavailableError(reason)
-            raise FetchError(reason, State.POSTPONED if passing else State.FAILED)
+            raise FetchError(reason, State.POSTPONED if self.is_no_answer else State.FAILED)
+
+
+def _is_whole(content_range: Sequence[str]) -> bool:
+    return any(
+        (ends := _WHOLE_RANGE.fullmatch(text)) and int(ends[1]) + 1 == int(ends[2]) for text in content_range
+    )

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bingo.crawl.changes import is_news
-from bingo.crawl.visits import Visit
+from bingo.crawl.visits import Visit, restricted
 from bingo.documents.barriers import NOT_FOUND
-from bingo.documents.directives import NOINDEX
-from bingo.filing import withdraw
-from bingo.store import Db, documents, frontier, watches
+from bingo.project import Project
+from bingo.publishing import withdraw
+from bingo.store import Db, documents, frontier, index, outages, watches
 from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import State
 from bingo.store.log import Result
@@ -18,13 +18,11 @@ from bingo.store.watches import Watch
 from bingo.urls import host_of
 
 NOT_MODIFIED = 304
-LONGEST_FAILURE = 30 * 86400
 
-_GONE = (404, 410)
 _SIBLINGS = 6
 
 
-def review(db: Db, visits: Sequence[Visit], before: Mapping[int, Stored]) -> list[Visit]:
+def review(db: Db, project: Project, visits: Sequence[Visit], before: Mapping[int, Stored]) -> list[Visit]:
     """The visits, each revisit with its result. A page that is gone leaves the directory."""
     watched = watches.load(db, before)
     reviewed = [
@@ -35,7 +33,9 @@ def review(db: Db, visits: Sequence[Visit], before: Mapping[int, Stored]) -> lis
     for visit in reviewed:
         if visit.result is Result.GONE:
             withdraw(db, visit.place.id, Withheld.GONE)
-        is_hidden = visit.result and visit.document and NOINDEX in visit.document.directives
+        elif visit.result and visit.receipt.status == NOT_MODIFIED:
+            departed += _heed_headers(db, project, visit, before[visit.place.id])
+        is_hidden = visit.result and visit.document and visit.stored.withheld
         if visit.result in (Result.GONE, Result.CHANGED) or (
             is_hidden and not before[visit.place.id].withheld
         ):
@@ -46,13 +46,14 @@ def review(db: Db, visits: Sequence[Visit], before: Mapping[int, Stored]) -> lis
 
 def _review(db: Db, visit: Visit, old: Stored) -> Visit:
     """It has no result where nothing was learned of the page."""
-    is_elsewhere = visit.first_hop and (visit.page_id != old.id or visit.place.state is State.REFUSED)
-    if is_elsewhere:
+    if visit.doubt:
+        return visit
+    if visit.has_led_elsewhere:
         return replace(visit, result=Result.GONE if visit.has_moved else None)
     if visit.receipt.status == NOT_MODIFIED:
         return replace(visit, place=replace(visit.place, outcome=None), result=Result.UNCHANGED)
     if visit.document is None:
-        return replace(visit, result=Result.GONE if visit.receipt.status in _GONE else None)
+        return replace(visit, result=Result.GONE if visit.is_missing or visit.is_denied else None)
     if (barrier := visit.document.barrier) and not old.barrier:
         # A login or a challenge may be there for a day, and says nothing of the page behind it.
         place = replace(visit.place, state=State.POSTPONED, outcome=f"it is {barrier}")
@@ -60,6 +61,26 @@ def _review(db: Db, visit: Visit, old: Stored) -> Visit:
             visit, place=place, document=None, result=Result.GONE if barrier == NOT_FOUND else None
         )
     return replace(visit, result=Result.CHANGED if has_changed(db, old, visit.stored) else Result.UNCHANGED)
+
+
+def _heed_headers(db: Db, project: Project, visit: Visit, old: Stored) -> list[int]:
+    """A 304 may bring new limits. Returns the page's id if it has to leave."""
+    new = restricted(old, visit.receipt.directives)
+    if new == old:
+        return []
+    documents.save_limits(db, new)
+    if new.withheld and new.withheld is not old.withheld:
+        withdraw(db, new.id, new.withheld)
+        return [new.id]
+    project.indexer.add(db, [new] if index.indexed(db, [new.id]) else [])
+    return []
+
+
+def is_outdated(old: Stored, visit: Visit) -> bool:
+    """Whether a 304 came on other terms than the stored page, which then has to be fetched in full."""
+    return (
+        restricted(old, visit.receipt.directives) != old or old.private_scope != visit.receipt.private_scope
+    )
 
 
 def has_changed(db: Db, old: Stored, new: Stored) -> bool:
@@ -73,5 +94,7 @@ def has_changed(db: Db, old: Stored, new: Stored) -> bool:
 
 def _give_up(visit: Visit, watch: Watch | None) -> Visit:
     """What has not answered for a month is gone."""
-    has_failed_long = watch and watch.failing_since and time.time() - watch.failing_since > LONGEST_FAILURE
+    has_failed_long = (
+        watch and watch.failing_since and time.time() - watch.failing_since > outages.LONGEST_FAILURE
+    )
     return replace(visit, result=Result.GONE) if visit.has_failed and has_failed_long else visit

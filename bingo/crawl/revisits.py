@@ -7,13 +7,16 @@ from dataclasses import replace
 from datetime import UTC
 
 from bingo.crawl.budget import Budget
-from bingo.crawl.visits import Visit
+from bingo.crawl.evidence import LONGEST_NOTICE
+from bingo.crawl.review import NOT_MODIFIED, is_outdated
+from bingo.crawl.visits import Doubt, Visit
 from bingo.dates import read_date
 from bingo.documents import Link
 from bingo.documents.listings import LISTING
 from bingo.project import Project
 from bingo.settings import seconds
 from bingo.store import Db, frontier, now, watches
+from bingo.store.documents import Stored
 from bingo.store.frontier import Place, State
 from bingo.store.log import Result
 from bingo.store.watches import Watch
@@ -52,6 +55,12 @@ class Revisits:
 
     def __bool__(self) -> bool:
         return bool(self._waiting) and self._budget.revisits_left > 0
+
+    def includes(self, place: Place) -> bool:
+        return place.id in self._watches
+
+    def has_any_on(self, host: str) -> bool:
+        return host in self._waiting and bool(self)
 
     def pop(self, busy: Collection[str]) -> Place | None:
         host = next((host for host in self._waiting if host not in busy), None) if self else None
@@ -96,7 +105,11 @@ def heed(db: Db, unit: float, found: Iterable[Place], links: Iterable[Link]) -> 
 
 
 def reschedule(
-    db: Db, visits: Sequence[Visit], patience: Mapping[int, float], lively: Collection[int]
+    db: Db,
+    visits: Sequence[Visit],
+    before: Mapping[int, Stored],
+    patience: Mapping[int, float],
+    lively: Collection[int],
 ) -> None:
     """`patience` is what each new page starts with. The `lively` ones have brought new links."""
     known = watches.load(db, [visit.place.id for visit in visits if visit.is_revisit])
@@ -104,32 +117,40 @@ def reschedule(
     for visit in visits:
         id_, page_id = visit.place.id, visit.page_id
         if id_ in known:
-            scheduled.append(_after_revisit(known[id_], visit, id_ in lively))
+            scheduled.append(_after_revisit(known[id_], visit, before.get(id_), id_ in lively))
         if visit.document and page_id not in known:
             scheduled.append(_first(visit, FILED if visit.document.barrier == LISTING else patience[page_id]))
     watches.save(db, scheduled)
 
 
 def _first(visit: Visit, patience: float) -> Watch:
-    receipt = visit.receipt
-    age = (now() - (read_date(receipt.last_modified or "") or now())).days / _AGE_DAYS
-    return Watch(
-        visit.page_id,
-        time.time(),
-        min(max(patience, age), MOST_PATIENCE),
-        receipt.etag,
-        receipt.last_modified,
+    age = (now() - (read_date(visit.receipt.last_modified or "") or now())).days / _AGE_DAYS
+    return Watch(visit.page_id, time.time(), min(max(patience, age), MOST_PATIENCE), *_validators(visit))
+
+
+def _validators(visit: Visit) -> tuple[str | None, str | None]:
+    """None for what may be a notice, whose date would earn the real page a 304 for ever.
+
+    None either for a page that asks to stay out, since a 304 could not tell that it no longer does.
+    """
+    page = visit.stored
+    may_be_notice = page.barrier != LISTING and len(page.text) < LONGEST_NOTICE
+    return (
+        (None, None) if may_be_notice or page.withheld else (visit.receipt.etag, visit.receipt.last_modified)
     )
 
 
-def _after_revisit(watch: Watch, visit: Visit, is_lively: bool) -> Watch:
+def _after_revisit(watch: Watch, visit: Visit, old: Stored | None, is_lively: bool) -> Watch:
     """A failure waits longer too, or the pages of a dead host would come first every night."""
     factor = 0.25 if is_lively or visit.result is Result.CHANGED else 2
-    patience = min(max(watch.patience * factor, 1), MOST_PATIENCE)
+    patience = 1 if visit.doubt is Doubt.UNCONFIRMED else min(max(watch.patience * factor, 1), MOST_PATIENCE)
     failing_since = (watch.failing_since or time.time()) if visit.has_failed else None
     later = replace(watch, checked=time.time(), patience=patience, failing_since=failing_since)
     if visit.result is Result.GONE:  # if it comes back, "not modified" would leave it out
         return replace(later, etag=None, last_modified=None)
     if visit.document and visit.page_id == watch.id:
-        return replace(later, etag=visit.receipt.etag, last_modified=visit.receipt.last_modified)
+        etag, last_modified = _validators(visit)
+        return replace(later, etag=etag, last_modified=last_modified)
+    if old and visit.receipt.status == NOT_MODIFIED and is_outdated(old, visit):
+        return replace(later, patience=1, etag=None, last_modified=None)
     return later

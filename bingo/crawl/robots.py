@@ -11,10 +11,10 @@ from itertools import islice
 from protego import Protego
 from scrapy.utils.datatypes import LocalCache
 
-from bingo.crawl.replies import EndlessRedirectError, FetchError, Reply, UnavailableError
+from bingo.crawl.replies import PROXY_LOGIN, EndlessRedirectError, FetchError, Reply, UnavailableError
 from bingo.documents.directives import AGENT
 from bingo.store.frontier import State
-from bingo.urls import resolve
+from bingo.urls import normalize, resolve
 
 FORBIDDEN = "robots.txt forbids it"
 MOST_BYTES = 512 * 1024
@@ -61,8 +61,8 @@ class Robots:
         self._sites: LocalCache[str, asyncio.Task[_Answer]] = LocalCache(_KEPT_SITES)
 
     async def check(self, url: str) -> tuple[float, float]:
-        """Raise if the URL may not be fetched. Otherwise, its site's delay, and when that was read."""
-        site = _site(url)
+        """Raise if the URL may not be sent. Otherwise, its site's delay, and when that was read."""
+        site = _site(normalize(url) or url)
         loading = self._sites.get(site)
         if loading is None or (loading.done() and loading.result().is_stale):
             loading = self._sites[site] = asyncio.ensure_future(self._load(f"{site}/robots.txt"))
@@ -88,8 +88,9 @@ class Robots:
             return _Answer(Rules(b""))
         except FetchError as error:
             return _Answer(None, f"{error} (asking for robots.txt)")
-        if reply.status >= 500 or reply.status == 429:
-            return _Answer(None, f"the server answered {reply.status} for robots.txt")
+        if reply.is_no_answer:
+            who = "proxy" if reply.status == PROXY_LOGIN else "server"
+            return _Answer(None, f"the {who} answered {reply.status} for robots.txt")
         return _Answer(Rules(reply.body if reply.status < 300 else b""))
 
 

@@ -2,24 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from bingo.crawl.attendance import Attendance
 from bingo.crawl.phases import Plan
+from bingo.crawl.trainer import training
 from bingo.filing import Filer
 from bingo.learning import learner
 from bingo.store import documents
 from bingo.store.models import Phase
-
-T = TypeVar("T")
-
-_TRAINER = ThreadPoolExecutor(1, "trainer")
-
-
-async def training(job: Callable[..., T], *arguments: object) -> T:
-    """Always in the same thread, since each thread keeps the memory that it once needed."""
-    return await asyncio.get_running_loop().run_in_executor(_TRAINER, job, *arguments)
 
 
 class Rounds:

@@ -11,9 +11,10 @@ from bingo.crawl.attendance import Attendance, May
 from bingo.crawl.budget import Lane
 from bingo.crawl.phases import Plan
 from bingo.crawl.progress import Outcome, Progress
-from bingo.crawl.rounds import Rounds, training
+from bingo.crawl.rounds import Rounds
 from bingo.crawl.surface import Surface
 from bingo.crawl.teamwork import Teamwork
+from bingo.crawl.trainer import training
 from bingo.crawl.visits import Answer, Meeting, Visit
 from bingo.crawl.web import Web
 from bingo.errors import BingoError
@@ -60,7 +61,7 @@ class Crawl:
                 )
             await self._crawl()
             if run.outcome is not Outcome.STOPPED and self._rounds and not run.step_down():
-                await training(self._rounds.conclude)
+                await run.unless_stopped(training(self._rounds.conclude))
         return run.id
 
     def stop(self, outcome: Outcome) -> None:
@@ -69,7 +70,8 @@ class Crawl:
 
     def next_place(self) -> Place | None:
         surface, rounds = self._surface, self._rounds
-        if not (surface and rounds) or self.web.budget.is_ahead(Lane.LINKS) or rounds.is_outrun:
+        budget = self.web.budget
+        if not (surface and rounds) or budget.closed or budget.is_ahead(Lane.LINKS) or rounds.is_outrun:
             return None
         place = surface.next_place()
         if place is None and surface.is_due:
@@ -95,7 +97,8 @@ class Crawl:
         await asyncio.to_thread(embedder, project)  # a mistake in its setting costs no request
         if settings.warc:
             web.archive = Archive(project.path(settings.warc), run.worker, web.agent)
-        seeding = await self._begin(forms.meet)
+        if not (seeding := await run.unless_stopped(self._begin(forms.meet))):
+            return
         run.phase = seeding.filer.version.phase
         plan = Plan(settings, seeding.hosts, web.budget.limit)
         team = Teamwork(run, web)
@@ -104,13 +107,12 @@ class Crawl:
         shelf = Shelf(project, Judge(seeding.filer), surface.take_in, run.id)
         deep = DeepWeb(web, forms, shelf, self._changed.set)
         try:
-            await deep.open()
+            await run.unless_stopped(deep.open())
             while self._step(surface, deep, rounds, team, plan):
                 await self._pause()
         finally:
             await deep.close()
-        surface.commit()
-        surface.save()
+        surface.finish()
         down = sorted(seeding.hosts & surface.unavailable.keys())
         if down and not (
             surface.answers or run.all_pages or web.budget.spent[Lane.PORTALS] or seeding.fetched
@@ -132,6 +134,7 @@ class Crawl:
             raise self.web.failure
         if surface.is_due:
             surface.commit()
+        surface.check_hosts()
         if filer := rounds.finished():
             surface.refocus(filer, plan.reach(filer.version.phase))
             deep.refocus(filer)

@@ -16,10 +16,11 @@ REACTOR_THREADPOOL_MAXSIZE = 32  # for looking up names
 DNS_TIMEOUT = 20
 
 # Of Scrapy's middlewares, only three serve us. Its robots.txt gate lets requests pass while the rules are
-# loading, a proxy from the environment would go round the address guard, and our frontier does the retrying.
+# loading, a proxy from the environment would go round the address guard, and our gates do the retrying.
 _SERVING = ("RedirectMiddleware", "CookiesMiddleware", "HttpCompressionMiddleware")
 DOWNLOADER_MIDDLEWARES = {
     **{name: None for name in default_settings.DOWNLOADER_MIDDLEWARES_BASE if not name.endswith(_SERVING)},
+    "bingo.crawl.gates.Redaction": 580,
     "bingo.crawl.gates.Gates": 950,
 }
 SPIDER_MIDDLEWARES = dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)

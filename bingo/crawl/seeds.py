@@ -2,21 +2,24 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from bingo.crawl.intake import Intake
 from bingo.crawl.recording import Finding, follow
-from bingo.crawl.rounds import training
+from bingo.crawl.trainer import training
 from bingo.crawl.visits import Meeting, Visit, visit
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.filing import Filer, Verdict
 from bingo.learning import examples
+from bingo.learning.examples import Examples, read_examples
 from bingo.learning.learner import current_filer, stored_filer
+from bingo.learning.lessons import enrol
 from bingo.project import Project
-from bingo.store import documents, frontier
+from bingo.settings import spelling
+from bingo.store import Db, documents, erasure, frontier, runs
 from bingo.store.frontier import Place, Reach, Source, State
 from bingo.urls import host_of, is_web, url_key
 
@@ -24,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _THIN = 30
 _BATCH = 10
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -45,31 +49,48 @@ async def ready_filer(web: Web) -> Filer:
 
 
 async def sow(
-    web: Web,
-    run_id: int | None = None,
-    start: Sequence[str] = (),
-    meet: Meeting | None = None,
-    filer_of: Callable[[Project], Filer] = current_filer,
+    web: Web, run_id: int | None = None, start: Sequence[str] = (), meet: Meeting | None = None
 ) -> Seeding:
     """Pages that were fetched in an earlier run are taken from the store. `meet` sees the others."""
-    project = web.project
-    given = examples.given_examples(project)
-    examples.check_topics(project, given)
-    files = examples.read_files(given)
-    seeds = {url: Place(url) for url in start} | {one.url: Place(one.url, Source.EXAMPLE) for one in given}
-    pages = [place for place in seeds.values() if is_web(place.url)]
-    intake = Intake(web, run_id)
-    _store_files(project, run_id, [Finding.of(document, seeds[url]) for url, document in files.items()])
-    visits = await _fetch(web, intake, _unfetched(project, pages), meet)
-    _report(project, pages, visits)
-    leading = [one.url for one in given if one.positive and is_web(one.url)]
+    project, intake = web.project, Intake(web, run_id)
+    found = await asyncio.to_thread(read_examples, project)
+    untaught = examples.untaught_topics(project, found.given)
+    project.store.insist(lambda db: store_files(db, project, found, run_id))
+    start = list(map(project.settings.url_secrets.redact, start))
+    visits = await fetch_examples(web, found, start, meet, intake)
+    leading = [one.url for one in found.given if one.positive and is_web(one.url)]
     if run_id:
         visits += await _fetch(web, intake, _above(web, leading), meet)
-    examples.enrol(project, given)
-    filer = await training(filer_of, project)
-    _report_gaps(filer)
+    enrol_examples(project, found)
+    filer = await training(current_filer, project)
+    _report_gaps(filer, found, untaught, run_id)
     landed = [one.document.url for one in visits if one.document]
     return Seeding(filer, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})
+
+
+async def fetch_examples(
+    web: Web,
+    found: Examples,
+    start: Sequence[str] = (),
+    meet: Meeting | None = None,
+    intake: Intake | None = None,
+) -> list[Visit]:
+    """Those that are not stored yet. They are not filed."""
+    seeds = {url: Place(url) for url in start} | {
+        one.url: Place(one.url, Source.EXAMPLE) for one in found.given
+    }
+    pages = [place for place in seeds.values() if is_web(place.url)]
+    visits = await _fetch(web, intake or Intake(web, None), _unfetched(web.project, pages), meet)
+    _report(web.project, pages, visits)
+    return visits
+
+
+def enrol_examples(project: Project, found: Examples) -> None:
+    enrolment = project.store.insist(lambda db: enrol(db, project, found))
+    if enrolment.erased:
+        erasure.scrub(project.store)
+    for warning in enrolment.warnings:
+        log.warning("%s", warning)
 
 
 def sown(project: Project, filer: Filer | None) -> Seeding:
@@ -122,13 +143,13 @@ async def _fetch(web: Web, intake: Intake, places: Sequence[Place], meet: Meetin
     return done
 
 
-def _store_files(project: Project, run_id: int | None, findings: Sequence[Finding]) -> None:
-    with project.store.transaction() as db:
-        before = documents.load(db, [finding.stored.id for finding in findings])
-        changed = [one for one in findings if before.get(one.stored.id) != one.stored]
-        documents.save(db, [finding.stored for finding in changed], run_id)
-        documents.note_changes(db, [one.stored for one in changed if one.stored.id in before])
-        follow(db, project.settings.crawl, changed, [Verdict([], {})] * len(changed))
+def store_files(db: Db, project: Project, found: Examples, run_id: int | None = None) -> None:
+    findings = [Finding.of(document, Place(url, Source.EXAMPLE)) for url, document in found.files.items()]
+    before = documents.load(db, [finding.stored.id for finding in findings])
+    changed = [one for one in findings if before.get(one.stored.id) != one.stored]
+    documents.save(db, [finding.stored for finding in changed], run_id)
+    documents.note_changes(db, [one.stored for one in changed if one.stored.id in before])
+    follow(db, project.settings.crawl, changed, [Verdict([], {})] * len(changed))
 
 
 def _report(project: Project, pages: Sequence[Place], visits: Sequence[Visit]) -> None:
@@ -147,10 +168,19 @@ def _report(project: Project, pages: Sequence[Place], visits: Sequence[Visit]) -
         log.warning("The %s %s was not fetched: %s.", role, place.url, place.outcome)
 
 
-def _report_gaps(filer: Filer) -> None:
+def _report_gaps(filer: Filer, found: Examples, untaught: Collection[str], run_id: int | None) -> None:
+    """What the user has to mend is kept as the run's warnings too, for a night when nobody reads along."""
     project = filer.project
     if project.settings.language == "english" and not project.wordnet:
         log.warning("WordNet is missing, which weakens focus and queries. Run `bingo ontology fetch`.")
-    for topic in project.tree.topics:
-        if topic not in filer.model.topics and project.tree.is_leaf(topic):
-            log.warning("The topic %s is left out, since none of its examples could be used.", topic)
+    left_out = [
+        f"The topic {topic} is left out, since "
+        + ("it has no examples." if topic in untaught else "none of its examples could be used.")
+        for topic in project.tree.topics
+        if topic not in filer.model.topics and project.tree.is_leaf(topic)
+    ]
+    for warning in (*left_out, *spelling.clashes(project.tree.topics)):
+        log.warning("%s", warning)
+    unread = [one.complaint for one in found.given if one.problem and not one.in_folder]
+    if run_id and (warnings := [*unread[:_MOST_NAMED], *left_out[:_MOST_NAMED]]):
+        project.store.insist(lambda db: runs.warn(db, run_id, warnings))

@@ -8,6 +8,7 @@ from bingo.crawl import memory
 from bingo.crawl.attendance import Attendance
 from bingo.crawl.frontier import LARGEST_BATCH, Frontier, strategy_of
 from bingo.crawl.intake import Intake
+from bingo.crawl.outages import OutageDetector
 from bingo.crawl.recording import Discovery
 from bingo.crawl.replies import FetchError
 from bingo.crawl.revisits import Revisits
@@ -35,8 +36,9 @@ class Surface:
         self.revisits = Revisits(web.project, web.budget)
         self._web, self._run, self._reach, self._meet = web, run, reach, meet
         self._intake = Intake(web, run.id)
+        self._outages = OutageDetector(web)
         self._strategy = strategy_of(web.project)
-        self._away: dict[int, tuple[str, float]] = {}  # the host of each place being fetched, and since when
+        self._away: dict[int, tuple[Place, float]] = {}  # the places being fetched, and since when
         self._pending: list[Visit | Answer] = []
         self._unread = 0  # bytes
         self._refused: list[Visit] = []
@@ -48,15 +50,16 @@ class Surface:
 
     @property
     def is_fetching(self) -> bool:
-        return bool(self._away)
+        return bool(self._away) or self._outages.is_probing
 
     @property
     def hosts_in_use(self) -> list[str]:
-        return [host for host, _ in self._away.values()]
+        return [*(place.host for place, _ in self._away.values()), *self._outages.hosts]
 
     @property
     def has_work(self) -> bool:
-        return bool(self._away or self._pending or self._refused or self._frontier or self.revisits)
+        is_waiting = self._pending or self._refused or self._outages.released or self._outages.hosts
+        return bool(self._away or is_waiting or self._frontier or self.revisits)
 
     @property
     def is_draining(self) -> bool:
@@ -74,7 +77,7 @@ class Surface:
             or self._unread > _MOST_UNREAD
             or len(self._refused) == _MOST_REFUSED
         ):
-            return bool(self._pending or self._refused)
+            return bool(self._pending or self._refused or self._outages.released)
         # Where so many pages are a trifle of the budget, they need not be chosen one by one.
         trifle = self._web.budget.limit // (10 if self.is_draining else 40)
         return len(self._pending) >= max(
@@ -91,14 +94,14 @@ class Surface:
             return None
         now, delay = time.time(), self._web.project.settings.crawl.delay
         waits = {host: until - now - delay for host, until in self._web.pacer.resting().items()}
-        waits |= {host: now - since for host, since in self._away.values()}
+        waits |= {place.host: now - since for place, since in self._away.values()}
         place = self._revisit(waits.keys()) if self._web.budget.is_revisit_due else None
         place = place or self._new(
             waits.keys(), {host for host, wait in waits.items() if wait > _SLOW_SECONDS}
         )
         place = place or self._revisit(waits.keys())
         if place:
-            self._away[place.id] = place.host, now
+            self._away[place.id] = place, now
         return place
 
     def _revisit(self, busy: Set[str]) -> Place | None:
@@ -138,6 +141,8 @@ class Surface:
         self.unavailable |= {
             visit.place.host: visit.place.outcome for visit in visits if not visit.is_attempt
         }
+        self._web.health.save()
+        visits = self._outages.screen(visits)
         self._meet(visits)
         taken = self._intake.take(visits, self.filer)
         done = {visit.place.id for visit in visits}
@@ -160,6 +165,20 @@ class Surface:
         self._committed_at = time.monotonic()
         if self._frontier.is_outgrown or (visits and not self.has_work):
             self.reload()
+
+    def check_hosts(self) -> None:
+        """Have the hosts judged whose revisits have all come in."""
+        if self._outages.hosts or self._outages.is_probing:
+            places = [*(one.place for one in self._pending), *(place for place, _ in self._away.values())]
+            coming = {place.host for place in places if self.revisits.includes(place)}
+            self._outages.check(lambda host: host in coming or self.revisits.has_any_on(host))
+
+    def finish(self) -> None:
+        self.commit()
+        self._outages.finish()
+        if self._outages.released:
+            self.commit()
+        self.save()
 
     def take_in(self, verdicts: Mapping[int, Verdict], discovery: Discovery) -> None:
         """Let the links of what a portal brought join the frontier."""
@@ -198,6 +217,7 @@ class Surface:
 
     def _load(self) -> Frontier:
         start, territory = time.monotonic(), self._web.territory
+        self._web.health.save()
         away = [*self._away, *(one.place.id for one in (*self._pending, *self._refused))]
         reach = replace(self._reach, worker=territory.worker)
         loaded = Frontier(

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 
 from bingo.crawl.reading import document_of, is_slow
@@ -12,13 +13,20 @@ from bingo.crawl.robots import FORBIDDEN
 from bingo.crawl.web import Web
 from bingo.dates import read_date
 from bingo.documents import Document
-from bingo.documents.directives import NOINDEX
+from bingo.documents.directives import NONE_GIVEN, Directives
+from bingo.store import now
 from bingo.store.documents import Kind, Stored, Withheld
 from bingo.store.frontier import Place, Source, State
 from bingo.store.log import Result
-from bingo.urls import url_key
+from bingo.store.privacy import FILES
+from bingo.urls import is_web, url_key
 
 _READER = ThreadPoolExecutor(1, "reader")
+
+
+class Doubt(Enum):
+    OUTAGE = auto()
+    UNCONFIRMED = auto()  # nothing showed whether its host works
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Visit:
     is_revisit: bool = False
     first_hop: int | None = None  # the status of the first redirect
     result: Result | None = None  # of a revisit, once it has been reviewed
+    doubt: Doubt | None = None  # why what a revisit showed is not acted on
 
     @property
     def page_id(self) -> int:
@@ -44,8 +53,19 @@ class Visit:
     def may_pass(self) -> bool:
         """Whether what kept the page from us may be gone some day."""
         is_detour = self.first_hop is not None and not self.has_moved and self.page_id != self.place.id
-        is_denied = self.receipt.status in (401, 403) or self.place.outcome == FORBIDDEN
-        return is_detour or is_denied or self.place.state is State.POSTPONED
+        return is_detour or self.is_denied or self.place.state is State.POSTPONED
+
+    @property
+    def is_denied(self) -> bool:
+        return self.receipt.status in (401, 403, 451) or self.place.outcome == FORBIDDEN
+
+    @property
+    def is_missing(self) -> bool:
+        return self.receipt.status in (404, 410)
+
+    @property
+    def has_led_elsewhere(self) -> bool:
+        return bool(self.first_hop) and (self.page_id != self.place.id or self.place.state is State.REFUSED)
 
     @property
     def has_failed(self) -> bool:
@@ -68,10 +88,26 @@ Meeting = Callable[[Sequence[Visit]], None]
 
 def as_stored(page: Document, source: Source, request: int = 0) -> Stored:
     id_, named = url_key(page.url), url_key(page.canonical or page.url)
-    return Stored(
+    stored = Stored(
         *(id_, page.url, page.title, page.text, source, Kind.PAGE, page.media_type, page.barrier, request),
-        withheld=Withheld.NOINDEX if NOINDEX in page.directives else None,
         canonical_id=None if named == id_ else named,
+        private_scope=page.private_scope if is_web(page.url) else FILES,
+    )
+    return restricted(stored, page.directives)
+
+
+def restricted(page: Stored, more: Directives) -> Stored:
+    """The page under its own limits and some more."""
+    if more == NONE_GIVEN:
+        return page
+    rules = more | Directives(False, False, page.noarchive, page.max_snippet, page.unavailable_after)
+    has_expired = rules.unavailable_after is not None and rules.unavailable_after <= now()
+    return replace(
+        page,
+        withheld=Withheld.NOINDEX if rules.noindex else Withheld.EXPIRED if has_expired else page.withheld,
+        noarchive=rules.noarchive,
+        max_snippet=rules.max_snippet,
+        unavailable_after=rules.unavailable_after,
     )
 
 

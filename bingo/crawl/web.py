@@ -5,20 +5,24 @@ import time
 from collections.abc import Mapping
 from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from bingo.crawl import retries
 from bingo.crawl.addresses import refuse_private
+from bingo.crawl.archive import Archive, redacted
 from bingo.crawl.budget import Budget, Lane
+from bingo.crawl.calls import Call
 from bingo.crawl.credentials import Credentials
 from bingo.crawl.health import LONGEST_REST, Health
 from bingo.crawl.pacing import Pacer
 from bingo.crawl.replies import (
     MOST_REDIRECTS,
+    AbandonedError,
     BudgetSpentError,
     EndlessRedirectError,
     FetchError,
@@ -36,9 +40,6 @@ from bingo.settings import CrawlSettings
 from bingo.store import Db, documents, frontier, hosts, watches
 from bingo.store.frontier import Place, State
 from bingo.urls import host_of, normalize, url_key
-
-if TYPE_CHECKING:
-    from bingo.crawl.archive import Archive
 
 _MOST_ROBOTS_BYTES = 10 * 2**20
 _GLANCE_SECONDS = 0.1
@@ -63,7 +64,7 @@ class Web:
 
     def adopt(self, project: Project) -> None:
         """Take up edited settings. If this raises, the earlier ones stay whole."""
-        self._credentials = Credentials(project)
+        self._credentials = Credentials(project, self._credentials)
         self.project, self.health = project, Health(project)
 
     @property
@@ -86,14 +87,25 @@ class Web:
         body: bytes = b"",
         headers: Mapping[str, str] | None = None,
         lane: Lane | None = Lane.LINKS,
+        call: Call | None = None,
     ) -> Reply:
         """The reply after any redirects, whatever its status. Raises `FetchError` where there is none."""
         assert self._crawler.engine
         try:
             request = self.request(url, lane, method=method, body=body, headers=headers)
-            return Reply.of(await self._crawler.engine.download_async(request))
+            request.meta["call"] = call = call or Call()
+            download = asyncio.create_task(self._crawler.engine.download_async(request))
+            download.add_done_callback(lambda done: done.cancelled() or done.exception())  # maybe unawaited
+            try:
+                return Reply.of(await asyncio.shield(download))
+            except asyncio.CancelledError:
+                call.abandon()  # a cancelled download would pass no middleware, and keep its host's turn
+                raise
         except Exception as error:
             raise FetchError.of(error) from error
+        finally:
+            if self.health.unsaved:
+                await asyncio.to_thread(self.health.save)
 
     def request(
         self, url: str, lane: Lane | None, headers: Mapping[str, str] | None = None, **options: Any
@@ -123,9 +135,9 @@ class Web:
             raise BudgetSpentError
         await self._guard(url)
         if "place" not in request.meta:  # a place's host has been recalled for its robots.txt
-            self.pacer.let_rest(host, self.health.recall(host))
+            self.pacer.let_rest(host, await self.health.recall(host))
         self.health.check(host)
-        delay, since = await self.robots.check(url) if lane else (0.0, 0.0)
+        delay, since = await self.robots.check(self._credentials.url_to_send(request)) if lane else (0.0, 0.0)
         if delay <= LONGEST_REST:
             self.pacer.let_rest(host, since + delay)
         await self.pacer.enter(host)
@@ -133,58 +145,72 @@ class Web:
             while (self.budget.paused or not self.territory.is_sure) and not self.budget.closed:
                 await asyncio.sleep(_GLANCE_SECONDS)
             await self._guard(url)  # again, since the resolver may have forgotten the name while we waited
+            if call := request.meta.get("call"):
+                await call.check()
             self.health.check(host)
             is_ours = self.territory.holds(host) or not lane  # robots.txt may redirect to any host
             if not (is_ours and self.budget.spend(lane)):
                 raise BudgetSpentError
+            self._credentials.put_on(request, url)
         except BaseException:
             self.pacer.leave(host, 0)
             raise
-        self._credentials.put_on(request, url)
         request.meta.update(
             turn=(host, delay, time.monotonic()), number=self.budget.total * self.budget.workers
         )
 
-    def release(self, request: Request, ending: Response | Exception) -> None:
+    def release(self, request: Request, ending: Response | Exception) -> Request | None:
+        """Give the host's turn back. Returns the request that tries again, if one is due."""
         if not (turn := request.meta.pop("turn", None)):
-            return
+            return None
         host, delay, start = turn
         self._credentials.take_off(request)
-        for condition in ("If-None-Match", "If-Modified-Since"):  # they hold for no other URL
-            request.headers.pop(condition, None)
-        status: int | None
-        if isinstance(ending, Response):
-            status, asked = (
-                ending.status,
-                (ending.headers.get("Retry-After") or b"").decode("latin-1").strip(),
-            )
-        else:
-            status, asked = 200 if isinstance(FetchError.of(ending), TooLargeError) else None, ""
-        rest = self._settings.delay
+        rest = max(delay, self._settings.delay)
         try:
-            rest = self.health.rest(host, status, time.monotonic() - start, delay, asked)
+            if not isinstance(ending, AbandonedError):
+                status, asked = _status_and_pause(ending)
+                rest = self.health.rest(host, status, time.monotonic() - start, delay, asked)
         finally:
             self.pacer.leave(host, rest)
-        if self.archive and isinstance(ending, Response):
-            self.archive.add(ending)
+        may_retry = self.budget.left > 0 and self.health.allows_retry(host)
+        again = retries.retry(request, ending) if may_retry else None
+        for condition in ("If-None-Match", "If-Modified-Since"):  # they hold for no other URL
+            request.headers.pop(condition, None)
+        if isinstance(ending, Response):
+            self._credentials.note_cookies(request, ending)
+            if again or _is_redirect(ending):  # it goes no further, and its body may still be packed
+                self.receive(request, ending.replace(body=b""))
+        return again
+
+    def receive(self, request: Request, response: Response) -> Response:
+        """The response without the secrets of our URLs. The archive lacks those of forms too."""
+        secrets = self.project.settings.url_secrets
+        if request.meta.get("private scope") or host_of(response.url) in secrets.hosts:
+            response = redacted(response, secrets.replacements)
+        if self.archive:
+            self.archive.add(
+                redacted(response, request.meta["call"].secrets if "call" in request.meta else {})
+            )
+        return response
 
     def save_rests(self) -> None:
         """Tell other processes of this project which hosts have just been asked."""
-        if resting := self.pacer.resting():
+        self.health.save()
+        if resting := self.pacer.rests():
             self.project.store.insist(lambda db: hosts.let_rest(db, resting))
 
     def _screen(self, request: Request) -> str:
         """The request's URL, unless the settings or its way here rule it out."""
-        url, hops = normalize(request.url), request.meta.get("redirect_urls", [])
+        url, hops = (
+            normalize(self.project.settings.url_secrets.redact(request.url)),
+            request.meta.get("redirect_urls", []),
+        )
         if url is None:
             raise FetchError("it is not an http or https URL of a usable length", State.REFUSED)
         if not self._settings.contact:
             raise FetchError("crawl.contact in bingo.toml is empty", State.REFUSED)
-        if (
-            reason := self._settings.refusal(url)
-            if request.meta["lane"]
-            else self._settings.host_refusal(url)
-        ):
+        refusal = self._settings.refusal if request.meta["lane"] else self._settings.host_refusal
+        if reason := refusal(url):
             raise FetchError(reason, State.REFUSED)
         if len(hops) > MOST_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
             raise EndlessRedirectError
@@ -211,6 +237,17 @@ class Web:
         except UnavailableError:
             if not self._credentials.proxy(url):  # behind a proxy, this machine may know no names
                 raise
+
+
+def _status_and_pause(ending: Response | Exception) -> tuple[int | None, str]:
+    """No status where no answer came, and what `Retry-After` says."""
+    if isinstance(ending, Response):
+        return ending.status, (ending.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    return 200 if isinstance(FetchError.of(ending), TooLargeError) else None, ""
+
+
+def _is_redirect(response: Response) -> bool:
+    return response.status in (301, 302, 303, 307, 308) and "Location" in response.headers
 
 
 def _has_its_own_visit(db: Db, target: Place) -> bool:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from bingo.documents.directives import NONE_GIVEN, Directives
+
 MOST_CHARACTERS = 500_000
 MOST_LINKS = 5_000
 MOST_ATTRIBUTES = 1000  # of one element
@@ -48,8 +50,9 @@ class Document:
     forms: frozenset[int] = frozenset()  # a number for each, by which a known one is skipped
     search_descriptions: tuple[str, ...] = ()  # the URLs of OpenSearch descriptions
     encoding: str = "utf-8"
-    directives: frozenset[str] = frozenset()  # to robots: "noindex", "nofollow"
+    directives: Directives = NONE_GIVEN  # to robots
     canonical: str | None = None
+    private_scope: str | None = None  # the host whose credentials it took
 
     @cached_property
     def tree(self) -> etree._Element | None:

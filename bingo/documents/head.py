@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from bingo.documents.directives import AGENT, directives
+from bingo.documents.directives import AGENT, Directives, directives
 from bingo.documents.document import Link
 from bingo.documents.listings import FEED_TYPES
 from bingo.urls import resolve
@@ -17,7 +17,7 @@ _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 @dataclass(frozen=True)
 class Head:
     base: str
-    directives: frozenset[str]
+    directives: Directives
     canonical: str | None
     links: Sequence[Link]
 
@@ -29,7 +29,7 @@ def read_head(url: str, tree: etree._Element) -> Head:
         href, content = tag.get("href", ""), tag.get("content", "")
         if tag.tag == "base":
             bases.append(href)
-        elif tag.get("name", "").lower() in ("robots", AGENT):
+        elif tag.get("name", "").strip().lower() in ("robots", AGENT):
             robots.append(content)
         elif tag.get("http-equiv", "").lower() == "refresh":
             refreshes += _REFRESH.findall(content)

@@ -1,28 +1,21 @@
 """The examples that the settings name: files, folders and URLs."""
 
-import logging
-import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from bingo.documents import Document, UnreadableError, read
 from bingo.errors import InputError
 from bingo.files import read_bytes
 from bingo.project import Project
-from bingo.settings import suggestion
-from bingo.store import documents, frontier, topics
-from bingo.store.documents import Stored
-from bingo.store.topics import Example, Origin
-from bingo.urls import is_web, url_key
-
-log = logging.getLogger(__name__)
+from bingo.settings import Settings, TopicSettings, suggestion
+from bingo.store import privacy, topics
+from bingo.store.topics import Origin
+from bingo.urls import is_web
 
 MOST_FILES = 5000
-_INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -35,37 +28,64 @@ class Given:
     url: str
     path: Path | None = None
     in_folder: bool = False
+    problem: str | None = None  # why a file or folder cannot be read
+
+    @property
+    def complaint(self) -> str:
+        return f'The example "{self.url.removeprefix("file:")}" of {self.topic} {self.problem}'
 
 
-def given_examples(project: Project) -> list[Given]:
-    """All that the settings name. Raises if a file is missing."""
+@dataclass(frozen=True)
+class Examples:
+    given: Sequence[Given]
+    files: Mapping[str, Document]  # those that could be read, by URL
+
+
+def address(settings: Settings, entry: str) -> str:
+    """What an entry of the settings is stored under."""
+    return (
+        settings.url_secrets.redact(entry)
+        if is_web(entry)
+        else "file:" + entry.replace("\\", "/").rstrip("/")
+    )
+
+
+def covers(entry_address: str, url: str) -> bool:
+    """Whether an entry is a document's own, or the folder that it lies in."""
+    return url == entry_address or (not is_web(url) and url.startswith(f"{entry_address}/"))
+
+
+def given_examples(project: Project, topics: Sequence[TopicSettings] | None = None) -> list[Given]:
+    """All that the settings name, or these topics do."""
     given = []
-    for topic in project.settings.topic:
+    for topic in project.settings.topic if topics is None else topics:
         for positive, entries in ((True, topic.examples), (False, topic.counterexamples)):
             for entry in entries:
-                given += expand(project, topic.path, positive, entry)
+                given += _expand(
+                    project, Given(topic.path, positive, address(project.settings, entry)), entry
+                )
     return given
 
 
-def expand(project: Project, topic: str, positive: bool, entry: str) -> list[Given]:
+def _expand(project: Project, one: Given, entry: str) -> list[Given]:
     if is_web(entry):
-        return [Given(topic, positive, entry)]
-    path, url = project.path(entry), "file:" + entry.replace("\\", "/").rstrip("/")
-    if path.is_file():
-        return [Given(topic, positive, url, path)]
-    if not path.is_dir():
-        raise InputError(f'The example "{entry}" of {topic} does not exist.{_cure(entry, path)}')
-    found = []
-    for file in files_in(path):
-        name = unicodedata.normalize(
-            "NFC", file.relative_to(path).as_posix().encode(errors="replace").decode()
-        )
-        found.append(Given(topic, positive, f"{url}/{name}", file, in_folder=True))
-        if len(found) > MOST_FILES:
-            raise InputError(
-                f'The folder "{entry}" of {topic} holds more than the limit of {MOST_FILES} files.'
-            )
-    return found
+        return [one]
+    one = replace(one, path=(path := project.path(entry)))
+    try:
+        if path.is_file():
+            return [one]
+        if not path.is_dir():
+            return [replace(one, problem=f"does not exist.{_cure(entry, path)}")]
+        files = list(islice(files_in(path), MOST_FILES + 1))
+    except OSError as error:
+        return [replace(one, problem=f"cannot be read: {error.strerror}.")]
+    if len(files) > MOST_FILES:
+        return [replace(one, problem=f"holds more than the limit of {MOST_FILES} files.")]
+    names = (file.relative_to(path).as_posix().encode(errors="replace").decode() for file in files)
+    return [
+        replace(one, url=f"{one.url}/{unicodedata.normalize('NFC', name)}", path=file, in_folder=True)
+        for file, name in zip(files, names, strict=True)
+    ] or [replace(one, problem="is an empty folder.")]
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -90,22 +110,37 @@ def _cure(entry: str, path: Path) -> str:
     return suggestion(path.name, neighbours) or f" Paths start at bingo.toml, so this one is {path}."
 
 
-def read_files(given: list[Given]) -> Mapping[str, Document]:
-    """The files among the examples, by URL. In a folder, one of another format is passed over."""
-    found = {}
-    for one in given:
-        if one.path:
-            try:
-                found[one.url] = read(one.url, read_bytes(one.path))
-            except UnreadableError as error:
-                if not one.in_folder:
-                    raise InputError(f"The example {one.path} of {one.topic} is {error}.") from error
-                log.warning("The example %s of %s is passed over: it is %s.", one.path, one.topic, error)
-    return found
+def read_examples(project: Project, topics: Sequence[TopicSettings] | None = None) -> Examples:
+    """A file that cannot be read gets its `problem`."""
+    given, files = [], {}
+    for one in given_examples(project, topics):
+        try:
+            if one.path and not one.problem and one.url not in files:
+                files[one.url] = read(one.url, read_bytes(one.path))
+        except UnreadableError as error:
+            one = replace(one, problem=f"is {error}.")
+        except InputError as error:
+            one = replace(one, problem=f"is of no use. {error}")
+        given.append(one)
+    return Examples(given, files)
 
 
-def check_topics(project: Project, given: list[Given]) -> None:
-    """Raise if there is no tree, or if one of its leaves has nothing to be learned from."""
+def check_readable(project: Project, topics: Sequence[TopicSettings]) -> list[str]:
+    """Refuse a new example that could never teach. Returns remarks on a folder's files of other formats."""
+    found = read_examples(project, topics)
+    barriers = {url: f"is {page.barrier}." for url, page in found.files.items() if page.barrier}
+    given = [replace(one, problem=one.problem or barriers.get(one.url)) for one in found.given]
+    useless = [one for one in given if one.problem]
+    taught = {(one.topic, one.positive) for one in given if not one.problem}
+    if refused := next(
+        (one for one in useless if not one.in_folder or (one.topic, one.positive) not in taught), None
+    ):
+        raise InputError(refused.complaint)
+    return [f"{one.complaint} It is passed over." for one in useless]
+
+
+def untaught_topics(project: Project, given: Sequence[Given]) -> list[str]:
+    """The leaves that have nothing to be learned from. Raises if that is all of them."""
     if not project.tree.topics:
         raise InputError(
             "There are no topics yet. Add one, with about ten examples.",
@@ -113,65 +148,16 @@ def check_topics(project: Project, given: list[Given]) -> None:
         )
     with project.store.transaction() as db:
         corrected = {one.topic for one in topics.taught(db, [Origin.CORRECTION]) if one.positive}
+        stored = privacy.files(db).values()
+    usable = (one for one in given if not one.problem or any(covers(one.url, url) for url in stored))
     described = {topic.path for topic in project.settings.topic if project.analyzer.terms(topic.query)}
-    taught = corrected | described | {one.topic for one in given if one.positive}
-    for topic in project.tree.topics:
-        if project.tree.is_leaf(topic) and topic not in taught:
-            raise InputError(
-                f"The topic {topic} has no examples. Give it some, or describe it in words.",
-                tip=f'Run `bingo topic add "{topic}"` with URLs, files or --query WORDS.',
-            )
-
-
-def enrol(project: Project, given: list[Given]) -> None:
-    """Make the stored documents behind the examples the lessons of their topics."""
-    with project.store.transaction() as db:
-        places = frontier.places(db, {url_key(one.url) for one in given})
-        id_of = {one.url: url_key(one.url) for one in given}
-        id_of |= {url: places[id_].redirect_id or id_ for url, id_ in id_of.items() if id_ in places}
-        stored = documents.load(db, set(id_of.values()))
-        strays = _strays({url: stored[id_].url or "" for url, id_ in id_of.items() if id_ in stored})
-        usable = [
-            one
-            for one in given
-            if one.url not in strays and _is_usable(project, one, stored.get(id_of[one.url]))
-        ]
-        topics.keep_only(db, project.tree.topics)
-        lessons = [Example(one.topic, id_of[one.url], Origin.SETTINGS, one.positive) for one in usable]
-        topics.teach(db, lessons, in_place_of=[Origin.SETTINGS])
-
-
-def _strays(landings: Mapping[str, str]) -> set[str]:
-    """Dead addresses, as old bookmarks have: they lead to a home page, or several to one page."""
-    moved = {url: landing for url, landing in landings.items() if _path(url) != _path(landing)}
-    crowd = Counter(moved.values())
-    strays = {
-        url for url, landing in moved.items() if crowd[landing] > 1 or (_path(url) and not _path(landing))
-    }
-    for url in sorted(strays):
-        log.warning("The example %s is not used: it seems gone, since it redirects to %s.", url, moved[url])
-    return strays
-
-
-def _path(url: str) -> str:
-    """Without what two spellings of one page differ in."""
-    parts = urlsplit(url)
-    return _INDEX.sub("", parts.path).rstrip("/") + parts.query
-
-
-def _is_usable(project: Project, one: Given, document: Stored | None) -> bool:
-    if document is None:
-        return False  # named in a warning when it could not be fetched or read
-    name = one.path or one.url
-    if document.barrier:
-        log.warning("The example %s of %s is not used: it is %s.", name, one.topic, document.barrier)
-    elif one.positive and project.analyzer.is_foreign(document.text):
-        language = project.settings.language
-        log.warning(
-            'The example %s of %s does not read as %s. Is language = "%s" right?',
-            name,
-            one.topic,
-            language.title(),
-            language,
+    taught = (corrected & {*project.tree.topics}) | described | {one.topic for one in usable if one.positive}
+    untaught = [topic for topic in project.tree.topics if project.tree.is_leaf(topic) and topic not in taught]
+    if not taught:
+        if faulty := next((one for one in given if one.problem), None):
+            raise InputError(faulty.complaint)
+        raise InputError(
+            f"The topic {untaught[0]} has no examples. Give it some, or describe it in words.",
+            tip=f'Run `bingo topic add "{untaught[0]}"` with URLs, files or --query WORDS.',
         )
-    return not document.barrier
+    return untaught

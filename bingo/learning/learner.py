@@ -6,8 +6,8 @@ from functools import partial
 from hashlib import blake2b
 
 from bingo.errors import BingoError
-from bingo.filing import Filer
-from bingo.learning.syllabus import RECENT_PAGES, gather
+from bingo.filing import DamagedModelError, Filer
+from bingo.learning.syllabus import RECENT_PAGES, Material, gather
 from bingo.project import Project
 from bingo.store import Db, directory, documents, links, models, topics
 from bingo.store.models import Phase
@@ -35,24 +35,35 @@ def current_filer(project: Project) -> Filer:
 
 
 def stored_filer(project: Project) -> Filer | None:
-    """The latest model, unless the teaching has changed since."""
-    with project.store.transaction() as db:
-        version = models.latest(db)
-    return Filer.stored(project, version) if version and version.teaching == _teaching(project) else None
+    """The latest model, unless the teaching has changed since, or it is damaged."""
+    version = project.store.insist(lambda db: fitting_version(db, project))
+    try:
+        return Filer.stored(project, version) if version else None
+    except DamagedModelError as error:
+        log.warning("%s A new one has to be trained.", error)
+        return None
 
 
-def train(project: Project) -> Round:
+def fitting_version(db: Db, project: Project) -> models.Version | None:
+    """The latest, if it was trained on what is taught now."""
+    version = models.latest(db)
+    return version if version and version.teaching == _teaching(db, project) else None
+
+
+def train(project: Project, material: Material) -> Round:
     """Choose archetypes and train, but store nothing."""
-    syllabus = gather(project)
+    syllabus = gather(project, material)
     if not syllabus.lessons:
         raise BingoError("No example could be used, so there is nothing to learn from.")
-    graph = project.store.insist(lambda db: links.pairs_leaving(db, syllabus.texts))
+    graph = [link for link in material.links if link[0] in syllabus.texts]
     return retrain(syllabus, graph, registered(project.settings.learning.classifier), method(project))
 
 
 def learn(project: Project, phase: Phase) -> Filer:
     """One round of training, whose model is stored."""
-    result = train(project)
+    # The digest is taken first, so that a correction made meanwhile still counts as a change.
+    teaching, material = project.store.insist(lambda db: (_teaching(db, project), Material.read(db)))
+    result = train(project, material)
     for topic in result.undone:
         log.debug("The archetypes of %s made it worse, and were dropped.", topic)
     archetypes = [
@@ -60,7 +71,7 @@ def learn(project: Project, phase: Phase) -> Filer:
         for topic, chosen in result.archetypes.items()
         for archetype in chosen
     ]
-    teaching, data = _teaching(project), result.model.to_bytes()
+    data = result.model.to_bytes()
 
     def store(db: Db) -> models.Version:
         topics.teach(db, archetypes, in_place_of=topics.ARCHETYPES)
@@ -107,11 +118,11 @@ def refile(filer: Filer, before: int, run_id: int | None = None, *, reindex: boo
             ids = documents.judged_before(db, before, _BATCH, run_id)
         if not ids:
             return done
-        _judge_again(filer, ids, reindex=reindex)
+        judge_again(filer, ids, reindex=reindex)
         done += len(ids)
 
 
-def _judge_again(filer: Filer, ids: list[int], *, reindex: bool) -> None:
+def judge_again(filer: Filer, ids: list[int], *, reindex: bool = True) -> None:
     def judge(db: Db, chunk: list[int]) -> None:
         batch = list(documents.load(db, chunk).values())
         verdicts = filer.judge(batch)
@@ -136,12 +147,11 @@ def rank_authorities(project: Project) -> None:
         project.store.insist(partial(rank, topic_id=topic_id))
 
 
-def _teaching(project: Project) -> str:
+def _teaching(db: Db, project: Project) -> str:
     """A digest of all that the user has said about what to learn."""
     settings = project.settings
-    with project.store.transaction() as db:
-        taught = topics.taught(db)
-        pages = documents.load(db, [example.document_id for example in taught])
+    taught = topics.taught(db)
+    pages = documents.load(db, [example.document_id for example in taught])
     # A file changes when its user edits it. A web page that changes is no new teaching.
     content = {id_: page.url if is_web(page.url or "") else page.text for id_, page in pages.items()}
     facts = [
@@ -149,6 +159,7 @@ def _teaching(project: Project) -> str:
         settings.learning.model_dump(exclude={"links", "embeddings"}),
         settings.crawl.strategy,
         project.wordnet is not None,
+        project.analyzer.version,
         sorted((topic.path, topic.query, topic.threshold) for topic in settings.topic),
         [(one.topic, one.positive, one.origin, content[one.document_id]) for one in taught],
     ]

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from typing import Self
 
 from bingo.project import Project
-from bingo.store import Db, directory, documents, topics
+from bingo.store import Db, directory, documents, links, topics
 from bingo.store.documents import Stored
 from bingo.store.topics import Example
 from bingo.urls import host_of, is_web, key
@@ -22,13 +24,33 @@ _FEWEST_REPEATS = 3
 _COMPARED_PAGES = 40
 
 
-def gather(project: Project) -> Syllabus:
+@dataclass(frozen=True)
+class Material:
+    """All that a training reads from the store."""
+
+    taught: Sequence[Example]
+    archetypes: Sequence[Example]
+    examples: Mapping[int, Stored]
+    sample: Sequence[Stored]
+    links: Sequence[tuple[int, int]]
+
+    @classmethod
+    def read(cls, db: Db) -> Self:
+        taught, archetypes = topics.taught(db), topics.taught(db, topics.ARCHETYPES)
+        examples, sample = documents.load(db, [one.document_id for one in taught]), _sample(db, archetypes)
+        return cls(
+            taught,
+            archetypes,
+            examples,
+            list(sample.values()),
+            links.pairs_leaving(db, {**examples, **sample}),
+        )
+
+
+def gather(project: Project, material: Material) -> Syllabus:
     """Topics with nothing to learn from, since their examples are out of reach, are left out."""
-    insist = project.store.insist
-    taught, archetypes = insist(topics.taught), insist(lambda db: topics.taught(db, topics.ARCHETYPES))
-    examples = insist(lambda db: documents.load(db, [example.document_id for example in taught]))
-    sample = insist(lambda db: _sample(db, archetypes)).values()
-    crawled = [page for page in sample if page.id not in examples and _may_teach(project, page)]
+    taught, archetypes, examples = material.taught, material.archetypes, material.examples
+    crawled = [page for page in material.sample if page.id not in examples and _may_teach(project, page)]
     repeated = _repeated_lines(examples.values(), crawled)
     texts = {page.id: project.bag(page.title, _without(repeated, page)) for page in examples.values()}
     texts |= {page.id: project.bag(page.title, page.text) for page in crawled}
@@ -61,7 +83,7 @@ def _query_key(topic: str) -> int:
 def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, Stored]:
     """The latest pages and the best of each topic: as many in a large crawl as in a small one."""
     ids = [example.document_id for example in archetypes]
-    topic_ids = topics.ids(db).values()
+    topic_ids = [id_ for _, id_ in sorted(topics.ids(db).items())]
     for topic_id in topic_ids:
         ids += directory.best_pages(db, topic_id, max(_FILED_PAGES // len(topic_ids), 10))
     return documents.load(db, dict.fromkeys([*documents.recent(db, RECENT_PAGES), *ids]))

@@ -9,9 +9,12 @@ from pathlib import Path
 
 from bingo.crawl.credentials import Credentials
 from bingo.errors import BingoError
+from bingo.filing import Filer
 from bingo.learning import examples
+from bingo.opening import BlankStore
 from bingo.operations.warnings import gone_examples
 from bingo.project import Project
+from bingo.settings import spelling
 from bingo.store import documents, frontier, integrity
 from bingo.store.frontier import State
 from bingo.urls import is_web, url_key
@@ -38,7 +41,7 @@ _Notes = Iterator[tuple[Level, str]]
 
 def examine(folder: Path) -> Iterator[Finding]:
     try:
-        project = Project(folder)
+        project = Project.for_reading(folder)
     except BingoError as error:
         yield Finding("settings", Level.ERROR, error.with_tip)
         return
@@ -63,10 +66,16 @@ def _settings(project: Project) -> _Notes:
     ]
     problems = ["crawl.contact is empty."] * (not crawl.contact)
     problems += [f"The ontology {name} does not exist." for name in missing]
+    start = map(project.settings.url_secrets.redact, crawl.start)
+    problems += [f"The start page {url} is refused: {why}." for url in start if (why := crawl.refusal(url))]
     problems += [
-        f"The start page {url} is refused: {why}." for url in crawl.start if (why := crawl.refusal(url))
+        f"The proxy for {host.name} cannot work: https pages cannot be fetched through an https:// proxy. "
+        "Give its http:// address; those pages stay encrypted."
+        for host in project.settings.host
+        if host.proxy.lower().startswith("https:") and not host.name.startswith("http://")
     ]
     yield from [(Level.ERROR, problem) for problem in problems] or [(Level.OK, "bingo.toml is valid.")]
+    yield from ((Level.WARNING, clash) for clash in spelling.clashes(project.tree.topics))
     if crawl.allow_private_addresses and not crawl.allowed_hosts:
         yield Level.WARNING, "Any page may lead the crawl into your network. Set crawl.allowed_hosts."
     if project.settings.has_secrets and (project.folder / "bingo.toml").stat().st_mode & stat.S_IROTH:
@@ -77,11 +86,18 @@ def _settings(project: Project) -> _Notes:
 
 
 def _database(project: Project) -> _Notes:
+    if isinstance(store := project.store, BlankStore):
+        yield (
+            Level.ERROR if store.is_emptied else Level.WARNING,
+            f"{store.reason} The first crawl creates it.",
+        )
+        return
     with project.store.snapshot() as db:
         faults, pages = list(integrity.faults(db)), documents.count(db)
     yield from [(Level.ERROR, f"{fault}.") for fault in faults] or [
         (Level.OK, f"{project.store.name} is whole, with {pages} pages.")
     ]
+    Filer.latest(project)  # raises if the model is damaged
     if (free := shutil.disk_usage(project.folder).free) < _LITTLE_ROOM:
         yield (
             Level.WARNING,
@@ -101,9 +117,13 @@ def _wordnet(project: Project) -> _Notes:
 
 
 def _examples(project: Project) -> _Notes:
-    given = examples.given_examples(project)
-    examples.check_topics(project, given)
-    unusable = _unusable(project, given)
+    found = examples.read_examples(project)
+    given = [one for one in found.given if not one.problem]
+    for path in examples.untaught_topics(project, found.given):
+        yield Level.ERROR, f"The topic {path} has no examples, and crawls leave it out."
+    for one in (one for one in found.given if one.problem):
+        yield Level.WARNING if one.in_folder else Level.ERROR, one.complaint
+    unusable = _unusable(project, found)
     for url, reason in unusable.items():
         yield Level.WARNING, f"The example {url} is of no use: {reason}."
     with project.store.transaction() as db:
@@ -118,12 +138,10 @@ def _examples(project: Project) -> _Notes:
     yield Level.OK, f"{len(usable)} examples teach {len(project.tree.topics)} topics."
 
 
-def _unusable(project: Project, given: list[examples.Given]) -> dict[str, str]:
+def _unusable(project: Project, found: examples.Examples) -> dict[str, str]:
     """By the files, and by what earlier runs found of the URLs."""
-    reasons = {
-        url: f"it is {page.barrier}" for url, page in examples.read_files(given).items() if page.barrier
-    }
-    urls = {url_key(one.url): one.url for one in given if is_web(one.url)}
+    reasons = {url: f"it is {page.barrier}" for url, page in found.files.items() if page.barrier}
+    urls = {url_key(one.url): one.url for one in found.given if is_web(one.url)}
     with project.store.transaction() as db:
         places = frontier.places(db, urls)
         pages = documents.load(db, [place.redirect_id or id_ for id_, place in places.items()])

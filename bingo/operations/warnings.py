@@ -1,14 +1,15 @@
 """What somebody should look into after a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 
 from bingo.crawl.progress import Outcome
 from bingo.documents.barriers import CHALLENGE, LOGIN, NEEDS_SCRIPTS
-from bingo.store import Db, host_reports, log
+from bingo.store import Db, host_reports, log, outages, portal_records, portals
 from bingo.store.host_reports import HostInRun
-from bingo.store.log import Result
+from bingo.store.log import Result, Way
+from bingo.store.outages import LONGEST_FAILURE, Outage
 from bingo.store.runs import KILLED, Run
 
 _FEWEST_REQUESTS = 20  # for a run's rates to mean anything
@@ -29,12 +30,17 @@ _HINDRANCES = {
 
 
 def warnings(db: Db, run: Run, hosts: Sequence[HostInRun], earlier: Run | None) -> list[str]:
-    found: list[str] = []
+    current = [one for one in outages.every(db) if not one.given_up_at or one.given_up_at >= run.started_at]
+    found = [*(run.warnings or ()), *_outages(db, current), *_failed_portals(db, run)]
+    down = {outage.host for outage in current}
     if earlier and run.outcome:
         found += _interrupted(earlier)
         found += _worse_rates(log.results(db, run), log.results(db, earlier))
         found += _slower(run, earlier)
-        found += islice(_lost_hosts(hosts, host_reports.in_run(db, earlier)), _MOST_NAMED)
+        found += islice(
+            _lost_hosts([one for one in hosts if one.host not in down], host_reports.in_run(db, earlier)),
+            _MOST_NAMED,
+        )
     for hindrance, reasons in _HINDRANCES.items():
         found += islice(_hindered_hosts(hosts, hindrance, reasons), _MOST_NAMED)
     return [*found, *gone_examples(db, run.started_at)]
@@ -46,6 +52,35 @@ def gone_examples(db: Db, since: datetime = _EVER) -> Iterator[str]:
         yield f"The example {url} is gone. It still teaches from its stored text, but leads to no new page."
     if rest := urls[_MOST_NAMED:]:
         yield f"{len(rest)} more examples are gone."
+
+
+def _outages(db: Db, current: Sequence[Outage]) -> Iterator[str]:
+    """A host with nothing filed is of no concern. Those with the most pages come first."""
+    filed = {outage.host: outages.count_filed(db, outage.host) for outage in current}
+    telling = sorted(
+        (one for one in current if filed[one.host] or one.given_up_at), key=lambda one: -filed[one.host]
+    )
+    for outage in telling[:_MOST_NAMED]:
+        leaving = outage.since + timedelta(seconds=LONGEST_FAILURE)
+        fate = (
+            f"Its {filed[outage.host]} filed pages stay, and leave if they still fail on {leaving:%Y-%m-%d}."
+        )
+        yield (
+            f"{outage.host} has been out of order since {outage.since:%Y-%m-%d}: {outage.reason}. "
+            + ("Its pages have left the directory." if outage.given_up_at else fate)
+        )
+    if rest := telling[_MOST_NAMED:]:
+        yield f"{len(rest)} more hosts are out of order, such as {rest[0].host}."
+
+
+def _failed_portals(db: Db, run: Run) -> Iterator[str]:
+    """Of those that the run asked, and that have given records or were named by a person."""
+    counts = portal_records.counts(db)
+    failed = [one for one in portals.load(db) if one.problem and (one.invited or counts.get(one.id))]
+    details = log.details(db, run, Way.QUERY) if failed else []
+    asked = {detail.removeprefix("portal ").partition(":")[0] for detail in details}
+    for portal in islice((one for one in failed if one.name in asked), _MOST_NAMED):
+        yield f"The portal {portal.name} failed: {portal.problem}."
 
 
 def _interrupted(earlier: Run) -> Iterator[str]:

@@ -2,17 +2,20 @@
 
 import asyncio
 import threading
+from contextlib import suppress
 
 from bingo.crawl.replies import FetchError
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
-from bingo.filing import Filer
+from bingo.filing import DamagedModelError, Filer
+from bingo.portals import registry
 from bingo.portals.identifying import Identifier
 from bingo.portals.judging import Judge
 from bingo.portals.records import Catch, Shelf
-from bingo.portals.session import ResultPage, Session
+from bingo.portals.session import RejectedError, ResultPage, Session
 from bingo.portals.upkeep import DriftError, Upkeep
 from bingo.store import models
+from bingo.store.frontier import State
 from bingo.store.portals import Portal
 from portal_wrapping.service import Service, ServiceError, Values
 from portal_wrapping.submission import submit
@@ -35,11 +38,22 @@ class Caller:
         except ServiceError as error:
             raise InputError(str(error)) from error
         try:
-            return await self._call(portal, values, pages)
+            caught = await self._call(portal, values, pages)
         except FetchError as error:
+            if not isinstance(error, RejectedError) and error.state is not State.QUEUED:
+                await self.note(portal, str(error))
             raise BingoError(f"The portal {portal.name} failed: {error}.") from error
         except (DriftError, WrapperError) as error:
-            raise BingoError(f"The results of {portal.name} cannot be read: {error}") from error
+            cause = str(error).rstrip(".")
+            await self.note(portal, f"its results cannot be read: {cause}")
+            raise BingoError(f"The results of {portal.name} cannot be read: {cause}.") from error
+        await self.note(portal, None)
+        return caught
+
+    async def note(self, portal: Portal, problem: str | None) -> None:
+        """The portal's note tells how its latest call ended."""
+        if problem != portal.problem:
+            await asyncio.to_thread(registry.mark, self._web.project, portal, problem=problem)
 
     async def _call(self, portal: Portal, values: Values, pages: int) -> list[Catch]:
         await asyncio.to_thread(self._update_model)
@@ -56,7 +70,7 @@ class Caller:
         submission = None
         for number in range(1, pages + 1):
             page = await session.ask(values, submission)
-            found = await (upkeep.records(page) if upkeep.wrapper else upkeep.improvise(page))
+            found = await upkeep.answer(page)
             kept = await asyncio.to_thread(keep, page, found)
             caught |= {each.stored.id: each for each in kept}
             if not (kept and (submission := session.following(page, number))):
@@ -68,6 +82,8 @@ class Caller:
         project, judge = self._web.project, self._shelf.judge
         version = project.store.insist(models.latest)
         if version and not (judge and judge.filer.version.id == version.id):
-            filer = Filer.stored(project, version)
-            # After a change of topics, records wait for the next crawl to file them.
-            self._shelf.judge = Judge(filer) if set(filer.model.topics) <= set(project.tree.topics) else None
+            self._shelf.judge = None  # after damage or a change of topics, the next crawl files the records
+            with suppress(DamagedModelError):
+                filer = Filer.stored(project, version)
+                if set(filer.model.topics) <= set(project.tree.topics) & set(filer.topic_ids):
+                    self._shelf.judge = Judge(filer)

@@ -9,6 +9,7 @@ from typing import Any
 
 from bingo.crawl.budget import Lane
 from bingo.crawl.replies import FetchError
+from bingo.crawl.trainer import training
 from bingo.crawl.web import Web
 from bingo.filing import Filer
 from bingo.portals import registry
@@ -18,6 +19,7 @@ from bingo.portals.harvester import ONLY_LINKED, Harvester
 from bingo.portals.ontologies import Ontologies
 from bingo.portals.probing import Prospect, Queue
 from bingo.portals.records import Shelf
+from bingo.portals.session import RejectedError
 from bingo.portals.sounding import Echo, sound
 from bingo.store import portals
 from bingo.store.frontier import State
@@ -64,7 +66,7 @@ class DeepWeb:
 
     async def open(self) -> None:
         if self._shelf.judge:
-            await asyncio.to_thread(self._shelf.judge.refile)
+            await training(self._shelf.judge.refile)
 
     def refocus(self, filer: Filer) -> None:
         """Judge records by a newer model from now on."""
@@ -148,6 +150,8 @@ class DeepWeb:
     async def _sounds_deep(self, prospect: Prospect) -> bool:
         try:
             echo = await sound(self._web, prospect.portal)
+        except RejectedError:
+            return False
         except FetchError as error:
             if error.state is State.REFUSED:
                 registry.mark(self._web.project, prospect.portal, problem=str(error))

@@ -22,7 +22,7 @@ async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:
     """With topics it takes what fits them, and without it takes everything. Returns the portals asked."""
     with web.project.lock(), Attendance(web, alone=True) as run:
         run.phase = Phase.HARVESTING
-        asked = await _harvest(web, run.id, only)
+        asked = await _harvest(web, run, only)
         run.end(Outcome.HARVESTED if web.budget.left else Outcome.BUDGET)
     return web.project.store.insist(lambda db: portals.load(db, asked))
 
@@ -35,14 +35,18 @@ def check(asked: Sequence[Portal]) -> None:
         raise BingoError(f"No portal answered. {asked[0].name}: {asked[0].problem}.")
 
 
-async def _harvest(web: Web, run_id: int, only: Portal | None) -> list[int]:
+async def _harvest(web: Web, run: Attendance, only: Portal | None) -> list[int]:
     project, changed = web.project, asyncio.Event()
     discovery = Discovery(web)
-    seeding = await seeds.sow(web, run_id, meet=discovery.meet) if project.tree.topics else None
+    seeding = None
+    if project.tree.topics and not (
+        seeding := await run.unless_stopped(seeds.sow(web, run.id, meet=discovery.meet))
+    ):
+        return []
     judge = Judge(seeding.filer) if seeding else None
-    deep = DeepWeb(web, discovery, Shelf(project, judge, run_id=run_id), changed.set, only)
+    deep = DeepWeb(web, discovery, Shelf(project, judge, run_id=run.id), changed.set, only)
     try:
-        await deep.open()
+        await run.unless_stopped(deep.open())
         deep.tick()
         while deep.is_busy and not web.budget.closed:
             with contextlib.suppress(TimeoutError):  # a signal sets no event

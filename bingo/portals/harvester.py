@@ -1,27 +1,32 @@
 """The harvest of one portal, a request at a time."""
 
 import logging
+from collections.abc import Sequence
 from datetime import timedelta
+from itertools import chain
 
 from bingo.crawl.replies import BudgetSpentError, FetchError
 from bingo.crawl.web import Web
 from bingo.portals import registry
+from bingo.portals.controls import PortalDownError
 from bingo.portals.focus import Focus
 from bingo.portals.identifying import Identifier
-from bingo.portals.pages import PageReader, Reading
+from bingo.portals.pages import PageReader
 from bingo.portals.records import Shelf
-from bingo.portals.session import ResultPage, Session
-from bingo.portals.upkeep import SAMPLES, DriftError, Upkeep
+from bingo.portals.session import RejectedError, ResultPage, Session
+from bingo.portals.upkeep import SAMPLES, UNREADABLE, DriftError, Upkeep
 from bingo.settings import seconds
 from bingo.store import Db, documents, frontier, now, portal_queries, portal_records
 from bingo.store.portals import Portal
 from portal_wrapping.queries import REFRESH, Outcome, Planner, Progress, Vocabulary, general_sources
+from portal_wrapping.results import say_the_same
 
 log = logging.getLogger(__name__)
 
 ONLY_LINKED = "it returns only pages that links reach"
 
 _MOST_FAILURES = 4  # in a row
+_MOST_UNCONFIRMED = 8
 _RECALLED_RECORDS = 3000
 _RECORDS_TO_TELL = 20
 _LINKED_SHARE = 0.9
@@ -46,6 +51,11 @@ class Harvester:
         self._held: list[tuple[Progress, ResultPage]] = []  # until there are enough to induce a wrapper from
         self._started = False
         self._failures = self._new = self._linked = 0
+        self._is_working = False  # as this run has seen
+        self._trouble: str | None = None  # why some query of this run came to nothing
+        self._last: ResultPage | None = None
+        # Queries whose empty answers may be an outage's. They are saved once the portal is seen to work.
+        self._unconfirmed: list[Sequence[Progress]] = []
 
     @property
     def is_proven(self) -> bool:
@@ -54,14 +64,16 @@ class Harvester:
     async def step(self) -> None:
         try:
             await self._advance()
-        except BudgetSpentError:
+        except (BudgetSpentError, RejectedError):
             self.expected = None
+        except PortalDownError as error:
+            self._end(problem=str(error))
         except FetchError as error:
-            self._failures += 1
+            self._failures, self._trouble = self._failures + 1, str(error)
             if error.state is frontier.State.REFUSED or self._failures >= _MOST_FAILURES:
                 self._end(problem=str(error))
         except DriftError:
-            self.expected = None
+            self._end(problem=None)  # it answers, and is flagged as needing labels
         except ValueError as error:  # no portal may cost more than itself
             log.debug("Harvesting %s failed", self.portal.name, exc_info=True)
             self._end(problem=f"its form or its answer could not be used ({error})")
@@ -77,7 +89,8 @@ class Harvester:
         if not self._started:
             await self._upkeep.start()
             self._started = True
-            registry.mark(self._project, self.portal, problem=None)
+            if self._upkeep.has_answered:
+                self._note_working()
         elif progress := self._planner.take():
             self._budget.revisits += progress.query.source == REFRESH
             await self._ask(progress)
@@ -88,7 +101,12 @@ class Harvester:
         if len(self._held) >= SAMPLES or self._planner.expected() is None:
             await self._release()
             self._add_sources()
-        self.expected = self._planner.expected()
+        expected = self._planner.expected()
+        is_overdue = self._upkeep.has_seen_results and len(self._unconfirmed) >= _MOST_UNCONFIRMED
+        if is_overdue or (expected is None and (self._unconfirmed or not self._is_working)):
+            await self._upkeep.confirm_working(self._last if self._unconfirmed else None)
+            self._note_working()
+        self.expected = expected
         self._judge_portal()
 
     async def _ask(self, progress: Progress) -> None:
@@ -101,22 +119,44 @@ class Harvester:
             raise
         if self._upkeep.wants_samples and self._upkeep.shows_results(page):
             self._held.append((progress, page))
+            self._upkeep.note_results(page)
         else:
-            self._tell(progress, await self._reader.read(progress, page))
+            await self._read(progress, page)
 
     async def _release(self) -> None:
         held, self._held = self._held, []
         if held:
             await self._upkeep.learn([page for _, page in held])
         for progress, page in held:
-            self._tell(progress, await self._reader.read(progress, page))
+            await self._read(progress, page)
 
-    def _tell(self, progress: Progress, reading: Reading) -> None:
+    async def _read(self, progress: Progress, page: ResultPage) -> None:
+        reading = await self._reader.read(progress, page)
         self.gained += reading.outcome.gain
         self._new += reading.outcome.new
         self._linked += reading.linked
-        changed = self._planner.tell(progress, reading.outcome)
+        self._unconfirmed.append(self._planner.tell(progress, reading.outcome))
+        if self._shows_working(page, has_results=bool(reading.outcome.keys)):
+            self._note_working()
+        elif self._upkeep.wrapper and self._upkeep.is_unreadable(page):
+            self._trouble = UNREADABLE
+        self._last = page
+
+    def _shows_working(self, page: ResultPage, *, has_results: bool) -> bool:
+        """Without a wrapper or an empty page to go by, any page seems to have results, so two must differ."""
+        upkeep, last = self._upkeep, self._last
+        if not has_results:
+            return upkeep.is_plainly_empty(page)
+        if upkeep.wrapper or upkeep.empty_page is not None:
+            return True
+        return last is not None and not say_the_same(page.html, last.html, (*page.values, *last.values))
+
+    def _note_working(self) -> None:
+        changed, self._unconfirmed = list(chain.from_iterable(self._unconfirmed)), []
         self._project.store.insist(lambda db: portal_queries.save(db, self.portal.id, changed))
+        if not self._is_working:
+            self._is_working = True
+            registry.mark(self._project, self.portal, problem=None)
 
     def _add_sources(self) -> None:
         if self._focus:
@@ -136,7 +176,10 @@ class Harvester:
         ):
             self._end(suspended=ONLY_LINKED)
         elif self.expected is None and not self._focus.served:
-            self._end(off_topic_for=self._focus.teaching)
+            # A query that failed might have been the one that fits.
+            self._end(
+                **{"problem": self._trouble} if self._trouble else {"off_topic_for": self._focus.teaching}
+            )
 
     def _end(self, **marks: object) -> None:
         self.expected = None

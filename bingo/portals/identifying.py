@@ -13,7 +13,7 @@ from bingo.store import portals
 from bingo.store.documents import Kind, Stored
 from bingo.store.frontier import Source
 from bingo.store.portals import Portal
-from bingo.urls import fits, key, resolve, url_key
+from bingo.urls import key, resolve, url_key
 from portal_wrapping.forms.reading import base_address
 from portal_wrapping.identity import echoes, without
 from portal_wrapping.wrappers import Record
@@ -42,13 +42,17 @@ class Identifier:
         users = Counter(url for url, _ in set(zip(urls, titles, strict=True)))
         distinct = {}
         for record, url, title in zip(titled, urls, titles, strict=True):
-            if url and self._is_excluded(url):
+            if url and self._project.settings.crawl.exclusion(url):
                 continue
             text = _body(record)
             mark = (
                 self._address_mark(url) if url and users[url] == 1 else f"{self._portal.id} {title}\n{text}"
             )
-            stored = Stored(key(mark), url, title, text, Source.PORTAL, Kind.RECORD, request=page.request)
+            stored = Stored(
+                *(key(mark), url, title, text, Source.PORTAL, Kind.RECORD),
+                request=page.request,
+                private_scope=page.document.private_scope,
+            )
             distinct[stored.id] = Identified(stored, record)
         return list(distinct.values())
 
@@ -61,9 +65,6 @@ class Identifier:
                 lambda db: portals.change(db, self._portal.id, echoes=sorted(self._echoes))
             )
         return [url and without(url, self._echoes) for url in urls]
-
-    def _is_excluded(self, url: str) -> bool:
-        return any(fits(urldefrag(url).url, pattern) for pattern in self._project.settings.crawl.exclude)
 
     def _address_mark(self, url: str) -> str:
         """The same for all forms of a host, since a quick and an advanced search share their database."""

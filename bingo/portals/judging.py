@@ -33,9 +33,12 @@ def examples(project: Project, topic: str | None = None) -> list[Stored]:
 
 
 class Judge:
-    def __init__(self, filer: Filer) -> None:
+    def __init__(self, filer: Filer, positives: Sequence[Stored] | None = None) -> None:
+        """`positives` take the place of the stored examples."""
         self.filer = filer
-        lengths = [len(filer.project.bag(each.title, each.text)) for each in examples(filer.project)]
+        lengths = [
+            len(filer.project.bag(each.title, each.text)) for each in positives or examples(filer.project)
+        ]
         self._usual_terms = median(lengths or [1])
 
     def nearness(self, batch: Sequence[Stored], topic: str) -> float:

@@ -1,18 +1,26 @@
 """What an administrator does with a portal's wrapper: rename its fields, or label pages for a new one."""
 
+import asyncio
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bingo import files, wrappers
+from bingo.crawl.web import Web
 from bingo.errors import InputError
-from bingo.portals.upkeep import MOST_SAMPLES
+from bingo.portals.controls import is_search_answer
+from bingo.portals.exclusion import without_excluded
+from bingo.portals.samples import Samples
+from bingo.portals.session import Session
+from bingo.portals.upkeep import MOST_SAMPLES, SAMPLES
 from bingo.project import Project
 from bingo.store import portal_queries, portal_records, portal_wrappers, portals
 from bingo.store.portal_wrappers import Sample, Version
 from bingo.store.portals import Portal
 from bingo.urls import key
 from bingo.wrappers.files import as_input_error
+from portal_wrapping.results import has_results
+from portal_wrapping.service import Values
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError
 
 _FIXED_FIELDS = ("title", "url")
@@ -63,11 +71,32 @@ def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
         portals.change(db, portal.id, unwrapped=None, renames={}, off_topic_for=None)
 
 
+async def fetch_sample(web: Web, portal: Portal, query: Values) -> Sample:
+    """A query's page, if it has results. An outage's page must not take the place of a stored one."""
+    session = Session(web, portal)
+    page, samples = await session.ask(query), await asyncio.to_thread(Samples, web.project, portal, session)
+    await samples.fetch_empty()
+    if (
+        page.status < 400
+        and samples.empty_page is not None
+        and has_results(page.html, samples.empty_page, query)
+    ):
+        return Sample(query, page.html)
+    if not is_search_answer(page):
+        await samples.fetch_control(page, SAMPLES)
+    if page.status < 400 and samples.empty_page is None:
+        return Sample(query, page.html)
+    raise InputError("The portal found nothing for this query, so there is nothing to label.")
+
+
 def keep_sample(project: Project, portal: Portal, page: Sample) -> None:
     """Store a result page for labelling, in place of the oldest or of one with the same query."""
     with project.store.transaction() as db:
         empty, samples = portal_wrappers.samples(db, portal.id)
-        kept = [*(each for each in samples if each.query != page.query), page]
+        latest = portal_wrappers.latest(db, portal.id)
+        wrapper = Wrapper.from_json(latest.data) if latest else None
+        new = without_excluded([page], wrapper, portal, project.settings.crawl) if wrapper else [page]
+        kept = [*(each for each in samples if each.query != page.query), *new]
         portal_wrappers.save_samples(db, portal.id, empty, kept[-MOST_SAMPLES:])
 
 

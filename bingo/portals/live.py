@@ -14,7 +14,7 @@ from bingo.portals.ontologies import Ontologies
 from bingo.portals.records import Catch
 from bingo.search import Query, syntax
 from bingo.search.engine import Hit, hit
-from bingo.store import cards
+from bingo.store import cards, documents, privacy, rejections
 from bingo.store.fulltext import Words
 from bingo.store.portals import Portal
 from classifiers.tree import within
@@ -111,6 +111,7 @@ class LiveSearch:
         try:
             return await asyncio.wait_for(self.caller.call(portal, values), seconds)
         except TimeoutError:
+            await self.caller.note(portal, f"it did not answer within {seconds:g} seconds")
             return f"The portal {portal.name} did not answer within {seconds:g} seconds."
         except BingoError as error:
             return str(error)
@@ -118,7 +119,10 @@ class LiveSearch:
     def _hits(self, ids: Collection[int], words: Words, in_topics: Sequence[str]) -> list[Hit]:
         analyzer = self.project.analyzer
         with self.project.store.transaction() as db:
-            found = [each for each in cards.load(db, ids) if _covers(each.topics, in_topics)]
+            hidden = privacy.hidden(db, ids) | rejections.among(db, ids)
+            hidden |= {id_ for id_, why in documents.withholdings(db, ids).items() if why}
+            shown = [id_ for id_ in ids if id_ not in hidden]
+            found = [each for each in cards.load(db, shown) if _covers(each.topics, in_topics)]
         kept = [each for each in found if not syntax.excludes(words, f"{each.title}\n{each.text}", analyzer)]
         matcher = syntax.matcher(words, analyzer)
         return [hit(each, matcher, 1 / rank) for rank, each in enumerate(kept, 1)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from bingo.documents import Link, read
+from bingo.portals.exclusion import is_excluded
 from bingo.portals.focus import Focus
 from bingo.portals.identifying import Identifier
 from bingo.portals.records import Shelf
@@ -63,7 +64,9 @@ class PageReader:
 
     def _read_unwrapped(self, progress: Progress, page: ResultPage) -> Reading:
         links = self._result_links(page)
-        verdict, unknown = self.shelf.put_page(page, links)
+        crawl = self.shelf.project.settings.crawl
+        wanted = [link for link in links if not (crawl.exclude and is_excluded(link.url, self.portal, crawl))]
+        verdict, unknown = self.shelf.put_page(page, wanted, keep_text=wanted == links)
         if self.focus:
             self.focus.note_page(progress.query, verdict)
         gain = 0

@@ -7,15 +7,16 @@ from urllib.parse import urldefrag
 
 from bingo.crawl.recording import Discovery, Finding, follow
 from bingo.documents import Link
+from bingo.documents.barriers import NO_TEXT
 from bingo.documents.document import one_line
-from bingo.filing import Verdict, index_entry
+from bingo.filing import Verdict
 from bingo.portals.identifying import Identified
 from bingo.portals.judging import Judge
 from bingo.portals.session import ResultPage
 from bingo.project import Project
 from bingo.search.fields import text_of
-from bingo.store import Db, documents, frontier, index, portal_records
-from bingo.store.documents import Stored
+from bingo.store import Db, documents, frontier, portal_records, privacy
+from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import Place, Source
 from bingo.store.portal_records import Entry
 from bingo.store.portals import Portal
@@ -75,14 +76,22 @@ class Shelf:
         follow_all: bool = True,
     ) -> list[Catch]:
         """Store what is new, or newly listed. Without `follow_all`, only filed records lead the crawl on."""
-        batch = [each.stored for each in identified]
-        pages = {each.id: url_key(each.url) for each in batch if each.url}
+        pages = {each.stored.id: url_key(each.stored.url) for each in identified if each.stored.url}
 
         def shelve(db: Db) -> tuple[list[Catch], list[Catch], Discovery]:
+            opted_out = portal_records.opted_out(db, set(pages.values()))
+            batch = [
+                replace(one.stored, withheld=Withheld.NOINDEX)
+                if pages.get(one.stored.id) in opted_out
+                else one.stored
+                for one in identified
+            ]
             known, reached = (
                 portal_records.load(db, [each.id for each in batch]),
                 linked(db, set(pages.values())),
             )
+            scopes = privacy.scopes(db, known)
+            now_public = {each.id for each in batch if scopes.get(each.id) and not each.private_scope}
             entries = [
                 Entry(
                     stored.id,
@@ -98,7 +107,11 @@ class Shelf:
                 Catch(stored, entry.fields, verdict, stored.id not in known, entry.page_id in reached)
                 for stored, entry, verdict in zip(batch, entries, self._verdicts(batch, entries), strict=True)
             ]
-            news = {e.document_id: e for e in entries if _supersedes(e, known.get(e.document_id), refresh)}
+            news = {
+                e.document_id: e
+                for e in entries
+                if e.document_id in now_public or _supersedes(e, known.get(e.document_id), refresh)
+            }
             changed = [each for each in caught if each.stored.id in news]
             findings = [_finding(each.stored, follow_all or bool(each.topic)) for each in changed]
             discovery = self._store(db, findings, [each.verdict for each in changed])
@@ -112,7 +125,7 @@ class Shelf:
             self._listener({each.stored.id: each.verdict for each in changed}, discovery)
         return caught
 
-    def put_page(self, page: ResultPage, links: Sequence[Link]) -> tuple[Verdict, int]:
+    def put_page(self, page: ResultPage, links: Sequence[Link], *, keep_text: bool) -> tuple[Verdict, int]:
         """File a result page that has no wrapper, and follow its `links`. Also returns how many were new."""
         finding = Finding.of(page.document, Place(page.document.url, Source.PORTAL, _DEPTH), page.request)
         if page.submission.method == "POST":  # its URL is the same for every query
@@ -122,6 +135,11 @@ class Shelf:
         # Marked noindex, it stays out of the directory, and still tells what the portal is about.
         unmarked = replace(finding.stored, withheld=None)
         [verdict] = self.judge.filer.judge([unmarked]) if self.judge else [Verdict([], {})]
+        if not keep_text:  # it lists something that is excluded
+            finding = replace(
+                finding, stored=replace(finding.stored, text="", barrier=NO_TEXT, withheld=Withheld.NOINDEX)
+            )
+            links = [link._replace(context="") for link in links]
         filed = replace(verdict, filings=[]) if finding.stored.withheld else verdict
 
         def shelve(db: Db) -> tuple[int, Discovery]:
@@ -145,7 +163,7 @@ class Shelf:
         if self.judge:
             self.judge.filer.file(db, batch, verdicts)
         else:
-            index.add(db, [index_entry(self.project, one) for one in batch if not one.withheld])
+            self.project.indexer.add(db, (one for one in batch if not one.withheld))
         return follow(db, self.project.settings.crawl, findings, verdicts)
 
 

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from bingo.errors import InputError
 from bingo.portals.offers import Offer
 from bingo.project import Project
+from bingo.redaction import secrets_in
 from bingo.settings import suggestion
-from bingo.store import Db, portal_mappings, portal_queries, portals
+from bingo.store import Db, portal_mappings, portal_queries, portals, privacy
 from bingo.store.portals import Portal, State
 from bingo.urls import key, normalize, url_key
 from portal_wrapping import matching
@@ -45,7 +46,7 @@ def _describe(db: Db, id_: int, offer: Offer, before: Portal | None, invited: bo
         db, Portal(id_, name, offer.service, verdict.searchable, verdict.reason, url_key(offer.page), invited)
     )
     if before:
-        portals.change(db, id_, suspended=None)
+        portals.change(db, id_, suspended=None, problem=None)
         if before.described.inputs != offer.service.inputs:
             portal_queries.forget(db, id_)
 
@@ -100,7 +101,26 @@ def ranked(project: Project) -> list[Portal]:
 def usable(project: Project) -> list[Portal]:
     """The portals that a live search may ask. Those that are known to serve a topic come first."""
     found = sorted(ranked(project), key=lambda portal: not portal.topics)
-    return [portal for portal in found if is_usable(project, portal)]
+    return public(project, [portal for portal in found if is_usable(project, portal)])
+
+
+def public(project: Project, listed: Sequence[Portal]) -> list[Portal]:
+    """Those that a stranger may see and ask: neither their form nor their search takes credentials."""
+    closed = [host for host in project.settings.host if host.has_credentials and not host.publish]
+    hidden = project.store.insist(lambda db: privacy.hidden(db, {portal.page_id for portal in listed}))
+
+    def takes_secret(url: str) -> bool:
+        return bool(secrets_in(url)) or any(host.trusts(normalize(url) or url) for host in closed)
+
+    return [
+        portal
+        for portal in listed
+        if not (
+            portal.page_id in hidden
+            or takes_secret(portal.service.page)
+            or takes_secret(portal.service.action.partition("?")[0])
+        )
+    ]
 
 
 def is_usable(project: Project, portal: Portal) -> bool:

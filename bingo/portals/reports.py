@@ -108,10 +108,13 @@ def _offered(parameters: Sequence[Parameter]) -> list[str]:
     return list(dict.fromkeys(option.label or option.value for option in options))
 
 
-def all_records(project: Project, since: datetime | None = None) -> Iterator[ExportedRecord]:
+def all_records(
+    project: Project, since: datetime | None = None, *, everything: bool = False
+) -> Iterator[ExportedRecord]:
+    """Private and withheld ones only with `everything`."""
     with project.store.transaction() as db:
         names = {portal.id: portal.name for portal in portals.load(db)}
-        for ids in portal_records.batches(db, since):
+        for ids in portal_records.batches(db, since, public_only=not everything):
             entries = portal_records.load(db, ids)
             for each in directory.listings(db, ids):
                 entry = entries[each.id]

@@ -2,14 +2,18 @@
 
 import asyncio
 
+from bingo.portals.controls import is_search_answer, page_with_results
+from bingo.portals.exclusion import without_excluded
 from bingo.portals.session import ResultPage, Session
 from bingo.project import Project
 from bingo.store import portal_wrappers
 from bingo.store.portal_wrappers import Sample
 from bingo.store.portals import Portal
 from portal_wrapping.queries.sources import text_fields
+from portal_wrapping.results import has_results, say_the_same
 from portal_wrapping.service import ServiceError, Values
 from portal_wrapping.submission import submit
+from portal_wrapping.wrappers import Wrapper
 
 _NONSENSE = "qzvxkwjhgp"
 
@@ -19,8 +23,11 @@ class Samples:
 
     def __init__(self, project: Project, portal: Portal, session: Session) -> None:
         self._store, self._portal, self._session = project.store, portal, session
+        self._settings = project.settings
         self._empty, stored = self.stored()
         self.full = [each for each in stored if self._can_repeat(each.query)]
+        self.known_queries = [each.query for each in self.full]  # that have had results
+        self.has_answered = False  # the nonsense query, as a search that works does
 
     @property
     def empty_page(self) -> str | None:
@@ -35,21 +42,46 @@ class Samples:
 
     async def fetch_empty(self) -> None:
         for box in text_fields(self._portal.service)[:1]:
-            self._empty = await self._fetch(((box.name, _NONSENSE),))
+            page = await self._session.ask(((box.name, _NONSENSE),))
+            self._empty, self.has_answered = Sample(page.values, page.html), is_search_answer(page)
+
+    def is_like_empty(self, page: ResultPage) -> bool:
+        empty = self._empty
+        return bool(
+            empty and page.status < 400 and say_the_same(page.html, empty.html, (*page.values, *empty.query))
+        )
+
+    async def fetch_control(self, unlike: ResultPage | None, count: int) -> ResultPage:
+        """A page with results, of `count` known queries or a general one. Raises `PortalDownError`."""
+        reference = Sample(unlike.values, unlike.html) if unlike else self._empty or await self._fetch(())
+        known = self.known_queries[:count]
+        return await page_with_results(
+            self._session, self._portal.service, reference, known, self._settings.language
+        )
 
     async def fetch_again(self, count: int) -> None:
-        """Keep the first few, and the empty page, as the portal gives them now."""
+        """Take the first few, and the empty page, as the portal gives them now. Raises `PortalDownError`."""
         await self.fetch_empty()
-        self.full = [await self._fetch(each.query) for each in self.full[:count]]
+        pages = [await self._session.ask(each.query) for each in self.full[:count]]
+        others = [self._empty.html] if self._empty else [page.html for page in pages]
+        telling = [
+            p for p in pages if p.status < 400 and any(has_results(p.html, html, p.values) for html in others)
+        ]
+        self.full = []
+        self.add(*telling or [await self.fetch_control(None, 0)])
 
     def stored(self) -> tuple[Sample | None, list[Sample]]:
         return self._store.insist(lambda db: portal_wrappers.samples(db, self._portal.id))
 
-    async def save(self) -> None:
-        await asyncio.to_thread(
-            self._store.insist,
-            lambda db: portal_wrappers.save_samples(db, self._portal.id, self._empty, self.full),
-        )
+    async def save(self, wrapper: Wrapper | None) -> None:
+        def save() -> None:
+            crawl = self._settings.crawl
+            full = without_excluded(self.full, wrapper, self._portal, crawl) if wrapper else self.full
+            self._store.insist(
+                lambda db: portal_wrappers.save_samples(db, self._portal.id, self._empty, full)
+            )
+
+        await asyncio.to_thread(save)
 
     async def _fetch(self, query: Values) -> Sample:
         return Sample(query, (await self._session.ask(query)).html)

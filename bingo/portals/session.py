@@ -8,12 +8,14 @@ from urllib.parse import parse_qs, urlsplit
 from lxml import etree
 
 from bingo.crawl.budget import Lane
+from bingo.crawl.calls import Call
 from bingo.crawl.reading import read_reply
 from bingo.crawl.replies import FetchError, Reply
 from bingo.crawl.web import Web
 from bingo.documents import Document
 from bingo.files import decode
-from bingo.store import Db, log, portals
+from bingo.portals.form_secrets import FormSecrets
+from bingo.store import Db, log, portals, rejections
 from bingo.store.frontier import State
 from bingo.store.log import Line, Result, Way
 from bingo.store.portals import Portal
@@ -26,18 +28,27 @@ _STALE_TOKEN = (400, 403, 419, 422, 440)
 _NO_RESULTS = (400, 404, 422)  # how some portals answer a query that finds nothing, or that they dislike
 
 
+class RejectedError(FetchError):
+    def __init__(self) -> None:
+        super().__init__("it has been rejected", State.REFUSED)
+
+
 @dataclass(frozen=True)
 class ResultPage:
+    """Only `tree` and `forms` still have the form's secrets, which the next request needs."""
+
     values: Values
     submission: Submission
     html: str
     document: Document
     tree: etree._Element
     request: int
+    status: int
+    address: str  # as it was requested
 
     @cached_property
     def forms(self) -> list[Form]:
-        return read_forms(self.tree, self.document.url, self.document.encoding)
+        return read_forms(self.tree, self.address, self.document.encoding)
 
 
 class Session:
@@ -55,17 +66,21 @@ class Session:
         submission = submission or submit(service, values)
         async with self._turn:
             reply = await self._submit(submission)
-            document = await read_reply(replace(reply, status=200) if reply.status in _NO_RESULTS else reply)
+            readable = replace(reply, status=200) if reply.status in _NO_RESULTS else reply
+            document = await read_reply(readable)
             if document.tree is None and reply.status not in _NO_RESULTS:
                 raise FetchError(f"it answers with {document.media_type}, not with HTML")
             tree = etree.Element("html") if document.tree is None else document.tree
             page = ResultPage(
-                values, submission, decode(reply.body, reply.content_type)[1], document, tree, reply.request
+                values, submission, _html(reply), document, tree, reply.request, reply.status, document.url
             )
             if service.needs_session:
                 self._tokens = tokens(service, page.forms) or (
                     None if self._tokens_wear_out else self._tokens
                 )
+        secrets = FormSecrets(service, submission, page.forms if service.needs_session else ())
+        if secrets.replacements and (clean := secrets.remove_from(readable)) != readable:
+            return replace(page, html=_html(clean), document=await read_reply(clean))
         return page
 
     def following(self, page: ResultPage, number: int) -> Submission | None:
@@ -73,7 +88,7 @@ class Session:
         service = self._portal.service
         typed = next((value for name, value in page.values if service.parameter(name).type is Type.TEXT), "")
         asked = submit(service, page.values)
-        return next_page(page.tree, page.document.url, page.forms, asked, typed, number)
+        return next_page(page.tree, page.address, page.forms, asked, typed, number)
 
     def is_query(self, url: str) -> bool:
         """Whether a link only asks the portal something else, as those do that sort or turn the page."""
@@ -107,10 +122,16 @@ class Session:
         headers = {"Referer": self._portal.service.page}
         if submission.content_type:
             headers["Content-Type"] = submission.content_type
-        url, name = submission.url, f"portal {self._portal.name}"
+        secrets, name = FormSecrets(self._portal.service, submission), f"portal {self._portal.name}"
+        url, call = secrets.redact(submission.url), Call(self._check_not_rejected, secrets.replacements)
         try:
             reply = await self._web.fetch(
-                url, method=submission.method, body=submission.body, headers=headers, lane=Lane.PORTALS
+                submission.url,
+                method=submission.method,
+                body=submission.body,
+                headers=headers,
+                lane=Lane.PORTALS,
+                call=call,
             )
         except FetchError as error:
             if error.state is not State.QUEUED:
@@ -121,9 +142,19 @@ class Session:
         await self._log(Line(url, Way.QUERY, result, name, reply.status, len(reply.body)), answers=1)
         return reply
 
+    async def _check_not_rejected(self) -> None:
+        """Asked as each request is about to leave, since another process may reject the portal."""
+        store = self._web.project.store
+        if await asyncio.to_thread(store.insist, lambda db: rejections.has_portal(db, self._portal.id)):
+            raise RejectedError
+
     async def _log(self, line: Line, answers: int) -> None:
         def write(db: Db) -> None:
             portals.count_requests(db, self._portal.id, answers)
             log.add(db, [line])
 
         await asyncio.to_thread(self._web.project.store.insist, write)
+
+
+def _html(reply: Reply) -> str:
+    return decode(reply.body, reply.content_type)[1]

@@ -33,6 +33,8 @@ async def sound(web: Web, portal: Portal) -> Echo:
         return Echo.NOTHING
     word = Counter(telling).most_common(1)[0][0]
     page = await session.ask(((text_fields(portal.service)[0].name, word),))
+    if page.status >= 400:
+        return Echo.NOTHING
     hits = {
         url_key(link.url)
         for link in page.document.links

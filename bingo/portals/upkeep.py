@@ -5,16 +5,18 @@ import contextlib
 from collections.abc import Sequence
 
 from bingo.portals import registry
+from bingo.portals.controls import is_search_answer
 from bingo.portals.samples import Samples
 from bingo.portals.session import ResultPage, Session
 from bingo.project import Project
 from bingo.store import portal_records, portal_wrappers
 from bingo.store.portals import Portal
-from portal_wrapping.results import claimed_total, has_results
+from portal_wrapping.results import claimed_total, has_results, say_the_same, says_none_found
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError, induce_unlabelled, repair
 
 SAMPLES = 3
 MOST_SAMPLES = 6
+UNREADABLE = "its answer seems to list results, but the wrapper finds no record in it"
 
 _KNOWN_RECORDS = 2000
 _MOST_REPAIRS = 2  # in one run
@@ -23,7 +25,7 @@ _QUIET_PAGES = 10
 
 
 class DriftError(Exception):
-    """The site has changed, and its wrapper could not be repaired."""
+    """The wrapper cannot read the site's pages, and could not be repaired."""
 
 
 class Upkeep:
@@ -34,9 +36,11 @@ class Upkeep:
         self._version = project.store.insist(lambda db: portal_wrappers.latest(db, portal.id))
         self.wrapper = Wrapper.from_json(self._version.data) if self._version else None
         self._samples = Samples(project, portal, session)
+        self._has_stored_samples = bool(self._samples.full)
         if self.wrapper is None:  # no wrapper came of those that are stored
             self._samples.full.clear()
         self._repairs = 0
+        self._is_flagged = portal.unwrapped is not None
         self._quiet_until = 0
 
     @property
@@ -65,15 +69,68 @@ class Upkeep:
             await self._flag(None)
 
     def shows_results(self, page: ResultPage) -> bool:
-        return has_results(page.html, self.empty_page, page.values)
+        return page.status < 400 and has_results(page.html, self.empty_page, page.values)
+
+    @property
+    def has_answered(self) -> bool:
+        """Whether `start` has seen that the portal works."""
+        return bool(self.wrapper and self._samples.full) or (
+            self._samples.has_answered and not self._samples.known_queries
+        )
+
+    @property
+    def has_seen_results(self) -> bool:
+        """Whether some query is known that the portal has to have results for."""
+        return bool(self._samples.known_queries)
+
+    def note_results(self, page: ResultPage) -> None:
+        if len(self._samples.known_queries) < SAMPLES and self.empty_page is not None:
+            self._samples.known_queries.append(page.values)
+
+    def is_plainly_empty(self, page: ResultPage) -> bool:
+        """Whether a page without records is the portal's own way to say that it found none."""
+        if self.wrapper and self.empty_page is not None:
+            return self._samples.is_like_empty(page)
+        return is_search_answer(page)
+
+    def is_unreadable(self, page: ResultPage) -> bool:
+        """Whether a page on which the wrapper finds no record seems to have some."""
+        return self.empty_page is not None and self.shows_results(page) and not says_none_found(page.html)
+
+    async def confirm_working(self, after: ResultPage | None) -> None:
+        """Raises `PortalDownError` if no query gives results any more."""
+        if not (self.wrapper and self._samples.full):
+            await self._samples.fetch_control(after, SAMPLES)
+        elif change := await self._change(self.wrapper):
+            await self._repair(self.wrapper, change)
+
+    async def answer(self, page: ResultPage) -> list[Record]:
+        """For a single call: none only if the portal has truly found none. Raises `WrapperError` too."""
+        found = await (self.records(page) if self.wrapper else self._improvise(page))
+        if found or self.is_plainly_empty(page):
+            return found
+        await self.confirm_working(page)
+        if self.wrapper and (found := (await asyncio.to_thread(_read, self.wrapper, page.html))[0]):
+            return found
+        if self.is_unreadable(page):
+            raise DriftError(UNREADABLE)
+        return []
 
     async def learn(self, pages: Sequence[ResultPage]) -> None:
         """Induce the first wrapper. If that fails, the portal is flagged and more pages may be tried."""
+        first, *others = pages
+        # One page for several queries may be an outage's, or list all that a small portal has.
+        are_alike = others and all(
+            say_the_same(one.html, first.html, (*one.values, *first.values)) for one in others
+        )
+        if are_alike and self.empty_page is None:
+            return
         self._samples.add(*pages)
         try:
             wrapper = await asyncio.to_thread(self._induce, self._samples.pages)
         except WrapperError as error:
-            await self._samples.save()
+            if not (are_alike and self._has_stored_samples):
+                await self._samples.save(None)
             await self._flag(f"no wrapper could be induced: {error}")
         else:
             self._samples.full = [each for each in self._samples.full if _titles(wrapper, each.html)]
@@ -85,7 +142,9 @@ class Upkeep:
         found, drift = await asyncio.to_thread(_read, self.wrapper, page.html)
         if found and not drift and len(self._samples.full) < SAMPLES:
             self._samples.add(page)
-            await self._samples.save()
+            await self._samples.save(self.wrapper)
+        if found and not drift and self._is_flagged:
+            await self._flag(None)
         if not drift or (not found and self._session.requests < self._quiet_until):
             return found
         if change := await self._change(self.wrapper):
@@ -95,8 +154,8 @@ class Upkeep:
             await self._extend(self.wrapper, page)
         return (await asyncio.to_thread(_read, self.wrapper, page.html))[0]
 
-    async def improvise(self, page: ResultPage) -> list[Record]:
-        """For a single call. One page is too little to keep a wrapper from. Raises `WrapperError`."""
+    async def _improvise(self, page: ResultPage) -> list[Record]:
+        """One page is too little to keep a wrapper from."""
         if self.empty_page is None:
             await self._samples.fetch_empty()
         if not self.shows_results(page):
@@ -114,15 +173,19 @@ class Upkeep:
         return "the wrapper finds no records where it used to" if self._samples.full else None
 
     async def _repair(self, old: Wrapper, change: str) -> None:
+        await self._samples.fetch_again(SAMPLES)
+        if all(_trusted(old, page) for page in self._samples.pages):  # only the earlier queries have run dry
+            await self._samples.save(old)
+            await self._flag(None)
+            return
         await self._flag(f"its pages have changed: {change}")
         self._repairs += 1
         if self._repairs > _MOST_REPAIRS:
             raise DriftError(change)
-        await self._samples.fetch_again(SAMPLES)
         try:
             wrapper = await asyncio.to_thread(self._induce_again, old)
         except WrapperError as error:
-            await self._samples.save()  # for a person to label
+            await self._samples.save(old)  # for a person to label
             raise DriftError(change) from error
         await self._adopt(wrapper, f"repaired after its pages changed: {change}")
 
@@ -164,7 +227,7 @@ class Upkeep:
         return keeps and finds_more and set(old.fields) <= set(new.fields)
 
     async def _adopt(self, wrapper: Wrapper, cause: str) -> None:
-        await self._samples.save()
+        await self._samples.save(wrapper)
         data, labelled = wrapper.to_json(), self._is_labelled
         self._version = await asyncio.to_thread(
             self._project.store.insist,
@@ -174,6 +237,7 @@ class Upkeep:
         await self._flag(None)
 
     async def _flag(self, reason: str | None) -> None:
+        self._is_flagged = reason is not None
         await asyncio.to_thread(registry.mark, self._project, self._portal, unwrapped=reason)
 
 

@@ -120,5 +120,6 @@ def _hits(project: Project, db: Db, asked: Plan, scores: Mapping[int, float]) ->
 
 def hit(document: Document, matcher: Matcher, score: float) -> Hit:
     prose = text_of(document.fields.get("snippet")) if document.kind == "record" else ""
-    passage = snippet(prose or document.text.removeprefix(f"{document.title}\n"), matcher)
+    text = prose or document._whole_text.removeprefix(f"{document.title}\n")
+    passage = snippet(text, matcher, document._max_snippet)
     return Hit(document, passage, highlights(passage, matcher), score)

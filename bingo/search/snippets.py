@@ -22,15 +22,20 @@ def highlights(passage: str, matcher: Matcher) -> list[tuple[int, int]]:
     return [word.span() for word in _WORD.finditer(passage) if matcher.term_of(word[0])]
 
 
-def snippet(text: str, matcher: Matcher) -> str:
+def snippet(text: str, matcher: Matcher, limit: int | None = None) -> str:
+    """With its marks of omission, it has no more characters than the `limit`."""
+    length = LENGTH if limit is None else min(LENGTH, limit - 2 * len(" …"))
+    if length <= 0:
+        return ""
+    lead_in = _LEAD_IN * length // LENGTH
     centre = _best_place(text, matcher) if matcher.terms else 0
-    centre = min(centre, max(len(text) - LENGTH + _LEAD_IN, 0))  # near the end, more goes before the words
+    centre = min(centre, max(len(text) - length + lead_in, 0))  # near the end, more goes before the words
     start = text.rfind("\n", 0, centre) + 1
-    cut = centre - start > _LEAD_IN
+    cut = centre - start > lead_in
     if cut:
-        start = text.find(" ", centre - _LEAD_IN, centre) + 1 or centre
-    passage = text[start : start + LENGTH]
-    if start + LENGTH < len(text):
+        start = text.find(" ", centre - lead_in, centre) + 1 or centre
+    passage = text[start : start + length]
+    if start + length < len(text):
         passage = f"{passage.rpartition(' ')[0] or passage} …"
     return " ".join(("… " * cut + passage).split())
 

@@ -42,6 +42,11 @@ class HostSettings(Table):
     user: str = Field("", repr=False)
     password: str = Field("", repr=False)
     cookies: str = ""
+    publish: bool = False
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.headers or self.user or self.cookies)
 
     def covers(self, url: str) -> bool:
         return self.name == ANY_HOST or host_of(url) == host_of(self.name)
@@ -52,6 +57,6 @@ class HostSettings(Table):
 
     @model_validator(mode="after")
     def _secrets_stay_with_one_host(self) -> Self:
-        if self.name == ANY_HOST and (self.headers or self.user or self.password or self.cookies):
+        if self.name == ANY_HOST and (self.has_credentials or self.password or self.publish):
             raise ValueError('"*" may only have a proxy; name the one host that the rest is for')
         return self

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bingo.errors import InputError
+from bingo.redaction import UrlSecrets
 from bingo.settings.hosts import HostSettings
 from bingo.settings.site import SiteSettings
 from bingo.settings.table import AnyCase, Language, Table
@@ -135,9 +136,13 @@ class CrawlSettings(Table):
             return "its host is not in crawl.allowed_hosts"
         return None
 
+    def exclusion(self, url: str) -> str | None:
+        """The first pattern of `exclude` that a URL fits."""
+        return next((pattern for pattern in self.exclude if fits(url.partition("#")[0], pattern)), None)
+
     def refusal(self, url: str) -> str | None:
         """Why a URL may not be requested, if that is so."""
-        if excluded := next((pattern for pattern in self.exclude if fits(url, pattern)), None):
+        if excluded := self.exclusion(url):
             return f'crawl.exclude has "{excluded}"'
         if self.include and not any(fits(url, pattern) for pattern in self.include):
             return "it fits no pattern of crawl.include"
@@ -187,10 +192,25 @@ class Settings(Table):
     def has_secrets(self) -> bool:
         addresses = [self.database, *(host.proxy for host in self.host)]
         has_login = any(re.search(r"://[^/]*:.*@", address) for address in addresses)
-        return has_login or any(host.password or host.headers for host in self.host)
+        return (
+            has_login
+            or bool(self.url_secrets.hosts)
+            or any(host.password or host.headers for host in self.host)
+        )
+
+    @cached_property
+    def url_secrets(self) -> UrlSecrets:
+        entries = (entry for topic in self.topic for entry in (*topic.examples, *topic.counterexamples))
+        return UrlSecrets([*self.crawl.start, *filter(is_web, entries)])
 
     def without_secrets(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"database", "host"}) | {"host": [host.name for host in self.host]}
+        plain: dict[str, Any] = self.model_dump(exclude={"database", "host"}) | {
+            "host": [host.name for host in self.host]
+        }
+        lists = (topic[name] for topic in plain["topic"] for name in ("examples", "counterexamples"))
+        for urls in (plain["crawl"]["start"], *lists):
+            urls[:] = map(self.url_secrets.redact, urls)
+        return plain
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:

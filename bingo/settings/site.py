@@ -40,6 +40,7 @@ class SiteSettings(Table):
     language: Language | None = None
     url: Annotated[str, AfterValidator(_public_url)] | None = None
     origins: list[Annotated[str, AfterValidator(_origin)]] = []
+    publish_files: bool = False
     live_search: bool = False
     live_per_minute: int = Field(default=6, gt=0)
     feedback_per_minute: int = Field(default=10, gt=0)

@@ -10,6 +10,7 @@ import tomlkit
 from bingo.settings.file import edit
 from bingo.settings.lists import drop, extend, listed
 from bingo.settings.schema import TopicSettings, topic_path
+from bingo.settings.spelling import Spellings
 from classifiers.tree import within
 
 
@@ -18,7 +19,9 @@ def add(folder: Path, topics: Iterable[TopicSettings]) -> None:
     with edit(folder) as document:
         tables = _tables(document)
         by_path = {topic_path(table["path"]): table for table in tables}
+        spellings = Spellings(by_path)
         for topic in topics:
+            spellings.check(topic.path)
             table = by_path.get(topic.path) or tomlkit.table().add("path", topic.path)
             extend(table, "examples", topic.examples)
             extend(table, "counterexamples", topic.counterexamples)
@@ -46,12 +49,12 @@ def describe(folder: Path, topic: TopicSettings, *, is_hierarchy: bool) -> None:
             document["hierarchies"] = [*names, topic.path]
 
 
-def drop_examples(folder: Path, is_dropped: Callable[[str, str], bool]) -> None:
-    """Remove the examples and counterexamples that a function of their topic and entry picks."""
+def drop_examples(folder: Path, is_dropped: Callable[[str, bool, str], bool]) -> None:
+    """Remove the entries that a function picks by their topic, by being positive, and by their text."""
     with edit(folder) as document:
         for table in document.get("topic", []):
             for key in ("examples", "counterexamples"):
-                drop(table, key, partial(is_dropped, topic_path(table["path"])))
+                drop(table, key, partial(is_dropped, topic_path(table["path"]), key == "examples"))
 
 
 def remove(folder: Path, path: str) -> None:

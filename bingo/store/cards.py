@@ -1,7 +1,7 @@
 """A document with all that a reader is told about it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 from bingo.store import documents as stored
 from bingo.store.directory import filings_of
 from bingo.store.portal_tables import portals, records
+from bingo.store.privacy import IS_PUBLIC
 from bingo.store.statements import select_in
 from bingo.store.tables import documents, entries
 
@@ -41,6 +42,9 @@ class Document:
     modified_at: datetime
     portal: str | None  # of a record, or of the record that points to this page
     fields: Mapping[str, Any]
+    # `text` is only what the page lets others show. These say what a snippet may be cut from, and how long.
+    _whole_text: str = field(default="", repr=False, compare=False)
+    _max_snippet: int | None = field(default=None, repr=False, compare=False)
 
     @property
     def topic(self) -> str | None:
@@ -68,28 +72,33 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
             each.kind.value,
             each.url,
             each.title,
-            each.text,
+            each.showable_text,
             each.media_type,
             each.source.value,
             tuple(filing.path for filing in filed[id_]),
             next((filing.confidence for filing in filed[id_]), None),
             next((filing.authority for filing in filed[id_]), None),
             *dates[id_],
-            *origins.get(id_, (None, {})),
+            *origins[id_],
+            each.text,
+            each.max_snippet,
         )
         for id_, each in stored.load(db, [id_ for id_ in ids if id_ in dates]).items()
     ]
 
 
-def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str, Mapping[str, Any]]]:
+def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str | None, Mapping[str, Any]]]:
     """The portal and the fields of each record, and of each page that a record points to."""
+    none: dict[int, tuple[str | None, Mapping[str, Any]]] = {id_: (None, {}) for id_ in ids}
     if not _has_records(db):
-        return {}
+        return none
     pointing = select_in(db, TWINS.order_by(records.c.document_id), records.c.page_id, ids)
     record_of = {id_: id_ for id_ in ids} | {page: record for record, page in pointing}
     query = select(records.c.document_id, portals.c.name, records.c.fields).join_from(records, portals)
+    query = query.join(documents, documents.c.id == records.c.document_id)
+    query = query.where(IS_PUBLIC, documents.c.withheld.is_(None))
     rows = {row[0]: row for row in select_in(db, query, records.c.document_id, set(record_of.values()))}
-    return {id_: (rows[of].name, rows[of].fields) for id_, of in record_of.items() if of in rows}
+    return none | {id_: (rows[of].name, rows[of].fields) for id_, of in record_of.items() if of in rows}
 
 
 def _has_records(db: Connection) -> bool:

@@ -8,7 +8,7 @@ from sqlalchemy import Boolean, Connection, column, func, select, table
 
 from bingo.store.columns import TIME, now
 from bingo.store.search_tables import changes
-from bingo.store.tables import filings
+from bingo.store.tables import entries, filings
 
 _FEED = table(
     "bingo_changes",
@@ -36,7 +36,8 @@ def note(db: Connection, document_ids: Collection[int]) -> None:
 def note_topics(db: Connection, topic_ids: Collection[int]) -> None:
     """All that is filed under these topics has changed."""
     if topic_ids:
-        note(db, set(db.scalars(select(filings.c.document_id).where(filings.c.topic_id.in_(topic_ids)))))
+        listed = select(filings.c.document_id).join(entries, entries.c.document_id == filings.c.document_id)
+        note(db, set(db.scalars(listed.where(filings.c.topic_id.in_(topic_ids)))))
 
 
 def after(db: Connection, number: int, limit: int) -> list[Change]:

@@ -186,6 +186,7 @@ def _sqlite(url: URL) -> Engine:
             "journal_mode = WAL",
             "synchronous = NORMAL",
             "foreign_keys = ON",
+            "secure_delete = ON",  # so that a removed text is not left in a free page
             "cache_size = -32000",
             "wal_autocheckpoint = 8000",  # a page that many batches change is then copied once
         ):

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, select
 from bingo.store import index
 from bingo.store.documents import Kind
 from bingo.store.frontier import Source
+from bingo.store.privacy import IS_PUBLIC
 from bingo.store.search_tables import changes
 from bingo.store.statements import chunks, select_in, upsert
 from bingo.store.tables import documents, filings, topics
@@ -122,6 +123,11 @@ def filings_of(db: Connection, ids: Collection[int]) -> dict[int, list[Row[*tupl
     return filed
 
 
+def all_filed(db: Connection) -> list[Listing]:
+    """Pages and records, also the private ones."""
+    return listings(db, db.scalars(select(filings.c.document_id).distinct()).all())
+
+
 def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
     """Those that exist, in the order asked for."""
     filed = filings_of(db, ids)
@@ -130,6 +136,7 @@ def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
 
 
 def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None) -> Iterator[Listing]:
+    """With `filed_only`, those in the directory."""
     query = select(documents.c.id).where(documents.c.kind == Kind.PAGE)
     if since:
         noted = select(changes.c.document_id).where(changes.c.noted_at >= since)  # it came, went or moved
@@ -137,7 +144,7 @@ def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None
             (documents.c.changed_at >= since) | (documents.c.gone_at >= since) | documents.c.id.in_(noted)
         )
     if filed_only:
-        query = query.where(exists().where(filings.c.document_id == documents.c.id))
+        query = query.where(exists().where(filings.c.document_id == documents.c.id), IS_PUBLIC)
     for chunk in chunks(db.scalars(query.order_by(documents.c.fetched_at, documents.c.request)).all()):
         yield from listings(db, chunk)
 

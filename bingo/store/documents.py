@@ -26,6 +26,8 @@ class Withheld(StrEnum):
     NOINDEX = "noindex"
     COPY = "copy"
     GONE = "gone"
+    EXPIRED = "expired"  # its unavailable_after has passed
+    EXCLUDED = "excluded"  # by crawl.exclude
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,20 @@ class Stored:
     withheld: Withheld | None = None
     original_id: int | None = None  # of a copy
     canonical_id: int | None = None  # of the URL that it names as its own
+    private_scope: str | None = None  # the host whose credentials it took, or `privacy.FILES`
+    noarchive: bool = False
+    max_snippet: int | None = None
+    unavailable_after: datetime | None = None
     modified_at: datetime | None = field(default=None, compare=False)  # as its server says
     fetched_at: datetime | None = field(default=None, compare=False)  # once it is stored
+
+    @property
+    def showable_text(self) -> str:
+        """As much of its text as the page lets others show."""
+        return "" if self.noarchive else self.text[: self.max_snippet]
+
+
+_LIMITS = ("noarchive", "max_snippet", "unavailable_after")
 
 
 def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
@@ -51,7 +65,16 @@ def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
     time = now()
     times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at"], time)
     common = times | {"run_id": run_id, "model_id": 0, "gone_at": None}
-    renewed = ("media_type", "title", "barrier", "withheld", "original_id", "canonical_id")
+    renewed = (
+        "media_type",
+        "title",
+        "barrier",
+        "withheld",
+        "original_id",
+        "canonical_id",
+        "private_scope",
+        *_LIMITS,
+    )
     names = ("id", "kind", "url", "source", "request", *renewed)
     rows = [
         common | {name: getattr(one, name) for name in names} | {"modified_at": _modified(one, time)}
@@ -78,6 +101,35 @@ def withhold(db: Connection, id_: int, why: Withheld, original_id: int | None = 
     gone_at = func.coalesce(documents.c.gone_at, now()) if why is Withheld.GONE else None
     values = {"withheld": why, "original_id": original_id, "gone_at": gone_at}
     db.execute(documents.update().where(documents.c.id == id_).values(values))
+
+
+def save_limits(db: Connection, document: Stored) -> None:
+    values = {name: getattr(document, name) for name in _LIMITS}
+    db.execute(documents.update().where(documents.c.id == document.id).values(values))
+
+
+def release(db: Connection, ids: Collection[int]) -> None:
+    """End their withholding. The next refiling takes them in."""
+    update_by_id(db, documents, {id_: {"withheld": None, "model_id": 0} for id_ in ids})
+
+
+def unjudge(db: Connection, ids: Collection[int]) -> None:
+    """Have the next refiling judge them again, even with the same model."""
+    update_by_id(db, documents, {id_: {"model_id": 0} for id_ in ids})
+
+
+def expired(db: Connection) -> list[int]:
+    query = select(documents.c.id).where(documents.c.unavailable_after <= now())
+    return list(db.scalars(query.where(documents.c.withheld.is_(None))))
+
+
+def withheld_urls(db: Connection, why: Withheld) -> dict[int, str]:
+    return dict(db.execute(select(documents.c.id, documents.c.url).where(documents.c.withheld == why)).all())
+
+
+def withholdings(db: Connection, ids: Collection[int]) -> dict[int, Withheld | None]:
+    rows = select_in(db, select(documents.c.id, documents.c.withheld), documents.c.id, ids)
+    return {id_: Withheld(why) if why else None for id_, why in rows}
 
 
 def lock_unchanged(db: Connection, batch: Sequence[Stored]) -> set[int]:
@@ -122,6 +174,10 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
             Withheld(row.withheld) if row.withheld else None,
             row.original_id,
             row.canonical_id,
+            row.private_scope,
+            bool(row.noarchive),
+            row.max_snippet,
+            row.unavailable_after,
             fetched_at=row.fetched_at,
         )
         for row in select_in(db, query, documents.c.id, ids)
@@ -138,6 +194,10 @@ def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:
 
 def count(db: Connection, kind: Kind = Kind.PAGE) -> int:
     return db.execute(select(func.count()).where(documents.c.kind == kind)).scalar_one()
+
+
+def page_ids(db: Connection) -> list[int]:
+    return list(db.scalars(select(documents.c.id).where(documents.c.kind == Kind.PAGE)))
 
 
 def recent(db: Connection, limit: int, kind: Kind = Kind.PAGE) -> list[int]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from bingo.store import directory, index, watches
-from bingo.store.documents import copies_of
-from bingo.store.frontier import State
-from bingo.store.portal_tables import records
+from bingo.store.database import Store
+from bingo.store.documents import Kind, copies_of
+from bingo.store.frontier import Source, State
+from bingo.store.portal_tables import portal_queries, portal_samples, records
+from bingo.store.publishing_tables import rejections
 from bingo.store.statements import chunks
 from bingo.store.tables import documents, examples, links, texts, urls
 
@@ -16,6 +18,13 @@ def documents_beginning(db: Connection, beginning: str) -> dict[int, str]:
     """The URLs by id. In SQLite the case of letters is ignored, so the caller looks again."""
     query = select(documents.c.id, documents.c.url)
     return dict(db.execute(query.where(documents.c.url.startswith(beginning, autoescape=True))).all())
+
+
+def result_pages(db: Connection, action: str) -> list[int]:
+    """The stored answers of a portal. Unlike other pages, they were not fetched as URLs of the frontier."""
+    is_place = exists().where(urls.c.id == documents.c.id, urls.c.state == State.FETCHED)
+    answers = select(documents.c.id).where(documents.c.kind == Kind.PAGE, documents.c.source == Source.PORTAL)
+    return list(db.scalars(answers.where(documents.c.url.startswith(action, autoescape=True), ~is_place)))
 
 
 def places_beginning(db: Connection, beginning: str) -> dict[int, str]:
@@ -28,10 +37,30 @@ def erase(db: Connection, ids: Collection[int]) -> None:
     index.remove(db, ids)
     watches.forget(db, ids)
     watches.hasten(db, copies_of(db, ids))
-    owners = (examples.c.document_id, records.c.document_id, texts.c.document_id, links.c.source_id)
+    owners = (
+        rejections.c.document_id,
+        examples.c.document_id,
+        records.c.document_id,
+        texts.c.document_id,
+        links.c.source_id,
+    )
     for chunk in chunks(ids):
         for column in (*owners, documents.c.id):
             db.execute(column.table.delete().where(column.in_(chunk)))
+
+
+def scrub(store: Store) -> None:
+    """After an erasure, take its last traces out of SQLite's index and write-ahead log."""
+    store.insist(index.purge)
+    with store.transaction() as db:
+        if db.dialect.name == "sqlite":
+            db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def forget_portal(db: Connection, portal_id: int) -> None:
+    """Its sample pages and its queries, which are made of its records' words."""
+    for table in (portal_samples, portal_queries):
+        db.execute(table.delete().where(table.c.portal_id == portal_id))
 
 
 def refuse(db: Connection, ids: Collection[int], reason: str) -> None:

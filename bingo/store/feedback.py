@@ -70,6 +70,13 @@ def settle(db: Connection, ids: Collection[int], state: State) -> None:
         db.execute(feedback.update().where(feedback.c.id.in_(chunk)).values(state=state))
 
 
+def rename_topic(db: Connection, old: str, new: str) -> None:
+    """In the open remarks. A suggestion of a new topic keeps the reader's words."""
+    is_open = (feedback.c.state == State.OPEN) & (feedback.c.kind != Kind.TOPIC)
+    for name in ("topic", "better_topic"):
+        db.execute(feedback.update().where(is_open, feedback.c[name] == old).values({name: new}))
+
+
 def _item(row: Row[*tuple[Any, ...]]) -> Item:
     remark = Remark(Kind(row.kind), row.document_id, row.url, row.topic, row.better_topic, row.comment)
     return Item(row.id, State(row.state), row.given_at, remark)

@@ -5,9 +5,10 @@ each spelled as a token with a prefix, because InnoDB would drop short words and
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
@@ -55,6 +56,28 @@ def add(db: Connection, batch: Iterable[Entry]) -> None:
         _delete(db, new.keys() & earlier.keys())
         insert_joined(db, entries, [(None, id_, *row) for id_, row in new.items()])
         changes.note(db, new)
+
+
+def replace_terms(db: Connection, terms: Mapping[int, Sequence[str]]) -> None:
+    """By document. An entry keeps its number, and no follower hears of it."""
+    rows = select_in(db, select(entries), entries.c.document_id, terms)
+    new: list[tuple[Any, ...]] = [
+        (*row[:-1], tokens) for row in rows if (tokens := spelled(terms[row.document_id])) != row.terms
+    ]
+    _delete(db, [row[1] for row in new])
+    insert_joined(db, entries, new)
+
+
+def following(db: Connection, number: int, limit: int) -> dict[int, int]:
+    """The entries after one, each with its document's id."""
+    query = select(entries.c.id, entries.c.document_id).where(entries.c.id > number)
+    return dict(db.execute(query.order_by(entries.c.id).limit(limit)).all())
+
+
+def purge(db: Connection) -> None:
+    """FTS5 keeps the words of a deleted entry until it merges its parts."""
+    for name in ("entry_terms", "entry_words") if db.dialect.name == "sqlite" else ():
+        db.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
 
 
 def remove(db: Connection, ids: Collection[int]) -> None:

@@ -8,6 +8,7 @@ from bingo.store.copying import all_tables
 from bingo.store.documents import Kind
 from bingo.store.frontier import State
 from bingo.store.portal_tables import records
+from bingo.store.privacy import IS_PUBLIC
 from bingo.store.tables import documents, entries, filings, links, texts, urls
 
 
@@ -33,7 +34,12 @@ def _disagreements() -> dict[str, tuple[Table, *tuple[ColumnElement[bool], ...]]
         "documents lack their text": (documents, ~exists().where(texts.c.document_id == documents.c.id)),
         "filed documents are not indexed": (
             filings,
+            exists().where(documents.c.id == filings.c.document_id, IS_PUBLIC),
             ~exists().where(entries.c.document_id == filings.c.document_id),
+        ),
+        "private documents are in the directory": (
+            entries,
+            exists().where(documents.c.id == entries.c.document_id, ~IS_PUBLIC),
         ),
         "filed documents should be withheld": (filings, is_withheld),
         "links lead to no known URL": (links, ~exists().where(urls.c.id == links.c.target_id)),

@@ -14,6 +14,7 @@ from bingo.store.upkeep_tables import log
 from bingo.urls import url_key
 
 _PAGE = 2000
+_LONGEST = 4000
 
 
 class Way(StrEnum):
@@ -23,6 +24,7 @@ class Way(StrEnum):
     RECORD = "record"  # the link of a portal's record
     QUERY = "query"  # to a portal
     REVISIT = "revisit"
+    PROBE = "probe"  # to tell an outage of its host from the loss of another page
 
 
 class Result(StrEnum):
@@ -52,8 +54,17 @@ class Line:
 
 
 def add(db: Connection, lines: Iterable[Line]) -> None:
-    if rows := [vars(line) | {"url_id": url_key(line.url)} for line in lines]:
+    if rows := [vars(line) | _clipped(line) for line in lines]:
         db.execute(log.insert(), rows)
+
+
+def _clipped(line: Line) -> dict[str, object]:
+    """A portal's link to its next page may be longer than MySQL's column."""
+    return {
+        "url_id": url_key(line.url),
+        "url": line.url[:_LONGEST],
+        "detail": line.detail and line.detail[:_LONGEST],
+    }
 
 
 def read(db: Connection, run: Run | None = None, url: str | None = None) -> Iterator[tuple[Line, str | None]]:
@@ -74,6 +85,11 @@ def read(db: Connection, run: Run | None = None, url: str | None = None) -> Iter
 def results(db: Connection, run: Run) -> dict[Result, int]:
     query = select(log.c.result, func.count()).where(*during(run)).group_by(log.c.result)
     return dict.fromkeys(Result, 0) | {Result(result): count for result, count in db.execute(query)}
+
+
+def details(db: Connection, run: Run, way: Way) -> list[str]:
+    query = select(log.c.detail).distinct().where(*during(run), log.c.way == way, log.c.detail.is_not(None))
+    return list(db.scalars(query))
 
 
 def volume(db: Connection, run: Run) -> int:

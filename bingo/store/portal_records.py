@@ -7,9 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, exists, func, select
 
+from bingo.store.documents import Withheld
 from bingo.store.portal_tables import records
+from bingo.store.privacy import IS_PUBLIC
 from bingo.store.statements import chunks, select_in, upsert
-from bingo.store.tables import documents, filings
+from bingo.store.tables import documents, filings, urls
 
 _IS_FILED = exists().where(filings.c.document_id == records.c.document_id)
 
@@ -48,10 +50,32 @@ def counts(db: Connection, portal_id: int | None = None, *, filed_only: bool = F
     )
 
 
-def batches(db: Connection, since: datetime | None = None) -> Iterator[list[int]]:
+def pointing_to(db: Connection, page_ids: Collection[int]) -> dict[int, int]:
+    """The records that point to these pages, also through a redirect, each with the id of its own URL."""
+    redirects = [id_ for (id_,) in select_in(db, select(urls.c.id), urls.c.redirect_id, page_ids)]
+    query = select(records.c.document_id, records.c.page_id)
+    return {row[0]: row[1] for row in select_in(db, query, records.c.page_id, {*page_ids, *redirects})}
+
+
+def opted_out(db: Connection, url_ids: Collection[int]) -> set[int]:
+    """The URLs whose page asks not to be indexed. A login page in its place has no say."""
+    page = documents.c.id == func.coalesce(urls.c.redirect_id, urls.c.id)
+    asks = documents.c.withheld.in_([Withheld.NOINDEX, Withheld.EXPIRED])
+    query = (
+        select(urls.c.id)
+        .join(documents, page)
+        .where(asks, documents.c.barrier.is_(None) | urls.c.redirect_id.is_(None))
+    )
+    return {id_ for (id_,) in select_in(db, query, urls.c.id, url_ids)}
+
+
+def batches(
+    db: Connection, since: datetime | None = None, *, public_only: bool = False
+) -> Iterator[list[int]]:
     """The ids of all records, in the order found."""
     query = select(records.c.document_id).join(documents)
     query = query.where(documents.c.changed_at >= since) if since else query
+    query = query.where(IS_PUBLIC, documents.c.withheld.is_(None)) if public_only else query
     return chunks(db.scalars(query.order_by(documents.c.first_seen_at, documents.c.id)).all())
 
 

@@ -1,6 +1,6 @@
 """One row for each run of the crawler."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -32,6 +32,7 @@ class Run:
     outcome: str | None
     noted_at: datetime
     wish: Wish
+    warnings: Sequence[str] | None = None
 
     @property
     def seconds(self) -> float:
@@ -54,6 +55,10 @@ def note(db: Connection, run_id: int, phase: Phase | None, more_requests: int) -
         {"phase": phase} if phase else {}
     )
     db.execute(runs.update().where(runs.c.id == run_id).values(values))
+
+
+def warn(db: Connection, run_id: int, warnings: Sequence[str]) -> None:
+    db.execute(runs.update().where(runs.c.id == run_id).values(warnings=list(warnings)))
 
 
 def end(db: Connection, run_id: int, outcome: str) -> None:

@@ -42,6 +42,7 @@ runs = table(
     Column("outcome", Text),
     Column("noted_at", TIME, nullable=False),  # a living run notes its progress every few seconds
     Column("wish", String(12), nullable=False),  # what an administrator asks of it
+    Column("warnings", JSON),  # those that the log and the other tables cannot tell
 )
 
 topics = table(
@@ -131,6 +132,14 @@ documents = table(
     Column("request", Integer, nullable=False),  # its number in the run
     Column("model_id", Integer, nullable=False),  # that filed it last; 0: none yet
     Column("relevance", JSON),  # confidences by topic id, less the negligible ones
+    Column(
+        "private_scope", String(300)
+    ),  # the host whose credentials it took, or FILES; null: anyone may see it
+    Column("noarchive", Boolean),
+    Column("max_snippet", Integer),
+    Column("unavailable_after", TIME),
+    Index("documents_by_scope", "private_scope"),
+    Index("documents_by_expiry", "unavailable_after"),
     Index("documents_by_time", "kind", "fetched_at"),
     Index("documents_by_model", "kind", "model_id"),
     Index("documents_by_original", "original_id"),

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from bingo.store import changes
-from bingo.store.statements import select_in, upsert
-from bingo.store.tables import examples, filings, topics
-from classifiers.tree import within
+from bingo.store import changes, feedback, index
+from bingo.store.statements import select_in, update_by_id, upsert
+from bingo.store.tables import documents, examples, filings, topics
+from classifiers.tree import lineage, within
 
 
 class Origin(StrEnum):
@@ -46,26 +46,48 @@ def ids(db: Connection) -> dict[str, int]:
 
 
 def keep_only(db: Connection, paths: Collection[str]) -> None:
-    """Make these the topics. The others retire, and their documents wait to be filed again."""
-    present = ids(db)
+    """Make these the topics. The others retire."""
+    present, wanted = ids(db), set(paths)
     upsert(
         db, topics, [{"path": path, "retired": False} for path in paths if path not in present], ["retired"]
     )
-    db.execute(topics.update().where(topics.c.path.not_in(paths)).values(retired=True))
-    changes.note_topics(db, [id_ for path, id_ in present.items() if path not in paths])
-    db.execute(filings.delete().where(filings.c.topic_id.in_(select(topics.c.id).where(topics.c.retired))))
+    present = ids(db)
+    for path in present.keys() - wanted:
+        heirs = (present[above] for above in reversed(lineage(path)) if above in wanted)
+        _retire(db, present[path], next(heirs, None))
+
+
+def _retire(db: Connection, topic_id: int, heir_id: int | None) -> None:
+    """Its documents wait to be filed again: under a topic above it, or outside the directory."""
+    own = filings.c.topic_id == topic_id
+    filed = list(db.scalars(select(filings.c.document_id).where(own)))
+    db.execute(topics.update().where(topics.c.id == topic_id).values(retired=True))
+    db.execute(
+        filings.update().where(own).values(topic_id=heir_id) if heir_id else filings.delete().where(own)
+    )
+    update_by_id(db, documents, {id_: {"model_id": 0} for id_ in filed})
+    still_filed = {
+        id_ for (id_,) in select_in(db, select(filings.c.document_id), filings.c.document_id, filed)
+    }
+    index.remove(db, set(filed) - still_filed)
+    index.note_refiled(db, still_filed)
 
 
 def move(db: Connection, old: str, new: str) -> None:
-    """Give a topic and those below it new paths. Retired topics of those paths are forgotten."""
-    for path, id_ in ids(db).items():
-        if within(path, old):
-            moved = new + path.removeprefix(old)
-            namesake = select(topics.c.id).where(topics.c.path == moved)
-            db.execute(examples.delete().where(examples.c.topic_id.in_(namesake)))
-            db.execute(topics.delete().where(topics.c.path == moved))
-            db.execute(topics.update().where(topics.c.id == id_).values(path=moved))
-            changes.note_topics(db, [id_])
+    """Give a topic and those below it new paths."""
+    for path in sorted((path for path in ids(db) if within(path, old)), key=len):
+        rename(db, path, new + path.removeprefix(old))
+
+
+def rename(db: Connection, old: str, new: str) -> None:
+    """It keeps its documents, corrections and feedback. An earlier topic of that path is forgotten."""
+    if namesake := db.scalar(select(topics.c.id).where(topics.c.path == new)):
+        _retire(db, namesake, None)
+        db.execute(examples.delete().where(examples.c.topic_id == namesake))
+        db.execute(topics.delete().where(topics.c.id == namesake))
+    db.execute(topics.update().where(topics.c.path == old).values(path=new))
+    changes.note_topics(db, list(db.scalars(select(topics.c.id).where(topics.c.path == new))))
+    feedback.rename_topic(db, old, new)
 
 
 def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:

@@ -20,11 +20,16 @@ class NoDatabaseError(BingoError):
     """There is no database at the address, or nothing in it."""
 
 
+class EmptyFileError(NoDatabaseError):
+    """The file is there, and has not one byte."""
+
+
 def check_file(path: Path, name: str, *, create: bool) -> None:
     """Read-only, since SQLite's usual connection may rewrite a file merely by opening or closing it."""
-    if not (create or (os.path.exists(path) and path.stat().st_size)):  # noqa: PTH110 - never raises
-        state = "is a file of 0 bytes" if os.path.exists(path) else "does not exist"  # noqa: PTH110
-        raise NoDatabaseError(f"The database {name} {state}.")
+    if not (create or os.path.exists(path)):  # noqa: PTH110 - never raises
+        raise NoDatabaseError(f"The database {name} does not exist.")
+    if not (create or path.stat().st_size):
+        raise EmptyFileError(f"The database {name} is a file of 0 bytes.")
     url = URL.create("sqlite", database=path.absolute().as_uri(), query={"mode": "ro", "uri": "true"})
     with suppress(DBAPIError), create_engine(url, poolclass=NullPool).connect() as db:
         _is_current(db, name)

@@ -36,3 +36,14 @@ fingerprints = table("fingerprints", hashed_id(), Column("document_id", KEY, nul
 
 # For each shape of URL, how many visits in a row brought nothing new.
 shapes = table("shapes", hashed_id(), Column("streak", Integer, nullable=False))
+
+
+# Hosts that answer alike, or mostly fail.
+outages = table(
+    "outages",
+    hashed_id(),
+    Column("host", String(300), nullable=False),
+    Column("since", TIME, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("given_up_at", TIME),  # when its pages left the directory
+)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from bingo.errors import InputError
 from bingo.explain import why_withheld
-from bingo.filing import index_entry
+from bingo.learning.topic_sync import sync_topics
 from bingo.project import Project
-from bingo.store import Db, directory, documents, frontier, index, topics
+from bingo.store import Db, directory, documents, frontier, index, rejections, topics
 from bingo.store.directory import Shelving
 from bingo.store.documents import Stored
 from bingo.store.topics import Example, Origin
@@ -39,14 +39,20 @@ def reject_page(project: Project, id_: int, topic: str | None) -> None:
 
 def withdraw(project: Project, id_: int, topic: str) -> None:
     """Take a correction back. The page stays where it is until the next retraining."""
-    _correct(project, lambda db: topics.forget(db, [Example(topic, id_, Origin.CORRECTION)]))
+
+    def forget(db: Db) -> None:
+        topics.forget(db, [Example(topic, id_, Origin.CORRECTION)])
+        rejections.remove(db, id_)
+        documents.unjudge(db, [id_])  # the teaching may be that of the stored model again
+
+    _correct(project, forget)
 
 
 def _correct(project: Project, correction: Callable[[Db], None]) -> None:
     """A crawl under way learns a correction in its next round, but cannot take in another tree of topics."""
     if project.store.insist(topics.ids).keys() != set(project.tree.topics):
         with project.lock(), project.store.transaction() as db:
-            topics.keep_only(db, project.tree.topics)
+            sync_topics(db, project)
     project.store.insist(correction)
 
 
@@ -58,7 +64,8 @@ def _move(db: Db, project: Project, page: Stored, topic: str) -> None:
     topics.teach(db, [Example(path, page.id, Origin.CORRECTION, path == topic) for path in [*left, topic]])
     ids = topics.ids(db)
     directory.shelve(db, Shelving(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
-    index.add(db, [index_entry(project, page)])
+    rejections.remove(db, page.id)
+    project.indexer.add(db, [page])
 
 
 def _reject(db: Db, project: Project, page: Stored, topic: str | None) -> None:
@@ -67,6 +74,8 @@ def _reject(db: Db, project: Project, page: Stored, topic: str | None) -> None:
     rejected = [topic] if topic else list(dict.fromkeys([*listing.topics, *tops]))
     topics.teach(db, [Example(path, page.id, Origin.CORRECTION, False) for path in rejected])
     left = [old for old in listing.topics if any(within(old, path) for path in rejected)]
+    if topic is None:
+        rejections.add(db, page.id)
     directory.unshelve(db, page.id, left)
     if len(left) == len(listing.topics):
         index.remove(db, [page.id])

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from bingo.errors import InputError
 from bingo.project import Project
-from bingo.settings import edit, lists
-from bingo.store import directory, feedback
+from bingo.settings import edit, lists, new_topic
+from bingo.store import directory, feedback, index
 from bingo.store.directory import Listing
 from bingo.store.feedback import Item, Kind, Remark, State
 from bingo.tuning import corrections, teaching
+from bingo.urls import is_web
 
 SHOWN = 50
 
@@ -59,9 +60,19 @@ def _carry_out(project: Project, remark: Remark, topic: str) -> str:
         case Kind.SOURCE:
             return _add_source(project, remark.url or "", topic)
         case Kind.TOPIC:
-            return f"Added {teaching.add(project, topic, '', [])}. It needs examples before the next crawl."
+            return _add_topic(project, topic)
         case Kind.USEFUL | Kind.USELESS:
+            if not project.store.insist(lambda db: index.indexed(db, [remark.document_id or 0])):
+                raise InputError(
+                    "This page is no longer in the directory, so a rating cannot count. Dismiss it."
+                )
             return "The rating now counts in the ranking."
+
+
+def _add_topic(project: Project, typed: str) -> str:
+    if (path := new_topic(path=typed).path) in project.tree.topics:
+        raise InputError(f'There is a topic "{path}" already.')
+    return f"Added {teaching.add(project, path, '', [])}. Crawls leave it out until it has examples."
 
 
 def _refile(project: Project, remark: Remark, topic: str) -> str:
@@ -74,6 +85,8 @@ def _refile(project: Project, remark: Remark, topic: str) -> str:
 
 
 def _add_source(project: Project, url: str, topic: str) -> str:
+    if reason := is_web(url) and project.settings.crawl.refusal(url):
+        raise InputError(f"No crawl would fetch it: {reason}.")
     if topic:
         return f"It is an example of {teaching.add(project, project.topic(topic), url, [])}."
     with edit(project.folder) as document:

@@ -9,6 +9,7 @@ from bingo.errors import InputError
 from bingo.files import read_text
 from bingo.learning.examples import files_in
 from bingo.settings import new_topic
+from bingo.settings.spelling import Spellings
 from bingo.tuning.bookmarks import bookmarks
 from bingo.tuning.spreadsheets import csv_examples
 from bingo.urls import normalize
@@ -20,6 +21,15 @@ MOST_EXAMPLES = 10_000
 class Import:
     topics: Mapping[str, list[str]]  # examples by topic path, in the order found
     remarks: Sequence[str]  # on what was left out
+
+    def spelled_like(self, known: Iterable[str]) -> "Import":
+        """Topics that differ only in case, from known ones or from each other, are one."""
+        spellings, merged, remarks = Spellings(known), dict[str, list[str]](), list(self.remarks)
+        for path, examples in self.topics.items():
+            usual = spellings.usual(path)
+            merged[usual] = list(dict.fromkeys([*merged.get(usual, []), *examples]))
+            remarks += [f'"{path}" was taken for "{usual}".'] * (usual != path)
+        return Import(merged, remarks)
 
 
 def read_topics(source: Path, under: str = "") -> Import:

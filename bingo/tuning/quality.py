@@ -1,13 +1,14 @@
 """How well a topic is learned: each labelled page is judged by the folds that did not train on it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bingo.filing import Filer
+from bingo.filing import DamagedModelError, Filer
 from bingo.project import Project
 from bingo.store import topics
 from bingo.store.topics import Example
-from classifiers.tree import within
+from classifiers.tree import lineage, within
 
 
 @dataclass(frozen=True)
@@ -24,31 +25,47 @@ def qualities(project: Project) -> dict[str, Quality]:
     if filer is None:
         return {}
     taught = project.store.insist(topics.taught)
-    return {topic: quality(filer, taught, topic) for topic in filer.model.topics}
+    assessor = Assessor(filer, taught)
+    return {topic: assessor.quality(topic) for topic in filer.model.topics}
 
 
 def fitting_filer(project: Project) -> Filer | None:
-    """The stored model, without training. None if it knows a topic that today's tree lacks."""
-    filer = Filer.latest(project)
+    """The stored model, without training. None if it is damaged, or knows a topic that today's tree lacks."""
+    try:
+        filer = Filer.latest(project)
+    except DamagedModelError:
+        return None
     return filer if filer and {*filer.model.topics} <= {*filer.topic_ids} <= {*project.tree.topics} else None
 
 
-def quality(filer: Filer, taught: Sequence[Example], topic: str) -> Quality:
-    def is_taken(one: Example) -> bool:
-        return within(held_out_topic(filer, one.document_id, topic) or "", topic)
+class Assessor:
+    """Each labelled page is filed once, however many topics ask for it."""
 
-    examples = examples_of(taught, topic)
-    learned = [one for one in examples if one.document_id in filer.model.held_out]
-    rivals = [one for one in taught if one.positive and filer.project.tree.are_rivals(topic, one.topic)]
-    own = {one.document_id for one in examples}
-    others = [*counterexamples_of(taught, topic), *rivals]
-    outsiders = {one.document_id: one for one in others if one.document_id not in own}.values()
-    missed, strays = [one for one in learned if not is_taken(one)], list(filter(is_taken, outsiders))
-    if len(learned) < 2:
-        return Quality(None, None, missed, strays)
-    found = len(learned) - len(missed)
-    precision = found / (found + len(strays)) if outsiders and (found or strays) else None
-    return Quality(precision, found / len(learned), missed, strays)
+    def __init__(self, filer: Filer, taught: Sequence[Example]) -> None:
+        self._filer, self._taught = filer, taught
+        self._taken: defaultdict[str, set[int]] = defaultdict(set)  # by each topic, or by one below it
+        for page in {one.document_id for one in taught}:
+            for filing in filer.filings(held_out(filer, page)):
+                for topic in lineage(filing.topic):
+                    self._taken[topic].add(page)
+
+    def quality(self, topic: str) -> Quality:
+        taught, taken, rivals = self._taught, self._taken[topic], self._filer.project.tree.rivals(topic)
+        examples = examples_of(taught, topic)
+        learned = [one for one in examples if one.document_id in self._filer.model.held_out]
+        own = {one.document_id for one in examples}
+        others = [
+            *counterexamples_of(taught, topic),
+            *(one for one in taught if one.positive and one.topic in rivals),
+        ]
+        outsiders = {one.document_id: one for one in others if one.document_id not in own}.values()
+        missed = [one for one in learned if one.document_id not in taken]
+        strays = [one for one in outsiders if one.document_id in taken]
+        if len(learned) < 2:
+            return Quality(None, None, missed, strays)
+        found = len(learned) - len(missed)
+        precision = found / (found + len(strays)) if outsiders and (found or strays) else None
+        return Quality(precision, found / len(learned), missed, strays)
 
 
 def examples_of(taught: Sequence[Example], topic: str) -> list[Example]:

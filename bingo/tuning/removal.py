@@ -1,21 +1,38 @@
 """Removing a URL or a host for good: from the store, and by `crawl.exclude` from all later crawls."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urldefrag
 
 from pydantic import ValidationError
 
 from bingo.errors import InputError
+from bingo.learning.examples import address, covers
+from bingo.portals.exclusion import is_excluded, without_excluded
 from bingo.project import Project
 from bingo.settings import CrawlSettings, edit, lists
 from bingo.settings import topics as topic_settings
-from bingo.store import Db, directory, erasure, frontier, portal_records, portals
+from bingo.store import (
+    Db,
+    directory,
+    documents,
+    erasure,
+    frontier,
+    links,
+    portal_records,
+    portal_wrappers,
+    portals,
+    privacy,
+)
 from bingo.store.directory import Listing
 from bingo.store.documents import Kind
 from bingo.store.portals import Portal, State
+from bingo.tuning.example_files import erase_withdrawn, file_entries
 from bingo.urls import fits, host_of, is_web, normalize, url_key
+from portal_wrapping.wrappers import Wrapper
 
 _HOST = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[0-9a-fA-F:]+\])(?::\d+)?/?")
 _CURE = 'Write a host such as "example.org", or a whole URL, in which * stands for any text.'
@@ -26,40 +43,154 @@ class Removal:
     patterns: Sequence[str]
     documents: Sequence[Listing]
     portals: Sequence[Portal]  # whose form is sent there
+    examples: Mapping[str, Sequence[str]]  # by topic, the entries that bingo.toml loses
+    untaught: Sequence[str]  # the topics that are left with nothing to learn from
+    start: Sequence[str]
 
     def __str__(self) -> str:
         pages = sum(each.kind is Kind.PAGE for each in self.documents)
         counts = {"page": pages, "record": len(self.documents) - pages, "portal": len(self.portals)}
-        said = [f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count]
-        return ", ".join(said) or "nothing stored"
+        return ", ".join(_counted(count, noun) for noun, count in counts.items() if count) or "nothing stored"
+
+    @property
+    def losses(self) -> list[str]:
+        """What the settings lose, in sentences."""
+        said = [
+            f"{topic} loses {_counted(len(entries), 'example')}"
+            + (", and has none left." if topic in self.untaught else ".")
+            for topic, entries in self.examples.items()
+        ]
+        return said + [f"crawl.start loses {_counted(len(self.start), 'page')}."] * bool(self.start)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def plan(project: Project, target: str) -> Removal:
-    """What `remove` would take away."""
+    """What `remove` would take away. An example file is named as in `file:notes/a.pdf`."""
+    target = project.settings.url_secrets.redact(target.strip())
     with project.store.transaction() as db:
-        patterns = _patterns(db, target.strip())
+        if target.startswith("file:"):
+            return _with_entries(
+                project, [], directory.listings(db, _files(db, project, target)), [], partial(covers, target)
+            )
+        patterns = _patterns(db, target)
         lost = [portal for portal in portals.load(db) if _fit(portal.described.action, patterns)]
         ids = _fitting(db, erasure.documents_beginning, patterns)
-        ids.update(id_ for portal in lost for id_ in portal_records.ids(db, portal.id))
-        return Removal(patterns, directory.listings(db, sorted(ids)), lost)
+        patterns += _own_copies(db, ids, patterns)
+        ids.update(
+            documents.copies_of(db, ids),
+            (id_ for portal in lost for id_ in portal_records.ids(db, portal.id)),
+        )
+        leading = _leading_to(db, project, patterns)
+        listed = directory.listings(db, sorted(ids))
+    return _with_entries(project, patterns, listed, lost, lambda url: _fit(url, patterns) or url in leading)
 
 
 def remove(project: Project, target: str) -> Removal:
     with project.lock():
         removal = plan(project, target)
-        patterns = removal.patterns
+        patterns, shown = removal.patterns, partial(address, project.settings)
         with edit(project.folder) as document:
             lists.extend(document["crawl"], "exclude", patterns)
-            lists.drop(document["crawl"], "start", lambda url: _fit(url, patterns))
-        topic_settings.drop_examples(project.folder, lambda _, entry: _fit(entry, patterns))
+            lists.drop(document["crawl"], "start", lambda url: shown(url) in removal.start)
+        topic_settings.drop_examples(
+            project.folder, lambda topic, _, entry: shown(entry) in removal.examples.get(topic, ())
+        )
         with project.store.transaction() as db:
-            erasure.erase(db, [each.id for each in removal.documents])
-            erasure.refuse(
-                db, _fitting(db, erasure.places_beginning, patterns), "an administrator removed it"
-            )
-            for portal in removal.portals:
-                portals.change(db, portal.id, decision=State.REJECTED)
+            _erase(db, Project(project.folder).settings.crawl, removal)
+        erase_withdrawn(project)
+        erasure.scrub(project.store)
     return removal
+
+
+def _erase(db: Db, crawl: CrawlSettings, removal: Removal) -> None:
+    ids = [each.id for each in removal.documents]
+    listing = {entry.portal_id for entry in portal_records.load(db, ids).values()}
+    erasure.erase(db, ids + _result_pages(db, crawl, removal))
+    frontier.queue_again(
+        db, ids
+    )  # what is not refused below is another host's copy, and a page of its own now
+    erasure.refuse(
+        db, _fitting(db, erasure.places_beginning, removal.patterns), "an administrator removed it"
+    )
+    for portal in removal.portals:
+        portals.change(db, portal.id, decision=State.REJECTED)
+        erasure.forget_portal(db, portal.id)
+    for portal in portals.load(db, listing):
+        empty, samples = portal_wrappers.samples(db, portal.id)
+        wrapper = (
+            Wrapper.from_json(latest.data) if (latest := portal_wrappers.latest(db, portal.id)) else None
+        )
+        portal_wrappers.save_samples(
+            db, portal.id, empty, without_excluded(samples, wrapper, portal, crawl) if wrapper else []
+        )
+
+
+def _result_pages(db: Db, crawl: CrawlSettings, removal: Removal) -> list[int]:
+    """Those that were stored for want of a wrapper, and list something that is removed."""
+    found = []
+    for portal in portals.load(db) if removal.patterns else ():
+        pages = erasure.result_pages(db, portal.described.action.partition("?")[0]) if portal.requests else []
+        found += [link.source for link in links.leaving(db, pages) if is_excluded(link.url, portal, crawl)]
+    return found
+
+
+def _with_entries(
+    project: Project,
+    patterns: Sequence[str],
+    listed: Sequence[Listing],
+    lost: Sequence[Portal],
+    fits_: Callable[[str], bool],
+) -> Removal:
+    def fitting(entries: Sequence[str]) -> list[str]:
+        return list(filter(fits_, (address(project.settings, entry) for entry in entries)))
+
+    given = project.settings.topic
+    examples = {one.path: found for one in given if (found := fitting([*one.examples, *one.counterexamples]))}
+    untaught = [
+        one.path for one in given if not one.query and 0 < len(fitting(one.examples)) == len(one.examples)
+    ]
+    return Removal(patterns, listed, lost, examples, untaught, fitting(project.settings.crawl.start))
+
+
+def _files(db: Db, project: Project, target: str) -> list[int]:
+    """One that still lies in a folder of examples would be read again."""
+    named = (address(project.settings, entry) for entry in file_entries(project.settings))
+    folder = next((one for one in named if one != target and covers(one, target)), None)
+    if folder and os.path.exists(project.path(target.removeprefix("file:"))):  # noqa: PTH110 - never raises
+        raise InputError(
+            f'It lies in the folder of examples "{folder.removeprefix("file:")}". Take it out of that first.'
+        )
+    return [id_ for id_, url in privacy.files(db).items() if covers(target, url)]
+
+
+def _own_copies(db: Db, ids: Collection[int], patterns: Collection[str]) -> list[str]:
+    """The same text at other addresses of the same host, such as a page's view for printing."""
+    copies = [
+        copy
+        for copy in documents.load(db, documents.copies_of(db, ids)).values()
+        if not _fit(copy.url or "", patterns)
+    ]
+    originals = frontier.places(db, {copy.original_id or 0 for copy in copies})
+    hosts = {id_: place.host for id_, place in originals.items()}
+    return [copy.url for copy in copies if copy.url and host_of(copy.url) == hosts.get(copy.original_id or 0)]
+
+
+def _leading_to(db: Db, project: Project, patterns: Collection[str]) -> set[str]:
+    """The examples that redirect to what is removed."""
+    entries = (
+        entry for topic in project.settings.topic for entry in (*topic.examples, *topic.counterexamples)
+    )
+    urls = {
+        url_key(url): url for url in (address(project.settings, entry) for entry in entries) if is_web(url)
+    }
+    landings = {
+        id_: place.redirect_id for id_, place in frontier.places(db, urls).items() if place.redirect_id
+    }
+    targets = frontier.places(db, set(landings.values()))
+    return {urls[id_] for id_, to in landings.items() if to in targets and _fit(targets[to].url, patterns)}
 
 
 def _patterns(db: Db, target: str) -> list[str]:

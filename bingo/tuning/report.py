@@ -11,13 +11,13 @@ from bingo.project import Project
 from bingo.store import Db, directory, documents, topics
 from bingo.store.topics import Example, Origin
 from bingo.tuning.quality import (
+    Assessor,
     Quality,
     counterexamples_of,
     examples_of,
     fitting_filer,
     held_out,
     held_out_topic,
-    quality,
 )
 
 _TERMS = 15
@@ -79,7 +79,7 @@ class _Assessment:
         self._relevance = documents.relevance(db, documents.recent(db, _PAGES_LOOKED_AT))
 
     def report(self) -> Report:
-        measured = quality(self._filer, self._taught, self._topic)
+        measured = Assessor(self._filer, self._taught).quality(self._topic)
         return Report(
             topic=self._topic,
             threshold=self._filer.thresholds[self._topic],

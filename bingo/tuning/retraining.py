@@ -1,26 +1,36 @@
 """Retraining on what is stored, in earnest or as a dry run, and telling what moves."""
 
+import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
-from bingo.crawl.seeds import sow
+from bingo.crawl.seeds import enrol_examples, fetch_examples, store_files
+from bingo.crawl.trainer import training
 from bingo.crawl.web import Web
-from bingo.filing import Filer, Verdict
+from bingo.filing import DamagedModelError, Filer, Teaching, Verdict
 from bingo.learning import learner
+from bingo.learning.examples import Examples, read_examples, untaught_topics
+from bingo.learning.lessons import enrol
+from bingo.learning.syllabus import Material
 from bingo.portals.judging import Judge
 from bingo.project import Project
-from bingo.store import directory, documents, models, now, portal_records
+from bingo.store import directory, documents, models, now, portal_records, privacy
+from bingo.store.directory import Listing
 from bingo.store.documents import Kind, Stored
 from bingo.store.models import Phase
 from bingo.store.statements import chunks
 
+log = logging.getLogger(__name__)
+
 _BATCH = 200
 _NAMED = 10
 
-Filed = Mapping[int, Sequence[str]]  # the topics of each filed document
 Judged = Iterator[tuple[list[Stored], list[Verdict]]]
+Documents = Mapping[int, Listing | Stored]
+Filed = Mapping[int, Sequence[str]]  # the topics of each filed document
 
 
 @dataclass(frozen=True)
@@ -36,85 +46,124 @@ class Move:
 
 async def retrain(web: Web) -> list[Move]:
     """Make the whole directory agree with a model that has seen the stored pages."""
-    project = web.project
+    project, store = web.project, web.project.store
     with project.lock():
-        before = _filed(project)
-        filer = (await sow(web)).filer
-        if _has_unseen_pages(filer):
-            filer = learner.learn(project, filer.version.phase)
-        learner.refile(filer, filer.version.id)
-        for batch, verdicts in _judged_records(filer):
-            with project.store.transaction() as db:
-                filer.file(db, batch, verdicts)
-        learner.rank_authorities(project)
-        return _moves(project, before, _filed(project))
+        before = store.insist(directory.all_filed)
+        found = await _fetch(web)
+        store.insist(lambda db: store_files(db, project, found))
+        enrol_examples(project, found)
+        version = store.insist(lambda db: learner.fitting_version(db, project))
+        filer = _reusable(project, version, store.insist(documents.count))
+        filer = filer or await training(learner.learn, project, version.phase if version else Phase.LEARNING)
+        await training(_refile_all, filer)
+        after = store.insist(directory.all_filed)
+        return _moves(project, _topics(before), _topics(after), {one.id: one for one in (*before, *after)})
 
 
 async def dry_run(web: Web) -> list[Move]:
-    """What `retrain` would move. New examples are fetched and kept, but the model is not."""
+    """What `retrain` would move. New example URLs are fetched and kept, and nothing else is."""
     project = web.project
     with project.lock():
-        before = _filed(project)
-        filer = (await sow(web, filer_of=_dry_run_filer)).filer
-        after = {
-            document.id: [filing.topic for filing in verdict.filings]
-            for batch, verdicts in chain(_judged_pages(filer), _judged_records(filer))
-            for document, verdict in zip(batch, verdicts, strict=True)
-            if verdict.filings
-        }
-        return _moves(project, before, after)
+        before = project.store.insist(directory.all_filed)
+        found = await _fetch(web)
+        after, described = await training(_try_out, project, found)
+        return _moves(project, _topics(before), after, {one.id: one for one in before} | described)
 
 
-def _dry_run_filer(project: Project) -> Filer:
-    stored = learner.stored_filer(project)
-    if stored and not _has_unseen_pages(stored):
-        return stored
-    return Filer(project, models.Version(0, now(), "", Phase.LEARNING, 0, 0), learner.train(project).model)
+async def _fetch(web: Web) -> Examples:
+    found = await asyncio.to_thread(read_examples, web.project)
+    untaught_topics(web.project, found.given)
+    await fetch_examples(web, found)
+    return found
 
 
-def _has_unseen_pages(filer: Filer) -> bool:
-    with filer.project.store.transaction() as db:
-        return documents.count(db) > filer.version.pages
+def _reusable(
+    project: Project, version: models.Version | None, pages: int, teaching: Teaching | None = None
+) -> Filer | None:
+    """The stored model, if it fits the teaching, has seen all pages, and is whole."""
+    if version is None or pages > version.pages:
+        return None
+    try:
+        return Filer(project, version, Filer.stored(project, version).model, teaching)
+    except DamagedModelError as error:
+        log.warning("%s A new one is trained.", error)
+        return None
 
 
-def _judged_pages(filer: Filer) -> Judged:
-    with filer.project.store.transaction() as db:
-        for ids in chunks([page.id for page in directory.all_pages(db, filed_only=False)], _BATCH):
-            batch = list(documents.load(db, ids).values())
-            yield batch, filer.judge(batch)
+def _refile_all(filer: Filer) -> None:
+    store = filer.project.store
+    learner.judge_again(filer, store.insist(documents.page_ids))
+    for batch, verdicts in _judged_records(Judge(filer)):
+        with store.transaction() as db:
+            filer.file(db, batch, verdicts)
+    learner.rank_authorities(filer.project)
 
 
-def _judged_records(filer: Filer) -> Judged:
-    store, judge = filer.project.store, Judge(filer)
-    with store.transaction() as db:
-        batches = list(portal_records.batches(db))
-    for ids in batches:
+def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listing | Stored]]:
+    """The store is changed just as for a retraining, read, and rolled back."""
+    with project.store.transaction() as db:
+        store_files(db, project, found)
+        warnings = enrol(db, project, found).warnings
+        teaching, material, pages = Teaching.read(db), Material.read(db), documents.page_ids(db)
+        version = learner.fitting_version(db, project)
+        files = documents.load(db, privacy.files(db))
+        db.rollback()
+    for warning in warnings:
+        log.warning("%s", warning)
+    filer = _reusable(project, version, len(pages), teaching) or Filer(
+        project,
+        models.Version(0, now(), "", Phase.LEARNING, 0, 0),
+        learner.train(project, material).model,
+        teaching,
+    )
+    examples = {
+        one.document_id: material.examples[one.document_id] for one in material.taught if one.positive
+    }
+    filed, described = {}, dict[int, Listing | Stored]()
+    for batch, verdicts in chain(
+        _judged_pages(filer, pages, files), _judged_records(Judge(filer, list(examples.values())))
+    ):
+        for document, verdict in zip(batch, verdicts, strict=True):
+            if verdict.filings:
+                filed[document.id] = [filing.topic for filing in verdict.filings]
+                described[document.id] = replace(document, text="")
+    return filed, described
+
+
+def _judged_pages(filer: Filer, ids: Sequence[int], files: Mapping[int, Stored]) -> Judged:
+    for chunk in chunks(ids, _BATCH):
+        with filer.project.store.transaction() as db:
+            stored = documents.load(db, chunk)
+        batch = [files.get(id_) or stored[id_] for id_ in chunk if id_ in files or id_ in stored]
+        yield batch, filer.judge(batch)
+
+
+def _judged_records(judge: Judge) -> Judged:
+    store = judge.filer.project.store
+    for ids in store.insist(lambda db: list(portal_records.batches(db))):
         with store.transaction() as db:
             batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
         yield batch, judge.verdicts(batch, [entries[record.id].listed_under for record in batch])
 
 
-def _filed(project: Project) -> Filed:
-    with project.store.transaction() as db:
-        records = (record for ids in portal_records.batches(db) for record in directory.listings(db, ids))
-        listed = chain(directory.all_pages(db, filed_only=True), records)
-        return {each.id: each.topics for each in listed if each.topics}
+def _topics(listed: Sequence[Listing]) -> Filed:
+    return {each.id: each.topics for each in listed}
 
 
-def _moves(project: Project, before: Filed, after: Filed) -> list[Move]:
+def _moves(project: Project, before: Filed, after: Filed, described: Documents) -> list[Move]:
     """The largest first. A document moves in each hierarchy by itself."""
     moved = defaultdict(list)
     for id_ in sorted(before.keys() | after.keys()):
         old, new = set(before.get(id_, ())), set(after.get(id_, ()))
-        left, came = ({project.tree.hierarchy(t): t for t in topics} for topics in (old - new, new - old))
+        left, came = (
+            {project.tree.hierarchy(t): t for t in sorted(topics)} for topics in (old - new, new - old)
+        )
         for hierarchy in sorted(left | came):
-            moved[left.get(hierarchy), came.get(hierarchy)].append(id_)
-    with project.store.transaction() as db:
-        largest = sorted(moved, key=lambda way: -len(moved[way]))
-        return [_move(old, new, directory.listings(db, moved[old, new])) for old, new in largest]
+            moved[left.get(hierarchy), came.get(hierarchy)].append(described[id_])
+    return [_move(*way, moved[way]) for way in sorted(moved, key=lambda way: -len(moved[way]))]
 
 
-def _move(old: str | None, new: str | None, moved: Sequence[directory.Listing]) -> Move:
+def _move(old: str | None, new: str | None, moved: Sequence[Listing | Stored]) -> Move:
     pages = sum(each.kind is Kind.PAGE for each in moved)
     some = [{"title": each.title, "url": each.url} for each in moved[:_NAMED]]
     return Move(old, new, pages, len(moved) - pages, some)

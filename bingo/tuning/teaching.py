@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
-from bingo.errors import InputError
+from bingo.errors import BusyError, InputError
 from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
-from bingo.store import Db, directory, erasure, frontier, topics
+from bingo.settings.spelling import Spellings
+from bingo.store import Db, directory, frontier, topics
 from bingo.store.topics import Origin
+from bingo.tuning.example_files import erase_withdrawn
 from bingo.tuning.uploads import Upload, is_uploaded, readable_entry, save
 from bingo.urls import is_web, normalize, url_key
 
@@ -34,7 +37,13 @@ def given(project: Project, topic: str) -> TopicSettings:
 def lessons(project: Project, topic: str) -> list[Lesson]:
     settings = given(project, topic)
     with project.store.transaction() as db:
-        found = [*_entries(db, settings.examples, True), *_entries(db, settings.counterexamples, False)]
+        lists = {True: settings.examples, False: settings.counterexamples}
+        shown = project.settings.url_secrets.redact
+        found = [
+            one
+            for is_positive in lists
+            for one in _entries(db, list(map(shown, lists[is_positive])), is_positive)
+        ]
         said = {one.document_id: one for one in topics.taught(db, [Origin.CORRECTION]) if one.topic == topic}
         corrected = directory.listings(db, said)
     return found + [Lesson(page.url, said[page.id].positive, page.title, None, page.id) for page in corrected]
@@ -44,23 +53,30 @@ def add(project: Project, path: str, urls: str, uploads: Sequence[Upload], *, po
     """Add a topic, or add to one. `urls` has one on each line. Nothing is saved unless all is right."""
     entries = [*_urls(urls), *map(readable_entry, uploads)]
     topic = new_topic(path=path, **{"examples" if positive else "counterexamples": entries})
+    Spellings(project.tree.topics).check(topic.path)
     for upload in uploads:
         save(project, upload)
     topic_settings.add(project.folder, [topic])
     return topic.path
 
 
-def drop(project: Project, topic: str, entry: str) -> None:
-    """An upload that no other topic uses is deleted, so that it leaves the directory too."""
-    others = (each for each in project.settings.topic if each.path != topic)
-    is_needed = any(entry in (*each.examples, *each.counterexamples) for each in others)
-    if is_uploaded(entry) and not is_needed:
-        with project.lock(), project.store.transaction() as db:
-            erasure.erase(db, [_id(entry)])
-            topic_settings.drop_examples(project.folder, lambda *pair: pair == (topic, entry))
-        project.path(entry).unlink(missing_ok=True)
-    else:
-        topic_settings.drop_examples(project.folder, lambda *pair: pair == (topic, entry))
+def drop(project: Project, topic: str, entry: str, *, positive: bool = True) -> None:
+    """A file that no other topic uses is erased from the store, and an upload from the disk as well."""
+    shown = project.settings.url_secrets.redact
+
+    def is_it(path: str, is_positive: bool, written: str) -> bool:
+        return (path, is_positive, shown(written)) == (topic, positive, shown(entry))
+
+    with ExitStack() as held:
+        try:
+            is_locked = not is_web(entry) and held.enter_context(project.lock()) is None
+        except BusyError:
+            if is_uploaded(entry):
+                raise
+            is_locked = False  # the next run erases it
+        topic_settings.drop_examples(project.folder, is_it)
+        if is_locked:
+            erase_withdrawn(project)
 
 
 def _urls(text: str) -> list[str]:

@@ -7,9 +7,9 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from bingo.crawl.web import Web
+from bingo.reloading import Reloader
 from bingo.web import admin, api, failures, feedback, feeds, readers, results, services
 from bingo.web.asking import Portals
-from bingo.web.current import Watcher
 from bingo.web.door import Door
 from bingo.web.pages import FOLDER
 
@@ -26,5 +26,5 @@ def create(web: Web, names: Collection[str] = ()) -> FastAPI:
         app.include_router(router)
     failures.install(app)
     admin.install(app, web)
-    app.add_middleware(Door, Watcher(web), names)
+    app.add_middleware(Door, Reloader(web.project, web.adopt), names)
     return app

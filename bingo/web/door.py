@@ -1,5 +1,6 @@
 """What every request passes: the checks of host and origin, a proxy's prefix, and security headers."""
 
+import asyncio
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
@@ -8,8 +9,8 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from bingo.reloading import Reloader
 from bingo.settings.site import SiteSettings
-from bingo.web.current import Watcher
 
 # A route that sets one of these itself keeps its own.
 HEADERS = {
@@ -26,9 +27,9 @@ class Door:
     any web page could reach it, by pointing a name of its own at this address.
     """
 
-    def __init__(self, app: ASGIApp, watcher: Watcher, names: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, reloader: Reloader, names: Collection[str]) -> None:
         self._app = app
-        self._watcher = watcher
+        self._reloader = reloader
         self._names = names
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,7 +40,7 @@ class Door:
                     headers.setdefault(name, value)
             await send(message)
 
-        project = await self._watcher.project()
+        project = self._reloader.if_current() or await asyncio.to_thread(self._reloader.project)
         site, app = project.settings.site, self._app
         mounted = _mounted(scope["path"], site.prefix)
         if site.origins and mounted["path"].startswith(f"{site.prefix}/api/"):

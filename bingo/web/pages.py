@@ -49,6 +49,9 @@ def render(request: Request, template: str, /, status: int = 200, **context: obj
     common = {
         "request": request,
         "site": project_of(request).settings.site,
+        "known_topics": project_of(
+            request
+        ).tree.topics,  # the store may still have one that the file has lost
         "url": partial(url, request),
         "language": language,
         "languages": LANGUAGES.values(),

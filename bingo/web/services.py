@@ -3,6 +3,8 @@
 import asyncio
 import json
 from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -13,6 +15,7 @@ from bingo.portals import ontology_service, registry, reports
 from bingo.portals.ontologies import Ontologies
 from bingo.portals.records import Catch
 from bingo.project import Project
+from bingo.redaction import redact_url
 from bingo.store.portals import Portal, State
 from bingo.web.asking import Portals
 from bingo.web.current import CurrentProject
@@ -47,7 +50,9 @@ def router(portals: Portals) -> APIRouter:
     @routes.get("/services/{name}")
     def describe_portal(request: Request, project: CurrentProject, name: str) -> Response:
         """A portal's WSDL 1.1 document."""
-        return _wsdl(request, f"/services/{quote(name)}", interface(name, _portal(project, name).service))
+        service = _portal(project, name).service
+        shown = replace(service, action=redact_url(service.action))
+        return _wsdl(request, f"/services/{quote(name)}", interface(name, shown))
 
     @routes.post("/services/{name}")
     async def call_portal(request: Request, project: CurrentProject, name: str) -> Response:
@@ -87,14 +92,16 @@ def _approved(project: Project, topic: str | None, concept: str | None) -> list[
         found = reports.look_up(project, topic, concept)
     except InputError as error:
         raise HTTPException(404, str(error)) from error
-    return [portal for portal in found if registry.state(project, portal) is State.APPROVED]
+    return registry.public(
+        project, [each for each in found if registry.state(project, each) is State.APPROVED]
+    )
 
 
 def _portal(project: Project, name: str) -> Portal:
-    try:
-        return registry.callable_named(project, name)
-    except InputError as error:
-        raise HTTPException(404, "There is no approved portal of this name.") from error
+    with suppress(InputError):
+        for portal in registry.public(project, [registry.callable_named(project, name)]):
+            return portal
+    raise HTTPException(404, "There is no approved portal of this name.")
 
 
 def _wsdl(request: Request, path: str, service: Interface) -> Response:

@@ -8,14 +8,17 @@ import subprocess
 from contextlib import closing
 
 import pytest
+import sqlalchemy
 
-from bingo import wrappers
+from bingo import settings, wrappers
 from bingo.administration import accounts
 from bingo.project import Project
+from bingo.urls import url_key
 from tests.commands import bingo, rows
 from tests.compatibility import releases
 from tests.compatibility.surface import breaches, surface
 from tests.projects import configure
+from tests.stored import everything, in_directory, views
 
 
 @pytest.fixture(params=sorted(releases.RELEASES.iterdir()), ids=lambda path: path.name)
@@ -50,8 +53,55 @@ def test_a_removal_and_a_new_demand_are_breaches_but_additions_are_not():
     assert breaches(promised, [promised[0], *promised[2:], *demands]) == [promised[1], *demands]
 
 
+def publish_all(folder):
+    """The changelog's upgrade step, by which example files and pages behind headers stay public."""
+    with settings.edit(folder) as document:
+        document["site"]["publish_files"] = document["host"][0]["publish"] = True
+
+
+def test_the_upgrade_withdraws_what_is_private_and_keeps_its_text(tmp_path, database):
+    release = releases.RELEASES / "0.1.0"
+    releases.restore(release, tmp_path, database)
+    old = json.loads(lzma.decompress((release / "contents.json.xz").read_bytes()))
+    assert [name for name, found in views(tmp_path).items() if found] == ["bingo_changes", "bingo_topics"]
+    assert rows(tmp_path, "search", "feather", "--json") == []
+    assert holds(rows(tmp_path, "export", "documents", "--all"), old["export documents --all"])
+    bingo(tmp_path, "doctor")
+    publish_all(tmp_path)
+    assert in_directory(tmp_path) == {row["url"]: row["text"] for row in old["bingo_documents"]}
+
+
+def test_the_upgrade_takes_the_secret_out_of_an_example(tmp_path, database):
+    releases.restore(releases.RELEASES / "0.1.0", tmp_path, database)
+    plain = f"http://127.0.0.1:{releases.PORT}/page/3"
+    url = f"{plain}?access_token=k7Qp2xW9zzLm41Ab"
+    with settings.edit(tmp_path) as document:
+        del document["host"][0]["headers"]
+        document["topic"][0]["examples"][1] = url
+    engine = sqlalchemy.create_engine(
+        database.replace("///", f"///{tmp_path}/"), poolclass=sqlalchemy.NullPool
+    )
+    with engine.begin() as db:  # as if the release had been given this URL
+        db.exec_driver_sql("SELECT 1" if db.dialect.name == "sqlite" else "SET foreign_key_checks = 0")
+        for table in ("urls", "documents", "log"):
+            db.exec_driver_sql(f"UPDATE {table} SET url = '{url}' WHERE url = '{plain}'")
+        owners = [f"{table}.document_id" for table in ("texts", "examples", "filings", "entries")]
+        for name in ("urls.id", "documents.id", "watches.id", "links.source_id", "links.target_id", *owners):
+            table, column = name.split(".")
+            db.exec_driver_sql(
+                f"UPDATE {table} SET {column} = {url_key(url)} WHERE {name} = {url_key(plain)}"
+            )
+
+    listed = in_directory(tmp_path)
+    assert len(listed) > 10 and not any("/page/3?" in each for each in listed)
+    assert "k7qp2x" not in everything(tmp_path)
+    assert rows(tmp_path, "why", url, "--json")[0]["path"][-1]["topic"] == "Nature/Birds"
+    bingo(tmp_path, "doctor")
+
+
 def test_a_project_opens_whole_and_goes_on_crawling(release, tmp_path, database):
     releases.restore(release, tmp_path, database)
+    publish_all(tmp_path)
     old, new = (
         json.loads(lzma.decompress((release / "contents.json.xz").read_bytes())),
         releases.contents(tmp_path),

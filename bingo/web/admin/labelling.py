@@ -9,7 +9,6 @@ from pydantic import TypeAdapter, ValidationError
 from bingo.crawl.replies import FetchError
 from bingo.errors import BingoError, InputError
 from bingo.portals import labelling
-from bingo.portals.session import Session
 from bingo.store.portal_wrappers import Sample
 from bingo.web.admin import portals
 from bingo.web.admin.desk import AtDesk, Desk
@@ -31,12 +30,12 @@ async def fetch_sample(desk: AtDesk) -> Response:
     with desk.form_on(portals.show):
         portal, query = await portals.arguments(desk)
         try:
-            page = await Session(desk.office.web, portal).ask(query)
+            page = await labelling.fetch_sample(desk.office.web, portal, query)
         except ServiceError as error:
             raise InputError(str(error)) from error
         except FetchError as error:
             raise BingoError(f"The portal {portal.name} failed: {error}.") from error
-    await asyncio.to_thread(labelling.keep_sample, desk.project, portal, Sample(query, page.html))
+    await asyncio.to_thread(labelling.keep_sample, desk.project, portal, page)
     return redirect(desk.request, "/admin/portal/label", name=portal.name)
 
 

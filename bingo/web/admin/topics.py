@@ -40,7 +40,9 @@ def import_(desk: AtDesk) -> Response:
         if len(desk.form.uploads) != 1:
             raise InputError("Choose one file of bookmarks or CSV.")
         (file,) = desk.form.uploads
-        found = parse_topics(file.name, decode(file.data)[1], desk.form["under"])
+        found = parse_topics(file.name, decode(file.data)[1], desk.form["under"]).spelled_like(
+            desk.project.tree.topics
+        )
         new = [new_topic(path=path, examples=examples) for path, examples in found.topics.items()]
         topic_settings.add(desk.project.folder, new)
     count = sum(len(topic.examples) for topic in new)
@@ -55,6 +57,7 @@ def show(desk: AtDesk) -> Response:
         "topic",
         topic=topic,
         given=teaching.given(project, topic),
+        removable=list(map(project.settings.url_secrets.redact, teaching.given(project, topic).examples)),
         lessons=teaching.lessons(project, topic),
         report=latest_report(project, topic),
         **_LIMITS,
@@ -76,7 +79,7 @@ def add_examples(desk: AtDesk) -> Response:
 @router.post("/topic/examples/drop")
 def drop_example(desk: AtDesk) -> Response:
     with desk.form_on(show):
-        teaching.drop(desk.project, desk.topic, desk.form["entry"])
+        teaching.drop(desk.project, desk.topic, desk.form["entry"], positive=not desk.form["counter"])
     return desk.done(f"{desk.form['entry']} teaches this topic no more.", "/admin/topic", topic=desk.topic)
 
 

@@ -23,7 +23,7 @@ on_mariadb = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
 
 @contextlib.contextmanager
-def held_at(count, serve, folder, grace=1, **settings):
+def held_at(count, serve, folder, grace=1, command="crawl", **settings):
     """A crawl whose request number `count` gets no answer until the block ends."""
     reached, proceed = threading.Event(), threading.Event()
 
@@ -36,7 +36,7 @@ def held_at(count, serve, folder, grace=1, **settings):
     site = serve({"*": answer})
     configure(folder, [site], {"Birds": [site.url(path) for path in EXAMPLES]}, timeout=120, **settings)
     patched = {"bingo.store.database.PATIENCE_SECONDS": 1, "bingo.crawl.engine.GRACE_SECONDS": grace}
-    with Running(folder, "crawl", patched=patched) as running:
+    with Running(folder, command, patched=patched) as running:
         try:
             assert reached.wait(120)
             yield site, running, proceed.set
@@ -69,7 +69,7 @@ def catches(process, number):
 
 
 def test_a_second_signal_waits_for_nothing(serve, tmp_path):
-    with held_at(2, serve, tmp_path, grace=600) as (site, running, _):
+    with held_at(2, serve, tmp_path, grace=600, command="retrain") as (site, running, _):
         running.signal(signal.SIGINT)
         wait_for(lambda: not catches(running.process, signal.SIGINT))  # or the two would arrive as one
         running.process.join(1)

@@ -49,7 +49,7 @@ def test_a_host_that_hangs_stalls_no_other(serve, tmp_path):
     assert set(site.pages) <= seen[0]
 
 
-def test_a_page_that_fails_for_a_passing_reason_gets_three_runs(serve, tmp_path):
+def test_a_page_that_fails_for_a_passing_reason_gets_two_tries_in_each_of_three_runs(serve, tmp_path):
     site = serve(
         {
             "/": page("/flaky", "/broken", "/missing"),
@@ -61,7 +61,7 @@ def test_a_page_that_fails_for_a_passing_reason_gets_three_runs(serve, tmp_path)
     site.pages["/flaky"] = page()
     for _ in range(3):
         bingo(tmp_path, "crawl")
-    assert [site.requested.count(path) for path in ("/flaky", "/broken", "/missing")] == [2, 3, 1]
+    assert [site.requested.count(path) for path in ("/flaky", "/broken", "/missing")] == [3, 6, 1]
 
 
 def test_noindex_and_nofollow_are_honoured(serve, tmp_path):
@@ -100,7 +100,7 @@ def test_noindex_and_nofollow_are_honoured(serve, tmp_path):
     ],
 )
 def test_how_directives_are_read(line, meant):
-    assert directives([line]) == set(meant.split())
+    assert [name for name in ("noindex", "nofollow") if getattr(directives([line]), name)] == meant.split()
 
 
 @pytest.mark.parametrize("template", [catalogue.listed, catalogue.jumbled])

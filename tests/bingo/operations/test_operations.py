@@ -118,15 +118,13 @@ def test_a_host_that_is_lost_and_an_example_that_is_gone_are_named(serve, tmp_pa
     closing.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
     failing.pages["/robots.txt"] = Answer(status=503)
     said = run().stderr
-    assert re.search(
-        rf"{closing.host} gave \d filed pages .* 8 of its 8 URLs .*: robots.txt forbids it", said
-    )
-    assert re.search(rf"{failing.host} gave \d filed pages .* 503", said)
-    assert f"{site.host} gave" not in said
+    assert re.search(rf"{closing.host} has been out of order .*: robots.txt forbids it. Its \d filed", said)
+    assert re.search(rf"{failing.host} has been out of order .* 503", said)
+    assert f"{site.host} has been" not in said
     assert f"The example {site.url('/1')} is gone" in said
     hosts = {one["host"]: one for one in rows(tmp_path, "status", "--json")[0]["hosts"]}
-    assert (hosts[closing.host]["refused"], hosts[site.host]["problems"]) == (8, {})
-    assert "gave" not in (said := run().stderr) and "is gone" not in said
+    assert (hosts[closing.host]["failed"], hosts[site.host]["problems"]) == (8, {})
+    assert (said := run().stderr).count("out of order") == 2 and "is gone" not in said
     assert f"{site.url('/1')} is gone. It still teaches" in bingo(tmp_path, "doctor").stdout
 
 

@@ -54,7 +54,7 @@ def test_a_change_past_repair_is_flagged_and_stores_nothing(tmp_path, serve, cat
     configure(tmp_path, [site])
     add(tmp_path, site)
     before = harvest(tmp_path, "--max-pages", 6)
-    listed, catalogue.template = catalogue.template, lambda books: "<p>Our catalogue is being rebuilt.</p>"
+    listed, catalogue.template = catalogue.template, lambda books: " ".join(book.text for book, _ in books)
     for _ in range(2):  # the second run starts from the flagged state
         assert harvest(tmp_path) == before
         assert "needs labels: its pages have changed" in bingo(tmp_path, "status").stdout

@@ -3,12 +3,11 @@
 from sqlalchemy import update
 
 from bingo.documents import read
-from bingo.filing import index_entry
 from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.project import Project
 from bingo.search import Query, search
-from bingo.store import directory, documents, frontier, index, links, portal_records, tables, topics
+from bingo.store import directory, documents, frontier, links, portal_records, tables, topics
 from bingo.store.directory import Shelving
 from bingo.store.documents import Kind, Stored
 from bingo.store.frontier import Place, Source
@@ -42,7 +41,7 @@ class Shelves:
         with self.transaction() as db:
             documents.save(db, batch, None)
             directory.refile(db, ids, [self.shelving(d, topic, confidence) for d in batch for topic in under])
-            index.add(db, [index_entry(self.project, each) for each in batch])
+            self.project.indexer.add(db, batch)
             if dates:
                 db.execute(update(tables.documents).where(tables.documents.c.id.in_(ids)).values(dates))
         return batch[0]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bingo import filing
+from bingo import publishing
 from bingo.errors import InputError
 from bingo.project import Project
 from bingo.store import directory, documents, frontier, host_reports, index, topics
@@ -72,7 +72,7 @@ def test_only_what_is_named_goes_and_it_leaves_no_trace(project, target, lost):
 
 def test_no_correction_files_a_page_that_asks_not_to_be_indexed(project):
     with project.store.transaction() as db:
-        filing.withdraw(db, url_key(PAGES[0]), documents.Withheld.NOINDEX)
+        publishing.withdraw(db, url_key(PAGES[0]), documents.Withheld.NOINDEX)
     with pytest.raises(InputError, match="marked noindex"):
         corrections.move_page(project, url_key(PAGES[0]), "Owls")
 

@@ -48,7 +48,7 @@ def write_project(folder, paper, library):
     topics, start = {"Birds/Owls": "owls", "Kind/Baking": "bread"}, [paper.url("/"), library.url("/")]
     configure(folder, [paper, library], topics, start, {"hierarchies": ["Kind"]})
     with settings.edit(folder) as document:
-        document["site"] = SITE | {"feedback_per_minute": 100}
+        document["site"] = SITE | {"feedback_per_minute": 100, "publish_files": True}
         document["topic"][0]["examples"].append(paper.url(f"/{quote(SCRIPT)}"))
     (folder / "logo.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(3)</script></svg>'
@@ -328,7 +328,10 @@ def test_a_live_search_has_the_present_settings_and_holds_up_no_reader(portal):
 
     with site_settings(portal, live_search=True), ThreadPoolExecutor() as pool:
         with settings.edit(portal.folder) as document:
-            document["host"] = [{"name": portal.library.url(""), "headers": {"X-Team": "owls"}}]
+            document["host"] = [
+                {"name": portal.library.url(""), "headers": {"X-Team": "owls"}, "publish": True}
+            ]
+        assert hits(portal, q="snowy")  # publishing the host takes a write
         with portal.store.transaction() as writer:  # for which the live search must wait
             changes.note(writer, [1])
             asked, live = len(portal.catalogue.asked), pool.submit(search)

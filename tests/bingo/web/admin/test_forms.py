@@ -126,10 +126,8 @@ def test_a_topic_is_described_moved_and_removed(admin, settings):
 
 
 def test_a_message_names_no_command(admin):
-    admin.post("/admin/topics/add", {"path": "Bare", "urls": ""})
-    said = problem(admin.post("/admin/crawl/start", status=400))
-    admin.post("/admin/topic/remove", topic="Bare")
-    assert said == "The topic Bare has no examples. Give it some, or describe it in words."
+    said = problem(admin.post("/admin/feedback/accept", {"topic": "Xylophones"}, status=400, item=2))
+    assert said == 'There is no topic "Xylophones".'
 
 
 def test_the_tree_shows_how_well_each_topic_is_learned(admin):

@@ -1,0 +1,124 @@
+"""The revisits of one host in one run, weighed together: does it work, or is it out of order?"""
+
+from collections import Counter, deque
+from dataclasses import dataclass
+
+from bingo.crawl.evidence import Evidence, Sign
+from bingo.crawl.visits import Doubt, Visit
+
+PROBES = 3
+ALIKE = "it answers different URLs alike"
+
+_COMPARED = 10  # replaced pages that a new one is compared with
+_FEWEST_FAILURES = 2
+_LARGE_GROUP = 3  # of pages that have become alike
+_CLEAR_LEAD = 10
+
+
+@dataclass
+class Suspect:
+    """A revisit that would remove or replace a stored page."""
+
+    visit: Visit
+    evidence: Evidence
+    successes_before: int
+    twins: int = 0  # other pages that now have its text
+    is_counted: bool = False  # against the host
+
+
+class HostTally:
+    def __init__(self) -> None:
+        self.suspects: list[Suspect] = []  # that wait for a verdict
+        self.good = self.bad = 0
+        self.visited: set[int] = set()
+        self.intact: deque[int] = deque(maxlen=PROBES)
+        self.probes: list[bool] = []  # whether each of the latest check went well
+        self._successes = 0  # also of pages that were asked for a second time
+        self._is_failing = False  # at its last answer
+        self._replaced: deque[Suspect] = deque(maxlen=_COMPARED)
+        self._reasons: Counter[str] = Counter()
+
+    def add(self, visit: Visit, evidence: Evidence) -> Suspect | None:
+        """Count an answer. Returns it as a suspect if acting on it could lose something."""
+        is_first = visit.place.id not in self.visited
+        self.visited.add(visit.place.id)
+        suspect = Suspect(visit, evidence, self._successes)
+        if evidence.sign is Sign.INTACT:
+            self.intact.extend([visit.place.id] * is_first)
+            self.succeed(counts=is_first)
+        elif evidence.sign is Sign.REPLACED:
+            self._compare(suspect)
+        elif evidence.sign is not Sign.NONE:
+            barrier = visit.document and visit.document.barrier
+            self._fail(suspect, visit.place.outcome or f"it is {barrier}")
+        return suspect if evidence.sign in (Sign.LOST, Sign.DENIED, Sign.REPLACED) else None
+
+    def succeed(self, *, counts: bool = True) -> None:
+        self.good += counts
+        self._successes += 1
+        self._is_failing = False
+
+    def _fail(self, suspect: Suspect, reason: str) -> None:
+        self.bad += not suspect.is_counted
+        suspect.is_counted = self._is_failing = True
+        self._reasons[
+            "it redirects elsewhere" if suspect.visit.place.redirect_id and reason != ALIKE else reason
+        ] += 1
+
+    def _compare(self, new: Suspect) -> None:
+        """Pages that have each got a text of their own vouch for each other, as after a relaunch."""
+        others = [old for old in self._replaced if old.visit.place.id != new.visit.place.id]
+        twins = [old for old in others if old.evidence.is_like(new.evidence)]
+        shrunk = [old for old in others if old.evidence.has_shrunk and new.evidence.has_shrunk]
+        for old in twins:
+            old.twins += 1
+        new.twins = len(twins)
+        for suspect in [*twins, *shrunk, new] if twins or shrunk else ():
+            self._fail(suspect, ALIKE)
+        if not (twins or shrunk or new.evidence.has_shrunk) and any(
+            not old.evidence.has_shrunk for old in others
+        ):
+            self.succeed()
+        self._replaced.append(new)
+
+    def clear(self) -> None:
+        """After a verdict. Only a host that is down is likely to show the same text again."""
+        self.suspects = []
+        if not self.is_down:
+            self._replaced.clear()
+
+    @property
+    def reason(self) -> str:
+        return self._reasons.most_common(1)[0][0]
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the host mostly works, and has done so since each suspect's answer."""
+        is_working = self.good >= max(self.bad, 1) and not self._is_failing
+        return is_working and all(map(self._is_vouched_for, self.suspects))
+
+    @property
+    def is_clear_already(self) -> bool:
+        """Whether the revisits still to come could hardly change that."""
+        return self.good >= self.bad + _CLEAR_LEAD and self.is_clear
+
+    @property
+    def is_down(self) -> bool:
+        """Pages drawn at random overrule the revisits, which may all lie in one deleted folder."""
+        if self.probes[-_FEWEST_FAILURES:] == [False] * _FEWEST_FAILURES:
+            return True
+        return self.bad >= _FEWEST_FAILURES and self.bad > self.good and self.probes != [True] * PROBES
+
+    def doubt(self, suspect: Suspect) -> Doubt | None:
+        """None if what the revisit showed is to be believed."""
+        is_vouched_for = self._is_vouched_for(suspect)
+        if self.is_down:
+            came_before = is_vouched_for and self.good > self.bad and not suspect.twins
+            return None if came_before else Doubt.OUTAGE
+        if suspect.twins + 1 >= _LARGE_GROUP and suspect.evidence.new and not suspect.evidence.target_id:
+            return Doubt.UNCONFIRMED
+        may_be_notice = suspect.evidence.sign is Sign.LOST or suspect.evidence.has_shrunk
+        return Doubt.UNCONFIRMED if may_be_notice and not is_vouched_for else None
+
+    def _is_vouched_for(self, suspect: Suspect) -> bool:
+        return self._successes > suspect.successes_before

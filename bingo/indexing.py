@@ -1,0 +1,69 @@
+"""The terms by which documents are found, and rebuilding them when the analyzer has changed."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from bingo.store import Db, Store, documents, index, privacy, properties
+from bingo.store.documents import Stored
+from classifiers.terms import Analyzer
+
+log = logging.getLogger(__name__)
+
+_TITLE_WEIGHT = 3
+_BATCH = 200
+_STATE = "index"  # its `language`, the `analyzer`'s version, and while it is rebuilt the last entry `done`
+_LONG_REBUILD = 2000  # entries
+
+_analyzer_of = lru_cache(Analyzer)
+
+
+class Indexer:
+    def __init__(self, analyzer: Analyzer, terms_of_text: Callable[[str], list[str]] | None = None) -> None:
+        self._analyzer = analyzer
+        self._terms_of_text = terms_of_text or analyzer.terms
+
+    def add(self, db: Db, batch: Iterable[Stored]) -> None:
+        """The only way into the directory. A private document that is not published leaves it instead."""
+        given = list(batch)
+        if not given:
+            return
+        published = privacy.published(db) if any(one.private_scope for one in given) else {}
+        hidden = {one.id for one in given if one.private_scope and one.private_scope not in published}
+        index.remove(db, hidden)
+        # The language may have been changed while this process crawls.
+        language = (properties.get(db, _STATE) or {}).get("language", self._analyzer.language)
+        fitting = self if language == self._analyzer.language else Indexer(_analyzer_of(language))
+        shown = (one for one in given if one.id not in hidden)
+        index.add(
+            db, (index.Entry(one.id, one.title, one.showable_text, fitting.terms(one)) for one in shown)
+        )
+
+    def terms(self, document: Stored) -> Sequence[str]:
+        analyzer = self._analyzer
+        terms = [*analyzer.terms(document.title), index.GAP] * _TITLE_WEIGHT + self._terms_of_text(
+            document.text
+        )
+        if analyzer.has_compounds:
+            terms += [index.GAP, *(tail for term in dict.fromkeys(terms) for tail in analyzer.tails(term))]
+        return terms
+
+    def rebuild_if_stale(self, store: Store) -> None:
+        """It goes on where an interrupted rebuild has stopped."""
+        current = {"language": self._analyzer.language, "analyzer": self._analyzer.version}
+        state = store.insist(lambda db: properties.get(db, _STATE)) or {}
+        if state == current:
+            return
+        done = state.get("done", 0) if current.items() <= state.items() else 0
+        if len(store.insist(lambda db: index.following(db, done, _LONG_REBUILD))) == _LONG_REBUILD:
+            log.warning("The search index is being rebuilt for %s.", self._analyzer.version)
+
+        def rebuild_some(db: Db) -> int:
+            entries = index.following(db, done, _BATCH)
+            batch = documents.load(db, list(entries.values()))
+            index.replace_terms(db, {id_: self.terms(document) for id_, document in batch.items()})
+            properties.put(db, _STATE, current | {"done": max(entries)} if entries else current)
+            return max(entries, default=0)
+
+        while done := store.insist(rebuild_some):
+            pass

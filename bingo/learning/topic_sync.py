@@ -1,0 +1,68 @@
+"""Bringing the store's topics in line with `bingo.toml`, where one may have been renamed by hand."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from bingo.learning.examples import address, covers
+from bingo.project import Project
+from bingo.store import Db, frontier, privacy, topics
+from bingo.store.topics import Origin
+from bingo.urls import is_web, url_key
+
+_SHARED_EXAMPLES = 0.5
+
+
+def sync_topics(db: Db, project: Project) -> None:
+    stored, wanted = set(topics.ids(db)), set(project.tree.topics)
+    if stored == wanted:
+        return
+    for old, new in _renames(
+        _stored_examples(db, stored - wanted), _given_examples(db, project, wanted - stored)
+    ).items():
+        topics.rename(db, old, new)
+    topics.keep_only(db, project.tree.topics)
+
+
+def _renames(gone: Mapping[str, set[int]], new: Mapping[str, set[int]]) -> dict[str, str]:
+    """A topic is known by its examples, and a parent by its children. Of the rest, only a single pair is."""
+    renames: dict[str, str] = {}
+
+    def pair(old: str, path: str) -> None:
+        if old in gone and path in new and old not in renames and path not in renames.values():
+            renames[old] = path
+
+    overlaps = ((len(ids & others), old, path) for old, ids in gone.items() for path, others in new.items())
+    for shared, old, path in sorted((each for each in overlaps if each[0]), reverse=True):
+        if shared >= _SHARED_EXAMPLES * min(len(gone[old]), len(new[path])):
+            pair(old, path)
+    for old, path in list(renames.items()):
+        while "/" in old and "/" in path:
+            old, path = old.rpartition("/")[0], path.rpartition("/")[0]
+            pair(old, path)
+    rest = [old for old in gone if old not in renames], [path for path in new if path not in renames.values()]
+    if len(rest[0]) == len(rest[1]) == 1 and not (gone[rest[0][0]] or new[rest[1][0]]):
+        pair(rest[0][0], rest[1][0])
+    return renames
+
+
+def _stored_examples(db: Db, paths: Collection[str]) -> dict[str, set[int]]:
+    found = defaultdict(set)
+    for one in topics.taught(db, [Origin.SETTINGS]):
+        found[one.topic].update([one.document_id] * one.positive)
+    return {path: found[path] for path in paths}
+
+
+def _given_examples(db: Db, project: Project, paths: Collection[str]) -> dict[str, set[int]]:
+    """As the ids of the documents that they are, or would be."""
+    files, found = privacy.files(db), {path: set[int]() for path in paths}
+    for topic in (topic for topic in project.settings.topic if topic.path in paths):
+        urls = [address(project.settings, entry) for entry in topic.examples]
+        ids = {url_key(url) for url in urls if is_web(url)}
+        landings = {
+            id_: place.redirect_id for id_, place in frontier.places(db, ids).items() if place.redirect_id
+        }
+        own_files = (
+            id_ for entry in urls if not is_web(entry) for id_, url in files.items() if covers(entry, url)
+        )
+        found[topic.path] = {*(landings.get(id_, id_) for id_ in ids), *own_files}
+    return found

@@ -1,0 +1,99 @@
+"""Hosts that answer alike or mostly fail, and since when."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, Select, func, select
+
+from bingo.store.columns import now
+from bingo.store.frontier import State
+from bingo.store.statements import upsert
+from bingo.store.tables import documents, filings, urls
+from bingo.store.upkeep_tables import outages, watches
+from bingo.urls import key
+
+LONGEST_FAILURE = 30 * 86400  # seconds, after which a page or a host is gone
+
+
+@dataclass(frozen=True)
+class Outage:
+    host: str
+    since: datetime
+    reason: str
+    given_up_at: datetime | None = None
+
+
+def every(db: Connection) -> list[Outage]:
+    """The oldest first, also those that were given up."""
+    rows = db.execute(select(*outages.c["host", "since", "reason", "given_up_at"]))
+    return sorted((Outage(*row) for row in rows), key=lambda outage: outage.since)
+
+
+def save(db: Connection, outage: Outage) -> None:
+    upsert(db, outages, [vars(outage) | {"id": key(outage.host)}], ["since", "reason", "given_up_at"])
+
+
+def end(db: Connection, host: str) -> None:
+    """The pages that it kept from us are soon due again."""
+    db.execute(outages.delete().where(outages.c.id == key(host)))
+    own = select(urls.c.id).where(urls.c.host_id == key(host))
+    failing = watches.update().where(watches.c.id.in_(own), watches.c.failing_since.is_not(None))
+    db.execute(failing.values(patience=1.0))
+
+
+def note_failing(db: Connection, host: str, since: float) -> None:
+    """Of all its pages, also those that were not asked for. If they come back, they come in full."""
+    own = select(urls.c.id).where(urls.c.host_id == key(host))
+    db.execute(
+        watches.update()
+        .where(watches.c.id.in_(own))
+        .values(failing_since=since, etag=None, last_modified=None)
+    )
+
+
+def _standing(host: str) -> Select[int]:
+    query = select(urls.c.id).join(documents, documents.c.id == urls.c.id)
+    return query.where(
+        urls.c.host_id == key(host), urls.c.state == State.FETCHED, documents.c.withheld.is_(None)
+    )
+
+
+def pages(db: Connection, host: str) -> list[int]:
+    """Those of a host that are not withheld."""
+    return list(db.scalars(_standing(host)))
+
+
+def some_pages(db: Connection, host: str, count: int, other_than: Collection[int]) -> list[int]:
+    """Pages with content. Ids are hashes, so they are a fair draw, which starts elsewhere each time."""
+    query, start = _standing(host).where(documents.c.barrier.is_(None)), key(str(now()))
+    halves = (urls.c.id >= start, urls.c.id < start)
+    found = (
+        id_
+        for half in halves
+        for id_ in db.scalars(query.where(half).order_by(urls.c.id).limit(count + len(other_than)))
+    )
+    return [id_ for id_ in found if id_ not in other_than][:count]
+
+
+def count_filed(db: Connection, host: str) -> int:
+    query = select(func.count(filings.c.document_id.distinct())).join(
+        urls, urls.c.id == filings.c.document_id
+    )
+    return db.execute(query.where(urls.c.host_id == key(host))).scalar_one()
+
+
+def distrust_first_visits(db: Connection, host: str, since: datetime) -> None:
+    """What a host said of new URLs during its outage is asked again, and in full."""
+    visited = (urls.c.host_id == key(host), urls.c.visited_at >= since)
+    db.execute(
+        urls.update().where(*visited, urls.c.state == State.FAILED).values(state=State.POSTPONED, attempts=0)
+    )
+    new = (
+        select(urls.c.id)
+        .join(documents, documents.c.id == urls.c.id)
+        .where(*visited, documents.c.first_seen_at >= since)
+    )
+    db.execute(
+        watches.update().where(watches.c.id.in_(new)).values(patience=1.0, etag=None, last_modified=None)
+    )

@@ -1,0 +1,29 @@
+"""Erasing the example files that the settings have just ceased to name."""
+
+from bingo import settings
+from bingo.learning.examples import address, covers
+from bingo.project import Project
+from bingo.store import erasure, privacy
+from bingo.tuning.uploads import is_uploaded
+from bingo.urls import is_web
+
+
+def file_entries(given: settings.Settings) -> set[str]:
+    entries = (entry for topic in given.topic for entry in (*topic.examples, *topic.counterexamples))
+    return {entry for entry in entries if not is_web(entry)}
+
+
+def erase_withdrawn(project: Project) -> None:
+    """`project` has the settings from before the edit. Only uploads are deleted from the disk too."""
+    edited = settings.load(project.folder)
+    entries = file_entries(edited)
+    named = [address(edited, entry) for entry in entries]
+    with project.store.transaction() as db:
+        unnamed = [
+            id_ for id_, url in privacy.files(db).items() if not any(covers(one, url) for one in named)
+        ]
+        erasure.erase(db, unnamed)
+    if unnamed:
+        erasure.scrub(project.store)
+    for entry in filter(is_uploaded, file_entries(project.settings) - entries):
+        project.path(entry).unlink(missing_ok=True)

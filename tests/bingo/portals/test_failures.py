@@ -1,0 +1,180 @@
+"""A portal that fails is named as failing: not as empty, and not as off-topic."""
+
+import asyncio
+import contextlib
+import sys
+import threading
+
+import httpx
+import pytest
+
+from bingo.portals import labelling, registry
+from bingo.project import Project
+from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
+from tests.bingo.portals.commands import bingo, rows
+from tests.bingo.web.admin.office import Administrator, set_password
+from tests.browser import client
+from tests.commands import Running
+from tests.servers import Answer, free_ports
+from tests.waiting import wait_for
+
+OUTAGES = {
+    "answers 404 to every query": Answer("<h1>Not Found</h1>", 404),
+    "gives the same page for every query": Answer("<title>Catalogue</title><p>Back soon."),
+}
+
+
+def state(folder):
+    (portal,) = rows(folder, "portal", "list", "--json")
+    return portal["state"], portal["note"]
+
+
+def samples(folder, name):
+    project = Project(folder)
+    found = labelling.stored_pages(project, registry.named(project, name))
+    project.store.close()
+    return found
+
+
+@pytest.mark.parametrize("cause", OUTAGES)
+def test_an_outage_is_a_failure_and_keeps_the_samples(serve, tmp_path, cause):
+    books = Catalogue({"owls": 40})
+    site = serve(books.pages)
+    configure(tmp_path, [site], {"Owls": "owls"})
+    name = add(tmp_path, site)
+    harvest(tmp_path, "--max-pages", 6)
+    before = samples(tmp_path, name)
+    assert "found nothing" in bingo(tmp_path, "portal", "query", name, "keywords=zebra").stderr
+
+    site.pages["*"] = OUTAGES[cause]
+    assert f"{name} failed: it {cause}" in bingo(tmp_path, "search", "--live", "vole").stderr
+    assert state(tmp_path) == ("approved", f"failed: it {cause}")
+    assert rows(tmp_path, "crawl", "--json")[0]["warnings"] == [f"The portal {name} failed: it {cause}."]
+    assert samples(tmp_path, name) == before != {}
+
+    site.pages = books.pages
+    bingo(tmp_path, "portal", "query", name, "keywords=vole")
+    assert state(tmp_path) == ("approved", None)
+    assert titles_by_path(harvest(tmp_path)) == truth(books)
+
+
+@pytest.mark.parametrize("cause", OUTAGES)
+def test_a_new_portal_that_is_down_is_not_off_topic(serve, tmp_path, cause):
+    books = Catalogue({"owls": 15})
+    site = serve(books.pages)
+    configure(tmp_path, [site], {"Owls": "owls"})
+    name = add(tmp_path, site)
+    site.pages["*"] = OUTAGES[cause]
+    assert cause in bingo(tmp_path, "portal", "query", name, "keywords=vole", code=1).stderr
+    assert cause in bingo(tmp_path, "portal", "harvest", code=1).stderr
+    assert state(tmp_path) == ("approved", f"failed: it {cause}")
+    site.pages = books.pages
+    assert titles_by_path(harvest(tmp_path)) == truth(books)
+    assert state(tmp_path) == ("approved", None)
+
+
+@pytest.mark.parametrize(("subject", "expected"), [("owls", "approved"), ("bread", "off-topic")])
+def test_a_portal_may_say_404_where_it_finds_nothing(serve, tmp_path, subject, expected):
+    def answer(hit):
+        page = books.answer(hit)
+        return Answer("Sorry", 404) if b"<p>0 books" in page.body else page
+
+    books = Catalogue({subject: 15})
+    site = serve(books.pages | {"*": answer})
+    configure(tmp_path, [site], {"Owls": "owls"})
+    name = add(tmp_path, site)
+    harvest(tmp_path)
+    assert "found nothing" in bingo(tmp_path, "portal", "query", name, "keywords=zebra").stderr
+    assert state(tmp_path) == (expected, None)
+
+
+def test_an_outage_in_mid_harvest_loses_no_query(serve, tmp_path):
+    books = Catalogue({"owls": 60})
+    site = serve(books.pages | {"*": lambda hit: books.answer(hit) if len(books.asked) < 6 else "Back soon."})
+    configure(tmp_path, [site])
+    add(tmp_path, site)
+    bingo(tmp_path, "portal", "harvest", code=1)
+    assert len(site.hits) < 30
+    site.pages = books.pages
+    assert titles_by_path(harvest(tmp_path)) == truth(books)
+
+
+def test_a_page_that_the_wrapper_cannot_read_is_no_empty_one(serve, tmp_path):
+    books = Catalogue({"owls": 25})
+    site = serve(books.pages)
+    configure(tmp_path, [site])
+    name = add(tmp_path, site)
+    harvest(tmp_path)
+    site.pages["/search?q=special"] = f"<article>{books.books[0].text}</article>"
+    assert "cannot be read" in bingo(tmp_path, "portal", "query", name, "keywords=special", code=1).stderr
+
+
+def test_a_rejection_holds_from_the_next_request(serve, tmp_path):
+    def answer(hit):
+        if len(books.asked) == 4 and hit.method == "POST":
+            project = Project(tmp_path)
+            registry.review(project, registry.named(project, name), "rejected")
+            project.store.close()
+        return books.answer(hit)
+
+    books = Catalogue({"owls": 200}, method="post")
+    site = serve(books.pages | {"*": answer})
+    configure(tmp_path, [site])
+    name = add(tmp_path, site)
+    bingo(tmp_path, "portal", "approve", name)
+    harvest(tmp_path)
+    assert len(books.asked) == 5 and state(tmp_path) == ("rejected", None)
+
+
+def connect_off_the_loop(store):
+    is_serving = "uvicorn.protocols.http.auto" in sys.modules
+    assert not (is_serving and asyncio._get_running_loop()), "SQL on the event loop"
+    return store._engine.connect()
+
+
+def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_loop(serve, tmp_path):
+    books, over = Catalogue({"owls": 25}), threading.Event()
+    site = serve(books.pages)
+    configure(tmp_path, [site], top={"site": {"live_search": True, "live_per_minute": 100}})
+    name = add(tmp_path, site)
+    harvest(tmp_path, "--max-pages", 6)
+    before, project, (port,) = samples(tmp_path, name), Project(tmp_path), free_ports(1)
+    set_password(project)
+    project.store.close()
+    patched = {
+        "bingo.web.asking._SECONDS_TO_ANSWER": 4,
+        "bingo.store.database.Store._connect": connect_off_the_loop,
+    }
+    with (
+        Running(tmp_path, "serve", "--port", port, patched=patched) as server,
+        client(f"http://127.0.0.1:{port}") as reader,
+    ):
+
+        def failures():
+            return reader.get("/api/search?q=vole&live=true").json()["failed_portals"]
+
+        def is_up():
+            with contextlib.suppress(httpx.TransportError):
+                return not failures()
+
+        wait_for(is_up)
+        site.pages["*"] = lambda _: str(over.wait(600))
+        try:
+            assert "did not answer" in failures()[name] and "did not answer" in state(tmp_path)[1]
+            site.pages = books.pages
+            assert failures() == {} and state(tmp_path) == ("approved", None)
+        finally:
+            over.set()
+
+        site.pages["*"], admin = "Back soon.", Administrator(str(reader.base_url), tmp_path)
+        for action in ("query", "sample"):
+            answer = admin.post(f"/admin/portal/{action}", {"value.keywords": "vole"}, status=502, name=name)
+            assert "gives the same page" in answer.text
+        admin.http.close()
+        assert samples(tmp_path, name) == before
+
+        site.pages["*"] = Answer(status=503, headers={"Retry-After": "3600"})
+        assert "503" in failures()[name]
+        assert site.host in rows(tmp_path, "status", "--json")[0]["put_off"]
+        server.signal(15)
+        server.end(143)

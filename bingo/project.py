@@ -13,7 +13,7 @@ from bingo import settings
 from bingo.errors import BusyError, InputError
 from bingo.indexing import Indexer
 from bingo.opening import LOCK, IfMissing, open_store
-from bingo.publishing import Publisher
+from bingo.publishing import Publisher, applied_exclusions
 from bingo.store import Store, runs, workers
 from classifiers.terms import Analyzer, Bag
 
@@ -49,17 +49,26 @@ class Project:
         return cls(folder, if_missing=IfMissing.READ_BLANK)
 
     @classmethod
+    def for_worker(cls, folder: Path) -> Self:
+        """Its copy of the settings may be outdated, and so does not say what is published."""
+        project = cls(folder)
+        project.store = open_store(project.folder, project.settings, IfMissing.FAIL)
+        return project
+
+    @classmethod
     def of_database(cls, address: str) -> Self:
         """For a worker on another machine: the project as the latest run has left it in the database."""
         store = Store(address, Path(), create=False)
         if not store.is_shared:
             raise InputError(f"A worker without a project's folder needs MySQL, and {store.name} is not.")
         with store.transaction() as db:
-            latest = runs.latest(db, 1)
+            latest, excluded = runs.latest(db, 1), applied_exclusions(db)
         if not latest:
             raise InputError(f"{store.name} has no settings yet. Run `bingo crawl` once in the project.")
-        project = cls(Path(), settings.Settings.from_stored(latest[0].settings))
-        project.store = store  # the stored settings may be outdated, and so do not say what is published
+        stored = latest[0].settings  # a removal since that run has added to its exclusions
+        crawl = stored["crawl"] | {"exclude": list(dict.fromkeys([*stored["crawl"]["exclude"], *excluded]))}
+        project = cls(Path(), settings.Settings.from_stored({**stored, "crawl": crawl}))
+        project.store = store
         return project
 
     @cached_property

@@ -1,6 +1,6 @@
 """What keeps a document out of the directory, whatever its topic, and what lets it back in."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 
 from bingo.indexing import Indexer
@@ -29,6 +29,15 @@ _EXCLUDED = "crawl.exclude"  # the patterns that were last applied
 def published_scopes(settings: Settings) -> set[str]:
     hosts = {host_of(host.name) for host in settings.host if host.publish}
     return hosts | ({privacy.FILES} if settings.site.publish_files else set())
+
+
+def applied_exclusions(db: Db) -> list[str]:
+    return list(properties.get(db, _EXCLUDED) or [])
+
+
+def note_exclusions(db: Db, patterns: Iterable[str]) -> None:
+    """For a removal, which has taken out all that fits them."""
+    properties.put(db, _EXCLUDED, list(dict.fromkeys([*applied_exclusions(db), *patterns])))
 
 
 def withdraw(db: Db, id_: int, why: Withheld, original_id: int | None = None) -> None:
@@ -63,7 +72,7 @@ class Publisher:
 
     def apply_exclusions(self, db: Db) -> None:
         """Withdraw what a new pattern of `crawl.exclude` fits, and release what none fits any more."""
-        crawl, applied = self._settings.crawl, properties.get(db, _EXCLUDED) or []
+        crawl, applied = self._settings.crawl, applied_exclusions(db)
         if applied == crawl.exclude:
             return
         excluded = documents.withheld_urls(db, Withheld.EXCLUDED)

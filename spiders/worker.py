@@ -1,6 +1,7 @@
 """The spider that Scrapyd runs, on any number of machines."""
 
 import os
+from pathlib import Path
 
 from bingo.crawl.attendance import May
 from bingo.crawl.helpers import check_shared
@@ -18,7 +19,7 @@ class WorkerSpider(FocusedSpider):
     @classmethod
     def find_project(cls, folder: str | None) -> Project:
         if folder:
-            return super().find_project(folder)
+            return Project.for_worker(Path(folder))
         if address := os.environ.get("BINGO_DATABASE"):
             return Project.of_database(address)
         raise InputError("A worker needs the variable BINGO_DATABASE, or a project's folder as `project`.")

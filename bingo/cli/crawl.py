@@ -45,7 +45,7 @@ def crawl(
 
     typed_seconds("--max-time", max_time or "1s")
     if join:
-        _join(Project(project))
+        _join(Project.for_worker(project))
         exit_if_training()
         return
     summary = run(Project(project), max_pages, max_time, workers)

@@ -1,7 +1,8 @@
 """Reading and editing `bingo.toml`."""
 
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -45,9 +46,11 @@ def edit(folder: Path) -> Iterator[tomlkit.TOMLDocument]:
     path = _existing(folder)
     with FileLock(folder / ".bingo.toml.lock"):
         document = _parse(path)
-        _validate(path, document)
+        had_secrets = _validate(path, document).has_secrets
         yield document
-        _validate(path, document)
+        if _validate(path, document).has_secrets and not had_secrets:
+            with suppress(OSError):  # it may be another user's; `bingo doctor` then warns
+                path.chmod(path.stat().st_mode & ~stat.S_IRWXO)
         write_text(path, document.as_string())
 
 

@@ -13,6 +13,7 @@ from bingo.errors import InputError
 from bingo.learning.examples import address, covers
 from bingo.portals.exclusion import is_excluded, without_excluded
 from bingo.project import Project
+from bingo.publishing import note_exclusions
 from bingo.settings import CrawlSettings, edit, lists
 from bingo.settings import topics as topic_settings
 from bingo.store import (
@@ -115,6 +116,7 @@ def _erase(db: Db, crawl: CrawlSettings, removal: Removal) -> None:
     erasure.refuse(
         db, _fitting(db, erasure.places_beginning, removal.patterns), "an administrator removed it"
     )
+    note_exclusions(db, removal.patterns)
     for portal in removal.portals:
         portals.change(db, portal.id, decision=State.REJECTED)
         erasure.forget_portal(db, portal.id)

@@ -16,6 +16,7 @@ from bingo.documents.directives import Directives, directives
 from bingo.project import Project
 from bingo.redaction import UrlSecrets, is_secret
 from bingo.search.snippets import Matcher, snippet
+from bingo.store import privacy
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, fate
 from tests.bingo.portals import catalogue
 from tests.bingo.web.admin.office import Administrator, set_password
@@ -339,3 +340,28 @@ def test_robots_txt_is_checked_on_the_url_that_is_sent(serve, tmp_path):
     )
     crawl(tmp_path, [site], EXAMPLES)
     assert sent not in site.requested and "robots.txt forbids" in fate(tmp_path, site.url("/go"))
+
+
+def test_the_first_secret_closes_the_settings_to_other_users(tmp_path):
+    settings = configure(tmp_path, [], {}) / "bingo.toml"
+    settings.chmod(0o644)
+    bingo(tmp_path, "topic", "add", "Birds", "https://a.test/owls")
+    assert settings.stat().st_mode & 0o777 == 0o644
+    bingo(tmp_path, "topic", "add", "Birds", f"https://a.test/gulls?access_token={SECRET}")
+    assert settings.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+def test_a_worker_with_outdated_settings_undoes_nothing(serve, tmp_path, database):
+    site, copy = serve(articles(7)), tmp_path / "copy"
+    host = {"name": site.url(""), "user": "me", "publish": True}
+    crawl(tmp_path, [site], EXAMPLES, top={"database": database, "host": [host]})
+    copy.mkdir()
+    (copy / "bingo.toml").write_text((tmp_path / "bingo.toml").read_text())
+    crawl(tmp_path, [site], EXAMPLES, top={"database": database})
+    bingo(tmp_path, "page", "remove", site.url("/6"))
+    bingo(copy, "crawl", "--join")
+    worker = Project.of_database(database)
+    assert worker.settings.crawl.exclude == [site.url("/6")]
+    assert worker.store.insist(privacy.published) == {}
+    worker.store.close()

@@ -52,7 +52,7 @@ class Project:
     def for_worker(cls, folder: Path) -> Self:
         """Its copy of the settings may be outdated, and so does not say what is published."""
         project = cls(folder)
-        project.store = open_store(project.folder, project.settings, IfMissing.FAIL)
+        project.store = open_store(project.folder, project.settings, IfMissing.CREATE)
         return project
 
     @classmethod

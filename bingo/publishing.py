@@ -70,11 +70,15 @@ class Publisher:
         watches.hasten(db, expired)
         self.apply_to_records(db, expired)
 
-    def apply_exclusions(self, db: Db) -> None:
-        """Withdraw what a new pattern of `crawl.exclude` fits, and release what none fits any more."""
+    def apply_exclusions(self, db: Db) -> list[str]:
+        """Withdraw what a new pattern of `crawl.exclude` fits, and release what none fits any more.
+
+        Returns a warning if that takes most of the directory, as a slip in a pattern would.
+        """
         crawl, applied = self._settings.crawl, applied_exclusions(db)
         if applied == crawl.exclude:
-            return
+            return []
+        before = index.count(db)
         excluded = documents.withheld_urls(db, Withheld.EXCLUDED)
         self._release(db, [id_ for id_, url in excluded.items() if not crawl.exclusion(url)])
         for beginning in {pattern.partition("*")[0] for pattern in crawl.exclude if pattern not in applied}:
@@ -85,6 +89,11 @@ class Publisher:
                 withdraw(db, id_, Withheld.EXCLUDED)
             watches.hasten(db, documents.copies_of(db, leaving))
         properties.put(db, _EXCLUDED, crawl.exclude)
+        lost = before - index.count(db)
+        warning = (
+            f"crawl.exclude took {lost} of the directory's {before} documents out. Without it, they return."
+        )
+        return [warning] if 2 * lost > before else []
 
     def apply_to_records(self, db: Db, page_ids: Collection[int]) -> None:
         """A record is out of the directory while its own page asks not to be indexed."""

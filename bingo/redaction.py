@@ -13,11 +13,12 @@ from bingo.urls import host_of, key
 from portal_wrapping.forms.words import TOKEN, spaced
 
 PLACEHOLDER = "REDACTED"
-SHORTEST_IN_TEXT = 8  # a shorter secret could be any word, and is looked for only beside its name
 
+_SHORTEST_IN_TEXT = 8
 _LONG = 16
-_PAIR = re.compile(r"(?<=[?&])([^=&#\s]+)=([^&#\s]+)")
-_PLACEHOLDER = re.compile(rf"={PLACEHOLDER}(?:[0-9a-f]{{6}})?(?=&|$)")
+_PAIR = re.compile(r"(?<=[?&;])([^=&;#\s]+)=([^&;#\s]+)")
+_PLACEHOLDER = re.compile(rf"(?P<name>(?<![^&;?])[^=&;?\s]+=)?(?P<mark>{PLACEHOLDER}(?:[0-9a-f]{{6}})?)")
+_WORD = re.compile(r"[A-Z]?[a-z]{1,13}")
 _SECRET_NAME = re.compile(
     r"(?<!page)(?<!next)(?<!continuation)(?<!resumption)token$"
     r"|(?:secret|passw(?:or[dt]|d)|pwd|credentials?|jwt|(?:api|access|auth|private|secret)key)$"
@@ -30,14 +31,23 @@ def is_secret(name: str, value: str) -> bool:
     letters = re.sub("[^a-z]", "", name.lower())
     if not value or value.startswith(PLACEHOLDER):
         return False
-    is_random = len(value) >= _LONG and not value.isalpha() and " " not in unquote(value).replace("+", " ")
-    return bool(_SECRET_NAME.search(letters) or (is_random and _SECRET_IF_RANDOM.search(letters)))
+    return bool(
+        _SECRET_NAME.search(letters) or (_SECRET_IF_RANDOM.search(letters) and _is_random(value, _LONG))
+    )
 
 
 def is_secret_field(name: str, value: str) -> bool:
     """Of a form's hidden fields, which also carry sessions and tokens against forgery."""
     is_token = TOKEN.search(spaced(name)) or _SECRET_IF_RANDOM.search(name.lower())
-    return is_secret(name, value) or bool(is_token and len(value) >= SHORTEST_IN_TEXT)
+    return is_secret(name, value) or bool(is_token and _is_random(value, _SHORTEST_IN_TEXT))
+
+
+def _is_random(value: str, shortest: int) -> bool:
+    """Long, and with digits or mixed case. Several words are not."""
+    is_mixed = re.search(r"\d|[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]", value)
+    return (
+        len(value) >= shortest and bool(is_mixed) and not re.search(r" |%20|^\w{1,12}(\+\w{1,12})+$", value)
+    )
 
 
 def secrets_in(url: str) -> list[tuple[str, str]]:
@@ -71,7 +81,8 @@ def replacements(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """What takes the place of these names' secrets in a page."""
     found: dict[str, str] = {}
     for name, value in pairs:
-        beside = "" if len(value) >= SHORTEST_IN_TEXT else f"{name}="
+        could_be_a_word = len(value) < _SHORTEST_IN_TEXT or _WORD.fullmatch(value)
+        beside = f"{name}=" if could_be_a_word else ""
         found |= {f"{beside}{written}": f"{beside}{placeholder(value)}" for written in spellings(value)}
     return found
 
@@ -81,11 +92,14 @@ class UrlSecrets:
 
     def __init__(self, urls: Iterable[str]) -> None:
         self._urls = {redact_url(url): url for url in urls if secrets_in(url)}
-        self._values: dict[tuple[str, str], str] = {}  # by host and redacted pair
+        self._values: dict[
+            tuple[str, str], str
+        ] = {}  # by host, and by the placeholder with its name or alone
         self._pairs: set[tuple[str, str]] = set()
         for url in self._urls.values():
             for name, value in secrets_in(url):
                 self._values[host_of(url), f"{name}={placeholder(value)}"] = value
+                self._values[host_of(url), placeholder(value)] = value
                 self._pairs.add((name, value))
         self.replacements = replacements(self._pairs)
         self.hosts = {host for host, _ in self._values}
@@ -103,12 +117,17 @@ class UrlSecrets:
         )
 
     def restore(self, url: str) -> str | None:
-        """The URL to request. None if its secret is unknown, or belongs to another host."""
+        """The URL to request. None if a parameter's secret is unknown, or belongs to another host."""
         if PLACEHOLDER not in url:
             return url
+        whole = self._urls.get(url) or self.restore_in(url, host_of(url))
+        return None if any(_PLACEHOLDER.fullmatch(value) for _, value in _PAIR.findall(whole)) else whole
 
-        def restored(pair: re.Match[str]) -> str:
-            return f"{pair[1]}={self._values.get((host_of(url), pair[0]), pair[2])}"
+    def restore_in(self, text: str, host: str) -> str:
+        def restored(found: re.Match[str]) -> str:
+            value = self._values.get((host, found[0])) or self._values.get(
+                (host, found["mark"]), found["mark"]
+            )
+            return f"{found['name'] or ''}{value}"
 
-        whole = self._urls.get(url) or _PAIR.sub(restored, url)
-        return None if _PLACEHOLDER.search(whole) else whole
+        return _PLACEHOLDER.sub(restored, text) if PLACEHOLDER in text else text

@@ -12,6 +12,7 @@ from portal_wrapping.service import Values
 
 _FEWEST_NEW_WORDS = 10
 _FEWEST_NEW_LINKS = 2
+_RICHER = 2
 _COUNT = r"(?<![\w.,-])([0-9]{1,3}(?:[., ][0-9]{3}){1,2}|[0-9]{1,9})(?![0-9])"
 _HITS = r"(?:results?|hits?|match(?:es|ing)?|rows|records|items|entries|treffer|ergebnisse|einträge)\b"
 _SPAN = r"[0-9] ?(?:-|\N{EN DASH}|to|bis|\.\.) ?[0-9]{1,9}"
@@ -25,7 +26,8 @@ _TOTALS = [
 ]
 _NONE_FOUND = re.compile(
     rf"(?<![\w.,-])(?:no|0|zero|keine?n?) (?:[^\W\d]+ ){{0,3}}(?:found|gefunden|{_HITS})|\b{_HITS}: 0\b"
-    r"|\bnothing (?:was )?(?:found|match)|\b(?:did not|didn.t) (?:match|find|return) any|\bnichts gefunden",
+    r"|\bnothing (?:was )?(?:found|match)|\b(?:returned|found|matched|yielded) (?:nothing|no )"
+    r"|\bnichts gefunden|\b(?:did|could|can) ?n.t (?:match|find|return) any|\bdid you mean\b|\bmeinten sie\b",
     re.IGNORECASE,
 )
 
@@ -44,6 +46,12 @@ def has_results(html: str, empty: str | None, values: Values) -> bool:
     asked = {word for _, value in values for word in words_of(value)}
     new_words, new_links = page.words - usual.words - asked, page.anchors - usual.anchors
     return len(new_words) >= _FEWEST_NEW_WORDS or len(new_links) >= _FEWEST_NEW_LINKS
+
+
+def has_more_than(html: str, other: str, values: Values) -> bool:
+    """Like `has_results`, but not of a notice with changing teasers, which has as much each time."""
+    page, usual = _contents(html).words, _contents(other).words
+    return has_results(html, other, values) and len(page - usual) >= _RICHER * len(usual - page)
 
 
 def says_none_found(html: str) -> bool:

@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 from bingo.crawl.progress import Outcome
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, BusyError
+from bingo.publishing import applied_exclusions
 from bingo.store import Db, database, frontier, hosts, models, now, runs, workers
 from bingo.store.models import Phase
 from bingo.store.runs import Wish
@@ -129,10 +130,11 @@ class Attendance:
         settings = self._web.project.settings.without_secrets()
         before = [last.settings for last in runs.latest(db, 1)]
         differs = any(last[table] != settings[table] for last in before for table in ("crawl", "host"))
+        differs |= applied_exclusions(db) != settings["crawl"]["exclude"]  # a removal may have been undone
         frontier.requeue(db, is_reconfigured=differs)
         hosts.forgive(db)
-        self._web.project.publisher.apply_exclusions(db)
         run_id = runs.start(db, settings)
+        runs.warn(db, run_id, self._web.project.publisher.apply_exclusions(db))
         deadline = now() + timedelta(seconds=self._seconds) if self._seconds else None
         workers.open_run(db, run_id, 0 if self._alone else self._web.budget.limit, deadline)
         return run_id

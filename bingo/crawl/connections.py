@@ -17,7 +17,7 @@ class Client(HTTP11DownloadHandler):
         closings = self._pool._timeouts  # of the idle connections, the oldest first
         for closing in islice(closings.values(), max(len(closings) - MOST_IDLE, 0)):
             closing.reset(0)
-        url, call = request.meta.get("url with secret"), request.meta.get("call")
-        start = partial(super().download_request, request.replace(url=url) if url else request)
+        whole, call = request.meta.get("with secrets"), request.meta.get("call")
+        start = partial(super().download_request, request.replace(**whole) if whole else request)
         response: Response = await (call.download(start) if call else start())
-        return response.replace(url=request.url) if url else response
+        return response.replace(url=request.url) if whole else response

@@ -58,10 +58,13 @@ class Credentials:
         if not (self._hosts or self._secrets.hosts or self._private_cookies):
             return
         sent = self.url_to_send(request)
+        body = self._secrets.restore_in(request.body.decode("latin-1"), host_of(url)).encode(
+            "latin-1", "replace"
+        )
+        if sent != request.url or body != request.body:
+            request.meta["with secrets"] = {"url": sent, "body": body}
         if scope := request.meta.get("private scope") or self._scope(request, url, sent):
             request.meta["private scope"] = scope
-        if sent != request.url:
-            request.meta["url with secret"] = sent
         request.meta["plain headers"] = request.headers.copy()
         if proxy := self.proxy(url):
             parts = urlsplit(proxy)
@@ -78,9 +81,8 @@ class Credentials:
                 _add_cookies(request, url, cookies)
 
     def _scope(self, request: Request, url: str, sent: str) -> str | None:
-        if self._secrets.redact(sent) != sent or any(
-            h.has_credentials and h.trusts(url) for h in self._hosts
-        ):
+        has_secret = "with secrets" in request.meta or self._secrets.redact(sent) != sent
+        if has_secret or any(host.has_credentials and host.trusts(url) for host in self._hosts):
             return host_of(url)
         cookies = (request.headers.get("Cookie") or b"").split(b"; ")
         return next(filter(None, map(self._private_cookies.get, cookies)), None)
@@ -93,7 +95,7 @@ class Credentials:
                 self._private_cookies[b"%b=%b" % (name.strip(), value.strip())] = scope
 
     def take_off(self, request: Request) -> None:
-        request.meta.pop("url with secret", None)
+        request.meta.pop("with secrets", None)
         request.meta.pop("proxy", None)
         request.headers = request.meta.pop("plain headers", request.headers)
 

@@ -1,6 +1,5 @@
 """What one revisit suggests of its page, before anything is known of its host."""
 
-import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -9,18 +8,15 @@ from bingo.crawl.robots import FORBIDDEN
 from bingo.crawl.visits import Visit
 from bingo.documents.barriers import NO_TEXT, NOT_FOUND
 from bingo.documents.listings import LISTING
+from bingo.documents.phrases import Phrases, phrases
 from bingo.store.documents import Stored
 from bingo.store.frontier import State
 
-LONGEST_NOTICE = 500  # characters
-
-_COMPARED_CHARACTERS = 10_000
-_KEPT_SHARE = 0.7  # of a page's phrases, by which it is still that page
-_ALIKE = 0.6
-_SHRUNK = 0.25
-_VARYING = re.compile(r"[\d/]")  # as in the time, the request's id or the address that a notice names
-
-Phrases = frozenset[int]
+_SMALL_EDIT = 20  # phrases that a page may lose and plainly be the same page, unless they are much of it
+_KEPT_SHARE = 0.7
+_LOST_SHARE = 0.7
+_SHRUNK = 0.5
+_SHARED_GAIN = 0.3
 
 
 class Sign(Enum):
@@ -29,7 +25,7 @@ class Sign(Enum):
     FAILED = auto()  # which by itself changes nothing that is stored
     LOST = auto()
     DENIED = auto()
-    REPLACED = auto()  # by another text, or by a redirect to another page
+    REPLACED = auto()  # in part or in whole by another text, or by a redirect to another page
 
 
 @dataclass(frozen=True)
@@ -38,13 +34,31 @@ class Evidence:
     old: Phrases = frozenset()
     new: Phrases = frozenset()
     target_id: int | None = None  # of a redirect
-    has_shrunk: bool = False  # to the size of a notice
+
+    @property
+    def is_mostly_new(self) -> bool:
+        return len(self.old & self.new) < _KEPT_SHARE * len(self.old)
 
     def is_like(self, other: "Evidence") -> bool:
-        """Whether two replaced pages have become one. The pages of a catalogue were alike before."""
+        """Whether two pages have both lost what told them apart, for little or the same.
+
+        That holds whatever the site puts around a notice: its template, the URL, or changing teasers.
+        """
         if self.target_id is not None and self.target_id == other.target_id:
             return True
-        return _resemblance(self.new, other.new) >= max(_ALIKE, (1 + _resemblance(self.old, other.old)) / 2)
+        if not (self.new and other.new and self._has_lost_own(other) and other._has_lost_own(self)):
+            return False
+        gains = self.new - self.old, other.new - other.old
+        shares_gain = len(gains[0] & gains[1]) >= max(_SHARED_GAIN * min(map(len, gains)), 1)
+        return shares_gain or (self.has_shrunk(other) and other.has_shrunk(self))
+
+    def has_shrunk(self, other: "Evidence") -> bool:
+        """In what it has beside the other page."""
+        return len(self.new - other.new) < _SHRUNK * len(self.old - other.old)
+
+    def _has_lost_own(self, other: "Evidence") -> bool:
+        own = self.old - other.old
+        return len(own - self.new) >= _LOST_SHARE * len(own)
 
 
 def evidence(visit: Visit, old: Stored) -> Evidence:
@@ -62,7 +76,7 @@ def evidence(visit: Visit, old: Stored) -> Evidence:
 def stand_in(visit: Visit) -> Evidence:
     """Of a page that was never stored, to be compared with replaced ones."""
     assert visit.document
-    return Evidence(Sign.REPLACED, new=_phrases(visit.document.text), target_id=visit.place.redirect_id)
+    return Evidence(Sign.REPLACED, new=phrases(visit.document.text), target_id=visit.place.redirect_id)
 
 
 def _without_text(visit: Visit, old: Stored) -> Sign | None:
@@ -85,18 +99,6 @@ def _without_text(visit: Visit, old: Stored) -> Sign | None:
 def _compare(old_text: str, new_text: str, target_id: int | None) -> Evidence:
     if old_text == new_text:
         return Evidence(Sign.INTACT)
-    old, new = _phrases(old_text), _phrases(new_text)
-    if len(old & new) >= _KEPT_SHARE * len(old):
-        return Evidence(Sign.INTACT)
-    has_shrunk = 0 < len(new_text) < min(LONGEST_NOTICE, _SHRUNK * len(old_text))
-    return Evidence(Sign.REPLACED, old, new, target_id, has_shrunk)
-
-
-def _phrases(text: str) -> Phrases:
-    """Hashes of its runs of three words."""
-    words = [word for word in text[:_COMPARED_CHARACTERS].lower().split() if not _VARYING.search(word)]
-    return frozenset(hash(tuple(words[at : at + 3])) for at in range(max(len(words) - 2, bool(words))))
-
-
-def _resemblance(one: Phrases, other: Phrases) -> float:
-    return len(one & other) / max(len(one | other), 1)
+    old, new = phrases(old_text), phrases(new_text)
+    seen = Evidence(Sign.REPLACED, old, new, target_id)
+    return seen if len(old - new) >= _SMALL_EDIT or seen.is_mostly_new else Evidence(Sign.INTACT)

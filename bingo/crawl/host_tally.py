@@ -33,6 +33,8 @@ class HostTally:
         self.visited: set[int] = set()
         self.intact: deque[int] = deque(maxlen=PROBES)
         self.probes: list[bool] = []  # whether each of the latest check went well
+        self.is_erratic = False  # a suspect came well when it was asked for again
+        self._shows_a_notice = False  # if only in place of some of its pages
         self._successes = 0  # also of pages that were asked for a second time
         self._is_failing = False  # at its last answer
         self._replaced: deque[Suspect] = deque(maxlen=_COMPARED)
@@ -69,17 +71,21 @@ class HostTally:
         """Pages that have each got a text of their own vouch for each other, as after a relaunch."""
         others = [old for old in self._replaced if old.visit.place.id != new.visit.place.id]
         twins = [old for old in others if old.evidence.is_like(new.evidence)]
-        shrunk = [old for old in others if old.evidence.has_shrunk and new.evidence.has_shrunk]
         for old in twins:
             old.twins += 1
         new.twins = len(twins)
-        for suspect in [*twins, *shrunk, new] if twins or shrunk else ():
+        self._shows_a_notice |= len(twins) + 1 >= _LARGE_GROUP and not new.evidence.target_id
+        for suspect in [*twins, new] if twins else ():
             self._fail(suspect, ALIKE)
-        if not (twins or shrunk or new.evidence.has_shrunk) and any(
-            not old.evidence.has_shrunk for old in others
+        if others and not (
+            twins or any(new.evidence.has_shrunk(old.evidence) and new.evidence.new for old in others)
         ):
             self.succeed()
         self._replaced.append(new)
+
+    def raise_doubt(self) -> None:
+        """New URLs of the host fail, so what it has answered before shows nothing any more."""
+        self._is_failing = True
 
     def clear(self) -> None:
         """After a verdict. Only a host that is down is likely to show the same text again."""
@@ -89,7 +95,7 @@ class HostTally:
 
     @property
     def reason(self) -> str:
-        return self._reasons.most_common(1)[0][0]
+        return ALIKE if self._shows_a_notice else self._reasons.most_common(1)[0][0]
 
     @property
     def is_clear(self) -> bool:
@@ -105,20 +111,23 @@ class HostTally:
     @property
     def is_down(self) -> bool:
         """Pages drawn at random overrule the revisits, which may all lie in one deleted folder."""
-        if self.probes[-_FEWEST_FAILURES:] == [False] * _FEWEST_FAILURES:
+        if self._shows_a_notice or self.probes[-_FEWEST_FAILURES:] == [False] * _FEWEST_FAILURES:
             return True
         return self.bad >= _FEWEST_FAILURES and self.bad > self.good and self.probes != [True] * PROBES
 
-    def doubt(self, suspect: Suspect) -> Doubt | None:
+    def doubt(self, suspect: Suspect, *, was_down: bool = False) -> Doubt | None:
         """None if what the revisit showed is to be believed."""
-        is_vouched_for = self._is_vouched_for(suspect)
+        is_vouched_for, seen = self._is_vouched_for(suspect), suspect.evidence
         if self.is_down:
-            came_before = is_vouched_for and self.good > self.bad and not suspect.twins
+            came_before = is_vouched_for and self.good > self.bad and not (suspect.twins or self.is_erratic)
             return None if came_before else Doubt.OUTAGE
-        if suspect.twins + 1 >= _LARGE_GROUP and suspect.evidence.new and not suspect.evidence.target_id:
-            return Doubt.UNCONFIRMED
-        may_be_notice = suspect.evidence.sign is Sign.LOST or suspect.evidence.has_shrunk
-        return Doubt.UNCONFIRMED if may_be_notice and not is_vouched_for else None
+        if was_down and not is_vouched_for:
+            return Doubt.OUTAGE
+        if seen.sign is Sign.REPLACED:
+            return Doubt.UNCONFIRMED if seen.is_mostly_new and not is_vouched_for else None
+        return (
+            Doubt.UNCONFIRMED if self.is_erratic or (seen.sign is Sign.LOST and not is_vouched_for) else None
+        )
 
     def _is_vouched_for(self, suspect: Suspect) -> bool:
         return self._successes > suspect.successes_before

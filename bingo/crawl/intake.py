@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from bingo.crawl import copies, journal, revisits, trapping
 from bingo.crawl.novelty import Novelty
@@ -14,8 +15,9 @@ from bingo.documents import Link
 from bingo.documents.barriers import NO_TEXT
 from bingo.documents.listings import LISTING
 from bingo.filing import Filer, Verdict
+from bingo.redaction import secrets_in
 from bingo.settings import seconds
-from bingo.store import Db, documents, frontier, links, log
+from bingo.store import Db, documents, frontier, links, log, privacy, watches
 from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import Place, State
 from bingo.store.log import Result
@@ -84,7 +86,7 @@ class Intake:
         before = documents.load(db, [visit.place.id for visit in ended if visit.is_revisit])
         visits = review(db, self._web.project, ended, before)
         read = {visit.page_id: visit for visit in visits if visit.document}
-        fresh = [studies[id_].finding.stored for id_ in read]
+        fresh = [_with_referrers_scope(db, visit, studies[id_].finding.stored) for id_, visit in read.items()]
         pages = {page.id: page for page in copies.mark(db, fresh, may_replace=filer is not None)}
         verdicts = {
             id_: _UNJUDGED if page.original_id else studies[id_].verdict for id_, page in pages.items()
@@ -107,6 +109,9 @@ class Intake:
         discovery = follow(db, settings, findings, list(verdicts.values()))
         patience = {id_: _patience(verdicts[id_], id_ in fruitful, filer) for id_ in pages}
         revisits.reschedule(db, visits, before, patience, {place.referrer_id or 0 for place in discovery.new})
+        # One text at several URLs may be a notice, whose date would earn the real pages a 304.
+        twins = ((page.id, page.original_id) for page in pages.values() if page.original_id)
+        watches.forget_validators(db, set(chain.from_iterable(twins)))
         log.add(db, (line for visit in visits for line in journal.visited(visit, pages, verdicts)))
         listed = (link for one in findings if one.stored.barrier == LISTING for link in one.links)
         due = revisits.heed(db, seconds(settings.revisit_after), discovery.new, listed)
@@ -135,6 +140,14 @@ class Intake:
         links.forget(db, before.keys() & pages.keys())
         if filer:
             filer.file(db, differing, [verdicts[page.id] for page in differing])
+
+
+def _with_referrers_scope(db: Db, visit: Visit, page: Stored) -> Stored:
+    """A signed link on a private page is a credential too."""
+    place = visit.place
+    if page.private_scope or "?" not in place.url or not (place.referrer_id and secrets_in(place.url)):
+        return page
+    return replace(page, private_scope=privacy.scopes(db, [place.referrer_id]).get(place.referrer_id))
 
 
 def _settle(db: Db, visits: Sequence[Visit]) -> None:

@@ -15,6 +15,7 @@ from urllib.parse import urljoin
 
 from bingo.crawl.evidence import Sign, evidence, stand_in
 from bingo.crawl.host_tally import PROBES, HostTally, Suspect
+from bingo.crawl.streaks import FailureStreaks
 from bingo.crawl.visits import Doubt, Visit, visit
 from bingo.crawl.web import Web
 from bingo.documents.barriers import NO_TEXT
@@ -43,6 +44,8 @@ class OutageDetector:
         self._unchecked = lasting if web.project.settings.crawl.revisit_share else set()
         self._checks: dict[str, asyncio.Task[None]] = {}
         self._down: set[str] = set()
+        self._probed: set[str] = set()
+        self._streaks = FailureStreaks()
 
     @property
     def is_probing(self) -> bool:
@@ -58,6 +61,9 @@ class OutageDetector:
         revisited = [one.place.id for one in visits if one.is_revisit]
         before = self._store.insist(lambda db: documents.load(db, revisited)) if revisited else {}
         passing, self.released = self.released, []
+        for host in self._streaks.note(one for one in visits if not one.is_revisit):
+            self._tallies[host].raise_doubt()
+            self._unchecked.add(host)
         for one in visits:
             old, tally = before.get(one.place.id), self._tallies[one.place.host] if one.is_revisit else None
             if old and tally and (suspect := tally.add(one, evidence(one, old))):
@@ -86,7 +92,7 @@ class OutageDetector:
         self._checks.clear()
         for host in list(self._unchecked):
             self._judge(host)
-        for host in self._down:
+        for host in self._down | {host for host, tally in self._tallies.items() if tally.is_erratic}:
             self._store.insist(partial(outages.distrust_first_visits, host=host, since=self._started))
 
     async def _check(self, host: str) -> None:
@@ -99,18 +105,38 @@ class OutageDetector:
                     break
             if not controls and tally.suspects:
                 await self._probe_home(tally.suspects[0].visit.place)
+        self._probed.add(host)
+        if not tally.is_down:
+            await self._ask_again(tally)
         self._judge(host)
 
+    async def _ask_again(self, tally: HostTally) -> None:
+        """A host that works now may have been down a moment ago."""
+        missing = [
+            one.visit
+            for one in tally.suspects
+            if one.evidence.sign is not Sign.REPLACED and one.visit.receipt.status
+        ]
+        for earlier in missing[:: len(missing) // PROBES + 1]:
+            answer = await self._ask(earlier.place)
+            if answer and answer.document and not answer.document.barrier:
+                tally.is_erratic = True
+                return
+
+    def _was_down(self, host: str) -> bool:
+        return host in self._known and not self._known[host].given_up_at
+
     def _is_settled(self, host: str) -> bool:
-        """A host that was down has to show more than one good page."""
+        """A host that was down has to show more than one good page, and one of those that had failed."""
         tally = self._tallies[host]
         is_still_down = host in self._down and not tally.good
-        return is_still_down or (tally.is_clear and (host not in self._known or tally.good >= PROBES))
+        has_recovered = tally.good >= PROBES and (host in self._probed or tally.probes[-1:] == [True])
+        return is_still_down or (tally.is_clear and (has_recovered or not self._was_down(host)))
 
     def _controls(self, db: Db, host: str) -> list[Place]:
         """Stored pages that this run has not seen, or else those that it has found intact."""
         tally = self._tallies[host]
-        ids = outages.some_pages(db, host, PROBES, tally.visited)
+        ids = outages.some_pages(db, host, PROBES, tally.visited, self._started)
         ids += (
             list(tally.intact)[: PROBES - len(ids)] if tally.good >= tally.bad and not tally.is_clear else []
         )
@@ -162,14 +188,18 @@ class OutageDetector:
         watched = self._store.insist(lambda db: watches.load(db, ids)) if ids else {}
         failed_before = {id_ for id_, watch in watched.items() if watch.failing_since}
         for suspect in tally.suspects:
-            doubt = tally.doubt(suspect)
-            is_confirmed = doubt is Doubt.UNCONFIRMED and suspect.visit.place.id in failed_before
+            doubt = tally.doubt(suspect, was_down=self._was_down(host))
+            is_confirmed = (
+                doubt is Doubt.UNCONFIRMED
+                and suspect.visit.place.id in failed_before
+                and not tally.is_erratic
+            )
             self.released.append(suspect.visit if doubt is None or is_confirmed else _doubted(suspect, doubt))
         tally.clear()
         if tally.is_down:
             self._down.add(host)
             self._note_outage(host, tally)
-        elif tally.good and host in self._known:
+        elif tally.good and host in self._known and host not in self._down:
             del self._known[host]
             self._store.insist(lambda db: outages.end(db, host))
 
@@ -177,7 +207,7 @@ class OutageDetector:
         """After weeks without one good answer, all of the host's pages leave."""
         known = self._known.get(host)
         if known and known.given_up_at:
-            if not self._store.insist(lambda db: outages.some_pages(db, host, 1, ())):
+            if not self._store.insist(lambda db: outages.some_pages(db, host, 1, (), now())):
                 return
             known = None
         outage = Outage(host, known.since if known else now(), tally.reason)

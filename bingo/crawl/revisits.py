@@ -7,7 +7,6 @@ from dataclasses import replace
 from datetime import UTC
 
 from bingo.crawl.budget import Budget
-from bingo.crawl.evidence import LONGEST_NOTICE
 from bingo.crawl.review import NOT_MODIFIED, is_outdated
 from bingo.crawl.visits import Doubt, Visit
 from bingo.dates import read_date
@@ -25,6 +24,9 @@ from bingo.urls import url_key
 MOST_PATIENCE = 128.0
 FILED, OFF_TOPIC, WORTHLESS = 1.0, 4.0, 32.0  # the patience that a page starts with
 
+_MOST_FAILING_PATIENCE = 8.0  # so that a page is given up only after several failures
+_LONGEST_NOTICE = 500  # characters
+_TRUSTED_SECONDS = 30 * 86400  # after so long a page is fetched in full, in case a longer notice is stored
 _MOST_LOADED = 200_000
 _AGE_DAYS = 10  # a page that has not changed for so long is given one more unit of patience
 
@@ -80,7 +82,11 @@ class Revisits:
     def conditions(self, place: Place) -> dict[str, str]:
         """The headers that let a server answer "not modified"."""
         watch = self._watches.get(place.id)
-        said = {"If-None-Match": watch.etag, "If-Modified-Since": watch.last_modified} if watch else {}
+        said = (
+            {"If-None-Match": watch.etag, "If-Modified-Since": watch.last_modified}
+            if watch and time.time() - watch.checked < _TRUSTED_SECONDS
+            else {}
+        )
         return {name: value for name, value in said.items() if value}
 
     def add(self, db: Db, due: Sequence[Watch]) -> None:
@@ -134,7 +140,7 @@ def _validators(visit: Visit) -> tuple[str | None, str | None]:
     None either for a page that asks to stay out, since a 304 could not tell that it no longer does.
     """
     page = visit.stored
-    may_be_notice = page.barrier != LISTING and len(page.text) < LONGEST_NOTICE
+    may_be_notice = page.barrier != LISTING and len(page.text) < _LONGEST_NOTICE
     return (
         (None, None) if may_be_notice or page.withheld else (visit.receipt.etag, visit.receipt.last_modified)
     )
@@ -143,7 +149,10 @@ def _validators(visit: Visit) -> tuple[str | None, str | None]:
 def _after_revisit(watch: Watch, visit: Visit, old: Stored | None, is_lively: bool) -> Watch:
     """A failure waits longer too, or the pages of a dead host would come first every night."""
     factor = 0.25 if is_lively or visit.result is Result.CHANGED else 2
-    patience = 1 if visit.doubt is Doubt.UNCONFIRMED else min(max(watch.patience * factor, 1), MOST_PATIENCE)
+    is_standing = old is not None and not old.withheld
+    most = _MOST_FAILING_PATIENCE if visit.has_failed and is_standing else MOST_PATIENCE
+    is_soon_due = visit.doubt is Doubt.UNCONFIRMED or (visit.result is Result.GONE and is_standing)
+    patience = 1 if is_soon_due else min(max(watch.patience * factor, 1), most)
     failing_since = (watch.failing_since or time.time()) if visit.has_failed else None
     later = replace(watch, checked=time.time(), patience=patience, failing_since=failing_since)
     if visit.result is Result.GONE:  # if it comes back, "not modified" would leave it out

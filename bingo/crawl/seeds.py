@@ -11,12 +11,14 @@ from bingo.crawl.recording import Finding, follow
 from bingo.crawl.trainer import training
 from bingo.crawl.visits import Meeting, Visit, visit
 from bingo.crawl.web import Web
+from bingo.documents.barriers import NO_TEXT
+from bingo.documents.listings import LISTING
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.filing import Filer, Verdict
 from bingo.learning import examples
 from bingo.learning.examples import Examples, read_examples
 from bingo.learning.learner import current_filer, stored_filer
-from bingo.learning.lessons import enrol
+from bingo.learning.lessons import enrol, stand_ins
 from bingo.project import Project
 from bingo.settings import spelling
 from bingo.store import Db, documents, erasure, frontier, runs
@@ -120,10 +122,21 @@ def _folders_above(url: str) -> list[str]:
 
 
 def _unfetched(project: Project, seeds: Sequence[Place]) -> list[Place]:
+    """With the examples that came as a barrier or a notice: without a model, no revisit would mend them."""
     with project.store.transaction() as db:
         known = frontier.places(db, [place.id for place in seeds])
-    done = {id_ for id_, place in known.items() if place.state in (State.FETCHED, State.REDIRECTED)}
-    return [place for place in seeds if place.id not in done]
+        done = {
+            id_: place.redirect_id or id_
+            for id_, place in known.items()
+            if place.state in (State.FETCHED, State.REDIRECTED)
+        }
+        pages = documents.load(
+            db, {done[one.id] for one in seeds if one.source is Source.EXAMPLE and one.id in done}
+        )
+    useless = stand_ins(pages.values()) | {
+        id_ for id_, page in pages.items() if page.barrier not in (None, NO_TEXT, LISTING)
+    }
+    return [place for place in seeds if place.id not in done or done[place.id] in useless]
 
 
 async def _fetch(web: Web, intake: Intake, places: Sequence[Place], meet: Meeting | None) -> list[Visit]:

@@ -1,19 +1,21 @@
 """Making the stored documents behind the examples the lessons of their topics."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from bingo.documents.phrases import phrases
 from bingo.learning.examples import Examples, Given, covers
 from bingo.learning.topic_sync import sync_topics
 from bingo.project import Project
 from bingo.store import Db, documents, erasure, frontier, privacy, topics
 from bingo.store.documents import Stored
 from bingo.store.topics import Example, Origin
-from bingo.urls import url_key
+from bingo.urls import host_of, is_web, url_key
 
+_FEWEST_ALIKE = 3
 _INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
 
 
@@ -44,12 +46,27 @@ def enrol(db: Db, project: Project, examples: Examples) -> Enrolment:
     found = [
         (one, stored[id_of[one.url]]) for one in given if id_of[one.url] in stored and one.url not in strays
     ]
+    notices = stand_ins(page for _, page in found)
+    warnings += [
+        f"The example {one.url} is not used: other examples of its host have the same text."
+        for one, page in found
+        if page.id in notices
+    ]
+    found = [(one, page) for one, page in found if page.id not in notices]
     warnings += filter(None, (_remark(project, one, page) for one, page in found))
     lessons = [
         Example(one.topic, page.id, Origin.SETTINGS, one.positive) for one, page in found if not page.barrier
     ]
     topics.teach(db, lessons, in_place_of=[Origin.SETTINGS])
     return Enrolment(warnings, erased)
+
+
+def stand_ins(pages: Iterable[Stored]) -> set[int]:
+    """Examples of one host that have one text, and so were fetched while it showed a notice."""
+    groups = defaultdict(set)
+    for page in (page for page in pages if is_web(page.url or "") and not page.barrier):
+        groups[host_of(page.url or ""), phrases(page.text)].add(page.id)
+    return {id_ for ids in groups.values() if len(ids) >= _FEWEST_ALIKE for id_ in ids}
 
 
 def _with_earlier_texts(examples: Examples, stored_files: Mapping[int, str]) -> tuple[list[Given], list[str]]:

@@ -63,7 +63,7 @@ def _outages(db: Db, current: Sequence[Outage]) -> Iterator[str]:
     for outage in telling[:_MOST_NAMED]:
         leaving = outage.since + timedelta(seconds=LONGEST_FAILURE)
         fate = (
-            f"Its {filed[outage.host]} filed pages stay, and leave if they still fail on {leaving:%Y-%m-%d}."
+            f"Its filed pages ({filed[outage.host]}) stay; any that still fail on {leaving:%Y-%m-%d} leave."
         )
         yield (
             f"{outage.host} has been out of order since {outage.since:%Y-%m-%d}: {outage.reason}. "

@@ -8,7 +8,7 @@ from bingo.portals.session import ResultPage, Session
 from bingo.store.frontier import State
 from bingo.store.portal_wrappers import Sample
 from portal_wrapping.queries.sources import text_fields
-from portal_wrapping.results import has_results, says_none_found
+from portal_wrapping.results import has_more_than, says_none_found
 from portal_wrapping.service import Role, Service, Type, Values
 
 _MOST_CONTROLS = 5
@@ -24,16 +24,8 @@ class PortalDownError(FetchError):
 
 
 def is_search_answer(page: ResultPage) -> bool:
-    """Whether a page without results shows that the search ran: it says so, or has the query in its form."""
-    asked = {value for _, value in page.values if value}
-    filled = (
-        value
-        for form in page.forms
-        for control in form.controls
-        if control.kind in ("text", "search")
-        for value in control.values
-    )
-    return page.status < 400 and (says_none_found(page.html) or not asked.isdisjoint(filled))
+    """Whether a page says that the search found nothing. A notice, too, may repeat the query in its form."""
+    return page.status < 400 and says_none_found(page.html)
 
 
 async def page_with_results(
@@ -47,7 +39,7 @@ async def page_with_results(
     ):
         page = await session.ask(query)
         status = page.status
-        if status < 400 and has_results(page.html, reference.html, (*query, *reference.query)):
+        if status < 400 and has_more_than(page.html, reference.html, (*query, *reference.query)):
             return page
     raise PortalDownError(status)
 

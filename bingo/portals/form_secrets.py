@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote_plus
 
 from bingo.crawl.replies import Reply
-from bingo.redaction import is_secret_field, replace_all, replacements, spellings
+from bingo.redaction import is_secret_field, replace_all, replacements, secrets_in, spellings
 from portal_wrapping.forms import Form
 from portal_wrapping.service import Service, Type
 from portal_wrapping.submission import Submission
@@ -27,7 +27,7 @@ class FormSecrets:
             for one in form.controls
             if one.name in hidden and one.values
         ]
-        self._pairs = {pair for pair in pairs if is_secret_field(*pair)}
+        self._pairs = {*(pair for pair in pairs if is_secret_field(*pair)), *secrets_in(service.page)}
         self.replacements = replacements(self._pairs)
 
     def redact(self, text: str) -> str:

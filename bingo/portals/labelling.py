@@ -19,7 +19,7 @@ from bingo.store.portal_wrappers import Sample, Version
 from bingo.store.portals import Portal
 from bingo.urls import key
 from bingo.wrappers.files import as_input_error
-from portal_wrapping.results import has_results
+from portal_wrapping.results import has_more_than
 from portal_wrapping.service import Values
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError
 
@@ -79,7 +79,7 @@ async def fetch_sample(web: Web, portal: Portal, query: Values) -> Sample:
     if (
         page.status < 400
         and samples.empty_page is not None
-        and has_results(page.html, samples.empty_page, query)
+        and has_more_than(page.html, samples.empty_page, query)
     ):
         return Sample(query, page.html)
     if not is_search_answer(page):

@@ -8,11 +8,12 @@ from urllib.parse import urlsplit
 from bingo.errors import InputError
 from bingo.portals.offers import Offer
 from bingo.project import Project
+from bingo.publishing import published_scopes
 from bingo.redaction import secrets_in
 from bingo.settings import suggestion
 from bingo.store import Db, portal_mappings, portal_queries, portals, privacy
 from bingo.store.portals import Portal, State
-from bingo.urls import key, normalize, url_key
+from bingo.urls import host_of, key, normalize, url_key
 from portal_wrapping import matching
 from portal_wrapping.describing import identifier
 from portal_wrapping.forms import Purpose
@@ -110,7 +111,8 @@ def public(project: Project, listed: Sequence[Portal]) -> list[Portal]:
     hidden = project.store.insist(lambda db: privacy.hidden(db, {portal.page_id for portal in listed}))
 
     def takes_secret(url: str) -> bool:
-        return bool(secrets_in(url)) or any(host.trusts(normalize(url) or url) for host in closed)
+        is_signed = secrets_in(url) and host_of(url) not in published_scopes(project.settings)
+        return bool(is_signed) or any(host.trusts(normalize(url) or url) for host in closed)
 
     return [
         portal

@@ -1,6 +1,7 @@
 """The result pages that are kept of a portal, to induce its wrapper from and to check it by."""
 
 import asyncio
+from collections.abc import Collection
 
 from bingo.portals.controls import is_search_answer, page_with_results
 from bingo.portals.exclusion import without_excluded
@@ -10,11 +11,12 @@ from bingo.store import portal_wrappers
 from bingo.store.portal_wrappers import Sample
 from bingo.store.portals import Portal
 from portal_wrapping.queries.sources import text_fields
-from portal_wrapping.results import has_results, say_the_same
+from portal_wrapping.results import has_more_than, has_results, say_the_same
 from portal_wrapping.service import ServiceError, Values
 from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import Wrapper
 
+_TELLING_TITLE = 6  # characters
 _NONSENSE = "qzvxkwjhgp"
 
 
@@ -59,14 +61,22 @@ class Samples:
             self._session, self._portal.service, reference, known, self._settings.language
         )
 
-    async def fetch_again(self, count: int) -> None:
-        """Take the first few, and the empty page, as the portal gives them now. Raises `PortalDownError`."""
+    async def fetch_again(self, count: int, titles: Collection[str]) -> None:
+        """Take the first few, and the empty page, as the portal gives them now.
+
+        `titles` are those of the records that they had. Raises `PortalDownError`.
+        """
         await self.fetch_empty()
         pages = [await self._session.ask(each.query) for each in self.full[:count]]
         others = [self._empty.html] if self._empty else [page.html for page in pages]
-        telling = [
-            p for p in pages if p.status < 400 and any(has_results(p.html, html, p.values) for html in others)
-        ]
+
+        def has_records(page: ResultPage) -> bool:
+            known = sum(title in page.document.text for title in titles if len(title) >= _TELLING_TITLE)
+            is_richer = any(has_more_than(page.html, html, page.values) for html in others)
+            differs = any(has_results(page.html, html, page.values) for html in others)
+            return page.status < 400 and (is_richer or (differs and known >= 2))
+
+        telling = list(filter(has_records, pages))
         self.full = []
         self.add(*telling or [await self.fetch_control(None, 0)])
 

@@ -15,10 +15,12 @@ from bingo.crawl.web import Web
 from bingo.documents import Document
 from bingo.files import decode
 from bingo.portals.form_secrets import FormSecrets
+from bingo.redaction import secrets_in
 from bingo.store import Db, log, portals, rejections
 from bingo.store.frontier import State
 from bingo.store.log import Line, Result, Way
 from bingo.store.portals import Portal
+from bingo.urls import host_of
 from portal_wrapping.forms import Form, Purpose, judge, read_forms
 from portal_wrapping.paging import next_page
 from portal_wrapping.service import Type, Values
@@ -66,6 +68,9 @@ class Session:
         submission = submission or submit(service, values)
         async with self._turn:
             reply = await self._submit(submission)
+            if secrets_in(service.page):  # its form is open only to those who have the secret
+                scope = reply.receipt.private_scope or host_of(service.page)
+                reply = replace(reply, receipt=replace(reply.receipt, private_scope=scope))
             readable = replace(reply, status=200) if reply.status in _NO_RESULTS else reply
             document = await read_reply(readable)
             if document.tree is None and reply.status not in _NO_RESULTS:

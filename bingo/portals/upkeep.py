@@ -173,7 +173,10 @@ class Upkeep:
         return "the wrapper finds no records where it used to" if self._samples.full else None
 
     async def _repair(self, old: Wrapper, change: str) -> None:
-        await self._samples.fetch_again(SAMPLES)
+        titles = await asyncio.to_thread(
+            lambda: {title for page in self._samples.pages for title in _titles(old, page)}
+        )
+        await self._samples.fetch_again(SAMPLES, titles)
         if all(_trusted(old, page) for page in self._samples.pages):  # only the earlier queries have run dry
             await self._samples.save(old)
             await self._flag(None)

@@ -37,6 +37,11 @@ OLDEST_SQLITE = (3, 35)
 _PASSING = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
 
 
+_HINTS = {
+    "malformed|not a database": " It is damaged: restore a backup.",
+    "disk|space|is full": " Is its disk full?",
+}
+
 T = TypeVar("T")
 
 
@@ -73,7 +78,7 @@ class Store:
         except DBAPIError as error:
             if self._watchdog.is_silent:
                 raise PassingError(f"The database {self.name} failed: {self._watchdog.complaint}.") from error
-            hint = " Is its disk full?" if re.search("disk|space|is full", str(error.orig)) else ""
+            hint = next((text for cause, text in _HINTS.items() if re.search(cause, str(error.orig))), "")
             raise (PassingError if _is_passing(error) else BingoError)(
                 f"The database {self.name} failed: {error.orig}.{hint}"
             ) from error

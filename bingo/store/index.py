@@ -68,6 +68,10 @@ def replace_terms(db: Connection, terms: Mapping[int, Sequence[str]]) -> None:
     insert_joined(db, entries, new)
 
 
+def count(db: Connection) -> int:
+    return db.execute(select(func.count(entries.c.document_id))).scalar_one()
+
+
 def following(db: Connection, number: int, limit: int) -> dict[int, int]:
     """The entries after one, each with its document's id."""
     query = select(entries.c.id, entries.c.document_id).where(entries.c.id > number)

@@ -64,16 +64,24 @@ def pages(db: Connection, host: str) -> list[int]:
     return list(db.scalars(_standing(host)))
 
 
-def some_pages(db: Connection, host: str, count: int, other_than: Collection[int]) -> list[int]:
-    """Pages with content. Ids are hashes, so they are a fair draw, which starts elsewhere each time."""
-    query, start = _standing(host).where(documents.c.barrier.is_(None)), key(str(now()))
-    halves = (urls.c.id >= start, urls.c.id < start)
-    found = (
-        id_
-        for half in halves
-        for id_ in db.scalars(query.where(half).order_by(urls.c.id).limit(count + len(other_than)))
+def some_pages(
+    db: Connection, host: str, count: int, other_than: Collection[int], before: datetime
+) -> list[int]:
+    """Pages with content that were stored `before` some time: those that have failed, and then others.
+
+    Ids are hashes, so they are a fair draw, which starts elsewhere each time.
+    """
+    query = _standing(host).where(documents.c.barrier.is_(None), documents.c.first_seen_at < before)
+    failing = query.join(watches, watches.c.id == urls.c.id).where(watches.c.failing_since.is_not(None))
+    has_outage = db.scalar(select(outages.c.id).where(outages.c.id == key(host))) is not None
+    start = key(str(now()))
+    draws = (
+        among.where(half).order_by(urls.c.id).limit(count + len(other_than))
+        for among in ([failing, query] if has_outage else [query])
+        for half in (urls.c.id >= start, urls.c.id < start)
     )
-    return [id_ for id_ in found if id_ not in other_than][:count]
+    found = dict.fromkeys(id_ for draw in draws for id_ in db.scalars(draw).all() if id_ not in other_than)
+    return list(found)[:count]
 
 
 def count_filed(db: Connection, host: str) -> int:

@@ -58,7 +58,8 @@ def note(db: Connection, run_id: int, phase: Phase | None, more_requests: int) -
 
 
 def warn(db: Connection, run_id: int, warnings: Sequence[str]) -> None:
-    db.execute(runs.update().where(runs.c.id == run_id).values(warnings=list(warnings)))
+    earlier = db.scalar(select(runs.c.warnings).where(runs.c.id == run_id)) or []
+    db.execute(runs.update().where(runs.c.id == run_id).values(warnings=[*earlier, *warnings]))
 
 
 def end(db: Connection, run_id: int, outcome: str) -> None:

@@ -42,6 +42,11 @@ def hasten(db: Connection, ids: Collection[int]) -> None:
         )
 
 
+def forget_validators(db: Connection, ids: Collection[int]) -> None:
+    for chunk in chunks(ids):
+        db.execute(watches.update().where(watches.c.id.in_(chunk)).values(etag=None, last_modified=None))
+
+
 def forget(db: Connection, ids: Collection[int]) -> None:
     for chunk in chunks(ids):
         db.execute(watches.delete().where(watches.c.id.in_(chunk)))

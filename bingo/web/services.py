@@ -51,7 +51,7 @@ def router(portals: Portals) -> APIRouter:
     def describe_portal(request: Request, project: CurrentProject, name: str) -> Response:
         """A portal's WSDL 1.1 document."""
         service = _portal(project, name).service
-        shown = replace(service, action=redact_url(service.action))
+        shown = replace(service, page=redact_url(service.page), action=redact_url(service.action))
         return _wsdl(request, f"/services/{quote(name)}", interface(name, shown))
 
     @routes.post("/services/{name}")

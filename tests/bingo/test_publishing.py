@@ -4,6 +4,7 @@ import gzip
 import random
 import time
 from datetime import UTC, datetime
+from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -88,6 +89,36 @@ def test_files_and_pages_behind_credentials_are_private_until_published(serve, t
     assert in_directory(tmp_path).keys() == public | private - {"file:notes.txt"}, "a stranger gets them too"
 
 
+def test_a_signed_link_on_a_private_page_is_private(serve, tmp_path):
+    signed = f"/file?v=1;signature={SECRET}"
+    cdn = serve({signed: article("signed"), "/open": article("open")})
+    site = serve(articles(5, cdn.url(signed), cdn.url("/open")))
+    crawl(tmp_path, [site, cdn], EXAMPLES, top={"host": [{"name": site.url(""), "user": "me"}]})
+    assert signed in cdn.requested and list(in_directory(tmp_path)) == [cdn.url("/open")]
+
+
+def test_a_hidden_field_that_is_a_plain_word_is_no_secret(serve, tmp_path):
+    books = catalogue.Catalogue({"owls": 25})
+    books._form = partial(books._form, '<input type="hidden" name="sortkey" value="nocturnal">')
+    site = serve(books.pages)
+    catalogue.configure(tmp_path, [site])
+    catalogue.add(tmp_path, site)
+    assert {record["fields"]["snippet"] for record in catalogue.harvest(tmp_path)} == {
+        book.text for book in books.books
+    }
+
+
+def test_a_portal_behind_a_secret_url_gets_its_secret_and_is_private(serve, tmp_path):
+    books = KeyedCatalogue({"owls": 25}, method="post")
+    site = serve(books.pages)
+    catalogue.configure(
+        tmp_path, [site], {"Owls": "owls"}, [site.url(f"/?api_key={SECRET}")], approve="search"
+    )
+    bingo(tmp_path, "crawl")
+    assert len(rows(tmp_path, "export", "records", "--all")) == 25 and in_directory(tmp_path) == {}
+    assert SECRET.lower() not in everything(tmp_path)
+
+
 def test_a_private_portal_is_neither_listed_nor_asked_for_strangers(serve, tmp_path):
     books = catalogue.Catalogue({"owls": 12}, fielded=True)
     site = serve(books.pages)
@@ -150,7 +181,7 @@ class KeyedCatalogue(catalogue.Catalogue):
     """Its form has a key, which it demands, and echoes in every link."""
 
     def _form(self, extra=""):
-        return super()._form(f'<input type="hidden" name="api_key" value="{SECRET}">')
+        return super()._form(f'{extra}<input type="hidden" name="api_key" value="{SECRET}">')
 
     def _results(self, query):
         assert query["api_key"] == SECRET
@@ -182,11 +213,24 @@ def test_a_secret_in_a_hidden_field_goes_only_to_the_portal(serve, tmp_path, tem
     [
         *(
             (pair, True)
-            for pair in ("access_token=a", "X-Amz-Signature=0f3a9c0f3a9c0f3a9c", "apiKey=1", "password=owl")
+            for pair in (
+                "access_token=a",
+                "X-Amz-Signature=0f3a9c0f3a9c0f3a9c",
+                "apiKey=1",
+                "sig=Zx81%2BkkLq09aa7Yt55%3D",
+                "password=owl",
+            )
         ),
         *(
             (pair, False)
-            for pair in ("key=owl", "signature=MS-12", "auth=Kipling", "pageToken=abc", "token=")
+            for pair in (
+                "key=owl",
+                "key=the+best+films+of+1985",
+                "signature=MS-12",
+                "auth=Kipling",
+                "pageToken=abc",
+                "token=",
+            )
         ),
     ],
 )
@@ -329,6 +373,7 @@ def test_what_is_excluded_later_leaves_and_returns_without_a_request(serve, tmp_
     crawl(tmp_path, [site], EXAMPLES, exclude=["*/6", site.url("/7")])
     assert set(exported(tmp_path, site)) == set(articles(6))
     assert "crawl.exclude" in bingo(tmp_path, "why", site.url("/6")).stdout
+    assert "crawl.exclude took 6 of" in crawl(tmp_path, [site], EXAMPLES, exclude=["*"]).stderr
     crawl(tmp_path, [site], EXAMPLES, exclude=["*/6"])
     assert set(exported(tmp_path, site)) == {*articles(6), "/7"} and site.requested == []
 

@@ -16,7 +16,7 @@ from bingo.store.frontier import Place, Source, State
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
-from tests.stored import in_directory, stored_texts
+from tests.stored import connected, in_directory, stored_texts
 from tests.webs import prose
 
 AT_ONCE = {"revisit_after": "0.001s", "revisit_share": 1.0}
@@ -49,6 +49,10 @@ BAD_NIGHTS = {
     "a notice with a date": {"*": dated("<title>Pause</title><p>Wir sind bald wieder da.", time.time())},
     "a long notice that names the URL": {"*": lambda hit: f"<p>{hit.target} at {time.time()} {LONG_NOTICE}"},
     "notices in turn": {"*": lambda hit: f"<p>{prose(random.Random(hit.target), 'town', length=9)}"},
+    "a long notice with changing teasers": {
+        "*": lambda hit: f"<p>{LONG_NOTICE[:300]}<p>{prose(random.Random(hit.target), 'football', length=50)}"
+    },
+    "a notice on some pages": healthy() | {f"/{n}": f"<p>{LONG_NOTICE}" for n in (1, 3, 8, 9)},
     "404": {},
     "403": {"*": Answer(status=403)},
     "a move to one page": {"*": Answer(status=301, headers={"Location": "/x"}), "/x": f"<p>{LONG_NOTICE}"},
@@ -84,7 +88,7 @@ def test_a_host_that_stays_down_is_reported_each_night_and_then_leaves(serve, tm
     site.hits.clear()
     settings = tmp_path / "bingo.toml"
     settings.write_text(settings.read_text().replace("0.001s", "20h"))
-    assert f"{PAGES} filed pages stay" in night(tmp_path)[0], "also on a night when none of its pages is due"
+    assert f"({PAGES}) stay" in night(tmp_path)[0], "also on a night when none of its pages is due"
     assert (len(site.requested), len(in_directory(tmp_path))) == (3, PAGES)
 
     assert "have left the directory" in night(tmp_path, patched=AFTER_WEEKS)[0]
@@ -96,6 +100,16 @@ def test_a_host_that_stays_down_is_reported_each_night_and_then_leaves(serve, tm
     site.pages = healthy()
     assert night(tmp_path) == []
     assert len(in_directory(tmp_path)) == PAGES
+
+
+def test_a_host_that_mostly_fails_is_reported_also_when_only_its_good_pages_are_due(serve, tmp_path):
+    site = serve(articles(36))
+    crawl(tmp_path, [site], EXAMPLES, **AT_ONCE)
+    site.pages = {path: page for path, page in site.pages.items() if int(path[1:]) < 15}
+    assert "out of order" in night(tmp_path)[0]
+    with connected(tmp_path) as db:
+        db.exec_driver_sql("UPDATE watches SET checked = checked + 1000 WHERE failing_since IS NOT NULL")
+    assert "out of order" in night(tmp_path)[0] and len(in_directory(tmp_path)) == 36
 
 
 def test_single_pages_leave_at_once_and_return(serve, tmp_path):
@@ -124,6 +138,42 @@ def test_where_one_page_is_due_the_others_are_asked(serve, tmp_path, others, lef
     assert len(in_directory(tmp_path)) == left
 
 
+def test_a_notice_is_found_above_a_long_text_that_all_pages_share(serve, tmp_path):
+    shared = f"<p>{prose(random.Random(1), 'birds', length=900)}</p>"
+    site = serve({path: page.replace("<div>", f"{shared}<div>") for path, page in articles(8).items()})
+    crawl(tmp_path, [site], EXAMPLES, **AT_ONCE)
+    texts = stored_texts(tmp_path)
+    site.pages = {"*": f"<p>Back soon.</p>{shared}", "/robots.txt": ""}
+    assert "out of order" in night(tmp_path)[0] and stored_texts(tmp_path) == texts
+
+
+def test_an_outage_that_ends_during_the_run_removes_nothing(serve, tmp_path):
+    site = serve(articles(PAGES))
+    crawl(tmp_path, [site], EXAMPLES, **AT_ONCE)
+    site.hits.clear()
+    site.pages = {
+        "*": lambda hit: articles(PAGES).get(hit.target, "") if len(site.hits) > 6 else Answer(status=404)
+    }
+    night(tmp_path)
+    assert len(in_directory(tmp_path)) == PAGES
+
+
+def test_one_last_request_does_not_prove_a_new_text(serve, tmp_path):
+    site = serve(healthy())
+    crawl(tmp_path, [site], EXAMPLES, **AT_ONCE)
+    texts, site.pages = stored_texts(tmp_path), {"*": f"<p>{LONG_NOTICE}", "/robots.txt": ""}
+    bingo(tmp_path, "crawl", "--max-pages", 1)
+    assert stored_texts(tmp_path) == texts
+
+
+def test_examples_that_first_came_as_a_notice_are_fetched_again(serve, tmp_path):
+    site = serve({"*": dated(f"<p>{LONG_NOTICE}", time.time()), "/robots.txt": ""})
+    assert "have the same text" in crawl(tmp_path, [site], EXAMPLES, code=1).stderr
+    site.pages = healthy()
+    night(tmp_path)
+    assert len(in_directory(tmp_path)) == PAGES and "council" not in str(in_directory(tmp_path))
+
+
 def test_a_relaunch_is_no_outage(serve, tmp_path):
     site = serve(articles(8))
     crawl(tmp_path, [site], EXAMPLES, **AT_ONCE)
@@ -146,12 +196,12 @@ def test_the_only_page_of_a_host_is_compared_with_its_home_page_or_seen_twice(se
     assert listed.keys() - in_directory(tmp_path).keys() == {homeless.url("/b")}
 
 
-def test_new_pages_that_were_met_in_an_outage_are_fetched_again(serve, tmp_path):
+@pytest.mark.parametrize("settings", [AT_ONCE, {}], ids=["pages are due", "none is"])
+def test_new_pages_that_were_met_in_an_outage_are_fetched_again(serve, tmp_path, settings):
     site = serve(articles(PAGES))
     crawl(tmp_path, [site], EXAMPLES, max_pages=8)
     site.pages = {}
-    crawl(tmp_path, [site], EXAMPLES, **AT_ONCE)
-    assert len(logged(tmp_path, site)) >= PAGES
+    assert "out of order" in crawl(tmp_path, [site], EXAMPLES, **settings).stderr
     site.pages = articles(PAGES)
     night(tmp_path)
     assert len(in_directory(tmp_path)) == PAGES

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 from sqlalchemy import make_url
 
+from bingo.store import Store
 from tests.commands import Running, bingo
 from tests.projects import configure
 from tests.relay import Relay
@@ -25,6 +26,7 @@ def held_backup(folder, database):
             relay.freeze()
             reached.set()
 
+    Store(database, folder).close()
     with closing(Relay(make_url(database).port)) as relay:
         relay.see = see
         configure(folder, [], {}, top={"database": str(make_url(database).set(port=relay.port))})

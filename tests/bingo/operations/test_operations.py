@@ -118,7 +118,7 @@ def test_a_host_that_is_lost_and_an_example_that_is_gone_are_named(serve, tmp_pa
     closing.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
     failing.pages["/robots.txt"] = Answer(status=503)
     said = run().stderr
-    assert re.search(rf"{closing.host} has been out of order .*: robots.txt forbids it. Its \d filed", said)
+    assert re.search(rf"{closing.host} has been out of order .*: robots.txt forbids it. Its filed", said)
     assert re.search(rf"{failing.host} has been out of order .* 503", said)
     assert f"{site.host} has been" not in said
     assert f"The example {site.url('/1')} is gone" in said

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import random
 import sys
 import threading
 
@@ -13,15 +14,33 @@ from bingo.project import Project
 from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
 from tests.bingo.web.admin.office import Administrator, set_password
-from tests.browser import client
+from tests.browser import chromium, client
 from tests.commands import Running
 from tests.servers import Answer, free_ports
 from tests.waiting import wait_for
+from tests.webs import prose
 
 OUTAGES = {
     "answers 404 to every query": Answer("<h1>Not Found</h1>", 404),
     "gives the same page for every query": Answer("<title>Catalogue</title><p>Back soon."),
 }
+
+
+ALIKE = "gives the same page for every query"
+
+
+def with_teasers(hit):
+    """A notice that keeps the query in its form, and lists other news each time."""
+    dice, subjects = random.Random(hit.target), ["town", "football", "stars", "bread", "courses"]
+    news = (
+        f'<li><a href="/news/{dice.random()}">{prose(dice, dice.choice(subjects), length=9)}</a>'
+        for _ in range(4)
+    )
+    return f"{with_query(hit)}<ul>{''.join(news)}"
+
+
+def with_query(hit):
+    return f'<form action="/search"><input name="q" value="{hit.target.partition("q=")[2]}"></form>Back soon.'
 
 
 def state(folder):
@@ -36,8 +55,8 @@ def samples(folder, name):
     return found
 
 
-@pytest.mark.parametrize("cause", OUTAGES)
-def test_an_outage_is_a_failure_and_keeps_the_samples(serve, tmp_path, cause):
+@pytest.mark.parametrize(("cause", "answer"), [*OUTAGES.items(), (ALIKE, with_teasers)])
+def test_an_outage_is_a_failure_and_keeps_the_samples(serve, tmp_path, cause, answer):
     books = Catalogue({"owls": 40})
     site = serve(books.pages)
     configure(tmp_path, [site], {"Owls": "owls"})
@@ -46,7 +65,7 @@ def test_an_outage_is_a_failure_and_keeps_the_samples(serve, tmp_path, cause):
     before = samples(tmp_path, name)
     assert "found nothing" in bingo(tmp_path, "portal", "query", name, "keywords=zebra").stderr
 
-    site.pages["*"] = OUTAGES[cause]
+    site.pages["*"] = answer
     assert f"{name} failed: it {cause}" in bingo(tmp_path, "search", "--live", "vole").stderr
     assert state(tmp_path) == ("approved", f"failed: it {cause}")
     assert rows(tmp_path, "crawl", "--json")[0]["warnings"] == [f"The portal {name} failed: it {cause}."]
@@ -58,13 +77,13 @@ def test_an_outage_is_a_failure_and_keeps_the_samples(serve, tmp_path, cause):
     assert titles_by_path(harvest(tmp_path)) == truth(books)
 
 
-@pytest.mark.parametrize("cause", OUTAGES)
-def test_a_new_portal_that_is_down_is_not_off_topic(serve, tmp_path, cause):
+@pytest.mark.parametrize(("cause", "answer"), [*OUTAGES.items(), (ALIKE, with_query)])
+def test_a_new_portal_that_is_down_is_not_off_topic(serve, tmp_path, cause, answer):
     books = Catalogue({"owls": 15})
     site = serve(books.pages)
     configure(tmp_path, [site], {"Owls": "owls"})
     name = add(tmp_path, site)
-    site.pages["*"] = OUTAGES[cause]
+    site.pages["*"] = answer
     assert cause in bingo(tmp_path, "portal", "query", name, "keywords=vole", code=1).stderr
     assert cause in bingo(tmp_path, "portal", "harvest", code=1).stderr
     assert state(tmp_path) == ("approved", f"failed: it {cause}")
@@ -107,6 +126,8 @@ def test_a_page_that_the_wrapper_cannot_read_is_no_empty_one(serve, tmp_path):
     harvest(tmp_path)
     site.pages["/search?q=special"] = f"<article>{books.books[0].text}</article>"
     assert "cannot be read" in bingo(tmp_path, "portal", "query", name, "keywords=special", code=1).stderr
+    site.pages["/search?q=owk"] = "Did you mean <a href='?q=owl'>owl</a> or <a href='?q=oak'>oak</a>?"
+    assert "found nothing" in bingo(tmp_path, "portal", "query", name, "keywords=owk").stderr
 
 
 def test_a_rejection_holds_from_the_next_request(serve, tmp_path):
@@ -160,9 +181,19 @@ def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_lo
         wait_for(is_up)
         site.pages["*"] = lambda _: str(over.wait(600))
         try:
-            assert "did not answer" in failures()[name] and "did not answer" in state(tmp_path)[1]
-            site.pages = books.pages
-            assert failures() == {} and state(tmp_path) == ("approved", None)
+            with chromium() as browser:
+                tab, search = browser.new_page(), f"{reader.base_url}/search?q=vole&live=1"
+                tab.goto(search)
+                assert (
+                    f"{name} gave no answer" in tab.inner_text("main")
+                    and "did not answer" in state(tmp_path)[1]
+                )
+                site.pages = books.pages
+                tab.goto(search)
+                assert "gave no answer" not in tab.inner_text("main") and state(tmp_path) == (
+                    "approved",
+                    None,
+                )
         finally:
             over.set()
 

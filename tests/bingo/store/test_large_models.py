@@ -1,15 +1,17 @@
 """Models that are larger than the 16 MB that MariaDB takes in one statement."""
 
 import random
+import sqlite3
 from contextlib import closing
 
 import pytest
-from sqlalchemy import func, select, text
+from sqlalchemy import func, select
 
 from bingo.store import Store, models
 from bingo.store.model_tables import model_parts
 from bingo.store.models import Phase
 from tests.commands import bingo
+from tests.compatibility import releases
 from tests.projects import configure
 
 LARGE = random.Random(0).randbytes(17 * 2**20)
@@ -34,12 +36,10 @@ def test_a_large_model_is_stored_and_backed_up(database, tmp_path):
 
 @pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 def test_a_large_model_of_the_first_release_can_be_moved(database, tmp_path):
-    with closing(Store("sqlite:///bingo.db", tmp_path)) as store, store.transaction() as db:
-        add(db, b"")
-        db.execute(text("UPDATE models SET data = :data"), {"data": LARGE})
-        db.execute(text("DROP TABLE model_parts"))
-        db.execute(text("UPDATE alembic_version SET version_num = '0006'"))
-    bingo(configure(tmp_path, [], {}), "move", database)
+    releases.restore(releases.RELEASES / "0.1.0", tmp_path, "sqlite")
+    with closing(sqlite3.connect(tmp_path / "bingo.db")) as db, db:
+        db.execute("UPDATE models SET data = ? WHERE id = (SELECT max(id) FROM models)", [LARGE])
+    bingo(tmp_path, "move", database)
     assert latest_data(database, tmp_path) == LARGE
 
 

@@ -196,6 +196,14 @@ def test_removal_takes_the_copies_of_a_page(serve, tmp_path):
     assert "zygot" not in everything(tmp_path) and len(in_directory(tmp_path)) == 5
 
 
+def test_a_removal_is_undone_by_deleting_its_pattern(crawled, folder):
+    before, settings = filed(folder), (folder / "bingo.toml").read_text()
+    bingo(folder, "page", "remove", crawled[2][10])
+    (folder / "bingo.toml").write_text(settings)
+    bingo(folder, "crawl")
+    assert crawled[2][10] in before and crawled[2][10] in filed(folder)
+
+
 def test_removal_takes_records_out_of_the_sample_pages(serve, tmp_path, database):
     books = catalogue.Catalogue({"owls": 9})
     books.books[3].text += " zygote"

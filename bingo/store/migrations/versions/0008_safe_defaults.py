@@ -1,17 +1,18 @@
 """Private documents, robots' limits on showing a page, rejections and outages."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import unquote_plus, urldefrag, urlencode
 
 import sqlalchemy as sa
 from alembic import context, op
 
-from bingo.redaction import is_secret_field, placeholder
-from bingo.store.columns import KEY, LONG_TEXT, TIME, table_options
+from bingo.redaction import is_secret_field, placeholder, replacements
+from bingo.store.columns import KEY, LONG_TEXT, TIME, packed, table_options, unpacked
 from bingo.urls import LONGEST_URL, host_of, key, url_key
+from portal_wrapping.identity import without
 
 revision = "0008"
 down_revision = "0007"
@@ -58,7 +59,10 @@ def upgrade() -> None:
         _make_private_with(pair)
     _withhold_records_of_noindex_pages()
     _withdraw()
-    _redact(_secrets_of_forms() | facts.get("secrets", {}))
+    of_forms = _secrets_of_forms()
+    _bare_records(of_forms)
+    _redact(of_forms | facts.get("secrets", {}))
+    _redact_texts(replacements(pair.partition("=")[::2] for pair in facts.get("secrets", ())), of_forms)
     _keep_rejections()
     # A stored validator may be a notice's, and a 304 would not tell what a page asks of robots.
     _run("UPDATE watches SET etag = NULL, last_modified = NULL")
@@ -156,10 +160,9 @@ def _withhold_records_of_noindex_pages() -> None:
 def _withdraw() -> None:
     """Only the entries go. The texts stay."""
     hidden = f"document_id IN (SELECT d.id FROM documents d WHERE d.withheld IS NOT NULL OR NOT {_IS_PUBLIC})"
-    time = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}"
     _run(
         f"INSERT INTO changes (document_id, noted_at) SELECT document_id, :time FROM entries WHERE {hidden}",
-        time=time,
+        time=_now(),
     )
     _run(f"DELETE FROM entries WHERE {hidden}")
 
@@ -176,26 +179,74 @@ def _secrets_of_forms() -> dict[str, str]:
     }
 
 
+def _bare_records(pairs: Iterable[str]) -> None:
+    """A record's URL loses a form's secret. An id that was made of that URL is made anew."""
+    query = """SELECT d.id, d.url, p.service FROM documents d JOIN records r ON r.document_id = d.id
+        JOIN portals p ON p.id = r.portal_id WHERE instr(d.url, :pair) > 0"""
+    for pair in pairs:
+        ids = {}
+        for id_, url, service in _run(query, pair=pair).all():
+            host, bare = (
+                host_of(json.loads(service)["action"]),
+                without(url, {unquote_plus(pair.partition("=")[0])}),
+            )
+            _run("UPDATE documents SET url = :url WHERE id = :id", url=bare, id=id_)
+            _run("UPDATE records SET page_id = :page WHERE document_id = :id", page=url_key(bare), id=id_)
+            old, new = (key(f"{host} {url_key(each)}#{urldefrag(each).fragment}") for each in (url, bare))
+            if id_ == old and not _run("SELECT 1 FROM documents WHERE id = :id", id=new).first():
+                ids[new] = old
+        _renumber([(old, new) for new, old in ids.items()])
+        for id_ in (*ids, *ids.values()):
+            _run("INSERT INTO changes (document_id, noted_at) VALUES (:id, :time)", id=id_, time=_now())
+
+
+def _redact_texts(of_urls: Mapping[str, str], of_forms: Iterable[str]) -> None:
+    """Where an answer has repeated a secret."""
+    fields = ((name, unquote_plus(value)) for name, _, value in (pair.partition("=") for pair in of_forms))
+    secrets = {**of_urls, **replacements(fields)}
+    for portal, number, data in (
+        _run("SELECT portal_id, number, compressed FROM portal_samples").all() if secrets else ()
+    ):
+        statement = (
+            "UPDATE portal_samples SET compressed = :data WHERE portal_id = :portal AND number = :number"
+        )
+        _run(statement, data=packed(_replaced(unpacked(data), secrets)), portal=portal, number=number)
+    for id_ in _run("SELECT id FROM documents WHERE private_scope > ''").scalars().all() if of_urls else ():
+        text = unpacked(_run("SELECT compressed FROM texts WHERE document_id = :id", id=id_).scalar_one())
+        if (clean := _replaced(text, of_urls)) != text:
+            _run("UPDATE texts SET compressed = :data WHERE document_id = :id", data=packed(clean), id=id_)
+            _run("DELETE FROM entries WHERE document_id = :id", id=id_)
+            _run("UPDATE published_scopes SET is_indexed = false")  # which brings the entry back
+    _replace_in(["documents.title", "links.anchor", "links.context"], of_urls)
+
+
+def _replace_in(columns: Iterable[str], replaced: Mapping[str, str]) -> None:
+    for table, column in (name.split(".") for name in columns):
+        for old in sorted(replaced, key=len, reverse=True):
+            statement = (
+                f"UPDATE {table} SET {column} = replace({column}, :old, :new) WHERE instr({column}, :old) > 0"
+            )
+            _run(statement, old=old, new=replaced[old])
+
+
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}"
+
+
 def _redact(pairs: Mapping[str, str]) -> None:
     """A URL's id is its hash, so one that loses a secret gets a new id."""
     ids = {}
     for pair in pairs:
         for id_, url in _run("SELECT id, url FROM urls WHERE instr(url, :pair) > 0", pair=pair).all():
             ids[id_] = url_key(_replaced(url, pairs))
-    for pair in sorted(pairs, key=len, reverse=True):
-        for table, column in (name.split(".") for name in [*_URL_COLUMNS, "runs.settings"]):
-            statement = (
-                f"UPDATE {table} SET {column} = replace({column}, :old, :new) WHERE instr({column}, :old) > 0"
-            )
-            _run(statement, old=pair, new=pairs[pair])
-    if ids:
-        _renumber(list(ids.items()))
+    _replace_in([*_URL_COLUMNS, "runs.settings"], pairs)
+    _renumber(list(ids.items()))
 
 
-def _replaced(url: str, pairs: Mapping[str, str]) -> str:
+def _replaced(text: str, pairs: Mapping[str, str]) -> str:
     for pair in sorted(pairs, key=len, reverse=True):
-        url = url.replace(pair, pairs[pair])
-    return url
+        text = text.replace(pair, pairs[pair])
+    return text
 
 
 def _renumber(ids: Sequence[tuple[int, int]]) -> None:

@@ -30,6 +30,7 @@ class HostTally:
     def __init__(self) -> None:
         self.suspects: list[Suspect] = []  # that wait for a verdict
         self.good = self.bad = 0
+        self.pages = 0  # that are stored, as of the latest probes
         self.visited: set[int] = set()
         self.intact: deque[int] = deque(maxlen=PROBES)
         self.probes: list[bool] = []  # whether each of the latest check went well
@@ -113,7 +114,8 @@ class HostTally:
         """Pages drawn at random overrule the revisits, which may all lie in one deleted folder."""
         if self._shows_a_notice or self.probes[-_FEWEST_FAILURES:] == [False] * _FEWEST_FAILURES:
             return True
-        return self.bad >= _FEWEST_FAILURES and self.bad > self.good and self.probes != [True] * PROBES
+        is_overruled = self.probes == [True] * PROBES and 2 * self.bad <= self.pages
+        return self.bad >= _FEWEST_FAILURES and self.bad > self.good and not is_overruled
 
     def doubt(self, suspect: Suspect, *, was_down: bool = False) -> Doubt | None:
         """None if what the revisit showed is to be believed."""

@@ -21,7 +21,7 @@ from bingo.crawl.web import Web
 from bingo.documents.barriers import NO_TEXT
 from bingo.publishing import withdraw
 from bingo.store import Db, documents, frontier, log, now, outages, watches
-from bingo.store.documents import Withheld
+from bingo.store.documents import Stored, Withheld
 from bingo.store.frontier import Place, State
 from bingo.store.log import Line, Result, Way
 from bingo.store.outages import Outage
@@ -65,16 +65,19 @@ class OutageDetector:
             self._tallies[host].raise_doubt()
             self._unchecked.add(host)
         for one in visits:
-            old, tally = before.get(one.place.id), self._tallies[one.place.host] if one.is_revisit else None
-            if old and tally and (suspect := tally.add(one, evidence(one, old))):
-                tally.suspects.append(suspect)
-            else:
+            old = before.get(one.place.id)
+            if not (old and self._holds_back(one, old)):
                 passing.append(one)
-            if tally and (
-                tally.suspects or tally.bad > tally.good or (tally.good and one.place.host in self._known)
-            ):
-                self._unchecked.add(one.place.host)
         return passing
+
+    def _holds_back(self, revisit: Visit, old: Stored) -> bool:
+        host = revisit.place.host
+        tally = self._tallies[host]
+        if suspect := tally.add(revisit, evidence(revisit, old)):
+            tally.suspects.append(suspect)
+        if tally.suspects or tally.bad > tally.good or (tally.good and host in self._known):
+            self._unchecked.add(host)
+        return suspect is not None
 
     def check(self, has_revisits: Callable[[str], bool]) -> None:
         """Judge the hosts of which enough has been seen, or all that will be."""
@@ -99,6 +102,7 @@ class OutageDetector:
         tally = self._tallies[host]
         tally.probes = []
         if not self._is_settled(host):
+            tally.pages = self._store.insist(lambda db: outages.count_pages(db, host))
             controls = self._store.insist(lambda db: self._controls(db, host))
             for place in controls:
                 if self._is_settled(host) or not await self._probe(place):
@@ -137,9 +141,8 @@ class OutageDetector:
         """Stored pages that this run has not seen, or else those that it has found intact."""
         tally = self._tallies[host]
         ids = outages.some_pages(db, host, PROBES, tally.visited, self._started)
-        ids += (
-            list(tally.intact)[: PROBES - len(ids)] if tally.good >= tally.bad and not tally.is_clear else []
-        )
+        if tally.good >= tally.bad and not tally.is_clear:
+            ids += list(tally.intact)[: PROBES - len(ids)]
         places = frontier.places(db, ids)
         return [places[id_] for id_ in ids if id_ in places]
 
@@ -176,7 +179,7 @@ class OutageDetector:
             self._web.health.is_put_off(place.host) and not receipt.status
         ):
             return None
-        result = Result.ANSWERED if answer.document else Result(answer.place.state)
+        result = Result.ANSWERED if receipt.status else Result(answer.place.state)
         line = Line(place.url, Way.PROBE, result, answer.place.outcome, receipt.status, receipt.size)
         self._store.insist(lambda db: log.add(db, [line]))
         return answer

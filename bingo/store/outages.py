@@ -64,6 +64,10 @@ def pages(db: Connection, host: str) -> list[int]:
     return list(db.scalars(_standing(host)))
 
 
+def count_pages(db: Connection, host: str) -> int:
+    return db.execute(_standing(host).with_only_columns(func.count(urls.c.id))).scalar_one()
+
+
 def some_pages(
     db: Connection, host: str, count: int, other_than: Collection[int], before: datetime
 ) -> list[int]:

@@ -27,7 +27,8 @@ from bingo.errors import BingoError
 from bingo.portals import registry
 from bingo.portals.calls import Caller
 from bingo.project import Project
-from bingo.store import documents, portal_records
+from bingo.store.content import documents
+from bingo.store.portals import portal_records
 from ontology import ConceptGraph, Ontology, WordNet, find_wordnet
 from portal_wrapping.matching import index, matches
 from portal_wrapping.queries.sources import text_fields

@@ -24,10 +24,11 @@ from bingo.project import Project
 from bingo.search import Query, search
 from bingo.search.engine import DEPTH
 from bingo.search.relevance import vocabulary
-from bingo.store import directory, documents, index, topics
-from bingo.store.directory import Shelving
-from bingo.store.documents import Stored
-from bingo.store.frontier import Source
+from bingo.store.content import directory, documents, topics
+from bingo.store.content.directory import Shelving
+from bingo.store.content.documents import Stored
+from bingo.store.crawl.frontier import Source
+from bingo.store.search import index
 from bingo.urls import url_key
 from classifiers.terms import words
 from tests.projects import configure

@@ -9,9 +9,9 @@ from bingo.project import Project
 from bingo.reloading import Reloader
 from bingo.search import Hit, Query, Results, search, topic_counts
 from bingo.search.plan import listed_document
-from bingo.store import changes
-from bingo.store.cards import Document
-from bingo.store.changes import Change
+from bingo.store.search import changes
+from bingo.store.search.changes import Change
+from bingo.store.search.details import Document
 
 __all__ = ["BingoError", "Change", "Directory", "Document", "Hit", "Query", "Results"]
 

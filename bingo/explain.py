@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from bingo.filing import Filer
 from bingo.project import Project
-from bingo.store import Db, directory, documents, frontier, hosts, links, log, privacy
-from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import Place, Source, Standing, State
+from bingo.store import Db
+from bingo.store.content import directory, documents, privacy
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.crawl import frontier, hosts, links, log
+from bingo.store.crawl.frontier import Place, Source, Standing, State
 from bingo.urls import is_web, url_key
 from classifiers.tree import Filing
 

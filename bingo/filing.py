@@ -8,10 +8,12 @@ from typing import Self
 
 from bingo.errors import BingoError
 from bingo.project import Project
-from bingo.store import Db, directory, documents, index, models, rejections, topics
-from bingo.store.directory import Shelving
-from bingo.store.documents import Stored, Withheld
-from bingo.store.topics import Example, Origin
+from bingo.store import Db
+from bingo.store.content import directory, documents, models, rejections, topics
+from bingo.store.content.directory import Shelving
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.content.topics import Example, Origin
+from bingo.store.search import index
 from classifiers.model import Model
 from classifiers.tree import Filing, lineage, within
 

@@ -4,8 +4,10 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from bingo.store import Db, Store, documents, index, privacy, properties
-from bingo.store.documents import Stored
+from bingo.store import Db, Store
+from bingo.store.content import documents, privacy, properties
+from bingo.store.content.documents import Stored
+from bingo.store.search import index
 from classifiers.terms import Analyzer
 
 log = logging.getLogger(__name__)

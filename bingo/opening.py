@@ -12,7 +12,7 @@ from bingo.errors import BingoError
 from bingo.publishing import published_scopes
 from bingo.settings import Settings
 from bingo.store import Store
-from bingo.store.upgrading import EmptyFileError, NoDatabaseError
+from bingo.store.sql.upgrading import EmptyFileError, NoDatabaseError
 
 LOCK = ".bingo.lock"
 _MARKER = ".bingo.database"  # names the database that the project last used

@@ -14,7 +14,8 @@ from bingo.errors import BusyError, InputError
 from bingo.indexing import Indexer
 from bingo.opening import LOCK, IfMissing, open_store
 from bingo.publishing import Publisher, applied_exclusions
-from bingo.store import Store, runs, workers
+from bingo.store import Store
+from bingo.store.crawl import runs, workers
 from classifiers.terms import Analyzer, Bag
 
 if TYPE_CHECKING:

@@ -5,21 +5,14 @@ from functools import partial
 
 from bingo.indexing import Indexer
 from bingo.settings import Settings
-from bingo.store import (
-    Db,
-    Store,
-    directory,
-    documents,
-    erasure,
-    index,
-    portal_records,
-    privacy,
-    properties,
-    watches,
-)
-from bingo.store.documents import Withheld
-from bingo.store.frontier import Source
-from bingo.store.statements import chunks
+from bingo.store import Db, Store
+from bingo.store.content import directory, documents, erasure, privacy, properties
+from bingo.store.content.documents import Withheld
+from bingo.store.crawl import schedules
+from bingo.store.crawl.frontier import Source
+from bingo.store.portals import portal_records
+from bingo.store.search import index
+from bingo.store.sql.statements import chunks
 from bingo.urls import host_of, is_web
 
 _BATCH = 200
@@ -67,7 +60,7 @@ class Publisher:
         expired = documents.expired(db)
         for id_ in expired:
             withdraw(db, id_, Withheld.EXPIRED)
-        watches.hasten(db, expired)
+        schedules.hasten(db, expired)
         self.apply_to_records(db, expired)
 
     def apply_exclusions(self, db: Db) -> list[str]:
@@ -87,7 +80,7 @@ class Publisher:
             leaving = [id_ for id_, why in documents.withholdings(db, fitting).items() if why is None]
             for id_ in leaving:
                 withdraw(db, id_, Withheld.EXCLUDED)
-            watches.hasten(db, documents.copies_of(db, leaving))
+            schedules.hasten(db, documents.copies_of(db, leaving))
         properties.put(db, _EXCLUDED, crawl.exclude)
         lost = before - index.count(db)
         warning = (

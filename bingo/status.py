@@ -7,12 +7,14 @@ from math import ceil
 from bingo.operations.warnings import warnings
 from bingo.portals import reports
 from bingo.project import Project
-from bingo.store import Db, directory, frontier, host_reports, hosts, log, privacy, runs
-from bingo.store.documents import Kind
-from bingo.store.frontier import State
-from bingo.store.host_reports import HostInRun
-from bingo.store.log import Result
-from bingo.store.runs import Run
+from bingo.store import Db
+from bingo.store.content import directory, privacy
+from bingo.store.content.documents import Kind
+from bingo.store.crawl import frontier, host_reports, hosts, log, runs
+from bingo.store.crawl.frontier import State
+from bingo.store.crawl.host_reports import HostInRun
+from bingo.store.crawl.log import Result
+from bingo.store.crawl.runs import Run
 
 _RUNS = 5
 _STRETCHES = 10

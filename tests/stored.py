@@ -7,7 +7,7 @@ import sqlalchemy
 
 from bingo.project import Project
 from bingo.store.columns import unpacked
-from bingo.store.copying import all_tables
+from bingo.store.sql.copying import all_tables
 
 
 @contextlib.contextmanager

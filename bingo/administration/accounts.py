@@ -9,8 +9,9 @@ from datetime import timedelta
 
 from bingo.errors import InputError
 from bingo.project import Project
-from bingo.store import accounts, now
-from bingo.store.accounts import Account
+from bingo.store import now
+from bingo.store.site import accounts
+from bingo.store.site.accounts import Account
 
 SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 1000

@@ -9,8 +9,9 @@ from bingo.errors import BusyError, InputError
 from bingo.learning import examples
 from bingo.project import Project
 from bingo.settings import typed_seconds
-from bingo.store import now, runs
-from bingo.store.runs import Run, Wish
+from bingo.store import now
+from bingo.store.crawl import runs
+from bingo.store.crawl.runs import Run, Wish
 
 CRAWL = "crawl"
 

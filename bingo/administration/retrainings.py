@@ -10,9 +10,10 @@ from bingo.administration.jobs import Job, tail
 from bingo.errors import InputError
 from bingo.learning.examples import given_examples
 from bingo.project import Project
-from bingo.store import documents, models, rejections, runs, topics
-from bingo.store.documents import Kind
-from bingo.store.topics import Origin
+from bingo.store.content import documents, models, rejections, topics
+from bingo.store.content.documents import Kind
+from bingo.store.content.topics import Origin
+from bingo.store.crawl import runs
 from bingo.tuning.retraining import Move
 
 DRY_RUN = "dry-run"

@@ -25,7 +25,7 @@ def classify(
     from bingo.crawl.seeds import ready_filer
     from bingo.explain import decide
     from bingo.project import Project
-    from bingo.store.frontier import Place
+    from bingo.store.crawl.frontier import Place
     from bingo.urls import is_web
 
     async def job(web: "Web") -> None:

@@ -62,7 +62,7 @@ def crawl(
 
 
 def _how_to_go_on(summary: "Status") -> str:
-    from bingo.store.frontier import State
+    from bingo.store.crawl.frontier import State
 
     held_back = "".join(f"\n  {count} not fetched: {reason}" for reason, count in summary.problems.items())
     held_back += "".join(f"\n  {host} waits: {reason}" for host, reason in summary.put_off.items())

@@ -100,7 +100,7 @@ def _print_services(project: "Project") -> str:
 
 
 def _print_directory(project: "Project") -> None:
-    from bingo.store import directory
+    from bingo.store.content import directory
 
     with project.store.transaction() as db:
         found = [page for page in directory.all_pages(db, filed_only=True) if page.source != "example"]

@@ -45,7 +45,7 @@ def documents(
 ) -> None:
     """The filed documents."""
     from bingo.project import Project
-    from bingo.store import directory
+    from bingo.store.content import directory
 
     with Project.for_reading(project).store.transaction() as db:
         listings = directory.all_pages(db, filed_only=not everything, since=_moment(since))

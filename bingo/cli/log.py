@@ -8,7 +8,7 @@ from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, plain,
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
-    from bingo.store.log import Line
+    from bingo.store.crawl.log import Line
 
 
 def log(
@@ -18,7 +18,7 @@ def log(
 ) -> None:
     """Print a line for every URL of a run: how it was reached, and what became of it."""
     from bingo.project import Project
-    from bingo.store import log, runs
+    from bingo.store.crawl import log, runs
 
     with Project.for_reading(project).store.transaction() as db:
         chosen = runs.last(db) if run is None else runs.find(db, run)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from bingo.crawl.web import Web
     from bingo.documents import Document
     from bingo.portals.reports import Summary
-    from bingo.store.portals import Portal
+    from bingo.store.portals.portals import Portal
 
 _IN_STATUS = 10
 

@@ -11,7 +11,7 @@ from bingo.errors import InputError
 
 if TYPE_CHECKING:
     from bingo.project import Project
-    from bingo.store.portals import Portal
+    from bingo.store.portals.portals import Portal
 
 app = typer.Typer()
 
@@ -42,7 +42,7 @@ def pairs(arguments: Sequence[str]) -> dict[str, str]:
 def approve(name: NameArgument, project: ProjectOption = HERE) -> None:
     """Let bingo submit this form. It also brings back a portal that is off-topic or suspended."""
     from bingo.portals.registry import review
-    from bingo.store.portals import State
+    from bingo.store.portals.portals import State
 
     review(*opened(project, name), State.APPROVED)
     say(f"{name} is approved.")
@@ -52,7 +52,7 @@ def approve(name: NameArgument, project: ProjectOption = HERE) -> None:
 def reject(name: NameArgument, project: ProjectOption = HERE) -> None:
     """Never submit this form. The records that it gave stay."""
     from bingo.portals.registry import review
-    from bingo.store.portals import State
+    from bingo.store.portals.portals import State
 
     review(*opened(project, name), State.REJECTED)
     say(f"{name} is rejected.")

@@ -6,7 +6,7 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
 from bingo.crawl.replies import FetchError, UnavailableError
-from bingo.store.frontier import State
+from bingo.store.crawl.frontier import State
 
 _NAT64 = ip_network("64:ff9b::/96")
 

@@ -12,9 +12,12 @@ from bingo.crawl.progress import Outcome
 from bingo.crawl.web import Web
 from bingo.errors import BingoError, BusyError
 from bingo.publishing import applied_exclusions
-from bingo.store import Db, database, frontier, hosts, models, now, runs, workers
-from bingo.store.models import Phase
-from bingo.store.runs import Wish
+from bingo.store import Db, now
+from bingo.store.content import models
+from bingo.store.content.models import Phase
+from bingo.store.crawl import frontier, hosts, runs, workers
+from bingo.store.crawl.runs import Wish
+from bingo.store.sql import database
 
 T = TypeVar("T")
 

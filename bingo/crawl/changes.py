@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bingo.dates import DATE_NAMES
-from bingo.store.documents import Stored
+from bingo.store.content.documents import Stored
 
 _EDGE_LINES = 3
 _LONGEST_NOTE = 40  # words

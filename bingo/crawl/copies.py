@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bingo.publishing import withdraw
-from bingo.store import Db, documents, fingerprints
-from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import Source
+from bingo.store import Db
+from bingo.store.content import documents, fingerprints
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.crawl.frontier import Source
 from classifiers import shingles
 from classifiers.terms import words
 

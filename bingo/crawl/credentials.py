@@ -19,7 +19,7 @@ from bingo.errors import InputError
 from bingo.files import read_text
 from bingo.project import Project
 from bingo.settings.hosts import ANY_HOST, HostSettings
-from bingo.store.frontier import State
+from bingo.store.crawl.frontier import State
 from bingo.urls import host_of
 
 _MOST_BYTES = 5 * 2**20

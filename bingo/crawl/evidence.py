@@ -9,8 +9,8 @@ from bingo.crawl.visits import Visit
 from bingo.documents.barriers import NO_TEXT, NOT_FOUND
 from bingo.documents.listings import LISTING
 from bingo.documents.phrases import Phrases, phrases
-from bingo.store.documents import Stored
-from bingo.store.frontier import State
+from bingo.store.content.documents import Stored
+from bingo.store.crawl.frontier import State
 
 _SMALL_EDIT = 20  # phrases that a page may lose and plainly be the same page, unless they are much of it
 _KEPT_SHARE = 0.7

@@ -10,8 +10,10 @@ from bingo.crawl.traps import Shape, Traps, shape_of
 from bingo.filing import Filer
 from bingo.learning.embeddings import embedder
 from bingo.project import Project
-from bingo.store import Db, documents, frontier, links
-from bingo.store.frontier import Place, Reach, State
+from bingo.store import Db
+from bingo.store.content import documents
+from bingo.store.crawl import frontier, links
+from bingo.store.crawl.frontier import Place, Reach, State
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
 from classifiers.neighbourhood import Neighbourhood
 

@@ -11,7 +11,7 @@ from scrapy.http import Response
 from bingo.crawl.replies import FetchError
 from bingo.crawl.web import Web
 from bingo.errors import BingoError
-from bingo.store.frontier import State
+from bingo.store.crawl.frontier import State
 
 
 class _Middleware:

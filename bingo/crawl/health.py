@@ -10,8 +10,8 @@ from functools import partial
 from bingo.crawl.replies import OVERLOADED, PROXY_LOGIN, UnavailableError
 from bingo.dates import read_date
 from bingo.project import Project
-from bingo.store import frontier, hosts
-from bingo.store.hosts import PutOff
+from bingo.store.crawl import frontier, hosts
+from bingo.store.crawl.hosts import PutOff
 
 LONGEST_REST = 60.0  # that is waited for; a longer one puts the host off
 LONGEST_PUT_OFF = 7 * 86400

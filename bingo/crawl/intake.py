@@ -17,11 +17,13 @@ from bingo.documents.listings import LISTING
 from bingo.filing import Filer, Verdict
 from bingo.redaction import secrets_in
 from bingo.settings import seconds
-from bingo.store import Db, documents, frontier, links, log, privacy, watches
-from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import Place, State
-from bingo.store.log import Result
-from bingo.store.watches import Watch
+from bingo.store import Db
+from bingo.store.content import documents, privacy
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.crawl import frontier, links, log, schedules
+from bingo.store.crawl.frontier import Place, State
+from bingo.store.crawl.log import Result
+from bingo.store.crawl.schedules import Watch
 
 _UNJUDGED = Verdict([], {})
 _RETRY_PATIENCE = 8  # in multiples of crawl.revisit_after
@@ -111,7 +113,7 @@ class Intake:
         revisits.reschedule(db, visits, before, patience, {place.referrer_id or 0 for place in discovery.new})
         # One text at several URLs may be a notice, whose date would earn the real pages a 304.
         twins = ((page.id, page.original_id) for page in pages.values() if page.original_id)
-        watches.forget_validators(db, set(chain.from_iterable(twins)))
+        schedules.forget_validators(db, set(chain.from_iterable(twins)))
         log.add(db, (line for visit in visits for line in journal.visited(visit, pages, verdicts)))
         listed = (link for one in findings if one.stored.barrier == LISTING for link in one.links)
         due = revisits.heed(db, seconds(settings.revisit_after), discovery.new, listed)

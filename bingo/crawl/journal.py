@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from bingo.crawl.visits import Visit
 from bingo.filing import Verdict
-from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import Place, Source
-from bingo.store.log import Line, Result, Way
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.crawl.frontier import Place, Source
+from bingo.store.crawl.log import Line, Result, Way
 
 
 def refused(place: Place) -> Line:

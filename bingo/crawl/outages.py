@@ -20,11 +20,13 @@ from bingo.crawl.visits import Doubt, Visit, visit
 from bingo.crawl.web import Web
 from bingo.documents.barriers import NO_TEXT
 from bingo.publishing import withdraw
-from bingo.store import Db, documents, frontier, log, now, outages, watches
-from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import Place, State
-from bingo.store.log import Line, Result, Way
-from bingo.store.outages import Outage
+from bingo.store import Db, now
+from bingo.store.content import documents
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.crawl import frontier, log, outages, schedules
+from bingo.store.crawl.frontier import Place, State
+from bingo.store.crawl.log import Line, Result, Way
+from bingo.store.crawl.outages import Outage
 
 _MOST_SUSPECTS = 20  # of one host, between two checks
 _REASONS = {
@@ -188,7 +190,7 @@ class OutageDetector:
         tally = self._tallies[host]
         self._unchecked.discard(host)
         ids = [suspect.visit.place.id for suspect in tally.suspects]
-        watched = self._store.insist(lambda db: watches.load(db, ids)) if ids else {}
+        watched = self._store.insist(lambda db: schedules.load(db, ids)) if ids else {}
         failed_before = {id_ for id_, watch in watched.items() if watch.failing_since}
         for suspect in tally.suspects:
             doubt = tally.doubt(suspect, was_down=self._was_down(host))
@@ -227,7 +229,7 @@ def _save(db: Db, outage: Outage) -> None:
         for id_ in pages:
             withdraw(db, id_, Withheld.GONE)
         outages.note_failing(db, outage.host, time.time() - outages.LONGEST_FAILURE)
-        watches.hasten(db, documents.copies_of(db, pages))
+        schedules.hasten(db, documents.copies_of(db, pages))
 
 
 def _doubted(suspect: Suspect, doubt: Doubt) -> Visit:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from bingo.settings import CrawlSettings
-from bingo.store.frontier import Reach
-from bingo.store.models import Phase
+from bingo.store.content.models import Phase
+from bingo.store.crawl.frontier import Reach
 
 LEARNING_DEPTH = 3
 _FIRST_ROUND = 20

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from bingo.store.models import Phase
+from bingo.store.content.models import Phase
 
 
 class Outcome(StrEnum):

@@ -11,9 +11,10 @@ from bingo.documents import Document, Link, may_be_readable
 from bingo.documents.listings import LISTING
 from bingo.filing import Verdict
 from bingo.settings import CrawlSettings
-from bingo.store import Db, frontier, links, log
-from bingo.store.documents import Kind, Stored
-from bingo.store.frontier import Place, Source, State
+from bingo.store import Db
+from bingo.store.content.documents import Kind, Stored
+from bingo.store.crawl import frontier, links, log
+from bingo.store.crawl.frontier import Place, Source, State
 from bingo.urls import is_web, url_key
 from classifiers.citation import Citation
 

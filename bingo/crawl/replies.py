@@ -12,7 +12,7 @@ from scrapy.http import Response
 
 from bingo.documents.directives import NONE_GIVEN, Directives, directives
 from bingo.redaction import redact_url
-from bingo.store.frontier import State
+from bingo.store.crawl.frontier import State
 
 MOST_REDIRECTS = 5
 OVERLOADED = (429, 503)

@@ -9,12 +9,15 @@ from bingo.crawl.visits import Visit, restricted
 from bingo.documents.barriers import NOT_FOUND
 from bingo.project import Project
 from bingo.publishing import withdraw
-from bingo.store import Db, documents, frontier, index, outages, watches
-from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import State
-from bingo.store.log import Result
-from bingo.store.pruning import PRUNED
-from bingo.store.watches import Watch
+from bingo.store import Db
+from bingo.store.content import documents
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.content.pruning import PRUNED
+from bingo.store.crawl import frontier, outages, schedules
+from bingo.store.crawl.frontier import State
+from bingo.store.crawl.log import Result
+from bingo.store.crawl.schedules import Watch
+from bingo.store.search import index
 from bingo.urls import host_of
 
 NOT_MODIFIED = 304
@@ -24,7 +27,7 @@ _SIBLINGS = 6
 
 def review(db: Db, project: Project, visits: Sequence[Visit], before: Mapping[int, Stored]) -> list[Visit]:
     """The visits, each revisit with its result. A page that is gone leaves the directory."""
-    watched = watches.load(db, before)
+    watched = schedules.load(db, before)
     reviewed = [
         _give_up(_review(db, one, before[id_]), watched.get(id_)) if (id_ := one.place.id) in before else one
         for one in visits
@@ -40,7 +43,7 @@ def review(db: Db, project: Project, visits: Sequence[Visit], before: Mapping[in
             is_hidden and not before[visit.place.id].withheld
         ):
             departed.append(visit.place.id)
-    watches.hasten(db, documents.copies_of(db, departed))  # one of them may be the original now
+    schedules.hasten(db, documents.copies_of(db, departed))  # one of them may be the original now
     return reviewed
 
 

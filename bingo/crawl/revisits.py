@@ -14,11 +14,12 @@ from bingo.documents import Link
 from bingo.documents.listings import LISTING
 from bingo.project import Project
 from bingo.settings import seconds
-from bingo.store import Db, frontier, now, watches
-from bingo.store.documents import Stored
-from bingo.store.frontier import Place, State
-from bingo.store.log import Result
-from bingo.store.watches import Watch
+from bingo.store import Db, now
+from bingo.store.content.documents import Stored
+from bingo.store.crawl import frontier, schedules
+from bingo.store.crawl.frontier import Place, State
+from bingo.store.crawl.log import Result
+from bingo.store.crawl.schedules import Watch
 from bingo.urls import url_key
 
 MOST_PATIENCE = 128.0
@@ -47,7 +48,7 @@ class Revisits:
             min(self._budget.revisits_left, _MOST_LOADED),
         )
         with self._project.store.transaction() as db:
-            self.add(db, watches.due(db, unit, max(limit, 0), host_ids))
+            self.add(db, schedules.due(db, unit, max(limit, 0), host_ids))
 
     def keep(self, holds: Callable[[str], bool]) -> None:
         """Leave the other hosts to other workers."""
@@ -77,7 +78,7 @@ class Revisits:
         """A host that is put off sends its pages to the back of the line, where they keep no others out."""
         skipped = [self._watches[place.id] for place in (first, *self._waiting.pop(first.host, ()))]
         later = [replace(watch, checked=time.time()) for watch in skipped]
-        self._project.store.insist(lambda db: watches.save(db, later))
+        self._project.store.insist(lambda db: schedules.save(db, later))
 
     def conditions(self, place: Place) -> dict[str, str]:
         """The headers that let a server answer "not modified"."""
@@ -96,7 +97,7 @@ class Revisits:
         for place in (places[id_] for id_ in fresh if id_ in places and places[id_].is_watched):
             queue = self._waiting.setdefault(place.host, deque())
             (queue.appendleft if not fresh[place.id].patience else queue.append)(place)
-        watches.forget(db, [id_ for id_ in fresh if id_ not in places or not places[id_].is_watched])
+        schedules.forget(db, [id_ for id_ in fresh if id_ not in places or not places[id_].is_watched])
         self._watches |= fresh
 
 
@@ -104,9 +105,9 @@ def heed(db: Db, unit: float, found: Iterable[Place], links: Iterable[Link]) -> 
     """What has become due: new sitemaps and feeds, and the pages that those say have changed."""
     new = [Watch(place.id, time.time() - unit, FILED) for place in found if place.state is State.WATCHED]
     dates = {url_key(link.url): link.modified.replace(tzinfo=UTC) for link in links if link.modified}
-    known = watches.load(db, dates).values()
+    known = schedules.load(db, dates).values()
     due = [*new, *(replace(one, patience=0) for one in known if one.checked < dates[one.id].timestamp())]
-    watches.save(db, due)
+    schedules.save(db, due)
     return due
 
 
@@ -118,7 +119,7 @@ def reschedule(
     lively: Collection[int],
 ) -> None:
     """`patience` is what each new page starts with. The `lively` ones have brought new links."""
-    known = watches.load(db, [visit.place.id for visit in visits if visit.is_revisit])
+    known = schedules.load(db, [visit.place.id for visit in visits if visit.is_revisit])
     scheduled = []
     for visit in visits:
         id_, page_id = visit.place.id, visit.page_id
@@ -126,7 +127,7 @@ def reschedule(
             scheduled.append(_after_revisit(known[id_], visit, before.get(id_), id_ in lively))
         if visit.document and page_id not in known:
             scheduled.append(_first(visit, FILED if visit.document.barrier == LISTING else patience[page_id]))
-    watches.save(db, scheduled)
+    schedules.save(db, scheduled)
 
 
 def _first(visit: Visit, patience: float) -> Watch:

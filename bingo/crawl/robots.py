@@ -13,7 +13,7 @@ from scrapy.utils.datatypes import LocalCache
 
 from bingo.crawl.replies import PROXY_LOGIN, EndlessRedirectError, FetchError, Reply, UnavailableError
 from bingo.documents.directives import AGENT
-from bingo.store.frontier import State
+from bingo.store.crawl.frontier import State
 from bingo.urls import normalize, resolve
 
 FORBIDDEN = "robots.txt forbids it"

@@ -8,8 +8,8 @@ from bingo.crawl.phases import Plan
 from bingo.crawl.trainer import training
 from bingo.filing import Filer
 from bingo.learning import learner
-from bingo.store import documents
-from bingo.store.models import Phase
+from bingo.store.content import documents
+from bingo.store.content.models import Phase
 
 
 class Rounds:

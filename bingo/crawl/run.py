@@ -25,8 +25,8 @@ from bingo.portals.discovery import Discovery
 from bingo.portals.judging import Judge
 from bingo.portals.records import Shelf
 from bingo.store import now
-from bingo.store.frontier import Place
-from bingo.store.models import Phase
+from bingo.store.content.models import Phase
+from bingo.store.crawl.frontier import Place
 
 _TICK_SECONDS = 0.25
 _SHORTEST_PAUSE = 0.005

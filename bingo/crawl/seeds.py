@@ -21,8 +21,10 @@ from bingo.learning.learner import current_filer, stored_filer
 from bingo.learning.lessons import enrol, stand_ins
 from bingo.project import Project
 from bingo.settings import spelling
-from bingo.store import Db, documents, erasure, frontier, runs
-from bingo.store.frontier import Place, Reach, Source, State
+from bingo.store import Db
+from bingo.store.content import documents, erasure
+from bingo.store.crawl import frontier, runs
+from bingo.store.crawl.frontier import Place, Reach, Source, State
 from bingo.urls import host_of, is_web, url_key
 
 log = logging.getLogger(__name__)

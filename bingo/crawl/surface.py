@@ -15,7 +15,7 @@ from bingo.crawl.revisits import Revisits
 from bingo.crawl.visits import Answer, Meeting, Visit, missed, read_all
 from bingo.crawl.web import Web
 from bingo.filing import Filer, Verdict
-from bingo.store.frontier import Place, Reach, State
+from bingo.store.crawl.frontier import Place, Reach, State
 
 _SLOW_SECONDS = 3.0  # beyond the delay: a host that takes longer is not waited for
 _COMMIT_SECONDS = 2.0

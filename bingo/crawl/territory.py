@@ -9,7 +9,8 @@ import time
 from collections.abc import Collection
 
 from bingo.crawl.pacing import Pacer
-from bingo.store import Store, hosts, leases
+from bingo.store import Store
+from bingo.store.crawl import hosts, leases
 from bingo.urls import host_key
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from bingo.crawl.recording import Finding
 from bingo.crawl.traps import Traps
 from bingo.crawl.visits import Visit
-from bingo.store import Db, frontier
-from bingo.store.documents import Stored
-from bingo.store.frontier import Place, State
+from bingo.store import Db
+from bingo.store.content.documents import Stored
+from bingo.store.crawl import frontier
+from bingo.store.crawl.frontier import Place, State
 from bingo.urls import host_of
 
 

@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from bingo.store import Db, shapes
-from bingo.store.frontier import Place
+from bingo.store import Db
+from bingo.store.crawl import shapes
+from bingo.store.crawl.frontier import Place
 from bingo.urls import host_of, key
 
 IN_A_TRAP = "it seems to lie in a trap: many pages like it, and the way to it, brought nothing new"

@@ -15,10 +15,10 @@ from bingo.dates import read_date
 from bingo.documents import Document
 from bingo.documents.directives import NONE_GIVEN, Directives
 from bingo.store import now
-from bingo.store.documents import Kind, Stored, Withheld
-from bingo.store.frontier import Place, Source, State
-from bingo.store.log import Result
-from bingo.store.privacy import FILES
+from bingo.store.content.documents import Kind, Stored, Withheld
+from bingo.store.content.privacy import FILES
+from bingo.store.crawl.frontier import Place, Source, State
+from bingo.store.crawl.log import Result
 from bingo.urls import is_web, url_key
 
 _READER = ThreadPoolExecutor(1, "reader")

@@ -37,8 +37,10 @@ from bingo.documents.directives import AGENT
 from bingo.errors import BingoError
 from bingo.project import Project
 from bingo.settings import CrawlSettings
-from bingo.store import Db, documents, frontier, hosts, watches
-from bingo.store.frontier import Place, State
+from bingo.store import Db
+from bingo.store.content import documents
+from bingo.store.crawl import frontier, hosts, schedules
+from bingo.store.crawl.frontier import Place, State
 from bingo.urls import host_of, normalize, url_key
 
 _MOST_ROBOTS_BYTES = 10 * 2**20
@@ -254,5 +256,5 @@ def _has_its_own_visit(db: Db, target: Place) -> bool:
     """One that once failed or led elsewhere has none: a site may turn its redirects round."""
     known = frontier.places(db, [target.id]).get(target.id)
     if known and known.state is State.FETCHED and documents.is_gone(db, target.id):
-        watches.hasten(db, [target.id])
+        schedules.hasten(db, [target.id])
     return known is not None and (known.state is State.QUEUED or known.is_watched)

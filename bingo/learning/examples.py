@@ -11,8 +11,8 @@ from bingo.errors import InputError
 from bingo.files import read_bytes
 from bingo.project import Project
 from bingo.settings import Settings, TopicSettings, suggestion
-from bingo.store import privacy, topics
-from bingo.store.topics import Origin
+from bingo.store.content import privacy, topics
+from bingo.store.content.topics import Origin
 from bingo.urls import is_web
 
 MOST_FILES = 5000

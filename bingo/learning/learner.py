@@ -9,10 +9,12 @@ from bingo.errors import BingoError
 from bingo.filing import DamagedModelError, Filer
 from bingo.learning.syllabus import RECENT_PAGES, Material, gather
 from bingo.project import Project
-from bingo.store import Db, directory, documents, links, models, topics
-from bingo.store.models import Phase
-from bingo.store.statements import chunks
-from bingo.store.topics import Example, Origin
+from bingo.store import Db
+from bingo.store.content import directory, documents, models, topics
+from bingo.store.content.models import Phase
+from bingo.store.content.topics import Example, Origin
+from bingo.store.crawl import links
+from bingo.store.sql.statements import chunks
 from bingo.urls import is_web
 from classifiers.archetypes import Method, Round, retrain
 from classifiers.hits import authorities

@@ -10,9 +10,11 @@ from bingo.documents.phrases import phrases
 from bingo.learning.examples import Examples, Given, covers
 from bingo.learning.topic_sync import sync_topics
 from bingo.project import Project
-from bingo.store import Db, documents, erasure, frontier, privacy, topics
-from bingo.store.documents import Stored
-from bingo.store.topics import Example, Origin
+from bingo.store import Db
+from bingo.store.content import documents, erasure, privacy, topics
+from bingo.store.content.documents import Stored
+from bingo.store.content.topics import Example, Origin
+from bingo.store.crawl import frontier
 from bingo.urls import host_of, is_web, url_key
 
 _FEWEST_ALIKE = 3

@@ -8,9 +8,11 @@ from itertools import chain
 from typing import Self
 
 from bingo.project import Project
-from bingo.store import Db, directory, documents, links, topics
-from bingo.store.documents import Stored
-from bingo.store.topics import Example
+from bingo.store import Db
+from bingo.store.content import directory, documents, topics
+from bingo.store.content.documents import Stored
+from bingo.store.content.topics import Example
+from bingo.store.crawl import links
 from bingo.urls import host_of, is_web, key
 from classifiers.terms import Bag, words
 from classifiers.training import Lesson, Syllabus

@@ -17,7 +17,7 @@ from bingo import settings
 from bingo.errors import BingoError, InputError
 from bingo.project import Project
 from bingo.store import Store
-from bingo.store.copying import copy
+from bingo.store.sql.copying import copy
 
 _DATABASE = "sqlite:///bingo.db"
 _DRAFT = re.compile(r"\..+\.[0-9]+\.draft")

@@ -15,8 +15,10 @@ from bingo.opening import BlankStore
 from bingo.operations.warnings import gone_examples
 from bingo.project import Project
 from bingo.settings import spelling
-from bingo.store import documents, frontier, integrity
-from bingo.store.frontier import State
+from bingo.store.content import documents
+from bingo.store.crawl import frontier
+from bingo.store.crawl.frontier import State
+from bingo.store.sql import integrity
 from bingo.urls import is_web, url_key
 
 _FEW_EXAMPLES = 4

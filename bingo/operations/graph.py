@@ -5,7 +5,9 @@ from typing import BinaryIO
 
 from lxml import etree
 
-from bingo.store import Db, directory, links
+from bingo.store import Db
+from bingo.store.content import directory
+from bingo.store.crawl import links
 
 _SPACE = "http://graphml.graphdrawing.org/xmlns"
 _KEYS = {"url": "string", "title": "string", "topic": "string", "confidence": "double", "authority": "double"}

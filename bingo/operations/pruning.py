@@ -3,8 +3,9 @@
 from datetime import timedelta
 
 from bingo.project import Project
-from bingo.store import now, pruning
-from bingo.store.statements import chunks
+from bingo.store import now
+from bingo.store.content import pruning
+from bingo.store.sql.statements import chunks
 
 
 def prune(project: Project, age: timedelta, *, rejected: bool = False) -> dict[str, int]:

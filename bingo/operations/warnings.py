@@ -6,11 +6,13 @@ from itertools import islice
 
 from bingo.crawl.progress import Outcome
 from bingo.documents.barriers import CHALLENGE, LOGIN, NEEDS_SCRIPTS
-from bingo.store import Db, host_reports, log, outages, portal_records, portals
-from bingo.store.host_reports import HostInRun
-from bingo.store.log import Result, Way
-from bingo.store.outages import LONGEST_FAILURE, Outage
-from bingo.store.runs import KILLED, Run
+from bingo.store import Db
+from bingo.store.crawl import host_reports, log, outages
+from bingo.store.crawl.host_reports import HostInRun
+from bingo.store.crawl.log import Result, Way
+from bingo.store.crawl.outages import LONGEST_FAILURE, Outage
+from bingo.store.crawl.runs import KILLED, Run
+from bingo.store.portals import portal_records, portals
 
 _FEWEST_REQUESTS = 20  # for a run's rates to mean anything
 _MUCH_WORSE = 0.33

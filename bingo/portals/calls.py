@@ -14,9 +14,9 @@ from bingo.portals.judging import Judge
 from bingo.portals.records import Catch, Shelf
 from bingo.portals.session import RejectedError, ResultPage, Session
 from bingo.portals.upkeep import DriftError, Upkeep
-from bingo.store import models
-from bingo.store.frontier import State
-from bingo.store.portals import Portal
+from bingo.store.content import models
+from bingo.store.crawl.frontier import State
+from bingo.store.portals.portals import Portal
 from portal_wrapping.service import Service, ServiceError, Values
 from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import Record, WrapperError

@@ -5,8 +5,8 @@ from itertools import chain, islice
 
 from bingo.crawl.replies import FetchError
 from bingo.portals.session import ResultPage, Session
-from bingo.store.frontier import State
-from bingo.store.portal_wrappers import Sample
+from bingo.store.crawl.frontier import State
+from bingo.store.portals.portal_wrappers import Sample
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import has_more_than, says_none_found
 from portal_wrapping.service import Role, Service, Type, Values

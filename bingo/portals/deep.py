@@ -21,9 +21,9 @@ from bingo.portals.probing import Prospect, Queue
 from bingo.portals.records import Shelf
 from bingo.portals.session import RejectedError
 from bingo.portals.sounding import Echo, sound
-from bingo.store import portals
-from bingo.store.frontier import State
-from bingo.store.portals import Portal
+from bingo.store.crawl.frontier import State
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
 
 _MOST_TASKS = 4
 _MOST_ACTIVE = 16

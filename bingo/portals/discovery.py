@@ -15,8 +15,8 @@ from bingo.documents import Document
 from bingo.errors import BingoError, InputError
 from bingo.portals import registry
 from bingo.portals.offers import Offer, offers
-from bingo.store import portals
-from bingo.store.portals import Portal
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
 from bingo.urls import host_of, key
 from portal_wrapping.forms import Purpose, Verdict
 from portal_wrapping.opensearch import read_description

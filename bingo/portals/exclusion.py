@@ -9,8 +9,8 @@ from lxml import etree
 
 from bingo.search.fields import strings
 from bingo.settings import CrawlSettings
-from bingo.store.portal_wrappers import Sample
-from bingo.store.portals import Portal
+from bingo.store.portals.portal_wrappers import Sample
+from bingo.store.portals.portals import Portal
 from bingo.urls import resolve
 from portal_wrapping.forms.reading import base_address
 from portal_wrapping.identity import without

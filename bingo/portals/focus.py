@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from bingo.filing import Filer, Verdict
 from bingo.portals.judging import Judge, examples
 from bingo.portals.ontologies import Ontologies
-from bingo.store import portals
-from bingo.store.documents import Stored
-from bingo.store.portals import Portal
+from bingo.store.content.documents import Stored
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
 from classifiers.terms import words
 from classifiers.tree import within
 from portal_wrapping.matching import Mapping, Match

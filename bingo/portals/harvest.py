@@ -13,9 +13,9 @@ from bingo.portals.deep import DeepWeb
 from bingo.portals.discovery import Discovery
 from bingo.portals.judging import Judge
 from bingo.portals.records import Shelf
-from bingo.store import portals
-from bingo.store.models import Phase
-from bingo.store.portals import Portal
+from bingo.store.content.models import Phase
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
 
 
 async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:

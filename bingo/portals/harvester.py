@@ -16,8 +16,11 @@ from bingo.portals.records import Shelf
 from bingo.portals.session import RejectedError, ResultPage, Session
 from bingo.portals.upkeep import SAMPLES, UNREADABLE, DriftError, Upkeep
 from bingo.settings import seconds
-from bingo.store import Db, documents, frontier, now, portal_queries, portal_records
-from bingo.store.portals import Portal
+from bingo.store import Db, now
+from bingo.store.content import documents
+from bingo.store.crawl import frontier
+from bingo.store.portals import portal_queries, portal_records
+from bingo.store.portals.portals import Portal
 from portal_wrapping.queries import REFRESH, Outcome, Planner, Progress, Vocabulary, general_sources
 from portal_wrapping.results import say_the_same
 

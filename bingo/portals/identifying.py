@@ -9,10 +9,10 @@ from bingo.documents.document import LONGEST_TITLE, one_line
 from bingo.portals.session import ResultPage
 from bingo.project import Project
 from bingo.search.fields import strings, text_of
-from bingo.store import portals
-from bingo.store.documents import Kind, Stored
-from bingo.store.frontier import Source
-from bingo.store.portals import Portal
+from bingo.store.content.documents import Kind, Stored
+from bingo.store.crawl.frontier import Source
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
 from bingo.urls import key, resolve, url_key
 from portal_wrapping.forms.reading import base_address
 from portal_wrapping.identity import echoes, without

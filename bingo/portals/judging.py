@@ -8,8 +8,10 @@ from scipy.special import expit, logit
 
 from bingo.filing import Filer, Verdict
 from bingo.project import Project
-from bingo.store import Db, documents, portal_records, topics
-from bingo.store.documents import Kind, Stored
+from bingo.store import Db
+from bingo.store.content import documents, topics
+from bingo.store.content.documents import Kind, Stored
+from bingo.store.portals import portal_records
 from classifiers.features import Floats
 from classifiers.tree import lineage
 

@@ -14,9 +14,9 @@ from bingo.portals.samples import Samples
 from bingo.portals.session import Session
 from bingo.portals.upkeep import MOST_SAMPLES, SAMPLES
 from bingo.project import Project
-from bingo.store import portal_queries, portal_records, portal_wrappers, portals
-from bingo.store.portal_wrappers import Sample, Version
-from bingo.store.portals import Portal
+from bingo.store.portals import portal_queries, portal_records, portal_wrappers, portals
+from bingo.store.portals.portal_wrappers import Sample, Version
+from bingo.store.portals.portals import Portal
 from bingo.urls import key
 from bingo.wrappers.files import as_input_error
 from portal_wrapping.results import has_more_than

@@ -14,9 +14,10 @@ from bingo.portals.ontologies import Ontologies
 from bingo.portals.records import Catch
 from bingo.search import Query, syntax
 from bingo.search.engine import Hit, hit
-from bingo.store import cards, documents, privacy, rejections
-from bingo.store.fulltext import Words
-from bingo.store.portals import Portal
+from bingo.store.content import documents, privacy, rejections
+from bingo.store.portals.portals import Portal
+from bingo.store.search import details
+from bingo.store.search.fulltext import Words
 from classifiers.tree import within
 from portal_wrapping.matching import Mapping
 from portal_wrapping.service import ServiceError, Type, Values
@@ -122,7 +123,7 @@ class LiveSearch:
             hidden = privacy.hidden(db, ids) | rejections.among(db, ids)
             hidden |= {id_ for id_, why in documents.withholdings(db, ids).items() if why}
             shown = [id_ for id_ in ids if id_ not in hidden]
-            found = [each for each in cards.load(db, shown) if _covers(each.topics, in_topics)]
+            found = [each for each in details.load(db, shown) if _covers(each.topics, in_topics)]
         kept = [each for each in found if not syntax.excludes(words, f"{each.title}\n{each.text}", analyzer)]
         matcher = syntax.matcher(words, analyzer)
         return [hit(each, matcher, 1 / rank) for rank, each in enumerate(kept, 1)]

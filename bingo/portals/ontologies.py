@@ -17,8 +17,9 @@ from bingo.errors import InputError
 from bingo.portals import ontology_service
 from bingo.portals.registry import stored_mapping
 from bingo.project import Project
-from bingo.store import Db, portal_mappings, portals
-from bingo.store.portals import Portal
+from bingo.store import Db
+from bingo.store.portals import portal_mappings, portals
+from bingo.store.portals.portals import Portal
 from bingo.urls import is_web, key
 from ontology import (
     ConceptGraph,

@@ -9,7 +9,7 @@ from bingo.portals.identifying import Identifier
 from bingo.portals.records import Shelf
 from bingo.portals.session import ResultPage, Session
 from bingo.portals.upkeep import Upkeep
-from bingo.store.portals import Portal
+from bingo.store.portals.portals import Portal
 from portal_wrapping.queries import REFRESH, Outcome, Progress, Vocabulary
 from portal_wrapping.results import claimed_total
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from bingo.portals import registry
 from bingo.project import Project
-from bingo.store import Db, portals
-from bingo.store.portals import HostCount, Portal
+from bingo.store import Db
+from bingo.store.portals import portals
+from bingo.store.portals.portals import HostCount, Portal
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.service import Role
 

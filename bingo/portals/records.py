@@ -15,11 +15,14 @@ from bingo.portals.judging import Judge
 from bingo.portals.session import ResultPage
 from bingo.project import Project
 from bingo.search.fields import text_of
-from bingo.store import Db, documents, frontier, portal_records, privacy
-from bingo.store.documents import Stored, Withheld
-from bingo.store.frontier import Place, Source
-from bingo.store.portal_records import Entry
-from bingo.store.portals import Portal
+from bingo.store import Db
+from bingo.store.content import documents, privacy
+from bingo.store.content.documents import Stored, Withheld
+from bingo.store.crawl import frontier
+from bingo.store.crawl.frontier import Place, Source
+from bingo.store.portals import portal_records
+from bingo.store.portals.portal_records import Entry
+from bingo.store.portals.portals import Portal
 from bingo.urls import key, url_key
 
 Listener = Callable[[Mapping[int, Verdict], Discovery], None]

@@ -11,8 +11,10 @@ from bingo.project import Project
 from bingo.publishing import published_scopes
 from bingo.redaction import secrets_in
 from bingo.settings import suggestion
-from bingo.store import Db, portal_mappings, portal_queries, portals, privacy
-from bingo.store.portals import Portal, State
+from bingo.store import Db
+from bingo.store.content import privacy
+from bingo.store.portals import portal_mappings, portal_queries, portals
+from bingo.store.portals.portals import Portal, State
 from bingo.urls import host_of, key, normalize, url_key
 from portal_wrapping import matching
 from portal_wrapping.describing import identifier

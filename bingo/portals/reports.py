@@ -7,8 +7,9 @@ from typing import Any
 
 from bingo.portals import registry
 from bingo.project import Project
-from bingo.store import directory, portal_records, portal_wrappers, portals
-from bingo.store.portals import Portal, State
+from bingo.store.content import directory
+from bingo.store.portals import portal_records, portal_wrappers, portals
+from bingo.store.portals.portals import Portal, State
 from classifiers.tree import within
 from portal_wrapping import matching
 from portal_wrapping.queries.sources import choices

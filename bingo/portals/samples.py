@@ -7,9 +7,9 @@ from bingo.portals.controls import is_search_answer, page_with_results
 from bingo.portals.exclusion import without_excluded
 from bingo.portals.session import ResultPage, Session
 from bingo.project import Project
-from bingo.store import portal_wrappers
-from bingo.store.portal_wrappers import Sample
-from bingo.store.portals import Portal
+from bingo.store.portals import portal_wrappers
+from bingo.store.portals.portal_wrappers import Sample
+from bingo.store.portals.portals import Portal
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import has_more_than, has_results, say_the_same
 from portal_wrapping.service import ServiceError, Values

@@ -16,10 +16,13 @@ from bingo.documents import Document
 from bingo.files import decode
 from bingo.portals.form_secrets import FormSecrets
 from bingo.redaction import secrets_in
-from bingo.store import Db, log, portals, rejections
-from bingo.store.frontier import State
-from bingo.store.log import Line, Result, Way
-from bingo.store.portals import Portal
+from bingo.store import Db
+from bingo.store.content import rejections
+from bingo.store.crawl import log
+from bingo.store.crawl.frontier import State
+from bingo.store.crawl.log import Line, Result, Way
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
 from bingo.urls import host_of
 from portal_wrapping.forms import Form, Purpose, judge, read_forms
 from portal_wrapping.paging import next_page

@@ -6,8 +6,9 @@ from enum import Enum, auto
 from bingo.crawl.web import Web
 from bingo.portals.records import linked
 from bingo.portals.session import Session
-from bingo.store import documents, links
-from bingo.store.portals import Portal
+from bingo.store.content import documents
+from bingo.store.crawl import links
+from bingo.store.portals.portals import Portal
 from bingo.urls import host_of, url_key
 from classifiers.terms import words
 from portal_wrapping.queries.sources import text_fields

@@ -9,8 +9,8 @@ from bingo.portals.controls import is_search_answer
 from bingo.portals.samples import Samples
 from bingo.portals.session import ResultPage, Session
 from bingo.project import Project
-from bingo.store import portal_records, portal_wrappers
-from bingo.store.portals import Portal
+from bingo.store.portals import portal_records, portal_wrappers
+from bingo.store.portals.portals import Portal
 from portal_wrapping.results import claimed_total, has_results, say_the_same, says_none_found
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError, induce_unlabelled, repair
 

@@ -8,8 +8,9 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from bingo.project import Project
-from bingo.store import Db, Store, changes, finding
-from bingo.store.filters import Filters
+from bingo.store import Db, Store
+from bingo.store.search import changes, queries
+from bingo.store.search.filters import Filters
 from classifiers.tree import lineage
 
 T = TypeVar("T")
@@ -34,14 +35,14 @@ class _Tally:
 
 
 def total(project: Project, db: Db, filters: Filters) -> int:
-    return _kept(project.store, db, finding.count, filters)
+    return _kept(project.store, db, queries.count, filters)
 
 
 def by_topic(project: Project, db: Db, among: Filters | Collection[int]) -> dict[str, int]:
     """How many lie in and below each topic, in the tree's order."""
     if isinstance(among, Filters):
-        return _summed(project, _kept(project.store, db, finding.count_by_topic, among))
-    return _summed(project, finding.count_by_topic(db, among))
+        return _summed(project, _kept(project.store, db, queries.count_by_topic, among))
+    return _summed(project, queries.count_by_topic(db, among))
 
 
 def _summed(project: Project, filed: Mapping[str, int]) -> dict[str, int]:

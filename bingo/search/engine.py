@@ -14,8 +14,9 @@ from bingo.search.plan import Plan
 from bingo.search.query import Query, QueryError
 from bingo.search.relevance import Relevance, vocabulary
 from bingo.search.snippets import Matcher, highlights, snippet
-from bingo.store import Db, cards, finding, index
-from bingo.store.cards import Document
+from bingo.store import Db
+from bingo.store.search import details, index, queries
+from bingo.store.search.details import Document
 
 DEPTH = 1000
 MOST_HITS = 10_000
@@ -47,7 +48,7 @@ def search(project: Project, query: Query, limit: int = 10, offset: int = 0) -> 
         if query.has_words and not asked.words:
             return Results([], 0)
         if not asked.words:
-            ids = finding.listed(db, asked.filters, asked.standing, offset, limit)
+            ids = queries.listed(db, asked.filters, asked.standing, offset, limit)
             hits = _hits(project, db, asked, _standings(db, asked, ids))
             return Results(hits, counting.total(project, db, asked.filters))
         rough, more = _candidates(db, asked, max(DEPTH, offset + limit))
@@ -76,12 +77,12 @@ def _check_stretch(query: Query, limit: int, offset: int) -> None:
 def _candidates(db: Db, asked: Plan, depth: int) -> tuple[list[int], bool]:
     """The matches in their rough order, and whether there are more. A record gives way to its page."""
     if asked.text_weights:
-        found = finding.by_text(db, asked.words, asked.filters, depth + 1)
+        found = queries.by_text(db, asked.words, asked.filters, depth + 1)
         ids = _blended(db, asked, found)
     else:
-        ids = finding.by_standing(db, asked.words, asked.filters, asked.standing, depth + 1)
+        ids = queries.by_standing(db, asked.words, asked.filters, asked.standing, depth + 1)
     shown = {*ids[:depth], asked.filters.other_than}
-    twins = {record for record, page in cards.twins(db, ids).items() if page in shown}
+    twins = {record for record, page in details.twins(db, ids).items() if page in shown}
     return [id_ for id_ in ids[:depth] if id_ not in twins], len(ids) > depth
 
 
@@ -94,7 +95,7 @@ def _blended(db: Db, asked: Plan, found: Mapping[int, float]) -> list[int]:
 def _rescored(project: Project, db: Db, asked: Plan, rough: list[int], stretch: slice) -> dict[int, float]:
     relevance = Relevance(asked.words, vocabulary(project.store, db), asked.stress)
     measures = [(getattr(relevance, name), weight) for name, weight in asked.text_weights.items()]
-    size = _FINE_TIER if finding.has_bm25(db) and asked.text_weights == {"bm25": 1} else _TIER
+    size = _FINE_TIER if queries.has_bm25(db) and asked.text_weights == {"bm25": 1} else _TIER
     first, ranked = stretch.start - stretch.start % size, []
     for start in range(first, min(stretch.stop, len(rough)), size):
         tier = rough[start : start + size]
@@ -109,13 +110,13 @@ def _rescored(project: Project, db: Db, asked: Plan, rough: list[int], stretch: 
 
 def _standings(db: Db, asked: Plan, ids: Sequence[int]) -> dict[int, float]:
     """In the order given."""
-    found = finding.standings(db, ids, asked.standing) if asked.standing.weights else {}
+    found = queries.standings(db, ids, asked.standing) if asked.standing.weights else {}
     return {id_: found.get(id_, 0.0) for id_ in ids}
 
 
 def _hits(project: Project, db: Db, asked: Plan, scores: Mapping[int, float]) -> list[Hit]:
     matcher = syntax.matcher(asked.words, project.analyzer)
-    return [hit(document, matcher, scores[document.id]) for document in cards.load(db, scores)]
+    return [hit(document, matcher, scores[document.id]) for document in details.load(db, scores)]
 
 
 def hit(document: Document, matcher: Matcher, score: float) -> Hit:

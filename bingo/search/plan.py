@@ -9,12 +9,14 @@ from bingo.project import Project
 from bingo.search import fields, ranking, syntax
 from bingo.search.query import Query, QueryError, Source, Type
 from bingo.search.relevance import vocabulary
-from bingo.store import Db, cards, index, topics
-from bingo.store.cards import Document
-from bingo.store.documents import Kind
-from bingo.store.filters import Filters
-from bingo.store.fulltext import Phrase, Words
-from bingo.store.signals import Standing
+from bingo.store import Db
+from bingo.store.content import topics
+from bingo.store.content.documents import Kind
+from bingo.store.search import details, index
+from bingo.store.search.details import Document
+from bingo.store.search.filters import Filters
+from bingo.store.search.fulltext import Phrase, Words
+from bingo.store.search.signals import Standing
 from bingo.urls import host_of, is_web, normalize
 from classifiers.tree import within
 
@@ -54,7 +56,7 @@ def make(project: Project, db: Db, query: Query) -> Plan:
 
 def listed_document(db: Db, id_: int) -> Document | None:
     """Only what is in the directory is ever shown."""
-    return next(iter(cards.load(db, index.indexed(db, [id_]))), None) if -(2**63) <= id_ < 2**63 else None
+    return next(iter(details.load(db, index.indexed(db, [id_]))), None) if -(2**63) <= id_ < 2**63 else None
 
 
 def _known(db: Db, id_: int) -> Document:

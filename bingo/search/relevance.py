@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Self
 from weakref import WeakKeyDictionary
 
-from bingo.store import Db, Store, changes, index
-from bingo.store.fulltext import Phrase, Words
+from bingo.store import Db, Store
+from bingo.store.search import changes, index
+from bingo.store.search.fulltext import Phrase, Words
 
 _SAMPLE = 1000
 _GROWTH = 1.1  # of the log of changes, before the sample is drawn again

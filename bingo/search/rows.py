@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field
 
 from bingo.search.engine import Hit
-from bingo.store.cards import Document
+from bingo.store.search.details import Document
 
 
 class _Described(BaseModel):

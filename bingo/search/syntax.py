@@ -6,7 +6,7 @@ from functools import cache
 
 from bingo.search.query import QueryError
 from bingo.search.snippets import Matcher
-from bingo.store.fulltext import Phrase, Words
+from bingo.store.search.fulltext import Phrase, Words
 from classifiers.terms import SHORTEST_PART, Analyzer
 
 MOST_CHARACTERS = 1000

@@ -7,6 +7,6 @@ yields, so that a caller can commit a page, its links and its frontier together.
 from sqlalchemy import Connection as Db
 
 from bingo.store.columns import now
-from bingo.store.database import Store
+from bingo.store.sql.database import Store
 
 __all__ = ["Db", "Store", "now"]

@@ -8,8 +8,8 @@ from bingo.errors import InputError
 from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
-from bingo.store import directory, documents, topics
-from bingo.store.documents import Stored
+from bingo.store.content import directory, documents, topics
+from bingo.store.content.documents import Stored
 from bingo.urls import is_web
 from classifiers.clusters import FEWEST_PAGES, cluster
 

@@ -6,10 +6,13 @@ from bingo.errors import InputError
 from bingo.explain import why_withheld
 from bingo.learning.topic_sync import sync_topics
 from bingo.project import Project
-from bingo.store import Db, directory, documents, frontier, index, rejections, topics
-from bingo.store.directory import Shelving
-from bingo.store.documents import Stored
-from bingo.store.topics import Example, Origin
+from bingo.store import Db
+from bingo.store.content import directory, documents, rejections, topics
+from bingo.store.content.directory import Shelving
+from bingo.store.content.documents import Stored
+from bingo.store.content.topics import Example, Origin
+from bingo.store.crawl import frontier
+from bingo.store.search import index
 from bingo.urls import url_key
 from classifiers.tree import within
 

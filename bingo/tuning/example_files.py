@@ -3,7 +3,7 @@
 from bingo import settings
 from bingo.learning.examples import address, covers
 from bingo.project import Project
-from bingo.store import erasure, privacy
+from bingo.store.content import erasure, privacy
 from bingo.tuning.uploads import is_uploaded
 from bingo.urls import is_web
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from bingo.errors import InputError
 from bingo.project import Project
 from bingo.settings import edit, lists, new_topic
-from bingo.store import directory, feedback, index
-from bingo.store.directory import Listing
-from bingo.store.feedback import Item, Kind, Remark, State
+from bingo.store.content import directory
+from bingo.store.content.directory import Listing
+from bingo.store.search import index
+from bingo.store.site import feedback
+from bingo.store.site.feedback import Item, Kind, Remark, State
 from bingo.tuning import corrections, teaching
 from bingo.urls import is_web
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from bingo.filing import DamagedModelError, Filer
 from bingo.project import Project
-from bingo.store import topics
-from bingo.store.topics import Example
+from bingo.store.content import topics
+from bingo.store.content.topics import Example
 from classifiers.tree import lineage, within
 
 

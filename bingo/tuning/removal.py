@@ -16,21 +16,13 @@ from bingo.project import Project
 from bingo.publishing import note_exclusions
 from bingo.settings import CrawlSettings, edit, lists
 from bingo.settings import topics as topic_settings
-from bingo.store import (
-    Db,
-    directory,
-    documents,
-    erasure,
-    frontier,
-    links,
-    portal_records,
-    portal_wrappers,
-    portals,
-    privacy,
-)
-from bingo.store.directory import Listing
-from bingo.store.documents import Kind
-from bingo.store.portals import Portal, State
+from bingo.store import Db
+from bingo.store.content import directory, documents, erasure, privacy
+from bingo.store.content.directory import Listing
+from bingo.store.content.documents import Kind
+from bingo.store.crawl import frontier, links
+from bingo.store.portals import portal_records, portal_wrappers, portals
+from bingo.store.portals.portals import Portal, State
 from bingo.tuning.example_files import erase_withdrawn, file_entries
 from bingo.urls import fits, host_of, is_web, normalize, url_key
 from portal_wrapping.wrappers import Wrapper

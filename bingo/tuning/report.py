@@ -8,8 +8,9 @@ from heapq import nsmallest
 from bingo.errors import InputError
 from bingo.filing import Filer
 from bingo.project import Project
-from bingo.store import Db, directory, documents, topics
-from bingo.store.topics import Example, Origin
+from bingo.store import Db
+from bingo.store.content import directory, documents, topics
+from bingo.store.content.topics import Example, Origin
 from bingo.tuning.quality import (
     Assessor,
     Quality,

@@ -17,11 +17,13 @@ from bingo.learning.lessons import enrol
 from bingo.learning.syllabus import Material
 from bingo.portals.judging import Judge
 from bingo.project import Project
-from bingo.store import directory, documents, models, now, portal_records, privacy
-from bingo.store.directory import Listing
-from bingo.store.documents import Kind, Stored
-from bingo.store.models import Phase
-from bingo.store.statements import chunks
+from bingo.store import now
+from bingo.store.content import directory, documents, models, privacy
+from bingo.store.content.directory import Listing
+from bingo.store.content.documents import Kind, Stored
+from bingo.store.content.models import Phase
+from bingo.store.portals import portal_records
+from bingo.store.sql.statements import chunks
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,10 @@ from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
 from bingo.settings.spelling import Spellings
-from bingo.store import Db, directory, frontier, topics
-from bingo.store.topics import Origin
+from bingo.store import Db
+from bingo.store.content import directory, topics
+from bingo.store.content.topics import Origin
+from bingo.store.crawl import frontier
 from bingo.tuning.example_files import erase_withdrawn
 from bingo.tuning.uploads import Upload, is_uploaded, readable_entry, save
 from bingo.urls import is_web, normalize, url_key

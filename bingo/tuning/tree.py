@@ -6,7 +6,7 @@ from bingo.project import Project
 from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
 from bingo.settings.spelling import Spellings
-from bingo.store import topics
+from bingo.store.content import topics
 from bingo.tuning.example_files import erase_withdrawn
 from classifiers.tree import within
 

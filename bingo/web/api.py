@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from bingo.portals.reports import form_fields
 from bingo.search import Query, topic_counts
 from bingo.search.rows import DocumentRow, HitRow
-from bingo.store import changes
+from bingo.store.search import changes
 from bingo.web.asking import Portals, ask_index, check_topics
 from bingo.web.current import CurrentProject
 from bingo.web.parameters import Parameters

@@ -10,7 +10,7 @@ from bingo.portals.live import Answer, LiveSearch
 from bingo.portals.records import Catch
 from bingo.project import Project
 from bingo.search import Query, QueryError, Results, search
-from bingo.store.portals import Portal
+from bingo.store.portals.portals import Portal
 from bingo.web.current import project_of
 from bingo.web.guards import RateLimit, refuse_cross_site
 from bingo.web.parameters import Parameters

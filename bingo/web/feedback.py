@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bingo.project import Project
 from bingo.search import QueryError
 from bingo.settings import topic_path
-from bingo.store import feedback
-from bingo.store.feedback import Kind, Remark
+from bingo.store.site import feedback
+from bingo.store.site.feedback import Kind, Remark
 from bingo.urls import LONGEST_URL, normalize
 from bingo.web.asking import check_topics
 from bingo.web.current import CurrentProject, project_of

@@ -7,7 +7,7 @@ from bingo.portals.reports import form_fields
 from bingo.project import Project
 from bingo.search import Query, ranking, search, topic_counts
 from bingo.search.plan import listed_document
-from bingo.store.cards import Document
+from bingo.store.search.details import Document
 from bingo.web.current import CurrentProject
 from bingo.web.pages import render, url
 from bingo.web.parameters import Parameters

@@ -12,7 +12,7 @@ from bingo.portals.live import Answer
 from bingo.project import Project
 from bingo.search import Query, QueryError, Results, ranking, topic_counts
 from bingo.search.engine import DEPTH
-from bingo.store import documents
+from bingo.store.content import documents
 from bingo.web.asking import Portals, ask_index
 from bingo.web.current import CurrentProject
 from bingo.web.languages import language_of

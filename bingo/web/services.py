@@ -16,7 +16,7 @@ from bingo.portals.ontologies import Ontologies
 from bingo.portals.records import Catch
 from bingo.project import Project
 from bingo.redaction import redact_url
-from bingo.store.portals import Portal, State
+from bingo.store.portals.portals import Portal, State
 from bingo.web.asking import Portals
 from bingo.web.current import CurrentProject
 from bingo.web.guards import small_body

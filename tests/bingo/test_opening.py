@@ -6,7 +6,7 @@ import pytest
 
 from bingo.api import Directory
 from bingo.project import Project
-from bingo.store import documents, models
+from bingo.store.content import documents, models
 from tests import mariadb, servers
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl
 from tests.commands import bingo, rows

@@ -17,7 +17,7 @@ from bingo.documents.directives import Directives, directives
 from bingo.project import Project
 from bingo.redaction import UrlSecrets, is_secret
 from bingo.search.snippets import Matcher, snippet
-from bingo.store import privacy
+from bingo.store.content import privacy
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, fate
 from tests.bingo.portals import catalogue
 from tests.bingo.web.admin.office import Administrator, set_password

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `bingo.store.upgrading` hands it an open connection."""
+"""Alembic's entry point. `bingo.store.sql.upgrading` hands it an open connection."""
 
 from alembic import context
 

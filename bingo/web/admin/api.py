@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bingo.administration import accounts
 from bingo.administration.crawls import State
 from bingo.status import TopicCount, status
-from bingo.store import runs
+from bingo.store.crawl import runs
 from bingo.web.admin.desk import discreet, office_of
 from bingo.web.current import project_of
 from bingo.web.guards import small_body

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from bingo.crawl.replies import FetchError
 from bingo.errors import BingoError, InputError
 from bingo.portals import labelling
-from bingo.store.portal_wrappers import Sample
+from bingo.store.portals.portal_wrappers import Sample
 from bingo.web.admin import portals
 from bingo.web.admin.desk import AtDesk, Desk
 from bingo.web.admin.framing import POLICY, inert

@@ -14,8 +14,8 @@ from bingo.portals import labelling, registry, reports
 from bingo.portals.calls import Caller
 from bingo.portals.discovery import invite
 from bingo.portals.records import Catch
-from bingo.store import portal_wrappers
-from bingo.store.portals import Portal, State
+from bingo.store.portals import portal_wrappers
+from bingo.store.portals.portals import Portal, State
 from bingo.urls import normalize
 from bingo.web.admin.desk import AtDesk, Desk, whole_number
 from bingo.web.pages import absolute_url, redirect

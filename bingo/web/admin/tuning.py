@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from bingo.errors import InputError
-from bingo.store import documents
+from bingo.store.content import documents
 from bingo.tuning import clusters, corrections
 from bingo.tuning.report import latest_report
 from bingo.web.admin import topics

@@ -4,9 +4,10 @@ import os
 
 import pytest
 
-from bingo.store import Store, documents
-from bingo.store.documents import Stored
-from bingo.store.frontier import Source
+from bingo.store import Store
+from bingo.store.content import documents
+from bingo.store.content.documents import Stored
+from bingo.store.crawl.frontier import Source
 from tests import commands
 from tests.projects import configure
 

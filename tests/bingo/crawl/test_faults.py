@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url, text
 
-from bingo.store import Store, integrity
+from bingo.store import Store
+from bingo.store.sql import integrity
 from tests.bingo.crawl.birds import EXAMPLES, articles, crawl, exported
 from tests.commands import Running, bingo, rows
 from tests.projects import configure
@@ -35,7 +36,7 @@ def held_at(count, serve, folder, grace=1, command="crawl", **settings):
 
     site = serve({"*": answer})
     configure(folder, [site], {"Birds": [site.url(path) for path in EXAMPLES]}, timeout=120, **settings)
-    patched = {"bingo.store.database.PATIENCE_SECONDS": 1, "bingo.crawl.engine.GRACE_SECONDS": grace}
+    patched = {"bingo.store.sql.database.PATIENCE_SECONDS": 1, "bingo.crawl.engine.GRACE_SECONDS": grace}
     with Running(folder, command, patched=patched) as running:
         try:
             assert reached.wait(120)

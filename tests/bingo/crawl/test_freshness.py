@@ -8,8 +8,8 @@ from email.utils import formatdate
 import pytest
 
 from bingo.crawl.changes import is_news
-from bingo.store.documents import Stored
-from bingo.store.frontier import Source
+from bingo.store.content.documents import Stored
+from bingo.store.crawl.frontier import Source
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
@@ -164,7 +164,7 @@ def test_a_dead_host_keeps_no_other_from_being_revisited_and_leaves_in_the_end(s
     nights(tmp_path, 3)
     assert len(site.requested) >= 6
     assert len(exported(tmp_path, site)) == 18
-    nights(tmp_path, 3, patched={"bingo.store.outages.LONGEST_FAILURE": 0})
+    nights(tmp_path, 3, patched={"bingo.store.crawl.outages.LONGEST_FAILURE": 0})
     assert set(exported(tmp_path, site)) == set(articles(6))
 
 

@@ -11,8 +11,8 @@ from bingo.crawl.host_tally import HostTally
 from bingo.crawl.replies import Receipt
 from bingo.crawl.visits import Visit
 from bingo.documents import Document
-from bingo.store.documents import Stored
-from bingo.store.frontier import Place, Source, State
+from bingo.store.content.documents import Stored
+from bingo.store.crawl.frontier import Place, Source, State
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
@@ -22,7 +22,7 @@ from tests.webs import prose
 AT_ONCE = {"revisit_after": "0.001s", "revisit_share": 1.0}
 PAGES = 14
 BUILT = time.time() - 86400
-AFTER_WEEKS = {"bingo.store.outages.LONGEST_FAILURE": 0}
+AFTER_WEEKS = {"bingo.store.crawl.outages.LONGEST_FAILURE": 0}
 LONG_NOTICE = prose(random.Random(0), "town", length=200)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bingo.learning import learner
-from bingo.store import runs
+from bingo.store.crawl import runs
 from tests import webs
 from tests.commands import Running, bingo, rows
 from tests.projects import configure

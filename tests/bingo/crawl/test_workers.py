@@ -26,7 +26,7 @@ pytestmark = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
 DELAY = 0.2
 RUN_SECONDS = 300  # a host that held an answer back then rests as long, up to a minute
-QUICK_DEATH = {"bingo.store.workers.ABSENT_SECONDS": 6}
+QUICK_DEATH = {"bingo.store.crawl.workers.ABSENT_SECONDS": 6}
 
 
 class Web:

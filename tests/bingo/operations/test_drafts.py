@@ -30,7 +30,7 @@ def held_backup(folder, database):
     with closing(Relay(make_url(database).port)) as relay:
         relay.see = see
         configure(folder, [], {}, top={"database": str(make_url(database).set(port=relay.port))})
-        patched = {"bingo.store.watchdog.SILENCE_SECONDS": 600}
+        patched = {"bingo.store.sql.watchdog.SILENCE_SECONDS": 600}
         with Running(folder, "backup", "backups/held", patched=patched) as running:
             assert reached.wait(60)
             assert len(names(folder)) == 1

@@ -7,9 +7,9 @@ from bingo.documents.barriers import LOGIN
 from bingo.operations.metrics import metrics
 from bingo.project import Project
 from bingo.status import status
-from bingo.store import frontier, log, runs
-from bingo.store.frontier import Place
-from bingo.store.log import Line, Result, Way
+from bingo.store.crawl import frontier, log, runs
+from bingo.store.crawl.frontier import Place
+from bingo.store.crawl.log import Line, Result, Way
 from tests.projects import configure
 
 

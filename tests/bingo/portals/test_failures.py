@@ -164,7 +164,7 @@ def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_lo
     project.store.close()
     patched = {
         "bingo.web.asking._SECONDS_TO_ANSWER": 4,
-        "bingo.store.database.Store._connect": connect_off_the_loop,
+        "bingo.store.sql.database.Store._connect": connect_off_the_loop,
     }
     with (
         Running(tmp_path, "serve", "--port", port, patched=patched) as server,

@@ -10,7 +10,7 @@ from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
-from bingo.store import portal_queries, portals
+from bingo.store.portals import portal_queries, portals
 from portal_wrapping.matching import concepts
 from portal_wrapping.queries import Progress, Query
 from portal_wrapping.submission import Submission

@@ -7,10 +7,13 @@ from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.project import Project
 from bingo.search import Query, search
-from bingo.store import directory, documents, frontier, links, portal_records, tables, topics
-from bingo.store.directory import Shelving
-from bingo.store.documents import Kind, Stored
-from bingo.store.frontier import Place, Source
+from bingo.store.content import directory, documents, topics
+from bingo.store.content.directory import Shelving
+from bingo.store.content.documents import Kind, Stored
+from bingo.store.crawl import frontier, links
+from bingo.store.crawl.frontier import Place, Source
+from bingo.store.portals import portal_records
+from bingo.store.tables import core
 from bingo.urls import url_key
 from classifiers.citation import Citation
 from tests.projects import configure
@@ -43,7 +46,7 @@ class Shelves:
             directory.refile(db, ids, [self.shelving(d, topic, confidence) for d in batch for topic in under])
             self.project.indexer.add(db, batch)
             if dates:
-                db.execute(update(tables.documents).where(tables.documents.c.id.in_(ids)).values(dates))
+                db.execute(update(core.documents).where(core.documents.c.id.in_(ids)).values(dates))
         return batch[0]
 
     def link(self, source, url, redirect=None):

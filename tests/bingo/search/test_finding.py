@@ -6,8 +6,9 @@ from datetime import date, datetime
 import pytest
 
 from bingo.search import Query, QueryError, search, topic_counts
-from bingo.store import documents, links
-from bingo.store.frontier import Source
+from bingo.store.content import documents
+from bingo.store.crawl import links
+from bingo.store.crawl.frontier import Source
 from tests.bingo.search.shelves import Shelves, page
 
 

@@ -12,7 +12,8 @@ import pytest
 from sqlalchemy import text
 
 from bingo.api import Directory
-from bingo.store import changes, directory, erasure, index, topics
+from bingo.store.content import directory, erasure, topics
+from bingo.store.search import changes, index
 from tests.bingo.portals.commands import bingo, rows
 from tests.bingo.search.shelves import Shelves, page
 

@@ -8,8 +8,10 @@ import pytest
 
 from bingo.search import Query, QueryError, search
 from bingo.search.engine import DEPTH
-from bingo.store import directory, feedback, now
-from bingo.store.feedback import Kind, Remark, State
+from bingo.store import now
+from bingo.store.content import directory
+from bingo.store.site import feedback
+from bingo.store.site.feedback import Kind, Remark, State
 from tests.bingo.search.shelves import page
 from tests.webs import prose
 

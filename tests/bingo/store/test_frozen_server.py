@@ -8,8 +8,10 @@ import pytest
 from sqlalchemy import make_url, text
 
 from bingo.errors import BingoError
-from bingo.store import Store, models, topics, watchdog
-from bingo.store.models import Phase
+from bingo.store import Store
+from bingo.store.content import models, topics
+from bingo.store.content.models import Phase
+from bingo.store.sql import watchdog
 from tests.bingo.crawl.birds import EXAMPLES, articles
 from tests.commands import Running, bingo
 from tests.projects import configure
@@ -18,7 +20,7 @@ from tests.waiting import wait_for
 
 pytestmark = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
-QUICK = {"bingo.store.watchdog.SILENCE_SECONDS": 1.5, "bingo.store.watchdog.PING_SECONDS": 0.1}
+QUICK = {"bingo.store.sql.watchdog.SILENCE_SECONDS": 1.5, "bingo.store.sql.watchdog.PING_SECONDS": 0.1}
 SILENT = "its server has not answered"
 
 
@@ -64,7 +66,7 @@ def test_a_command_ends_if_the_server_does_not_even_greet(relay, tmp_path):
 
 def test_a_crawl_ends_and_does_not_try_again(relay, serve, tmp_path):
     freeze_at(relay, b"INSERT INTO filings")
-    with crawl(serve, tmp_path, relay, QUICK | {"bingo.store.database.PATIENCE_SECONDS": 600}) as running:
+    with crawl(serve, tmp_path, relay, QUICK | {"bingo.store.sql.database.PATIENCE_SECONDS": 600}) as running:
         assert SILENT in running.end(1, seconds=60).stderr
 
 
@@ -77,7 +79,7 @@ def test_a_backup_ends_in_the_middle_of_a_table(relay, store, tmp_path):
 
 def test_a_signal_ends_a_crawl_that_waits_for_the_server(relay, serve, tmp_path):
     frozen = freeze_at(relay, b"INSERT INTO workers")
-    patched = {"bingo.store.watchdog.SILENCE_SECONDS": 600, "bingo.crawl.engine.EXIT_SECONDS": 0.2}
+    patched = {"bingo.store.sql.watchdog.SILENCE_SECONDS": 600, "bingo.crawl.engine.EXIT_SECONDS": 0.2}
     with crawl(serve, tmp_path, relay, patched) as running:
         assert frozen.wait(60)
         running.signal(signal.SIGTERM)

@@ -7,9 +7,10 @@ from contextlib import closing
 import pytest
 from sqlalchemy import func, select
 
-from bingo.store import Store, models
-from bingo.store.model_tables import model_parts
-from bingo.store.models import Phase
+from bingo.store import Store
+from bingo.store.content import models
+from bingo.store.content.models import Phase
+from bingo.store.tables.models import model_parts
 from tests.commands import bingo
 from tests.compatibility import releases
 from tests.projects import configure

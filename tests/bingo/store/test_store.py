@@ -1,26 +1,26 @@
 """Each test runs on SQLite and on MariaDB."""
 
-import pkgutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from importlib import import_module
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-import bingo.store
 from bingo.errors import BingoError, InputError
-from bingo.store import Store, directory, documents, frontier, models, topics
-from bingo.store.directory import Shelving
-from bingo.store.documents import Stored
-from bingo.store.frontier import Place, Reach, Source, State
-from bingo.store.models import Phase
-from bingo.store.statements import update_by_id
-from bingo.store.tables import metadata, urls
-from bingo.store.topics import Example, Origin
+from bingo.store import Store
+from bingo.store.content import directory, documents, models, topics
+from bingo.store.content.directory import Shelving
+from bingo.store.content.documents import Stored
+from bingo.store.content.models import Phase
+from bingo.store.content.topics import Example, Origin
+from bingo.store.crawl import frontier
+from bingo.store.crawl.frontier import Place, Reach, Source, State
+from bingo.store.sql.copying import all_tables
+from bingo.store.sql.statements import update_by_id
+from bingo.store.tables.core import metadata, urls
 
 
 @pytest.fixture
@@ -41,8 +41,7 @@ def page(id_, content="text"):
 
 
 def test_the_migrations_build_the_declared_tables(db):
-    for module in pkgutil.iter_modules(bingo.store.__path__, "bingo.store."):
-        import_module(module.name)
+    all_tables()
     options = {"include_name": lambda name, *_: not (name or "").startswith("entry_")}
     assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
 

@@ -3,9 +3,10 @@
 import pytest
 
 from bingo.project import Project
-from bingo.store import directory, documents, index, topics
-from bingo.store.documents import Stored
-from bingo.store.frontier import Source
+from bingo.store.content import directory, documents, topics
+from bingo.store.content.documents import Stored
+from bingo.store.crawl.frontier import Source
+from bingo.store.search import index
 from bingo.tuning.corrections import move_page, reject_page
 from tests.projects import configure
 

@@ -7,7 +7,7 @@ import pytest
 
 from bingo.filing import Filer
 from bingo.project import Project
-from bingo.store import documents
+from bingo.store.content import documents
 from tests import servers, webs
 from tests.bingo.crawl.test_faults import held_at
 from tests.commands import bingo, rows

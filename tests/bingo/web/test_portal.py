@@ -17,7 +17,9 @@ from playwright.sync_api import expect
 
 from bingo import settings
 from bingo.project import Project
-from bingo.store import changes, feedback, frontier
+from bingo.store.crawl import frontier
+from bingo.store.search import changes
+from bingo.store.site import feedback
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, configure
 from tests.browser import client

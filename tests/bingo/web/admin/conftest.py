@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 
 from bingo.project import Project
-from bingo.store import feedback
-from bingo.store.feedback import Kind, Remark
+from bingo.store.site import feedback
+from bingo.store.site.feedback import Kind, Remark
 from bingo.urls import url_key
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, add

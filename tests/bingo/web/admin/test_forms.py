@@ -8,7 +8,8 @@ import pytest
 from bingo.files import MAX_BYTES
 from bingo.portals import registry
 from bingo.project import Project
-from bingo.store import directory, feedback, topics
+from bingo.store.content import directory, topics
+from bingo.store.site import feedback
 from bingo.urls import url_key
 from tests import webs
 from tests.bingo.web.admin.office import problem

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from bingo.portals import labelling, registry, reports
 from bingo.project import Project
-from bingo.store import directory
+from bingo.store.content import directory
 from bingo.urls import url_key
 from tests import webs
 from tests.bingo.portals.catalogue import Catalogue

@@ -1,0 +1,1 @@
+"""Documents, topics and models, and what is filed where."""

@@ -1,0 +1,226 @@
+"""Pages, example files and portal records, each with its text, whether it was filed or not."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import Connection, func, select
+
+from bingo.store.columns import now, packed, unpacked
+from bingo.store.crawl.frontier import Source
+from bingo.store.sql.statements import chunks, select_in, update_by_id, upsert
+from bingo.store.tables.core import documents, texts
+
+_FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was not set
+
+
+class Kind(StrEnum):
+    PAGE = "page"
+    RECORD = "record"
+
+
+class Withheld(StrEnum):
+    """Why a page is kept out of the directory, whatever its topic."""
+
+    NOINDEX = "noindex"
+    COPY = "copy"
+    GONE = "gone"
+    EXPIRED = "expired"  # its unavailable_after has passed
+    EXCLUDED = "excluded"  # by crawl.exclude
+
+
+@dataclass(frozen=True)
+class Stored:
+    id: int
+    url: str | None
+    title: str
+    text: str
+    source: Source
+    kind: Kind = Kind.PAGE
+    media_type: str = "text/html"
+    barrier: str | None = None
+    request: int = 0
+    withheld: Withheld | None = None
+    original_id: int | None = None  # of a copy
+    canonical_id: int | None = None  # of the URL that it names as its own
+    private_scope: str | None = None  # the host whose credentials it took, or `privacy.FILES`
+    noarchive: bool = False
+    max_snippet: int | None = None
+    unavailable_after: datetime | None = None
+    modified_at: datetime | None = field(default=None, compare=False)  # as its server says
+    fetched_at: datetime | None = field(default=None, compare=False)  # once it is stored
+
+    @property
+    def showable_text(self) -> str:
+        """As much of its text as the page lets others show."""
+        return "" if self.noarchive else self.text[: self.max_snippet]
+
+
+_LIMITS = ("noarchive", "max_snippet", "unavailable_after")
+
+
+def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
+    """A document that is stored already keeps its source, and the times of its first sight and change."""
+    time = now()
+    times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at"], time)
+    common = times | {"run_id": run_id, "model_id": 0, "gone_at": None}
+    renewed = (
+        "media_type",
+        "title",
+        "barrier",
+        "withheld",
+        "original_id",
+        "canonical_id",
+        "private_scope",
+        *_LIMITS,
+    )
+    names = ("id", "kind", "url", "source", "request", *renewed)
+    rows = [
+        common | {name: getattr(one, name) for name in names} | {"modified_at": _modified(one, time)}
+        for one in batch
+    ]
+    upsert(db, documents, rows, [*renewed, "fetched_at", "model_id", "gone_at"])
+    bodies = [{"document_id": d.id, "compressed": packed(d.text)} for d in batch]
+    upsert(db, texts, bodies, ["compressed"])
+
+
+def note_changes(db: Connection, batch: Sequence[Stored]) -> None:
+    time = now()
+    update_by_id(
+        db, documents, {d.id: {"changed_at": time, "modified_at": _modified(d, time)} for d in batch}
+    )
+
+
+def _modified(document: Stored, time: datetime) -> datetime:
+    said = document.modified_at
+    return said if said and _FIRST_DATE < said < time else time
+
+
+def withhold(db: Connection, id_: int, why: Withheld, original_id: int | None = None) -> None:
+    gone_at = func.coalesce(documents.c.gone_at, now()) if why is Withheld.GONE else None
+    values = {"withheld": why, "original_id": original_id, "gone_at": gone_at}
+    db.execute(documents.update().where(documents.c.id == id_).values(values))
+
+
+def save_limits(db: Connection, document: Stored) -> None:
+    values = {name: getattr(document, name) for name in _LIMITS}
+    db.execute(documents.update().where(documents.c.id == document.id).values(values))
+
+
+def release(db: Connection, ids: Collection[int]) -> None:
+    """End their withholding. The next refiling takes them in."""
+    update_by_id(db, documents, {id_: {"withheld": None, "model_id": 0} for id_ in ids})
+
+
+def unjudge(db: Connection, ids: Collection[int]) -> None:
+    """Have the next refiling judge them again, even with the same model."""
+    update_by_id(db, documents, {id_: {"model_id": 0} for id_ in ids})
+
+
+def expired(db: Connection) -> list[int]:
+    query = select(documents.c.id).where(documents.c.unavailable_after <= now())
+    return list(db.scalars(query.where(documents.c.withheld.is_(None))))
+
+
+def withheld_urls(db: Connection, why: Withheld) -> dict[int, str]:
+    return dict(db.execute(select(documents.c.id, documents.c.url).where(documents.c.withheld == why)).all())
+
+
+def withholdings(db: Connection, ids: Collection[int]) -> dict[int, Withheld | None]:
+    rows = select_in(db, select(documents.c.id, documents.c.withheld), documents.c.id, ids)
+    return {id_: Withheld(why) if why else None for id_, why in rows}
+
+
+def lock_unchanged(db: Connection, batch: Sequence[Stored]) -> set[int]:
+    """Keep other writers from these documents, and say which are still as they were loaded."""
+    loaded = {document.id: (document.fetched_at, document.withheld) for document in batch}
+    for chunk in chunks(sorted(loaded)):
+        db.execute(documents.update().where(documents.c.id.in_(chunk)).values(request=documents.c.request))
+    rows = select_in(db, select(*documents.c["id", "fetched_at", "withheld"]), documents.c.id, loaded)
+    return {id_ for id_, *state in rows if tuple(state) == loaded[id_]}
+
+
+def is_gone(db: Connection, id_: int) -> bool:
+    return db.scalar(select(documents.c.gone_at).where(documents.c.id == id_)) is not None
+
+
+def inherit_dates(db: Connection, originals: Mapping[int, int]) -> None:
+    """The same text at another address is no news."""
+    names = ("first_seen_at", "changed_at", "modified_at")
+    rows = select_in(db, select(documents.c.id, *documents.c[names]), documents.c.id, set(originals.values()))
+    dates = {id_: dict(zip(names, times, strict=True)) for id_, *times in rows}
+    update_by_id(db, documents, {id_: dates[other] for id_, other in originals.items() if other in dates})
+
+
+def copies_of(db: Connection, ids: Collection[int]) -> list[int]:
+    return [id_ for (id_,) in select_in(db, select(documents.c.id), documents.c.original_id, ids)]
+
+
+def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
+    """Those that exist, in the order asked for."""
+    query = select(documents, texts.c.compressed).join_from(documents, texts)
+    found = {
+        row.id: Stored(
+            row.id,
+            row.url,
+            row.title,
+            unpacked(row.compressed),
+            Source(row.source),
+            Kind(row.kind),
+            row.media_type,
+            row.barrier,
+            row.request,
+            Withheld(row.withheld) if row.withheld else None,
+            row.original_id,
+            row.canonical_id,
+            row.private_scope,
+            bool(row.noarchive),
+            row.max_snippet,
+            row.unavailable_after,
+            fetched_at=row.fetched_at,
+        )
+        for row in select_in(db, query, documents.c.id, ids)
+    }
+    return {id_: found[id_] for id_ in ids if id_ in found}
+
+
+def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:
+    return {
+        row.id: row.title
+        for row in select_in(db, select(documents.c.id, documents.c.title), documents.c.id, ids)
+    }
+
+
+def count(db: Connection, kind: Kind = Kind.PAGE) -> int:
+    return db.execute(select(func.count()).where(documents.c.kind == kind)).scalar_one()
+
+
+def page_ids(db: Connection) -> list[int]:
+    return list(db.scalars(select(documents.c.id).where(documents.c.kind == Kind.PAGE)))
+
+
+def recent(db: Connection, limit: int, kind: Kind = Kind.PAGE) -> list[int]:
+    query = select(documents.c.id).where(documents.c.kind == kind)
+    return list(
+        db.scalars(query.order_by(documents.c.fetched_at.desc(), documents.c.request.desc()).limit(limit))
+    )
+
+
+def judged_before(
+    db: Connection, model_id: int, limit: int, run_id: int | None = None, kind: Kind = Kind.PAGE
+) -> list[int]:
+    """Documents that an older model judged, or none did: of one run, or of all."""
+    query = select(documents.c.id).where(documents.c.kind == kind, documents.c.model_id < model_id)
+    return list(db.scalars((query.where(documents.c.run_id == run_id) if run_id else query).limit(limit)))
+
+
+def note_relevance(db: Connection, relevance: Mapping[int, Mapping[int, float]], filed_by: int = 0) -> None:
+    model = {"model_id": filed_by} if filed_by else {}
+    update_by_id(db, documents, {id_: {"relevance": values, **model} for id_, values in relevance.items()})
+
+
+def relevance(db: Connection, ids: Collection[int]) -> dict[int, dict[int, float]]:
+    """Each document's confidences by topic id."""
+    rows = select_in(db, select(documents.c.id, documents.c.relevance), documents.c.id, ids)
+    return {id_: {int(topic): value for topic, value in (values or {}).items()} for id_, values in rows}

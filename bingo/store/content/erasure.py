@@ -1,0 +1,72 @@
+"""Deleting documents for good, with all that hangs on them."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, exists, select
+
+from bingo.store.content import directory
+from bingo.store.content.documents import Kind, copies_of
+from bingo.store.crawl import schedules
+from bingo.store.crawl.frontier import Source, State
+from bingo.store.search import index
+from bingo.store.sql.database import Store
+from bingo.store.sql.statements import chunks
+from bingo.store.tables.core import documents, examples, links, texts, urls
+from bingo.store.tables.portals import portal_queries, portal_samples, records
+from bingo.store.tables.publishing import rejections
+
+
+def documents_beginning(db: Connection, beginning: str) -> dict[int, str]:
+    """The URLs by id. In SQLite the case of letters is ignored, so the caller looks again."""
+    query = select(documents.c.id, documents.c.url)
+    return dict(db.execute(query.where(documents.c.url.startswith(beginning, autoescape=True))).all())
+
+
+def result_pages(db: Connection, action: str) -> list[int]:
+    """The stored answers of a portal. Unlike other pages, they were not fetched as URLs of the frontier."""
+    is_place = exists().where(urls.c.id == documents.c.id, urls.c.state == State.FETCHED)
+    answers = select(documents.c.id).where(documents.c.kind == Kind.PAGE, documents.c.source == Source.PORTAL)
+    return list(db.scalars(answers.where(documents.c.url.startswith(action, autoescape=True), ~is_place)))
+
+
+def places_beginning(db: Connection, beginning: str) -> dict[int, str]:
+    query = select(urls.c.id, urls.c.url).where(urls.c.url.startswith(beginning, autoescape=True))
+    return dict(db.execute(query).all())
+
+
+def erase(db: Connection, ids: Collection[int]) -> None:
+    directory.refile(db, ids, [])
+    index.remove(db, ids)
+    schedules.forget(db, ids)
+    schedules.hasten(db, copies_of(db, ids))
+    owners = (
+        rejections.c.document_id,
+        examples.c.document_id,
+        records.c.document_id,
+        texts.c.document_id,
+        links.c.source_id,
+    )
+    for chunk in chunks(ids):
+        for column in (*owners, documents.c.id):
+            db.execute(column.table.delete().where(column.in_(chunk)))
+
+
+def scrub(store: Store) -> None:
+    """After an erasure, take its last traces out of SQLite's index and write-ahead log."""
+    store.insist(index.purge)
+    with store.transaction() as db:
+        if db.dialect.name == "sqlite":
+            db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def forget_portal(db: Connection, portal_id: int) -> None:
+    """Its sample pages and its queries, which are made of its records' words."""
+    for table in (portal_samples, portal_queries):
+        db.execute(table.delete().where(table.c.portal_id == portal_id))
+
+
+def refuse(db: Connection, ids: Collection[int], reason: str) -> None:
+    """Like any refused place, these are queued again once the settings allow them."""
+    for chunk in chunks(ids):
+        statement = urls.update().where(urls.c.id.in_(chunk))
+        db.execute(statement.values(state=State.REFUSED, outcome=reason, redirect_id=None))

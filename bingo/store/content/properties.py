@@ -1,0 +1,17 @@
+"""Single facts about the database, such as what made the terms of its index."""
+
+import json
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from bingo.store.sql.statements import upsert
+from bingo.store.tables.publishing import properties
+
+
+def get(db: Connection, name: str) -> Any:
+    return json.loads(db.scalar(select(properties.c.value).where(properties.c.name == name)) or "null")
+
+
+def put(db: Connection, name: str, value: object) -> None:
+    upsert(db, properties, [{"name": name, "value": json.dumps(value)}], ["value"])

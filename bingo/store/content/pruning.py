@@ -1,0 +1,66 @@
+"""Deleting what no longer serves."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, exists, func, select
+
+from bingo.store.columns import packed
+from bingo.store.content.documents import Kind, Withheld
+from bingo.store.content.topics import ARCHETYPES
+from bingo.store.crawl import links
+from bingo.store.sql.statements import chunks
+from bingo.store.tables.core import documents, examples, filings, texts
+from bingo.store.tables.crawl_state import log
+from bingo.store.tables.search import changes
+
+PRUNED = "a page whose text was pruned"
+
+_EMPTY = packed("")
+
+
+def old_log(db: Connection, before: datetime) -> int:
+    return db.execute(log.delete().where(log.c.at < before)).rowcount
+
+
+def old_changes(db: Connection, before: datetime) -> int:
+    """Each document's latest change stays, so that a follower at any number still learns of all."""
+    latest = select(func.max(changes.c.id).label("id")).group_by(changes.c.document_id).subquery()
+    superseded = changes.c.id.not_in(select(latest.c.id))
+    return db.execute(changes.delete().where(changes.c.noted_at < before, superseded)).rowcount
+
+
+def gone_pages(before: datetime) -> ColumnElement[bool]:
+    return documents.c.gone_at < before
+
+
+def copies(before: datetime) -> ColumnElement[bool]:
+    return (documents.c.withheld == Withheld.COPY) & (documents.c.fetched_at < before)
+
+
+def rejected_pages(before: datetime) -> ColumnElement[bool]:
+    unfiled = ~exists().where(filings.c.document_id == documents.c.id)
+    return (
+        unfiled
+        & documents.c.withheld.is_(None)
+        & (documents.c.model_id > 0)
+        & (documents.c.fetched_at < before)
+    )
+
+
+def prunable(db: Connection, which: ColumnElement[bool]) -> list[int]:
+    """Examples are never among them."""
+    taught = exists().where(examples.c.document_id == documents.c.id, examples.c.origin.not_in(ARCHETYPES))
+    has_text = exists().where(
+        texts.c.document_id == documents.c.id, func.length(texts.c.compressed) > len(_EMPTY)
+    )
+    return list(
+        db.scalars(select(documents.c.id).where(documents.c.kind == Kind.PAGE, which, ~taught, has_text))
+    )
+
+
+def hollow(db: Connection, ids: list[int]) -> None:
+    """The row stays, with its URL, title and dates, so that the page is not found anew."""
+    for chunk in chunks(ids):
+        db.execute(texts.update().where(texts.c.document_id.in_(chunk)).values(compressed=_EMPTY))
+        db.execute(documents.update().where(documents.c.id.in_(chunk)).values(barrier=PRUNED))
+    links.forget(db, ids)

@@ -1,0 +1,128 @@
+"""Topics, which keep their ids, and the documents that teach them."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from bingo.store.search import changes, index
+from bingo.store.site import feedback
+from bingo.store.sql.statements import select_in, update_by_id, upsert
+from bingo.store.tables.core import documents, examples, filings, topics
+from classifiers.tree import lineage, within
+
+
+class Origin(StrEnum):
+    SETTINGS = "settings"
+    CORRECTION = "correction"
+    CONFIDENCE = "confidence"
+    AUTHORITY = "authority"
+
+
+BY_USER = (Origin.SETTINGS, Origin.CORRECTION)
+ARCHETYPES = (Origin.CONFIDENCE, Origin.AUTHORITY)
+
+_EXAMPLES = (
+    select(topics.c.path, examples)
+    .join_from(examples, topics)
+    .where(~topics.c.retired)
+    .order_by(topics.c.path, examples.c.document_id, examples.c.origin.desc())
+)
+_CORRECTIONS = _EXAMPLES.where(examples.c.origin == Origin.CORRECTION)
+
+
+@dataclass(frozen=True)
+class Example:
+    topic: str
+    document_id: int
+    origin: Origin
+    positive: bool = True
+    value: float | None = None
+
+
+def ids(db: Connection) -> dict[str, int]:
+    return {row.path: row.id for row in db.execute(select(topics).where(~topics.c.retired))}
+
+
+def keep_only(db: Connection, paths: Collection[str]) -> None:
+    """Make these the topics. The others retire."""
+    present, wanted = ids(db), set(paths)
+    upsert(
+        db, topics, [{"path": path, "retired": False} for path in paths if path not in present], ["retired"]
+    )
+    present = ids(db)
+    for path in present.keys() - wanted:
+        heirs = (present[above] for above in reversed(lineage(path)) if above in wanted)
+        _retire(db, present[path], next(heirs, None))
+
+
+def _retire(db: Connection, topic_id: int, heir_id: int | None) -> None:
+    """Its documents wait to be filed again: under a topic above it, or outside the directory."""
+    own = filings.c.topic_id == topic_id
+    filed = list(db.scalars(select(filings.c.document_id).where(own)))
+    db.execute(topics.update().where(topics.c.id == topic_id).values(retired=True))
+    db.execute(
+        filings.update().where(own).values(topic_id=heir_id) if heir_id else filings.delete().where(own)
+    )
+    update_by_id(db, documents, {id_: {"model_id": 0} for id_ in filed})
+    still_filed = {
+        id_ for (id_,) in select_in(db, select(filings.c.document_id), filings.c.document_id, filed)
+    }
+    index.remove(db, set(filed) - still_filed)
+    index.note_refiled(db, still_filed)
+
+
+def move(db: Connection, old: str, new: str) -> None:
+    """Give a topic and those below it new paths."""
+    for path in sorted((path for path in ids(db) if within(path, old)), key=len):
+        rename(db, path, new + path.removeprefix(old))
+
+
+def rename(db: Connection, old: str, new: str) -> None:
+    """It keeps its documents, corrections and feedback. An earlier topic of that path is forgotten."""
+    if namesake := db.scalar(select(topics.c.id).where(topics.c.path == new)):
+        _retire(db, namesake, None)
+        db.execute(examples.delete().where(examples.c.topic_id == namesake))
+        db.execute(topics.delete().where(topics.c.id == namesake))
+    db.execute(topics.update().where(topics.c.path == old).values(path=new))
+    changes.note_topics(db, list(db.scalars(select(topics.c.id).where(topics.c.path == new))))
+    feedback.rename_topic(db, old, new)
+
+
+def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:
+    """A correction overrules what the settings say of the same topic and document."""
+    rows = db.execute(_EXAMPLES.where(examples.c.origin.in_(origins)))
+    return list({(row.path, row.document_id): _example(row) for row in rows}.values())
+
+
+def corrections(db: Connection, document_ids: Collection[int]) -> list[Example]:
+    return list(map(_example, select_in(db, _CORRECTIONS, examples.c.document_id, document_ids)))
+
+
+def _example(row: Row[*tuple[Any, ...]]) -> Example:
+    return Example(row.path, row.document_id, Origin(row.origin), row.positive, row.value)
+
+
+def forget(db: Connection, lessons: Iterable[Example]) -> None:
+    id_of = ids(db)
+    for one in lessons:
+        same = (examples.c.topic_id == id_of[one.topic], examples.c.document_id == one.document_id)
+        db.execute(examples.delete().where(*same, examples.c.origin == one.origin))
+
+
+def teach(db: Connection, lessons: Iterable[Example], *, in_place_of: Collection[Origin] = ()) -> None:
+    db.execute(examples.delete().where(examples.c.origin.in_(in_place_of)))
+    id_of = ids(db)
+    rows = [
+        {
+            "topic_id": id_of[example.topic],
+            "document_id": example.document_id,
+            "origin": example.origin,
+            "positive": example.positive,
+            "value": example.value,
+        }
+        for example in lessons
+    ]
+    upsert(db, examples, rows, ["positive", "value"])

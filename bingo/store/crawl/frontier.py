@@ -1,0 +1,267 @@
+"""Every URL that the crawl knows of, by host. Those still queued are the frontier."""
+
+import random
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, case, exists, func, select
+
+from bingo.store.columns import now
+from bingo.store.content import topics
+from bingo.store.crawl import hosts, leases
+from bingo.store.sql.statements import chunks, select_in, update_by_id, upsert
+from bingo.store.tables.core import hosts as hosts_table
+from bingo.store.tables.core import topics as topics_table
+from bingo.store.tables.core import urls
+from bingo.urls import host_key, host_of, key, url_key
+
+MOST_ATTEMPTS = 3
+_NIGHTLY_TRIES = timedelta(days=30)
+_ENOUGH_HOSTS = 600  # to keep a polite crawl busy
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    FETCHED = "fetched"
+    REDIRECTED = "redirected"
+    REFUSED = "refused"  # by the settings or by robots.txt
+    POSTPONED = "postponed"  # failed for what may be a passing reason
+    FAILED = "failed"
+    WATCHED = "watched"  # a sitemap or a feed that waits among the revisits for its first visit
+
+
+class Source(StrEnum):
+    EXAMPLE = "example"
+    LINK = "link"
+    PORTAL = "portal"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A URL, and how the crawl came to it."""
+
+    url: str
+    source: Source = Source.LINK
+    depth: int = 0
+    tunnel: int = 0  # off-topic pages in a row on the way here
+    referrer_id: int | None = None
+    state: State = State.QUEUED
+    outcome: str | None = None
+    redirect_id: int | None = None
+    idle: int = 0  # pages in a row on the way here that brought nothing new
+
+    @property
+    def id(self) -> int:
+        return url_key(self.url)
+
+    @property
+    def is_watched(self) -> bool:
+        return self.state in (State.FETCHED, State.WATCHED)
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The part of the frontier that a phase may visit."""
+
+    hosts: frozenset[str] | None = None
+    depth: int | None = None
+    tunnel: int | None = None
+    worker: int | None = None  # only the hosts that it has leased
+
+    def covers(self, place: Place) -> bool:
+        return (
+            (self.hosts is None or place.host in self.hosts)
+            and (self.depth is None or place.depth <= self.depth)
+            and (self.tunnel is None or place.tunnel <= self.tunnel)
+        )
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        limits = ((urls.c.depth, self.depth), (urls.c.tunnel, self.tunnel))
+        near = [] if self.hosts is None else [urls.c.host_id.in_(map(key, self.hosts))]
+        near += [] if self.worker is None else [urls.c.host_id.in_(leases.held_by(self.worker))]
+        waiting = [urls.c.state == State.QUEUED, urls.c.host_id.not_in(hosts.put_off_ids())]
+        return [*waiting, *near, *(column <= n for column, n in limits if n is not None)]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A place's record."""
+
+    place: Place
+    found_at: datetime
+    visited_at: datetime | None
+    priority: float
+
+
+_STATES = {state.value: state for state in State}  # quicker than calling the class
+_SOURCES = {source.value: source for source in Source}
+_PLACE = select(
+    *urls.c[
+        "id", "url", "source", "depth", "tunnel", "referrer_id", "state", "outcome", "redirect_id", "idle"
+    ]
+)
+
+
+def _place(row: Row[*tuple[Any, ...]]) -> Place:
+    url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, idle = row[1:10]
+    return Place(
+        url, _SOURCES[source], depth, tunnel, referrer_id, _STATES[state], outcome, redirect_id, idle
+    )
+
+
+def places(db: Connection, ids: Collection[int]) -> dict[int, Place]:
+    return {row[0]: _place(row) for row in select_in(db, _PLACE, urls.c.id, ids)}
+
+
+def standing(db: Connection, id_: int) -> Standing | None:
+    query = _PLACE.add_columns(urls.c.found_at, urls.c.visited_at, urls.c.priority).where(urls.c.id == id_)
+    row = db.execute(query).first()
+    return Standing(_place(row), row.found_at, row.visited_at, row.priority) if row else None
+
+
+def add(db: Connection, found: Sequence[Place], priorities: Mapping[int, float] | None = None) -> None:
+    """Take in new places, in the order given, with their referrers' priorities. Known ones stay."""
+    hosts.add(db, (place.host for place in found))
+    start = now()
+    rows = [
+        {
+            "id": place.id,
+            "url": place.url,
+            "host_id": host_key(place.host),
+            "state": place.state,
+            "source": place.source,
+            "depth": place.depth,
+            "tunnel": place.tunnel,
+            "idle": place.idle,
+            "referrer_id": place.referrer_id,
+            "found_at": start + timedelta(microseconds=order),
+            "priority": (priorities or {}).get(place.referrer_id or 0, 1.0),
+            "attempts": 0,
+            "outcome": place.outcome,
+        }
+        for order, place in enumerate(found)
+    ]
+    upsert(db, urls, sorted(rows, key=itemgetter("id")))
+
+
+def shorten(db: Connection, closer: Iterable[Place]) -> None:
+    """Note a better way to places that are known."""
+    update_by_id(db, urls, {p.id: {"depth": p.depth, "tunnel": p.tunnel, "idle": p.idle} for p in closer})
+
+
+def settle(db: Connection, visited: Sequence[Place], excused: Collection[int] = ()) -> None:
+    """Note how visits ended. Each uses up an attempt, unless it is excused."""
+    add(db, visited)
+    if visited:
+        statement = urls.update().where(urls.c.id == bindparam("_id"))
+        rows = [
+            {
+                "_id": place.id,
+                "state": place.state,
+                "outcome": place.outcome,
+                "redirect_id": place.redirect_id,
+                "_used": int(place.id not in excused),
+            }
+            for place in visited
+        ]
+        attempts = urls.c.attempts + bindparam("_used")
+        db.execute(statement.values(visited_at=now(), attempts=attempts, retry_at=None), rows)
+
+
+def retry_later(db: Connection, ids: Collection[int], seconds: float) -> None:
+    """After so long, times the square of the attempts that have been made."""
+    wait = case((urls.c.attempts > 1, urls.c.attempts * urls.c.attempts), else_=1) * seconds
+    for chunk in chunks(ids):
+        db.execute(urls.update().where(urls.c.id.in_(chunk)).values(retry_at=time.time() + wait))
+
+
+def requeue(db: Connection, *, is_reconfigured: bool = False) -> None:
+    """At the start of a run. New settings may allow what was refused, or log in where that was asked."""
+    is_young = (urls.c.attempts < MOST_ATTEMPTS) & (urls.c.found_at > now() - _NIGHTLY_TRIES)
+    which = [urls.c.retry_at <= time.time(), (urls.c.state == State.POSTPONED) & is_young]
+    if is_reconfigured:
+        which += [urls.c.state == State.REFUSED, urls.c.retry_at > time.time()]
+    for condition in which:
+        db.execute(urls.update().where(condition).values(state=State.QUEUED, retry_at=None, redirect_id=None))
+
+
+def queue_again(db: Connection, ids: Collection[int]) -> None:
+    update_by_id(db, urls, {id_: {"state": State.QUEUED, "outcome": None} for id_ in ids})
+
+
+def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:
+    """Save the most promising topic of each place, and its priority."""
+    topic_ids = topics.ids(db)
+    rows = {id_: {"topic_id": topic_ids.get(topic), "priority": p} for id_, (topic, p) in priorities.items()}
+    update_by_id(db, urls, rows)
+
+
+def best(db: Connection, reach: Reach, count: int) -> list[Place]:
+    """About `count` queued places, in the order found: the best of each topic, and of many hosts.
+
+    Each query reads an index in its order and stops, so it costs the same however long the frontier is.
+    """
+    queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions())
+    queued = queued.order_by(urls.c.priority.desc(), urls.c.id.desc())
+    rows, has_more = _best_of_topics(db, queued, count)
+    others = _other_hosts(db, reach, {key(host_of(row.url)) for row in rows}) if has_more else []
+    for host_id in others:
+        rows += db.execute(queued.where(urls.c.host_id == host_id).limit(max(count // 4 // len(others), 1)))
+    return [_place(row) for row in sorted(rows, key=lambda row: row.found_at)]
+
+
+def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int) -> tuple[list[Any], bool]:
+    """A third of the room is for places that are not ranked yet. What a topic leaves, the others get."""
+    rows = list(db.execute(queued.where(urls.c.topic_id.is_(None)).limit(count // 3)))
+    taken: dict[int | None, int] = {
+        None: len(rows),
+        **dict.fromkeys(db.scalars(select(topics_table.c.id)), 0),
+    }
+    while taken and (share := (count - len(rows)) // len(taken)):
+        for topic_id, offset in list(taken.items()):
+            found = db.execute(queued.where(urls.c.topic_id == topic_id).offset(offset).limit(share)).all()
+            rows += found
+            taken[topic_id] += share
+            if len(found) < share:
+                del taken[topic_id]
+    return rows, bool(taken)
+
+
+def _other_hosts(db: Connection, reach: Reach, present: Collection[int]) -> list[int]:
+    """Hosts with queued places, from a random point on."""
+    waiting = exists().where(urls.c.host_id == hosts_table.c.id, *reach.conditions())
+    query = select(hosts_table.c.id).where(waiting).order_by(hosts_table.c.id).limit(_ENOUGH_HOSTS)
+    start, wanted = random.randrange(-(2**63), 2**63), _ENOUGH_HOSTS - len(present)
+    halves = (hosts_table.c.id >= start, hosts_table.c.id < start) if wanted > 0 else ()
+    found = (id_ for half in halves for id_ in db.scalars(query.where(half)).all() if id_ not in present)
+    return list(islice(found, max(wanted, 0)))
+
+
+def count_visited(db: Connection, host: str) -> int:
+    ended = urls.c.state.in_([State.FETCHED, State.REDIRECTED, State.FAILED]) & (urls.c.attempts > 0)
+    return db.execute(select(func.count()).where(urls.c.host_id == key(host), ended)).scalar_one()
+
+
+def fetched_on(db: Connection, host: str, limit: int) -> list[int]:
+    query = select(urls.c.id).where(urls.c.host_id == key(host), urls.c.state == State.FETCHED)
+    return list(db.scalars(query.limit(limit)))
+
+
+def count_by_state(db: Connection) -> dict[State, int]:
+    rows = db.execute(select(urls.c.state, func.count()).group_by(urls.c.state))
+    return {State(state): count for state, count in rows}
+
+
+def commonest_outcomes(db: Connection, states: Collection[State], count: int) -> dict[str, int]:
+    query = select(urls.c.outcome, func.count()).where(urls.c.state.in_(states)).group_by(urls.c.outcome)
+    return dict(db.execute(query.order_by(func.count().desc()).limit(count)).all())

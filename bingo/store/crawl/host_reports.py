@@ -1,0 +1,103 @@
+"""How the crawl has fared on each host, and what has gone wrong lately."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, case, func, select
+
+from bingo.store.content.topics import Origin
+from bingo.store.crawl.frontier import State
+from bingo.store.crawl.log import Result, during
+from bingo.store.crawl.runs import Run
+from bingo.store.tables.core import documents, examples, filings, hosts, urls
+from bingo.store.tables.crawl_state import log
+
+_ERRORS = (State.POSTPONED, State.FAILED)
+_WITH_REASON = (Result.FETCHED, Result.REFUSED, Result.POSTPONED, Result.FAILED)  # else it is a topic or URL
+
+
+@dataclass(frozen=True)
+class HostReport:
+    name: str
+    fetched: int
+    queued: int
+    failed: int
+    filed: int
+
+
+@dataclass(frozen=True)
+class HostInRun:
+    """What became of a host's URLs in one run."""
+
+    host: str
+    urls: int
+    filed: int
+    failed: int
+    refused: int
+    problems: dict[str, int]  # why URLs gave no usable page, the commonest first
+
+
+@dataclass(frozen=True)
+class Failure:
+    url: str
+    reason: str
+    visited_at: datetime
+
+
+def busiest(db: Connection, count: int) -> list[HostReport]:
+    """By the visits that were made, whatever came of them."""
+    fetched, queued, failed = (
+        func.count(case((urls.c.state.in_(states), 1)))
+        for states in ([State.FETCHED], [State.QUEUED], _ERRORS)
+    )
+    query = (
+        select(urls.c.host_id, fetched, queued, failed).group_by(urls.c.host_id).having(fetched + failed > 0)
+    )
+    rows = db.execute(query.order_by((fetched + failed).desc(), urls.c.host_id).limit(count)).all()
+    ids = [row.host_id for row in rows]
+    names = dict(db.execute(select(hosts.c.id, hosts.c.name).where(hosts.c.id.in_(ids))).all())
+    filed = dict(
+        db.execute(
+            select(urls.c.host_id, func.count(filings.c.document_id.distinct()))
+            .join_from(urls, filings, filings.c.document_id == urls.c.id)
+            .where(urls.c.host_id.in_(ids), urls.c.state == State.FETCHED)
+            .group_by(urls.c.host_id)
+        ).all()
+    )
+    return [
+        HostReport(names[id_], done, waiting, lost, filed.get(id_, 0)) for id_, done, waiting, lost in rows
+    ]
+
+
+def in_run(db: Connection, run: Run) -> list[HostInRun]:
+    """The hosts with the most URLs first."""
+    reason = case((log.c.result.in_(_WITH_REASON), log.c.detail)).label("reason")
+    query = select(hosts.c.name, log.c.result, reason, func.count()).select_from(log)
+    query = query.join(urls, urls.c.id == log.c.url_id).join(hosts, hosts.c.id == urls.c.host_id)
+    results, problems = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
+    for host, result, why, count in db.execute(
+        query.where(*during(run)).group_by("name", "result", "reason")
+    ):
+        results[host][result] += count
+        problems[host].update({why: count} if why else {})
+    found = [_in_run(host, results[host], problems[host]) for host in sorted(results)]
+    return sorted(found, key=lambda each: -each.urls)
+
+
+def _in_run(host: str, results: Counter[str], problems: Counter[str]) -> HostInRun:
+    failed = results[Result.FAILED] + results[Result.POSTPONED]
+    commonest = dict(problems.most_common())
+    return HostInRun(host, results.total(), results[Result.FILED], failed, results[Result.REFUSED], commonest)
+
+
+def gone_examples(db: Connection, since: datetime) -> list[str]:
+    is_example = (examples.c.origin == Origin.SETTINGS) & examples.c.positive
+    query = select(documents.c.url).distinct().join_from(examples, documents)
+    return sorted(db.scalars(query.where(is_example, documents.c.gone_at >= since)))
+
+
+def latest_failures(db: Connection, count: int) -> list[Failure]:
+    query = select(urls.c.url, urls.c.outcome, urls.c.visited_at)
+    query = query.where(urls.c.state.in_(_ERRORS), urls.c.visited_at.is_not(None))
+    return [Failure(*row) for row in db.execute(query.order_by(urls.c.visited_at.desc()).limit(count))]

@@ -1,0 +1,64 @@
+"""Hosts, and when each may be asked again."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from operator import itemgetter
+
+from sqlalchemy import Connection, Select, select
+
+from bingo.store.sql.statements import select_in, upsert
+from bingo.store.tables.core import hosts
+from bingo.urls import key
+
+
+@dataclass(frozen=True)
+class PutOff:
+    until: float  # seconds since the epoch
+    reason: str
+    lasts: bool = False  # beyond this run
+
+
+def add(db: Connection, names: Iterable[str]) -> None:
+    """Only the missing ones are written, since another worker would have to wait for a row that is."""
+    named = {key(name): name for name in set(names)}
+    known = {id_ for (id_,) in select_in(db, select(hosts.c.id), hosts.c.id, named)}
+    upsert(db, hosts, [{"id": id_, "name": named[id_][:300]} for id_ in sorted(named.keys() - known)])
+
+
+def let_rest(db: Connection, until: Mapping[str, float]) -> None:
+    rows = [{"id": key(name), "name": name[:300], "rests_until": end} for name, end in until.items()]
+    upsert(db, hosts, sorted(rows, key=itemgetter("id")), ["rests_until"])
+
+
+def standing(db: Connection, name: str) -> tuple[float, PutOff | None]:
+    """When a host's rest ends, and whether it is put off."""
+    row = db.execute(select(hosts).where(hosts.c.id == key(name))).first()
+    if row is None:
+        return 0.0, None
+    is_put_off = (row.put_off_until or 0) > time.time()
+    return row.rests_until or 0.0, PutOff(
+        row.put_off_until, row.put_off_reason, row.put_off_lasts
+    ) if is_put_off else None
+
+
+def put_off(db: Connection, name: str, how: PutOff) -> None:
+    values = {f"put_off_{field}": value for field, value in vars(how).items()}
+    upsert(db, hosts, [{"id": key(name), "name": name[:300], **values}], values)
+
+
+def forgive(db: Connection) -> None:
+    """A new run gives a new chance to each host that has not asked to be left alone."""
+    db.execute(
+        hosts.update().where(hosts.c.put_off_lasts.is_(False)).values(put_off_until=None, put_off_lasts=None)
+    )
+
+
+def put_off_ids() -> Select[int]:
+    return select(hosts.c.id).where(hosts.c.put_off_until > time.time())
+
+
+def reasons(db: Connection, limit: int) -> dict[str, str]:
+    """Why each host is put off."""
+    query = select(hosts.c.name, hosts.c.put_off_reason).where(hosts.c.put_off_until > time.time())
+    return dict(db.execute(query.order_by(hosts.c.name).limit(limit)).all())

@@ -1,0 +1,91 @@
+"""The link graph, with the words of each link.
+
+Targets are hashes, so in one index of them all, each new link would change another page on disk. That
+index is therefore cut into volumes. Only the last one grows, and a search for a target looks into each.
+"""
+
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from typing import Any
+
+from sqlalchemy import BindParameter, Connection, Select, bindparam, false, func, or_, select
+
+from bingo.store.sql.statements import chunks, insert_plain, select_in
+from bingo.store.tables.core import links, urls, volumes
+from classifiers.citation import Citation
+
+PAGES_A_VOLUME = 2000
+
+_WORDED = select(*links.c["source_id", "target_id", "anchor", "context"])
+
+
+def add(db: Connection, citations: Collection[Citation], without_context: Container[int] = ()) -> None:
+    volume = _volume_for(db, {link.source for link in citations})
+    rows = [
+        (source, target, anchor, "" if target in without_context else context, volume)
+        for source, target, anchor, context, _ in citations
+    ]
+    insert_plain(db, links, sorted(rows))
+
+
+def _volume_for(db: Connection, sources: Iterable[int]) -> int:
+    """A page whose hash is a round number opens a new one, so that workers need no common count."""
+    last: int | None = db.scalar(select(func.max(volumes.c.id)))
+    if last is None or any(source % PAGES_A_VOLUME == 0 for source in sources):
+        last = (last or 0) + 1
+        insert_plain(db, volumes, [(last,)])
+    return last
+
+
+def forget(db: Connection, sources: Collection[int]) -> None:
+    for chunk in chunks(sources):
+        db.execute(links.delete().where(links.c.source_id.in_(chunk)))
+
+
+def among(db: Connection, sources: Collection[int], targets: Mapping[int, str]) -> list[Citation]:
+    """`targets` has the URLs of the wanted ones."""
+    rows = select_in(db, _WORDED, links.c.source_id, sources)
+    return [
+        Citation(one, other, words, near, targets[other])
+        for one, other, words, near in rows
+        if other in targets
+    ]
+
+
+def leaving(db: Connection, sources: Collection[int]) -> list[Citation]:
+    query = _WORDED.add_columns(urls.c.url).join(urls, urls.c.id == links.c.target_id)
+    return [Citation(*row) for row in select_in(db, query, links.c.source_id, sources)]
+
+
+# A link to a redirect counts for the page behind it.
+_END = func.coalesce(urls.c.redirect_id, urls.c.id)
+_PAIRS = select(links.c.source_id, _END).join_from(links, urls, urls.c.id == links.c.target_id)
+
+
+def pairs_leaving(db: Connection, sources: Collection[int]) -> list[tuple[int, int]]:
+    return [(source, end) for source, end in select_in(db, _PAIRS, links.c.source_id, sources)]
+
+
+def edges(db: Connection, sources: Collection[int]) -> Iterator[tuple[int, int, str]]:
+    rows = select_in(db, _PAIRS.add_columns(links.c.anchor), links.c.source_id, sources)
+    return ((source, end, words) for source, end, words in rows)
+
+
+def reached_from(source: int) -> Select[Any]:
+    return _PAIRS.with_only_columns(_END).where(links.c.source_id == source)
+
+
+def leading_to(db: Connection, target: int) -> Select[Any]:
+    """The volumes are spelled out in short lists. With a join, or a long list, an engine reads all links."""
+    names = [target, *db.scalars(select(urls.c.id).where(urls.c.redirect_id == target))]
+    lists = (links.c.volume.in_(_spelled(chunk)) for chunk in chunks(db.scalars(select(volumes)).all()))
+    return select(links.c.source_id).where(or_(false(), *lists), links.c.target_id.in_(_spelled(names)))
+
+
+def _spelled(ids: list[int]) -> BindParameter[Any]:
+    return bindparam(None, ids, literal_execute=True)
+
+
+def anchor(db: Connection, source: int, target: int) -> str | None:
+    """None if there is no such link."""
+    query = select(links.c.anchor).where(links.c.source_id == source, links.c.target_id == target)
+    return db.execute(query).scalar_one_or_none()

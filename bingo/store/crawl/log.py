@@ -1,0 +1,100 @@
+"""One line for every URL that was requested or refused."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from bingo.store.columns import now
+from bingo.store.crawl.runs import Run
+from bingo.store.tables.core import urls
+from bingo.store.tables.crawl_state import log
+from bingo.urls import url_key
+
+_PAGE = 2000
+_LONGEST = 4000
+
+
+class Way(StrEnum):
+    EXAMPLE = "example"
+    START = "start"
+    LINK = "link"
+    RECORD = "record"  # the link of a portal's record
+    QUERY = "query"  # to a portal
+    REVISIT = "revisit"
+    PROBE = "probe"  # to tell an outage of its host from the loss of another page
+
+
+class Result(StrEnum):
+    FILED = "filed"
+    FETCHED = "fetched"
+    ANSWERED = "answered"  # a portal's query
+    COPY = "copy"
+    UNCHANGED = "unchanged"
+    CHANGED = "changed"
+    GONE = "gone"
+    REDIRECTED = "redirected"
+    REFUSED = "refused"
+    POSTPONED = "postponed"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Line:
+    url: str
+    way: Way
+    result: Result
+    detail: str | None = None  # the topic, or the reason
+    status: int | None = None
+    bytes: int = 0
+    referrer_id: int | None = None
+    at: datetime = field(default_factory=now)
+
+
+def add(db: Connection, lines: Iterable[Line]) -> None:
+    if rows := [vars(line) | _clipped(line) for line in lines]:
+        db.execute(log.insert(), rows)
+
+
+def _clipped(line: Line) -> dict[str, object]:
+    """A portal's link to its next page may be longer than MySQL's column."""
+    return {
+        "url_id": url_key(line.url),
+        "url": line.url[:_LONGEST],
+        "detail": line.detail and line.detail[:_LONGEST],
+    }
+
+
+def read(db: Connection, run: Run | None = None, url: str | None = None) -> Iterator[tuple[Line, str | None]]:
+    """In the order written, each with its referrer's URL."""
+    query = select(log, urls.c.url.label("referrer")).outerjoin(urls, urls.c.id == log.c.referrer_id)
+    query = query.where(*during(run) if run else (), *[log.c.url_id == url_key(url)] if url else ())
+    last = 0
+    while rows := db.execute(query.where(log.c.id > last).order_by(log.c.id).limit(_PAGE)).all():
+        last = rows[-1].id
+        for row in rows:
+            way, result = Way(row.way), Result(row.result)
+            yield (
+                Line(row.url, way, result, row.detail, row.status, row.bytes, row.referrer_id, row.at),
+                row.referrer,
+            )
+
+
+def results(db: Connection, run: Run) -> dict[Result, int]:
+    query = select(log.c.result, func.count()).where(*during(run)).group_by(log.c.result)
+    return dict.fromkeys(Result, 0) | {Result(result): count for result, count in db.execute(query)}
+
+
+def details(db: Connection, run: Run, way: Way) -> list[str]:
+    query = select(log.c.detail).distinct().where(*during(run), log.c.way == way, log.c.detail.is_not(None))
+    return list(db.scalars(query))
+
+
+def volume(db: Connection, run: Run) -> int:
+    return int(db.scalar(select(func.sum(log.c.bytes)).where(*during(run))) or 0)
+
+
+def during(run: Run) -> list[ColumnElement[bool]]:
+    return [log.c.at >= run.started_at, *([log.c.at <= run.ended_at] if run.ended_at else [])]

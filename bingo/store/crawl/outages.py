@@ -1,0 +1,111 @@
+"""Hosts that answer alike or mostly fail, and since when."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, Select, func, select
+
+from bingo.store.columns import now
+from bingo.store.crawl.frontier import State
+from bingo.store.sql.statements import upsert
+from bingo.store.tables.core import documents, filings, urls
+from bingo.store.tables.crawl_state import outages, watches
+from bingo.urls import key
+
+LONGEST_FAILURE = 30 * 86400  # seconds, after which a page or a host is gone
+
+
+@dataclass(frozen=True)
+class Outage:
+    host: str
+    since: datetime
+    reason: str
+    given_up_at: datetime | None = None
+
+
+def every(db: Connection) -> list[Outage]:
+    """The oldest first, also those that were given up."""
+    rows = db.execute(select(*outages.c["host", "since", "reason", "given_up_at"]))
+    return sorted((Outage(*row) for row in rows), key=lambda outage: outage.since)
+
+
+def save(db: Connection, outage: Outage) -> None:
+    upsert(db, outages, [vars(outage) | {"id": key(outage.host)}], ["since", "reason", "given_up_at"])
+
+
+def end(db: Connection, host: str) -> None:
+    """The pages that it kept from us are soon due again."""
+    db.execute(outages.delete().where(outages.c.id == key(host)))
+    own = select(urls.c.id).where(urls.c.host_id == key(host))
+    failing = watches.update().where(watches.c.id.in_(own), watches.c.failing_since.is_not(None))
+    db.execute(failing.values(patience=1.0))
+
+
+def note_failing(db: Connection, host: str, since: float) -> None:
+    """Of all its pages, also those that were not asked for. If they come back, they come in full."""
+    own = select(urls.c.id).where(urls.c.host_id == key(host))
+    db.execute(
+        watches.update()
+        .where(watches.c.id.in_(own))
+        .values(failing_since=since, etag=None, last_modified=None)
+    )
+
+
+def _standing(host: str) -> Select[int]:
+    query = select(urls.c.id).join(documents, documents.c.id == urls.c.id)
+    return query.where(
+        urls.c.host_id == key(host), urls.c.state == State.FETCHED, documents.c.withheld.is_(None)
+    )
+
+
+def pages(db: Connection, host: str) -> list[int]:
+    """Those of a host that are not withheld."""
+    return list(db.scalars(_standing(host)))
+
+
+def count_pages(db: Connection, host: str) -> int:
+    return db.execute(_standing(host).with_only_columns(func.count(urls.c.id))).scalar_one()
+
+
+def some_pages(
+    db: Connection, host: str, count: int, other_than: Collection[int], before: datetime
+) -> list[int]:
+    """Pages with content that were stored `before` some time: those that have failed, and then others.
+
+    Ids are hashes, so they are a fair draw, which starts elsewhere each time.
+    """
+    query = _standing(host).where(documents.c.barrier.is_(None), documents.c.first_seen_at < before)
+    failing = query.join(watches, watches.c.id == urls.c.id).where(watches.c.failing_since.is_not(None))
+    has_outage = db.scalar(select(outages.c.id).where(outages.c.id == key(host))) is not None
+    start = key(str(now()))
+    draws = (
+        among.where(half).order_by(urls.c.id).limit(count + len(other_than))
+        for among in ([failing, query] if has_outage else [query])
+        for half in (urls.c.id >= start, urls.c.id < start)
+    )
+    found = dict.fromkeys(id_ for draw in draws for id_ in db.scalars(draw).all() if id_ not in other_than)
+    return list(found)[:count]
+
+
+def count_filed(db: Connection, host: str) -> int:
+    query = select(func.count(filings.c.document_id.distinct())).join(
+        urls, urls.c.id == filings.c.document_id
+    )
+    return db.execute(query.where(urls.c.host_id == key(host))).scalar_one()
+
+
+def distrust_first_visits(db: Connection, host: str, since: datetime) -> None:
+    """What a host said of new URLs during its outage is asked again, and in full."""
+    visited = (urls.c.host_id == key(host), urls.c.visited_at >= since)
+    db.execute(
+        urls.update().where(*visited, urls.c.state == State.FAILED).values(state=State.POSTPONED, attempts=0)
+    )
+    new = (
+        select(urls.c.id)
+        .join(documents, documents.c.id == urls.c.id)
+        .where(*visited, documents.c.first_seen_at >= since)
+    )
+    db.execute(
+        watches.update().where(watches.c.id.in_(new)).values(patience=1.0, etag=None, last_modified=None)
+    )

@@ -1,0 +1,96 @@
+"""The processes of a run, and what they share: its budget, its progress and its end.
+
+Every function that writes takes the `turn` first, so the workers see one order of events.
+"""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, column, func, literal, select, table, true
+
+from bingo.store.crawl import leases
+from bingo.store.sql.database import presence_name
+from bingo.store.tables.workers import tallies, workers
+
+ABSENT_SECONDS = 25.0  # without a connection and without a beat, a worker is dead after this long
+SILENT_SECONDS = 120.0  # and with a connection, which a machine that has lost its power does not close
+
+
+@dataclass(frozen=True)
+class Tally:
+    run_id: int
+    budget: int
+    pool: int
+    deadline: datetime | None
+    pages: int
+    progress: int
+    last_worker: int
+
+
+def turn(db: Connection) -> None:
+    """Lock the one row that every database of ours has."""
+    db.execute(select(column("version_num")).select_from(table("alembic_version")).with_for_update())
+
+
+def living_run(db: Connection) -> int | None:
+    """The run of any worker that is connected. SQLite's workers are known by the project's lock instead."""
+    if db.dialect.name == "sqlite":
+        return None
+    query = select(workers.c.run_id).where(_is_present(db), _age(db) < SILENT_SECONDS)
+    return next(iter(db.scalars(query).all()), None)
+
+
+def open_run(db: Connection, run_id: int, budget: int, deadline: datetime | None) -> None:
+    """Whatever workers the runs before have left are dead."""
+    last_worker = db.scalar(select(func.max(tallies.c.last_worker))) or 0
+    db.execute(workers.delete())
+    leases.end(db)
+    counts = {"budget": budget, "pool": budget, "pages": 0, "progress": 0, "last_worker": last_worker}
+    db.execute(tallies.insert().values(run_id=run_id, deadline=deadline, **counts))
+
+
+def enlist(db: Connection, run_id: int) -> int:
+    count(db, run_id, last_worker=1, progress=1)
+    worker_id = tally(db, run_id).last_worker
+    db.execute(workers.insert().values(id=worker_id, run_id=run_id, seen=_clock(db)))
+    return worker_id
+
+
+def report(db: Connection, run_id: int, worker_id: int, idle_at: int | None) -> Mapping[int, int | None]:
+    """Show that a worker lives, and dismiss the dead. Returns `idle_at` for each that is left."""
+    db.execute(workers.update().where(workers.c.id == worker_id).values(seen=_clock(db), idle_at=idle_at))
+    is_dead = (_age(db) > SILENT_SECONDS) | ((_age(db) > ABSENT_SECONDS) & ~_is_present(db))
+    for dead in db.scalars(select(workers.c.id).where(is_dead)).all():
+        dismiss(db, run_id, dead)
+    return dict(db.execute(select(workers.c.id, workers.c.idle_at).order_by(workers.c.id)).all())
+
+
+def dismiss(db: Connection, run_id: int, worker_id: int) -> None:
+    db.execute(workers.delete().where(workers.c.id == worker_id))
+    leases.end(db, worker_id)
+    count(db, run_id, progress=1)
+
+
+def count(db: Connection, run_id: int, **more: int) -> None:
+    sums = {name: tallies.c[name] + amount for name, amount in more.items()}
+    db.execute(tallies.update().where(tallies.c.run_id == run_id).values(sums))
+
+
+def tally(db: Connection, run_id: int) -> Tally:
+    return Tally(*db.execute(select(tallies).where(tallies.c.run_id == run_id)).one())
+
+
+def _clock(db: Connection) -> ColumnElement[float]:
+    return literal(time.time()) if db.dialect.name == "sqlite" else func.unix_timestamp(func.now(6))
+
+
+def _age(db: Connection) -> ColumnElement[float]:
+    return _clock(db) - workers.c.seen
+
+
+def _is_present(db: Connection) -> ColumnElement[bool]:
+    return (
+        true() if db.dialect.name == "sqlite" else func.is_used_lock(presence_name(workers.c.id)).is_not(None)
+    )

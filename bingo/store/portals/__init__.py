@@ -1,0 +1,1 @@
+"""Portals, with their wrappers, queries and records."""

@@ -1,0 +1,40 @@
+"""The queries that each portal was asked."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from bingo.store.columns import now
+from bingo.store.sql.statements import upsert
+from bingo.store.tables.portals import portal_queries
+from bingo.urls import key
+from portal_wrapping.queries import Progress
+
+_MOST_BYTES = 2 * 2**20
+
+
+def save(db: Connection, portal_id: int, changed: Iterable[Progress]) -> None:
+    common = {"portal_id": portal_id, "asked_at": now()}
+    rows = [common | {"id": key(repr(each.query.values)), "progress": _storable(each)} for each in changed]
+    upsert(db, portal_queries, rows, ["progress", "asked_at"])
+
+
+def _storable(progress: Progress) -> dict[str, Any]:
+    """A request for the next page that is too large to store is forgotten."""
+    whole = asdict(progress)
+    return whole if len(json.dumps(whole)) <= _MOST_BYTES else whole | {"following": None}
+
+
+def history(db: Connection, portal_id: int) -> list[tuple[Progress, datetime]]:
+    query = select(portal_queries).where(portal_queries.c.portal_id == portal_id)
+    # MySQL 8 sorts whole rows, and fails where one is larger than its buffer.
+    rows = sorted(db.execute(query), key=lambda row: (row.asked_at, row.id))
+    return [(Progress.from_dict(row.progress), row.asked_at) for row in rows]
+
+
+def forget(db: Connection, portal_id: int) -> None:
+    db.execute(portal_queries.delete().where(portal_queries.c.portal_id == portal_id))

@@ -1,0 +1,70 @@
+"""Every version of each portal's wrapper, and the sample pages that it was induced from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from bingo.store.columns import now, packed, unpacked
+from bingo.store.tables.portals import portal_samples, wrappers
+from portal_wrapping.service import Values, as_values
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    made_at: datetime
+    labelled: bool  # it stems from a wrapper that a person gave
+    cause: str
+    data: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    query: Values
+    html: str
+
+
+def add(db: Connection, portal_id: int, data: str, cause: str, *, labelled: bool) -> Version:
+    db.execute(
+        wrappers.insert().values(
+            portal_id=portal_id, made_at=now(), labelled=labelled, cause=cause, data=data
+        )
+    )
+    return versions(db, portal_id, 1)[0]
+
+
+def versions(db: Connection, portal_id: int, count: int | None = None) -> list[Version]:
+    """The latest first."""
+    query = select(*wrappers.c["id", "made_at", "labelled", "cause", "data"]).where(
+        wrappers.c.portal_id == portal_id
+    )
+    return [Version(*row) for row in db.execute(query.order_by(wrappers.c.id.desc()).limit(count))]
+
+
+def latest(db: Connection, portal_id: int) -> Version | None:
+    return next(iter(versions(db, portal_id, 1)), None)
+
+
+def save_samples(db: Connection, portal_id: int, empty: Sample | None, full: Sequence[Sample]) -> None:
+    db.execute(portal_samples.delete().where(portal_samples.c.portal_id == portal_id))
+    for number, sample in enumerate([empty, *full]):
+        if sample:
+            row = {
+                "number": number,
+                "query": sample.query,
+                "compressed": packed(sample.html),
+            }
+            db.execute(portal_samples.insert().values(portal_id=portal_id, **row))
+
+
+def samples(db: Connection, portal_id: int) -> tuple[Sample | None, list[Sample]]:
+    """The page without results, and those with some."""
+    query = (
+        select(portal_samples)
+        .where(portal_samples.c.portal_id == portal_id)
+        .order_by(portal_samples.c.number)
+    )
+    found = {row.number: Sample(as_values(row.query), unpacked(row.compressed)) for row in db.execute(query)}
+    return found.pop(0, None), list(found.values())

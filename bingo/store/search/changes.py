@@ -1,0 +1,51 @@
+"""The log of changes to the directory, which another index can follow."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import Boolean, Connection, column, func, select, table
+
+from bingo.store.columns import TIME, now
+from bingo.store.tables.core import entries, filings
+from bingo.store.tables.search import changes
+
+_FEED = table(
+    "bingo_changes",
+    column("number"),
+    column("document_id"),
+    column("noted_at", TIME),
+    column("removed", Boolean),
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    number: int
+    document_id: int
+    noted_at: datetime
+    removed: bool  # by now, whatever this change was
+
+
+def note(db: Connection, document_ids: Collection[int]) -> None:
+    if document_ids:
+        time = now()
+        db.execute(changes.insert(), [{"document_id": id_, "noted_at": time} for id_ in document_ids])
+
+
+def note_topics(db: Connection, topic_ids: Collection[int]) -> None:
+    """All that is filed under these topics has changed."""
+    if topic_ids:
+        listed = select(filings.c.document_id).join(entries, entries.c.document_id == filings.c.document_id)
+        note(db, set(db.scalars(listed.where(filings.c.topic_id.in_(topic_ids)))))
+
+
+def after(db: Connection, number: int, limit: int) -> list[Change]:
+    query = select(_FEED).where(_FEED.c.number > number).order_by(_FEED.c.number)
+    return [
+        Change(n, id_, at.replace(tzinfo=UTC), gone) for n, id_, at, gone in db.execute(query.limit(limit))
+    ]
+
+
+def latest(db: Connection) -> int:
+    return db.scalar(select(func.max(changes.c.id))) or 0

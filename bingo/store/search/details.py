@@ -1,0 +1,105 @@
+"""A document with all that a reader is told about it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from bingo.store.content import documents as stored
+from bingo.store.content.directory import filings_of
+from bingo.store.content.privacy import IS_PUBLIC
+from bingo.store.sql.statements import select_in
+from bingo.store.tables.core import documents, entries
+from bingo.store.tables.portals import portals, records
+
+_record, _page, _entry = documents.alias("record"), documents.alias("page"), entries.alias("page_entry")
+_ANY_RECORD = select(records.c.document_id).limit(1)
+
+# Records, each with the page that it points to, where that is in the directory.
+TWINS = (
+    select(records.c.document_id, records.c.page_id)
+    .join_from(records, _entry, _entry.c.document_id == records.c.page_id)
+    .join(_record, _record.c.id == records.c.document_id)
+    .join(_page, (_page.c.id == records.c.page_id) & (_page.c.url == _record.c.url))
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    id: int
+    kind: str  # "page" or "record"
+    url: str | None
+    title: str
+    text: str
+    media_type: str
+    source: str  # "example", "link" or "portal"
+    topics: tuple[str, ...]  # one in each hierarchy at most, the most confident first
+    confidence: float | None
+    authority: float | None
+    changed_at: datetime
+    modified_at: datetime
+    portal: str | None  # of a record, or of the record that points to this page
+    fields: Mapping[str, Any]
+    # `text` is only what the page lets others show. These say what a snippet may be cut from, and how long.
+    _whole_text: str = field(default="", repr=False, compare=False)
+    _max_snippet: int | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def topic(self) -> str | None:
+        return next(iter(self.topics), None)
+
+
+def twins(db: Connection, record_ids: Collection[int]) -> dict[int, int]:
+    """The page of each of these that is a record and has one."""
+    if not _has_records(db):
+        return {}
+    return {row[0]: row[1] for row in select_in(db, TWINS, records.c.document_id, record_ids)}
+
+
+def load(db: Connection, ids: Collection[int]) -> list[Document]:
+    """Those that exist, in the order asked for."""
+    filed, origins = filings_of(db, ids), _origins(db, ids)
+    query = select(documents.c.id, documents.c.changed_at, documents.c.modified_at)
+    dates = {
+        id_: (changed.replace(tzinfo=UTC), modified.replace(tzinfo=UTC))
+        for id_, changed, modified in select_in(db, query, documents.c.id, ids)
+    }
+    return [
+        Document(
+            id_,
+            each.kind.value,
+            each.url,
+            each.title,
+            each.showable_text,
+            each.media_type,
+            each.source.value,
+            tuple(filing.path for filing in filed[id_]),
+            next((filing.confidence for filing in filed[id_]), None),
+            next((filing.authority for filing in filed[id_]), None),
+            *dates[id_],
+            *origins[id_],
+            each.text,
+            each.max_snippet,
+        )
+        for id_, each in stored.load(db, [id_ for id_ in ids if id_ in dates]).items()
+    ]
+
+
+def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str | None, Mapping[str, Any]]]:
+    """The portal and the fields of each record, and of each page that a record points to."""
+    none: dict[int, tuple[str | None, Mapping[str, Any]]] = {id_: (None, {}) for id_ in ids}
+    if not _has_records(db):
+        return none
+    pointing = select_in(db, TWINS.order_by(records.c.document_id), records.c.page_id, ids)
+    record_of = {id_: id_ for id_ in ids} | {page: record for record, page in pointing}
+    query = select(records.c.document_id, portals.c.name, records.c.fields).join_from(records, portals)
+    query = query.join(documents, documents.c.id == records.c.document_id)
+    query = query.where(IS_PUBLIC, documents.c.withheld.is_(None))
+    rows = {row[0]: row for row in select_in(db, query, records.c.document_id, set(record_of.values()))}
+    return none | {id_: (rows[of].name, rows[of].fields) for id_, of in record_of.items() if of in rows}
+
+
+def _has_records(db: Connection) -> bool:
+    return db.scalar(_ANY_RECORD) is not None

@@ -1,0 +1,111 @@
+"""The full-text index of the directory: writing it, and reading back its terms.
+
+Both engines index the plain text for those who write SQL. bingo itself searches its own terms,
+each spelled as a token with a prefix, because InnoDB would drop short words and its own stop words.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from bingo.store.search import changes
+from bingo.store.sql.statements import chunks, insert_joined, select_in
+from bingo.store.tables.core import entries
+
+GAP = ""  # among terms, where no phrase may run across
+
+_PREFIX = "zz"
+_LONGEST_TOKEN = 84  # InnoDB ignores longer ones
+_BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # of a book, ranking reads no more
+
+
+@dataclass(frozen=True)
+class Entry:
+    document_id: int
+    title: str
+    text: str
+    terms: Sequence[str]
+
+
+@lru_cache(maxsize=20_000)
+def token(term: str) -> str:
+    """A term in ASCII, so that neither engine's tokenizer or collation has a say."""
+    return f"{_PREFIX}{term}" if term.isascii() else f"zx{term.encode().hex()}"[:_LONGEST_TOKEN]
+
+
+def spelled(terms: Sequence[str]) -> str:
+    """The tokens, with a space on either side of each."""
+    plain = f" {_PREFIX}".join(["", *terms]) + " "
+    return plain if plain.isascii() else " ".join(["", *map(token, terms), ""])
+
+
+def indexed(db: Connection, ids: Collection[int]) -> set[int]:
+    return {id_ for (id_,) in select_in(db, select(entries.c.document_id), entries.c.document_id, ids)}
+
+
+def add(db: Connection, batch: Iterable[Entry]) -> None:
+    """An entry replaces its document's earlier one, unless they are the same."""
+    rows = {entry.document_id: (entry.title, entry.text, spelled(entry.terms)) for entry in batch}
+    query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)
+    earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
+    if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
+        _delete(db, new.keys() & earlier.keys())
+        insert_joined(db, entries, [(None, id_, *row) for id_, row in new.items()])
+        changes.note(db, new)
+
+
+def replace_terms(db: Connection, terms: Mapping[int, Sequence[str]]) -> None:
+    """By document. An entry keeps its number, and no follower hears of it."""
+    rows = select_in(db, select(entries), entries.c.document_id, terms)
+    new: list[tuple[Any, ...]] = [
+        (*row[:-1], tokens) for row in rows if (tokens := spelled(terms[row.document_id])) != row.terms
+    ]
+    _delete(db, [row[1] for row in new])
+    insert_joined(db, entries, new)
+
+
+def count(db: Connection) -> int:
+    return db.execute(select(func.count(entries.c.document_id))).scalar_one()
+
+
+def following(db: Connection, number: int, limit: int) -> dict[int, int]:
+    """The entries after one, each with its document's id."""
+    query = select(entries.c.id, entries.c.document_id).where(entries.c.id > number)
+    return dict(db.execute(query.order_by(entries.c.id).limit(limit)).all())
+
+
+def purge(db: Connection) -> None:
+    """FTS5 keeps the words of a deleted entry until it merges its parts."""
+    for name in ("entry_terms", "entry_words") if db.dialect.name == "sqlite" else ():
+        db.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
+
+
+def remove(db: Connection, ids: Collection[int]) -> None:
+    present = indexed(db, ids)
+    _delete(db, present)
+    changes.note(db, present)
+
+
+def note_refiled(db: Connection, ids: Collection[int]) -> None:
+    """Their topics have changed. Those that are not indexed yet will be noted when they are."""
+    changes.note(db, indexed(db, ids))
+
+
+def token_counts(db: Connection, ids: Collection[int]) -> dict[int, Counter[str]]:
+    rows = select_in(db, select(entries.c.document_id, _BEGINNING), entries.c.document_id, ids)
+    return {id_: Counter(terms.split()) for id_, terms in rows}
+
+
+def sample(db: Connection, size: int) -> Iterator[list[str]]:
+    """The tokens of some entries. Ids are hashes, so the lowest are a fair draw, in any engine."""
+    drawn = select(_BEGINNING).order_by(entries.c.document_id).limit(size)
+    return (terms.split() for terms in db.scalars(drawn))
+
+
+def _delete(db: Connection, ids: Collection[int]) -> None:
+    for chunk in chunks(ids):
+        db.execute(entries.delete().where(entries.c.document_id.in_(chunk)))

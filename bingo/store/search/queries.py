@@ -1,0 +1,112 @@
+"""Finding the directory's documents by their words and filters, in order."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from sqlalchemy import Connection, Select, func, select
+
+from bingo.store.search import fulltext
+from bingo.store.search.details import TWINS
+from bingo.store.search.filters import Filters
+from bingo.store.search.fulltext import FTS5, Matching, Words
+from bingo.store.search.signals import DATES, Standing
+from bingo.store.sql.statements import select_in
+from bingo.store.tables.core import documents, entries, filings, topics
+from bingo.store.tables.portals import records
+
+_ID = entries.c.document_id
+_MAPPED_BYTES = 2**31
+
+
+def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[int, float]:
+    """The best matches, each with a rough score that grows as BM25 does."""
+    found, conditions = _matching(db, words), list(filters.conditions(db, leading=False))
+    score = found.score.label("score")
+    query = select(_ID, score).select_from(found.source).where(*found.conditions, *conditions)
+    if db.dialect.name != "sqlite":
+        # Where no other table has a say, InnoDB gives its best first, and sorting would read every match.
+        query = query.order_by(score.desc(), entries.c.id) if conditions else query
+        rows = db.execute(query.add_columns(func.length(entries.c.terms)).limit(limit)).all()
+        usual = fmean([length for *_, length in rows] or [0])
+        return {id_: score / (length + usual / 3) for id_, score, length in rows}  # InnoDB ignores lengths
+    if not conditions:  # then only the best need to be looked up
+        best = (
+            select(FTS5.c.rowid, score)
+            .where(*found.conditions)
+            .order_by(score.desc())
+            .limit(limit)
+            .subquery()
+        )
+        query = select(_ID, best.c.score).join_from(best, entries, entries.c.id == best.c.rowid)
+        return dict(db.execute(query).all())
+    return dict(db.execute(query.order_by(score.desc()).limit(limit)).all())
+
+
+def by_standing(db: Connection, words: Words, filters: Filters, standing: Standing, limit: int) -> list[int]:
+    """The matches that stand highest. Among equals, the text decides."""
+    found = _matching(db, words)
+    query = (
+        select(_ID).select_from(found.source).where(*found.conditions, *filters.conditions(db, leading=False))
+    )
+    return list(db.scalars(query.order_by(standing.order(db).desc(), found.score.desc(), _ID).limit(limit)))
+
+
+def listed(db: Connection, filters: Filters, standing: Standing, offset: int, limit: int) -> list[int]:
+    """A stretch of all that passes the filters. The usual orders start from the table that holds them."""
+    if standing.alone in DATES:
+        source = select(_ID).join_from(documents, entries)
+        query = _passing(db, source, filters).order_by(DATES[standing.alone].desc(), documents.c.id.desc())
+    elif standing.alone in ("confidence", "authority") and len(filters.topics) == 1:
+        source = select(_ID).join_from(filings, entries, filings.c.document_id == _ID)
+        query = _passing(
+            db, source.where(filings.c.topic_id.in_(filters.topics[0])), replace(filters, topics=())
+        )
+        query = query.order_by(filings.c[standing.alone].desc(), filings.c.document_id)
+    else:
+        query = _passing(db, select(_ID), filters).order_by(standing.score(db).desc(), _ID)
+    _map_file(db)
+    return list(db.scalars(query.offset(offset).limit(limit)))
+
+
+def count(db: Connection, filters: Filters) -> int:
+    return int(db.execute(_passing(db, select(func.count(_ID)), filters)).scalar_one())
+
+
+def count_by_topic(db: Connection, among: Filters | Collection[int]) -> dict[str, int]:
+    """How many of the documents that pass the filters, or that have these ids, are filed right under each."""
+    query = select(filings.c.topic_id, func.count()).group_by(filings.c.topic_id)
+    if isinstance(among, Filters):
+        query = _passing(db, query.join(entries, filings.c.document_id == _ID), among)
+    else:
+        query = query.where(filings.c.document_id.in_(among))
+    paths = dict(db.execute(select(topics.c.id, topics.c.path)).all())
+    return {paths[id_]: number for id_, number in db.execute(query) if id_ in paths}
+
+
+def standings(db: Connection, ids: Collection[int], standing: Standing) -> dict[int, float]:
+    return {id_: float(score) for id_, score in select_in(db, select(_ID, standing.score(db)), _ID, ids)}
+
+
+def has_bm25(db: Connection) -> bool:
+    return db.dialect.name == "sqlite"
+
+
+def _matching(db: Connection, words: Words) -> Matching:
+    _map_file(db)
+    return fulltext.in_sqlite(words) if db.dialect.name == "sqlite" else fulltext.in_mysql(words)
+
+
+def _map_file(db: Connection) -> None:
+    """It halves the time for common words. A crawl never comes here, and so keeps its memory small."""
+    if db.dialect.name == "sqlite" and not db.info.get("mapped"):
+        db.info["mapped"] = db.exec_driver_sql(f"PRAGMA mmap_size = {_MAPPED_BYTES}").all()
+
+
+def _passing(db: Connection, query: Select[*tuple[Any, ...]], filters: Filters) -> Select[*tuple[Any, ...]]:
+    """Unless one kind is asked for, a record gives way to the page that it points to."""
+    # Written as EXISTS, MariaDB might first find the twins of all records.
+    its_own = TWINS.with_only_columns(records.c.document_id).where(records.c.document_id == _ID)
+    has_no_twin = its_own.correlate(entries).limit(1).scalar_subquery().is_(None)
+    return query.where(*filters.conditions(db, leading=True), *([] if filters.kind else [has_no_twin]))

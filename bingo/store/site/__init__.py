@@ -1,0 +1,1 @@
+"""What the site stores: administrators, and readers' feedback."""

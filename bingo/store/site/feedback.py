@@ -1,0 +1,82 @@
+"""The queue of what readers have said. Nothing in it has any effect until an administrator accepts it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from bingo.store.columns import now
+from bingo.store.sql.statements import chunks
+from bingo.store.tables.search import feedback
+
+
+class Kind(StrEnum):
+    USEFUL = "useful"  # once accepted, a rating counts in the ranking
+    USELESS = "useless"
+    WRONG_TOPIC = "wrong-topic"
+    SOURCE = "source"
+    TOPIC = "topic"
+
+
+class State(StrEnum):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    DISMISSED = "dismissed"
+
+
+@dataclass(frozen=True)
+class Remark:
+    kind: Kind
+    document_id: int | None = None  # what is rated or reported
+    url: str | None = None  # that document's, or the suggested source
+    topic: str | None = None  # the wrong one, the one that a source is for, or the suggested one
+    better_topic: str | None = None  # in place of the wrong one
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    id: int
+    state: State
+    given_at: datetime
+    remark: Remark
+
+
+def add(db: Connection, remark: Remark) -> int:
+    added = db.execute(feedback.insert().values(**vars(remark), state=State.OPEN, given_at=now()))
+    return added.lastrowid
+
+
+def list_open(db: Connection, limit: int | None = None) -> list[Item]:
+    """The oldest first."""
+    query = select(feedback).where(feedback.c.state == State.OPEN).order_by(feedback.c.id)
+    return list(map(_item, db.execute(query.limit(limit))))
+
+
+def count_open(db: Connection) -> int:
+    return db.execute(select(func.count()).where(feedback.c.state == State.OPEN)).scalar_one()
+
+
+def load(db: Connection, id_: int) -> Item | None:
+    return next(map(_item, db.execute(select(feedback).where(feedback.c.id == id_)).all()), None)
+
+
+def settle(db: Connection, ids: Collection[int], state: State) -> None:
+    """Note the decision. But for ratings, carrying it out is the caller's job."""
+    for chunk in chunks(ids):
+        db.execute(feedback.update().where(feedback.c.id.in_(chunk)).values(state=state))
+
+
+def rename_topic(db: Connection, old: str, new: str) -> None:
+    """In the open remarks. A suggestion of a new topic keeps the reader's words."""
+    is_open = (feedback.c.state == State.OPEN) & (feedback.c.kind != Kind.TOPIC)
+    for name in ("topic", "better_topic"):
+        db.execute(feedback.update().where(is_open, feedback.c[name] == old).values({name: new}))
+
+
+def _item(row: Row[*tuple[Any, ...]]) -> Item:
+    remark = Remark(Kind(row.kind), row.document_id, row.url, row.topic, row.better_topic, row.comment)
+    return Item(row.id, State(row.state), row.given_at, remark)

@@ -1,0 +1,1 @@
+"""Connections, transactions and statements, for SQLite and MySQL alike."""

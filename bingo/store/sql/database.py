@@ -1,0 +1,200 @@
+"""Opening the database, and working in it through transactions."""
+
+import random
+import re
+import sqlite3
+import time
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import TypeVar
+
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    func,
+    literal,
+    make_url,
+    select,
+)
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+
+from bingo.errors import BingoError, InputError
+from bingo.store.sql import upgrading
+from bingo.store.sql.mysql_engine import mysql_engine
+from bingo.store.sql.watchdog import Watchdog
+
+PATIENCE_SECONDS = 15
+OLDEST_SQLITE = (3, 35)
+
+# A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
+_PASSING = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
+
+
+_HINTS = {
+    "malformed|not a database": " It is damaged: restore a backup.",
+    "disk|space|is full": " Is its disk full?",
+}
+
+T = TypeVar("T")
+
+
+class PassingError(BingoError):
+    """The same transaction may succeed in a moment."""
+
+
+class Store:
+    def __init__(
+        self, address: str, folder: Path, *, create: bool = True, facts: Mapping[str, object] | None = None
+    ) -> None:
+        """`folder` is where a relative SQLite path starts. `facts` tell migrations of the settings."""
+        url = _parse(address, folder)
+        self.name = _without_secrets(url)
+        self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
+        self._watchdog = Watchdog()
+        self._engine = mysql_engine(url, self.name, self._watchdog) if self.is_shared else _sqlite(url)
+        weakref.finalize(self, self._engine.dispose)  # at the end, SQLite folds its log into the one file
+        weakref.finalize(self, self._watchdog.stop)
+        self.patience = 0.0  # the seconds for which a database that is away is waited for
+        self._presence: Connection | None = None
+        if not self.is_shared:
+            upgrading.check_file(Path(url.database or ""), self.name, create=create)
+        with self.transaction() as db:
+            upgrading.upgrade(db, self.name, facts or {}, create=create)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        try:
+            with self._connect() as db, db.begin():
+                yield db
+        except (IntegrityError, ProgrammingError):
+            raise  # our own fault, not the database's
+        except DBAPIError as error:
+            if self._watchdog.is_silent:
+                raise PassingError(f"The database {self.name} failed: {self._watchdog.complaint}.") from error
+            hint = next((text for cause, text in _HINTS.items() if re.search(cause, str(error.orig))), "")
+            raise (PassingError if _is_passing(error) else BingoError)(
+                f"The database {self.name} failed: {error.orig}.{hint}"
+            ) from error
+
+    def insist(self, work: Callable[[Connection], T]) -> T:
+        """Do work in a transaction, and again if that ends in a deadlock or loses its connection."""
+        for is_last in _tries(PATIENCE_SECONDS):
+            try:
+                with self.transaction() as db:
+                    return work(db)
+            except PassingError:
+                if is_last or self._watchdog.is_silent:
+                    raise
+        raise AssertionError
+
+    def _connect(self) -> Connection:
+        for is_last in _tries(self.patience):
+            try:
+                return self._engine.connect()
+            except DBAPIError as error:
+                if is_last or self._watchdog.is_silent or not _is_passing(error):
+                    self.patience = 0.0  # it has been waited for once
+                    raise
+        raise AssertionError
+
+    def show_presence(self, worker_id: int | None) -> None:
+        """Hold a lock that MySQL frees as soon as this process dies. Calling again restores a lost one."""
+        for _ in range(2 if self.is_shared and worker_id else 0):
+            with suppress(DBAPIError):
+                self._presence = self._presence or self._engine.connect()
+                name = presence_name(literal(worker_id))
+                self._presence.execute(select(func.coalesce(func.is_used_lock(name), func.get_lock(name, 0))))
+                self._presence.rollback()
+                return
+            self.show_presence(None)
+        if self._presence:
+            self._presence.invalidate()
+            self._presence.close()
+            self._presence = None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """For reading the database as it is now, while others go on writing."""
+        with self.transaction() as db:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("BEGIN")
+            else:
+                db.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                db.exec_driver_sql("START TRANSACTION WITH CONSISTENT SNAPSHOT")
+            yield db
+
+    def compact(self) -> None:
+        """Give free pages back to the disk. InnoDB fills its own again."""
+        with self.transaction() as db:
+            if db.dialect.name == "sqlite":
+                db.exec_driver_sql("VACUUM")
+
+    def close(self) -> None:
+        self._engine.dispose()
+        self._watchdog.stop()
+
+
+def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
+    """Such names hold across all databases of a server."""
+    return func.concat("bingo ", func.crc32(func.database()), " ", worker_id)
+
+
+def _is_passing(error: DBAPIError) -> bool:
+    return error.connection_invalidated or (error.orig is not None and error.orig.args[:1] in _PASSING)
+
+
+def _tries(seconds: float) -> Iterator[bool]:
+    """Whether each is the last. Between them lie pauses that grow, and differ from worker to worker."""
+    deadline = time.monotonic() + seconds
+    for attempt in count():
+        yield time.monotonic() >= deadline
+        time.sleep(random.uniform(0, min(0.02 * 2**attempt, 1)))
+
+
+def _parse(address: str, folder: Path) -> URL:
+    cure = 'write "sqlite:///bingo.db" or "mysql+pymysql://user:password@host/name"'
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError) as error:
+        raise InputError(f"database is not a database URL: {cure}.") from error
+    if url.database and url.get_backend_name() == "sqlite":
+        return URL.create("sqlite", database=str(folder / url.database))
+    if url.database and re.fullmatch("mysql|mariadb", url.get_backend_name()):
+        return url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
+    raise InputError(f'database is "{_without_secrets(url)}": {cure}.')
+
+
+def _without_secrets(url: URL) -> str:
+    return url.set(query={}).render_as_string(hide_password=True)
+
+
+def _sqlite(url: URL) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
+        raise BingoError(
+            f"This Python has SQLite {found}, and bingo needs {needed} or later. "
+            "Install bingo with a newer Python, or use MySQL."
+        )
+    # A connection loses its cache when another one writes, so the one that was used last is used again.
+    engine = create_engine(url, connect_args={"timeout": 60}, pool_use_lifo=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        for pragma in (
+            "journal_mode = WAL",
+            "synchronous = NORMAL",
+            "foreign_keys = ON",
+            "secure_delete = ON",  # so that a removed text is not left in a free page
+            "cache_size = -32000",
+            "wal_autocheckpoint = 8000",  # a page that many batches change is then copied once
+        ):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

@@ -1,0 +1,1 @@
+"""The tables, by subject. The migrations create them."""

@@ -25,7 +25,7 @@ from typing import Any
 from portal_wrapping.wrappers import Method, Record, Sample, evaluate, induce, induce_unlabelled
 from portal_wrapping.wrappers.evaluation import value_f1
 from portal_wrapping.wrappers.labels import values
-from portal_wrapping.wrappers.page import squeeze
+from portal_wrapping.wrappers.pages.page import squeeze
 
 SIZES = (1, 3, 5)
 KINDS = ("list", "detail", "portal")

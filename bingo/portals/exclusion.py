@@ -15,7 +15,7 @@ from bingo.urls import resolve
 from portal_wrapping.forms.reading import base_address
 from portal_wrapping.identity import without
 from portal_wrapping.wrappers import Wrapper, WrapperError
-from portal_wrapping.wrappers.page import Page
+from portal_wrapping.wrappers.pages.page import Page
 
 _MOST_PARAMETERS = 10
 _CUT = "excluded-record"

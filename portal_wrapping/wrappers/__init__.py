@@ -11,7 +11,7 @@ from portal_wrapping.wrappers.induction import Method, induce
 from portal_wrapping.wrappers.labels import Record, Sample
 from portal_wrapping.wrappers.remarks import review
 from portal_wrapping.wrappers.repairing import repair
-from portal_wrapping.wrappers.unlabelled import induce_unlabelled
+from portal_wrapping.wrappers.unlabelled.induction import induce_unlabelled
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 __all__ = [

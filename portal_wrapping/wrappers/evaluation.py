@@ -9,10 +9,10 @@ from statistics import mean
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.induction import Method, induce
 from portal_wrapping.wrappers.labels import Record, Sample, values
-from portal_wrapping.wrappers.page import Page, squeeze
-from portal_wrapping.wrappers.paper import PaperTransducer
-from portal_wrapping.wrappers.prefixes import DUMMY
-from portal_wrapping.wrappers.rules import MARGIN
+from portal_wrapping.wrappers.pages.page import Page, squeeze
+from portal_wrapping.wrappers.paper.prefixes import DUMMY
+from portal_wrapping.wrappers.paper.transducer import PaperTransducer
+from portal_wrapping.wrappers.rules.transducer import MARGIN
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 MAX_SAMPLES = 10  # the search for the samples needed gives up here

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from portal_wrapping.wrappers.alignment import Labelled, align
 from portal_wrapping.wrappers.errors import WrapperError
+from portal_wrapping.wrappers.labelled.alignment import Labelled, align
+from portal_wrapping.wrappers.labelled.partial import is_listed, looks_partial
 from portal_wrapping.wrappers.labels import Sample, check_labels, check_samples, list_labels, values
-from portal_wrapping.wrappers.marks import MarkedPage
-from portal_wrapping.wrappers.page import parse_all
-from portal_wrapping.wrappers.paper import learn_paper
-from portal_wrapping.wrappers.partial import is_listed, looks_partial
+from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.pages.page import parse_all
+from portal_wrapping.wrappers.paper.transducer import learn_paper
 from portal_wrapping.wrappers.profile import learn_profile
-from portal_wrapping.wrappers.shaping import learn_shape
-from portal_wrapping.wrappers.weighing import learn_rules
+from portal_wrapping.wrappers.records.learning import learn_shape
+from portal_wrapping.wrappers.rules.learning import learn_rules
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 Method = Literal["context", "prefix", "window"]

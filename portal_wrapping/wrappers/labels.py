@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from portal_wrapping.wrappers.errors import WrapperError
-from portal_wrapping.wrappers.page import squeeze, tidy
+from portal_wrapping.wrappers.pages.page import squeeze, tidy
 
 Record: TypeAlias = dict[str, Any]
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import mean, median
 
-from portal_wrapping.wrappers.discovery import find_records
-from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import Element, Page, Slot, own_texts, role, tag
+from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
+from portal_wrapping.wrappers.pages.page import Element, Page, Slot, own_texts, role, tag
+from portal_wrapping.wrappers.unlabelled.discovery import find_records
 
 _MAX_FINGERPRINTS = 1000
 _FEW = 3  # fewer records than this prove nothing

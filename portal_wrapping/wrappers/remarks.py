@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from portal_wrapping.wrappers.context import Clue
 from portal_wrapping.wrappers.induction import mark_samples
 from portal_wrapping.wrappers.labels import Sample
-from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import Slot, common_ancestor, lineage, squeeze
-from portal_wrapping.wrappers.paper import PaperTransducer
+from portal_wrapping.wrappers.pages.clues import Clue
+from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
+from portal_wrapping.wrappers.pages.page import Slot, common_ancestor, lineage, squeeze
+from portal_wrapping.wrappers.paper.transducer import PaperTransducer
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 _MARKUP = ("path is", "element is", "parent is", "element is number", "runs")

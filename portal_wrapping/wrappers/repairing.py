@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median_high
 
-from portal_wrapping.wrappers.alignment import Labelled, align
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.induction import from_marks
+from portal_wrapping.wrappers.labelled.alignment import Labelled, align
+from portal_wrapping.wrappers.labelled.locating import Locator
 from portal_wrapping.wrappers.labels import Record, values
-from portal_wrapping.wrappers.locating import Locator
-from portal_wrapping.wrappers.marks import MarkedPage
-from portal_wrapping.wrappers.page import Page, parse_all
-from portal_wrapping.wrappers.unlabelled import discover
+from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.pages.page import Page, parse_all
+from portal_wrapping.wrappers.unlabelled.induction import discover
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 _MAX_RECORDS = 100  # on one page; the wrapper finds the others itself

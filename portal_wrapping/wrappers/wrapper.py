@@ -10,12 +10,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.labels import Record, check_labels
-from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import Page
-from portal_wrapping.wrappers.paper import PaperTransducer
+from portal_wrapping.wrappers.pages.marks import Mark
+from portal_wrapping.wrappers.pages.page import Page
+from portal_wrapping.wrappers.paper.transducer import PaperTransducer
 from portal_wrapping.wrappers.profile import Profile
-from portal_wrapping.wrappers.rules import RuleTransducer
-from portal_wrapping.wrappers.shape import Shape
+from portal_wrapping.wrappers.records.shape import Shape
+from portal_wrapping.wrappers.rules.transducer import RuleTransducer
 
 FORMAT = 1
 

@@ -9,7 +9,7 @@ from html import escape
 
 from lxml import etree
 
-from portal_wrapping.wrappers.page import BLOCKS, Element, Page
+from portal_wrapping.wrappers.pages.page import BLOCKS, Element, Page
 
 POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'self'; form-action 'none'; "

@@ -3,11 +3,11 @@
 import pytest
 
 from portal_wrapping.wrappers import Sample, WrapperError, induce, review
-from portal_wrapping.wrappers.cuts import learn_cut
 from portal_wrapping.wrappers.induction import mark_samples
-from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import Page
-from portal_wrapping.wrappers.shape import Shape
+from portal_wrapping.wrappers.pages.cuts import learn_cut
+from portal_wrapping.wrappers.pages.marks import Mark
+from portal_wrapping.wrappers.pages.page import Page
+from portal_wrapping.wrappers.records.shape import Shape
 from tests.portal_wrapping.wrappers.sites import EMPTY, LAYOUTS, book, items, page, records, sample
 
 METHODS = ["context", "prefix", "window"]

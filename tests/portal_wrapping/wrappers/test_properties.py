@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from portal_wrapping.wrappers import Sample, WrapperError, induce, induce_unlabelled
-from portal_wrapping.wrappers.cuts import learn_cut
 from portal_wrapping.wrappers.labels import values
-from portal_wrapping.wrappers.page import Page, Slot, squeeze
-from portal_wrapping.wrappers.prefixes import (
+from portal_wrapping.wrappers.pages.cuts import learn_cut
+from portal_wrapping.wrappers.pages.page import Page, Slot, squeeze
+from portal_wrapping.wrappers.paper.prefixes import (
     END,
     START,
     Token,
@@ -19,7 +19,7 @@ from portal_wrapping.wrappers.prefixes import (
     minimal_prefixes,
     prefix_tree,
 )
-from portal_wrapping.wrappers.windows import minimal_windows
+from portal_wrapping.wrappers.paper.windows import minimal_windows
 from tests.portal_wrapping.wrappers.sites import LAYOUTS, sample
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -3,7 +3,7 @@
 import pytest
 
 from portal_wrapping.wrappers import Sample, Wrapper, induce
-from portal_wrapping.wrappers.prefixes import (
+from portal_wrapping.wrappers.paper.prefixes import (
     Token,
     Window,
     index,
@@ -11,7 +11,7 @@ from portal_wrapping.wrappers.prefixes import (
     minimal_prefixes,
     prefix_tree,
 )
-from portal_wrapping.wrappers.windows import minimal_windows
+from portal_wrapping.wrappers.paper.windows import minimal_windows
 
 HR, P, BR = Token("<hr>"), Token("<p>"), Token("<br>")
 AUTHOR, TITLE = Token("C", "Author"), Token("C", "Title")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from portal_wrapping.wrappers import Sample, Wrapper, WrapperError, induce, induce_unlabelled
-from portal_wrapping.wrappers.parsing import MAX_CHARACTERS, MAX_PAGES, MAX_TAGS
+from portal_wrapping.wrappers.pages.parsing import MAX_CHARACTERS, MAX_PAGES, MAX_TAGS
 from tests.portal_wrapping.wrappers.sites import book, items, page, records, sample
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from portal_wrapping.wrappers.discovery import find_records
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.induction import Method, from_marks
-from portal_wrapping.wrappers.marks import MarkedPage
-from portal_wrapping.wrappers.naming import STANDARD, name_fields
-from portal_wrapping.wrappers.page import Page, own_texts, parse_all
+from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.pages.page import Page, own_texts, parse_all
+from portal_wrapping.wrappers.unlabelled.discovery import find_records
+from portal_wrapping.wrappers.unlabelled.naming import STANDARD, name_fields
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 

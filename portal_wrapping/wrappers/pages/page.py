@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
-from portal_wrapping.wrappers.parsing import check_sample_size, parse
+from portal_wrapping.wrappers.pages.parsing import check_sample_size, parse
 
 Element: TypeAlias = etree._Element
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from portal_wrapping.wrappers.page import Element, Page, tag, tidy
+from portal_wrapping.wrappers.pages.page import Element, Page, tag, tidy
 
 Seen = tuple[str, ...] | frozenset[str]
 Fact = TypeVar("Fact")

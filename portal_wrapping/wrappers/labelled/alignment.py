@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from portal_wrapping.wrappers.context import Clue, Context
 from portal_wrapping.wrappers.errors import WrapperError
-from portal_wrapping.wrappers.locating import Locator
-from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.merit import TIE, closeness, merit
-from portal_wrapping.wrappers.page import Page, Slot, squeeze
+from portal_wrapping.wrappers.labelled.locating import Locator
+from portal_wrapping.wrappers.labelled.slot_scores import TIE, closeness, merit
+from portal_wrapping.wrappers.pages.clues import Clue, Context
+from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
+from portal_wrapping.wrappers.pages.page import Page, Slot, squeeze
 
 _MAX_OPTIONS = 30
 

@@ -2,8 +2,8 @@
 
 import re
 
-from portal_wrapping.wrappers.context import Clue
-from portal_wrapping.wrappers.page import HEADINGS, WHOLE, Slot, common_ancestor, lineage, squeeze
+from portal_wrapping.wrappers.pages.clues import Clue
+from portal_wrapping.wrappers.pages.page import HEADINGS, WHOLE, Slot, common_ancestor, lineage, squeeze
 
 _HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
 _UNSEEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)

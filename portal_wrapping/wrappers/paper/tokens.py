@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from portal_wrapping.wrappers.marks import MarkedPage
-from portal_wrapping.wrappers.page import Element, Page, Slot, tag
-from portal_wrapping.wrappers.prefixes import CONTENT, Token
+from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.pages.page import Element, Page, Slot, tag
+from portal_wrapping.wrappers.paper.prefixes import CONTENT, Token
 
 STOP = "Stop"
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from statistics import mean
 
-from portal_wrapping.wrappers.page import (
+from portal_wrapping.wrappers.pages.page import (
     BLOCKS,
     HEADINGS,
     RUNS,
@@ -20,7 +20,7 @@ from portal_wrapping.wrappers.page import (
     slots_of,
     tag,
 )
-from portal_wrapping.wrappers.regions import Region
+from portal_wrapping.wrappers.unlabelled.regions import Region
 
 ADDRESS = re.compile(r"(https?://|www\.|/)\S*( [(-].*)?$|\S+\.[a-z]{2,4}(/\S*( [(-].*)?| \u203a.*)?$")
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 
-from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import HEADINGS, Element, Slot, common_ancestor, lineage, role, tag
+from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
+from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, common_ancestor, lineage, role, tag
 
 _FEW = 5  # records
 _LOOKAHEAD = 20  # siblings

@@ -10,8 +10,8 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from portal_wrapping.wrappers.page import RUNS, Element, Page, Slot, tag, tidy
-from portal_wrapping.wrappers.survey import DIGITS, FIXED_TEXT, HORIZON, NOTHING, Seen, Survey
+from portal_wrapping.wrappers.pages.facts import DIGITS, FIXED_TEXT, HORIZON, NOTHING, Seen, Survey
+from portal_wrapping.wrappers.pages.page import RUNS, Element, Page, Slot, tag, tidy
 
 Clue = tuple[str, str]
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from portal_wrapping.wrappers.page import Element, Page, own_texts
+from portal_wrapping.wrappers.pages.page import Element, Page, own_texts
 
 IsFixed = Callable[
     [Element, str], bool

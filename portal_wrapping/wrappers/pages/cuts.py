@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from portal_wrapping.wrappers.page import squeeze
+from portal_wrapping.wrappers.pages.page import squeeze
 
 LAST = -1
 _TOKEN = re.compile(r"\w+|\W")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 from statistics import median_low
 
-from portal_wrapping.wrappers.page import BLOCKS, ITEMS, Element, Page, lineage
+from portal_wrapping.wrappers.pages.page import BLOCKS, ITEMS, Element, Page, lineage
 
 Series = Mapping[Page, Sequence[Element]]
 

@@ -6,8 +6,17 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from itertools import accumulate, islice
 
-from portal_wrapping.wrappers.cuts import splits_word
-from portal_wrapping.wrappers.page import RUNS, WHOLE, Element, Page, Slot, common_ancestor, slots_of, squeeze
+from portal_wrapping.wrappers.pages.cuts import splits_word
+from portal_wrapping.wrappers.pages.page import (
+    RUNS,
+    WHOLE,
+    Element,
+    Page,
+    Slot,
+    common_ancestor,
+    slots_of,
+    squeeze,
+)
 
 _MAX_PARTS = 1000
 

@@ -7,7 +7,7 @@ so here the weight is spread over all clues that separate, and the loss of a few
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from portal_wrapping.wrappers.context import TEXT_PROBES, Clue
+from portal_wrapping.wrappers.pages.clues import TEXT_PROBES, Clue
 
 Clues = frozenset[Clue]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, chain, islice, pairwise
 from operator import and_, attrgetter
 
-from portal_wrapping.wrappers.enumerations import enumerations, with_whole_enumerations
 from portal_wrapping.wrappers.labels import Record
-from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import Element, Page, common_ancestor, lineage
+from portal_wrapping.wrappers.pages.marks import Mark
+from portal_wrapping.wrappers.pages.page import Element, Page, common_ancestor, lineage
+from portal_wrapping.wrappers.records.enumerations import enumerations, with_whole_enumerations
 
 
 @dataclass(frozen=True)

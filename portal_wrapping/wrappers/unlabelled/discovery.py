@@ -10,8 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from statistics import mean, median
 
-from portal_wrapping.wrappers.novelty import IsFixed, is_mute, novelty
-from portal_wrapping.wrappers.page import (
+from portal_wrapping.wrappers.pages.page import (
     HEADINGS,
     ITEMS,
     Element,
@@ -23,7 +22,8 @@ from portal_wrapping.wrappers.page import (
     role,
     tag,
 )
-from portal_wrapping.wrappers.regions import Region, Series, cut
+from portal_wrapping.wrappers.unlabelled.novelty import IsFixed, is_mute, novelty
+from portal_wrapping.wrappers.unlabelled.regions import Region, Series, cut
 
 _MARGINS = re.compile(
     r"\b(aside|breadcrumbs?|facets?|footer|menu|navbar|nav|navigation|pager|pagination|sidebar)\b"

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from portal_wrapping.wrappers.cuts import Cut
-from portal_wrapping.wrappers.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.page import BLOCKS, Page, Slot, tidy
-from portal_wrapping.wrappers.prefixes import (
+from portal_wrapping.wrappers.pages.cuts import Cut
+from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
+from portal_wrapping.wrappers.pages.page import BLOCKS, Page, Slot, tidy
+from portal_wrapping.wrappers.paper.prefixes import (
     DUMMY,
     Occurrence,
     Token,
@@ -17,9 +17,9 @@ from portal_wrapping.wrappers.prefixes import (
     minimal_prefixes,
     prefix_tree,
 )
-from portal_wrapping.wrappers.tokens import STOP, Lexeme, Output, labelled_tokens, tokenize
-from portal_wrapping.wrappers.weighing import field_cut
-from portal_wrapping.wrappers.windows import minimal_windows
+from portal_wrapping.wrappers.paper.tokens import STOP, Lexeme, Output, labelled_tokens, tokenize
+from portal_wrapping.wrappers.paper.windows import minimal_windows
+from portal_wrapping.wrappers.rules.learning import field_cut
 
 MAX_CONTEXT = 100  # tokens on either side; the paper's longest prefix has 65
 

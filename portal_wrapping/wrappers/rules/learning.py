@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from portal_wrapping.wrappers.context import TEXT_PROBES
-from portal_wrapping.wrappers.cuts import Cut, learn_cut
-from portal_wrapping.wrappers.margin import Clues, separate
-from portal_wrapping.wrappers.marks import MarkedPage
-from portal_wrapping.wrappers.page import Slot, squeeze
-from portal_wrapping.wrappers.partial import undecided
-from portal_wrapping.wrappers.places import Place, echoes, places
-from portal_wrapping.wrappers.rules import MARGIN, Rule, RuleTransducer
+from portal_wrapping.wrappers.labelled.partial import undecided
+from portal_wrapping.wrappers.pages.clues import TEXT_PROBES
+from portal_wrapping.wrappers.pages.cuts import Cut, learn_cut
+from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.pages.page import Slot, squeeze
+from portal_wrapping.wrappers.rules.margin import Clues, separate
+from portal_wrapping.wrappers.rules.places import Place, echoes, places
+from portal_wrapping.wrappers.rules.transducer import MARGIN, Rule, RuleTransducer
 
 _LENIENCE = 10  # points: lists come in more layouts than their samples show
 _DOUBT = 45

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 
-from portal_wrapping.wrappers.prefixes import CONTENT, Induced, Occurrence, Tokens, Window, occurrences
+from portal_wrapping.wrappers.paper.prefixes import CONTENT, Induced, Occurrence, Tokens, Window, occurrences
 
 
 def minimal_windows(samples: Sequence[Tokens], symbol: str = CONTENT, limit: int | None = None) -> Induced:

@@ -8,11 +8,11 @@ from itertools import compress
 from operator import add
 from typing import Literal
 
-from portal_wrapping.wrappers.context import PROBES, Probe
-from portal_wrapping.wrappers.cuts import Cut
-from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import RUNS, WHOLE, Element, Page, Slot, squeeze
-from portal_wrapping.wrappers.survey import Survey
+from portal_wrapping.wrappers.pages.clues import PROBES, Probe
+from portal_wrapping.wrappers.pages.cuts import Cut
+from portal_wrapping.wrappers.pages.facts import Survey
+from portal_wrapping.wrappers.pages.marks import Mark
+from portal_wrapping.wrappers.pages.page import RUNS, WHOLE, Element, Page, Slot, squeeze
 
 MARGIN = 50  # points between the threshold and the samples on either side of it
 

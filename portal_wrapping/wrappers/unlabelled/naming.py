@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from statistics import mean
 
-from portal_wrapping.wrappers.columns import ADDRESS, Column, find_columns
-from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import (
+from portal_wrapping.wrappers.pages.marks import Mark
+from portal_wrapping.wrappers.pages.page import (
     BLOCKS,
     HEADINGS,
     WHOLE,
@@ -19,7 +18,8 @@ from portal_wrapping.wrappers.page import (
     own_texts,
     tag,
 )
-from portal_wrapping.wrappers.regions import Region
+from portal_wrapping.wrappers.unlabelled.columns import ADDRESS, Column, find_columns
+from portal_wrapping.wrappers.unlabelled.regions import Region
 
 STANDARD = ("title", "url", "snippet")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from portal_wrapping.wrappers.marks import Mark
-from portal_wrapping.wrappers.page import BLOCKS, Element, Slot, tidy
+from portal_wrapping.wrappers.pages.marks import Mark
+from portal_wrapping.wrappers.pages.page import BLOCKS, Element, Slot, tidy
 
 
 def enumerations(marks: Sequence[Mark]) -> list[list[Mark]]:

@@ -5,8 +5,8 @@ A camera's maker under the heading and again in the specifications are two place
 
 from collections.abc import Sequence
 
-from portal_wrapping.wrappers.marks import MarkedPage
-from portal_wrapping.wrappers.page import Slot, common_ancestor, lineage, squeeze, tag
+from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.pages.page import Slot, common_ancestor, lineage, squeeze, tag
 
 _MAX_PLACES = 6
 _MAX_ECHOES = 3

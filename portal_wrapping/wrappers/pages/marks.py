@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from portal_wrapping.wrappers.context import Context
-from portal_wrapping.wrappers.page import Page, Slot
+from portal_wrapping.wrappers.pages.clues import Context
+from portal_wrapping.wrappers.pages.page import Page, Slot
 
 
 class Mark(NamedTuple):

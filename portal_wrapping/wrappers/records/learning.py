@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from portal_wrapping.wrappers.marks import MarkedPage
-from portal_wrapping.wrappers.shape import Shape, height
+from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.records.shape import Shape, height
 
 _USUAL = 0.8  # of the records
 

@@ -1,0 +1,1 @@
+"""Finding where on a page each labelled value stands."""

@@ -1,0 +1,1 @@
+"""A parsed page, its slots, and what can be said about them."""

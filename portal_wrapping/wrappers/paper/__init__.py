@@ -1,0 +1,1 @@
+"""The two transducers of Chidlovskii's paper."""

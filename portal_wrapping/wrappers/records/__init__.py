@@ -1,0 +1,1 @@
+"""Grouping the values of a page into records."""

@@ -1,0 +1,1 @@
+"""The default transducer: a weighted rule for each field."""

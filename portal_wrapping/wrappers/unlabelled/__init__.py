@@ -1,0 +1,1 @@
+"""Finding records and fields on pages that nobody has labelled."""

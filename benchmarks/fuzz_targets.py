@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from bingo import documents, wrappers
+from bingo import extract, wrappers
 from bingo.errors import InputError
 from bingo.files import decode
 from bingo.portals.offers import offers
@@ -59,7 +59,7 @@ FEED = """<?xml version="1.0" encoding="utf-8"?><rss><channel><title>Owls</title
 SITEMAP = '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>/a</loc></url></urlset>'
 
 ANALYZERS = [Analyzer("english"), Analyzer("german")]
-CATALOGUE = offers(documents.read(URL, FORM.encode(), "text/html"))[0].service
+CATALOGUE = offers(extract.read(URL, FORM.encode(), "text/html"))[0].service
 MAPPING = Mapping(CATALOGUE, matches(CATALOGUE, ConceptGraph()))
 WRAPPERS = [
     wrappers.induce([Sample(BIRDS, LABELS)]),
@@ -77,7 +77,7 @@ class Target:
 
 def read_form(data: bytes) -> None:
     """From a page to its services, their WSDL documents, their requests and the next page."""
-    page = documents.read(URL, b"<html>" + data, "text/html")
+    page = extract.read(URL, b"<html>" + data, "text/html")
     claimed_total(decode(data)[1], None, 1)
     for offer in offers(page):
         service = Service.from_json(offer.service.to_json())
@@ -144,15 +144,15 @@ def read_bookmarks(data: bytes) -> None:
 
 
 def read_document(data: bytes) -> None:
-    if not documents.is_pdf(data):
+    if not extract.is_pdf(data):
         for content_type in ("text/html", "application/xml", "text/plain", None):
-            with suppress(documents.UnreadableError):
-                page = documents.read(URL, data, content_type)
+            with suppress(extract.UnreadableError):
+                page = extract.read(URL, data, content_type)
                 "".join([page.title, page.text, *(link.url for link in page.links)]).encode()
 
 
 TARGETS = {
-    "forms": Target(read_form, (documents.UnreadableError,), [FORM, RESULTS]),
+    "forms": Target(read_form, (extract.UnreadableError,), [FORM, RESULTS]),
     "labels": Target(
         read_labels,
         (InputError, WrapperError),

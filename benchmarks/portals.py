@@ -21,9 +21,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from bingo.crawl.engine import errand
-from bingo.crawl.web import Web
 from bingo.errors import BingoError
+from bingo.fetch.http import Web
 from bingo.portals import registry
 from bingo.portals.calls import Caller
 from bingo.project import Project
@@ -33,6 +32,7 @@ from ontology import ConceptGraph, Ontology, WordNet, find_wordnet
 from portal_wrapping.matching import index, matches
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.service import Service
+from spiders.runner import errand
 
 PORTALS = {
     "omega": ("/cgi-bin/omega", 200),

@@ -20,6 +20,7 @@ import numpy as np
 from lxml import html
 from sqlalchemy import text
 
+from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.search import Query, search
 from bingo.search.engine import DEPTH
@@ -29,7 +30,6 @@ from bingo.store.content.directory import Shelving
 from bingo.store.content.documents import Stored
 from bingo.store.crawl.frontier import Source
 from bingo.store.search import index
-from bingo.urls import url_key
 from classifiers.terms import words
 from tests.projects import configure
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from bingo.errors import BingoError
 from bingo.project import Project
-from bingo.reloading import Reloader
+from bingo.project.reloading import Reloader
 from bingo.search import Hit, Query, Results, search, topic_counts
 from bingo.search.plan import listed_document
 from bingo.store.search import changes

@@ -12,9 +12,9 @@ from scrapy.exceptions import CloseSpider
 from threadpoolctl import threadpool_limits
 
 from bingo.crawl import memory
-from bingo.crawl.budget import Budget
-from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
+from bingo.fetch.budget import Budget
+from bingo.fetch.http import Web
 from bingo.project import Project
 
 

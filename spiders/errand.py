@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from bingo.crawl.web import Web
+from bingo.fetch.http import Web
 from spiders.base import ProjectSpider
 
 

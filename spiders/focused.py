@@ -8,15 +8,15 @@ from scrapy import Request
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from bingo.crawl.attendance import May
-from bingo.crawl.budget import Lane
-from bingo.crawl.progress import Outcome, Progress
-from bingo.crawl.replies import FetchError, Reply
-from bingo.crawl.run import Crawl
-from bingo.crawl.scheduler import wake
 from bingo.crawl.visits import Answer, missed
+from bingo.fetch.budget import Lane
+from bingo.fetch.errors import FetchError, Reply
+from bingo.run.loop import Crawl
+from bingo.run.progress import Outcome, Progress
+from bingo.run.session import May
 from bingo.settings import seconds
 from spiders.base import ProjectSpider
+from spiders.scheduler import wake
 
 
 class FocusedSpider(ProjectSpider):

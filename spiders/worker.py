@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from bingo.crawl.attendance import May
-from bingo.crawl.helpers import check_shared
 from bingo.errors import InputError
 from bingo.project import Project
+from bingo.run.processes import check_shared
+from bingo.run.session import May
 from spiders.focused import FocusedSpider
 
 

@@ -6,9 +6,7 @@ import warnings
 
 import threadpoolctl
 
-for (
-    module
-) in """alembic.command bingo.cli bingo.crawl.engine bingo.status bingo.wrappers ontology.reader pymysql
+for module in """alembic.command bingo.cli spiders.runner bingo.operations.status bingo.wrappers ontology.reader pymysql
     rich.progress scrapy.core.downloader.handlers.http11 spiders.worker
     sklearn.svm spiders.errand spiders.focused tests.commands""".split():
     importlib.import_module(module)

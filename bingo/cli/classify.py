@@ -9,9 +9,9 @@ from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
 from bingo.errors import BingoError, InputError
 
 if TYPE_CHECKING:
-    from bingo.crawl.web import Web
-    from bingo.documents import Document
-    from bingo.explain import Decision
+    from bingo.extract import Document
+    from bingo.fetch.http import Web
+    from bingo.tuning.explain import Decision
 
 
 def classify(
@@ -20,13 +20,13 @@ def classify(
     project: ProjectOption = HERE,
 ) -> None:
     """Say where pages would be filed, and why. They are not stored."""
-    from bingo.crawl.engine import errand
-    from bingo.crawl.recording import Finding
     from bingo.crawl.seeds import ready_filer
-    from bingo.explain import decide
+    from bingo.ingest.links import Finding
+    from bingo.model.urls import is_web
     from bingo.project import Project
     from bingo.store.crawl.frontier import Place
-    from bingo.urls import is_web
+    from bingo.tuning.explain import decide
+    from spiders.runner import errand
 
     async def job(web: "Web") -> None:
         filer = await ready_filer(web)
@@ -39,11 +39,11 @@ def classify(
 
 async def read_page(web: "Web", page: str) -> "Document":
     """A URL or a file that is named on the command line."""
-    from bingo.crawl.reading import read_reply
-    from bingo.crawl.replies import FetchError
-    from bingo.documents import UnreadableError, read
+    from bingo.extract import UnreadableError, read
+    from bingo.fetch.errors import FetchError
+    from bingo.fetch.reading import read_reply
     from bingo.files import read_bytes
-    from bingo.urls import is_web
+    from bingo.model.urls import is_web
 
     try:
         if is_web(page):

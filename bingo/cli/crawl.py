@@ -22,9 +22,9 @@ from bingo.cli.common import (
 from bingo.cli.status import print_counts, status_row
 
 if TYPE_CHECKING:
-    from bingo.crawl.progress import Progress
+    from bingo.operations.status import Status
     from bingo.project import Project
-    from bingo.status import Status
+    from bingo.run.progress import Progress
 
 _SECONDS_A_LINE = 60
 
@@ -38,9 +38,9 @@ def crawl(
     project: ProjectOption = HERE,
 ) -> None:
     """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
-    from bingo.crawl.progress import Outcome
-    from bingo.crawl.trainer import exit_if_training
+    from bingo.learning.thread import exit_if_training
     from bingo.project import Project
+    from bingo.run.progress import Outcome
     from bingo.settings import typed_seconds
 
     typed_seconds("--max-time", max_time or "1s")
@@ -76,9 +76,9 @@ def _how_to_go_on(summary: "Status") -> str:
 def run(
     project: "Project", max_pages: int | None = None, max_time: str | None = None, workers: int = 1
 ) -> "Status":
-    from bingo.crawl.engine import run_spider
-    from bingo.crawl.helpers import Helpers
-    from bingo.status import status
+    from bingo.operations.status import status
+    from bingo.run.processes import Helpers
+    from spiders.runner import run_spider
 
     with show_progress() as show, Helpers(project, workers - 1) as helpers:
 
@@ -91,8 +91,8 @@ def run(
 
 
 def _join(project: "Project") -> None:
-    from bingo.crawl.attendance import May
-    from bingo.crawl.engine import run_spider
+    from bingo.run.session import May
+    from spiders.runner import run_spider
 
     run_spider("worker", project=project, may=May.JOIN)
 

@@ -19,7 +19,7 @@ _WITHOUT_SCHEME = re.compile(r"www\.|[\w-]+(\.[\w-]+)+(:\d+)?/")
 
 def as_setting(project: "Project", typed: str) -> str:
     """What bingo.toml says for an example."""
-    from bingo.urls import is_web
+    from bingo.model.urls import is_web
 
     if is_web(typed):
         return typed
@@ -32,7 +32,7 @@ def as_setting(project: "Project", typed: str) -> str:
 
 def as_address(project: "Project", typed: str) -> str:
     """What a page is stored under. A file may also be given as it is listed, as in `file:notes/a.pdf`."""
-    from bingo.urls import is_web, normalize
+    from bingo.model.urls import is_web, normalize
 
     if typed.startswith("file:"):
         return typed

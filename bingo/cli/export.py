@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, print_json
-from bingo.dates import read_date
 from bingo.errors import InputError
+from bingo.model.dates import read_date
 
 app = typer.Typer(no_args_is_help=True, help="Write out documents, records or the link graph.")
 

@@ -22,7 +22,7 @@ def init(
     from bingo import settings
 
     if new_database:
-        from bingo.opening import create_store
+        from bingo.project.opening import create_store
 
         say(f"The project uses {create_store(folder.resolve(), settings.load(folder)).name}.")
         return

@@ -16,7 +16,7 @@ def fetch(
     german: Annotated[bool, typer.Option("--german", help="OpenThesaurus, in place of WordNet.")] = False,
 ) -> None:
     """Install WordNet for this user, unless it is already there. Needs no project."""
-    from bingo.portals.downloads import fetch_thesaurus, fetch_wordnet
+    from bingo.operations.word_lists import fetch_thesaurus, fetch_wordnet
     from ontology import find_thesaurus, find_wordnet
 
     if german:

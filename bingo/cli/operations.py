@@ -38,8 +38,8 @@ def metrics(
     """Print the directory's counts and the last run's, for Prometheus."""
     from bingo.files import write_text
     from bingo.operations.metrics import metrics
+    from bingo.operations.status import status
     from bingo.project import Project
-    from bingo.status import status
 
     text = metrics(status(Project.for_reading(project)))
     if output:
@@ -50,9 +50,9 @@ def metrics(
 
 def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: ProjectOption = HERE) -> None:
     """Copy the project into a new folder, which is a project on SQLite. It is safe during a crawl."""
-    from bingo.opening import IfMissing
     from bingo.operations.backup import back_up
     from bingo.project import Project
+    from bingo.project.opening import IfMissing
 
     back_up(Project(project, if_missing=IfMissing.FAIL), folder)
     say(f"The backup is in {folder}.")

@@ -68,9 +68,9 @@ def retrain(
     project: ProjectOption = HERE,
 ) -> None:
     """Learn again and refile all that is stored. Only examples that are new are fetched."""
-    from bingo.crawl.engine import errand
     from bingo.project import Project
     from bingo.tuning import retraining
+    from spiders.runner import errand
 
     moves = errand(Project(project), retraining.dry_run if dry_run else retraining.retrain)
     if json:

@@ -23,8 +23,8 @@ from bingo.cli.portal_edits import NameArgument, opened, pairs
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
-    from bingo.crawl.web import Web
-    from bingo.documents import Document
+    from bingo.extract import Document
+    from bingo.fetch.http import Web
     from bingo.portals.reports import Summary
     from bingo.store.portals.portals import Portal
 
@@ -42,8 +42,8 @@ def inspect(
 ) -> None:
     """Say of each form whether it searches, and why. Nothing is submitted; files need no project."""
     from bingo import files
-    from bingo.documents.html import read_html
-    from bingo.urls import is_web
+    from bingo.extract.html import read_html
+    from bingo.model.urls import is_web
 
     def inspect_file(page: str) -> None:
         encoding, markup = files.decode(files.read_bytes(Path(page)))
@@ -59,8 +59,8 @@ def inspect(
                 inspect_file(page)
 
     if any(map(is_web, pages)):
-        from bingo.crawl.engine import errand
         from bingo.project import Project
+        from spiders.runner import errand
 
         errand(Project.for_reading(project), job)
     else:
@@ -93,11 +93,11 @@ def _print_forms(page: str, document: "Document", json: bool) -> None:
 def add(url: str, json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Register a page's search forms, under the rule portals.approve. A known form is read again."""
     from bingo.cli.classify import read_page
-    from bingo.crawl.engine import errand
+    from bingo.model.urls import is_web
     from bingo.portals.discovery import invite
     from bingo.portals.reports import summaries
     from bingo.project import Project
-    from bingo.urls import is_web
+    from spiders.runner import errand
 
     async def job(web: "Web") -> "list[Portal]":
         return await invite(web, await read_page(web, url))
@@ -216,10 +216,10 @@ def query(
     project: ProjectOption = HERE,
 ) -> None:
     """Call a portal once, and print and store its records. A range is written 1985..1990."""
-    from bingo.crawl.engine import errand
     from bingo.portals.calls import Caller
     from bingo.portals.registry import callable_named
     from bingo.project import Project
+    from spiders.runner import errand
 
     current, values = Project(project), tuple(pairs(arguments or []).items())
     portal = callable_named(current, name)
@@ -243,10 +243,11 @@ def harvest(
     project: ProjectOption = HERE,
 ) -> None:
     """Only query the approved portals. It takes what fits the topics, or everything if there are none."""
-    from bingo.crawl.engine import errand
-    from bingo.crawl.trainer import exit_if_training
-    from bingo.portals import harvest, registry, reports
+    from bingo.learning.thread import exit_if_training
+    from bingo.portals import registry, reports
     from bingo.project import Project
+    from bingo.run import harvest
+    from spiders.runner import errand
 
     current = Project(project)
     only = registry.callable_named(current, name) if name else None

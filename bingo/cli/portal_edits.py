@@ -82,7 +82,7 @@ def edit(
 @app.command()
 def samples(name: NameArgument, folder: Path, project: ProjectOption = HERE) -> None:
     """Write a portal's stored result pages to a folder, with labels to correct for `bingo wrapper learn`."""
-    from bingo.portals.labelling import write_samples
+    from bingo.portals.html.labelling import write_samples
 
     for page in write_samples(*opened(project, name), folder):
         say(page)
@@ -101,7 +101,7 @@ def wrapper(
 ) -> None:
     """List the versions of a portal's wrapper, rename its fields, replace it, or save it."""
     from bingo import files, wrappers
-    from bingo.portals import labelling
+    from bingo.portals.html import labelling
     from portal_wrapping.wrappers import Wrapper
 
     if use:

@@ -82,7 +82,7 @@ def search(
 
 
 def _document_id(given: str | None) -> int | None:
-    from bingo.urls import normalize, url_key
+    from bingo.model.urls import normalize, url_key
 
     if given is None:
         return None
@@ -92,8 +92,8 @@ def _document_id(given: str | None) -> int | None:
 def _ask_portals(
     project: "Project", query: "Query", shown: Sequence["Hit"], limit: int, wait: float, json: bool
 ) -> None:
-    from bingo.crawl.engine import errand
     from bingo.portals.live import LiveSearch
+    from spiders.runner import errand
 
     sys.stdout.flush()
     answer = errand(project, lambda web: LiveSearch(web).ask(query, wait))
@@ -105,7 +105,7 @@ def _ask_portals(
 
 
 def _print(hits: Sequence["Hit"], json: bool) -> None:
-    from bingo.search.rows import HitRow
+    from bingo.search.json_rows import HitRow
 
     if json:
         print_json(HitRow.of(hit).model_dump() for hit in hits)

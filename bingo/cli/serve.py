@@ -15,9 +15,9 @@ def serve(
     project: ProjectOption = HERE,
 ) -> None:
     """Serve the portal, its administration, the API and the Web Services."""
-    from bingo.crawl.engine import errand
     from bingo.project import Project
     from bingo.web.server import address, listen, run
+    from spiders.runner import errand
 
     current = Project(project)
     with listen(host, port) as socket:

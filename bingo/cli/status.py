@@ -8,15 +8,15 @@ from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_
 from bingo.cli.portal import print_portal_status
 
 if TYPE_CHECKING:
-    from bingo.status import Status
+    from bingo.operations.status import Status
 
 _RUN = ("id", "started_at", "ended_at", "phase", "requests", "outcome")
 
 
 def status(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Show the latest runs, the topics, the hosts, the frontier and the portals."""
+    from bingo.operations.status import status as status_of
     from bingo.project import Project
-    from bingo.status import status as status_of
 
     now = status_of(Project.for_reading(project))
     if json:
@@ -73,7 +73,7 @@ def _print_hosts(now: "Status") -> None:
 
 
 def print_counts(now: "Status") -> None:
-    from bingo.explain import why_private
+    from bingo.tuning.explain import why_private
 
     say()
     for heading, counts in (("Last run", now.results), ("All URLs", now.urls)):

@@ -141,8 +141,8 @@ def import_(
 @app.command("list")
 def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Show the tree, with what is filed under each topic and how well it is learned."""
+    from bingo.operations.status import topic_counts
     from bingo.project import Project
-    from bingo.status import topic_counts
     from bingo.tuning.quality import qualities
     from bingo.tuning.teaching import given
 

@@ -10,9 +10,9 @@ from bingo.cli.log import log_row, log_text
 
 def why(page: PageArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Say how the crawl came to a page and what became of it, or why it was not fetched."""
-    from bingo.explain import decide, history, trail
-    from bingo.learning.learner import stored_filer
+    from bingo.learning.training import stored_filer
     from bingo.project import Project
+    from bingo.tuning.explain import decide, history, trail
 
     opened = Project.for_reading(project)
     address = as_address(opened, page)

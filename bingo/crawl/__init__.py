@@ -1,1 +1,1 @@
-"""The crawl: one road for every request, the frontier, and the phases of a run."""
+"""The link crawl: which URL to fetch next, and what each visit changes."""

@@ -6,7 +6,7 @@ from tldextract import TLDExtract
 
 BOT_NAME = "bingo"
 SPIDER_MODULES = ["spiders"]
-SCHEDULER = "bingo.crawl.scheduler.Scheduler"
+SCHEDULER = "spiders.scheduler.Scheduler"
 LOG_LEVEL = "INFO"
 
 CONCURRENT_ITEMS = 1  # Scrapy starts so many tasks for each response
@@ -20,15 +20,15 @@ DNS_TIMEOUT = 20
 _SERVING = ("RedirectMiddleware", "CookiesMiddleware", "HttpCompressionMiddleware")
 DOWNLOADER_MIDDLEWARES = {
     **{name: None for name in default_settings.DOWNLOADER_MIDDLEWARES_BASE if not name.endswith(_SERVING)},
-    "bingo.crawl.gates.Redaction": 580,
-    "bingo.crawl.gates.Gates": 950,
+    "spiders.middlewares.Redaction": 580,
+    "spiders.middlewares.Gates": 950,
 }
 SPIDER_MIDDLEWARES = dict.fromkeys(default_settings.SPIDER_MIDDLEWARES_BASE)
 REDIRECT_MAX_TIMES = 100  # the gates end a chain sooner
 WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(["data", "file", "ftp", "s3"]),
-    **dict.fromkeys(["http", "https"], "bingo.crawl.connections.Client"),
+    **dict.fromkeys(["http", "https"], "spiders.handler.Client"),
 }
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_WARNSIZE = 0

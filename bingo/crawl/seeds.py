@@ -6,26 +6,26 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from bingo.crawl.intake import Intake
-from bingo.crawl.recording import Finding, follow
-from bingo.crawl.trainer import training
+from bingo.crawl.batch_writer import Intake
 from bingo.crawl.visits import Meeting, Visit, visit
-from bingo.crawl.web import Web
-from bingo.documents.barriers import NO_TEXT
-from bingo.documents.listings import LISTING
 from bingo.errors import BingoError, BusyError, InputError
-from bingo.filing import Filer, Verdict
+from bingo.extract.barriers import NO_TEXT
+from bingo.extract.listings import LISTING
+from bingo.fetch.http import Web
+from bingo.ingest.links import Finding, follow
 from bingo.learning import examples
+from bingo.learning.classifier import Filer, Verdict
+from bingo.learning.example_sync import enrol, stand_ins
 from bingo.learning.examples import Examples, read_examples
-from bingo.learning.learner import current_filer, stored_filer
-from bingo.learning.lessons import enrol, stand_ins
+from bingo.learning.thread import in_training_thread
+from bingo.learning.training import current_filer, stored_filer
+from bingo.model.urls import host_of, is_web, url_key
 from bingo.project import Project
 from bingo.settings import spelling
 from bingo.store import Db
 from bingo.store.content import documents, erasure
 from bingo.store.crawl import frontier, runs
 from bingo.store.crawl.frontier import Place, Reach, Source, State
-from bingo.urls import host_of, is_web, url_key
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ async def sow(
     if run_id:
         visits += await _fetch(web, intake, _above(web, leading), meet)
     enrol_examples(project, found)
-    filer = await training(current_filer, project)
+    filer = await in_training_thread(current_filer, project)
     _report_gaps(filer, found, untaught, run_id)
     landed = [one.document.url for one in visits if one.document]
     return Seeding(filer, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})

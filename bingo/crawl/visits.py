@@ -7,19 +7,19 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from bingo.crawl.reading import document_of, is_slow
-from bingo.crawl.replies import FetchError, KnownTargetError, Receipt, Reply, UnavailableError
-from bingo.crawl.robots import FORBIDDEN
-from bingo.crawl.web import Web
-from bingo.dates import read_date
-from bingo.documents import Document
-from bingo.documents.directives import NONE_GIVEN, Directives
+from bingo.extract import Document
+from bingo.fetch.errors import FetchError, KnownTargetError, Receipt, Reply, UnavailableError
+from bingo.fetch.http import Web
+from bingo.fetch.reading import document_of, is_slow
+from bingo.fetch.robots import FORBIDDEN
+from bingo.model.dates import read_date
+from bingo.model.directives import NONE_GIVEN, Directives
+from bingo.model.urls import is_web, url_key
 from bingo.store import now
 from bingo.store.content.documents import Kind, Stored, Withheld
 from bingo.store.content.privacy import FILES
 from bingo.store.crawl.frontier import Place, Source, State
 from bingo.store.crawl.log import Result
-from bingo.urls import is_web, url_key
 
 _READER = ThreadPoolExecutor(1, "reader")
 

@@ -11,7 +11,7 @@ import tomlkit
 from bingo.demo.pages import Library, Page, newspaper
 from bingo.errors import InputError
 from bingo.files import read_text, write_text
-from bingo.urls import host_of
+from bingo.model.urls import host_of
 
 _HEADING = "# Written by `bingo demo`, which starts this project afresh each time.\n"
 _EXAMPLES = {

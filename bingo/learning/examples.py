@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from bingo.documents import Document, UnreadableError, read
 from bingo.errors import InputError
+from bingo.extract import Document, UnreadableError, read
 from bingo.files import read_bytes
+from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.settings import Settings, TopicSettings, suggestion
 from bingo.store.content import privacy, topics
 from bingo.store.content.topics import Origin
-from bingo.urls import is_web
 
 MOST_FILES = 5000
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")

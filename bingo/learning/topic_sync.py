@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from bingo.learning.examples import address, covers
+from bingo.model.urls import is_web, url_key
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import privacy, topics
 from bingo.store.content.topics import Origin
 from bingo.store.crawl import frontier
-from bingo.urls import is_web, url_key
 
 _SHARED_EXAMPLES = 0.5
 

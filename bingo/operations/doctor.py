@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from bingo.crawl.credentials import Credentials
 from bingo.errors import BingoError
-from bingo.filing import Filer
+from bingo.fetch.credentials import Credentials
 from bingo.learning import examples
-from bingo.opening import BlankStore
+from bingo.learning.classifier import Filer
+from bingo.model.urls import is_web, url_key
 from bingo.operations.warnings import gone_examples
 from bingo.project import Project
+from bingo.project.opening import BlankStore
 from bingo.settings import spelling
 from bingo.store.content import documents
 from bingo.store.crawl import frontier
 from bingo.store.crawl.frontier import State
 from bingo.store.sql import integrity
-from bingo.urls import is_web, url_key
 
 _FEW_EXAMPLES = 4
 _LITTLE_ROOM = 2**30

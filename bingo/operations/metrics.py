@@ -6,8 +6,8 @@ from datetime import UTC
 
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
-from bingo.crawl.progress import Outcome
-from bingo.status import Status
+from bingo.operations.status import Status
+from bingo.run.progress import Outcome
 
 _SUCCESSES = (Outcome.BUDGET, Outcome.TIME, Outcome.EXHAUSTED, Outcome.HARVESTED)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
-from bingo.crawl.progress import Outcome
-from bingo.documents.barriers import CHALLENGE, LOGIN, NEEDS_SCRIPTS
+from bingo.extract.barriers import CHALLENGE, LOGIN, NEEDS_SCRIPTS
+from bingo.run.progress import Outcome
 from bingo.store import Db
 from bingo.store.crawl import host_reports, log, outages
 from bingo.store.crawl.host_reports import HostInRun

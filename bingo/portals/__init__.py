@@ -1,1 +1,1 @@
-"""The Deep Web in a project: the registry of services, their harvest, and live search."""
+"""Portals: finding search forms, querying them, and reading their records."""

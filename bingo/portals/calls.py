@@ -4,16 +4,16 @@ import asyncio
 import threading
 from contextlib import suppress
 
-from bingo.crawl.replies import FetchError
-from bingo.crawl.web import Web
 from bingo.errors import BingoError, InputError
-from bingo.filing import DamagedModelError, Filer
+from bingo.fetch.errors import FetchError
+from bingo.fetch.http import Web
+from bingo.ingest.records import Catch, Shelf
+from bingo.learning.classifier import DamagedModelError, Filer
+from bingo.learning.record_classifier import Judge
 from bingo.portals import registry
-from bingo.portals.identifying import Identifier
-from bingo.portals.judging import Judge
-from bingo.portals.records import Catch, Shelf
-from bingo.portals.session import RejectedError, ResultPage, Session
-from bingo.portals.upkeep import DriftError, Upkeep
+from bingo.portals.html.identity import Identifier
+from bingo.portals.html.maintenance import DriftError, Upkeep
+from bingo.portals.html.session import RejectedError, ResultPage, Session
 from bingo.store.content import models
 from bingo.store.crawl.frontier import State
 from bingo.store.portals.portals import Portal

@@ -6,18 +6,18 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bingo.crawl.budget import Lane
-from bingo.crawl.replies import FetchError
-from bingo.crawl.robots import FORBIDDEN
 from bingo.crawl.visits import Visit
-from bingo.crawl.web import Web
-from bingo.documents import Document
 from bingo.errors import BingoError, InputError
+from bingo.extract import Document
+from bingo.fetch.budget import Lane
+from bingo.fetch.errors import FetchError
+from bingo.fetch.http import Web
+from bingo.fetch.robots import FORBIDDEN
+from bingo.model.urls import host_of, key
 from bingo.portals import registry
 from bingo.portals.offers import Offer, offers
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
-from bingo.urls import host_of, key
 from portal_wrapping.forms import Purpose, Verdict
 from portal_wrapping.opensearch import read_description
 from portal_wrapping.service import ServiceError

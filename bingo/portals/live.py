@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 
-from bingo.crawl.web import Web
 from bingo.errors import BingoError
+from bingo.fetch.http import Web
+from bingo.ingest.records import Catch
 from bingo.portals import registry
 from bingo.portals.calls import Caller
 from bingo.portals.ontologies import Ontologies
-from bingo.portals.records import Catch
 from bingo.search import Query, syntax
 from bingo.search.engine import Hit, hit
 from bingo.store.content import documents, privacy, rejections

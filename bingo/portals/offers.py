@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bingo.documents import Document
+from bingo.extract import Document
 from portal_wrapping.describing import describe
 from portal_wrapping.forms import Verdict, judge, read_forms
 from portal_wrapping.service import Service

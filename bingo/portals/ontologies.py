@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bingo import files
-from bingo.crawl.engine import errand
-from bingo.crawl.replies import FetchError
-from bingo.crawl.web import Web
 from bingo.errors import InputError
+from bingo.fetch.errors import FetchError
+from bingo.fetch.http import Web
+from bingo.model.urls import is_web, key
 from bingo.portals import ontology_service
 from bingo.portals.registry import stored_mapping
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.portals import portal_mappings, portals
 from bingo.store.portals.portals import Portal
-from bingo.urls import is_web, key
 from ontology import (
     ConceptGraph,
     DomainGraph,
@@ -35,6 +34,7 @@ from ontology import (
 )
 from portal_wrapping.matching import Mapping, concepts, index, matches
 from portal_wrapping.service import ServiceError
+from spiders.runner import errand
 
 log = logging.getLogger(__name__)
 

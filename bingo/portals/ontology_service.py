@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bingo.crawl.budget import Lane
-from bingo.crawl.web import Web
+from bingo.fetch.budget import Lane
+from bingo.fetch.http import Web
 from ontology import Kind, Ontology, Relation, concept
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError

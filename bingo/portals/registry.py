@@ -6,16 +6,16 @@ from itertools import chain, count
 from urllib.parse import urlsplit
 
 from bingo.errors import InputError
+from bingo.model.redaction import secrets_in
+from bingo.model.urls import host_of, key, normalize, url_key
 from bingo.portals.offers import Offer
 from bingo.project import Project
-from bingo.publishing import published_scopes
-from bingo.redaction import secrets_in
+from bingo.project.publishing import published_scopes
 from bingo.settings import suggestion
 from bingo.store import Db
 from bingo.store.content import privacy
 from bingo.store.portals import portal_mappings, portal_queries, portals
 from bingo.store.portals.portals import Portal, State
-from bingo.urls import host_of, key, normalize, url_key
 from portal_wrapping import matching
 from portal_wrapping.describing import identifier
 from portal_wrapping.forms import Purpose

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from bingo.model.urls import host_of, is_web, normalize
 from bingo.project import Project
 from bingo.search import fields, ranking, syntax
 from bingo.search.query import Query, QueryError, Source, Type
@@ -17,7 +18,6 @@ from bingo.store.search.details import Document
 from bingo.store.search.filters import Filters
 from bingo.store.search.fulltext import Phrase, Words
 from bingo.store.search.signals import Standing
-from bingo.urls import host_of, is_web, normalize
 from classifiers.tree import within
 
 MOST_TOPICS = 10

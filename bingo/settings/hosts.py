@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from bingo.model.urls import host_of, is_web, normalize
 from bingo.settings.table import Table
-from bingo.urls import host_of, is_web, normalize
 
 ANY_HOST = "*"
 

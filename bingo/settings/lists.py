@@ -5,7 +5,7 @@ from typing import Any
 
 import tomlkit
 
-from bingo.urls import normalize
+from bingo.model.urls import normalize
 
 
 def extend(table: Any, key: str, entries: Sequence[str]) -> None:

@@ -13,11 +13,11 @@ from urllib.parse import quote
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bingo.errors import InputError
-from bingo.redaction import UrlSecrets
+from bingo.model.redaction import UrlSecrets
+from bingo.model.urls import fits, host_of, host_patterns, is_web, normalize
 from bingo.settings.hosts import HostSettings
 from bingo.settings.site import SiteSettings
 from bingo.settings.table import AnyCase, Language, Table
-from bingo.urls import fits, host_of, host_patterns, is_web, normalize
 from classifiers.tree import TopicTree
 
 LONGEST_PATH = 500

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
+from bingo.model.urls import normalize
 from bingo.settings.table import Language, Table
-from bingo.urls import normalize
 
 _IMAGES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp")
 

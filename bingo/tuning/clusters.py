@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from bingo.errors import InputError
+from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
 from bingo.store.content import directory, documents, topics
 from bingo.store.content.documents import Stored
-from bingo.urls import is_web
 from classifiers.clusters import FEWEST_PAGES, cluster
 
 MOST_PAGES = 2000

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from bingo.errors import InputError
-from bingo.explain import why_withheld
 from bingo.learning.topic_sync import sync_topics
+from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, documents, rejections, topics
@@ -13,7 +13,7 @@ from bingo.store.content.documents import Stored
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import frontier
 from bingo.store.search import index
-from bingo.urls import url_key
+from bingo.tuning.explain import why_withheld
 from classifiers.tree import within
 
 

@@ -2,10 +2,10 @@
 
 from bingo import settings
 from bingo.learning.examples import address, covers
+from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.store.content import erasure, privacy
 from bingo.tuning.uploads import is_uploaded
-from bingo.urls import is_web
 
 
 def file_entries(given: settings.Settings) -> set[str]:

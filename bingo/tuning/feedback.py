@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bingo.errors import InputError
+from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.settings import edit, lists, new_topic
 from bingo.store.content import directory
@@ -12,7 +13,6 @@ from bingo.store.search import index
 from bingo.store.site import feedback
 from bingo.store.site.feedback import Item, Kind, Remark, State
 from bingo.tuning import corrections, teaching
-from bingo.urls import is_web
 
 SHOWN = 50
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from bingo.errors import InputError
 from bingo.files import read_text
 from bingo.learning.examples import files_in
+from bingo.model.urls import normalize
 from bingo.settings import new_topic
 from bingo.settings.spelling import Spellings
 from bingo.tuning.bookmarks import bookmarks
 from bingo.tuning.spreadsheets import csv_examples
-from bingo.urls import normalize
 
 MOST_EXAMPLES = 10_000
 

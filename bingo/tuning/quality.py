@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bingo.filing import DamagedModelError, Filer
+from bingo.learning.classifier import DamagedModelError, Filer
 from bingo.project import Project
 from bingo.store.content import topics
 from bingo.store.content.topics import Example

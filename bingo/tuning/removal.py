@@ -11,9 +11,10 @@ from pydantic import ValidationError
 
 from bingo.errors import InputError
 from bingo.learning.examples import address, covers
-from bingo.portals.exclusion import is_excluded, without_excluded
+from bingo.model.urls import fits, host_of, is_web, normalize, url_key
+from bingo.portals.html.exclusion import is_excluded, without_excluded
 from bingo.project import Project
-from bingo.publishing import note_exclusions
+from bingo.project.publishing import note_exclusions
 from bingo.settings import CrawlSettings, edit, lists
 from bingo.settings import topics as topic_settings
 from bingo.store import Db
@@ -24,7 +25,6 @@ from bingo.store.crawl import frontier, links
 from bingo.store.portals import portal_records, portal_wrappers, portals
 from bingo.store.portals.portals import Portal, State
 from bingo.tuning.example_files import erase_withdrawn, file_entries
-from bingo.urls import fits, host_of, is_web, normalize, url_key
 from portal_wrapping.wrappers import Wrapper
 
 _HOST = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[0-9a-fA-F:]+\])(?::\d+)?/?")

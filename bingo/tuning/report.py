@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from heapq import nsmallest
 
 from bingo.errors import InputError
-from bingo.filing import Filer
+from bingo.learning.classifier import Filer
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, documents, topics

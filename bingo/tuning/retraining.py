@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from bingo.crawl.seeds import enrol_examples, fetch_examples, store_files
-from bingo.crawl.trainer import training
-from bingo.crawl.web import Web
-from bingo.filing import DamagedModelError, Filer, Teaching, Verdict
-from bingo.learning import learner
+from bingo.fetch.http import Web
+from bingo.learning import training
+from bingo.learning.classifier import DamagedModelError, Filer, Teaching, Verdict
+from bingo.learning.example_sync import enrol
 from bingo.learning.examples import Examples, read_examples, untaught_topics
-from bingo.learning.lessons import enrol
-from bingo.learning.syllabus import Material
-from bingo.portals.judging import Judge
+from bingo.learning.record_classifier import Judge
+from bingo.learning.thread import in_training_thread
+from bingo.learning.training_set import Material
 from bingo.project import Project
 from bingo.store import now
 from bingo.store.content import directory, documents, models, privacy
@@ -54,10 +54,12 @@ async def retrain(web: Web) -> list[Move]:
         found = await _fetch(web)
         store.insist(lambda db: store_files(db, project, found))
         enrol_examples(project, found)
-        version = store.insist(lambda db: learner.fitting_version(db, project))
+        version = store.insist(lambda db: training.fitting_version(db, project))
         filer = _reusable(project, version, store.insist(documents.count))
-        filer = filer or await training(learner.learn, project, version.phase if version else Phase.LEARNING)
-        await training(_refile_all, filer)
+        filer = filer or await in_training_thread(
+            training.learn, project, version.phase if version else Phase.LEARNING
+        )
+        await in_training_thread(_refile_all, filer)
         after = store.insist(directory.all_filed)
         return _moves(project, _topics(before), _topics(after), {one.id: one for one in (*before, *after)})
 
@@ -68,7 +70,7 @@ async def dry_run(web: Web) -> list[Move]:
     with project.lock():
         before = project.store.insist(directory.all_filed)
         found = await _fetch(web)
-        after, described = await training(_try_out, project, found)
+        after, described = await in_training_thread(_try_out, project, found)
         return _moves(project, _topics(before), after, {one.id: one for one in before} | described)
 
 
@@ -94,11 +96,11 @@ def _reusable(
 
 def _refile_all(filer: Filer) -> None:
     store = filer.project.store
-    learner.judge_again(filer, store.insist(documents.page_ids))
+    training.judge_again(filer, store.insist(documents.page_ids))
     for batch, verdicts in _judged_records(Judge(filer)):
         with store.transaction() as db:
             filer.file(db, batch, verdicts)
-    learner.rank_authorities(filer.project)
+    training.rank_authorities(filer.project)
 
 
 def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listing | Stored]]:
@@ -107,7 +109,7 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
         store_files(db, project, found)
         warnings = enrol(db, project, found).warnings
         teaching, material, pages = Teaching.read(db), Material.read(db), documents.page_ids(db)
-        version = learner.fitting_version(db, project)
+        version = training.fitting_version(db, project)
         files = documents.load(db, privacy.files(db))
         db.rollback()
     for warning in warnings:
@@ -115,7 +117,7 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
     filer = _reusable(project, version, len(pages), teaching) or Filer(
         project,
         models.Version(0, now(), "", Phase.LEARNING, 0, 0),
-        learner.train(project, material).model,
+        training.train(project, material).model,
         teaching,
     )
     examples = {

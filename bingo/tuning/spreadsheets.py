@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from bingo.errors import InputError
-from bingo.urls import is_web, normalize
+from bingo.model.urls import is_web, normalize
 
 _TOPIC_HEADINGS = {"topic", "topics", "path", "category", "folder", "thema", "themen", "kategorie", "ordner"}
 

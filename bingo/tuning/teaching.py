@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from bingo.errors import BusyError, InputError
+from bingo.model.urls import is_web, normalize, url_key
 from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
@@ -16,7 +17,6 @@ from bingo.store.content.topics import Origin
 from bingo.store.crawl import frontier
 from bingo.tuning.example_files import erase_withdrawn
 from bingo.tuning.uploads import Upload, is_uploaded, readable_entry, save
-from bingo.urls import is_web, normalize, url_key
 
 MOST_URLS = 1000
 

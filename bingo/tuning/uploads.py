@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import PurePosixPath
 
-from bingo.documents import UnreadableError, read
 from bingo.errors import InputError
+from bingo.extract import UnreadableError, read
 from bingo.project import Project
 
 UPLOADS = "uploads"

@@ -10,12 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bingo.portals.reports import form_fields
 from bingo.search import Query, topic_counts
-from bingo.search.rows import DocumentRow, HitRow
+from bingo.search.json_rows import DocumentRow, HitRow
 from bingo.store.search import changes
-from bingo.web.asking import Portals, ask_index, check_topics
-from bingo.web.current import CurrentProject
 from bingo.web.parameters import Parameters
 from bingo.web.readers import document_or_404
+from bingo.web.request_project import CurrentProject
+from bingo.web.searching import Portals, ask_index, check_topics
 
 
 class PagedParameters(Parameters):

@@ -6,12 +6,12 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from bingo.crawl.web import Web
-from bingo.reloading import Reloader
-from bingo.web import admin, api, failures, feedback, feeds, readers, results, services
-from bingo.web.asking import Portals
-from bingo.web.door import Door
-from bingo.web.pages import FOLDER
+from bingo.fetch.http import Web
+from bingo.project.reloading import Reloader
+from bingo.web import admin, api, errors, feedback, feeds, readers, results, services
+from bingo.web.rendering import FOLDER
+from bingo.web.searching import Portals
+from bingo.web.security import Door
 
 
 def create(web: Web, names: Collection[str] = ()) -> FastAPI:
@@ -24,7 +24,7 @@ def create(web: Web, names: Collection[str] = ()) -> FastAPI:
     pages = (readers.router, results.router(portals), feeds.router, feedback.router())
     for router in (*pages, api.router(portals), services.router(portals)):
         app.include_router(router)
-    failures.install(app)
+    errors.install(app)
     admin.install(app, web)
     app.add_middleware(Door, Reloader(web.project, web.adopt), names)
     return app

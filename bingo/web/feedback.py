@@ -8,18 +8,18 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from bingo.model.urls import LONGEST_URL, normalize
 from bingo.project import Project
 from bingo.search import QueryError
 from bingo.settings import topic_path
 from bingo.store.site import feedback
 from bingo.store.site.feedback import Kind, Remark
-from bingo.urls import LONGEST_URL, normalize
-from bingo.web.asking import check_topics
-from bingo.web.current import CurrentProject, project_of
 from bingo.web.guards import RateLimit, refuse_cross_site, small_body
 from bingo.web.languages import language_of
-from bingo.web.pages import redirect, render, url
 from bingo.web.readers import document_or_404
+from bingo.web.rendering import redirect, render, url
+from bingo.web.request_project import CurrentProject, project_of
+from bingo.web.searching import check_topics
 
 MOST_OPEN = 10_000
 _LARGEST_BODY = 2**15

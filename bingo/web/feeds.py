@@ -6,13 +6,13 @@ from fastapi import APIRouter, Request, Response
 from lxml import etree
 from lxml.builder import ElementMaker
 
+from bingo.model.urls import is_web
 from bingo.search import Hit
-from bingo.urls import is_web
-from bingo.web.asking import ask_index
-from bingo.web.current import CurrentProject
 from bingo.web.languages import language_of
-from bingo.web.pages import absolute_url
 from bingo.web.parameters import Parameters
+from bingo.web.rendering import absolute_url
+from bingo.web.request_project import CurrentProject
+from bingo.web.searching import ask_index
 from portal_wrapping.markup import legal
 
 _ENTRIES = 50

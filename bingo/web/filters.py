@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from markupsafe import Markup, escape
 
+from bingo.model.urls import host_of, is_web
 from bingo.search import Hit
 from bingo.search.fields import further, text_of
-from bingo.urls import host_of, is_web
 
 
 def link(address: str | None, text: object = None) -> Markup:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
 
-from bingo.web.current import project_of
+from bingo.web.request_project import project_of
 
 _WINDOW = 60
 _CLIENTS_AT_FULL_RATE = 10

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from fastapi import Request
 
-from bingo.web.current import project_of
+from bingo.web.request_project import project_of
 
 COOKIE = "language"
 

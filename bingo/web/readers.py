@@ -8,9 +8,9 @@ from bingo.project import Project
 from bingo.search import Query, ranking, search, topic_counts
 from bingo.search.plan import listed_document
 from bingo.store.search.details import Document
-from bingo.web.current import CurrentProject
-from bingo.web.pages import render, url
 from bingo.web.parameters import Parameters
+from bingo.web.rendering import render, url
+from bingo.web.request_project import CurrentProject
 
 _NEWEST = 5
 

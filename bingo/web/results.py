@@ -13,11 +13,11 @@ from bingo.project import Project
 from bingo.search import Query, QueryError, Results, ranking, topic_counts
 from bingo.search.engine import DEPTH
 from bingo.store.content import documents
-from bingo.web.asking import Portals, ask_index
-from bingo.web.current import CurrentProject
 from bingo.web.languages import language_of
-from bingo.web.pages import render
 from bingo.web.parameters import Parameters
+from bingo.web.rendering import render
+from bingo.web.request_project import CurrentProject
+from bingo.web.searching import Portals, ask_index
 from classifiers.tree import lineage
 
 PAGE_SIZE = 10

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import uvicorn
 
-from bingo.crawl.web import Web
 from bingo.errors import BingoError
+from bingo.fetch.http import Web
 from bingo.web.app import create
 
 _SECONDS_TO_FINISH = 3

@@ -11,16 +11,16 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from bingo.errors import BingoError, InputError
+from bingo.ingest.records import Catch
+from bingo.model.redaction import redact_url
 from bingo.portals import ontology_service, registry, reports
 from bingo.portals.ontologies import Ontologies
-from bingo.portals.records import Catch
 from bingo.project import Project
-from bingo.redaction import redact_url
 from bingo.store.portals.portals import Portal, State
-from bingo.web.asking import Portals
-from bingo.web.current import CurrentProject
 from bingo.web.guards import small_body
-from bingo.web.pages import absolute_url
+from bingo.web.rendering import absolute_url
+from bingo.web.request_project import CurrentProject
+from bingo.web.searching import Portals
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
 from portal_wrapping.wsdl import Interface, interface, write_wsdl

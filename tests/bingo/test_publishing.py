@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bingo.api import Directory
-from bingo.documents.directives import Directives, directives
+from bingo.model.directives import Directives, directives
+from bingo.model.redaction import UrlSecrets, is_secret
 from bingo.project import Project
-from bingo.redaction import UrlSecrets, is_secret
 from bingo.search.snippets import Matcher, snippet
 from bingo.store.content import privacy
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, fate

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bingo import urls
-from bingo.urls import fits, host_patterns, normalize, resolve, url_key
+from bingo.model import urls
+from bingo.model.urls import fits, host_patterns, normalize, resolve, url_key
 
 
 @pytest.mark.parametrize(

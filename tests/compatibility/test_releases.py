@@ -12,8 +12,8 @@ import sqlalchemy
 
 from bingo import settings, wrappers
 from bingo.administration import accounts
+from bingo.model.urls import url_key
 from bingo.project import Project
-from bingo.urls import url_key
 from tests.commands import bingo, rows
 from tests.compatibility import releases
 from tests.compatibility.surface import breaches, surface

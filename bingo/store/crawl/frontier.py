@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, case, exists, func, select
 
+from bingo.model.urls import host_key, host_of, key, url_key
 from bingo.store.columns import now
 from bingo.store.content import topics
 from bingo.store.crawl import hosts, leases
@@ -19,7 +20,6 @@ from bingo.store.sql.statements import chunks, select_in, update_by_id, upsert
 from bingo.store.tables.core import hosts as hosts_table
 from bingo.store.tables.core import topics as topics_table
 from bingo.store.tables.core import urls
-from bingo.urls import host_key, host_of, key, url_key
 
 MOST_ATTEMPTS = 3
 _NIGHTLY_TRIES = timedelta(days=30)

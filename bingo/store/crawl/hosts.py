@@ -7,9 +7,9 @@ from operator import itemgetter
 
 from sqlalchemy import Connection, Select, select
 
+from bingo.model.urls import key
 from bingo.store.sql.statements import select_in, upsert
 from bingo.store.tables.core import hosts
-from bingo.urls import key
 
 
 @dataclass(frozen=True)

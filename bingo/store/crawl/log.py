@@ -7,11 +7,11 @@ from enum import StrEnum
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from bingo.model.urls import url_key
 from bingo.store.columns import now
 from bingo.store.crawl.runs import Run
 from bingo.store.tables.core import urls
 from bingo.store.tables.crawl_state import log
-from bingo.urls import url_key
 
 _PAGE = 2000
 _LONGEST = 4000

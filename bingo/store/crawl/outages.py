@@ -6,12 +6,12 @@ from datetime import datetime
 
 from sqlalchemy import Connection, Select, func, select
 
+from bingo.model.urls import key
 from bingo.store.columns import now
 from bingo.store.crawl.frontier import State
 from bingo.store.sql.statements import upsert
 from bingo.store.tables.core import documents, filings, urls
 from bingo.store.tables.crawl_state import outages, watches
-from bingo.urls import key
 
 LONGEST_FAILURE = 30 * 86400  # seconds, after which a page or a host is gone
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from bingo.model.urls import key
 from bingo.store.columns import now
 from bingo.store.sql.statements import upsert
 from bingo.store.tables.portals import portal_queries
-from bingo.urls import key
 from portal_wrapping.queries import Progress
 
 _MOST_BYTES = 2 * 2**20

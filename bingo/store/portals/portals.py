@@ -9,12 +9,12 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func, select
 
+from bingo.model.urls import host_of, key
 from bingo.store.columns import now
 from bingo.store.crawl import frontier
 from bingo.store.sql.statements import select_in, upsert
 from bingo.store.tables.core import filings, topics, urls
 from bingo.store.tables.portals import portal_topics, portals
-from bingo.urls import host_of, key
 from portal_wrapping.service import Edit, Service
 
 

@@ -1,6 +1,6 @@
 """The tables of the link crawl and the directory.
 
-Hosts, URLs and documents are keyed by `bingo.urls.key`, so a page has its URL's id.
+Hosts, URLs and documents are keyed by `bingo.model.urls.key`, so a page has its URL's id.
 """
 
 from sqlalchemy import (

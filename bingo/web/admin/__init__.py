@@ -8,9 +8,9 @@ from fastapi.staticfiles import StaticFiles
 from bingo.administration.crawls import Crawls
 from bingo.administration.jobs import Jobs
 from bingo.administration.retrainings import Retrainings
-from bingo.crawl.web import Web
+from bingo.fetch.http import Web
 from bingo.web.admin import api, crawl, feedback, labelling, login, portals, removal, settings, topics, tuning
-from bingo.web.admin.desk import MistakeError, Office, take_desk
+from bingo.web.admin.context import MistakeError, Office, take_desk
 from bingo.web.guards import RateLimit
 
 

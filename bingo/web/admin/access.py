@@ -11,7 +11,7 @@ from starlette.types import Message
 from bingo.files import MAX_BYTES
 from bingo.tuning.uploads import Upload
 from bingo.web.guards import is_cross_site
-from bingo.web.pages import absolute_url, url
+from bingo.web.rendering import absolute_url, url
 
 LOGIN = "bingo_login"
 MOST_FILES = 100

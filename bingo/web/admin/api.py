@@ -11,11 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bingo.administration import accounts
 from bingo.administration.crawls import State
-from bingo.status import TopicCount, status
+from bingo.operations.status import TopicCount, status
 from bingo.store.crawl import runs
-from bingo.web.admin.desk import discreet, office_of
-from bingo.web.current import project_of
+from bingo.web.admin.context import discreet, office_of
 from bingo.web.guards import small_body
+from bingo.web.request_project import project_of
 
 _LARGEST_BODY = 1000
 _BEARER = HTTPBearer(auto_error=False, description="A token from `bingo admin token NAME`.")

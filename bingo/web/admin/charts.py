@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from bingo.status import Status
+from bingo.operations.status import Status
 
 _GAP = 0.15  # of a bar's room
 

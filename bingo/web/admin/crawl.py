@@ -4,12 +4,12 @@ from fastapi import APIRouter, Response
 
 from bingo.administration.crawls import CRAWL
 from bingo.administration.jobs import tail
-from bingo.status import status
+from bingo.operations.status import status
 from bingo.store.crawl import host_reports
 from bingo.store.crawl.runs import Wish
 from bingo.web.admin.charts import harvest_chart
-from bingo.web.admin.desk import AtDesk, whole_number
-from bingo.web.pages import redirect
+from bingo.web.admin.context import AtDesk, whole_number
+from bingo.web.rendering import redirect
 
 _HOSTS = 15
 _FAILURES = 10

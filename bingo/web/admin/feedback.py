@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from bingo.tuning import feedback
-from bingo.web.admin.desk import AtDesk
+from bingo.web.admin.context import AtDesk
 
 ItemIds = Annotated[list[Annotated[int, Query(gt=0, lt=2**31)]], Query(alias="item")]
 

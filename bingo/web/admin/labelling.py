@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import TypeAdapter, ValidationError
 
-from bingo.crawl.replies import FetchError
 from bingo.errors import BingoError, InputError
-from bingo.portals import labelling
+from bingo.fetch.errors import FetchError
+from bingo.portals.html import labelling
 from bingo.store.portals.portal_wrappers import Sample
 from bingo.web.admin import portals
-from bingo.web.admin.desk import AtDesk, Desk
-from bingo.web.admin.framing import POLICY, inert
+from bingo.web.admin.context import AtDesk, Desk
 from bingo.web.admin.portals import portal_of
-from bingo.web.pages import redirect, url
+from bingo.web.admin.sandbox import POLICY, inert
+from bingo.web.rendering import redirect, url
 from bingo.wrappers.files import as_input_error
 from portal_wrapping.service import ServiceError
 from portal_wrapping.wrappers import Record, Wrapper

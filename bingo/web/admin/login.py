@@ -7,9 +7,9 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from bingo.administration import accounts
 from bingo.web.admin.access import LOGIN, csrf_token, read_form, set_cookie
-from bingo.web.admin.desk import AtDesk, office_of
-from bingo.web.current import project_of
-from bingo.web.pages import redirect, render
+from bingo.web.admin.context import AtDesk, office_of
+from bingo.web.rendering import redirect, render
+from bingo.web.request_project import project_of
 
 ATTEMPTS_A_MINUTE = 10
 

@@ -7,18 +7,19 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException, Response
 
 from bingo.administration.crawls import check_contact
-from bingo.crawl.reading import read_reply
-from bingo.crawl.replies import FetchError
 from bingo.errors import BingoError, InputError
-from bingo.portals import labelling, registry, reports
+from bingo.fetch.errors import FetchError
+from bingo.fetch.reading import read_reply
+from bingo.ingest.records import Catch
+from bingo.model.urls import normalize
+from bingo.portals import registry, reports
 from bingo.portals.calls import Caller
 from bingo.portals.discovery import invite
-from bingo.portals.records import Catch
+from bingo.portals.html import labelling
 from bingo.store.portals import portal_wrappers
 from bingo.store.portals.portals import Portal, State
-from bingo.urls import normalize
-from bingo.web.admin.desk import AtDesk, Desk, whole_number
-from bingo.web.pages import absolute_url, redirect
+from bingo.web.admin.context import AtDesk, Desk, whole_number
+from bingo.web.rendering import absolute_url, redirect
 from portal_wrapping.service import Values
 from portal_wrapping.wsdl import interface, write_wsdl
 

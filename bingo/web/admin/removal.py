@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from bingo.errors import InputError
 from bingo.tuning import removal
-from bingo.web.admin.desk import AtDesk
+from bingo.web.admin.context import AtDesk
 
 router = APIRouter(prefix="/admin")
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from bingo.administration import parameters
-from bingo.web.admin.desk import AtDesk
+from bingo.web.admin.context import AtDesk
 
 router = APIRouter(prefix="/admin/settings")
 

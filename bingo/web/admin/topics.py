@@ -4,16 +4,16 @@ from fastapi import APIRouter, Response
 
 from bingo.errors import InputError
 from bingo.files import MAX_BYTES, decode
+from bingo.operations.status import topic_counts
 from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
-from bingo.status import topic_counts
 from bingo.tuning import teaching
 from bingo.tuning.imports import parse_topics
 from bingo.tuning.quality import qualities
 from bingo.tuning.report import latest_report
 from bingo.tuning.tree import move_topic, remove_topic
 from bingo.web.admin.access import MOST_FILES
-from bingo.web.admin.desk import AtDesk
+from bingo.web.admin.context import AtDesk
 
 _LIMITS = {"most_files": MOST_FILES, "most_bytes": MAX_BYTES}
 

@@ -9,8 +9,8 @@ from bingo.store.content import documents
 from bingo.tuning import clusters, corrections
 from bingo.tuning.report import latest_report
 from bingo.web.admin import topics
-from bingo.web.admin.desk import AtDesk, Desk, whole_number
-from bingo.web.pages import redirect
+from bingo.web.admin.context import AtDesk, Desk, whole_number
+from bingo.web.rendering import redirect
 
 PageId = Annotated[int, Query(ge=-(2**63), lt=2**63)]
 

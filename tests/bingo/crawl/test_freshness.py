@@ -7,7 +7,7 @@ from email.utils import formatdate
 
 import pytest
 
-from bingo.crawl.changes import is_news
+from bingo.crawl.revisits.changes import is_news
 from bingo.store.content.documents import Stored
 from bingo.store.crawl.frontier import Source
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged

@@ -11,7 +11,7 @@ from itertools import pairwise
 import pytest
 import trustme
 
-from bingo.crawl.addresses import is_public
+from bingo.fetch.addresses import is_public
 from tests.bingo.crawl.birds import BIRDS, crawl, fate, page
 from tests.commands import BINGO, bingo, environment, rows
 from tests.servers import Answer, redirect
@@ -112,7 +112,7 @@ def test_the_guard_holds_through_redirects_names_ipv6_and_odd_spellings(serve, t
     public.pages["/"] = page(*public.pages, *(f"http://{host}/linked" for host in hosts))
     stubs = {
         "socket.gethostbyname": stub_resolver,
-        "bingo.crawl.addresses.is_public": only_the_second_is_public,
+        "bingo.fetch.addresses.is_public": only_the_second_is_public,
     }
     allowed = [public.host, *hosts]
     crawl(
@@ -183,7 +183,7 @@ def test_an_outage_of_any_length_fails_the_run_spares_the_host_and_loses_nothing
     for _ in range(3):
         site.hits.clear()
         done = bingo(
-            tmp_path, "crawl", "--max-pages", 100, code=1, patched={"bingo.crawl.health._FIRST_BACKOFF": 0}
+            tmp_path, "crawl", "--max-pages", 100, code=1, patched={"bingo.fetch.health._FIRST_BACKOFF": 0}
         )
         assert "No page could be fetched" in done.stderr
         assert len(site.requested) <= 5

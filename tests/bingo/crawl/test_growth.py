@@ -9,7 +9,9 @@ from tests.commands import BINGO, bingo, environment
 from tests.waiting import wait_for
 from tests.webs import html
 
-CROWDED = {"patched": {"bingo.crawl.frontier.WINDOW": 12, "bingo.crawl.frontier._SCORED_A_RUN": 0}}
+CROWDED = {
+    "patched": {"bingo.crawl.frontier.window.WINDOW": 12, "bingo.crawl.frontier.window._SCORED_A_RUN": 0}
+}
 
 
 def test_idle_connections_are_closed_beyond_a_limit(serve, tmp_path):
@@ -22,7 +24,7 @@ def test_idle_connections_are_closed_beyond_a_limit(serve, tmp_path):
     for site, following in pairwise(sites):
         site.pages["/"] = page(following.url("/"))
     sites[-1].pages["/"] = last_page
-    crawl(tmp_path, sites, variables={"patched": {"bingo.crawl.connections.MOST_IDLE": 3}})
+    crawl(tmp_path, sites, variables={"patched": {"spiders.handler.MOST_IDLE": 3}})
     assert 3 <= len(open_at_the_end) <= 5
 
 
@@ -70,6 +72,9 @@ def test_places_that_came_after_the_last_ranking_are_not_left_behind(serve, tmp_
         first.pages["*"] = article(f"first {number}", second.url("/"))
         second.pages["*"] = article(f"second {number}")
     hub = serve({"/": page(*(site.url(path) for site in firsts for path in ("/a", "/b", "/c")))})
-    racing = {"bingo.crawl.frontier.LARGEST_BATCH": 1, "bingo.crawl.frontier._CELLS_A_PAGE": 0.001}
+    racing = {
+        "bingo.crawl.frontier.window.LARGEST_BATCH": 1,
+        "bingo.crawl.frontier.window._CELLS_A_PAGE": 0.001,
+    }
     crawl(tmp_path, [hub, *firsts, *seconds], variables={"patched": racing}, max_host_pages=1)
     assert all(site.requested for site in seconds)

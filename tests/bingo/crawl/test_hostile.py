@@ -7,9 +7,9 @@ import zlib
 
 import pytest
 
-from bingo.crawl.traps import path_refusal
+from bingo.crawl.traps.detector import path_refusal
 from bingo.demo.pdf import write_pdf
-from bingo.documents import UnreadableError, pdf, read
+from bingo.extract import UnreadableError, pdf, read
 from tests.bingo.crawl.birds import BIRDS, EXAMPLES, article, articles, crawl, exported, logged, page
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from bingo.documents.directives import directives
+from bingo.model.directives import directives
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged, page
 from tests.bingo.portals import catalogue
 from tests.commands import bingo, rows

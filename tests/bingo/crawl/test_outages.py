@@ -6,11 +6,11 @@ from email.utils import formatdate, parsedate_to_datetime
 
 import pytest
 
-from bingo.crawl.evidence import evidence
-from bingo.crawl.host_tally import HostTally
-from bingo.crawl.replies import Receipt
+from bingo.crawl.outages.evidence import evidence
+from bingo.crawl.outages.host_tally import HostTally
 from bingo.crawl.visits import Visit
-from bingo.documents import Document
+from bingo.extract import Document
+from bingo.fetch.errors import Receipt
 from bingo.store.content.documents import Stored
 from bingo.store.crawl.frontier import Place, Source, State
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bingo.crawl.ranking import Ranking
+from bingo.crawl.frontier.ranking import Ranking
 
 PLACES = st.lists(st.tuples(st.floats(0.01, 1), st.sampled_from("abc"), st.integers(0, 1)), min_size=1)
 

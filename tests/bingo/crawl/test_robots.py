@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from bingo.crawl.robots import MOST_BYTES, Rules
-from bingo.urls import normalize
+from bingo.fetch.robots import MOST_BYTES, Rules
+from bingo.model.urls import normalize
 from tests.bingo.crawl.birds import crawl, fate, page
 from tests.commands import bingo
 from tests.servers import Answer, redirect
@@ -71,7 +71,7 @@ def test_the_rules_are_read_again_when_they_are_old(serve, tmp_path):
         return page("/closed", "/open")
 
     site = serve({"/robots.txt": "", "/": first, "*": page()})
-    crawl(tmp_path, [site], variables={"patched": {"bingo.crawl.robots.KEPT_SECONDS": 0.5}})
+    crawl(tmp_path, [site], variables={"patched": {"bingo.fetch.robots.KEPT_SECONDS": 0.5}})
     assert site.requested == ["/", "/open"]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bingo.learning import learner
+from bingo.learning import training
 from bingo.store.crawl import runs
 from tests import webs
 from tests.commands import Running, bingo, rows
@@ -15,7 +15,7 @@ from tests.stored import connected
 from tests.waiting import wait_for
 
 WEB = webs.encyclopedia({"owls": 600, "town": 300})
-_TRAIN = learner.train
+_TRAIN = training.train
 
 
 def stop(folder):
@@ -46,7 +46,7 @@ class EndlessRound:
 )
 def test_a_stop_does_not_wait_for_a_training(serve, tmp_path, round_, budget):
     project(tmp_path, serve(WEB.pages), max_pages=budget)
-    with Running(tmp_path, "crawl", patched={"bingo.learning.learner.train": EndlessRound(round_)}) as crawl:
+    with Running(tmp_path, "crawl", patched={"bingo.learning.training.train": EndlessRound(round_)}) as crawl:
         wait_for((tmp_path / "training").exists)
         stop(tmp_path)
         assert "stopped" in crawl.end().stdout
@@ -58,9 +58,7 @@ def test_stops_at_random_moments(serve, tmp_path):
     project(tmp_path, site, max_pages=2000, delay=0.01)
     for _ in range(6):
         asked = len(site.hits) + dice.randrange(1, 60)
-        with Running(
-            tmp_path, "crawl", "--json", patched={"bingo.crawl.attendance._BEAT_SECONDS": 0.02}
-        ) as crawl:
+        with Running(tmp_path, "crawl", "--json", patched={"bingo.run.session._BEAT_SECONDS": 0.02}) as crawl:
             wait_for(lambda asked=asked: len(site.hits) >= asked)
             time.sleep(dice.random() / 5)
             stop(tmp_path)

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bingo.demo.pdf import write_pdf
-from bingo.documents import Link, UnreadableError, may_be_readable, read
-from bingo.documents.document import MOST_LINKS
+from bingo.extract import Link, UnreadableError, may_be_readable, read
+from bingo.extract.markup import MOST_LINKS
 
 URL = "http://example.org/birds/owl"
 NOT_FOUND = [

@@ -2,11 +2,11 @@
 
 import pytest
 
-from bingo.crawl.progress import Outcome
-from bingo.documents.barriers import LOGIN
+from bingo.extract.barriers import LOGIN
 from bingo.operations.metrics import metrics
+from bingo.operations.status import status
 from bingo.project import Project
-from bingo.status import status
+from bingo.run.progress import Outcome
 from bingo.store.crawl import frontier, log, runs
 from bingo.store.crawl.frontier import Place
 from bingo.store.crawl.log import Line, Result, Way

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from bingo.documents import read
+from bingo.extract import read
 from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.project import Project

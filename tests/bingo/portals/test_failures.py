@@ -9,7 +9,8 @@ import threading
 import httpx
 import pytest
 
-from bingo.portals import labelling, registry
+from bingo.portals import registry
+from bingo.portals.html import labelling
 from bingo.project import Project
 from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
@@ -163,7 +164,7 @@ def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_lo
     set_password(project)
     project.store.close()
     patched = {
-        "bingo.web.asking._SECONDS_TO_ANSWER": 4,
+        "bingo.web.searching._SECONDS_TO_ANSWER": 4,
         "bingo.store.sql.database.Store._connect": connect_off_the_loop,
     }
     with (

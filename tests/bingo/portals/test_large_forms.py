@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from bingo import documents
+from bingo import extract
 from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.portals.ontologies import Ontologies
@@ -38,7 +38,7 @@ def hidden(value):
 
 
 def offered(html):
-    return offers(documents.read("http://127.0.0.1:1/", html.encode(), "text/html; charset=utf-8"))
+    return offers(extract.read("http://127.0.0.1:1/", html.encode(), "text/html; charset=utf-8"))
 
 
 def registered(folder):

@@ -2,7 +2,8 @@
 
 from sqlalchemy import update
 
-from bingo.documents import read
+from bingo.extract import read
+from bingo.model.urls import url_key
 from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.project import Project
@@ -14,7 +15,6 @@ from bingo.store.crawl import frontier, links
 from bingo.store.crawl.frontier import Place, Source
 from bingo.store.portals import portal_records
 from bingo.store.tables import core
-from bingo.urls import url_key
 from classifiers.citation import Citation
 from tests.projects import configure
 

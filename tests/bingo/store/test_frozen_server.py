@@ -79,7 +79,7 @@ def test_a_backup_ends_in_the_middle_of_a_table(relay, store, tmp_path):
 
 def test_a_signal_ends_a_crawl_that_waits_for_the_server(relay, serve, tmp_path):
     frozen = freeze_at(relay, b"INSERT INTO workers")
-    patched = {"bingo.store.sql.watchdog.SILENCE_SECONDS": 600, "bingo.crawl.engine.EXIT_SECONDS": 0.2}
+    patched = {"bingo.store.sql.watchdog.SILENCE_SECONDS": 600, "spiders.runner.EXIT_SECONDS": 0.2}
     with crawl(serve, tmp_path, relay, patched) as running:
         assert frozen.wait(60)
         running.signal(signal.SIGTERM)

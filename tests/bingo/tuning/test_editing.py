@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
+from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.tuning import corrections
-from bingo.urls import url_key
 from tests import servers, webs
 from tests.bingo.crawl.birds import article, articles
 from tests.bingo.portals import catalogue

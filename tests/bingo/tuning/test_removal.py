@@ -2,9 +2,9 @@
 
 import pytest
 
-from bingo import publishing
 from bingo.errors import InputError
-from bingo.project import Project
+from bingo.model.urls import url_key
+from bingo.project import Project, publishing
 from bingo.store.content import directory, documents, topics
 from bingo.store.content.documents import Stored
 from bingo.store.crawl import frontier, host_reports
@@ -12,7 +12,6 @@ from bingo.store.crawl.frontier import Place, Source, State
 from bingo.store.crawl.host_reports import HostReport
 from bingo.store.search import index
 from bingo.tuning import corrections, removal
-from bingo.urls import url_key
 from tests.projects import configure
 
 PAGES = [

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from bingo.filing import Filer
+from bingo.learning.classifier import Filer
 from bingo.project import Project
 from bingo.store.content import documents
 from tests import servers, webs

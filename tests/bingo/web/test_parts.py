@@ -7,7 +7,7 @@ import pytest
 from jinja2 import nodes
 
 from bingo.project import Project
-from bingo.web import pages
+from bingo.web import rendering
 from bingo.web.filters import link
 from bingo.web.guards import RateLimit
 from bingo.web.languages import LANGUAGES
@@ -17,11 +17,11 @@ from tests.projects import configure
 
 def sentences():
     """Of the readers' templates, and of the errors that readers can meet."""
-    for path in (pages.FOLDER / "templates").glob("*.html"):
-        for call in pages.environment.parse(path.read_text("utf-8")).find_all(nodes.Call):
+    for path in (rendering.FOLDER / "templates").glob("*.html"):
+        for call in rendering.environment.parse(path.read_text("utf-8")).find_all(nodes.Call):
             if getattr(call.node, "name", "") == "_" and isinstance(call.args[0], nodes.Const):
                 yield call.args[0].value
-    for path in [*pages.FOLDER.glob("*.py"), *Path(pages.FOLDER.parent, "search").glob("*.py")]:
+    for path in [*rendering.FOLDER.glob("*.py"), *Path(rendering.FOLDER.parent, "search").glob("*.py")]:
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "QueryError":
                 yield call.args[0].value

@@ -9,9 +9,9 @@ from urllib.parse import unquote_plus, urldefrag, urlencode
 import sqlalchemy as sa
 from alembic import context, op
 
-from bingo.redaction import is_secret_field, placeholder, replacements
+from bingo.model.redaction import is_secret_field, placeholder, replacements
+from bingo.model.urls import LONGEST_URL, host_of, key, url_key
 from bingo.store.columns import KEY, LONG_TEXT, TIME, packed, table_options, unpacked
-from bingo.urls import LONGEST_URL, host_of, key, url_key
 from portal_wrapping.identity import without
 
 revision = "0008"

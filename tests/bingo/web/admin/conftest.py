@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 import pytest
 
+from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.store.site import feedback
 from bingo.store.site.feedback import Kind, Remark
-from bingo.urls import url_key
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, add
 from tests.bingo.web.admin.office import ATTACK, Administrator, set_password

@@ -9,8 +9,8 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from bingo.administration import accounts
+from bingo.model.urls import url_key
 from bingo.project import Project
-from bingo.urls import url_key
 from bingo.web.admin.access import LOGIN, csrf_token
 from bingo.web.admin.login import ATTEMPTS_A_MINUTE
 from bingo.web.app import create

@@ -6,11 +6,11 @@ import tomllib
 import pytest
 
 from bingo.files import MAX_BYTES
+from bingo.model.urls import url_key
 from bingo.portals import registry
 from bingo.project import Project
 from bingo.store.content import directory, topics
 from bingo.store.site import feedback
-from bingo.urls import url_key
 from tests import webs
 from tests.bingo.web.admin.office import problem
 from tests.waiting import wait_for

@@ -2,7 +2,7 @@
 
 import lxml.html
 
-from bingo.web.admin.framing import inert
+from bingo.web.admin.sandbox import inert
 
 
 def test_only_text_structure_and_targets_are_left():

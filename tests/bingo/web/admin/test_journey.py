@@ -6,10 +6,11 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from bingo.portals import labelling, registry, reports
+from bingo.model.urls import url_key
+from bingo.portals import registry, reports
+from bingo.portals.html import labelling
 from bingo.project import Project
 from bingo.store.content import directory
-from bingo.urls import url_key
 from tests import webs
 from tests.bingo.portals.catalogue import Catalogue
 from tests.bingo.web.admin.office import PASSWORD

@@ -2,7 +2,8 @@
 
 import shutil
 
-from bingo.portals import labelling, registry
+from bingo.portals import registry
+from bingo.portals.html import labelling
 from bingo.project import Project
 from tests.bingo.portals.commands import bingo, rows
 

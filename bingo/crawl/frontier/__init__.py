@@ -1,0 +1,1 @@
+"""The URLs that wait, and the order in which they are fetched."""

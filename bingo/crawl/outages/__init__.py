@@ -1,0 +1,1 @@
+"""Telling a page that is gone from a host that is down."""

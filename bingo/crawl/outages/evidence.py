@@ -1,0 +1,104 @@
+"""What one revisit suggests of its page, before anything is known of its host."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bingo.crawl.revisits.review import NOT_MODIFIED
+from bingo.crawl.visits import Visit
+from bingo.extract.barriers import NO_TEXT, NOT_FOUND
+from bingo.extract.listings import LISTING
+from bingo.extract.phrases import Phrases, phrases
+from bingo.fetch.robots import FORBIDDEN
+from bingo.store.content.documents import Stored
+from bingo.store.crawl.frontier import State
+
+_SMALL_EDIT = 20  # phrases that a page may lose and plainly be the same page, unless they are much of it
+_KEPT_SHARE = 0.7
+_LOST_SHARE = 0.7
+_SHRUNK = 0.5
+_SHARED_GAIN = 0.3
+
+
+class Sign(Enum):
+    NONE = auto()
+    INTACT = auto()
+    FAILED = auto()  # which by itself changes nothing that is stored
+    LOST = auto()
+    DENIED = auto()
+    REPLACED = auto()  # in part or in whole by another text, or by a redirect to another page
+
+
+@dataclass(frozen=True)
+class Evidence:
+    sign: Sign
+    old: Phrases = frozenset()
+    new: Phrases = frozenset()
+    target_id: int | None = None  # of a redirect
+
+    @property
+    def is_mostly_new(self) -> bool:
+        return len(self.old & self.new) < _KEPT_SHARE * len(self.old)
+
+    def is_like(self, other: "Evidence") -> bool:
+        """Whether two pages have both lost what told them apart, for little or the same.
+
+        That holds whatever the site puts around a notice: its template, the URL, or changing teasers.
+        """
+        if self.target_id is not None and self.target_id == other.target_id:
+            return True
+        if not (self.new and other.new and self._has_lost_own(other) and other._has_lost_own(self)):
+            return False
+        gains = self.new - self.old, other.new - other.old
+        shares_gain = len(gains[0] & gains[1]) >= max(_SHARED_GAIN * min(map(len, gains)), 1)
+        return shares_gain or (self.has_shrunk(other) and other.has_shrunk(self))
+
+    def has_shrunk(self, other: "Evidence") -> bool:
+        """In what it has beside the other page."""
+        return len(self.new - other.new) < _SHRUNK * len(self.old - other.old)
+
+    def _has_lost_own(self, other: "Evidence") -> bool:
+        own = self.old - other.old
+        return len(own - self.new) >= _LOST_SHARE * len(own)
+
+
+def evidence(visit: Visit, old: Stored) -> Evidence:
+    """Only a page that is in use tells that its host fails, and only one with content that it works."""
+    if old.barrier not in (None, NO_TEXT, LISTING):
+        return Evidence(Sign.NONE)
+    if sign := _without_text(visit, old):
+        is_telling = not old.barrier if sign is Sign.INTACT else not old.withheld
+        return Evidence(sign if is_telling else Sign.NONE)
+    if old.barrier:
+        return Evidence(Sign.NONE)
+    return _compare(old.text, visit.document.text if visit.document else "", visit.place.redirect_id)
+
+
+def stand_in(visit: Visit) -> Evidence:
+    """Of a page that was never stored, to be compared with replaced ones."""
+    assert visit.document
+    return Evidence(Sign.REPLACED, new=phrases(visit.document.text), target_id=visit.place.redirect_id)
+
+
+def _without_text(visit: Visit, old: Stored) -> Sign | None:
+    """None where the texts have to be compared."""
+    place, page = visit.place, visit.document
+    is_our_refusal = place.state is State.REFUSED and place.outcome != FORBIDDEN and not visit.first_hop
+    if place.state is State.QUEUED or is_our_refusal:
+        return Sign.NONE
+    if visit.has_led_elsewhere or place.redirect_id:
+        return Sign.FAILED if not visit.has_moved else None if place.redirect_id else Sign.LOST
+    if visit.receipt.status == NOT_MODIFIED:
+        return Sign.INTACT
+    if page is None:
+        return Sign.LOST if visit.is_missing else Sign.DENIED if visit.is_denied else Sign.FAILED
+    if page.barrier and not old.barrier:
+        return Sign.LOST if page.barrier == NOT_FOUND else Sign.FAILED
+    return None
+
+
+def _compare(old_text: str, new_text: str, target_id: int | None) -> Evidence:
+    if old_text == new_text:
+        return Evidence(Sign.INTACT)
+    old, new = phrases(old_text), phrases(new_text)
+    seen = Evidence(Sign.REPLACED, old, new, target_id)
+    return seen if len(old - new) >= _SMALL_EDIT or seen.is_mostly_new else Evidence(Sign.INTACT)

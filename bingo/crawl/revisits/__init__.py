@@ -1,0 +1,1 @@
+"""Keeping stored pages fresh."""

@@ -1,0 +1,166 @@
+"""Visiting pages again, each by how often it has changed, and reading sitemaps and feeds."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC
+
+from bingo.crawl.revisits.review import NOT_MODIFIED, is_outdated
+from bingo.crawl.visits import Doubt, Visit
+from bingo.extract import Link
+from bingo.extract.listings import LISTING
+from bingo.fetch.budget import Budget
+from bingo.model.dates import read_date
+from bingo.model.urls import url_key
+from bingo.project import Project
+from bingo.settings import seconds
+from bingo.store import Db, now
+from bingo.store.content.documents import Stored
+from bingo.store.crawl import frontier, schedules
+from bingo.store.crawl.frontier import Place, State
+from bingo.store.crawl.log import Result
+from bingo.store.crawl.schedules import Watch
+
+MOST_PATIENCE = 128.0
+FILED, OFF_TOPIC, WORTHLESS = 1.0, 4.0, 32.0  # the patience that a page starts with
+
+_MOST_FAILING_PATIENCE = 8.0  # so that a page is given up only after several failures
+_LONGEST_NOTICE = 500  # characters
+_TRUSTED_SECONDS = 30 * 86400  # after so long a page is fetched in full, in case a longer notice is stored
+_MOST_LOADED = 200_000
+_AGE_DAYS = 10  # a page that has not changed for so long is given one more unit of patience
+
+
+class Revisits:
+    """What is due in one run, by host. It takes no more than its share of the budget."""
+
+    def __init__(self, project: Project, budget: Budget) -> None:
+        self._budget = budget
+        self._waiting: dict[str, deque[Place]] = {}
+        self._watches: dict[int, Watch] = {}
+        self._project = project
+
+    def load(self, host_ids: Collection[int] | None) -> None:
+        """What is due on some hosts, or on all."""
+        unit, limit = (
+            seconds(self._project.settings.crawl.revisit_after),
+            min(self._budget.revisits_left, _MOST_LOADED),
+        )
+        with self._project.store.transaction() as db:
+            self.add(db, schedules.due(db, unit, max(limit, 0), host_ids))
+
+    def keep(self, holds: Callable[[str], bool]) -> None:
+        """Leave the other hosts to other workers."""
+        for host in [host for host in self._waiting if not holds(host)]:
+            for place in self._waiting.pop(host):
+                del self._watches[place.id]
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting) and self._budget.revisits_left > 0
+
+    def includes(self, place: Place) -> bool:
+        return place.id in self._watches
+
+    def has_any_on(self, host: str) -> bool:
+        return host in self._waiting and bool(self)
+
+    def pop(self, busy: Collection[str]) -> Place | None:
+        host = next((host for host in self._waiting if host not in busy), None) if self else None
+        if host is None:
+            return None
+        place = self._waiting[host].popleft()
+        if not self._waiting[host]:
+            del self._waiting[host]
+        return place
+
+    def defer(self, first: Place) -> None:
+        """A host that is put off sends its pages to the back of the line, where they keep no others out."""
+        skipped = [self._watches[place.id] for place in (first, *self._waiting.pop(first.host, ()))]
+        later = [replace(watch, checked=time.time()) for watch in skipped]
+        self._project.store.insist(lambda db: schedules.save(db, later))
+
+    def conditions(self, place: Place) -> dict[str, str]:
+        """The headers that let a server answer "not modified"."""
+        watch = self._watches.get(place.id)
+        said = (
+            {"If-None-Match": watch.etag, "If-Modified-Since": watch.last_modified}
+            if watch and time.time() - watch.checked < _TRUSTED_SECONDS
+            else {}
+        )
+        return {name: value for name, value in said.items() if value}
+
+    def add(self, db: Db, due: Sequence[Watch]) -> None:
+        """Those that are known to have changed go first."""
+        fresh = {watch.id: watch for watch in due if watch.id not in self._watches}
+        places = frontier.places(db, fresh)
+        for place in (places[id_] for id_ in fresh if id_ in places and places[id_].is_watched):
+            queue = self._waiting.setdefault(place.host, deque())
+            (queue.appendleft if not fresh[place.id].patience else queue.append)(place)
+        schedules.forget(db, [id_ for id_ in fresh if id_ not in places or not places[id_].is_watched])
+        self._watches |= fresh
+
+
+def heed(db: Db, unit: float, found: Iterable[Place], links: Iterable[Link]) -> list[Watch]:
+    """What has become due: new sitemaps and feeds, and the pages that those say have changed."""
+    new = [Watch(place.id, time.time() - unit, FILED) for place in found if place.state is State.WATCHED]
+    dates = {url_key(link.url): link.modified.replace(tzinfo=UTC) for link in links if link.modified}
+    known = schedules.load(db, dates).values()
+    due = [*new, *(replace(one, patience=0) for one in known if one.checked < dates[one.id].timestamp())]
+    schedules.save(db, due)
+    return due
+
+
+def reschedule(
+    db: Db,
+    visits: Sequence[Visit],
+    before: Mapping[int, Stored],
+    patience: Mapping[int, float],
+    lively: Collection[int],
+) -> None:
+    """`patience` is what each new page starts with. The `lively` ones have brought new links."""
+    known = schedules.load(db, [visit.place.id for visit in visits if visit.is_revisit])
+    scheduled = []
+    for visit in visits:
+        id_, page_id = visit.place.id, visit.page_id
+        if id_ in known:
+            scheduled.append(_after_revisit(known[id_], visit, before.get(id_), id_ in lively))
+        if visit.document and page_id not in known:
+            scheduled.append(_first(visit, FILED if visit.document.barrier == LISTING else patience[page_id]))
+    schedules.save(db, scheduled)
+
+
+def _first(visit: Visit, patience: float) -> Watch:
+    age = (now() - (read_date(visit.receipt.last_modified or "") or now())).days / _AGE_DAYS
+    return Watch(visit.page_id, time.time(), min(max(patience, age), MOST_PATIENCE), *_validators(visit))
+
+
+def _validators(visit: Visit) -> tuple[str | None, str | None]:
+    """None for what may be a notice, whose date would earn the real page a 304 for ever.
+
+    None either for a page that asks to stay out, since a 304 could not tell that it no longer does.
+    """
+    page = visit.stored
+    may_be_notice = page.barrier != LISTING and len(page.text) < _LONGEST_NOTICE
+    return (
+        (None, None) if may_be_notice or page.withheld else (visit.receipt.etag, visit.receipt.last_modified)
+    )
+
+
+def _after_revisit(watch: Watch, visit: Visit, old: Stored | None, is_lively: bool) -> Watch:
+    """A failure waits longer too, or the pages of a dead host would come first every night."""
+    factor = 0.25 if is_lively or visit.result is Result.CHANGED else 2
+    is_standing = old is not None and not old.withheld
+    most = _MOST_FAILING_PATIENCE if visit.has_failed and is_standing else MOST_PATIENCE
+    is_soon_due = visit.doubt is Doubt.UNCONFIRMED or (visit.result is Result.GONE and is_standing)
+    patience = 1 if is_soon_due else min(max(watch.patience * factor, 1), most)
+    failing_since = (watch.failing_since or time.time()) if visit.has_failed else None
+    later = replace(watch, checked=time.time(), patience=patience, failing_since=failing_since)
+    if visit.result is Result.GONE:  # if it comes back, "not modified" would leave it out
+        return replace(later, etag=None, last_modified=None)
+    if visit.document and visit.page_id == watch.id:
+        etag, last_modified = _validators(visit)
+        return replace(later, etag=etag, last_modified=last_modified)
+    if old and visit.receipt.status == NOT_MODIFIED and is_outdated(old, visit):
+        return replace(later, patience=1, etag=None, last_modified=None)
+    return later

@@ -1,0 +1,1 @@
+"""Recognising parts of sites that have no end."""

@@ -1,0 +1,140 @@
+"""Parts of sites that have no end: calendars, facets, growing paths, session ids and mirrors.
+
+No list of such things could be whole, so they are known by what they do. URLs of one shape whose
+pages bring nothing new, time after time, sink in the frontier and are at last refused.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+from bingo.model.urls import host_of, key
+from bingo.store import Db
+from bingo.store.crawl import shapes
+from bingo.store.crawl.frontier import Place
+
+IN_A_TRAP = "it seems to lie in a trap: many pages like it, and the way to it, brought nothing new"
+IDLE_WAY = 2
+MOST_SEGMENTS = 20
+MOST_REPEATS = 3
+
+_WEIGHTS = (0.25, 0.25, 0.5, 1.0)  # of a shape's streaks, from its host's to its own
+_TOLERATED = 6
+_HOPELESS = 40
+_MOST_CREDIT = 10
+_WITNESSES = 3
+_KEPT = 200_000
+_NUMBER = re.compile(r"\d+")
+_OPAQUE = re.compile(r"(?<=[?&])([^=&]+)=(?=[^&]*\d)[\w-]{8,}(?:&|$)")
+
+Shape = tuple[int, ...]
+
+
+def path_refusal(url: str) -> str | None:
+    if url.count("/") <= MOST_REPEATS + 2:
+        return None
+    segments = url.partition("?")[0].split("/")[3:]
+    if len(segments) > MOST_SEGMENTS:
+        return f"its path has more than {MOST_SEGMENTS} parts"
+    repeats = Counter(segment for segment in segments if segment and not segment.isdigit())
+    return "its path repeats itself" if max(repeats.values(), default=0) > MOST_REPEATS else None
+
+
+def shape_of(url: str) -> Shape:
+    """Four keys, each finer than the last: the host, the first folder, the path's build, the parameters."""
+    address, _, query = url.partition("?")
+    host, *segments = address.split("/")[2:]
+    build = ["*" if re.search("[a-zA-Z]", segment) else _NUMBER.sub("0", segment) for segment in segments]
+    first = _NUMBER.sub("0", segments[0]) if query or len(segments) > 1 else ""
+    last = _NUMBER.sub("0", segments[-1]) if query else ""
+    names = sorted({pair.partition("=")[0] for pair in query.split("&")})
+    return _keys(host, first, "/".join([*build, last]), "&".join(names))
+
+
+@lru_cache(maxsize=20_000)
+def _keys(*parts: str) -> Shape:
+    return tuple(key(" ".join(parts[: level + 1])) for level in range(len(parts)))
+
+
+class Traps:
+    def __init__(self) -> None:
+        self._streaks: dict[int, int] = {}
+
+    def recall(self, db: Db, wanted: Iterable[Shape]) -> None:
+        self._streaks |= shapes.streaks(db, {one for shape in wanted for one in shape} - self._streaks.keys())
+
+    def forget(self) -> None:
+        """Make room. What is needed again must be recalled."""
+        if len(self._streaks) > _KEPT:
+            self._streaks = {}
+
+    def note(self, db: Db, fruitful: Iterable[tuple[str, bool]]) -> None:
+        """Whether the visit to each URL brought anything new."""
+        visited = [(shape_of(url), is_new) for url, is_new in fruitful]
+        self.recall(db, (shape for shape, _ in visited))
+        changed = {}
+        for shape, is_new in visited:
+            for one in shape:
+                before = self._streaks[one]
+                self._streaks[one] = max(min(before, 0) - 1, -_MOST_CREDIT) if is_new else before + 1
+                if self._streaks[one] != before:
+                    changed[one] = self._streaks[one]
+        shapes.save(db, changed)
+
+    def trust(self, shape: Shape) -> float:
+        """A factor on the priority of URLs of this shape."""
+        return float(0.5 ** min(max(self._doubt(shape) - _TOLERATED, 0), 200))
+
+    def refusal(self, place: Place) -> str | None:
+        """A page that a page of substance links to is always fetched, if late."""
+        if self.without_session(place.url) != place.url:
+            return "it has a session id, and is fetched without"
+        if place.idle >= IDLE_WAY and self._doubt(shape_of(place.url)) >= _HOPELESS:
+            return IN_A_TRAP
+        return None
+
+    def _doubt(self, shape: Shape) -> float:
+        return sum(weight * self._streaks.get(one, 0) for weight, one in zip(_WEIGHTS, shape, strict=True))
+
+    def note_copy(self, db: Db, url: str, original: str) -> None:
+        """A parameter is a session id once three pages have each been the same under two of its values."""
+        for name in _opaque_names(url):
+            if (bare := _without(url, {name})) == _without(original, {name}) and self._is_first(
+                db, f"copy {bare}"
+            ):
+                self._add(db, _parameter(url, name), 1)
+
+    def note_original(self, db: Db, url: str) -> None:
+        """Two of its values that give different pages speak against that, three times as loudly."""
+        for name in _opaque_names(url):
+            if not self._is_first(db, f"original {_without(url, {name})}"):
+                self._add(db, _parameter(url, name), -_WITNESSES)
+
+    def _is_first(self, db: Db, fact: str) -> bool:
+        return self._add(db, key(fact), 1) == 1
+
+    def _add(self, db: Db, id_: int, amount: int) -> int:
+        self.recall(db, [(id_,)])
+        self._streaks[id_] += amount
+        shapes.save(db, {id_: self._streaks[id_]})
+        return self._streaks[id_]
+
+    def recall_sessions(self, db: Db, urls: Iterable[str]) -> None:
+        self.recall(db, ((_parameter(url, name),) for url in urls for name in _opaque_names(url)))
+
+    def without_session(self, url: str) -> str:
+        names = {n for n in _opaque_names(url) if self._streaks.get(_parameter(url, n), 0) >= _WITNESSES}
+        return _without(url, names) if names else url
+
+
+def _opaque_names(url: str) -> list[str]:
+    return _OPAQUE.findall(url) if "?" in url else []
+
+
+def _parameter(url: str, name: str) -> int:
+    return key(f"{host_of(url)}?{name}")
+
+
+def _without(url: str, names: set[str]) -> str:
+    return _OPAQUE.sub(lambda match: "" if match[1] in names else match[0], url).rstrip("?&")

@@ -1,0 +1,95 @@
+"""A page or a file, whatever its format."""
+
+import re
+from collections.abc import Sized
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml import etree
+
+from bingo.model.directives import NONE_GIVEN, Directives
+
+MOST_CHARACTERS = 500_000
+MOST_LINKS = 5_000
+MOST_ATTRIBUTES = 1000  # of one element
+LONGEST_TITLE = 300
+
+_CHECKED_BYTES = 400_000
+# Only a pair around plain text, as in <span class="k">def</span>: no other markup then changes its meaning.
+_STYLED = [
+    re.compile(rb'<%b(?: class="[^"<>]*+")?+>([^<>]*+)</%b>' % (tag, tag)) for tag in (b"span", b"code")
+]
+_END = re.compile(rb"</[hH][tT][mM][lL]")  # browsers show what follows it; lxml would drop that
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
+
+
+class UnreadableError(Exception):
+    """The bytes are not a document of a format that bingo reads."""
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str
+    context: str  # the words on either side
+    nofollow: bool = False
+    is_listing: bool = False  # it leads to a sitemap or a feed
+    modified: datetime | None = None  # when its target last changed, as a sitemap or a feed says
+
+
+@dataclass(frozen=True)
+class Document:
+    url: str
+    media_type: str
+    title: str
+    text: str  # a line for each paragraph, without navigation
+    links: tuple[Link, ...] = ()
+    barrier: str | None = None  # what stands in place of the content, such as "a login page"
+    markup: str | None = field(default=None, compare=False, repr=False)  # of HTML
+    forms: frozenset[int] = frozenset()  # a number for each, by which a known one is skipped
+    search_descriptions: tuple[str, ...] = ()  # the URLs of OpenSearch descriptions
+    encoding: str = "utf-8"
+    directives: Directives = NONE_GIVEN  # to robots
+    canonical: str | None = None
+    private_scope: str | None = None  # the host whose credentials it took
+
+    @cached_property
+    def tree(self) -> etree._Element | None:
+        """The whole of the HTML, which only pages with a new form and result pages need."""
+        return None if self.markup is None else parse(self.markup)
+
+
+def parse(markup: str, *, styling: bool = True) -> etree._Element:
+    """Most elements are mere styling, which says nothing of a page's text, and is quicker cut than parsed."""
+    data = markup.encode(errors="replace")
+    for styled in [] if styling else _STYLED:
+        data = b"".join(styled.split(data))
+    data = _END.sub(b"</void", data)
+    if len(data) > _CHECKED_BYTES:
+        etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Census()))  # type: ignore[call-overload]
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    tree = etree.fromstring(data, parser)
+    return etree.Element("html") if tree is None else tree
+
+
+class _Census:
+    """Building an element takes the square of its attributes' number, so a large page is counted first."""
+
+    def start(self, tag: str, attributes: Sized) -> None:
+        if len(attributes) > MOST_ATTRIBUTES:
+            raise UnreadableError(f"HTML with more than {MOST_ATTRIBUTES} attributes on one element")
+
+    def close(self) -> None:
+        pass
+
+
+def one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(_UNPRINTABLE.sub("", text).split())
+
+
+def paragraphs(text: str) -> str:
+    return "\n".join(filter(None, map(one_line, text[:MOST_CHARACTERS].splitlines())))

@@ -1,0 +1,31 @@
+"""PDF, through PDFium. It runs in a process of its own, so that a file cannot hang or crash the crawl."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from bingo.extract.markup import MOST_CHARACTERS, MOST_LINKS, Document, UnreadableError, one_line
+from bingo.extract.text import read_text
+
+MOST_PAGES = 200
+MOST_SECONDS = 30
+MOST_MEMORY = 2**30
+
+_READER = Path(__file__).with_name("pdf_process.py")
+
+
+def read_pdf(url: str, data: bytes) -> Document:
+    limits = (MOST_PAGES, MOST_CHARACTERS, MOST_LINKS, MOST_SECONDS, MOST_MEMORY)
+    command = [sys.executable, "-P", str(_READER), *map(str, limits)]
+    try:
+        done = subprocess.run(
+            command, input=data, capture_output=True, timeout=MOST_SECONDS, start_new_session=True
+        )
+    except subprocess.TimeoutExpired as error:
+        raise UnreadableError(f"a PDF that takes more than {MOST_SECONDS} seconds to read") from error
+    if done.returncode:
+        cause = one_line(done.stderr.decode(errors="replace"))[-200:] if done.returncode == 1 else ""
+        raise UnreadableError(f"a PDF that cannot be opened: {cause or 'it is damaged, or needs over 1 GB'}")
+    title, text, targets = json.loads(done.stdout)
+    return read_text(url, text, "application/pdf", one_line(title), targets)

@@ -1,0 +1,79 @@
+"""The hosts that this worker may ask. No other worker asks them, so each host's delay holds.
+
+A host's id decides whose part it is in. The lease decides when: it passes on only once the worker
+before has committed the host's last page and given it back, or has died.
+"""
+
+import math
+import time
+from collections.abc import Collection
+
+from bingo.fetch.pacing import Pacer
+from bingo.model.urls import host_key
+from bingo.store import Store
+from bingo.store.crawl import hosts, leases
+
+
+class Territory:
+    """Until `divide` is called, as it never is on SQLite, it is the whole web."""
+
+    def __init__(self, store: Store, pacer: Pacer) -> None:
+        self.worker: int | None = None
+        self.gained: list[int] = []  # ids of hosts, until the crawl has taken note of them
+        self.sure_until = math.inf  # later, the others may have taken this worker for dead
+        self._store = store
+        self._pacer = pacer
+        self._part = (0, 1)
+        self._held: set[int] = set()
+        self._leaving: set[int] = set()
+
+    @property
+    def is_sure(self) -> bool:
+        return time.monotonic() < self.sure_until
+
+    @property
+    def is_leaving_any(self) -> bool:
+        return bool(self._leaving)
+
+    def holds(self, host: str) -> bool:
+        return self.worker is None or host_key(host) in self._held
+
+    def divide(self, worker: int, workers: list[int]) -> bool:
+        """Take one part among the workers. Returns whether that is another than before."""
+        before = self.worker, self._part
+        self.worker, self._part = worker, (workers.index(worker), len(workers))
+        if before == (self.worker, self._part):
+            return False
+        known = self._held | self._leaving
+        self.gained += filter(self._is_own, self._leaving)
+        self._held = set(filter(self._is_own, known))
+        self._leaving = known - self._held
+        return True
+
+    def extend(self) -> None:
+        """Lease the hosts of this part that are new, or have become free."""
+        if worker := self.worker:
+            for lease in self._store.insist(lambda db: leases.take(db, worker, *self._part)):
+                self._held.add(lease.host_id)
+                self.gained.append(lease.host_id)
+                self._pacer.let_rest(lease.host, lease.rests_until or 0)
+
+    def claim(self, host: str) -> bool:
+        """Whether a host is ours, even if no link has named it yet."""
+        if not self.holds(host) and self._is_own(host_key(host)):
+            self._store.insist(lambda db: hosts.add(db, [host]))
+            self.extend()
+        return self.holds(host)
+
+    def give_back(self, in_use: Collection[str]) -> bool:
+        """Pass on the hosts of other parts, with their rests. Returns whether there were any."""
+        free = self._leaving - set(map(host_key, in_use))
+        if free and (worker := self.worker):
+            self._store.insist(lambda db: hosts.let_rest(db, self._pacer.resting()))
+            self._store.insist(lambda db: leases.give_back(db, worker, free))
+            self._leaving -= free
+        return bool(free)
+
+    def _is_own(self, host_id: int) -> bool:
+        part, parts = self._part
+        return abs(host_id) % parts == part

@@ -1,0 +1,55 @@
+"""From a reply to its document."""
+
+import asyncio
+import logging
+import re
+from dataclasses import replace
+from gzip import GzipFile
+from io import BytesIO
+
+from bingo.extract import Document, Link, UnreadableError, is_pdf, read
+from bingo.fetch.errors import FetchError, Reply
+from bingo.model.urls import normalize, resolve
+
+log = logging.getLogger(__name__)
+
+MOST_SITEMAP_BYTES = 50 * 2**20
+
+_SLOW_BYTES = 2**20
+_GZIP = b"\x1f\x8b\x08"
+_CANONICAL = re.compile(r"""<([^<>]*)>\s*;\s*rel=["']?canonical""", re.IGNORECASE)
+
+
+def is_slow(reply: Reply) -> bool:
+    """Whether reading it would hold up the other requests."""
+    return is_pdf(reply.body) or reply.body.startswith(_GZIP) or len(reply.body) > _SLOW_BYTES
+
+
+async def read_reply(reply: Reply) -> Document:
+    return await asyncio.to_thread(document_of, reply)
+
+
+def document_of(reply: Reply) -> Document:
+    """Raises `FetchError` where the reply is not a readable page."""
+    reply.raise_for_status()
+    try:
+        return _read(reply)
+    except UnreadableError as error:
+        raise FetchError(f"it is {error}") from error
+    except Exception as error:  # no page may cost more than itself
+        log.debug("Reading %s failed", reply.url, exc_info=True)
+        raise FetchError(f"it could not be read ({error!r})") from error
+
+
+def _read(reply: Reply) -> Document:
+    url = normalize(reply.url) or reply.url
+    if reply.body.startswith(_GZIP):  # as sitemaps come
+        page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MOST_SITEMAP_BYTES), "application/xml")
+    else:
+        page = read(url, reply.body, reply.content_type)
+    page = replace(
+        page, directives=page.directives | reply.receipt.directives, private_scope=reply.receipt.private_scope
+    )
+    if (named := _CANONICAL.search(reply.links)) and (canonical := resolve(url, named[1])):
+        page = replace(page, canonical=canonical, links=(*page.links, Link(canonical, "", "")))
+    return page

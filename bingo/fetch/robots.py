@@ -1,0 +1,98 @@
+"""robots.txt, by RFC 9309: nothing is requested from a site before its rules are known."""
+
+import asyncio
+import math
+import re
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from protego import Protego
+from scrapy.utils.datatypes import LocalCache
+
+from bingo.fetch.errors import PROXY_LOGIN, EndlessRedirectError, FetchError, Reply, UnavailableError
+from bingo.model.directives import AGENT
+from bingo.model.urls import normalize, resolve
+from bingo.store.crawl.frontier import State
+
+FORBIDDEN = "robots.txt forbids it"
+MOST_BYTES = 512 * 1024
+KEPT_SECONDS = 24 * 3600
+RETRY_SECONDS = 600
+
+_GROUP = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t]*:[ \t]*(\*|[a-z_-]*)[^\r\n]*", re.IGNORECASE)
+_KEPT_SITES = 10_000
+_MOST_SITEMAPS = 20
+
+
+class Rules:
+    def __init__(self, body: bytes, agent: str = AGENT) -> None:
+        whole_lines = body if len(body) <= MOST_BYTES else body[:MOST_BYTES].rpartition(b"\n")[0]
+        text = whole_lines.decode("utf-8", "replace").lstrip("\ufeff\ufffd")
+        # Protego would take a group for "bing" for ours, and one for "bingo/1.0" for another's.
+        own = {agent.lower(): agent, "*": "*"}
+        self._parsed = Protego.parse(
+            _GROUP.sub(lambda line: f"User-agent: {own.get(line[1].lower(), '0')}", text)
+        )
+        self._agent = agent
+        delay = self._parsed.crawl_delay(agent) or 0.0
+        self.delay = 0.0 if math.isnan(delay) else delay
+        self.sitemaps = list(islice(self._parsed.sitemaps, _MOST_SITEMAPS))
+
+    def allow(self, url: str) -> bool:
+        return bool(self._parsed.can_fetch(url, self._agent))
+
+
+@dataclass(frozen=True)
+class _Answer:
+    rules: Rules | None  # None: the site did not answer, which forbids everything for now
+    problem: str = ""
+    at: float = field(default_factory=time.time)
+
+    @property
+    def is_stale(self) -> bool:
+        return time.time() - self.at > (KEPT_SECONDS if self.rules else RETRY_SECONDS)
+
+
+class Robots:
+    def __init__(self, fetch: Callable[[str], Awaitable[Reply]]) -> None:
+        self._fetch = fetch
+        self._sites: LocalCache[str, asyncio.Task[_Answer]] = LocalCache(_KEPT_SITES)
+
+    async def check(self, url: str) -> tuple[float, float]:
+        """Raise if the URL may not be sent. Otherwise, its site's delay, and when that was read."""
+        site = _site(normalize(url) or url)
+        loading = self._sites.get(site)
+        if loading is None or (loading.done() and loading.result().is_stale):
+            loading = self._sites[site] = asyncio.ensure_future(self._load(f"{site}/robots.txt"))
+        answer = loading.result() if loading.done() else await asyncio.shield(loading)
+        if answer.rules is None:
+            raise UnavailableError(answer.problem)
+        if not answer.rules.allow(url):
+            raise FetchError(FORBIDDEN, State.REFUSED)
+        return answer.rules.delay, answer.at
+
+    def take_sitemaps(self, url: str) -> list[str]:
+        """Those that the URL's site names, the first time that they are asked for."""
+        loading = self._sites.get(_site(url))
+        if not (loading and loading.done() and (rules := loading.result().rules)):
+            return []
+        named, rules.sitemaps = rules.sitemaps, []
+        return [found for reference in named if (found := resolve(url, reference))]
+
+    async def _load(self, url: str) -> _Answer:
+        try:
+            reply = await self._fetch(url)
+        except EndlessRedirectError:
+            return _Answer(Rules(b""))
+        except FetchError as error:
+            return _Answer(None, f"{error} (asking for robots.txt)")
+        if reply.is_no_answer:
+            who = "proxy" if reply.status == PROXY_LOGIN else "server"
+            return _Answer(None, f"the {who} answered {reply.status} for robots.txt")
+        return _Answer(Rules(reply.body if reply.status < 300 else b""))
+
+
+def _site(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])

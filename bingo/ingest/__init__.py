@@ -1,0 +1,1 @@
+"""Storing pages and records: copies, filings, the index and their links."""

@@ -1,0 +1,105 @@
+"""Making the stored documents behind the examples the lessons of their topics."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from bingo.extract.phrases import phrases
+from bingo.learning.examples import Examples, Given, covers
+from bingo.learning.topic_sync import sync_topics
+from bingo.model.urls import host_of, is_web, url_key
+from bingo.project import Project
+from bingo.store import Db
+from bingo.store.content import documents, erasure, privacy, topics
+from bingo.store.content.documents import Stored
+from bingo.store.content.topics import Example, Origin
+from bingo.store.crawl import frontier
+
+_FEWEST_ALIKE = 3
+_INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    warnings: list[str]
+    erased: set[int]  # the files that are no examples any more
+
+
+def enrol(db: Db, project: Project, examples: Examples) -> Enrolment:
+    """Bring the store's topics, example files and lessons in line with the settings."""
+    sync_topics(db, project)
+    stored_files = privacy.files(db)
+    given, warnings = _with_earlier_texts(examples, stored_files)
+    erased = stored_files.keys() - {url_key(one.url) for one in given}
+    erasure.erase(db, erased)
+
+    id_of = {one.url: url_key(one.url) for one in given}
+    places = frontier.places(db, set(id_of.values()))
+    id_of |= {url: places[id_].redirect_id or id_ for url, id_ in id_of.items() if id_ in places}
+    stored = documents.load(db, set(id_of.values()))
+    strays = _strays({url: stored[id_].url or "" for url, id_ in id_of.items() if id_ in stored})
+    warnings += [
+        f"The example {url} is not used: it seems gone, since it redirects to {to}."
+        for url, to in strays.items()
+    ]
+    # One that is not stored was named when it could not be fetched or read.
+    found = [
+        (one, stored[id_of[one.url]]) for one in given if id_of[one.url] in stored and one.url not in strays
+    ]
+    notices = stand_ins(page for _, page in found)
+    warnings += [
+        f"The example {one.url} is not used: other examples of its host have the same text."
+        for one, page in found
+        if page.id in notices
+    ]
+    found = [(one, page) for one, page in found if page.id not in notices]
+    warnings += filter(None, (_remark(project, one, page) for one, page in found))
+    lessons = [
+        Example(one.topic, page.id, Origin.SETTINGS, one.positive) for one, page in found if not page.barrier
+    ]
+    topics.teach(db, lessons, in_place_of=[Origin.SETTINGS])
+    return Enrolment(warnings, erased)
+
+
+def stand_ins(pages: Iterable[Stored]) -> set[int]:
+    """Examples of one host that have one text, and so were fetched while it showed a notice."""
+    groups = defaultdict(set)
+    for page in (page for page in pages if is_web(page.url or "") and not page.barrier):
+        groups[host_of(page.url or ""), phrases(page.text)].add(page.id)
+    return {id_ for ids in groups.values() if len(ids) >= _FEWEST_ALIKE for id_ in ids}
+
+
+def _with_earlier_texts(examples: Examples, stored_files: Mapping[int, str]) -> tuple[list[Given], list[str]]:
+    """A file or folder that cannot be read today, as on a disk that is not mounted, teaches what it did."""
+    given, warnings = [one for one in examples.given if not one.problem], []
+    for one in (one for one in examples.given if one.problem):
+        earlier = [url for url in stored_files.values() if covers(one.url, url)]
+        given += [replace(one, url=url) for url in earlier]
+        warnings.append(
+            f"{one.complaint} {'Its stored text still teaches.' if earlier else 'It is passed over.'}"
+        )
+    return given, warnings
+
+
+def _strays(landings: Mapping[str, str]) -> dict[str, str]:
+    """Dead addresses, as old bookmarks have: they lead to a home page, or several to one page."""
+    moved = {url: landing for url, landing in sorted(landings.items()) if _path(url) != _path(landing)}
+    crowd = Counter(moved.values())
+    return {url: to for url, to in moved.items() if crowd[to] > 1 or (_path(url) and not _path(to))}
+
+
+def _path(url: str) -> str:
+    """Without what two spellings of one page differ in."""
+    parts = urlsplit(url)
+    return _INDEX.sub("", parts.path).rstrip("/") + parts.query
+
+
+def _remark(project: Project, one: Given, document: Stored) -> str | None:
+    example, language = f"The example {one.path or one.url} of {one.topic}", project.settings.language
+    if document.barrier:
+        return f"{example} is not used: it is {document.barrier}."
+    if one.positive and project.analyzer.is_foreign(document.text):
+        return f'{example} does not read as {language.title()}. Is language = "{language}" right?'
+    return None

@@ -1,0 +1,92 @@
+"""Classifying records, which are far shorter than the pages that the model has learned from."""
+
+from collections.abc import Collection, Sequence
+from statistics import median
+
+import numpy as np
+from scipy.special import expit, logit
+
+from bingo.learning.classifier import Filer, Verdict
+from bingo.project import Project
+from bingo.store import Db
+from bingo.store.content import documents, topics
+from bingo.store.content.documents import Kind, Stored
+from bingo.store.portals import portal_records
+from classifiers.features import Floats
+from classifiers.tree import lineage
+
+_LENGTH_EXPONENT = 0.25
+_MOST_BOOST = 2.0
+_LISTED = 0.9  # the least confidence where the portal's own menu lists a record under a topic
+_TINY = 1e-12
+_BATCH = 200
+
+
+def examples(project: Project, topic: str | None = None) -> list[Stored]:
+    """The positive ones, of one topic or of all."""
+
+    def load(db: Db) -> list[Stored]:
+        ids = [
+            each.document_id for each in topics.taught(db) if each.positive and topic in (None, each.topic)
+        ]
+        return list(documents.load(db, ids).values())
+
+    return project.store.insist(load)
+
+
+class Judge:
+    def __init__(self, filer: Filer, positives: Sequence[Stored] | None = None) -> None:
+        """`positives` take the place of the stored examples."""
+        self.filer = filer
+        lengths = [
+            len(filer.project.bag(each.title, each.text)) for each in positives or examples(filer.project)
+        ]
+        self._usual_terms = median(lengths or [1])
+
+    def nearness(self, batch: Sequence[Stored], topic: str) -> float:
+        """How far the records come on average, from a text of no topic (0) to the topic's border (1)."""
+        logits, blank = self._logits(batch)
+        column = self.filer.model.topics.index(topic)
+        return float(1 - logits[:, column].mean() / blank[column])
+
+    def verdicts(self, batch: Sequence[Stored], listed_under: Sequence[Collection[int]]) -> list[Verdict]:
+        model = self.filer.model
+        rows = expit(self._logits(batch)[0]).tolist()
+        return [
+            self.filer.verdict(record, self._with_listing(dict(zip(model.topics, row, strict=True)), ids))
+            for record, row, ids in zip(batch, rows, listed_under, strict=True)
+        ]
+
+    def refile(self) -> None:
+        """File again the records that were judged before the user last changed the teaching."""
+        while self.filer.project.store.insist(self._refile_some):
+            pass
+
+    def _refile_some(self, db: Db) -> bool:
+        if ids := documents.judged_before(db, self.filer.version.first_id, _BATCH, kind=Kind.RECORD):
+            batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
+            self.filer.file(
+                db, batch, self.verdicts(batch, [entries[each.id].listed_under for each in batch])
+            )
+        return bool(ids)
+
+    def _logits(self, batch: Sequence[Stored]) -> tuple[Floats, Floats]:
+        """Of the records by topics, and of a blank text.
+
+        A few terms can match only a part of a topic's, so a short text's lead over the blank is scaled up.
+        """
+        bags = [{}, *(self.filer.project.analyzer.bag(record.title, record.text) for record in batch)]
+        logits = logit(np.clip(self.filer.model.confidences(bags), _TINY, 1 - _TINY))
+        lengths = np.array([[max(len(bag), 1)] for bag in bags])
+        boosts = np.clip((self._usual_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
+        return (logits[0] + boosts * (logits - logits[0]))[1:], logits[0]
+
+    def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
+        tree = self.filer.project.tree
+        listed = [topic for topic in confidences if self.filer.topic_ids[topic] in topic_ids]
+        raised = {above for topic in listed for above in lineage(topic)}
+        rivals = {
+            other for topic in listed for other in confidences if tree.are_rivals(topic, other)
+        } - raised
+        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in rivals}
+        return confidences | {topic: _LISTED + (1 - _LISTED) * confidences[topic] for topic in raised}

@@ -1,0 +1,133 @@
+"""Gathering what a training sees: the examples, a sample of the crawl, and a background of no topic."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import Self
+
+from bingo.model.urls import host_of, is_web, key
+from bingo.project import Project
+from bingo.store import Db
+from bingo.store.content import directory, documents, topics
+from bingo.store.content.documents import Stored
+from bingo.store.content.topics import Example
+from bingo.store.crawl import links
+from classifiers.terms import Bag, words
+from classifiers.training import Lesson, Syllabus
+from classifiers.tree import TopicTree
+
+RECENT_PAGES = 800
+_FILED_PAGES = 200
+_BACKGROUND_TEXTS = 100
+_GLOSSES_A_TEXT = 30
+_FEWEST_REPEATS = 3
+_COMPARED_PAGES = 40
+
+
+@dataclass(frozen=True)
+class Material:
+    """All that a training reads from the store."""
+
+    taught: Sequence[Example]
+    archetypes: Sequence[Example]
+    examples: Mapping[int, Stored]
+    sample: Sequence[Stored]
+    links: Sequence[tuple[int, int]]
+
+    @classmethod
+    def read(cls, db: Db) -> Self:
+        taught, archetypes = topics.taught(db), topics.taught(db, topics.ARCHETYPES)
+        examples, sample = documents.load(db, [one.document_id for one in taught]), _sample(db, archetypes)
+        return cls(
+            taught,
+            archetypes,
+            examples,
+            list(sample.values()),
+            links.pairs_leaving(db, {**examples, **sample}),
+        )
+
+
+def gather(project: Project, material: Material) -> Syllabus:
+    """Topics with nothing to learn from, since their examples are out of reach, are left out."""
+    taught, archetypes, examples = material.taught, material.archetypes, material.examples
+    crawled = [page for page in material.sample if page.id not in examples and _may_teach(project, page)]
+    repeated = _repeated_lines(examples.values(), crawled)
+    texts = {page.id: project.bag(page.title, _without(repeated, page)) for page in examples.values()}
+    texts |= {page.id: project.bag(page.title, page.text) for page in crawled}
+    queries = {topic.path: _query_bag(project, topic.query) for topic in project.settings.topic}
+    texts |= {_query_key(path): bag for path, bag in queries.items() if bag}
+    lessons = {path: _lesson(path, taught, archetypes, texts) for path in project.tree.topics}
+    teachable = [path for path, lesson in lessons.items() if lesson.examples or lesson.query]
+    tree = TopicTree(teachable, project.settings.hierarchies)
+    lessons = {path: lessons[path] for path in tree.topics}
+    return Syllabus(
+        project.analyzer, tree, texts, lessons, [page.id for page in crawled], _background(project)
+    )
+
+
+def _lesson(
+    topic: str, taught: Sequence[Example], archetypes: Sequence[Example], texts: Collection[int]
+) -> Lesson:
+    return Lesson(
+        examples=[one.document_id for one in taught if one.topic == topic and one.positive],
+        counterexamples=[one.document_id for one in taught if one.topic == topic and not one.positive],
+        query=_query_key(topic) if _query_key(topic) in texts else None,
+        archetypes=[one.document_id for one in archetypes if one.topic == topic and one.document_id in texts],
+    )
+
+
+def _query_key(topic: str) -> int:
+    return key(f"query:{topic}")
+
+
+def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, Stored]:
+    """The latest pages and the best of each topic: as many in a large crawl as in a small one."""
+    ids = [example.document_id for example in archetypes]
+    topic_ids = [id_ for _, id_ in sorted(topics.ids(db).items())]
+    for topic_id in topic_ids:
+        ids += directory.best_pages(db, topic_id, max(_FILED_PAGES // len(topic_ids), 10))
+    return documents.load(db, dict.fromkeys([*documents.recent(db, RECENT_PAGES), *ids]))
+
+
+def _may_teach(project: Project, page: Stored) -> bool:
+    is_content = not (page.barrier or page.withheld)
+    return is_web(page.url or "") and is_content and not project.analyzer.is_foreign(page.text)
+
+
+def _repeated_lines(examples: Collection[Stored], crawled: Sequence[Stored]) -> set[tuple[str, str]]:
+    """Lines on most pages of an example's host: a header or footer that its markup did not give away."""
+    by_site: dict[str, list[Stored]] = {_site(page): [] for page in examples}
+    for page in (*examples, *crawled):
+        by_site.get(_site(page), []).append(page)
+    repeated = set()
+    for site, pages in by_site.items():
+        sample = pages[:: len(pages) // _COMPARED_PAGES + 1]
+        counts = Counter(chain.from_iterable(set(page.text.split("\n")) for page in sample))
+        enough = max(_FEWEST_REPEATS, 0.6 * len(sample))
+        repeated |= {(site, line) for line, count in counts.items() if count >= enough}
+    return repeated
+
+
+def _site(page: Stored) -> str:
+    return host_of(page.url or "")
+
+
+def _without(repeated: set[tuple[str, str]], page: Stored) -> str:
+    site = _site(page)
+    return "\n".join(line for line in page.text.split("\n") if (site, line) not in repeated) or page.text
+
+
+def _query_bag(project: Project, query: str) -> Bag:
+    typed = [word for word in words(query) if project.analyzer.term(word)]
+    related = project.wordnet.widen(typed) if typed and project.wordnet else {}
+    weighted = [*sorted(related.items(), key=lambda item: item[1]), (query, 2.0)]
+    return {term: weight for phrase, weight in weighted for term in project.analyzer.terms(phrase)}
+
+
+@lru_cache(maxsize=1)
+def _background(project: Project) -> list[Bag]:
+    glosses = project.wordnet.glosses(_BACKGROUND_TEXTS * _GLOSSES_A_TEXT, seed=0) if project.wordnet else []
+    starts = range(0, len(glosses), _GLOSSES_A_TEXT)
+    return [project.bag("", "\n".join(glosses[start : start + _GLOSSES_A_TEXT])) for start in starts]

@@ -1,0 +1,1 @@
+"""The few values that travel between the packages, and the rules for URLs."""

@@ -1,0 +1,1 @@
+"""Choosing portals and queries within a run's budget."""

@@ -1,0 +1,144 @@
+"""Portals by topic: each topic's queries, and whether a portal's answers fit it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bingo.learning.classifier import Filer, Verdict
+from bingo.learning.record_classifier import Judge, examples
+from bingo.portals.ontologies import Ontologies
+from bingo.store.content.documents import Stored
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
+from classifiers.terms import words
+from classifiers.tree import within
+from portal_wrapping.matching import Mapping, Match
+from portal_wrapping.queries import Query, Source, listed
+from portal_wrapping.service import Type, Values
+
+_TERMS = 60
+_WIDENED_TERMS = 10
+_RELATED_WORDS = 60
+_PROBES = 24  # queries without a fitting answer that a portal gets, shared among the topics
+_PROBES_A_TOPIC = (2, 6)
+_FEWEST_FITTING = 3
+_FITTING_SHARE = 0.3
+_LEAST_NEARNESS = 0.35
+
+
+@dataclass(frozen=True)
+class TopicWords:
+    topic: str
+    names: Sequence[str]  # its own name, and its query
+    terms: Sequence[str]
+    related: Sequence[str]
+
+
+async def topic_words(filer: Filer, ontologies: Ontologies) -> list[TopicWords]:
+    """For the topics that have none below them."""
+    found = []
+    for topic in filter(filer.project.tree.is_leaf, filer.model.topics):
+        names, terms = await asyncio.to_thread(_own_words, filer, topic)
+        best = terms[:_WIDENED_TERMS]
+        ontology = await ontologies.knowing(dict.fromkeys(best, best))
+        related = await asyncio.to_thread(ontology.widen, best)
+        found.append(TopicWords(topic, names, terms, list(related)[:_RELATED_WORDS]))
+    return found
+
+
+def _own_words(filer: Filer, topic: str) -> tuple[list[str], list[str]]:
+    project = filer.project
+    query = next((each.query for each in project.settings.topic if each.path == topic), "")
+    text = "\n".join([query, *(example.text for example in examples(project, topic))])
+    spellings = project.analyzer.spellings(text)
+    telling = [spellings[term] for term in filer.model.telling_terms(topic, _TERMS) if term in spellings]
+    name = topic.rpartition("/")[2].lower()
+    typed = [word for word in words(query) if project.analyzer.term(word)]
+    terms = dict.fromkeys([*telling[:2], name, *typed, *telling])
+    return [name, query], [term for term in terms if len(term) > 2 and not term.isdigit()]
+
+
+class Focus:
+    """One portal's fit to the topics. A topic that is an option of a menu is asked for by that alone."""
+
+    def __init__(self, judge: Judge, portal: Portal, mapping: Mapping, wanted: Sequence[TopicWords]) -> None:
+        self.served = set(portal.topics)
+        self.teaching = judge.filer.version.first_id
+        self._judge, self._portal, self._mapping, self._wanted = judge, portal, mapping, wanted
+        self._options = {each.topic: match for each in wanted if (match := self._option(each))}
+        self._seen: Counter[str] = Counter()
+        self._fitting: Counter[str] = Counter()
+
+    @property
+    def is_broad(self) -> bool:
+        """Whether queries that name no topic are worth a try: words have paid, or no topic has a query."""
+        return bool(self.served - self._options.keys()) or not (self._options or self._mapping.keywords(""))
+
+    def sources(self) -> list[Source]:
+        least, most = _PROBES_A_TOPIC
+        probes = min(max(_PROBES // max(len(self._wanted), 1), least), most)
+        found = []
+        for each in self._wanted:
+            if option := self._options.get(each.topic):
+                found.append(listed("the topic's option", [_values(option)], each.topic))
+                continue
+            served = each.topic in self.served
+            found.append(
+                listed("the topic's terms", self._queries(each.terms), each.topic, most if served else probes)
+            )
+            if served:
+                found.append(listed("related words", self._queries(each.related), each.topic))
+        return found
+
+    def listing(self, query: Query, batch: Sequence[Stored]) -> list[int]:
+        """The ids of the topics that a query asks for by menu, if its records bear that out."""
+        filer = self._judge.filer
+        for topic, option in list(self._options.items()):
+            if query.values == _values(option) and topic not in self.served:
+                if batch and self._judge.nearness(batch, topic) >= _LEAST_NEARNESS:
+                    self._serve(topic)
+                else:
+                    del self._options[topic]
+        asked = (topic for topic, option in self._options.items() if _values(option)[0] in query.values)
+        return [filer.topic_ids[topic] for topic in asked if topic in self.served]
+
+    def note(self, query: Query, verdicts: Sequence[Verdict]) -> None:
+        for topic in [query.topic] if query.topic else [each.topic for each in self._wanted]:
+            self._seen[topic] += len(verdicts)
+            self._fitting[topic] += sum(
+                any(within(f.topic, topic) for f in each.filings) for each in verdicts
+            )
+            if topic not in self.served and self._fitting[topic] >= max(
+                _FEWEST_FITTING, _FITTING_SHARE * self._seen[topic]
+            ):
+                self._serve(topic)
+
+    def note_page(self, query: Query, verdict: Verdict) -> None:
+        """A whole result page stands for several records."""
+        self.note(query, [verdict] * _FEWEST_FITTING)
+
+    def _serve(self, topic: str) -> None:
+        self.served.add(topic)
+        filer = self._judge.filer
+        filer.project.store.insist(lambda db: portals.serve(db, self._portal.id, filer.topic_ids[topic]))
+
+    def _option(self, wanted: TopicWords) -> Match | None:
+        for match in filter(None, map(self._mapping.value, wanted.names)):
+            if (
+                match.is_equivalent
+                and self._portal.service.parameter(match.parameter).type is Type.ENUMERATION
+            ):
+                return match
+        return None
+
+    def _queries(self, terms: Sequence[str]) -> list[Values]:
+        """Each term goes to the parameter of which it is a value, and then to the box for any words."""
+        found = (
+            match for term in terms for match in (self._mapping.value(term), self._mapping.keywords(term))
+        )
+        return list(dict.fromkeys(_values(match) for match in found if match))
+
+
+def _values(match: Match) -> Values:
+    return ((match.parameter, match.value or ""),)

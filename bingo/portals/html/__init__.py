@@ -1,0 +1,1 @@
+"""Portals behind an HTML form, whose result pages a wrapper reads."""

@@ -1,0 +1,53 @@
+"""Telling a portal that has found nothing from one that is out of order, by asking what it must find."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from bingo.fetch.errors import FetchError
+from bingo.portals.html.session import ResultPage, Session
+from bingo.store.crawl.frontier import State
+from bingo.store.portals.portal_wrappers import Sample
+from portal_wrapping.queries.sources import text_fields
+from portal_wrapping.results import has_more_than, says_none_found
+from portal_wrapping.service import Role, Service, Type, Values
+
+_MOST_CONTROLS = 5
+_COMMON_WORDS = {"english": "the", "german": "der"}
+
+
+class PortalDownError(FetchError):
+    def __init__(self, status: int) -> None:
+        answer = (
+            f"answers {status} to every query" if status >= 400 else "gives the same page for every query"
+        )
+        super().__init__(f"it {answer}", State.POSTPONED)
+
+
+def is_search_answer(page: ResultPage) -> bool:
+    """Whether a page says that the search found nothing. A notice, too, may repeat the query in its form."""
+    return page.status < 400 and says_none_found(page.html)
+
+
+async def page_with_results(
+    session: Session, service: Service, reference: Sample, known: Sequence[Values], language: str
+) -> ResultPage:
+    """One that differs from the `reference`. `known` queries have had results. Raises `PortalDownError`."""
+    status = 200
+    queries = dict.fromkeys(chain(known, _general_queries(service, language)))
+    for query in islice(
+        (query for query in queries if query != reference.query), len(known) + _MOST_CONTROLS
+    ):
+        page = await session.ask(query)
+        status = page.status
+        if status < 400 and has_more_than(page.html, reference.html, (*query, *reference.query)):
+            return page
+    raise PortalDownError(status)
+
+
+def _general_queries(service: Service, language: str) -> Iterator[Values]:
+    yield ()
+    menus = (each for each in service.with_role(Role.FILTER) if each.type is Type.ENUMERATION)
+    for menu in islice(menus, 1):
+        yield from islice((((menu.name, option.value),) for option in menu.options if option.value), 2)
+    for box in text_fields(service)[:1]:
+        yield from (((box.name, word),) for word in (_COMMON_WORDS[language], "a", "1"))

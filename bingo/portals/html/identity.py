@@ -1,0 +1,86 @@
+"""From what a wrapper reads to documents, which are the same whichever query found them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import urldefrag
+
+from bingo.extract.markup import LONGEST_TITLE, one_line
+from bingo.model.urls import key, resolve, url_key
+from bingo.portals.html.session import ResultPage
+from bingo.project import Project
+from bingo.search.fields import strings, text_of
+from bingo.store.content.documents import Kind, Stored
+from bingo.store.crawl.frontier import Source
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
+from portal_wrapping.forms.reading import base_address
+from portal_wrapping.identity import echoes, without
+from portal_wrapping.wrappers import Record
+
+_LONGEST_TEXT = 20_000
+
+
+@dataclass(frozen=True)
+class Identified:
+    stored: Stored
+    fields: Record
+
+
+class Identifier:
+    """Learns which parameters of a portal's links only echo the query."""
+
+    def __init__(self, project: Project, portal: Portal) -> None:
+        self._project, self._portal = project, portal
+        self._echoes = set(portal.echoes)
+
+    def identify(self, page: ResultPage, found: Sequence[Record]) -> list[Identified]:
+        """The distinct records of a page. A record is known by its URL, or else by its text."""
+        titled = [record for record in found if _line(record.get("title"))]
+        urls = self._urls(page, titled)
+        titles = [_line(record["title"])[:LONGEST_TITLE] for record in titled]
+        users = Counter(url for url, _ in set(zip(urls, titles, strict=True)))
+        distinct = {}
+        for record, url, title in zip(titled, urls, titles, strict=True):
+            if url and self._project.settings.crawl.exclusion(url):
+                continue
+            text = _body(record)
+            mark = (
+                self._address_mark(url) if url and users[url] == 1 else f"{self._portal.id} {title}\n{text}"
+            )
+            stored = Stored(
+                *(key(mark), url, title, text, Source.PORTAL, Kind.RECORD),
+                request=page.request,
+                private_scope=page.document.private_scope,
+            )
+            distinct[stored.id] = Identified(stored, record)
+        return list(distinct.values())
+
+    def _urls(self, page: ResultPage, found: Sequence[Record]) -> list[str | None]:
+        base = base_address(page.tree, page.document.url)
+        urls = [_absolute(base, record.get("url")) for record in found]
+        if new := echoes(list(filter(None, urls)), page.values) - self._echoes:
+            self._echoes |= new
+            self._project.store.insist(
+                lambda db: portals.change(db, self._portal.id, echoes=sorted(self._echoes))
+            )
+        return [url and without(url, self._echoes) for url in urls]
+
+    def _address_mark(self, url: str) -> str:
+        """The same for all forms of a host, since a quick and an advanced search share their database."""
+        return f"{self._portal.host} {url_key(url)}#{urldefrag(url).fragment}"
+
+
+def _body(record: Record) -> str:
+    parts = (_line(value) for name, value in record.items() if name not in ("title", "url"))
+    return "\n".join(filter(None, parts))[:_LONGEST_TEXT]
+
+
+def _absolute(base: str, written: object) -> str | None:
+    reference = next(strings(written), "")
+    url, fragment = resolve(base, reference) if reference else None, reference.partition("#")[2]
+    return f"{url}#{one_line(fragment)}" if url and fragment else url
+
+
+def _line(value: object) -> str:
+    return one_line(text_of(value))

@@ -1,0 +1,168 @@
+"""Talking to one portal as a browser would: with its cookies, and with fresh tokens."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from functools import cached_property
+from urllib.parse import parse_qs, urlsplit
+
+from lxml import etree
+
+from bingo.extract import Document
+from bingo.fetch.budget import Lane
+from bingo.fetch.calls import Call
+from bingo.fetch.errors import FetchError, Reply
+from bingo.fetch.http import Web
+from bingo.fetch.reading import read_reply
+from bingo.files import decode
+from bingo.model.redaction import secrets_in
+from bingo.model.urls import host_of
+from bingo.portals.html.form_secrets import FormSecrets
+from bingo.store import Db
+from bingo.store.content import rejections
+from bingo.store.crawl import log
+from bingo.store.crawl.frontier import State
+from bingo.store.crawl.log import Line, Result, Way
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
+from portal_wrapping.forms import Form, Purpose, judge, read_forms
+from portal_wrapping.paging import next_page
+from portal_wrapping.service import Type, Values
+from portal_wrapping.submission import Submission, submit, tokens
+
+_STALE_TOKEN = (400, 403, 419, 422, 440)
+_NO_RESULTS = (400, 404, 422)  # how some portals answer a query that finds nothing, or that they dislike
+
+
+class RejectedError(FetchError):
+    def __init__(self) -> None:
+        super().__init__("it has been rejected", State.REFUSED)
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    """Only `tree` and `forms` still have the form's secrets, which the next request needs."""
+
+    values: Values
+    submission: Submission
+    html: str
+    document: Document
+    tree: etree._Element
+    request: int
+    status: int
+    address: str  # as it was requested
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        return read_forms(self.tree, self.address, self.document.encoding)
+
+
+class Session:
+    def __init__(self, web: Web, portal: Portal) -> None:
+        self.requests = 0
+        self._web = web
+        self._portal = portal
+        self._tokens: dict[str, str] | None = None
+        self._tokens_wear_out = False
+        self._turn = asyncio.Lock()
+
+    async def ask(self, values: Values, submission: Submission | None = None) -> ResultPage:
+        """A query's first page, or the later one that `submission` asks for. Raises `FetchError`."""
+        service = self._portal.service
+        submission = submission or submit(service, values)
+        async with self._turn:
+            reply = await self._submit(submission)
+            if secrets_in(service.page):  # its form is open only to those who have the secret
+                scope = reply.receipt.private_scope or host_of(service.page)
+                reply = replace(reply, receipt=replace(reply.receipt, private_scope=scope))
+            readable = replace(reply, status=200) if reply.status in _NO_RESULTS else reply
+            document = await read_reply(readable)
+            if document.tree is None and reply.status not in _NO_RESULTS:
+                raise FetchError(f"it answers with {document.media_type}, not with HTML")
+            tree = etree.Element("html") if document.tree is None else document.tree
+            page = ResultPage(
+                values, submission, _html(reply), document, tree, reply.request, reply.status, document.url
+            )
+            if service.needs_session:
+                self._tokens = tokens(service, page.forms) or (
+                    None if self._tokens_wear_out else self._tokens
+                )
+        secrets = FormSecrets(service, submission, page.forms if service.needs_session else ())
+        if secrets.replacements and (clean := secrets.remove_from(readable)) != readable:
+            return replace(page, html=_html(clean), document=await read_reply(clean))
+        return page
+
+    def following(self, page: ResultPage, number: int) -> Submission | None:
+        """The request for what comes after a query's page `number`."""
+        service = self._portal.service
+        typed = next((value for name, value in page.values if service.parameter(name).type is Type.TEXT), "")
+        asked = submit(service, page.values)
+        return next_page(page.tree, page.address, page.forms, asked, typed, number)
+
+    def is_query(self, url: str) -> bool:
+        """Whether a link only asks the portal something else, as those do that sort or turn the page."""
+        service, link = self._portal.service, urlsplit(url)
+        names = {field for parameter in service.inputs for field in parameter.fields}
+        return link.path == urlsplit(service.action).path and not names.isdisjoint(parse_qs(link.query, True))
+
+    async def _submit(self, submission: Submission) -> Reply:
+        if not self._portal.service.needs_session:
+            return await self._send(submission)
+        used = self._tokens
+        if used is None:
+            self._tokens = await self._load_form()
+        reply = await self._send(submission.with_tokens(self._tokens or {}))
+        if used and reply.status in _STALE_TOKEN:
+            self._tokens = await self._load_form()
+            reply = await self._send(submission.with_tokens(self._tokens))
+            self._tokens_wear_out = reply.status not in _STALE_TOKEN
+        return reply
+
+    async def _load_form(self) -> dict[str, str]:
+        service = self._portal.service
+        page = await read_reply(await self._send(Submission("GET", service.page)))
+        forms = [] if page.tree is None else read_forms(page.tree, page.url, page.encoding)
+        fresh = tokens(service, [form for form in forms if judge(form).purpose is not Purpose.WRITE])
+        if fresh is None:
+            raise FetchError(f"its search form is no longer at {service.page}", State.REFUSED)
+        return fresh
+
+    async def _send(self, submission: Submission) -> Reply:
+        headers = {"Referer": self._portal.service.page}
+        if submission.content_type:
+            headers["Content-Type"] = submission.content_type
+        secrets, name = FormSecrets(self._portal.service, submission), f"portal {self._portal.name}"
+        url, call = secrets.redact(submission.url), Call(self._check_not_rejected, secrets.replacements)
+        try:
+            reply = await self._web.fetch(
+                submission.url,
+                method=submission.method,
+                body=submission.body,
+                headers=headers,
+                lane=Lane.PORTALS,
+                call=call,
+            )
+        except FetchError as error:
+            if error.state is not State.QUEUED:
+                await self._log(Line(url, Way.QUERY, Result(error.state), f"{name}: {error}"), answers=0)
+            raise
+        self.requests += 1
+        result = Result.ANSWERED if reply.status < 500 else Result.POSTPONED
+        await self._log(Line(url, Way.QUERY, result, name, reply.status, len(reply.body)), answers=1)
+        return reply
+
+    async def _check_not_rejected(self) -> None:
+        """Asked as each request is about to leave, since another process may reject the portal."""
+        store = self._web.project.store
+        if await asyncio.to_thread(store.insist, lambda db: rejections.has_portal(db, self._portal.id)):
+            raise RejectedError
+
+    async def _log(self, line: Line, answers: int) -> None:
+        def write(db: Db) -> None:
+            portals.count_requests(db, self._portal.id, answers)
+            log.add(db, [line])
+
+        await asyncio.to_thread(self._web.project.store.insist, write)
+
+
+def _html(reply: Reply) -> str:
+    return decode(reply.body, reply.content_type)[1]

@@ -1,0 +1,148 @@
+"""A folder with a `bingo.toml`, and what belongs to it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from filelock import FileLock, Timeout
+
+from bingo import settings
+from bingo.errors import BusyError, InputError
+from bingo.project.indexing import Indexer
+from bingo.project.opening import LOCK, IfMissing, open_store
+from bingo.project.publishing import Publisher, applied_exclusions
+from bingo.store import Store
+from bingo.store.crawl import runs, workers
+from classifiers.terms import Analyzer, Bag
+
+if TYPE_CHECKING:
+    from ontology import WordNet
+
+_CLASSIFIED_CHARACTERS = 30_000
+_CACHED_TERMS = 200  # enough for a batch
+_CACHED_BAGS = 1500  # enough for the pages of one retraining
+
+
+class Project:
+    def __init__(
+        self,
+        folder: Path,
+        given: settings.Settings | None = None,
+        *,
+        if_missing: IfMissing = IfMissing.CREATE,
+    ) -> None:
+        self.folder = folder.resolve()
+        self.settings = given or settings.load(folder)
+        self.tree = self.settings.tree
+        self.analyzer = Analyzer(self.settings.language)
+        self._bag = lru_cache(_CACHED_BAGS)(self._new_bag)
+        self._terms = lru_cache(_CACHED_TERMS)(self.analyzer.terms)
+        self._if_missing = if_missing
+        self.indexer = Indexer(self.analyzer, self.terms)
+        self.publisher = Publisher(self.settings, self.indexer)
+
+    @classmethod
+    def for_reading(cls, folder: Path) -> Self:
+        """It creates no database."""
+        return cls(folder, if_missing=IfMissing.READ_BLANK)
+
+    @classmethod
+    def for_worker(cls, folder: Path) -> Self:
+        """Its copy of the settings may be outdated, and so does not say what is published."""
+        project = cls(folder)
+        project.store = open_store(project.folder, project.settings, IfMissing.CREATE)
+        return project
+
+    @classmethod
+    def of_database(cls, address: str) -> Self:
+        """For a worker on another machine: the project as the latest run has left it in the database."""
+        store = Store(address, Path(), create=False)
+        if not store.is_shared:
+            raise InputError(f"A worker without a project's folder needs MySQL, and {store.name} is not.")
+        with store.transaction() as db:
+            latest, excluded = runs.latest(db, 1), applied_exclusions(db)
+        if not latest:
+            raise InputError(f"{store.name} has no settings yet. Run `bingo crawl` once in the project.")
+        stored = latest[0].settings  # a removal since that run has added to its exclusions
+        crawl = stored["crawl"] | {"exclude": list(dict.fromkeys([*stored["crawl"]["exclude"], *excluded]))}
+        project = cls(Path(), settings.Settings.from_stored({**stored, "crawl": crawl}))
+        project.store = store
+        return project
+
+    @cached_property
+    def store(self) -> Store:
+        return self.prepare(open_store(self.folder, self.settings, self._if_missing))
+
+    def prepare(self, store: Store) -> Store:
+        """Bring the directory in line with the settings and the clock, before anything is read from it."""
+        self.publisher.apply_scopes(store)
+        store.insist(self.publisher.apply_expiry)
+        self.indexer.rebuild_if_stale(store)
+        return store
+
+    @cached_property
+    def wordnet(self) -> "WordNet | None":
+        """None where it is missing, and in a German project, which English senses would mislead."""
+        from ontology import WordNet, find_wordnet
+
+        configured = self.path(self.settings.wordnet) if self.settings.wordnet else None
+        found = find_wordnet(configured) if self.settings.language == "english" else None
+        return WordNet(found) if found else None
+
+    def path(self, written: str) -> Path:
+        """A file that the settings name, perhaps on another operating system."""
+        return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - never raises
+
+    def bag(self, title: str, text: str) -> Bag:
+        return self._bag(title, _head(text))
+
+    def terms(self, text: str) -> list[str]:
+        """A page that has just been judged need not be analyzed again for the index."""
+        head = _head(text)
+        return self._terms(head) + self.analyzer.terms(text[len(head) :])
+
+    def _new_bag(self, title: str, head: str) -> Bag:
+        return self.analyzer.bag_of(self.analyzer.terms(title) + self._terms(head))
+
+    def topic(self, typed: str) -> str:
+        """The path of an existing topic."""
+        try:
+            path = settings.topic_path(typed)
+        except ValueError as error:
+            raise InputError(f'"{typed}" is not a topic: {error}.') from error
+        if path in self.tree.topics:
+            return path
+        by_name = [topic for topic in self.tree.topics if topic.casefold().endswith(f"/{path.casefold()}")]
+        hint = (
+            f' Give the full path, "{by_name[0]}".'
+            if by_name
+            else settings.suggestion(path, self.tree.topics)
+        )
+        raise InputError(f'There is no topic "{path}".{hint}', tip="`bingo topic list` shows them all.")
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held by whatever crawls or retrains. The system frees it when its process dies."""
+        store = self.store
+        try:
+            held = FileLock(self.folder / LOCK, blocking=False).acquire()
+        except Timeout as error:
+            raise BusyError.of(f"in {self.folder}") from error
+        except OSError as error:
+            raise InputError(f"Cannot write in {self.folder}: {error.strerror}.") from error
+        with held:
+            if store.is_shared and store.insist(workers.living_run):
+                raise BusyError.of(f"on {store.name}")
+            yield
+
+
+def _head(text: str) -> str:
+    """What is classified. It ends between two words."""
+    return (
+        text
+        if len(text) <= _CLASSIFIED_CHARACTERS
+        else text[:_CLASSIFIED_CHARACTERS].rpartition(" ")[0] or text[:_CLASSIFIED_CHARACTERS]
+    )

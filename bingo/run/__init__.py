@@ -1,0 +1,1 @@
+"""One run: the loop that shares the budget, its workers, and retraining."""

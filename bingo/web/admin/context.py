@@ -1,0 +1,150 @@
+"""What every page of the administration works with. Only someone who has logged in gets a desk."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Annotated
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, HTTPException, Request, Response
+
+from bingo import settings
+from bingo.administration import accounts
+from bingo.administration.crawls import Crawls
+from bingo.administration.retrainings import Retrainings
+from bingo.errors import BingoError, BusyError, InputError
+from bingo.fetch.http import Web
+from bingo.project import Project
+from bingo.tuning import feedback
+from bingo.web.admin.access import LOGIN, Form, csrf_token, read_form, set_cookie
+from bingo.web.guards import RateLimit
+from bingo.web.rendering import redirect, render, url
+from bingo.web.request_project import project_of
+
+_NOTICE = "bingo_notice"
+_LONGEST_NOTICE = 3000  # escaped; browsers drop a cookie of more than 4 KB
+
+
+@dataclass(frozen=True)
+class Office:
+    """What lasts as long as the server."""
+
+    web: Web
+    crawls: Crawls
+    retrainings: Retrainings
+    attempts: RateLimit
+
+
+@dataclass(frozen=True)
+class Desk:
+    request: Request
+    office: Office
+    project: Project
+    name: str
+    form: Form
+    problem: str = ""
+    status: int = 200
+
+    def asked(self, name: str) -> str:
+        return self.request.query_params.get(name, "").strip()
+
+    @property
+    def topic(self) -> str:
+        try:
+            return self.project.topic(self.asked("topic"))
+        except InputError as error:
+            raise HTTPException(404, str(error)) from error
+
+    def page(self, template: str, /, **context: object) -> Response:
+        notice = unquote(self.request.cookies.get(_NOTICE, ""))
+        response = render(
+            self.request,
+            f"admin/{template}.html",
+            self.status,
+            desk=self,
+            csrf=csrf_token(self.request.cookies[LOGIN]),
+            notice=notice,
+            waiting=feedback.waiting(self.project),
+            all_topics=self.project.tree.topics,
+            **context,
+        )
+        response.headers["Cache-Control"] = "no-store"
+        if notice:
+            set_cookie(self.request, response, _NOTICE, "")
+        return response
+
+    def done(self, notice: str, path: str, /, **query: object) -> Response:
+        """Go to a page that says what has happened."""
+        response = redirect(self.request, path, **query)
+        escaped = quote(notice, safe="")
+        short = escaped if len(escaped) <= _LONGEST_NOTICE else quote(f"{notice[:240]}…", safe="")
+        set_cookie(self.request, response, _NOTICE, short)
+        return response
+
+    @contextmanager
+    def form_on(self, view: "View") -> Iterator[None]:
+        """If the work fails, the form's page comes again, with the cause and with what was typed."""
+        try:
+            yield
+        except BingoError as error:
+            status = 409 if isinstance(error, BusyError) else 400 if isinstance(error, InputError) else 502
+            problem = discreet(self.project, str(error))
+            raise MistakeError(view, replace(self, problem=problem, status=status)) from error
+
+    def discreet(self, message: str) -> str:
+        return discreet(self.project, message)
+
+
+View = Callable[[Desk], Response]
+
+
+class MistakeError(Exception):
+    def __init__(self, view: View, desk: Desk) -> None:
+        self.view, self.desk = view, desk
+
+
+def discreet(project: Project, message: str) -> str:
+    """A message for the terminal, without what it says of the server."""
+    file = f"{project.folder / 'bingo.toml'}: "
+    if file in message and _is_broken(project):  # it may quote a line with a password
+        return "bingo.toml has a mistake. On the server, `bingo status` names it."
+    for private, public in {f" {project.store.name}": "", file: "", f"{project.folder}/": ""}.items():
+        message = message.replace(private, public)
+    return message.replace(str(project.folder), "this project")
+
+
+def _is_broken(project: Project) -> bool:
+    try:
+        settings.load(project.folder)
+    except InputError:
+        return True
+    return False
+
+
+def office_of(request: Request) -> Office:
+    office: Office = request.app.state.office
+    return office
+
+
+async def take_desk(request: Request) -> Desk:
+    """No byte of a form is read before the login is known to be good."""
+    project, is_post = project_of(request), request.method == "POST"
+    name = await asyncio.to_thread(accounts.logged_in, project, request.cookies.get(LOGIN, ""))
+    if name is None and is_post:
+        raise HTTPException(401, "Nothing was changed, since you are not logged in, or no longer.")
+    if name is None:
+        here = request.scope["path"].removeprefix(url(request, ""))
+        back = quote(here) + (f"?{request.url.query}" if request.url.query else "")
+        raise HTTPException(303, "Log in first.", {"Location": url(request, "/admin/login", next=back)})
+    return Desk(request, office_of(request), project, name, await read_form(request) if is_post else Form())
+
+
+AtDesk = Annotated[Desk, Depends(take_desk)]
+
+
+def whole_number(text: str, what: str) -> int | None:
+    """None for an empty field."""
+    if text and not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise InputError(f'{what} is "{text[:50]}": write a whole number above 0, in digits only.')
+    return int(text) if text else None

@@ -1,0 +1,63 @@
+"""Rendering pages. All that a template prints is escaped, and all addresses respect a proxy's prefix."""
+
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from bingo.web.filters import FILTERS
+from bingo.web.languages import COOKIE, LANGUAGES, language_of
+from bingo.web.request_project import project_of
+
+FOLDER = Path(__file__).parent
+_A_YEAR = 365 * 86400
+
+environment = Environment(
+    loader=FileSystemLoader([FOLDER / "templates", FOLDER / "admin" / "templates"]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+environment.filters.update(FILTERS)
+
+
+def url(request: Request, path: str, /, **query: object) -> str:
+    """The address of one of our paths. A list repeats its parameter; None and "" are left out."""
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, doseq=True)
+    return f"{project_of(request).settings.site.prefix}{path}{'?' * bool(given)}{given}"
+
+
+def absolute_url(request: Request, path: str, /, **query: object) -> str:
+    site = project_of(request).settings.site
+    origin = site.url.removesuffix(site.prefix) if site.url else str(request.base_url).rstrip("/")
+    return origin + url(request, path, **query)
+
+
+def redirect(request: Request, path: str, /, **query: object) -> RedirectResponse:
+    """Where to go after a form."""
+    return RedirectResponse(url(request, path, **query), 303)
+
+
+def render(request: Request, template: str, /, status: int = 200, **context: object) -> HTMLResponse:
+    """Beside `context`, a template has `request`, `site`, `url`, `language`, and `_` to translate."""
+    language = language_of(request)
+    common = {
+        "request": request,
+        "site": project_of(request).settings.site,
+        "known_topics": project_of(
+            request
+        ).tree.topics,  # the store may still have one that the file has lost
+        "url": partial(url, request),
+        "language": language,
+        "languages": LANGUAGES.values(),
+        "_": language.say,
+    }
+    response = HTMLResponse(environment.get_template(template).render(common | context), status)
+    if request.query_params.get("lang") == language.code:
+        response.set_cookie(COOKIE, language.code, _A_YEAR, path=url(request, "/"), httponly=True)
+    return response

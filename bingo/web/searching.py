@@ -1,0 +1,65 @@
+"""Answering a search from the index, and from the portals where the site allows it."""
+
+import asyncio
+from collections.abc import Sequence
+
+from fastapi import HTTPException, Request
+
+from bingo.fetch.http import Web
+from bingo.ingest.records import Catch
+from bingo.portals.live import Answer, LiveSearch
+from bingo.project import Project
+from bingo.search import Query, QueryError, Results, search
+from bingo.store.portals.portals import Portal
+from bingo.web.guards import RateLimit, refuse_cross_site
+from bingo.web.parameters import Parameters
+from bingo.web.request_project import project_of
+from portal_wrapping.service import Values
+
+_SECONDS_TO_ANSWER = 15
+
+
+def ask_index(project: Project, given: Parameters, limit: int, offset: int = 0) -> Results:
+    check_topics(project, given.topic)
+    return search(project, given.query, limit, offset)
+
+
+def check_topics(project: Project, topics: Sequence[str]) -> None:
+    """In words for a reader, who has no command line."""
+    if unknown := next((topic for topic in topics if topic not in project.tree.topics), None):
+        raise QueryError('There is no topic "{topic}".', topic=unknown[:100])
+
+
+class Portals:
+    """The only way by which a stranger makes bingo send a request."""
+
+    def __init__(self, web: Web) -> None:
+        self._web = web
+        self._limit = RateLimit()
+        self._live = LiveSearch(web)
+
+    def admit(self, request: Request) -> None:
+        site = project_of(request).settings.site
+        if not site.live_search:
+            raise HTTPException(403, "This site does not ask the portals: site.live_search is off.")
+        refuse_cross_site(request)
+        self._limit.admit(request, site.live_per_minute)
+
+    async def ask(self, request: Request, query: Query) -> Answer:
+        self.admit(request)
+        try:
+            return await self._current().ask(query, _SECONDS_TO_ANSWER)
+        finally:
+            await asyncio.to_thread(self._web.save_rests)
+
+    async def call(self, portal: Portal, values: Values) -> list[Catch]:
+        """For a request that has been admitted."""
+        try:
+            return await self._current().caller.call(portal, values)
+        finally:
+            await asyncio.to_thread(self._web.save_rests)
+
+    def _current(self) -> LiveSearch:
+        if self._live.project is not self._web.project:
+            self._live = LiveSearch(self._web)
+        return self._live

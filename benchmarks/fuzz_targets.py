@@ -10,6 +10,7 @@ from lxml import etree
 
 from bingo import extract, wrappers
 from bingo.errors import InputError
+from bingo.extract.markup import parse
 from bingo.files import decode
 from bingo.portals.offers import offers
 from bingo.search import Query, syntax
@@ -85,7 +86,8 @@ def read_form(data: bytes) -> None:
         etree.XMLSchema(etree.fromstring(write_wsdl(interface("portal", service), URL)).find(".//{*}schema"))
         Mapping(service, matches(service, ConceptGraph()))
         asked = submit(service)
-        next_page(page.tree, URL, read_forms(page.tree, URL), asked, "owl", 1)
+        tree = parse(page.markup)
+        next_page(tree, URL, read_forms(tree, URL), asked, "owl", 1)
         for values in _queries(service):
             with suppress(ServiceError):
                 sent = submit(service, values)

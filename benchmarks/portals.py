@@ -24,7 +24,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from bingo.errors import BingoError
 from bingo.fetch.http import Web
 from bingo.portals import registry
-from bingo.portals.calls import Caller
+from bingo.portals.calls import PortalCaller
 from bingo.project import Project
 from bingo.store.content import documents
 from bingo.store.portals import portal_records
@@ -89,7 +89,7 @@ def a_to_z(folder: Path, name: str, budget: int) -> None:
     portal = registry.named(project, name)
 
     async def job(web: Web) -> None:
-        caller = Caller(web)
+        caller = PortalCaller(web)
         for letter in string.ascii_lowercase:
             with contextlib.suppress(BingoError):
                 await caller.call(portal, ((text_fields(portal.service)[0].name, letter),), budget)

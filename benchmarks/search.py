@@ -20,15 +20,15 @@ import numpy as np
 from lxml import html
 from sqlalchemy import text
 
+from bingo.model.document import StoredDocument
+from bingo.model.frontier_entry import Source
 from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.search import Query, search
 from bingo.search.engine import DEPTH
-from bingo.search.relevance import vocabulary
+from bingo.search.relevance import term_statistics
 from bingo.store.content import directory, documents, topics
-from bingo.store.content.directory import Shelving
-from bingo.store.content.documents import Stored
-from bingo.store.crawl.frontier import Source
+from bingo.store.content.directory import FilingRow
 from bingo.store.search import index
 from classifiers.terms import words
 from tests.projects import configure
@@ -70,10 +70,13 @@ def fill(project: Project, count: int) -> None:
     source = enumerate(islice(passages(dice), count))
     while texts := list(islice(source, BATCH)):
         urls = [f"https://host{number % 500}.example/{number}" for number, _ in texts]
-        batch = [Stored(url_key(u), u, *both, Source.LINK) for u, (_, both) in zip(urls, texts, strict=True)]
+        batch = [
+            StoredDocument(url_key(u), u, *both, Source.LINK)
+            for u, (_, both) in zip(urls, texts, strict=True)
+        ]
         with project.store.transaction() as db:
             documents.save(db, batch, None)
-            filed = [Shelving(each.id, 0, ids[dice.choice(TOPICS)], dice.uniform(0.5, 1)) for each in batch]
+            filed = [FilingRow(each.id, 0, ids[dice.choice(TOPICS)], dice.uniform(0.5, 1)) for each in batch]
             directory.refile(db, [each.id for each in batch], filed)
             project.indexer.add(db, batch)
 
@@ -92,7 +95,7 @@ def workload(project: Project, count: int) -> list[str]:
 
 def commonest(project: Project, queries: list[str], count: int) -> list[str]:
     with project.store.transaction() as db:
-        known = vocabulary(project.store, db)
+        known = term_statistics(project.store, db)
     spellings = {project.analyzer.term(word): word for query in queries for word in query.split()}
     return [spellings[term] for term in sorted(spellings, key=known.idf)[:count]]
 

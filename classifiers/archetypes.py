@@ -10,7 +10,7 @@ import numpy as np
 from classifiers.hits import authorities
 from classifiers.linear import Classifier
 from classifiers.model import Model, confidence
-from classifiers.training import SELECTED_TERMS, Fit, Syllabus, Trainer
+from classifiers.training import SELECTED_TERMS, Fit, Trainer, TrainingSet
 from classifiers.tree import within
 
 _OF_EACH_KIND = 30
@@ -22,7 +22,7 @@ Link = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Method:
+class ArchetypeOptions:
     """Which kinds of archetype are taken, and whether they have to prove themselves."""
 
     confident: bool = True
@@ -44,16 +44,18 @@ class Round:
     undone: Sequence[str]  # topics whose archetypes made them worse
 
 
-def retrain(syllabus: Syllabus, links: Sequence[Link], classifier: Classifier, method: Method) -> Round:
+def retrain(
+    training_set: TrainingSet, links: Sequence[Link], classifier: Classifier, method: ArchetypeOptions
+) -> Round:
     """The examples always stay. Guarded, each round starts from them alone, so errors cannot add up."""
-    trainer = Trainer(syllabus, classifier, SELECTED_TERMS if method.guarded else _PAPER_TERMS)
+    trainer = Trainer(training_set, classifier, SELECTED_TERMS if method.guarded else _PAPER_TERMS)
     earlier = (
-        {} if method.guarded else {topic: lesson.archetypes for topic, lesson in syllabus.lessons.items()}
+        {} if method.guarded else {topic: lesson.archetypes for topic, lesson in training_set.lessons.items()}
     )
-    first = {topic: trainer.fit(topic, _below(topic, earlier)) for topic in syllabus.tree.topics}
-    if not syllabus.crawled:
+    first = {topic: trainer.fit(topic, _below(topic, earlier)) for topic in training_set.tree.topics}
+    if not training_set.crawled:
         return Round(trainer.model(first), {}, [])
-    taught = [topic for topic, lesson in syllabus.lessons.items() if lesson.examples or lesson.query]
+    taught = [topic for topic, lesson in training_set.lessons.items() if lesson.examples or lesson.query]
     by_page = _links_by_page(links)
     chosen = {topic: _choose(trainer, topic, first, by_page, method) for topic in taught}
     pages = {topic: [archetype.page for archetype in archetypes] for topic, archetypes in chosen.items()}
@@ -85,16 +87,20 @@ def _won_pages(trainer: Trainer, topic: str, fits: Mapping[str, Fit], least: flo
     """The scores of the crawled pages that reach `least`, and that no rival scores higher."""
     own = fits[topic].scores[trainer.crawled]
     positions = np.flatnonzero(own >= least)
-    for rival in trainer.syllabus.tree.rivals(topic):
+    for rival in trainer.training_set.tree.rivals(topic):
         if len(positions):
             positions = positions[own[positions] >= fits[rival].scores[trainer.crawled[positions]]]
-    return {trainer.syllabus.crawled[at]: float(own[at]) for at in positions.tolist()}
+    return {trainer.training_set.crawled[at]: float(own[at]) for at in positions.tolist()}
 
 
 def _choose(
-    trainer: Trainer, topic: str, fits: Mapping[str, Fit], links: Mapping[int, list[Link]], method: Method
+    trainer: Trainer,
+    topic: str,
+    fits: Mapping[str, Fit],
+    links: Mapping[int, list[Link]],
+    method: ArchetypeOptions,
 ) -> list[Archetype]:
-    syllabus = trainer.syllabus
+    training_set = trainer.training_set
     scores = _won_pages(trainer, topic, fits, _SURE if method.guarded else fits[topic].border)
     chosen: dict[int, Archetype] = {}
     if method.confident:
@@ -103,7 +109,7 @@ def _choose(
                 page, "confidence", float(confidence(np.array(scores[page] - fits[topic].border)))
             )
     if method.authorities:
-        root = {*scores, *syllabus.lessons[topic].examples}
+        root = {*scores, *training_set.lessons[topic].examples}
         authority = authorities((link for page in root for link in links.get(page, ())), root)
         for page in nlargest(_OF_EACH_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__):
             chosen.setdefault(page, Archetype(page, "authority", authority[page]))

@@ -34,7 +34,7 @@ _ENOUGH_OUTSIDERS = 10
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TopicExamples:
     """What one topic is taught from, as keys of the syllabus's texts."""
 
     examples: Sequence[int] = ()
@@ -44,17 +44,17 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Syllabus:
+class TrainingSet:
     """All that a training sees. `crawled` texts are of unknown topic; the `background` is of none."""
 
     analyzer: Analyzer
     tree: TopicTree
     texts: Mapping[int, Bag]
-    lessons: Mapping[str, Lesson]
+    lessons: Mapping[str, TopicExamples]
     crawled: Sequence[int] = ()
     background: Sequence[Bag] = field(default=(), repr=False)
 
-    def lessons_of(self, topics: Iterable[str]) -> list[Lesson]:
+    def lessons_of(self, topics: Iterable[str]) -> list[TopicExamples]:
         """In the syllabus's order."""
         wanted = set(topics)
         return [lesson for topic, lesson in self.lessons.items() if topic in wanted]
@@ -72,19 +72,21 @@ class Fit:
 
 
 class Trainer:
-    def __init__(self, syllabus: Syllabus, classifier: Classifier, terms: int = SELECTED_TERMS) -> None:
-        self.syllabus = syllabus
+    def __init__(
+        self, training_set: TrainingSet, classifier: Classifier, terms: int = SELECTED_TERMS
+    ) -> None:
+        self.training_set = training_set
         self._classifier = classifier
         self._terms = terms
         # The empty text belongs to no topic, so even a lone topic has something to differ from.
-        bags = [*syllabus.texts.values(), {}, *syllabus.background]
-        self._space = FeatureSpace.of(syllabus.analyzer, bags)
+        bags = [*training_set.texts.values(), {}, *training_set.background]
+        self._space = FeatureSpace.of(training_set.analyzer, bags)
         self._vectors = self._space.vectors(bags)
         self._sorted_vectors = self._vectors.sorted_indices()  # or each fit would sort them
-        self._rows = {key: row for row, key in enumerate(syllabus.texts)}
+        self._rows = {key: row for row, key in enumerate(training_set.texts)}
         self._empty = len(self._rows)
         self._background = np.arange(self._empty, len(bags))
-        self.crawled = self.rows(syllabus.crawled)
+        self.crawled = self.rows(training_set.crawled)
         self._crawled_vectors = self._vectors[self.crawled]
 
     def rows(self, keys: Iterable[int]) -> Indices:
@@ -92,13 +94,13 @@ class Trainer:
 
     def examples(self, topic: str) -> Indices:
         """A parent learns from the examples of all topics below it."""
-        below = self.syllabus.lessons_of(self.syllabus.tree.subtree(topic))
+        below = self.training_set.lessons_of(self.training_set.tree.subtree(topic))
         return self.rows(key for lesson in below for key in lesson.examples)
 
     def model(self, fits: Mapping[str, Fit]) -> Model:
         columns = [fit.weights for fit in fits.values()]
         offsets, borders = np.array([(fit.offset, fit.border) for fit in fits.values()]).T
-        lessons = self.syllabus.lessons.values()
+        lessons = self.training_set.lessons.values()
         labelled = dict.fromkeys(
             key for lesson in lessons for key in (*lesson.examples, *lesson.counterexamples)
         )
@@ -111,7 +113,7 @@ class Trainer:
 
     def fit(self, topic: str, archetypes: Iterable[int] = (), earlier: Fit | None = None) -> Fit:
         """Crawled pages well outside the topic are negatives: by an `earlier` fit, or else by cosine."""
-        below = self.syllabus.lessons_of(self.syllabus.tree.subtree(topic))
+        below = self.training_set.lessons_of(self.training_set.tree.subtree(topic))
         queries = self.rows(lesson.query for lesson in below if lesson.query is not None)
         examples, chosen = self.examples(topic), self.rows(archetypes)
         positives = np.array(list(dict.fromkeys([*examples, *chosen, *queries])))
@@ -136,9 +138,9 @@ class Trainer:
         return Fit(sparse.csc_array((weights / unit)[:, None]), -zero / unit, border, spread, scores)
 
     def _set_apart(self, topic: str) -> Indices:
-        syllabus = self.syllabus
-        above = syllabus.lessons_of(lineage(topic))
-        rivals = syllabus.lessons_of(syllabus.tree.rivals(topic))
+        training_set = self.training_set
+        above = training_set.lessons_of(lineage(topic))
+        rivals = training_set.lessons_of(training_set.tree.rivals(topic))
         keys = [key for lesson in above for key in lesson.counterexamples]
         keys += [key for lesson in rivals for key in (*lesson.examples, lesson.query) if key is not None]
         return self.rows(keys)
@@ -197,7 +199,7 @@ def _spread(scores: Floats) -> float:
     return min(float(variance**0.5), _WIDEST_SPREAD) if len(scores) > 1 else _USUAL_SPREAD
 
 
-def train(syllabus: Syllabus, classifier: Classifier) -> Model:
+def train(training_set: TrainingSet, classifier: Classifier) -> Model:
     """A model from the examples alone. Every topic of the tree needs one, or a descendant with one."""
-    trainer = Trainer(syllabus, classifier)
-    return trainer.model({topic: trainer.fit(topic) for topic in syllabus.tree.topics})
+    trainer = Trainer(training_set, classifier)
+    return trainer.model({topic: trainer.fit(topic) for topic in training_set.tree.topics})

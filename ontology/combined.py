@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Protocol
 
-from ontology.relations import Kind, Relation, concept, strongest
+from ontology.relations import Relation, RelationKind, concept, strongest
 
 _WIDENING_FANOUT = 12
 
 
-class Source(Protocol):
+class RelationSource(Protocol):
     def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
         """The neighbours of a word in the sense that fits the context, the most similar first."""
 
 
 class Ontology:
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[RelationSource]) -> None:
         self.sources = sources
 
     def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
@@ -26,7 +26,7 @@ class Ontology:
         given = {concept(word) for word in words}
         related: dict[str, float] = {}
         for word in words:
-            taken: Counter[Kind] = Counter()
+            taken: Counter[RelationKind] = Counter()
             for relation in self.relations(word, words):
                 taken[relation.kind] += 1
                 if taken[relation.kind] <= _WIDENING_FANOUT and relation.other not in given:

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ontology.relations import Kind, OntologyError, Relation, concept, strongest
+from ontology.relations import OntologyError, Relation, RelationKind, concept, strongest
 
 _LINE = re.compile(r"([^=<>:]+)([=<>:])([^=<>]+)")
-_SIGNS = {"=": Kind.SYNONYM, ">": Kind.HYPONYM, "<": Kind.HYPERNYM, ":": Kind.INSTANCE}
+_SIGNS = {
+    "=": RelationKind.SYNONYM,
+    ">": RelationKind.HYPONYM,
+    "<": RelationKind.HYPERNYM,
+    ":": RelationKind.INSTANCE,
+}
 _MOST_SYNONYMS = 50
 _REMARK = re.compile(r"\([^()]*\)")
 
@@ -31,7 +36,7 @@ def _read_line(line: str, number: int) -> Iterator[Relation]:
             f'"word < broader words" or "word: instances", with commas between them: {line[:80]}'
         )
     word, kind = concept(parts[1]), _SIGNS[parts[2]]
-    if kind is Kind.SYNONYM:
+    if kind is RelationKind.SYNONYM:
         yield from synonyms([word, *others])
     else:
         yield from (Relation.usual(word, kind, other) for other in others)
@@ -41,7 +46,7 @@ def synonyms(names: Sequence[str]) -> Iterator[Relation]:
     """Each with each. In a longer list, the later names are only linked to the first ones."""
     for index, name in enumerate(names):
         yield from (
-            Relation.usual(other, Kind.SYNONYM, name) for other in names[: min(index, _MOST_SYNONYMS)]
+            Relation.usual(other, RelationKind.SYNONYM, name) for other in names[: min(index, _MOST_SYNONYMS)]
         )
 
 
@@ -67,7 +72,7 @@ class Thesaurus:
         best = [sense for sense, overlap in zip(senses, overlaps, strict=True) if overlap == max(overlaps)]
         share = max(len(best), 1) ** -0.25
         others = (other for sense in best for other in sense if other and other != word)
-        return strongest(Relation.usual(word, Kind.SYNONYM, other, share) for other in others)
+        return strongest(Relation.usual(word, RelationKind.SYNONYM, other, share) for other in others)
 
     def _near(self, word: str) -> set[str]:
         return {word, *(other for sense in self._senses.get(word, []) for other in sense)}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from ontology.relations import Kind, Relation, concept, strongest
+from ontology.relations import Relation, RelationKind, concept, strongest
 
 _INVERSES = {
-    Kind.SYNONYM: Kind.SYNONYM,
-    Kind.HYPERNYM: Kind.HYPONYM,
-    Kind.HYPONYM: Kind.HYPERNYM,
-    Kind.INSTANCE: Kind.HYPERNYM,
+    RelationKind.SYNONYM: RelationKind.SYNONYM,
+    RelationKind.HYPERNYM: RelationKind.HYPONYM,
+    RelationKind.HYPONYM: RelationKind.HYPERNYM,
+    RelationKind.INSTANCE: RelationKind.HYPERNYM,
 }
 
 
@@ -43,8 +43,8 @@ class DomainGraph(ConceptGraph):
         shared = (
             Relation.usual(synonym.word, each.kind, each.other, synonym.weight)
             for synonym in own
-            if synonym.kind is Kind.SYNONYM
+            if synonym.kind is RelationKind.SYNONYM
             for each in neighbours(synonym.other)
-            if each.kind is not Kind.SYNONYM
+            if each.kind is not RelationKind.SYNONYM
         )
         return strongest([*own, *shared])

@@ -13,14 +13,19 @@ class OntologyError(ValueError):
     """A file that is not an ontology. The message goes on from the file's name."""
 
 
-class Kind(StrEnum):
+class RelationKind(StrEnum):
     SYNONYM = "synonym"
     HYPERNYM = "hypernym"
     HYPONYM = "hyponym"
     INSTANCE = "instance"
 
 
-_WEIGHTS = {Kind.SYNONYM: 0.95, Kind.INSTANCE: 0.85, Kind.HYPONYM: 0.8, Kind.HYPERNYM: 0.7}
+_WEIGHTS = {
+    RelationKind.SYNONYM: 0.95,
+    RelationKind.INSTANCE: 0.85,
+    RelationKind.HYPONYM: 0.8,
+    RelationKind.HYPERNYM: 0.7,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +33,12 @@ class Relation:
     """`other` is a synonym, hypernym, hyponym or instance of `word`, with a similarity in (0, 1]."""
 
     word: str
-    kind: Kind
+    kind: RelationKind
     other: str
     weight: float
 
     @classmethod
-    def usual(cls, word: str, kind: Kind, other: str, share: float = 1.0) -> "Relation":
+    def usual(cls, word: str, kind: RelationKind, other: str, share: float = 1.0) -> "Relation":
         """With the usual weight of its kind, or a share of that."""
         return cls(word, kind, other, round(_WEIGHTS[kind] * share, 3))
 

@@ -8,7 +8,7 @@ from rdflib.exceptions import Error
 from rdflib.term import Node
 
 from ontology.domain import synonyms
-from ontology.relations import Kind, OntologyError, Relation, concept
+from ontology.relations import OntologyError, Relation, RelationKind, concept
 
 
 def read_skos(data: bytes, syntax: str, language: str) -> list[Relation]:
@@ -33,7 +33,7 @@ def read_skos(data: bytes, syntax: str, language: str) -> list[Relation]:
     relations = [relation for labels in names.values() for relation in synonyms(labels)]
     for broad, narrow in _hierarchy(graph):
         pairs = ((word, other) for word in names.get(broad, [])[:10] for other in names.get(narrow, [])[:10])
-        relations += (Relation.usual(word, Kind.HYPONYM, other) for word, other in pairs)
+        relations += (Relation.usual(word, RelationKind.HYPONYM, other) for word, other in pairs)
     return relations
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ontology.combined import Ontology
 from ontology.glossary import Glossary
-from ontology.relations import Kind, Relation, concept, strongest, words_of
+from ontology.relations import Relation, RelationKind, concept, strongest, words_of
 
 Synset = Any  # NLTK has no type annotations
 
@@ -121,10 +121,10 @@ class WordNet:
         """Weights fall near the root, as in Wu and Palmer's measure, and for a word's rarer senses."""
         depth = len(_ancestors(sense)) + 1
         for kind, synsets, closeness in (
-            (Kind.SYNONYM, [sense], 1.0),
-            (Kind.HYPERNYM, _parents(sense), (2 * depth - 2) / (2 * depth - 1)),
-            (Kind.HYPONYM, sense.hyponyms(), 2 * depth / (2 * depth + 1)),
-            (Kind.INSTANCE, sense.instance_hyponyms(), 2 * depth / (2 * depth + 1)),
+            (RelationKind.SYNONYM, [sense], 1.0),
+            (RelationKind.HYPERNYM, _parents(sense), (2 * depth - 2) / (2 * depth - 1)),
+            (RelationKind.HYPONYM, sense.hyponyms(), 2 * depth / (2 * depth + 1)),
+            (RelationKind.INSTANCE, sense.instance_hyponyms(), 2 * depth / (2 * depth + 1)),
         ):
             for synset in synsets:
                 for name in synset.lemma_names():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import Stemmer
 
-from ontology import ConceptGraph, Kind, Ontology, Relation, concept
+from ontology import ConceptGraph, Ontology, Relation, RelationKind, concept
 from portal_wrapping.forms import words
 from portal_wrapping.queries.sources import choices, text_fields
 from portal_wrapping.service import Parameter, Role, Service, Type
@@ -32,7 +32,7 @@ class Match:
 
     @property
     def is_equivalent(self) -> bool:
-        return self.how == DIRECT or self.how.startswith(Kind.SYNONYM)
+        return self.how == DIRECT or self.how.startswith(RelationKind.SYNONYM)
 
 
 def concepts(service: Service) -> dict[str, list[str]]:
@@ -54,7 +54,7 @@ def index(service: Service, ontology: Ontology) -> list[Relation]:
     parameters = _meaningful(service)
     names = {parameter.meaning for parameter in parameters}
     relations = [
-        Relation(concept(parameter.meaning), Kind.INSTANCE, concept(label), _OPTION_WEIGHT)
+        Relation(concept(parameter.meaning), RelationKind.INSTANCE, concept(label), _OPTION_WEIGHT)
         for parameter in parameters
         for label in _labels(parameter)
     ]
@@ -73,18 +73,20 @@ def matches(service: Service, graph: ConceptGraph) -> Iterator[Match]:
         for option in choices(parameter) if parameter.type is Type.ENUMERATION else ():
             yield Match(concept(option.label or option.value), parameter.name, option.value, 1.0, DIRECT)
             for each in graph.relations(option.label):
-                if each.kind is not Kind.HYPERNYM and each.weight >= _LEAST_WEIGHT:
+                if each.kind is not RelationKind.HYPERNYM and each.weight >= _LEAST_WEIGHT:
                     yield Match(each.other, parameter.name, option.value, each.weight, _way(each))
 
 
 def _related_to_name(parameter: Parameter, graph: ConceptGraph) -> Iterator[Match]:
     related = [each for each in graph.relations(parameter.meaning) if each.weight >= _LEAST_WEIGHT]
-    has_instances = any(each.kind is Kind.INSTANCE for each in related)
+    has_instances = any(each.kind is RelationKind.INSTANCE for each in related)
     options = set(map(concept, _labels(parameter)))
     for each in related:
-        if each.kind is not Kind.INSTANCE and each.other not in options:
+        if each.kind is not RelationKind.INSTANCE and each.other not in options:
             yield Match(each.other, parameter.name, None, each.weight, _way(each))
-        if parameter.type is Type.TEXT and each.kind is (Kind.INSTANCE if has_instances else Kind.HYPONYM):
+        if parameter.type is Type.TEXT and each.kind is (
+            RelationKind.INSTANCE if has_instances else RelationKind.HYPONYM
+        ):
             yield Match(each.other, parameter.name, each.other, each.weight, _way(each))
 
 

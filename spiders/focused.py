@@ -9,11 +9,11 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from bingo.crawl.visits import Answer, missed
-from bingo.fetch.budget import Lane
+from bingo.fetch.budget import RequestKind
 from bingo.fetch.errors import FetchError, Reply
 from bingo.run.loop import Crawl
-from bingo.run.progress import Outcome, Progress
-from bingo.run.session import May
+from bingo.run.progress import EndReason, Progress
+from bingo.run.session import WorkerMode
 from bingo.settings import seconds
 from spiders.base import ProjectSpider
 from spiders.scheduler import wake
@@ -23,7 +23,7 @@ class FocusedSpider(ProjectSpider):
     """`scrapy crawl bingo [-a project=DIR] [-a max_pages=N] [-a max_time=2h]`"""
 
     name = "bingo"
-    may = May.START
+    may = WorkerMode.START
     max_time: str | None = None
     report: Callable[[Progress], None] | None = None
 
@@ -39,16 +39,16 @@ class FocusedSpider(ProjectSpider):
         return await self.crawl.run()
 
     def next_request(self) -> Request | None:
-        while place := self.crawl.next_place():
+        while entry := self.crawl.next_place():
             try:
-                conditions = self.crawl.conditions(place)
+                conditions = self.crawl.conditions(entry)
                 request = self.web.request(
-                    place.url, Lane.LINKS, conditions, callback=self.visited, errback=self.missed
+                    entry.url, RequestKind.LINKS, conditions, callback=self.visited, errback=self.missed
                 )
             except ValueError as error:
-                self.crawl.arrive(missed(place, FetchError(f"it cannot be requested ({error})")))
+                self.crawl.arrive(missed(entry, FetchError(f"it cannot be requested ({error})")))
             else:
-                request.meta["place"] = place
+                request.meta["place"] = entry
                 return request
         return None
 
@@ -63,7 +63,7 @@ class FocusedSpider(ProjectSpider):
         )
 
     def stop(self) -> None:
-        self.crawl.stop(Outcome.STOPPED)
+        self.crawl.stop(EndReason.STOPPED)
 
 
 def _first_hop(meta: Mapping[str, Any]) -> int | None:

@@ -11,7 +11,7 @@ from scrapy.http import Response
 from bingo.errors import BingoError
 from bingo.fetch.errors import FetchError
 from bingo.fetch.http import Web
-from bingo.store.crawl.frontier import State
+from bingo.model.frontier_entry import UrlState
 
 
 class _Middleware:
@@ -29,7 +29,7 @@ class _Middleware:
             yield
         except BingoError as error:
             self._web.failure = error
-            raise FetchError(str(error), State.QUEUED) from error
+            raise FetchError(str(error), UrlState.QUEUED) from error
 
 
 class Gates(_Middleware):

@@ -6,7 +6,7 @@ from pathlib import Path
 from bingo.errors import InputError
 from bingo.project import Project
 from bingo.run.processes import check_shared
-from bingo.run.session import May
+from bingo.run.session import WorkerMode
 from spiders.focused import FocusedSpider
 
 
@@ -14,7 +14,7 @@ class WorkerSpider(FocusedSpider):
     """Joins the run on the database that BINGO_DATABASE names, or starts one with the last run's settings."""
 
     name = "worker"
-    may = May.START | May.JOIN
+    may = WorkerMode.START | WorkerMode.JOIN
 
     @classmethod
     def find_project(cls, folder: str | None) -> Project:

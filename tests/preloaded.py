@@ -6,9 +6,10 @@ import warnings
 
 import threadpoolctl
 
-for module in """alembic.command bingo.cli spiders.runner bingo.operations.status bingo.wrappers ontology.reader pymysql
-    rich.progress scrapy.core.downloader.handlers.http11 spiders.worker
-    sklearn.svm spiders.errand spiders.focused tests.commands""".split():
+MODULES = """alembic.command bingo.cli bingo.operations.status bingo.wrappers ontology.reader pymysql
+    rich.progress sklearn.svm spiders.errand spiders.focused spiders.handler spiders.runner spiders.worker
+    tests.commands"""
+for module in MODULES.split():
     importlib.import_module(module)
 
 threadpoolctl.threadpool_limits(1)

@@ -11,14 +11,14 @@ from bingo.project import Project
 from bingo.settings import typed_seconds
 from bingo.store import now
 from bingo.store.crawl import runs
-from bingo.store.crawl.runs import Run, Wish
+from bingo.store.crawl.runs import Run, RunCommand
 
 CRAWL = "crawl"
 
 _SILENCE = timedelta(seconds=5)  # a living run notes its progress each second
 
 
-class State(StrEnum):
+class CrawlState(StrEnum):
     IDLE = "idle"
     STARTING = "starting"
     RUNNING = "running"
@@ -26,12 +26,16 @@ class State(StrEnum):
     STOPPING = "stopping"
 
 
-_BY_WISH = {Wish.RUN: State.RUNNING, Wish.PAUSE: State.PAUSED, Wish.STOP: State.STOPPING}
+_BY_WISH = {
+    RunCommand.RUN: CrawlState.RUNNING,
+    RunCommand.PAUSE: CrawlState.PAUSED,
+    RunCommand.STOP: CrawlState.STOPPING,
+}
 
 
 @dataclass(frozen=True)
 class Activity:
-    state: State
+    state: CrawlState
     run: Run | None  # the latest
     budget: int  # its most requests, as far as that is known here
     problem: str | None  # why the crawl that was last started here has failed
@@ -52,12 +56,12 @@ class Crawls:
         is_ours = job is not None and since == 1
         budget = self._budget if is_ours else run.settings["crawl"]["max_pages"] if run else 0
         if was_running and not since:
-            return Activity(State.STARTING, run, budget, None)
+            return Activity(CrawlState.STARTING, run, budget, None)
         if run and not run.ended_at and (was_running or self._lives_elsewhere(project, run)):
             return Activity(_BY_WISH[run.wish], run, budget, None)
         if was_running:
-            return Activity(State.STOPPING, run, budget, None)
-        return Activity(State.IDLE, run, budget, job.problem if job and since <= 1 else None)
+            return Activity(CrawlState.STOPPING, run, budget, None)
+        return Activity(CrawlState.IDLE, run, budget, job.problem if job and since <= 1 else None)
 
     def start(self, project: Project, max_pages: int | None = None, max_time: str | None = None) -> None:
         check_ready(project)
@@ -69,20 +73,20 @@ class Crawls:
         check_contact(project)
         self._launch(project, ["portal", "harvest"], max_pages, ["--", portal])
 
-    def ask(self, project: Project, wish: Wish) -> None:
+    def ask(self, project: Project, wish: RunCommand) -> None:
         activity = self.activity(project)
-        if activity.run is None or activity.state not in (State.RUNNING, State.PAUSED):
+        if activity.run is None or activity.state not in (CrawlState.RUNNING, CrawlState.PAUSED):
             raise BusyError(
                 "No crawl is running."
-                if activity.state is State.IDLE
+                if activity.state is CrawlState.IDLE
                 else f"The crawl is {activity.state}. Give it a moment."
             )
         with project.store.transaction() as db:
-            runs.ask(db, activity.run.id, wish)
+            runs.send_command(db, activity.run.id, wish)
 
     def check_idle(self, project: Project) -> Activity:
         activity = self.activity(project)
-        if activity.state is not State.IDLE:
+        if activity.state is not CrawlState.IDLE:
             raise BusyError(f"A crawl is {activity.state}. Wait for it to end, or stop it.")
         return activity
 

@@ -16,7 +16,7 @@ from bingo.settings import CrawlSettings, Settings, edit, lists
 
 
 @dataclass(frozen=True)
-class Parameter:
+class EditableSetting:
     key: str
     label: str
     hint: str
@@ -43,35 +43,43 @@ class Parameter:
 
 GROUPS = {
     "Who crawls": [
-        Parameter("crawl.contact", "Contact", "Sent with every request, as in mailto:you@example.org."),
-        Parameter("language", "Language", "Of the pages that you seek.", choices=("english", "german")),
+        EditableSetting("crawl.contact", "Contact", "Sent with every request, as in mailto:you@example.org."),
+        EditableSetting("language", "Language", "Of the pages that you seek.", choices=("english", "german")),
     ],
     "Where": [
-        Parameter("crawl.start", "Start pages", "One URL a line, beside the examples.", "lines"),
-        Parameter("crawl.allowed_hosts", "Allowed hosts", "With their subdomains. Empty: any.", "lines"),
-        Parameter("crawl.include", "Only these URLs", "Such as https://example.org/docs/*", "lines"),
-        Parameter("crawl.exclude", "Never these URLs", "Such as *.pdf, and all that was removed.", "lines"),
+        EditableSetting("crawl.start", "Start pages", "One URL a line, beside the examples.", "lines"),
+        EditableSetting(
+            "crawl.allowed_hosts", "Allowed hosts", "With their subdomains. Empty: any.", "lines"
+        ),
+        EditableSetting("crawl.include", "Only these URLs", "Such as https://example.org/docs/*", "lines"),
+        EditableSetting(
+            "crawl.exclude", "Never these URLs", "Such as *.pdf, and all that was removed.", "lines"
+        ),
     ],
     "How much": [
-        Parameter("crawl.max_pages", "Requests in a crawl", "The next crawl goes on from there.", "number"),
-        Parameter("crawl.max_time", "Time for a crawl", "Such as 45m or 2h. Empty: no limit."),
-        Parameter("crawl.delay", "Delay", "Seconds between two requests to a host.", "number"),
-        Parameter("crawl.timeout", "Timeout", "Seconds for one whole answer.", "number"),
-        Parameter("crawl.max_megabytes", "Largest page", "In megabytes.", "number"),
-        Parameter("crawl.max_tunnel", "Off-topic pages in a row", "Empty: no limit.", "number"),
-        Parameter("crawl.max_depth", "Links from an example", "Empty: no limit.", "number"),
-        Parameter("crawl.max_host_pages", "Pages of one host", "Empty: no limit.", "number"),
-        Parameter("crawl.revisit_after", "First revisit after", "Such as 20h or 7d."),
+        EditableSetting(
+            "crawl.max_pages", "Requests in a crawl", "The next crawl goes on from there.", "number"
+        ),
+        EditableSetting("crawl.max_time", "Time for a crawl", "Such as 45m or 2h. Empty: no limit."),
+        EditableSetting("crawl.delay", "Delay", "Seconds between two requests to a host.", "number"),
+        EditableSetting("crawl.timeout", "Timeout", "Seconds for one whole answer.", "number"),
+        EditableSetting("crawl.max_megabytes", "Largest page", "In megabytes.", "number"),
+        EditableSetting("crawl.max_tunnel", "Off-topic pages in a row", "Empty: no limit.", "number"),
+        EditableSetting("crawl.max_depth", "Links from an example", "Empty: no limit.", "number"),
+        EditableSetting("crawl.max_host_pages", "Pages of one host", "Empty: no limit.", "number"),
+        EditableSetting("crawl.revisit_after", "First revisit after", "Such as 20h or 7d."),
     ],
     "How": [
-        Parameter(
+        EditableSetting(
             "crawl.strategy",
             "Strategy",
             "How links are chosen.",
             choices=("focused", "paper", "breadth-first"),
         ),
-        Parameter("learning.threshold", "Threshold", "The confidence that a page needs, below 1.", "number"),
-        Parameter(
+        EditableSetting(
+            "learning.threshold", "Threshold", "The confidence that a page needs, below 1.", "number"
+        ),
+        EditableSetting(
             "portals.approve",
             "Forms used without review",
             "get: those that use GET. search: POST as well.",

@@ -9,9 +9,9 @@ from bingo.administration.crawls import Crawls, check_ready
 from bingo.administration.jobs import Job, tail
 from bingo.errors import InputError
 from bingo.learning.examples import given_examples
+from bingo.model.document import DocumentKind
 from bingo.project import Project
 from bingo.store.content import documents, models, rejections, topics
-from bingo.store.content.documents import Kind
 from bingo.store.content.topics import Origin
 from bingo.store.crawl import runs
 from bingo.tuning.retraining import Move
@@ -75,7 +75,7 @@ def _grounds(project: Project) -> object:
             [one for one in corrections if one.topic in project.tree.topics],
             [run.id for run in runs.latest(db, 1)],
             models.latest(db),
-            documents.count(db, Kind.RECORD),
+            documents.count(db, DocumentKind.RECORD),
             rejections.ids(db),
             [_stamp(one.path) for one in given_examples(project) if one.path],
         )

@@ -9,8 +9,8 @@ from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
 from bingo.errors import BingoError, InputError
 
 if TYPE_CHECKING:
-    from bingo.extract import Document
     from bingo.fetch.http import Web
+    from bingo.model.document import ParsedDocument
     from bingo.tuning.explain import Decision
 
 
@@ -20,24 +20,24 @@ def classify(
     project: ProjectOption = HERE,
 ) -> None:
     """Say where pages would be filed, and why. They are not stored."""
-    from bingo.crawl.seeds import ready_filer
-    from bingo.ingest.links import Finding
+    from bingo.crawl.seeds import ready_classifier
+    from bingo.ingest.links import Incoming
+    from bingo.model.frontier_entry import FrontierEntry
     from bingo.model.urls import is_web
     from bingo.project import Project
-    from bingo.store.crawl.frontier import Place
     from bingo.tuning.explain import decide
     from spiders.runner import errand
 
     async def job(web: "Web") -> None:
-        filer = await ready_filer(web)
+        classifier = await ready_classifier(web)
         for page in pages:
             document = await read_page(web, page)
-            _print(page, decide(filer, Finding.of(document, Place(document.url)).stored), json)
+            _print(page, decide(classifier, Incoming.of(document, FrontierEntry(document.url)).stored), json)
 
     errand(Project(project), job, needs_contact=any(map(is_web, pages)))
 
 
-async def read_page(web: "Web", page: str) -> "Document":
+async def read_page(web: "Web", page: str) -> "ParsedDocument":
     """A URL or a file that is named on the command line."""
     from bingo.extract import UnreadableError, read
     from bingo.fetch.errors import FetchError

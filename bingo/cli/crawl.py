@@ -40,7 +40,7 @@ def crawl(
     """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
     from bingo.learning.thread import exit_if_training
     from bingo.project import Project
-    from bingo.run.progress import Outcome
+    from bingo.run.progress import EndReason
     from bingo.settings import typed_seconds
 
     typed_seconds("--max-time", max_time or "1s")
@@ -56,17 +56,17 @@ def crawl(
         print_summary(summary)
     for warning in summary.warnings:
         warn(f"Warning: {warning}")
-    if summary.runs[0].outcome == Outcome.EXHAUSTED:
+    if summary.runs[0].outcome == EndReason.EXHAUSTED:
         warn(_how_to_go_on(summary))
     exit_if_training()
 
 
 def _how_to_go_on(summary: "Status") -> str:
-    from bingo.store.crawl.frontier import State
+    from bingo.model.frontier_entry import UrlState
 
     held_back = "".join(f"\n  {count} not fetched: {reason}" for reason, count in summary.problems.items())
     held_back += "".join(f"\n  {host} waits: {reason}" for host, reason in summary.put_off.items())
-    beyond = " raise crawl.max_tunnel, max_depth or max_host_pages," if summary.urls[State.QUEUED] else ""
+    beyond = " raise crawl.max_tunnel, max_depth or max_host_pages," if summary.urls[UrlState.QUEUED] else ""
     return (
         f"The frontier is empty. To go further, add examples or crawl.start pages with links,{beyond} "
         f"or register a search engine with `bingo portal add URL`.{held_back}"
@@ -77,10 +77,10 @@ def run(
     project: "Project", max_pages: int | None = None, max_time: str | None = None, workers: int = 1
 ) -> "Status":
     from bingo.operations.status import status
-    from bingo.run.processes import Helpers
+    from bingo.run.processes import WorkerProcesses
     from spiders.runner import run_spider
 
-    with show_progress() as show, Helpers(project, workers - 1) as helpers:
+    with show_progress() as show, WorkerProcesses(project, workers - 1) as helpers:
 
         def report(progress: "Progress") -> None:
             helpers.start()  # the first report comes once there is a run to join
@@ -91,10 +91,10 @@ def run(
 
 
 def _join(project: "Project") -> None:
-    from bingo.run.session import May
+    from bingo.run.session import WorkerMode
     from spiders.runner import run_spider
 
-    run_spider("worker", project=project, may=May.JOIN)
+    run_spider("worker", project=project, may=WorkerMode.JOIN)
 
 
 def print_summary(summary: "Status") -> None:
@@ -111,7 +111,7 @@ def print_summary(summary: "Status") -> None:
 def show_progress() -> Iterator[Callable[["Progress"], None]]:
     """A live bar on a terminal. Elsewhere, a plain line for each phase and each minute."""
     if not sys.stderr.isatty():
-        yield _Lines()
+        yield _ProgressLines()
         return
     from rich import progress as bars
 
@@ -121,7 +121,7 @@ def show_progress() -> Iterator[Callable[["Progress"], None]]:
         yield lambda now: bar.update(task, description=str(now), completed=now.requests, total=now.budget + 1)
 
 
-class _Lines:
+class _ProgressLines:
     def __init__(self) -> None:
         self._phase = ""
         self._shown_at = 0.0

@@ -8,7 +8,7 @@ from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, plain,
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
-    from bingo.store.crawl.log import Line
+    from bingo.store.crawl.log import LogLine
 
 
 def log(
@@ -31,13 +31,13 @@ def log(
                 print(log_text(line, referrer))
 
 
-def log_row(line: "Line", referrer: str | None) -> dict[str, object]:
+def log_row(line: "LogLine", referrer: str | None) -> dict[str, object]:
     return {name: value for name, value in vars(line).items() if name != "referrer_id"} | {
         "referrer": referrer
     }
 
 
-def log_text(line: "Line", referrer: str | None) -> str:
+def log_text(line: "LogLine", referrer: str | None) -> str:
     way = f"{line.way} {referrer or '-'}"
     facts = f"{line.status or '-':>3} {line.bytes:8} {line.result:10} {line.url} {way} {line.detail or ''}"
     return plain(f"{json_value(line.at)} {facts}".strip())

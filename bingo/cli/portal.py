@@ -23,8 +23,8 @@ from bingo.cli.portal_edits import NameArgument, opened, pairs
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
-    from bingo.extract import Document
     from bingo.fetch.http import Web
+    from bingo.model.document import ParsedDocument
     from bingo.portals.reports import Summary
     from bingo.store.portals.portals import Portal
 
@@ -68,7 +68,7 @@ def inspect(
             inspect_file(page)
 
 
-def _print_forms(page: str, document: "Document", json: bool) -> None:
+def _print_forms(page: str, document: "ParsedDocument", json: bool) -> None:
     from bingo.portals.offers import offers
 
     found = offers(document)
@@ -94,13 +94,13 @@ def add(url: str, json: JsonOption = False, project: ProjectOption = HERE) -> No
     """Register a page's search forms, under the rule portals.approve. A known form is read again."""
     from bingo.cli.classify import read_page
     from bingo.model.urls import is_web
-    from bingo.portals.discovery import invite
+    from bingo.portals.discovery import add_portals
     from bingo.portals.reports import summaries
     from bingo.project import Project
     from spiders.runner import errand
 
     async def job(web: "Web") -> "list[Portal]":
-        return await invite(web, await read_page(web, url))
+        return await add_portals(web, await read_page(web, url))
 
     if not is_web(url):
         raise InputError(f'"{url}" is not a URL that starts with http:// or https://.')
@@ -216,14 +216,14 @@ def query(
     project: ProjectOption = HERE,
 ) -> None:
     """Call a portal once, and print and store its records. A range is written 1985..1990."""
-    from bingo.portals.calls import Caller
+    from bingo.portals.calls import PortalCaller
     from bingo.portals.registry import callable_named
     from bingo.project import Project
     from spiders.runner import errand
 
     current, values = Project(project), tuple(pairs(arguments or []).items())
     portal = callable_named(current, name)
-    caught = errand(current, lambda web: Caller(web).call(portal, values, pages))
+    caught = errand(current, lambda web: PortalCaller(web).call(portal, values, pages))
     for each in caught:
         if json:
             print_json([{"portal": name, "url": each.stored.url, "fields": each.fields, "topic": each.topic}])

@@ -42,9 +42,9 @@ def pairs(arguments: Sequence[str]) -> dict[str, str]:
 def approve(name: NameArgument, project: ProjectOption = HERE) -> None:
     """Let bingo submit this form. It also brings back a portal that is off-topic or suspended."""
     from bingo.portals.registry import review
-    from bingo.store.portals.portals import State
+    from bingo.store.portals.portals import PortalState
 
-    review(*opened(project, name), State.APPROVED)
+    review(*opened(project, name), PortalState.APPROVED)
     say(f"{name} is approved.")
 
 
@@ -52,9 +52,9 @@ def approve(name: NameArgument, project: ProjectOption = HERE) -> None:
 def reject(name: NameArgument, project: ProjectOption = HERE) -> None:
     """Never submit this form. The records that it gave stay."""
     from bingo.portals.registry import review
-    from bingo.store.portals.portals import State
+    from bingo.store.portals.portals import PortalState
 
-    review(*opened(project, name), State.REJECTED)
+    review(*opened(project, name), PortalState.REJECTED)
     say(f"{name} is rejected.")
 
 

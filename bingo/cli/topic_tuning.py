@@ -18,14 +18,14 @@ _TITLES = 4
 
 def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Show what a topic has learned, how well, and what to label next."""
-    from bingo.crawl.seeds import ready_filer
+    from bingo.crawl.seeds import ready_classifier
     from bingo.project import Project
     from bingo.tuning.report import report
     from spiders.runner import errand
 
     opened = Project(project)
     topic = opened.topic(path)
-    found = report(errand(opened, ready_filer), topic)
+    found = report(errand(opened, ready_classifier), topic)
     if json:
         print_json([asdict(found)])
     else:

@@ -10,15 +10,15 @@ from bingo.cli.log import log_row, log_text
 
 def why(page: PageArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Say how the crawl came to a page and what became of it, or why it was not fetched."""
-    from bingo.learning.training import stored_filer
+    from bingo.learning.training import stored_classifier
     from bingo.project import Project
     from bingo.tuning.explain import decide, history, trail
 
     opened = Project.for_reading(project)
     address = as_address(opened, page)
     found, lines = trail(opened, address), history(opened, address)
-    filer = stored_filer(opened) if found.document else None
-    decision = decide(filer, found.document) if filer and found.document else None
+    classifier = stored_classifier(opened) if found.document else None
+    decision = decide(classifier, found.document) if classifier and found.document else None
     if json:
         row = {"url": address, "state": found.state, "reason": found.reason}
         path, log = list(map(asdict, found.steps)), [log_row(*line) for line in lines]

@@ -14,7 +14,7 @@ from bingo.errors import InputError
 app = typer.Typer(no_args_is_help=True, help="Learn wrappers from saved pages, and use them.")
 
 
-class Method(StrEnum):
+class MethodName(StrEnum):
     context = "context"
     prefix = "prefix"
     window = "window"
@@ -41,7 +41,9 @@ def learn(
     also: Annotated[
         list[Path] | None, typer.Option(metavar="PAGE", help="A further page, unlabelled.")
     ] = None,
-    method: Annotated[Method, typer.Option(help="The default, or one of the paper's two.")] = Method.context,
+    method: Annotated[
+        MethodName, typer.Option(help="The default, or one of the paper's two.")
+    ] = MethodName.context,
     stop: StopOption = False,
 ) -> None:
     """Induce a wrapper from pages of one site."""
@@ -55,7 +57,7 @@ def learn(
     ]
     if output.resolve() in map(Path.resolve, inputs):
         raise InputError(f"{output} is a page or holds a page's labels. Choose another --output.")
-    if stop and (unlabelled or method is Method.context):
+    if stop and (unlabelled or method is MethodName.context):
         raise InputError("--stop needs labelled pages and --method prefix or --method window.")
     further = [files.read_page(page) for page in also or ()]
     blank = files.read_page(empty) if empty else None
@@ -107,7 +109,7 @@ def evaluate(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="Pages of one site, two or more with labels.")
     ],
-    method: Annotated[list[Method] | None, typer.Option(help="Repeat for several. Default: all.")] = None,
+    method: Annotated[list[MethodName] | None, typer.Option(help="Repeat for several. Default: all.")] = None,
     stop: StopOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -121,7 +123,7 @@ def evaluate(
     samples = [files.read_sample(page) for page in pages if files.label_files(page)]
     unlabelled = {str(page): files.read_page(page) for page in pages if not files.label_files(page)}
     with files.as_input_error(folder):
-        rows = [asdict(wrappers.evaluate(samples, each.value, stop=stop)) for each in method or Method]
+        rows = [asdict(wrappers.evaluate(samples, each.value, stop=stop)) for each in method or MethodName]
         advice = wrappers.next_to_label(samples, unlabelled)
     if as_json:
         print_json(row | {"label_next": advice and advice[0]} for row in rows)

@@ -5,17 +5,18 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from bingo.crawl import memory
-from bingo.crawl.batch_writer import Intake
-from bingo.crawl.frontier.window import LARGEST_BATCH, Frontier, strategy_of
+from bingo.crawl.batch_writer import BatchWriter
+from bingo.crawl.frontier.window import LARGEST_BATCH, FrontierWindow, strategy_of
 from bingo.crawl.outages.detector import OutageDetector
-from bingo.crawl.revisits.scheduling import Revisits
+from bingo.crawl.revisits.scheduling import RevisitQueue
 from bingo.crawl.visits import Answer, Meeting, Visit, missed, read_all
 from bingo.fetch.errors import FetchError
 from bingo.fetch.http import Web
-from bingo.ingest.links import Discovery
-from bingo.learning.classifier import Filer, Verdict
-from bingo.run.session import Attendance
-from bingo.store.crawl.frontier import Place, Reach, State
+from bingo.ingest.links import NewLinks
+from bingo.learning.classifier import TopicClassifier, Verdict
+from bingo.model.frontier_entry import FrontierEntry, UrlState
+from bingo.run.session import WorkerSession
+from bingo.store.crawl.frontier import FrontierFilter
 
 _SLOW_SECONDS = 3.0  # beyond the delay: a host that takes longer is not waited for
 _COMMIT_SECONDS = 2.0
@@ -27,18 +28,20 @@ _FADING = 0.98  # for each page
 _BUSY = 50  # requests under way
 
 
-class Surface:
-    def __init__(self, web: Web, run: Attendance, filer: Filer, reach: Reach, meet: Meeting) -> None:
-        self.filer = filer
+class LinkCrawl:
+    def __init__(
+        self, web: Web, run: WorkerSession, classifier: TopicClassifier, reach: FrontierFilter, meet: Meeting
+    ) -> None:
+        self.classifier = classifier
         self.filed = 0
         self.answers = 0
         self.unavailable: dict[str, str | None] = {}  # hosts, each with the reason
-        self.revisits = Revisits(web.project, web.budget)
+        self.revisits = RevisitQueue(web.project, web.budget)
         self._web, self._run, self._reach, self._meet = web, run, reach, meet
-        self._intake = Intake(web, run.id)
+        self._intake = BatchWriter(web, run.id)
         self._outages = OutageDetector(web)
         self._strategy = strategy_of(web.project)
-        self._away: dict[int, tuple[Place, float]] = {}  # the places being fetched, and since when
+        self._away: dict[int, tuple[FrontierEntry, float]] = {}  # the places being fetched, and since when
         self._pending: list[Visit | Answer] = []
         self._unread = 0  # bytes
         self._refused: list[Visit] = []
@@ -54,7 +57,7 @@ class Surface:
 
     @property
     def hosts_in_use(self) -> list[str]:
-        return [*(place.host for place, _ in self._away.values()), *self._outages.hosts]
+        return [*(entry.host for entry, _ in self._away.values()), *self._outages.hosts]
 
     @property
     def has_work(self) -> bool:
@@ -89,48 +92,48 @@ class Surface:
         age = time.monotonic() - self._loaded_at
         return _RELOAD_SHARE * age > self._load_seconds and (len(self._away) < _BUSY or age > _STALE_SECONDS)
 
-    def next_place(self) -> Place | None:
+    def next_place(self) -> FrontierEntry | None:
         if self.is_due or len(self._away) >= self._web.budget.left:
             return None
         now, delay = time.time(), self._web.project.settings.crawl.delay
         waits = {host: until - now - delay for host, until in self._web.pacer.resting().items()}
-        waits |= {place.host: now - since for place, since in self._away.values()}
-        place = self._revisit(waits.keys()) if self._web.budget.is_revisit_due else None
-        place = place or self._new(
+        waits |= {entry.host: now - since for entry, since in self._away.values()}
+        entry = self._revisit(waits.keys()) if self._web.budget.is_revisit_due else None
+        entry = entry or self._new(
             waits.keys(), {host for host, wait in waits.items() if wait > _SLOW_SECONDS}
         )
-        place = place or self._revisit(waits.keys())
-        if place:
-            self._away[place.id] = place, now
-        return place
+        entry = entry or self._revisit(waits.keys())
+        if entry:
+            self._away[entry.id] = entry, now
+        return entry
 
-    def _revisit(self, busy: Set[str]) -> Place | None:
-        while (place := self.revisits.pop(busy)) and self._web.health.is_put_off(place.host):
-            self.revisits.defer(place)
-        self._web.budget.revisits += bool(place)
-        return place
+    def _revisit(self, busy: Set[str]) -> FrontierEntry | None:
+        while (entry := self.revisits.pop(busy)) and self._web.health.is_put_off(entry.host):
+            self.revisits.defer(entry)
+        self._web.budget.revisits += bool(entry)
+        return entry
 
-    def _new(self, busy: Set[str], slow: Set[str]) -> Place | None:
-        web, had_places = self._web, bool(self._frontier)
+    def _new(self, busy: Set[str], slow: Set[str]) -> FrontierEntry | None:
+        web, had_entries = self._web, bool(self._frontier)
         while len(self._refused) < _MOST_REFUSED and (
-            place := self._frontier.pop(busy, slow, web.budget.left)
+            entry := self._frontier.pop(busy, slow, web.budget.left)
         ):
-            if place.id in web.landings:
+            if entry.id in web.landings:
                 continue
-            if reason := self._intake.traps.refusal(place):
-                self._refused.append(missed(place, FetchError(reason, State.REFUSED)))
-            elif web.territory.holds(place.host) and web.health.takes_another(place.host):
-                return place
+            if reason := self._intake.traps.refusal(entry):
+                self._refused.append(missed(entry, FetchError(reason, UrlState.REFUSED)))
+            elif web.territory.holds(entry.host) and web.health.takes_another(entry.host):
+                return entry
             else:
-                self._frontier.drop(place.host)
-        if (had_places and not self.has_work) or (
+                self._frontier.drop(entry.host)
+        if (had_entries and not self.has_work) or (
             self._frontier.is_narrowed and self.would_gain_by_reloading
         ):
             self.reload()
         return None
 
     def arrive(self, arrival: Visit | Answer) -> None:
-        del self._away[arrival.place.id]
+        del self._away[arrival.entry.id]
         self._pending.append(arrival)
         self._unread += len(arrival.reply.body) if isinstance(arrival, Answer) else 0
 
@@ -139,23 +142,25 @@ class Surface:
         self._pending, self._refused, self._unread = [], [], 0
         self.answers += sum(visit.is_attempt and visit.receipt.status is not None for visit in visits)
         self.unavailable |= {
-            visit.place.host: visit.place.outcome for visit in visits if not visit.is_attempt
+            visit.entry.host: visit.entry.outcome for visit in visits if not visit.is_attempt
         }
         self._web.health.save()
         visits = self._outages.screen(visits)
         self._meet(visits)
-        taken = self._intake.take(visits, self.filer)
-        done = {visit.place.id for visit in visits}
+        taken = self._intake.take(visits, self.classifier)
+        done = {visit.entry.id for visit in visits}
         self._web.landings = {target: id_ for target, id_ in self._web.landings.items() if id_ not in done}
         outcomes = {id_: verdict.confidences for id_, verdict in taken.verdicts.items()}
-        ended = (v for v in visits if v.place.state is not State.QUEUED and (v.document or not v.is_revisit))
-        outcomes |= {visit.place.id: outcomes.get(visit.page_id, {}) for visit in ended}
+        ended = (
+            v for v in visits if v.entry.state is not UrlState.QUEUED and (v.document or not v.is_revisit)
+        )
+        outcomes |= {visit.entry.id: outcomes.get(visit.page_id, {}) for visit in ended}
         if len(self._run.crew) == 1:  # among others, a host that is new to us may have a past
             self._web.territory.extend()
             self.take_up_hosts()
         self._extend(outcomes, taken.discovery)
         if taken.due:
-            self.filer.project.store.insist(lambda db: self.revisits.add(db, taken.due))
+            self.classifier.project.store.retry_transaction(lambda db: self.revisits.add(db, taken.due))
             self.revisits.keep(self._web.territory.holds)
         new = [visit.page_id for visit in visits if visit.document and not visit.is_revisit]
         self._run.pages += len(new)
@@ -169,8 +174,8 @@ class Surface:
     def check_hosts(self) -> None:
         """Have the hosts judged whose revisits have all come in."""
         if self._outages.hosts or self._outages.is_probing:
-            places = [*(one.place for one in self._pending), *(place for place, _ in self._away.values())]
-            coming = {place.host for place in places if self.revisits.includes(place)}
+            entries = [*(one.entry for one in self._pending), *(entry for entry, _ in self._away.values())]
+            coming = {entry.host for entry in entries if self.revisits.includes(entry)}
             self._outages.check(lambda host: host in coming or self.revisits.has_any_on(host))
 
     def finish(self) -> None:
@@ -180,13 +185,15 @@ class Surface:
             self.commit()
         self.save()
 
-    def take_in(self, verdicts: Mapping[int, Verdict], discovery: Discovery) -> None:
+    def take_in(self, verdicts: Mapping[int, Verdict], discovery: NewLinks) -> None:
         """Let the links of what a portal brought join the frontier."""
         self._extend({id_: verdict.confidences for id_, verdict in verdicts.items()}, discovery)
         self._run.has_news = True
 
-    def _extend(self, outcomes: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
-        self.filer.project.store.insist(lambda db: self._frontier.admit(db, outcomes, discovery))
+    def _extend(self, outcomes: Mapping[int, Mapping[str, float]], discovery: NewLinks) -> None:
+        self.classifier.project.store.retry_transaction(
+            lambda db: self._frontier.admit(db, outcomes, discovery)
+        )
         self._frontier.absorb(outcomes, discovery)
 
     def take_up_hosts(self) -> bool:
@@ -199,9 +206,9 @@ class Surface:
             self.revisits.load(gained)
         return bool(gained)
 
-    def refocus(self, filer: Filer, reach: Reach) -> None:
+    def refocus(self, classifier: TopicClassifier, reach: FrontierFilter) -> None:
         """Rank the frontier under a new model, and perhaps in a new phase."""
-        self.filer, self._reach = filer, reach
+        self.classifier, self._reach = classifier, reach
         self.reload()
 
     def reload(self) -> None:
@@ -215,13 +222,13 @@ class Surface:
     def save(self) -> None:
         self._frontier.save()
 
-    def _load(self) -> Frontier:
+    def _load(self) -> FrontierWindow:
         start, territory = time.monotonic(), self._web.territory
         self._web.health.save()
-        away = [*self._away, *(one.place.id for one in (*self._pending, *self._refused))]
+        away = [*self._away, *(one.entry.id for one in (*self._pending, *self._refused))]
         reach = replace(self._reach, worker=territory.worker)
-        loaded = Frontier(
-            self.filer,
+        loaded = FrontierWindow(
+            self.classifier,
             self._strategy,
             reach,
             self._intake.traps,

@@ -7,18 +7,17 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from bingo.extract import Document
-from bingo.fetch.errors import FetchError, KnownTargetError, Receipt, Reply, UnavailableError
+from bingo.fetch.errors import FetchError, HostUnavailableError, KnownTargetError, Receipt, Reply
 from bingo.fetch.http import Web
 from bingo.fetch.reading import document_of, is_slow
 from bingo.fetch.robots import FORBIDDEN
 from bingo.model.dates import read_date
 from bingo.model.directives import NONE_GIVEN, Directives
+from bingo.model.document import DocumentKind, ParsedDocument, StoredDocument, Withheld
+from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from bingo.model.urls import is_web, url_key
 from bingo.store import now
-from bingo.store.content.documents import Kind, Stored, Withheld
 from bingo.store.content.privacy import FILES
-from bingo.store.crawl.frontier import Place, Source, State
 from bingo.store.crawl.log import Result
 
 _READER = ThreadPoolExecutor(1, "reader")
@@ -31,8 +30,8 @@ class Doubt(Enum):
 
 @dataclass(frozen=True)
 class Visit:
-    place: Place  # in the state that the visit left it in
-    document: Document | None = None  # after a redirect, it has another URL than the place
+    entry: FrontierEntry  # in the state that the visit left it in
+    document: ParsedDocument | None = None  # after a redirect, it has another URL than the place
     request: int = 0
     receipt: Receipt = field(default_factory=Receipt)
     is_attempt: bool = True
@@ -43,7 +42,7 @@ class Visit:
 
     @property
     def page_id(self) -> int:
-        return self.place.redirect_id or self.place.id
+        return self.entry.redirect_id or self.entry.id
 
     @property
     def has_moved(self) -> bool:
@@ -52,12 +51,12 @@ class Visit:
     @property
     def may_pass(self) -> bool:
         """Whether what kept the page from us may be gone some day."""
-        is_detour = self.first_hop is not None and not self.has_moved and self.page_id != self.place.id
-        return is_detour or self.is_denied or self.place.state is State.POSTPONED
+        is_detour = self.first_hop is not None and not self.has_moved and self.page_id != self.entry.id
+        return is_detour or self.is_denied or self.entry.state is UrlState.POSTPONED
 
     @property
     def is_denied(self) -> bool:
-        return self.receipt.status in (401, 403, 451) or self.place.outcome == FORBIDDEN
+        return self.receipt.status in (401, 403, 451) or self.entry.outcome == FORBIDDEN
 
     @property
     def is_missing(self) -> bool:
@@ -65,38 +64,50 @@ class Visit:
 
     @property
     def has_led_elsewhere(self) -> bool:
-        return bool(self.first_hop) and (self.page_id != self.place.id or self.place.state is State.REFUSED)
+        return bool(self.first_hop) and (
+            self.page_id != self.entry.id or self.entry.state is UrlState.REFUSED
+        )
 
     @property
     def has_failed(self) -> bool:
         """Of a reviewed revisit. What our own settings refuse has not failed."""
         is_refused = (
-            self.place.state is State.REFUSED and self.place.outcome != FORBIDDEN and not self.first_hop
+            self.entry.state is UrlState.REFUSED and self.entry.outcome != FORBIDDEN and not self.first_hop
         )
-        return self.result is None and self.place.state is not State.FETCHED and not is_refused
+        return self.result is None and self.entry.state is not UrlState.FETCHED and not is_refused
 
     @cached_property
-    def stored(self) -> Stored:
+    def stored(self) -> StoredDocument:
         assert self.document
         modified = read_date(self.receipt.last_modified or "")
-        return replace(as_stored(self.document, self.place.source, self.request), modified_at=modified)
+        return replace(as_stored(self.document, self.entry.source, self.request), modified_at=modified)
 
 
 Meeting = Callable[[Sequence[Visit]], None]
 """Sees a batch before it is committed. What it finds is then not lost when a crawl is killed."""
 
 
-def as_stored(page: Document, source: Source, request: int = 0) -> Stored:
+def as_stored(page: ParsedDocument, source: Source, request: int = 0) -> StoredDocument:
     id_, named = url_key(page.url), url_key(page.canonical or page.url)
-    stored = Stored(
-        *(id_, page.url, page.title, page.text, source, Kind.PAGE, page.media_type, page.barrier, request),
+    stored = StoredDocument(
+        *(
+            id_,
+            page.url,
+            page.title,
+            page.text,
+            source,
+            DocumentKind.PAGE,
+            page.media_type,
+            page.barrier,
+            request,
+        ),
         canonical_id=None if named == id_ else named,
         private_scope=page.private_scope if is_web(page.url) else FILES,
     )
     return restricted(stored, page.directives)
 
 
-def restricted(page: Stored, more: Directives) -> Stored:
+def restricted(page: StoredDocument, more: Directives) -> StoredDocument:
     """The page under its own limits and some more."""
     if more == NONE_GIVEN:
         return page
@@ -115,26 +126,26 @@ def restricted(page: Stored, more: Directives) -> Stored:
 class Answer:
     """A reply that has yet to be read."""
 
-    place: Place
+    entry: FrontierEntry
     reply: Reply
     first_hop: int | None = None
 
     def read(self) -> Visit:
-        place, reply = self.place, self.reply
+        entry, reply = self.entry, self.reply
         try:
             document = document_of(reply)
         except FetchError as error:
-            return replace(missed(place, error, self.first_hop), receipt=reply.receipt)
-        if url_key(document.url) != place.id:
-            ended = missed(place, KnownTargetError(document.url)).place
+            return replace(missed(entry, error, self.first_hop), receipt=reply.receipt)
+        if url_key(document.url) != entry.id:
+            ended = missed(entry, KnownTargetError(document.url)).entry
         else:
-            ended = replace(place, state=State.FETCHED, outcome=None)
+            ended = replace(entry, state=UrlState.FETCHED, outcome=None)
         return Visit(
             ended,
             document,
             reply.request,
             reply.receipt,
-            is_revisit=place.is_watched,
+            is_revisit=entry.is_watched,
             first_hop=self.first_hop,
         )
 
@@ -152,17 +163,17 @@ def read_all(arrivals: Sequence[Visit | Answer]) -> list[Visit]:
     ).result()
 
 
-def missed(place: Place, error: FetchError, first_hop: int | None = None) -> Visit:
+def missed(entry: FrontierEntry, error: FetchError, first_hop: int | None = None) -> Visit:
     redirect_id = url_key(error.url) if isinstance(error, KnownTargetError) else None
-    ended = replace(place, state=error.state, outcome=str(error), redirect_id=redirect_id)
-    is_attempt = not isinstance(error, UnavailableError)
-    return Visit(ended, is_attempt=is_attempt, is_revisit=place.is_watched, first_hop=first_hop)
+    ended = replace(entry, state=error.state, outcome=str(error), redirect_id=redirect_id)
+    is_attempt = not isinstance(error, HostUnavailableError)
+    return Visit(ended, is_attempt=is_attempt, is_revisit=entry.is_watched, first_hop=first_hop)
 
 
-async def visit(web: Web, place: Place) -> Visit:
+async def visit(web: Web, entry: FrontierEntry) -> Visit:
     """Fetch a place now, without the frontier."""
     try:
-        answer = Answer(place, await web.fetch(place.url))
+        answer = Answer(entry, await web.fetch(entry.url))
     except FetchError as error:
-        return missed(place, error)
+        return missed(entry, error)
     return await asyncio.to_thread(answer.read)

@@ -5,12 +5,13 @@ import re
 
 from bingo.extract.html import read_html
 from bingo.extract.listings import FEED_TYPES
-from bingo.extract.markup import Document, Link, UnreadableError
+from bingo.extract.markup import UnreadableError
 from bingo.extract.pdf import read_pdf
 from bingo.extract.text import read_text, read_xml
 from bingo.files import decode
+from bingo.model.document import Link, ParsedDocument
 
-__all__ = ["Document", "Link", "UnreadableError", "is_pdf", "may_be_readable", "read"]
+__all__ = ["Link", "ParsedDocument", "UnreadableError", "is_pdf", "may_be_readable", "read"]
 
 _HTML = ("text/html", "application/xhtml+xml")
 _XML = ("text/xml", "application/xml", "application/rdf+xml", *FEED_TYPES)
@@ -31,7 +32,7 @@ def is_pdf(data: bytes) -> bool:
     return data[:1024].lstrip().startswith(b"%PDF-")
 
 
-def read(url: str, data: bytes, content_type: str | None = None) -> Document:
+def read(url: str, data: bytes, content_type: str | None = None) -> ParsedDocument:
     """A file has no `content_type`; its name tells the format."""
     media_type = (content_type or _type_by_name(url)).partition(";")[0].strip().lower()
     if is_pdf(data):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from lxml import etree
 
 from bingo.extract.listings import FEED_TYPES
-from bingo.extract.markup import Link
 from bingo.model.directives import AGENT, Directives, directives
+from bingo.model.document import Link
 from bingo.model.urls import resolve
 
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)

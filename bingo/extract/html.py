@@ -8,11 +8,11 @@ from lxml import etree
 
 from bingo.extract.barriers import barrier
 from bingo.extract.head import read_head
-from bingo.extract.markup import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, Document, Link, one_line, parse
+from bingo.extract.markup import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, one_line, parse
 from bingo.extract.outline import (
+    BOILERPLATE,
     DOUBTFUL,
     END,
-    FURNITURE,
     HEADING,
     LINK,
     LINK_END,
@@ -22,6 +22,7 @@ from bingo.extract.outline import (
     outline,
 )
 from bingo.model.directives import NOFOLLOW
+from bingo.model.document import Link, ParsedDocument
 from bingo.model.urls import resolver
 from portal_wrapping.forms import fingerprints
 from portal_wrapping.opensearch import description_links
@@ -35,14 +36,14 @@ _STRAY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
 _WORDS = re.compile(f"[^\n{REGIONS}]+")
 
 
-def read_html(url: str, markup: str, encoding: str) -> Document:
+def read_html(url: str, markup: str, encoding: str) -> ParsedDocument:
     tree = parse(markup, styling=False)
     title = one_line(tree.findtext("head/title") or str(_STRAY_TITLE(tree)))
     head, forms, descriptions = read_head(url, tree), fingerprints(tree), description_links(tree, url)
     page = _Page(outline(tree))
     text = page.main_text()[:MOST_CHARACTERS]
     title = (title or text.partition("\n")[0])[:LONGEST_TITLE]
-    return Document(
+    return ParsedDocument(
         *(url, "text/html", title, text, page.links(head.base, head.links)),
         barrier=barrier(title, text, page.text, tree),
         markup=markup,
@@ -142,7 +143,7 @@ class _Regions:
             (mark, start, mains), step = self._open.pop(), -1
             if mark == DOUBTFUL and mains == self._mains and start < position:
                 self.doubtful.append((start, position))
-        self.furniture += step * (mark == FURNITURE)
+        self.furniture += step * (mark == BOILERPLATE)
         self.headings += step * (mark == HEADING)
 
 

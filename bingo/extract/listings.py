@@ -5,8 +5,9 @@ from itertools import islice
 
 from lxml import etree
 
-from bingo.extract.markup import Document, Link, one_line
+from bingo.extract.markup import one_line
 from bingo.model.dates import read_date
+from bingo.model.document import Link, ParsedDocument
 from bingo.model.urls import host_of, resolve
 
 LISTING = "a sitemap or a feed"
@@ -18,7 +19,7 @@ _DATES = ("lastmod", "updated", "pubDate", "date", "published")
 _LONGEST_WORDS = 200
 
 
-def read_listing(url: str, root: etree._Element) -> Document | None:
+def read_listing(url: str, root: etree._Element) -> ParsedDocument | None:
     """None for any other XML."""
     kind = _ENTRIES.get(str(root.tag).rpartition("}")[2])
     entries = list(islice(root.iter(f"{{*}}{kind}"), MOST_ENTRIES)) if kind else []
@@ -27,7 +28,9 @@ def read_listing(url: str, root: etree._Element) -> Document | None:
     links = {link.url: link for entry in entries for link in _link(url, entry, kind == "sitemap")}
     if kind in ("url", "sitemap"):  # a sitemap speaks for its own host only
         links = {target: link for target, link in links.items() if _name(target) == _name(url)}
-    return Document(url, "application/xml", _text(root, ".//{*}title"), "", tuple(links.values()), LISTING)
+    return ParsedDocument(
+        url, "application/xml", _text(root, ".//{*}title"), "", tuple(links.values()), LISTING
+    )
 
 
 def _link(base: str, entry: etree._Element, is_listing: bool) -> Iterator[Link]:

@@ -2,14 +2,8 @@
 
 import re
 from collections.abc import Sized
-from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
-from typing import NamedTuple
 
 from lxml import etree
-
-from bingo.model.directives import NONE_GIVEN, Directives
 
 MOST_CHARACTERS = 500_000
 MOST_LINKS = 5_000
@@ -29,37 +23,6 @@ class UnreadableError(Exception):
     """The bytes are not a document of a format that bingo reads."""
 
 
-class Link(NamedTuple):
-    url: str
-    anchor: str
-    context: str  # the words on either side
-    nofollow: bool = False
-    is_listing: bool = False  # it leads to a sitemap or a feed
-    modified: datetime | None = None  # when its target last changed, as a sitemap or a feed says
-
-
-@dataclass(frozen=True)
-class Document:
-    url: str
-    media_type: str
-    title: str
-    text: str  # a line for each paragraph, without navigation
-    links: tuple[Link, ...] = ()
-    barrier: str | None = None  # what stands in place of the content, such as "a login page"
-    markup: str | None = field(default=None, compare=False, repr=False)  # of HTML
-    forms: frozenset[int] = frozenset()  # a number for each, by which a known one is skipped
-    search_descriptions: tuple[str, ...] = ()  # the URLs of OpenSearch descriptions
-    encoding: str = "utf-8"
-    directives: Directives = NONE_GIVEN  # to robots
-    canonical: str | None = None
-    private_scope: str | None = None  # the host whose credentials it took
-
-    @cached_property
-    def tree(self) -> etree._Element | None:
-        """The whole of the HTML, which only pages with a new form and result pages need."""
-        return None if self.markup is None else parse(self.markup)
-
-
 def parse(markup: str, *, styling: bool = True) -> etree._Element:
     """Most elements are mere styling, which says nothing of a page's text, and is quicker cut than parsed."""
     data = markup.encode(errors="replace")
@@ -67,7 +30,7 @@ def parse(markup: str, *, styling: bool = True) -> etree._Element:
         data = b"".join(styled.split(data))
     data = _END.sub(b"</void", data)
     if len(data) > _CHECKED_BYTES:
-        etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Census()))  # type: ignore[call-overload]
+        etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCounter()))  # type: ignore[call-overload]
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
@@ -75,7 +38,7 @@ def parse(markup: str, *, styling: bool = True) -> etree._Element:
     return etree.Element("html") if tree is None else tree
 
 
-class _Census:
+class _AttributeCounter:
     """Building an element takes the square of its attributes' number, so a large page is counted first."""
 
     def start(self, tag: str, attributes: Sized) -> None:

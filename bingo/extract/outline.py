@@ -11,7 +11,7 @@ from functools import lru_cache
 from lxml import etree
 
 LINK, LINK_END, _BREAK = "\ufdd0\ufdd1\ufdd2"
-HEADING, FURNITURE, DOUBTFUL, MAIN, END = REGIONS = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"  # each on a line alone
+HEADING, BOILERPLATE, DOUBTFUL, MAIN, END = REGIONS = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"  # each on a line alone
 
 _UNSEEN = "template svg select textarea button title noframes noembed".split()
 _LINKING = "a area frame iframe".split()
@@ -49,7 +49,7 @@ _WALK = etree.XSLT(
         <xsl:template match="area|frame|iframe">{LINK}{LINK_END}</xsl:template>
         {_template("a", LINK, LINK_END)}
         {_region("h1|h2|h3|h4|h5|h6", HEADING)}
-        {_region("_furniture", FURNITURE)}
+        {_region("_furniture", BOILERPLATE)}
         {_region("_doubtful", DOUBTFUL)}
         {_region("_main", MAIN)}
         </xsl:stylesheet>"""

@@ -5,8 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bingo.extract.markup import MOST_CHARACTERS, MOST_LINKS, Document, UnreadableError, one_line
+from bingo.extract.markup import MOST_CHARACTERS, MOST_LINKS, UnreadableError, one_line
 from bingo.extract.text import read_text
+from bingo.model.document import ParsedDocument
 
 MOST_PAGES = 200
 MOST_SECONDS = 30
@@ -15,7 +16,7 @@ MOST_MEMORY = 2**30
 _READER = Path(__file__).with_name("pdf_process.py")
 
 
-def read_pdf(url: str, data: bytes) -> Document:
+def read_pdf(url: str, data: bytes) -> ParsedDocument:
     limits = (MOST_PAGES, MOST_CHARACTERS, MOST_LINKS, MOST_SECONDS, MOST_MEMORY)
     command = [sys.executable, "-P", str(_READER), *map(str, limits)]
     try:

@@ -8,15 +8,8 @@ from lxml import etree
 
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.listings import read_listing
-from bingo.extract.markup import (
-    LONGEST_TITLE,
-    MOST_LINKS,
-    Document,
-    Link,
-    UnreadableError,
-    one_line,
-    paragraphs,
-)
+from bingo.extract.markup import LONGEST_TITLE, MOST_LINKS, UnreadableError, one_line, paragraphs
+from bingo.model.document import Link, ParsedDocument
 from bingo.model.urls import resolve
 
 _ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?')\]]""")
@@ -25,7 +18,7 @@ _CONTEXT_CHARACTERS = 60
 
 def read_text(
     url: str, content: str, media_type: str = "text/plain", title: str = "", references: Iterable[str] = ()
-) -> Document:
+) -> ParsedDocument:
     """The links are the `references`, and the URLs that are written out in the text."""
     text = paragraphs(content)
     contexts = dict.fromkeys(islice(references, MOST_LINKS), "")
@@ -35,10 +28,10 @@ def read_text(
     targets = {resolve(url, reference): context for reference, context in contexts.items()}
     links = tuple(Link(target, "", context) for target, context in targets.items() if target)
     title = (title or text.partition("\n")[0])[:LONGEST_TITLE]
-    return Document(url, media_type, title, text, links, None if text else NO_TEXT)
+    return ParsedDocument(url, media_type, title, text, links, None if text else NO_TEXT)
 
 
-def read_xml(url: str, data: bytes) -> Document:
+def read_xml(url: str, data: bytes) -> ParsedDocument:
     parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(data, parser)

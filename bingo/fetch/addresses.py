@@ -5,8 +5,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from bingo.fetch.errors import FetchError, UnavailableError
-from bingo.store.crawl.frontier import State
+from bingo.fetch.errors import FetchError, HostUnavailableError
+from bingo.model.frontier_entry import UrlState
 
 _NAT64 = ip_network("64:ff9b::/96")
 
@@ -29,7 +29,7 @@ async def refuse_private(hostname: str) -> None:
             answer = reactor.resolve(hostname)  # type: ignore[arg-type]
             address = ip_address(await maybe_deferred_to_future(answer))
         except (DNSLookupError, TimeoutError, UnicodeError) as error:
-            raise UnavailableError("its host name is unknown") from error
+            raise HostUnavailableError("its host name is unknown") from error
     if not is_public(address):
         reason = f"{address} is a private address; set crawl.allow_private_addresses = true to reach it"
-        raise FetchError(reason, State.REFUSED)
+        raise FetchError(reason, UrlState.REFUSED)

@@ -8,7 +8,7 @@ from enum import StrEnum
 _LEAD = 0.1  # of the limit: how far a lane may get ahead of its share
 
 
-class Lane(StrEnum):
+class RequestKind(StrEnum):
     LINKS = "links"
     PORTALS = "portals"
 
@@ -20,9 +20,9 @@ class Budget:
         self.pool = 0  # what the run has not granted yet, as last seen
         self.draw: Callable[[], None] = lambda: None  # gets a further grant
         self.workers = 1
-        self.spent: Counter[Lane] = Counter()
+        self.spent: Counter[RequestKind] = Counter()
         self.portal_share = 0.3
-        self.at_work: set[Lane] = set()
+        self.at_work: set[RequestKind] = set()
         self.closed = False
         self.paused = False
         self.revisits = 0  # requests for pages and queries that were asked before
@@ -44,7 +44,7 @@ class Budget:
     def is_revisit_due(self) -> bool:
         return self.revisits < self.revisit_share * (self.total + 1)
 
-    def spend(self, lane: Lane | None) -> bool:
+    def spend(self, lane: RequestKind | None) -> bool:
         """Whether a request may leave. One without a lane costs nothing, but needs a budget all the same."""
         if self.left > 0 and self.total == self.granted:
             self.draw()
@@ -54,7 +54,7 @@ class Budget:
             self.spent[lane] += 1
         return True
 
-    def is_ahead(self, lane: Lane) -> bool:
+    def is_ahead(self, lane: RequestKind) -> bool:
         """Whether a lane should wait, since the other has work and less than its share."""
-        share = self.portal_share if lane is Lane.PORTALS else 1 - self.portal_share
+        share = self.portal_share if lane is RequestKind.PORTALS else 1 - self.portal_share
         return bool(self.at_work - {lane}) and self.spent[lane] > share * self.total + _LEAD * self.limit

@@ -17,10 +17,10 @@ from w3lib.http import basic_auth_header
 from bingo.errors import InputError
 from bingo.fetch.errors import FetchError
 from bingo.files import read_text
+from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import host_of
 from bingo.project import Project
 from bingo.settings.hosts import ANY_HOST, HostSettings
-from bingo.store.crawl.frontier import State
 
 _MOST_BYTES = 5 * 2**20
 _COLUMNS = 7
@@ -52,7 +52,9 @@ class Credentials:
     def url_to_send(self, request: Request) -> str:
         if url := self._secrets.restore(request.url):
             return url
-        raise FetchError("it lacks its secret, which bingo.toml does not have for this host", State.REFUSED)
+        raise FetchError(
+            "it lacks its secret, which bingo.toml does not have for this host", UrlState.REFUSED
+        )
 
     def put_on(self, request: Request, url: str) -> None:
         if not (self._hosts or self._secrets.hosts or self._private_cookies):

@@ -11,8 +11,8 @@ from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
 
 from bingo.model.directives import NONE_GIVEN, Directives, directives
+from bingo.model.frontier_entry import UrlState
 from bingo.model.redaction import redact_url
-from bingo.store.crawl.frontier import State
 
 MOST_REDIRECTS = 5
 OVERLOADED = (429, 503)
@@ -32,7 +32,7 @@ _CAUSES: dict[type[BaseException], str] = {
 class FetchError(exceptions.IgnoreRequest):
     """No page came. `state` says what becomes of the URL."""
 
-    def __init__(self, reason: str, state: State = State.FAILED) -> None:
+    def __init__(self, reason: str, state: UrlState = UrlState.FAILED) -> None:
         super().__init__(reason)
         self.state = state
 
@@ -45,29 +45,29 @@ class FetchError(exceptions.IgnoreRequest):
         if isinstance(error, exceptions.IgnoreRequest):
             return cls(str(error))
         if "certificate" in str(error).lower():
-            return cls("its certificate could not be verified", State.POSTPONED)
+            return cls("its certificate could not be verified", UrlState.POSTPONED)
         if isinstance(error, TunnelError):
-            return UnavailableError("the proxy opened no tunnel to it; check its [[host]] table")
+            return HostUnavailableError("the proxy opened no tunnel to it; check its [[host]] table")
         cause = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
         said = redact_url(" ".join(str(error).split()))[:200]
         return BrokenConnectionError(cause or f"the connection failed ({said})")
 
 
-class UnavailableError(FetchError):
+class HostUnavailableError(FetchError):
     """The host cannot be asked for now. That is no fault of the URL, and uses up none of its attempts."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(reason, State.POSTPONED)
+        super().__init__(reason, UrlState.POSTPONED)
 
 
 class BrokenConnectionError(FetchError):
     def __init__(self, reason: str) -> None:
-        super().__init__(reason, State.POSTPONED)
+        super().__init__(reason, UrlState.POSTPONED)
 
 
 class AbandonedError(FetchError):
     def __init__(self) -> None:
-        super().__init__("nobody waits for it any more", State.QUEUED)
+        super().__init__("nobody waits for it any more", UrlState.QUEUED)
 
 
 class TooLargeError(FetchError):
@@ -77,7 +77,7 @@ class TooLargeError(FetchError):
 
 class BudgetSpentError(FetchError):
     def __init__(self) -> None:
-        super().__init__("the run ended before its turn", State.QUEUED)
+        super().__init__("the run ended before its turn", UrlState.QUEUED)
 
 
 class EndlessRedirectError(FetchError):
@@ -89,7 +89,7 @@ class KnownTargetError(FetchError):
     """A redirect to a page that has been fetched."""
 
     def __init__(self, url: str) -> None:
-        super().__init__(f"it redirects to {url}", State.REDIRECTED)
+        super().__init__(f"it redirects to {url}", UrlState.REDIRECTED)
         self.url = url
 
 
@@ -141,12 +141,12 @@ class Reply:
 
     def raise_for_status(self) -> None:
         if self.status == PROXY_LOGIN:
-            raise UnavailableError("the proxy asks for a login (407); check its [[host]] table")
+            raise HostUnavailableError("the proxy asks for a login (407); check its [[host]] table")
         if self.is_no_answer or not 200 <= self.status < 300:
             reason = f"the server answered {self.status} {responses.get(self.status, '')}".strip()
             if self.status in OVERLOADED:
-                raise UnavailableError(reason)
-            raise FetchError(reason, State.POSTPONED if self.is_no_answer else State.FAILED)
+                raise HostUnavailableError(reason)
+            raise FetchError(reason, UrlState.POSTPONED if self.is_no_answer else UrlState.FAILED)
 
 
 def _is_whole(content_range: Sequence[str]) -> bool:

@@ -7,11 +7,11 @@ from collections import Counter, defaultdict
 from datetime import UTC
 from functools import partial
 
-from bingo.fetch.errors import OVERLOADED, PROXY_LOGIN, UnavailableError
+from bingo.fetch.errors import OVERLOADED, PROXY_LOGIN, HostUnavailableError
 from bingo.model.dates import read_date
 from bingo.project import Project
 from bingo.store.crawl import frontier, hosts
-from bingo.store.crawl.hosts import PutOff
+from bingo.store.crawl.hosts import Suspension
 
 LONGEST_REST = 60.0  # that is waited for; a longer one puts the host off
 LONGEST_PUT_OFF = 7 * 86400
@@ -26,22 +26,22 @@ _FAILURES = {None: 1.0, PROXY_LOGIN: 1.0, 500: 0.25, 502: 1.0, 504: 1.0} | dict.
 )  # a 500 may be one page's
 
 
-class Health:
+class HostHealth:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._settings = project.settings.crawl
         self._failures: defaultdict[str, float] = defaultdict(float)
         self._suspensions: Counter[str] = Counter()
-        self._put_off: dict[str, PutOff] = {}
+        self._put_off: dict[str, Suspension] = {}
         self._pages: dict[str, int] = {}
         self._recalling = asyncio.Lock()
-        self.unsaved: dict[str, PutOff] = {}
+        self.unsaved: dict[str, Suspension] = {}
 
     async def recall(self, host: str) -> float:
         """Take up what other runs and processes know of a host. Returns the end of its rest."""
         async with self._recalling:  # so that requests keep their order
             rests_until, put_off = await asyncio.to_thread(
-                self._project.store.insist, lambda db: hosts.standing(db, host)
+                self._project.store.retry_transaction, lambda db: hosts.availability(db, host)
             )
         if put_off and put_off.lasts:
             self._put_off[host] = put_off
@@ -52,7 +52,7 @@ class Health:
 
     def check(self, host: str) -> None:
         if self.is_put_off(host):
-            raise UnavailableError(self._put_off[host].reason)
+            raise HostUnavailableError(self._put_off[host].reason)
 
     def allows_retry(self, host: str) -> bool:
         """Not once it fails again and again. One broken page is then not enough to put it off, either."""
@@ -63,12 +63,12 @@ class Health:
         most = self._settings.max_host_pages
         if self.is_put_off(host) or most is None:
             return not self.is_put_off(host)
-        insist = self._project.store.insist
+        retry_transaction = self._project.store.retry_transaction
         if host not in self._pages:
-            self._pages[host] = insist(lambda db: frontier.count_visited(db, host))
+            self._pages[host] = retry_transaction(lambda db: frontier.count_visited(db, host))
         if self._pages[host] >= most:  # revisits and portals go on, so only the frontier is told
-            full = PutOff(time.time() + LONGEST_PUT_OFF, "its host has reached crawl.max_host_pages")
-            insist(lambda db: hosts.put_off(db, host, full))
+            full = Suspension(time.time() + LONGEST_PUT_OFF, "its host has reached crawl.max_host_pages")
+            retry_transaction(lambda db: hosts.suspend(db, host, full))
             return False
         self._pages[host] += 1
         return True
@@ -94,13 +94,13 @@ class Health:
         return 0.0
 
     def _put(self, host: str, seconds: float, reason: str, *, lasts: bool = False) -> None:
-        self._put_off[host] = self.unsaved[host] = PutOff(time.time() + seconds, reason, lasts)
+        self._put_off[host] = self.unsaved[host] = Suspension(time.time() + seconds, reason, lasts)
 
     def save(self) -> None:
         """Store which hosts are put off. `bingo serve` does that beside its event loop."""
         for host in list(self.unsaved):
             if how := self.unsaved.pop(host, None):
-                self._project.store.insist(partial(hosts.put_off, name=host, how=how))
+                self._project.store.retry_transaction(partial(hosts.suspend, name=host, how=how))
 
 
 def _seconds(retry_after: str) -> float:

@@ -16,7 +16,7 @@ from bingo.errors import BingoError
 from bingo.fetch import retries
 from bingo.fetch.addresses import refuse_private
 from bingo.fetch.archive import Archive, redacted
-from bingo.fetch.budget import Budget, Lane
+from bingo.fetch.budget import Budget, RequestKind
 from bingo.fetch.calls import Call
 from bingo.fetch.credentials import Credentials
 from bingo.fetch.errors import (
@@ -25,23 +25,23 @@ from bingo.fetch.errors import (
     BudgetSpentError,
     EndlessRedirectError,
     FetchError,
+    HostUnavailableError,
     KnownTargetError,
     Reply,
     TooLargeError,
-    UnavailableError,
 )
-from bingo.fetch.health import LONGEST_REST, Health
-from bingo.fetch.leases import Territory
+from bingo.fetch.health import LONGEST_REST, HostHealth
+from bingo.fetch.leases import HostLeases
 from bingo.fetch.pacing import Pacer
 from bingo.fetch.robots import Robots
 from bingo.model.directives import AGENT
+from bingo.model.frontier_entry import FrontierEntry, UrlState
 from bingo.model.urls import host_of, normalize, url_key
 from bingo.project import Project
 from bingo.settings import CrawlSettings
 from bingo.store import Db
 from bingo.store.content import documents
 from bingo.store.crawl import frontier, hosts, schedules
-from bingo.store.crawl.frontier import Place, State
 
 _MOST_ROBOTS_BYTES = 10 * 2**20
 _GLANCE_SECONDS = 0.1
@@ -54,8 +54,8 @@ class Web:
         self.project = project
         self.budget = budget
         self.pacer = Pacer(is_over=lambda: budget.left <= 0)
-        self.territory = Territory(project.store, self.pacer)
-        self.health = Health(project)
+        self.territory = HostLeases(project.store, self.pacer)
+        self.health = HostHealth(project)
         self.robots = Robots(partial(self.fetch, lane=None))
         self.landings: dict[int, int] = {}  # the targets of uncommitted redirects, each with its place
         self.archive: Archive | None = None
@@ -67,7 +67,7 @@ class Web:
     def adopt(self, project: Project) -> None:
         """Take up edited settings. If this raises, the earlier ones stay whole."""
         self._credentials = Credentials(project, self._credentials)
-        self.project, self.health = project, Health(project)
+        self.project, self.health = project, HostHealth(project)
 
     @property
     def _headers(self) -> dict[str, str]:
@@ -88,7 +88,7 @@ class Web:
         method: str = "GET",
         body: bytes = b"",
         headers: Mapping[str, str] | None = None,
-        lane: Lane | None = Lane.LINKS,
+        lane: RequestKind | None = RequestKind.LINKS,
         call: Call | None = None,
     ) -> Reply:
         """The reply after any redirects, whatever its status. Raises `FetchError` where there is none."""
@@ -110,7 +110,7 @@ class Web:
                 await asyncio.to_thread(self.health.save)
 
     def request(
-        self, url: str, lane: Lane | None, headers: Mapping[str, str] | None = None, **options: Any
+        self, url: str, lane: RequestKind | None, headers: Mapping[str, str] | None = None, **options: Any
     ) -> Request:
         """Only robots.txt has no lane: it is free, and needs no leave."""
         most_bytes = int(self._settings.max_megabytes * 2**20) if lane else _MOST_ROBOTS_BYTES
@@ -128,7 +128,9 @@ class Web:
         except BudgetSpentError:
             if target is None:
                 raise
-            self.project.store.insist(lambda db: frontier.add(db, [target]))  # for another worker or run
+            self.project.store.retry_transaction(
+                lambda db: frontier.add(db, [target])
+            )  # for another worker or run
             raise KnownTargetError(url) from None
 
     async def _await_turn(self, request: Request, url: str) -> None:
@@ -199,7 +201,7 @@ class Web:
         """Tell other processes of this project which hosts have just been asked."""
         self.health.save()
         if resting := self.pacer.rests():
-            self.project.store.insist(lambda db: hosts.let_rest(db, resting))
+            self.project.store.retry_transaction(lambda db: hosts.save_waits(db, resting))
 
     def _screen(self, request: Request) -> str:
         """The request's URL, unless the settings or its way here rule it out."""
@@ -208,25 +210,25 @@ class Web:
             request.meta.get("redirect_urls", []),
         )
         if url is None:
-            raise FetchError("it is not an http or https URL of a usable length", State.REFUSED)
+            raise FetchError("it is not an http or https URL of a usable length", UrlState.REFUSED)
         if not self._settings.contact:
-            raise FetchError("crawl.contact in bingo.toml is empty", State.REFUSED)
+            raise FetchError("crawl.contact in bingo.toml is empty", UrlState.REFUSED)
         refusal = self._settings.refusal if request.meta["lane"] else self._settings.host_refusal
         if reason := refusal(url):
-            raise FetchError(reason, State.REFUSED)
+            raise FetchError(reason, UrlState.REFUSED)
         if len(hops) > MOST_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
             raise EndlessRedirectError
         return url
 
-    def _hop(self, request: Request, url: str) -> Place | None:
+    def _hop(self, request: Request, url: str) -> FrontierEntry | None:
         """Where a place's redirect leads. Raises if that page is known, and so has a visit of its own."""
-        place, hops = request.meta.get("place"), request.meta.get("redirect_urls")
-        if not (place and hops) or url_key(url) == place.id:
+        entry, hops = request.meta.get("place"), request.meta.get("redirect_urls")
+        if not (entry and hops) or url_key(url) == entry.id:
             return None
-        target = Place(url, place.source, place.depth, place.tunnel, place.id)
-        if self.landings.setdefault(target.id, place.id) != place.id:
+        target = FrontierEntry(url, entry.source, entry.depth, entry.tunnel, entry.id)
+        if self.landings.setdefault(target.id, entry.id) != entry.id:
             raise KnownTargetError(url)
-        if self.project.store.insist(lambda db: _has_its_own_visit(db, target)):
+        if self.project.store.retry_transaction(lambda db: _has_its_own_visit(db, target)):
             del self.landings[target.id]
             raise KnownTargetError(url)
         return target
@@ -236,7 +238,7 @@ class Web:
             return
         try:
             await refuse_private(urlsplit(url).hostname or "")
-        except UnavailableError:
+        except HostUnavailableError:
             if not self._credentials.proxy(url):  # behind a proxy, this machine may know no names
                 raise
 
@@ -252,9 +254,9 @@ def _is_redirect(response: Response) -> bool:
     return response.status in (301, 302, 303, 307, 308) and "Location" in response.headers
 
 
-def _has_its_own_visit(db: Db, target: Place) -> bool:
+def _has_its_own_visit(db: Db, target: FrontierEntry) -> bool:
     """One that once failed or led elsewhere has none: a site may turn its redirects round."""
-    known = frontier.places(db, [target.id]).get(target.id)
-    if known and known.state is State.FETCHED and documents.is_gone(db, target.id):
-        schedules.hasten(db, [target.id])
-    return known is not None and (known.state is State.QUEUED or known.is_watched)
+    known = frontier.load(db, [target.id]).get(target.id)
+    if known and known.state is UrlState.FETCHED and documents.is_gone(db, target.id):
+        schedules.make_due(db, [target.id])
+    return known is not None and (known.state is UrlState.QUEUED or known.is_watched)

@@ -14,7 +14,7 @@ from bingo.store import Store
 from bingo.store.crawl import hosts, leases
 
 
-class Territory:
+class HostLeases:
     """Until `divide` is called, as it never is on SQLite, it is the whole web."""
 
     def __init__(self, store: Store, pacer: Pacer) -> None:
@@ -53,7 +53,7 @@ class Territory:
     def extend(self) -> None:
         """Lease the hosts of this part that are new, or have become free."""
         if worker := self.worker:
-            for lease in self._store.insist(lambda db: leases.take(db, worker, *self._part)):
+            for lease in self._store.retry_transaction(lambda db: leases.take(db, worker, *self._part)):
                 self._held.add(lease.host_id)
                 self.gained.append(lease.host_id)
                 self._pacer.let_rest(lease.host, lease.rests_until or 0)
@@ -61,7 +61,7 @@ class Territory:
     def claim(self, host: str) -> bool:
         """Whether a host is ours, even if no link has named it yet."""
         if not self.holds(host) and self._is_own(host_key(host)):
-            self._store.insist(lambda db: hosts.add(db, [host]))
+            self._store.retry_transaction(lambda db: hosts.add(db, [host]))
             self.extend()
         return self.holds(host)
 
@@ -69,8 +69,8 @@ class Territory:
         """Pass on the hosts of other parts, with their rests. Returns whether there were any."""
         free = self._leaving - set(map(host_key, in_use))
         if free and (worker := self.worker):
-            self._store.insist(lambda db: hosts.let_rest(db, self._pacer.resting()))
-            self._store.insist(lambda db: leases.give_back(db, worker, free))
+            self._store.retry_transaction(lambda db: hosts.save_waits(db, self._pacer.resting()))
+            self._store.retry_transaction(lambda db: leases.give_back(db, worker, free))
             self._leaving -= free
         return bool(free)
 

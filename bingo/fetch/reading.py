@@ -7,8 +7,9 @@ from dataclasses import replace
 from gzip import GzipFile
 from io import BytesIO
 
-from bingo.extract import Document, Link, UnreadableError, is_pdf, read
+from bingo.extract import UnreadableError, is_pdf, read
 from bingo.fetch.errors import FetchError, Reply
+from bingo.model.document import Link, ParsedDocument
 from bingo.model.urls import normalize, resolve
 
 log = logging.getLogger(__name__)
@@ -25,11 +26,11 @@ def is_slow(reply: Reply) -> bool:
     return is_pdf(reply.body) or reply.body.startswith(_GZIP) or len(reply.body) > _SLOW_BYTES
 
 
-async def read_reply(reply: Reply) -> Document:
+async def read_reply(reply: Reply) -> ParsedDocument:
     return await asyncio.to_thread(document_of, reply)
 
 
-def document_of(reply: Reply) -> Document:
+def document_of(reply: Reply) -> ParsedDocument:
     """Raises `FetchError` where the reply is not a readable page."""
     reply.raise_for_status()
     try:
@@ -41,7 +42,7 @@ def document_of(reply: Reply) -> Document:
         raise FetchError(f"it could not be read ({error!r})") from error
 
 
-def _read(reply: Reply) -> Document:
+def _read(reply: Reply) -> ParsedDocument:
     url = normalize(reply.url) or reply.url
     if reply.body.startswith(_GZIP):  # as sitemaps come
         page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MOST_SITEMAP_BYTES), "application/xml")

@@ -11,10 +11,10 @@ from itertools import islice
 from protego import Protego
 from scrapy.utils.datatypes import LocalCache
 
-from bingo.fetch.errors import PROXY_LOGIN, EndlessRedirectError, FetchError, Reply, UnavailableError
+from bingo.fetch.errors import PROXY_LOGIN, EndlessRedirectError, FetchError, HostUnavailableError, Reply
 from bingo.model.directives import AGENT
+from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import normalize, resolve
-from bingo.store.crawl.frontier import State
 
 FORBIDDEN = "robots.txt forbids it"
 MOST_BYTES = 512 * 1024
@@ -68,9 +68,9 @@ class Robots:
             loading = self._sites[site] = asyncio.ensure_future(self._load(f"{site}/robots.txt"))
         answer = loading.result() if loading.done() else await asyncio.shield(loading)
         if answer.rules is None:
-            raise UnavailableError(answer.problem)
+            raise HostUnavailableError(answer.problem)
         if not answer.rules.allow(url):
-            raise FetchError(FORBIDDEN, State.REFUSED)
+            raise FetchError(FORBIDDEN, UrlState.REFUSED)
         return answer.rules.delay, answer.at
 
     def take_sitemaps(self, url: str) -> list[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bingo.model.document import StoredDocument, Withheld
+from bingo.model.frontier_entry import Source
 from bingo.project.publishing import withdraw
 from bingo.store import Db
 from bingo.store.content import documents, fingerprints
-from bingo.store.content.documents import Stored, Withheld
-from bingo.store.crawl.frontier import Source
 from classifiers import shingles
 from classifiers.terms import words
 
@@ -17,7 +17,7 @@ _ALIKE = 0.8
 _ALIKE_IF_CANONICAL = 0.5  # some sites name their home page as every page's canonical URL
 
 
-def mark(db: Db, batch: Sequence[Stored], *, may_replace: bool = True) -> list[Stored]:
+def mark(db: Db, batch: Sequence[StoredDocument], *, may_replace: bool = True) -> list[StoredDocument]:
     """The batch, with its copies marked. The first of a group is its original, unless it names another.
 
     Only a batch that is filed at once `may_replace` an original, or the directory would have neither.
@@ -44,11 +44,11 @@ def mark(db: Db, batch: Sequence[Stored], *, may_replace: bool = True) -> list[S
     return [pages[page.id] for page in batch]
 
 
-def _copy(page: Stored, original: Stored) -> Stored:
+def _copy(page: StoredDocument, original: StoredDocument) -> StoredDocument:
     return replace(page, withheld=Withheld.COPY, original_id=original.id)
 
 
-def _is_twin(page: Stored, hashes: shingles.Shingles, other: Stored) -> bool:
+def _is_twin(page: StoredDocument, hashes: shingles.Shingles, other: StoredDocument) -> bool:
     """The items of a catalogue are alike too, but differ in their titles, or each has words of its own."""
     if other.withheld or other.barrier or other.private_scope != page.private_scope:
         return False

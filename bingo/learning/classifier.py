@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Self
 
 from bingo.errors import BingoError
+from bingo.model.document import StoredDocument, Withheld
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, documents, models, rejections, topics
-from bingo.store.content.directory import Shelving
-from bingo.store.content.documents import Stored, Withheld
+from bingo.store.content.directory import FilingRow
 from bingo.store.content.topics import Example, Origin
 from bingo.store.search import index
 from classifiers.model import Model
@@ -27,7 +27,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Teaching:
+class UserLabels:
     """What the user has said, as the store has it."""
 
     topic_ids: Mapping[str, int]
@@ -46,9 +46,9 @@ class DamagedModelError(BingoError):
         )
 
 
-class Filer:
+class TopicClassifier:
     def __init__(
-        self, project: Project, version: models.Version, model: Model, teaching: Teaching | None = None
+        self, project: Project, version: models.ModelVersion, model: Model, teaching: UserLabels | None = None
     ) -> None:
         self.project = project
         self.version = version
@@ -61,14 +61,14 @@ class Filer:
             for topic in project.tree.topics
         }
         self._taught: dict[int, list[Example]] = defaultdict(list)
-        teaching = teaching or project.store.insist(Teaching.read)
+        teaching = teaching or project.store.retry_transaction(UserLabels.read)
         self.topic_ids, self.rejected = teaching.topic_ids, teaching.rejected
         for example in teaching.taught:
             self._taught[example.document_id].append(example)
 
     @classmethod
-    def stored(cls, project: Project, version: models.Version) -> Self:
-        data = project.store.insist(lambda db: models.data(db, version))
+    def stored(cls, project: Project, version: models.ModelVersion) -> Self:
+        data = project.store.retry_transaction(lambda db: models.data(db, version))
         try:
             model = Model.from_bytes(data)
         except MemoryError:
@@ -79,7 +79,7 @@ class Filer:
 
     @classmethod
     def latest(cls, project: Project) -> Self | None:
-        version = project.store.insist(models.latest)
+        version = project.store.retry_transaction(models.latest)
         return cls.stored(project, version) if version else None
 
     @cached_property
@@ -89,7 +89,7 @@ class Filer:
         taught |= {topic.path for topic in self.project.settings.topic if topic.query}
         return [topic for topic in self.model.topics if topic in taught]
 
-    def judge(self, batch: Sequence[Stored]) -> list[Verdict]:
+    def judge(self, batch: Sequence[StoredDocument]) -> list[Verdict]:
         bags = [self.project.bag(document.title, document.text) for document in batch]
         rows = self.model.confidences(bags).tolist()
         return [
@@ -98,7 +98,7 @@ class Filer:
         ]
 
     def verdict(
-        self, document: Stored, confidences: Mapping[str, float], late: Sequence[Example] = ()
+        self, document: StoredDocument, confidences: Mapping[str, float], late: Sequence[Example] = ()
     ) -> Verdict:
         """Where a document with these confidences belongs. What the user has said of it comes first."""
         if document.barrier or document.withheld is Withheld.COPY:
@@ -127,7 +127,7 @@ class Filer:
         return sorted(self._taught.get(document_id, []), key=lambda one: one.origin is Origin.CORRECTION)
 
     def file(
-        self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict], *, reindex: bool = True
+        self, db: Db, batch: Sequence[StoredDocument], verdicts: Sequence[Verdict], *, reindex: bool = True
     ) -> None:
         """Replace the filings of stored documents. Without `reindex`, their indexed terms still hold."""
         ids = [document.id for document in batch]
@@ -145,7 +145,7 @@ class Filer:
         index.remove(db, set(ids) - set(filed))
         self.project.indexer.add(db, (d for d in filed.values() if d.id not in kept))
 
-    def note_relevance(self, db: Db, batch: Sequence[Stored], verdicts: Sequence[Verdict]) -> None:
+    def note_relevance(self, db: Db, batch: Sequence[StoredDocument], verdicts: Sequence[Verdict]) -> None:
         """Keep the confidences for the frontier's sake, and leave the filings as they are."""
         documents.note_relevance(db, {d.id: self._relevance(v) for d, v in zip(batch, verdicts, strict=True)})
 
@@ -157,9 +157,9 @@ class Filer:
                 late[one.document_id].append(one)
         return late
 
-    def _shelving(self, document: Stored, filing: Filing) -> Shelving:
+    def _shelving(self, document: StoredDocument, filing: Filing) -> FilingRow:
         hierarchy_id = self.topic_ids.get(self.project.tree.hierarchy(filing.topic), 0)
-        return Shelving(document.id, hierarchy_id, self.topic_ids[filing.topic], filing.confidence)
+        return FilingRow(document.id, hierarchy_id, self.topic_ids[filing.topic], filing.confidence)
 
     def _relevance(self, verdict: Verdict) -> dict[int, float]:
         telling = verdict.confidences.items()

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from bingo.extract.phrases import phrases
-from bingo.learning.examples import Examples, Given, covers
+from bingo.learning.examples import ExampleEntry, Examples, covers
 from bingo.learning.topic_sync import sync_topics
+from bingo.model.document import StoredDocument
 from bingo.model.urls import host_of, is_web, url_key
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import documents, erasure, privacy, topics
-from bingo.store.content.documents import Stored
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import frontier
 
@@ -22,12 +22,12 @@ _INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
 
 
 @dataclass(frozen=True)
-class Enrolment:
+class SyncResult:
     warnings: list[str]
     erased: set[int]  # the files that are no examples any more
 
 
-def enrol(db: Db, project: Project, examples: Examples) -> Enrolment:
+def sync_examples(db: Db, project: Project, examples: Examples) -> SyncResult:
     """Bring the store's topics, example files and lessons in line with the settings."""
     sync_topics(db, project)
     stored_files = privacy.files(db)
@@ -36,8 +36,8 @@ def enrol(db: Db, project: Project, examples: Examples) -> Enrolment:
     erasure.erase(db, erased)
 
     id_of = {one.url: url_key(one.url) for one in given}
-    places = frontier.places(db, set(id_of.values()))
-    id_of |= {url: places[id_].redirect_id or id_ for url, id_ in id_of.items() if id_ in places}
+    entries = frontier.load(db, set(id_of.values()))
+    id_of |= {url: entries[id_].redirect_id or id_ for url, id_ in id_of.items() if id_ in entries}
     stored = documents.load(db, set(id_of.values()))
     strays = _strays({url: stored[id_].url or "" for url, id_ in id_of.items() if id_ in stored})
     warnings += [
@@ -48,7 +48,7 @@ def enrol(db: Db, project: Project, examples: Examples) -> Enrolment:
     found = [
         (one, stored[id_of[one.url]]) for one in given if id_of[one.url] in stored and one.url not in strays
     ]
-    notices = stand_ins(page for _, page in found)
+    notices = notice_ids(page for _, page in found)
     warnings += [
         f"The example {one.url} is not used: other examples of its host have the same text."
         for one, page in found
@@ -60,10 +60,10 @@ def enrol(db: Db, project: Project, examples: Examples) -> Enrolment:
         Example(one.topic, page.id, Origin.SETTINGS, one.positive) for one, page in found if not page.barrier
     ]
     topics.teach(db, lessons, in_place_of=[Origin.SETTINGS])
-    return Enrolment(warnings, erased)
+    return SyncResult(warnings, erased)
 
 
-def stand_ins(pages: Iterable[Stored]) -> set[int]:
+def notice_ids(pages: Iterable[StoredDocument]) -> set[int]:
     """Examples of one host that have one text, and so were fetched while it showed a notice."""
     groups = defaultdict(set)
     for page in (page for page in pages if is_web(page.url or "") and not page.barrier):
@@ -71,7 +71,9 @@ def stand_ins(pages: Iterable[Stored]) -> set[int]:
     return {id_ for ids in groups.values() if len(ids) >= _FEWEST_ALIKE for id_ in ids}
 
 
-def _with_earlier_texts(examples: Examples, stored_files: Mapping[int, str]) -> tuple[list[Given], list[str]]:
+def _with_earlier_texts(
+    examples: Examples, stored_files: Mapping[int, str]
+) -> tuple[list[ExampleEntry], list[str]]:
     """A file or folder that cannot be read today, as on a disk that is not mounted, teaches what it did."""
     given, warnings = [one for one in examples.given if not one.problem], []
     for one in (one for one in examples.given if one.problem):
@@ -96,7 +98,7 @@ def _path(url: str) -> str:
     return _INDEX.sub("", parts.path).rstrip("/") + parts.query
 
 
-def _remark(project: Project, one: Given, document: Stored) -> str | None:
+def _remark(project: Project, one: ExampleEntry, document: StoredDocument) -> str | None:
     example, language = f"The example {one.path or one.url} of {one.topic}", project.settings.language
     if document.barrier:
         return f"{example} is not used: it is {document.barrier}."

@@ -7,8 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from bingo.errors import InputError
-from bingo.extract import Document, UnreadableError, read
+from bingo.extract import UnreadableError, read
 from bingo.files import read_bytes
+from bingo.model.document import ParsedDocument
 from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.settings import Settings, TopicSettings, suggestion
@@ -20,7 +21,7 @@ _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 @dataclass(frozen=True)
-class Given:
+class ExampleEntry:
     """One example or counterexample. A file has its `path`, and a URL of the form `file:notes/a.pdf`."""
 
     topic: str
@@ -37,8 +38,8 @@ class Given:
 
 @dataclass(frozen=True)
 class Examples:
-    given: Sequence[Given]
-    files: Mapping[str, Document]  # those that could be read, by URL
+    given: Sequence[ExampleEntry]
+    files: Mapping[str, ParsedDocument]  # those that could be read, by URL
 
 
 def address(settings: Settings, entry: str) -> str:
@@ -55,19 +56,19 @@ def covers(entry_address: str, url: str) -> bool:
     return url == entry_address or (not is_web(url) and url.startswith(f"{entry_address}/"))
 
 
-def given_examples(project: Project, topics: Sequence[TopicSettings] | None = None) -> list[Given]:
+def given_examples(project: Project, topics: Sequence[TopicSettings] | None = None) -> list[ExampleEntry]:
     """All that the settings name, or these topics do."""
     given = []
     for topic in project.settings.topic if topics is None else topics:
         for positive, entries in ((True, topic.examples), (False, topic.counterexamples)):
             for entry in entries:
                 given += _expand(
-                    project, Given(topic.path, positive, address(project.settings, entry)), entry
+                    project, ExampleEntry(topic.path, positive, address(project.settings, entry)), entry
                 )
     return given
 
 
-def _expand(project: Project, one: Given, entry: str) -> list[Given]:
+def _expand(project: Project, one: ExampleEntry, entry: str) -> list[ExampleEntry]:
     if is_web(entry):
         return [one]
     one = replace(one, path=(path := project.path(entry)))
@@ -139,7 +140,7 @@ def check_readable(project: Project, topics: Sequence[TopicSettings]) -> list[st
     return [f"{one.complaint} It is passed over." for one in useless]
 
 
-def untaught_topics(project: Project, given: Sequence[Given]) -> list[str]:
+def untaught_topics(project: Project, given: Sequence[ExampleEntry]) -> list[str]:
     """The leaves that have nothing to be learned from. Raises if that is all of them."""
     if not project.tree.topics:
         raise InputError(

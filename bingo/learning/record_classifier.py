@@ -6,11 +6,11 @@ from statistics import median
 import numpy as np
 from scipy.special import expit, logit
 
-from bingo.learning.classifier import Filer, Verdict
+from bingo.learning.classifier import TopicClassifier, Verdict
+from bingo.model.document import DocumentKind, StoredDocument
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import documents, topics
-from bingo.store.content.documents import Kind, Stored
 from bingo.store.portals import portal_records
 from classifiers.features import Floats
 from classifiers.tree import lineage
@@ -22,68 +22,77 @@ _TINY = 1e-12
 _BATCH = 200
 
 
-def examples(project: Project, topic: str | None = None) -> list[Stored]:
+def examples(project: Project, topic: str | None = None) -> list[StoredDocument]:
     """The positive ones, of one topic or of all."""
 
-    def load(db: Db) -> list[Stored]:
+    def load(db: Db) -> list[StoredDocument]:
         ids = [
             each.document_id for each in topics.taught(db) if each.positive and topic in (None, each.topic)
         ]
         return list(documents.load(db, ids).values())
 
-    return project.store.insist(load)
+    return project.store.retry_transaction(load)
 
 
-class Judge:
-    def __init__(self, filer: Filer, positives: Sequence[Stored] | None = None) -> None:
+class RecordClassifier:
+    def __init__(
+        self, classifier: TopicClassifier, positives: Sequence[StoredDocument] | None = None
+    ) -> None:
         """`positives` take the place of the stored examples."""
-        self.filer = filer
+        self.classifier = classifier
         lengths = [
-            len(filer.project.bag(each.title, each.text)) for each in positives or examples(filer.project)
+            len(classifier.project.bag(each.title, each.text))
+            for each in positives or examples(classifier.project)
         ]
         self._usual_terms = median(lengths or [1])
 
-    def nearness(self, batch: Sequence[Stored], topic: str) -> float:
+    def nearness(self, batch: Sequence[StoredDocument], topic: str) -> float:
         """How far the records come on average, from a text of no topic (0) to the topic's border (1)."""
         logits, blank = self._logits(batch)
-        column = self.filer.model.topics.index(topic)
+        column = self.classifier.model.topics.index(topic)
         return float(1 - logits[:, column].mean() / blank[column])
 
-    def verdicts(self, batch: Sequence[Stored], listed_under: Sequence[Collection[int]]) -> list[Verdict]:
-        model = self.filer.model
+    def verdicts(
+        self, batch: Sequence[StoredDocument], listed_under: Sequence[Collection[int]]
+    ) -> list[Verdict]:
+        model = self.classifier.model
         rows = expit(self._logits(batch)[0]).tolist()
         return [
-            self.filer.verdict(record, self._with_listing(dict(zip(model.topics, row, strict=True)), ids))
+            self.classifier.verdict(
+                record, self._with_listing(dict(zip(model.topics, row, strict=True)), ids)
+            )
             for record, row, ids in zip(batch, rows, listed_under, strict=True)
         ]
 
     def refile(self) -> None:
         """File again the records that were judged before the user last changed the teaching."""
-        while self.filer.project.store.insist(self._refile_some):
+        while self.classifier.project.store.retry_transaction(self._refile_some):
             pass
 
     def _refile_some(self, db: Db) -> bool:
-        if ids := documents.judged_before(db, self.filer.version.first_id, _BATCH, kind=Kind.RECORD):
+        if ids := documents.judged_before(
+            db, self.classifier.version.first_id, _BATCH, kind=DocumentKind.RECORD
+        ):
             batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
-            self.filer.file(
+            self.classifier.file(
                 db, batch, self.verdicts(batch, [entries[each.id].listed_under for each in batch])
             )
         return bool(ids)
 
-    def _logits(self, batch: Sequence[Stored]) -> tuple[Floats, Floats]:
+    def _logits(self, batch: Sequence[StoredDocument]) -> tuple[Floats, Floats]:
         """Of the records by topics, and of a blank text.
 
         A few terms can match only a part of a topic's, so a short text's lead over the blank is scaled up.
         """
-        bags = [{}, *(self.filer.project.analyzer.bag(record.title, record.text) for record in batch)]
-        logits = logit(np.clip(self.filer.model.confidences(bags), _TINY, 1 - _TINY))
+        bags = [{}, *(self.classifier.project.analyzer.bag(record.title, record.text) for record in batch)]
+        logits = logit(np.clip(self.classifier.model.confidences(bags), _TINY, 1 - _TINY))
         lengths = np.array([[max(len(bag), 1)] for bag in bags])
         boosts = np.clip((self._usual_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
         return (logits[0] + boosts * (logits - logits[0]))[1:], logits[0]
 
     def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
-        tree = self.filer.project.tree
-        listed = [topic for topic in confidences if self.filer.topic_ids[topic] in topic_ids]
+        tree = self.classifier.project.tree
+        listed = [topic for topic in confidences if self.classifier.topic_ids[topic] in topic_ids]
         raised = {above for topic in listed for above in lineage(topic)}
         rivals = {
             other for topic in listed for other in confidences if tree.are_rivals(topic, other)

@@ -61,7 +61,7 @@ def _given_examples(db: Db, project: Project, paths: Collection[str]) -> dict[st
         urls = [address(project.settings, entry) for entry in topic.examples]
         ids = {url_key(url) for url in urls if is_web(url)}
         landings = {
-            id_: place.redirect_id for id_, place in frontier.places(db, ids).items() if place.redirect_id
+            id_: entry.redirect_id for id_, entry in frontier.load(db, ids).items() if entry.redirect_id
         }
         own_files = (
             id_ for entry in urls if not is_web(entry) for id_, url in files.items() if covers(entry, url)

@@ -6,8 +6,8 @@ from functools import partial
 from hashlib import blake2b
 
 from bingo.errors import BingoError
-from bingo.learning.classifier import DamagedModelError, Filer
-from bingo.learning.training_set import RECENT_PAGES, Material, gather
+from bingo.learning.classifier import DamagedModelError, TopicClassifier
+from bingo.learning.training_set import RECENT_PAGES, TrainingInput, build_training_set
 from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.store import Db
@@ -16,7 +16,7 @@ from bingo.store.content.models import Phase
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import links
 from bingo.store.sql.statements import chunks
-from classifiers.archetypes import Method, Round, retrain
+from classifiers.archetypes import ArchetypeOptions, Round, retrain
 from classifiers.hits import authorities
 from classifiers.linear import registered
 
@@ -28,43 +28,45 @@ _REFILED_A_PAGE = 3
 _SEASONED_PAGES = 5000
 
 
-def current_filer(project: Project) -> Filer:
+def current_classifier(project: Project) -> TopicClassifier:
     """The latest model, or a new one if the user has changed what is taught. Then all is filed again."""
-    filer = stored_filer(project) or learn(project, Phase.LEARNING)
-    if refile(filer, before=filer.version.first_id):
+    classifier = stored_classifier(project) or learn(project, Phase.LEARNING)
+    if refile(classifier, before=classifier.version.first_id):
         rank_authorities(project)
-    return filer
+    return classifier
 
 
-def stored_filer(project: Project) -> Filer | None:
+def stored_classifier(project: Project) -> TopicClassifier | None:
     """The latest model, unless the teaching has changed since, or it is damaged."""
-    version = project.store.insist(lambda db: fitting_version(db, project))
+    version = project.store.retry_transaction(lambda db: fitting_version(db, project))
     try:
-        return Filer.stored(project, version) if version else None
+        return TopicClassifier.stored(project, version) if version else None
     except DamagedModelError as error:
         log.warning("%s A new one has to be trained.", error)
         return None
 
 
-def fitting_version(db: Db, project: Project) -> models.Version | None:
+def fitting_version(db: Db, project: Project) -> models.ModelVersion | None:
     """The latest, if it was trained on what is taught now."""
     version = models.latest(db)
-    return version if version and version.teaching == _teaching(db, project) else None
+    return version if version and version.teaching == _labels_digest(db, project) else None
 
 
-def train(project: Project, material: Material) -> Round:
+def train(project: Project, material: TrainingInput) -> Round:
     """Choose archetypes and train, but store nothing."""
-    syllabus = gather(project, material)
-    if not syllabus.lessons:
+    training_set = build_training_set(project, material)
+    if not training_set.lessons:
         raise BingoError("No example could be used, so there is nothing to learn from.")
-    graph = [link for link in material.links if link[0] in syllabus.texts]
-    return retrain(syllabus, graph, registered(project.settings.learning.classifier), method(project))
+    graph = [link for link in material.links if link[0] in training_set.texts]
+    return retrain(training_set, graph, registered(project.settings.learning.classifier), method(project))
 
 
-def learn(project: Project, phase: Phase) -> Filer:
+def learn(project: Project, phase: Phase) -> TopicClassifier:
     """One round of training, whose model is stored."""
     # The digest is taken first, so that a correction made meanwhile still counts as a change.
-    teaching, material = project.store.insist(lambda db: (_teaching(db, project), Material.read(db)))
+    teaching, material = project.store.retry_transaction(
+        lambda db: (_labels_digest(db, project), TrainingInput.read(db))
+    )
     result = train(project, material)
     for topic in result.undone:
         log.debug("The archetypes of %s made it worse, and were dropped.", topic)
@@ -75,65 +77,71 @@ def learn(project: Project, phase: Phase) -> Filer:
     ]
     data = result.model.to_bytes()
 
-    def store(db: Db) -> models.Version:
+    def store(db: Db) -> models.ModelVersion:
         topics.teach(db, archetypes, in_place_of=topics.ARCHETYPES)
         return models.add(db, teaching, phase, documents.count(db), data)
 
-    return Filer(project, project.store.insist(store), result.model)
+    return TopicClassifier(project, project.store.retry_transaction(store), result.model)
 
 
-def method(project: Project) -> Method:
+def method(project: Project) -> ArchetypeOptions:
     learning = project.settings.learning
-    return Method(
+    return ArchetypeOptions(
         confident=learning.archetypes,
         authorities=learning.archetypes and learning.authorities,
         guarded=project.settings.crawl.strategy != "paper",
     )
 
 
-def learn_in_crawl(project: Project, phase: Phase) -> Filer:
+def learn_in_crawl(project: Project, phase: Phase) -> TopicClassifier:
     """A round, after which the latest pages are judged again, since the frontier is ranked by them.
 
     They are filed again when the run ends.
     """
-    filer = learn(project, phase)
+    classifier = learn(project, phase)
     latest = list(
-        project.store.insist(lambda db: documents.load(db, documents.recent(db, RECENT_PAGES))).values()
+        project.store.retry_transaction(
+            lambda db: documents.load(db, documents.recent(db, RECENT_PAGES))
+        ).values()
     )
-    verdicts = filer.judge(latest)
-    project.store.insist(lambda db: filer.note_relevance(db, latest, verdicts))
-    return filer
+    verdicts = classifier.judge(latest)
+    project.store.retry_transaction(lambda db: classifier.note_relevance(db, latest, verdicts))
+    return classifier
 
 
-def refile_run(filer: Filer, run_id: int, pages: int) -> None:
+def refile_run(classifier: TopicClassifier, run_id: int, pages: int) -> None:
     """What a seasoned model has judged stays. Earlier runs' pages are refiled unless that dwarfs the run."""
-    is_large = filer.version.pages > _REFILED_A_PAGE * pages + _RANKED_PAGES
-    before = filer.project.store.insist(lambda db: models.first_beyond(db, filer.version, _SEASONED_PAGES))
-    refile(filer, before, run_id if is_large else None, reindex=False)
+    is_large = classifier.version.pages > _REFILED_A_PAGE * pages + _RANKED_PAGES
+    before = classifier.project.store.retry_transaction(
+        lambda db: models.first_beyond(db, classifier.version, _SEASONED_PAGES)
+    )
+    refile(classifier, before, run_id if is_large else None, reindex=False)
 
 
-def refile(filer: Filer, before: int, run_id: int | None = None, *, reindex: bool = True) -> int:
+def refile(
+    classifier: TopicClassifier, before: int, run_id: int | None = None, *, reindex: bool = True
+) -> int:
     """File again, from their stored text, the pages that a model before this one judged."""
     done = 0
     while True:
-        with filer.project.store.transaction() as db:
+        with classifier.project.store.transaction() as db:
             ids = documents.judged_before(db, before, _BATCH, run_id)
         if not ids:
             return done
-        judge_again(filer, ids, reindex=reindex)
+        judge_again(classifier, ids, reindex=reindex)
         done += len(ids)
 
 
-def judge_again(filer: Filer, ids: list[int], *, reindex: bool = True) -> None:
+def judge_again(classifier: TopicClassifier, ids: list[int], *, reindex: bool = True) -> None:
     def judge(db: Db, chunk: list[int]) -> None:
         batch = list(documents.load(db, chunk).values())
-        verdicts = filer.judge(batch)
+        verdicts = classifier.judge(batch)
         untouched = documents.lock_unchanged(db, batch)  # a revisit may have come in between
         kept = [at for at, page in enumerate(batch) if page.id in untouched]
-        filer.file(db, [batch[at] for at in kept], [verdicts[at] for at in kept], reindex=reindex)
+        classifier.file(db, [batch[at] for at in kept], [verdicts[at] for at in kept], reindex=reindex)
 
     for chunk in chunks(ids, _BATCH):
-        filer.project.store.insist(partial(judge, chunk=chunk))
+        classifier.project.store.retry_transaction(partial(judge, chunk=chunk))
 
 
 def rank_authorities(project: Project) -> None:
@@ -146,10 +154,10 @@ def rank_authorities(project: Project) -> None:
         directory.note_authorities(db, topic_id, authorities(links.pairs_leaving(db, pages), pages))
 
     for topic_id in topic_ids:
-        project.store.insist(partial(rank, topic_id=topic_id))
+        project.store.retry_transaction(partial(rank, topic_id=topic_id))
 
 
-def _teaching(db: Db, project: Project) -> str:
+def _labels_digest(db: Db, project: Project) -> str:
     """A digest of all that the user has said about what to learn."""
     settings = project.settings
     taught = topics.taught(db)

@@ -7,15 +7,15 @@ from functools import lru_cache
 from itertools import chain
 from typing import Self
 
+from bingo.model.document import StoredDocument
 from bingo.model.urls import host_of, is_web, key
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, documents, topics
-from bingo.store.content.documents import Stored
 from bingo.store.content.topics import Example
 from bingo.store.crawl import links
 from classifiers.terms import Bag, words
-from classifiers.training import Lesson, Syllabus
+from classifiers.training import TopicExamples, TrainingSet
 from classifiers.tree import TopicTree
 
 RECENT_PAGES = 800
@@ -27,13 +27,13 @@ _COMPARED_PAGES = 40
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingInput:
     """All that a training reads from the store."""
 
     taught: Sequence[Example]
     archetypes: Sequence[Example]
-    examples: Mapping[int, Stored]
-    sample: Sequence[Stored]
+    examples: Mapping[int, StoredDocument]
+    sample: Sequence[StoredDocument]
     links: Sequence[tuple[int, int]]
 
     @classmethod
@@ -49,7 +49,7 @@ class Material:
         )
 
 
-def gather(project: Project, material: Material) -> Syllabus:
+def build_training_set(project: Project, material: TrainingInput) -> TrainingSet:
     """Topics with nothing to learn from, since their examples are out of reach, are left out."""
     taught, archetypes, examples = material.taught, material.archetypes, material.examples
     crawled = [page for page in material.sample if page.id not in examples and _may_teach(project, page)]
@@ -62,15 +62,15 @@ def gather(project: Project, material: Material) -> Syllabus:
     teachable = [path for path, lesson in lessons.items() if lesson.examples or lesson.query]
     tree = TopicTree(teachable, project.settings.hierarchies)
     lessons = {path: lessons[path] for path in tree.topics}
-    return Syllabus(
+    return TrainingSet(
         project.analyzer, tree, texts, lessons, [page.id for page in crawled], _background(project)
     )
 
 
 def _lesson(
     topic: str, taught: Sequence[Example], archetypes: Sequence[Example], texts: Collection[int]
-) -> Lesson:
-    return Lesson(
+) -> TopicExamples:
+    return TopicExamples(
         examples=[one.document_id for one in taught if one.topic == topic and one.positive],
         counterexamples=[one.document_id for one in taught if one.topic == topic and not one.positive],
         query=_query_key(topic) if _query_key(topic) in texts else None,
@@ -82,7 +82,7 @@ def _query_key(topic: str) -> int:
     return key(f"query:{topic}")
 
 
-def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, Stored]:
+def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, StoredDocument]:
     """The latest pages and the best of each topic: as many in a large crawl as in a small one."""
     ids = [example.document_id for example in archetypes]
     topic_ids = [id_ for _, id_ in sorted(topics.ids(db).items())]
@@ -91,14 +91,16 @@ def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, Stored]:
     return documents.load(db, dict.fromkeys([*documents.recent(db, RECENT_PAGES), *ids]))
 
 
-def _may_teach(project: Project, page: Stored) -> bool:
+def _may_teach(project: Project, page: StoredDocument) -> bool:
     is_content = not (page.barrier or page.withheld)
     return is_web(page.url or "") and is_content and not project.analyzer.is_foreign(page.text)
 
 
-def _repeated_lines(examples: Collection[Stored], crawled: Sequence[Stored]) -> set[tuple[str, str]]:
+def _repeated_lines(
+    examples: Collection[StoredDocument], crawled: Sequence[StoredDocument]
+) -> set[tuple[str, str]]:
     """Lines on most pages of an example's host: a header or footer that its markup did not give away."""
-    by_site: dict[str, list[Stored]] = {_site(page): [] for page in examples}
+    by_site: dict[str, list[StoredDocument]] = {_site(page): [] for page in examples}
     for page in (*examples, *crawled):
         by_site.get(_site(page), []).append(page)
     repeated = set()
@@ -110,11 +112,11 @@ def _repeated_lines(examples: Collection[Stored], crawled: Sequence[Stored]) -> 
     return repeated
 
 
-def _site(page: Stored) -> str:
+def _site(page: StoredDocument) -> str:
     return host_of(page.url or "")
 
 
-def _without(repeated: set[tuple[str, str]], page: Stored) -> str:
+def _without(repeated: set[tuple[str, str]], page: StoredDocument) -> str:
     site = _site(page)
     return "\n".join(line for line in page.text.split("\n") if (site, line) not in repeated) or page.text
 

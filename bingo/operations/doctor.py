@@ -10,7 +10,8 @@ from pathlib import Path
 from bingo.errors import BingoError
 from bingo.fetch.credentials import Credentials
 from bingo.learning import examples
-from bingo.learning.classifier import Filer
+from bingo.learning.classifier import TopicClassifier
+from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import is_web, url_key
 from bingo.operations.warnings import gone_examples
 from bingo.project import Project
@@ -18,7 +19,6 @@ from bingo.project.opening import BlankStore
 from bingo.settings import spelling
 from bingo.store.content import documents
 from bingo.store.crawl import frontier
-from bingo.store.crawl.frontier import State
 from bingo.store.sql import integrity
 
 _FEW_EXAMPLES = 4
@@ -32,7 +32,7 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     check: str
     level: Level
     message: str
@@ -41,11 +41,11 @@ class Finding:
 _Notes = Iterator[tuple[Level, str]]
 
 
-def examine(folder: Path) -> Iterator[Finding]:
+def examine(folder: Path) -> Iterator[Diagnosis]:
     try:
         project = Project.for_reading(folder)
     except BingoError as error:
-        yield Finding("settings", Level.ERROR, error.with_tip)
+        yield Diagnosis("settings", Level.ERROR, error.with_tip)
         return
     checks: dict[str, Callable[[Project], _Notes]] = {
         "settings": _settings,
@@ -55,9 +55,9 @@ def examine(folder: Path) -> Iterator[Finding]:
     }
     for name, check in checks.items():
         try:
-            yield from (Finding(name, *note) for note in check(project))
+            yield from (Diagnosis(name, *note) for note in check(project))
         except BingoError as error:
-            yield Finding(name, Level.ERROR, error.with_tip)
+            yield Diagnosis(name, Level.ERROR, error.with_tip)
 
 
 def _settings(project: Project) -> _Notes:
@@ -99,7 +99,7 @@ def _database(project: Project) -> _Notes:
     yield from [(Level.ERROR, f"{fault}.") for fault in faults] or [
         (Level.OK, f"{project.store.name} is whole, with {pages} pages.")
     ]
-    Filer.latest(project)  # raises if the model is damaged
+    TopicClassifier.latest(project)  # raises if the model is damaged
     if (free := shutil.disk_usage(project.folder).free) < _LITTLE_ROOM:
         yield (
             Level.WARNING,
@@ -145,15 +145,15 @@ def _unusable(project: Project, found: examples.Examples) -> dict[str, str]:
     reasons = {url: f"it is {page.barrier}" for url, page in found.files.items() if page.barrier}
     urls = {url_key(one.url): one.url for one in found.given if is_web(one.url)}
     with project.store.transaction() as db:
-        places = frontier.places(db, urls)
-        pages = documents.load(db, [place.redirect_id or id_ for id_, place in places.items()])
+        entries = frontier.load(db, urls)
+        pages = documents.load(db, [entry.redirect_id or id_ for id_, entry in entries.items()])
     for id_, url in urls.items():
-        place = places.get(id_)
-        page = pages.get(place.redirect_id or id_) if place else None
+        entry = entries.get(id_)
+        page = pages.get(entry.redirect_id or id_) if entry else None
         if page and page.barrier:
             reasons[url] = f"it is {page.barrier}"
         elif not page and (refusal := project.settings.crawl.refusal(url)):
             reasons[url] = refusal
-        elif not page and place and place.state in (State.FAILED, State.POSTPONED, State.REFUSED):
-            reasons[url] = place.outcome or place.state
+        elif not page and entry and entry.state in (UrlState.FAILED, UrlState.POSTPONED, UrlState.REFUSED):
+            reasons[url] = entry.outcome or entry.state
     return reasons

@@ -7,9 +7,9 @@ from datetime import UTC
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from bingo.operations.status import Status
-from bingo.run.progress import Outcome
+from bingo.run.progress import EndReason
 
-_SUCCESSES = (Outcome.BUDGET, Outcome.TIME, Outcome.EXHAUSTED, Outcome.HARVESTED)
+_SUCCESSES = (EndReason.BUDGET, EndReason.TIME, EndReason.EXHAUSTED, EndReason.HARVESTED)
 
 
 def metrics(status: Status) -> str:

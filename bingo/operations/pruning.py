@@ -20,6 +20,6 @@ def prune(project: Project, age: timedelta, *, rejected: bool = False) -> dict[s
         for ids in chosen.values():
             for chunk in chunks(ids):
                 with project.store.transaction() as db:
-                    pruning.hollow(db, chunk)
+                    pruning.drop_texts(db, chunk)
         project.store.compact()
     return counts | {kind: len(ids) for kind, ids in chosen.items()}

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from bingo.model.document import DocumentKind
+from bingo.model.frontier_entry import UrlState
 from bingo.operations.warnings import warnings
 from bingo.portals import reports
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, privacy
-from bingo.store.content.documents import Kind
 from bingo.store.crawl import frontier, host_reports, hosts, log, runs
-from bingo.store.crawl.frontier import State
 from bingo.store.crawl.host_reports import HostInRun
 from bingo.store.crawl.log import Result
 from bingo.store.crawl.runs import Run
@@ -20,7 +20,7 @@ _RUNS = 5
 _STRETCHES = 10
 _PROBLEMS = 5
 _HOSTS = 10
-_NOT_FETCHED = (State.REFUSED, State.POSTPONED, State.FAILED)
+_NOT_FETCHED = (UrlState.REFUSED, UrlState.POSTPONED, UrlState.FAILED)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class TopicCount:
 class Status:
     runs: Sequence[Run]  # the latest first
     topics: Sequence[TopicCount]
-    urls: Mapping[State, int]
+    urls: Mapping[UrlState, int]
     problems: Mapping[str, int]  # the commonest reasons why URLs were not fetched
     portals: Sequence[reports.Summary]
     results: Mapping[Result, int]  # of the latest run's URLs
@@ -62,7 +62,7 @@ def status(project: Project) -> Status:
         return Status(
             runs=latest,
             topics=_count(db, project.tree.topics, last),
-            urls={state: by_state.get(state, 0) for state in State},
+            urls={state: by_state.get(state, 0) for state in UrlState},
             problems=frontier.commonest_outcomes(db, _NOT_FETCHED, _PROBLEMS),
             portals=portals,
             results=log.results(db, last) if last else {},
@@ -80,8 +80,11 @@ def topic_counts(project: Project) -> list[TopicCount]:
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:
-    totals = [directory.count_by_topic(db, kind) for kind in (Kind.PAGE, Kind.RECORD)]
-    new = [directory.count_by_topic(db, kind, run.id) if run else {} for kind in (Kind.PAGE, Kind.RECORD)]
+    totals = [directory.count_by_topic(db, kind) for kind in (DocumentKind.PAGE, DocumentKind.RECORD)]
+    new = [
+        directory.count_by_topic(db, kind, run.id) if run else {}
+        for kind in (DocumentKind.PAGE, DocumentKind.RECORD)
+    ]
     rates = _harvest_rates(db, topics, run) if run and run.requests else {}
     counts = []
     for topic in topics:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from bingo.extract.barriers import CHALLENGE, LOGIN, NEEDS_SCRIPTS
-from bingo.run.progress import Outcome
+from bingo.run.progress import EndReason
 from bingo.store import Db
 from bingo.store.crawl import host_reports, log, outages
 from bingo.store.crawl.host_reports import HostInRun
@@ -101,7 +101,7 @@ def _worse_rates(now: Mapping[Result, int], then: Mapping[Result, int]) -> Itera
 
 
 def _slower(run: Run, earlier: Run) -> Iterator[str]:
-    is_comparable = run.outcome == Outcome.TIME and earlier.requests >= _FEWEST_REQUESTS
+    is_comparable = run.outcome == EndReason.TIME and earlier.requests >= _FEWEST_REQUESTS
     if is_comparable and _speed(run) < _MUCH_WORSE * _speed(earlier):
         yield f"Time was up after {run.requests} requests; the run before made {earlier.requests}, faster."
 

@@ -8,17 +8,17 @@ from dataclasses import replace
 
 from bingo.crawl.visits import Visit
 from bingo.errors import BingoError, InputError
-from bingo.extract import Document
-from bingo.fetch.budget import Lane
+from bingo.fetch.budget import RequestKind
 from bingo.fetch.errors import FetchError
 from bingo.fetch.http import Web
 from bingo.fetch.robots import FORBIDDEN
+from bingo.model.document import ParsedDocument
 from bingo.model.urls import host_of, key
 from bingo.portals import registry
-from bingo.portals.offers import Offer, offers
+from bingo.portals.offers import FormOffer, offers
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
-from portal_wrapping.forms import Purpose, Verdict
+from portal_wrapping.forms import FormVerdict, Purpose
 from portal_wrapping.opensearch import read_description
 from portal_wrapping.service import ServiceError
 from portal_wrapping.submission import submit
@@ -29,10 +29,10 @@ _MOST_REMEMBERED = 200_000
 _MOST_A_HOST = 20  # a site that gives each page a form of its own does not get a portal for each
 _MOST_DESCRIPTION_BYTES = 100_000
 _UNUSABLE = "it searches, but only by script or on a host that is not allowed"
-_DECLARED = Verdict(Purpose.SEARCH, "the site declares it in an OpenSearch description")
+_DECLARED = FormVerdict(Purpose.SEARCH, "the site declares it in an OpenSearch description")
 
 
-class Discovery:
+class PortalDiscovery:
     def __init__(self, web: Web) -> None:
         self.descriptions: deque[tuple[str, str]] = deque()  # OpenSearch, with the page that links to each
         self.has_news = False
@@ -56,7 +56,7 @@ class Discovery:
         if not self._known(host_of(page)):
             self._register(host_of(page), await _declared(self._web, url, page))
 
-    def _meet(self, page: Document) -> bool:
+    def _meet(self, page: ParsedDocument) -> bool:
         host = host_of(page.url)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
@@ -68,7 +68,7 @@ class Discovery:
                 self.descriptions.append((url, page.url))
         return has_news
 
-    def _register(self, host: str, found: Iterable[Offer]) -> bool:
+    def _register(self, host: str, found: Iterable[FormOffer]) -> bool:
         """As many as the host has room for: sure searches first, and of those the simplest."""
         known, same_form = self._known(host), defaultdict(list)
         for offer in sorted(found, key=lambda each: (not each.verdict.searchable, len(each.service.inputs))):
@@ -82,7 +82,7 @@ class Discovery:
     def _known(self, host: str) -> set[int]:
         """The ids of the portals on a host's pages, with those of earlier runs."""
         if self._portals is None:
-            self._portals = self._web.project.store.insist(portals.ids_by_host)
+            self._portals = self._web.project.store.retry_transaction(portals.ids_by_host)
         return self._portals.setdefault(key(host), set())
 
     def _is_new(self, host: str, marks: Iterable[object]) -> bool:
@@ -91,7 +91,7 @@ class Discovery:
         return len(self._seen) > before
 
 
-async def invite(web: Web, page: Document) -> list[Portal]:
+async def add_portals(web: Web, page: ParsedDocument) -> list[Portal]:
     """Register the forms of a page that a person names, or else its OpenSearch description."""
     found = offers(page)
     if not any(offer.verdict.searchable for offer in found):
@@ -116,14 +116,14 @@ async def _with_robots(web: Web, portal: Portal) -> Portal:
     return portal
 
 
-async def _declared(web: Web, url: str, page: str) -> list[Offer]:
+async def _declared(web: Web, url: str, page: str) -> list[FormOffer]:
     """What an OpenSearch description offers: one service, or none if it cannot be used."""
     try:
-        reply = await web.fetch(url, lane=Lane.PORTALS)
+        reply = await web.fetch(url, lane=RequestKind.PORTALS)
         reply.raise_for_status()
         if len(reply.body) > _MOST_DESCRIPTION_BYTES:
             raise ServiceError("it is too large")
-        return [Offer(read_description(reply.body, reply.url), _DECLARED, page)]
+        return [FormOffer(read_description(reply.body, reply.url), _DECLARED, page)]
     except (FetchError, ServiceError) as error:
         log.debug("The OpenSearch description %s is of no use: %s", url, error)
         return []

@@ -8,9 +8,9 @@ from itertools import chain, zip_longest
 
 from bingo.errors import BingoError
 from bingo.fetch.http import Web
-from bingo.ingest.records import Catch
+from bingo.ingest.records import SavedRecord
 from bingo.portals import registry
-from bingo.portals.calls import Caller
+from bingo.portals.calls import PortalCaller
 from bingo.portals.ontologies import Ontologies
 from bingo.search import Query, syntax
 from bingo.search.engine import Hit, hit
@@ -27,7 +27,7 @@ MOST_PORTALS = 10
 
 
 @dataclass(frozen=True)
-class Answer:
+class LiveResults:
     hits: Sequence[Hit]
     asked: Sequence[str]  # the portals' names
     failures: dict[str, str]  # by name
@@ -75,14 +75,14 @@ class LiveSearch:
 
     def __init__(self, web: Web) -> None:
         self.project = web.project
-        self.caller = Caller(web)
+        self.caller = PortalCaller(web)
         self._web = web
 
     @cached_property
     def _ontologies(self) -> Ontologies:
         return Ontologies(self.project, self._web)
 
-    async def ask(self, query: Query, seconds: float) -> Answer:
+    async def ask(self, query: Query, seconds: float) -> LiveResults:
         """All portals are asked at once, and each has `seconds` to answer. Their records take turns."""
         words = syntax.parse([query.text], self.project.analyzer)
         paths = list(map(self.project.topic, query.topics))
@@ -92,7 +92,7 @@ class LiveSearch:
         caught = (reply for reply in replies if isinstance(reply, list))
         ids = {each.stored.id: None for each in chain.from_iterable(zip_longest(*caught)) if each}
         hits = await asyncio.to_thread(self._hits, ids, words, paths)
-        return Answer(
+        return LiveResults(
             hits, list(by_name), {name: why for name, why in by_name.items() if isinstance(why, str)}
         )
 
@@ -107,7 +107,7 @@ class LiveSearch:
                 calls += [(portal, values)] if values else []
         return calls
 
-    async def _call(self, portal: Portal, values: Values, seconds: float) -> list[Catch] | str:
+    async def _call(self, portal: Portal, values: Values, seconds: float) -> list[SavedRecord] | str:
         """The records, or why there are none."""
         try:
             return await asyncio.wait_for(self.caller.call(portal, values), seconds)

@@ -2,21 +2,27 @@
 
 from dataclasses import dataclass
 
-from bingo.extract import Document
+from bingo.extract.markup import parse
+from bingo.model.document import ParsedDocument
 from portal_wrapping.describing import describe
-from portal_wrapping.forms import Verdict, judge, read_forms
+from portal_wrapping.forms import Form, FormVerdict, judge, read_forms
 from portal_wrapping.service import Service
 
 
 @dataclass(frozen=True)
-class Offer:
+class FormOffer:
     service: Service
-    verdict: Verdict
+    verdict: FormVerdict
     page: str
     title: str = ""  # of the page
 
 
-def offers(document: Document) -> list[Offer]:
+def offers(document: ParsedDocument) -> list[FormOffer]:
     """One for each form."""
-    forms = [] if document.tree is None else read_forms(document.tree, document.url, document.encoding)
-    return [Offer(describe(form), judge(form), document.url, document.title) for form in forms]
+    return [
+        FormOffer(describe(form), judge(form), document.url, document.title) for form in forms_of(document)
+    ]
+
+
+def forms_of(document: ParsedDocument) -> list[Form]:
+    return read_forms(parse(document.markup), document.url, document.encoding) if document.markup else []

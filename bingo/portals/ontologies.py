@@ -26,7 +26,7 @@ from ontology import (
     Ontology,
     OntologyError,
     Relation,
-    Source,
+    RelationSource,
     Thesaurus,
     concept,
     find_thesaurus,
@@ -56,14 +56,14 @@ class Ontologies:
         }
         self._domain = [relation for path, data in self._files.items() for relation in self._read(path, data)]
         self._thesaurus = find_thesaurus() if project.settings.language == "german" else None
-        self._remotes = [ontology_service.Client(web, url) for url in named if web and is_web(url)]
+        self._remotes = [ontology_service.OntologyClient(web, url) for url in named if web and is_web(url)]
         self._is_whole = len(self._remotes) + len(self._files) == len(set(named))
         self._looked_up: Counter[int] = Counter()  # words, by the page that their forms stand on
 
     @cached_property
     def local(self) -> Ontology:
         """Slow at first: use it beside the event loop."""
-        sources: list[Source] = [DomainGraph(self._domain)] if self._domain else []
+        sources: list[RelationSource] = [DomainGraph(self._domain)] if self._domain else []
         sources += [self._project.wordnet] if self._project.wordnet else []
         sources += [Thesaurus(files.read_text(self._thesaurus))] if self._thesaurus else []
         return Ontology(sources)
@@ -110,7 +110,7 @@ class Ontologies:
                 db, portal.id, mapped=self._digest(portal) if ontology and self._is_whole else None
             )
 
-        self._project.store.insist(save)
+        self._project.store.retry_transaction(save)
 
     def _digest(self, portal: Portal) -> str:
         settings = self._project.settings

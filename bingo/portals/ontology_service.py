@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bingo.fetch.budget import Lane
+from bingo.fetch.budget import RequestKind
 from bingo.fetch.http import Web
-from ontology import Kind, Ontology, Relation, concept
+from ontology import Ontology, Relation, RelationKind, concept
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
 from portal_wrapping.wsdl import Interface, Part, read_address
@@ -22,7 +22,12 @@ INTERFACE = Interface(
     ),
     Part(
         "relation",
-        parts=(Part("word"), Part("kind", options=tuple(Kind)), Part("other"), Part("weight", "double")),
+        parts=(
+            Part("word"),
+            Part("kind", options=tuple(RelationKind)),
+            Part("other"),
+            Part("weight", "double"),
+        ),
         repeated=True,
     ),
     "The synonyms, hypernyms, hyponyms and instances of words, each with a similarity of up to 1.",
@@ -40,7 +45,7 @@ def answer(ontology: Ontology, request: bytes) -> bytes:
     return soap.write_response(INTERFACE, (row.items() for row in rows))
 
 
-class Client:
+class OntologyClient:
     def __init__(self, web: Web, wsdl: str) -> None:
         self.wsdl = wsdl
         self._web = web
@@ -49,14 +54,14 @@ class Client:
     async def relations(self, words: Mapping[str, Sequence[str]]) -> list[Relation]:
         """Words of the same context share a call."""
         if not self._address:
-            reply = await self._web.fetch(self.wsdl, lane=Lane.PORTALS)
+            reply = await self._web.fetch(self.wsdl, lane=RequestKind.PORTALS)
             reply.raise_for_status()
             self._address = read_address(reply.body, INTERFACE)
         found = []
         for request in _requests(words):
             headers = {"Content-Type": soap.MEDIA_TYPE, "SOAPAction": f'"{INTERFACE.operation}"'}
             reply = await self._web.fetch(
-                self._address, method="POST", body=request, headers=headers, lane=Lane.PORTALS
+                self._address, method="POST", body=request, headers=headers, lane=RequestKind.PORTALS
             )
             found += [_relation(row) for row in soap.read_response(INTERFACE, reply.body)]
         return found
@@ -75,7 +80,7 @@ def _requests(words: Mapping[str, Sequence[str]]) -> Iterator[bytes]:
 def _relation(row: Mapping[str, str]) -> Relation:
     try:
         relation = Relation(
-            concept(row["word"]), Kind(row["kind"]), concept(row["other"]), float(row["weight"])
+            concept(row["word"]), RelationKind(row["kind"]), concept(row["other"]), float(row["weight"])
         )
     except (KeyError, ValueError) as error:
         raise ServiceError(f"it gave a malformed relation ({error})") from error

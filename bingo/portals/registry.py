@@ -8,14 +8,14 @@ from urllib.parse import urlsplit
 from bingo.errors import InputError
 from bingo.model.redaction import secrets_in
 from bingo.model.urls import host_of, key, normalize, url_key
-from bingo.portals.offers import Offer
+from bingo.portals.offers import FormOffer
 from bingo.project import Project
 from bingo.project.publishing import published_scopes
 from bingo.settings import suggestion
 from bingo.store import Db
 from bingo.store.content import privacy
 from bingo.store.portals import portal_mappings, portal_queries, portals
-from bingo.store.portals.portals import Portal, State
+from bingo.store.portals.portals import Portal, PortalState
 from portal_wrapping import matching
 from portal_wrapping.describing import identifier
 from portal_wrapping.forms import Purpose
@@ -23,7 +23,7 @@ from portal_wrapping.service import Edit, ServiceError
 from portal_wrapping.submission import filled
 
 
-def register(project: Project, found: Sequence[Offer], *, invited: bool = False) -> list[Portal]:
+def register(project: Project, found: Sequence[FormOffer], *, invited: bool = False) -> list[Portal]:
     """Take in what may be a search, and return the portals of these offers. Forms that write stay out.
 
     A known portal keeps its description, unless a person has `invited` it to be read again.
@@ -40,10 +40,10 @@ def register(project: Project, found: Sequence[Offer], *, invited: bool = False)
                 _describe(db, id_, offer, known.get(id_), invited)
         return portals.load(db, wanted)
 
-    return project.store.insist(take_in)
+    return project.store.retry_transaction(take_in)
 
 
-def _describe(db: Db, id_: int, offer: Offer, before: Portal | None, invited: bool) -> None:
+def _describe(db: Db, id_: int, offer: FormOffer, before: Portal | None, invited: bool) -> None:
     name, verdict = before.name if before else next(_free_names(db, offer)), offer.verdict
     portals.add(
         db, Portal(id_, name, offer.service, verdict.searchable, verdict.reason, url_key(offer.page), invited)
@@ -54,13 +54,13 @@ def _describe(db: Db, id_: int, offer: Offer, before: Portal | None, invited: bo
             portal_queries.forget(db, id_)
 
 
-def _may_search(project: Project, offer: Offer) -> bool:
+def _may_search(project: Project, offer: FormOffer) -> bool:
     action = normalize(offer.service.action)
     searches = offer.verdict.purpose in (Purpose.SEARCH, Purpose.UNSURE)
     return bool(searches and offer.service.inputs and action and not project.settings.crawl.refusal(action))
 
 
-def _free_names(db: Db, offer: Offer) -> Iterator[str]:
+def _free_names(db: Db, offer: FormOffer) -> Iterator[str]:
     """Such as "example-org-search", or the page's title where the host is a bare address."""
     target = urlsplit(offer.service.action)
     host, step = (target.hostname or "").removeprefix("www."), target.path.rstrip("/").rpartition("/")[2]
@@ -71,7 +71,7 @@ def _free_names(db: Db, offer: Offer) -> Iterator[str]:
     return (name for name in names if portals.id_of(db, name) is None)
 
 
-def state(project: Project, portal: Portal) -> State:
+def state(project: Project, portal: Portal) -> PortalState:
     return portal.state(project.settings.portals.approve)
 
 
@@ -86,7 +86,7 @@ def named(project: Project, name: str) -> Portal:
 def callable_named(project: Project, name: str) -> Portal:
     """A portal that may be submitted to."""
     portal = named(project, name)
-    if (now := state(project, portal)) in (State.CANDIDATE, State.REJECTED):
+    if (now := state(project, portal)) in (PortalState.CANDIDATE, PortalState.REJECTED):
         raise InputError(
             f'The portal "{name}" is not approved ({now}).', tip="See `bingo portal show` and `approve`."
         )
@@ -110,7 +110,9 @@ def usable(project: Project) -> list[Portal]:
 def public(project: Project, listed: Sequence[Portal]) -> list[Portal]:
     """Those that a stranger may see and ask: neither their form nor their search takes credentials."""
     closed = [host for host in project.settings.host if host.has_credentials and not host.publish]
-    hidden = project.store.insist(lambda db: privacy.hidden(db, {portal.page_id for portal in listed}))
+    hidden = project.store.retry_transaction(
+        lambda db: privacy.hidden(db, {portal.page_id for portal in listed})
+    )
 
     def takes_secret(url: str) -> bool:
         is_signed = secrets_in(url) and host_of(url) not in published_scopes(project.settings)
@@ -129,20 +131,20 @@ def public(project: Project, listed: Sequence[Portal]) -> list[Portal]:
 
 def is_usable(project: Project, portal: Portal) -> bool:
     """Whether it is asked without being named."""
-    return state(project, portal) is State.APPROVED and not portal.suspended
+    return state(project, portal) is PortalState.APPROVED and not portal.suspended
 
 
 def stored_mapping(project: Project, portal: Portal) -> matching.Mapping:
-    found = project.store.insist(lambda db: portal_mappings.matches(db, portal.id))
+    found = project.store.retry_transaction(lambda db: portal_mappings.matches(db, portal.id))
     return matching.Mapping(portal.service, found, project.settings.language)
 
 
 def mark(project: Project, portal: Portal, **marks: object) -> None:
     """`marks` are fields of a `Portal`."""
-    project.store.insist(lambda db: portals.change(db, portal.id, **marks))
+    project.store.retry_transaction(lambda db: portals.change(db, portal.id, **marks))
 
 
-def review(project: Project, portal: Portal, decision: State) -> None:
+def review(project: Project, portal: Portal, decision: PortalState) -> None:
     mark(project, portal, decision=decision, invited=True, off_topic_for=None, suspended=None)
 
 

@@ -9,7 +9,7 @@ from bingo.portals import registry
 from bingo.project import Project
 from bingo.store.content import directory
 from bingo.store.portals import portal_records, portal_wrappers, portals
-from bingo.store.portals.portals import Portal, State
+from bingo.store.portals.portals import Portal, PortalState
 from classifiers.tree import within
 from portal_wrapping import matching
 from portal_wrapping.queries.sources import choices
@@ -23,7 +23,7 @@ class Summary:
     name: str
     url: str
     method: str
-    state: State
+    state: PortalState
     topics: Sequence[str]
     records: int
     requests: int
@@ -65,7 +65,7 @@ def summaries(project: Project, listed: Sequence[Portal]) -> list[Summary]:
 
 
 def _note(project: Project, portal: Portal) -> str | None:
-    if registry.state(project, portal) is State.CANDIDATE:
+    if registry.state(project, portal) is PortalState.CANDIDATE:
         rule = f'portals.approve is "{project.settings.portals.approve}"'
         return f"needs review: {rule if portal.searchable else portal.reason}"
     notes = {"suspended": portal.suspended, "failed": portal.problem, "needs labels": portal.unwrapped}

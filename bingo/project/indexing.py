@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
+from bingo.model.document import StoredDocument
 from bingo.store import Db, Store
 from bingo.store.content import documents, privacy, properties
-from bingo.store.content.documents import Stored
 from bingo.store.search import index
 from classifiers.terms import Analyzer
 
@@ -25,7 +25,7 @@ class Indexer:
         self._analyzer = analyzer
         self._terms_of_text = terms_of_text or analyzer.terms
 
-    def add(self, db: Db, batch: Iterable[Stored]) -> None:
+    def add(self, db: Db, batch: Iterable[StoredDocument]) -> None:
         """The only way into the directory. A private document that is not published leaves it instead."""
         given = list(batch)
         if not given:
@@ -38,10 +38,10 @@ class Indexer:
         fitting = self if language == self._analyzer.language else Indexer(_analyzer_of(language))
         shown = (one for one in given if one.id not in hidden)
         index.add(
-            db, (index.Entry(one.id, one.title, one.showable_text, fitting.terms(one)) for one in shown)
+            db, (index.IndexEntry(one.id, one.title, one.showable_text, fitting.terms(one)) for one in shown)
         )
 
-    def terms(self, document: Stored) -> Sequence[str]:
+    def terms(self, document: StoredDocument) -> Sequence[str]:
         analyzer = self._analyzer
         terms = [*analyzer.terms(document.title), index.GAP] * _TITLE_WEIGHT + self._terms_of_text(
             document.text
@@ -53,11 +53,11 @@ class Indexer:
     def rebuild_if_stale(self, store: Store) -> None:
         """It goes on where an interrupted rebuild has stopped."""
         current = {"language": self._analyzer.language, "analyzer": self._analyzer.version}
-        state = store.insist(lambda db: properties.get(db, _STATE)) or {}
+        state = store.retry_transaction(lambda db: properties.get(db, _STATE)) or {}
         if state == current:
             return
         done = state.get("done", 0) if current.items() <= state.items() else 0
-        if len(store.insist(lambda db: index.following(db, done, _LONG_REBUILD))) == _LONG_REBUILD:
+        if len(store.retry_transaction(lambda db: index.following(db, done, _LONG_REBUILD))) == _LONG_REBUILD:
             log.warning("The search index is being rebuilt for %s.", self._analyzer.version)
 
         def rebuild_some(db: Db) -> int:
@@ -67,5 +67,5 @@ class Indexer:
             properties.put(db, _STATE, current | {"done": max(entries)} if entries else current)
             return max(entries, default=0)
 
-        while done := store.insist(rebuild_some):
+        while done := store.retry_transaction(rebuild_some):
             pass

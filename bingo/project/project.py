@@ -79,7 +79,7 @@ class Project:
     def prepare(self, store: Store) -> Store:
         """Bring the directory in line with the settings and the clock, before anything is read from it."""
         self.publisher.apply_scopes(store)
-        store.insist(self.publisher.apply_expiry)
+        store.retry_transaction(self.publisher.apply_expiry)
         self.indexer.rebuild_if_stale(store)
         return store
 
@@ -134,7 +134,7 @@ class Project:
         except OSError as error:
             raise InputError(f"Cannot write in {self.folder}: {error.strerror}.") from error
         with held:
-            if store.is_shared and store.insist(workers.living_run):
+            if store.is_shared and store.retry_transaction(workers.active_run):
                 raise BusyError.of(f"on {store.name}")
             yield
 

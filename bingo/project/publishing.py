@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable
 from functools import partial
 
+from bingo.model.document import Withheld
+from bingo.model.frontier_entry import Source
 from bingo.model.urls import host_of, is_web
 from bingo.project.indexing import Indexer
 from bingo.settings import Settings
 from bingo.store import Db, Store
 from bingo.store.content import directory, documents, erasure, privacy, properties
-from bingo.store.content.documents import Withheld
 from bingo.store.crawl import schedules
-from bingo.store.crawl.frontier import Source
 from bingo.store.portals import portal_records
 from bingo.store.search import index
 from bingo.store.sql.statements import chunks
@@ -46,21 +46,21 @@ class Publisher:
 
     def apply_scopes(self, store: Store) -> None:
         """Bring the directory in line with `publish` and `site.publish_files`."""
-        wanted, present = published_scopes(self._settings), store.insist(privacy.published)
+        wanted, present = published_scopes(self._settings), store.retry_transaction(privacy.published)
         for scope in present.keys() - wanted:
-            store.insist(partial(privacy.unpublish, scope=scope))
+            store.retry_transaction(partial(privacy.unpublish, scope=scope))
         for scope in (scope for scope in wanted if not present.get(scope)):
-            store.insist(partial(privacy.publish, scope=scope, is_indexed=False))
-            for ids in chunks(store.insist(partial(privacy.in_scope, scope=scope)), _BATCH):
-                store.insist(partial(self._index, ids=ids))
-            store.insist(partial(privacy.publish, scope=scope, is_indexed=True))
+            store.retry_transaction(partial(privacy.publish, scope=scope, is_indexed=False))
+            for ids in chunks(store.retry_transaction(partial(privacy.in_scope, scope=scope)), _BATCH):
+                store.retry_transaction(partial(self._index, ids=ids))
+            store.retry_transaction(partial(privacy.publish, scope=scope, is_indexed=True))
 
     def apply_expiry(self, db: Db) -> None:
         """Withdraw the pages whose `unavailable_after` has passed. A revisit may find it put off."""
         expired = documents.expired(db)
         for id_ in expired:
             withdraw(db, id_, Withheld.EXPIRED)
-        schedules.hasten(db, expired)
+        schedules.make_due(db, expired)
         self.apply_to_records(db, expired)
 
     def apply_exclusions(self, db: Db) -> list[str]:
@@ -80,7 +80,7 @@ class Publisher:
             leaving = [id_ for id_, why in documents.withholdings(db, fitting).items() if why is None]
             for id_ in leaving:
                 withdraw(db, id_, Withheld.EXCLUDED)
-            schedules.hasten(db, documents.copies_of(db, leaving))
+            schedules.make_due(db, documents.copies_of(db, leaving))
         properties.put(db, _EXCLUDED, crawl.exclude)
         lost = before - index.count(db)
         warning = (

@@ -1,14 +1,14 @@
 """Keeping one worker's frontier in step with the other workers of its run."""
 
-from bingo.crawl.link_crawl import Surface
+from bingo.crawl.link_crawl import LinkCrawl
 from bingo.fetch.http import Web
-from bingo.run.session import Attendance
+from bingo.run.session import WorkerSession
 
 _NEVER = -1  # no count of progress: the frontier lacks whole hosts
 
 
-class Teamwork:
-    def __init__(self, run: Attendance, web: Web) -> None:
+class WorkerCoordinator:
+    def __init__(self, run: WorkerSession, web: Web) -> None:
         self._run, self._web = run, web
         self._beat = run.beats
         self._has_had_company = not run.has_started
@@ -17,7 +17,7 @@ class Teamwork:
             web.territory.divide(run.worker, list(run.crew))
             web.territory.extend()
 
-    def keep_up(self, surface: Surface) -> bool:
+    def keep_up(self, surface: LinkCrawl) -> bool:
         """After each beat, trade hosts and take in the others' finds. Returns whether the frontier is new."""
         run = self._run
         if self._beat == run.beats or self._web.territory.worker is None:
@@ -34,7 +34,7 @@ class Teamwork:
             return True
         return False
 
-    def _trade(self, surface: Surface) -> bool:
+    def _trade(self, surface: LinkCrawl) -> bool:
         """Give back the hosts of other parts, and lease those of ours. Returns whether that is another."""
         run, territory = self._run, self._web.territory
         is_redrawn = territory.divide(run.worker, list(run.crew))

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from bingo.crawl import seeds
 from bingo.errors import BingoError, InputError
 from bingo.fetch.http import Web
-from bingo.ingest.records import Shelf
-from bingo.learning.record_classifier import Judge
-from bingo.portals.discovery import Discovery
-from bingo.portals.harvest.scheduler import DeepWeb
-from bingo.run.progress import Outcome
-from bingo.run.session import Attendance
+from bingo.ingest.records import RecordWriter
+from bingo.learning.record_classifier import RecordClassifier
+from bingo.portals.discovery import PortalDiscovery
+from bingo.portals.harvest.scheduler import PortalHarvest
+from bingo.run.progress import EndReason
+from bingo.run.session import WorkerSession
 from bingo.store.content.models import Phase
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
@@ -20,11 +20,11 @@ from bingo.store.portals.portals import Portal
 
 async def harvest(web: Web, only: Portal | None = None) -> list[Portal]:
     """With topics it takes what fits them, and without it takes everything. Returns the portals asked."""
-    with web.project.lock(), Attendance(web, alone=True) as run:
+    with web.project.lock(), WorkerSession(web, alone=True) as run:
         run.phase = Phase.HARVESTING
         asked = await _harvest(web, run, only)
-        run.end(Outcome.HARVESTED if web.budget.left else Outcome.BUDGET)
-    return web.project.store.insist(lambda db: portals.load(db, asked))
+        run.end(EndReason.HARVESTED if web.budget.left else EndReason.BUDGET)
+    return web.project.store.retry_transaction(lambda db: portals.load(db, asked))
 
 
 def check(asked: Sequence[Portal]) -> None:
@@ -35,16 +35,16 @@ def check(asked: Sequence[Portal]) -> None:
         raise BingoError(f"No portal answered. {asked[0].name}: {asked[0].problem}.")
 
 
-async def _harvest(web: Web, run: Attendance, only: Portal | None) -> list[int]:
+async def _harvest(web: Web, run: WorkerSession, only: Portal | None) -> list[int]:
     project, changed = web.project, asyncio.Event()
-    discovery = Discovery(web)
+    discovery = PortalDiscovery(web)
     seeding = None
     if project.tree.topics and not (
-        seeding := await run.unless_stopped(seeds.sow(web, run.id, meet=discovery.meet))
+        seeding := await run.unless_stopped(seeds.load_seeds(web, run.id, meet=discovery.meet))
     ):
         return []
-    judge = Judge(seeding.filer) if seeding else None
-    deep = DeepWeb(web, discovery, Shelf(project, judge, run_id=run.id), changed.set, only)
+    judge = RecordClassifier(seeding.classifier) if seeding else None
+    deep = PortalHarvest(web, discovery, RecordWriter(project, judge, run_id=run.id), changed.set, only)
     try:
         await run.unless_stopped(deep.open())
         deep.tick()

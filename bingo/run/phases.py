@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bingo.settings import CrawlSettings
 from bingo.store.content.models import Phase
-from bingo.store.crawl.frontier import Reach
+from bingo.store.crawl.frontier import FrontierFilter
 
 LEARNING_DEPTH = 3
 _FIRST_ROUND = 20
@@ -13,20 +13,20 @@ _LONGEST_INTERVAL = 20_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class PhasePlan:
     settings: CrawlSettings
     seed_hosts: frozenset[str]
     budget: int
 
-    def reach(self, phase: Phase) -> Reach:
+    def reach(self, phase: Phase) -> FrontierFilter:
         depth, tunnel = self.settings.max_depth, self.settings.max_tunnel
         if self.settings.strategy == "breadth-first":
-            return Reach(depth=depth)
+            return FrontierFilter(depth=depth)
         if phase is Phase.LEARNING:
-            return Reach(
+            return FrontierFilter(
                 self.seed_hosts, LEARNING_DEPTH if depth is None else min(depth, LEARNING_DEPTH), tunnel
             )
-        return Reach(None, depth, tunnel)
+        return FrontierFilter(None, depth, tunnel)
 
     @property
     def learning_pages(self) -> int:

@@ -16,7 +16,7 @@ def check_shared(project: Project) -> None:
         raise InputError("Workers share a run through MySQL. `bingo move URL` takes a project there.")
 
 
-class Helpers:
+class WorkerProcesses:
     """Each is a `bingo crawl --join`. They go on if this process is killed, and stop if it is stopped."""
 
     def __init__(self, project: Project, count: int) -> None:

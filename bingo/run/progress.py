@@ -6,7 +6,7 @@ from enum import StrEnum
 from bingo.store.content.models import Phase
 
 
-class Outcome(StrEnum):
+class EndReason(StrEnum):
     BUDGET = "budget spent"
     TIME = "time up"
     EXHAUSTED = "frontier empty"

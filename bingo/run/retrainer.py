@@ -4,20 +4,22 @@ import asyncio
 from collections.abc import Callable
 
 from bingo.learning import training
-from bingo.learning.classifier import Filer
+from bingo.learning.classifier import TopicClassifier
 from bingo.learning.thread import in_training_thread
-from bingo.run.phases import Plan
-from bingo.run.session import Attendance
+from bingo.run.phases import PhasePlan
+from bingo.run.session import WorkerSession
 from bingo.store.content import documents
 from bingo.store.content.models import Phase
 
 
-class Rounds:
-    def __init__(self, filer: Filer, run: Attendance, plan: Plan, wake: Callable[[], None]) -> None:
-        self.filer = filer
+class Retrainer:
+    def __init__(
+        self, classifier: TopicClassifier, run: WorkerSession, plan: PhasePlan, wake: Callable[[], None]
+    ) -> None:
+        self.classifier = classifier
         self._run, self._plan, self._wake = run, plan, wake
-        self._task: asyncio.Task[Filer | None] | None = None
-        self._due = run.all_pages + max(plan.interval(filer.version.pages) - self._unlearned(), 0)
+        self._task: asyncio.Task[TopicClassifier | None] | None = None
+        self._due = run.all_pages + max(plan.interval(classifier.version.pages) - self._unlearned(), 0)
 
     @property
     def is_busy(self) -> bool:
@@ -28,27 +30,27 @@ class Rounds:
         """While a round trains, the crawl goes on for a little on the old model, and then waits."""
         return self.is_busy and self._run.leads and self._run.all_pages >= self._due + self._due // 10
 
-    def finished(self) -> Filer | None:
+    def finished(self) -> TopicClassifier | None:
         """The model of a round that has just ended."""
         if not (self._task and self._task.done()):
             return None
-        self.filer, self._task = self._task.result() or self.filer, None
-        self._run.phase, self._run.has_news = self.filer.version.phase, True
-        self._due = self._run.all_pages + self._plan.interval(self.filer.version.pages)
-        return self.filer
+        self.classifier, self._task = self._task.result() or self.classifier, None
+        self._run.phase, self._run.has_news = self.classifier.version.phase, True
+        self._due = self._run.all_pages + self._plan.interval(self.classifier.version.pages)
+        return self.classifier
 
     def start_if_due(self, has_work: bool, is_draining: bool) -> None:
         """A round serves the choice of pages, so there is none while all of them will be fetched anyway."""
-        run, phase = self._run, self.filer.version.phase
+        run, phase = self._run, self.classifier.version.phase
         has_learned = phase is Phase.LEARNING and (run.all_pages >= self._plan.learning_pages or not has_work)
         if self._task:
             return
-        if run.model_id > self.filer.version.id:
-            job = in_training_thread(Filer.latest, self.filer.project)
+        if run.model_id > self.classifier.version.id:
+            job = in_training_thread(TopicClassifier.latest, self.classifier.project)
         elif run.leads and (has_learned or (run.all_pages >= self._due and not is_draining)):
             self._due = run.all_pages
             job = in_training_thread(
-                training.learn_in_crawl, self.filer.project, Phase.HARVESTING if has_learned else phase
+                training.learn_in_crawl, self.classifier.project, Phase.HARVESTING if has_learned else phase
             )
         else:
             return
@@ -57,13 +59,18 @@ class Rounds:
 
     def conclude(self) -> None:
         """File the whole run with a model that has seen all of it."""
-        project, run = self.filer.project, self._run
-        filer = Filer.latest(project) if run.model_id > self.filer.version.id else self.filer
-        assert filer
+        project, run = self.classifier.project, self._run
+        classifier = (
+            TopicClassifier.latest(project) if run.model_id > self.classifier.version.id else self.classifier
+        )
+        assert classifier
         if run.all_pages or self._unlearned():
-            filer = training.learn(project, filer.version.phase)
-        training.refile_run(filer, run.id, run.all_pages)
+            classifier = training.learn(project, classifier.version.phase)
+        training.refile_run(classifier, run.id, run.all_pages)
         training.rank_authorities(project)
 
     def _unlearned(self) -> int:
-        return max(self.filer.project.store.insist(documents.count) - self.filer.version.pages, 0)
+        return max(
+            self.classifier.project.store.retry_transaction(documents.count) - self.classifier.version.pages,
+            0,
+        )

@@ -11,12 +11,12 @@ from typing import Self, TypeVar
 from bingo.errors import BingoError, BusyError
 from bingo.fetch.http import Web
 from bingo.project.publishing import applied_exclusions
-from bingo.run.progress import Outcome
+from bingo.run.progress import EndReason
 from bingo.store import Db, now
 from bingo.store.content import models
 from bingo.store.content.models import Phase
 from bingo.store.crawl import frontier, hosts, runs, workers
-from bingo.store.crawl.runs import Wish
+from bingo.store.crawl.runs import RunCommand
 from bingo.store.sql import database
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ _BEAT_SECONDS = 1.0
 _LARGEST_GRANT = 50  # the most requests that a worker's death takes from the run
 
 
-class May(Flag):
+class WorkerMode(Flag):
     START = auto()
     JOIN = auto()
 
@@ -36,9 +36,14 @@ class NoRunError(BingoError):
     exit_code = 0
 
 
-class Attendance:
+class WorkerSession:
     def __init__(
-        self, web: Web, may: May = May.START, seconds: float | None = None, *, alone: bool = False
+        self,
+        web: Web,
+        may: WorkerMode = WorkerMode.START,
+        seconds: float | None = None,
+        *,
+        alone: bool = False,
     ) -> None:
         """A run that it starts ends after `seconds`. No other worker can join one that is `alone`."""
         self.id = self.worker = 0
@@ -52,7 +57,7 @@ class Attendance:
         self.crew: Mapping[int, int | None] = {}  # the workers, each with its `idle_at`
         self._web, self._store = web, web.project.store
         self._may, self._seconds, self._alone = may, seconds, alone
-        self._outcome: Outcome | None = None
+        self._outcome: EndReason | None = None
         self._stopped = asyncio.Event()
         self._told = (0, 0)  # of its requests and pages
 
@@ -70,14 +75,14 @@ class Attendance:
         return not self.has_news and set(self.crew.values()) == {self.tally.progress}
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> EndReason | None:
         """A budget that was closed for no reason of ours was closed by a signal."""
-        return self._outcome or (Outcome.STOPPED if self._web.budget.closed else None)
+        return self._outcome or (EndReason.STOPPED if self._web.budget.closed else None)
 
-    def end(self, outcome: Outcome) -> None:
+    def end(self, outcome: EndReason) -> None:
         """No further request leaves. The first reason counts, but a stop always does."""
-        self._outcome = outcome if outcome is Outcome.STOPPED else self.outcome or outcome
-        if outcome is Outcome.STOPPED:
+        self._outcome = outcome if outcome is EndReason.STOPPED else self.outcome or outcome
+        if outcome is EndReason.STOPPED:
             self._stopped.set()
         self._web.budget.closed = True
 
@@ -92,8 +97,8 @@ class Attendance:
             stop.cancel()
 
     def __enter__(self) -> Self:
-        self._store.patience = database.PATIENCE_SECONDS
-        self._store.insist(self._enlist)
+        self._store.patience = database.RETRY_SECONDS
+        self._store.retry_transaction(self._enlist)
         budget = self._web.budget
         if self._store.is_shared and not self._alone:
             budget.limit, budget.granted, budget.draw = self.tally.budget, 0, self._draw
@@ -108,25 +113,29 @@ class Attendance:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._heartbeat.cancel()
         outcome = (
-            f"failed: {error}" if isinstance(error, Exception) else Outcome.STOPPED if error else self.outcome
+            f"failed: {error}"
+            if isinstance(error, Exception)
+            else EndReason.STOPPED
+            if error
+            else self.outcome
         )
         self._web.budget.closed = True
-        is_lost = isinstance(error, database.PassingError)
+        is_lost = isinstance(error, database.TransientError)
         with contextlib.suppress(*[BingoError] * bool(error)):  # it may be the database that failed
             if self.worker in self.crew and not is_lost:
                 self._note(leave=lambda: True, outcome=outcome)
         self._store.show_presence(None)
 
     def _enlist(self, db: Db) -> None:
-        workers.turn(db)
-        living = workers.living_run(db)
-        if living and not (May.JOIN in self._may and workers.tally(db, living).budget):
+        workers.lock_run(db)
+        living = workers.active_run(db)
+        if living and not (WorkerMode.JOIN in self._may and workers.totals(db, living).budget):
             raise BusyError.of(f"on {self._store.name}")
-        if not living and May.START not in self._may:
+        if not living and WorkerMode.START not in self._may:
             raise NoRunError(f"No crawl is running on {self._store.name} that this worker could join.")
         self.id, self.has_started = living or self._start(db), not living
-        self.worker = workers.enlist(db, self.id)
-        self.tally = workers.tally(db, self.id)
+        self.worker = workers.register(db, self.id)
+        self.tally = workers.totals(db, self.id)
         self._store.show_presence(self.worker)
 
     def _start(self, db: Db) -> int:
@@ -135,7 +144,7 @@ class Attendance:
         differs = any(last[table] != settings[table] for last in before for table in ("crawl", "host"))
         differs |= applied_exclusions(db) != settings["crawl"]["exclude"]  # a removal may have been undone
         frontier.requeue(db, is_reconfigured=differs)
-        hosts.forgive(db)
+        hosts.lift_suspensions(db)
         run_id = runs.start(db, settings)
         runs.warn(db, run_id, self._web.project.publisher.apply_exclusions(db))
         deadline = now() + timedelta(seconds=self._seconds) if self._seconds else None
@@ -144,13 +153,13 @@ class Attendance:
 
     def _draw(self) -> None:
         def draw(db: Db) -> tuple[int, int]:
-            workers.turn(db)
-            pool = workers.tally(db, self.id).pool
+            workers.lock_run(db)
+            pool = workers.totals(db, self.id).pool
             grant = min(pool, pool // (4 * len(self.crew)) + 1, _LARGEST_GRANT)
             workers.count(db, self.id, pool=-grant)
             return grant, pool - grant
 
-        grant, self._web.budget.pool = self._store.insist(draw)
+        grant, self._web.budget.pool = self._store.retry_transaction(draw)
         self._web.budget.granted += grant
 
     async def _beat(self) -> None:
@@ -167,7 +176,7 @@ class Attendance:
         budget, start = self._web.budget, time.monotonic()
         self._web.save_rests()
         self._store.show_presence(self.worker)
-        run, has_left = self._store.insist(lambda db: self._exchange(db, leave, outcome))
+        run, has_left = self._store.retry_transaction(lambda db: self._exchange(db, leave, outcome))
         self._told, self.has_news, self.beats = (budget.total, self.pages), False, self.beats + 1
         if has_left:
             self.crew = {worker: None for worker in self.crew if worker != self.worker}
@@ -176,15 +185,15 @@ class Attendance:
             budget.pool, budget.workers = self.tally.pool, len(self.crew)
             self._web.territory.sure_until = start + workers.ABSENT_SECONDS / 2
         self.phase = self.phase if self.leads else Phase(run.phase)
-        budget.paused = run.wish is Wish.PAUSE
-        if run.wish is Wish.STOP:
-            self.end(Outcome.STOPPED)
+        budget.paused = run.wish is RunCommand.PAUSE
+        if run.wish is RunCommand.STOP:
+            self.end(EndReason.STOPPED)
         return False
 
     def _exchange(self, db: Db, leave: Callable[[], bool], outcome: str | None) -> tuple[runs.Run, bool]:
         budget = self._web.budget
-        workers.turn(db)
-        crew = workers.report(db, self.id, self.worker, self.idle_at)
+        workers.lock_run(db)
+        crew = workers.heartbeat(db, self.id, self.worker, self.idle_at)
         if self.worker not in crew:
             raise BingoError("This worker was silent for so long that the run went on without it.")
         self.crew = crew
@@ -192,8 +201,8 @@ class Attendance:
         workers.count(db, self.id, pages=self.pages - self._told[1], progress=int(self.has_news))
         if has_left := leave():
             workers.count(db, self.id, pool=budget.granted - budget.total if self._store.is_shared else 0)
-            workers.dismiss(db, self.id, self.worker)
+            workers.deregister(db, self.id, self.worker)
             if len(crew) == 1:
-                runs.end(db, self.id, outcome or Outcome.STOPPED)
-        self.tally, self.model_id = workers.tally(db, self.id), models.latest_id(db)
+                runs.end(db, self.id, outcome or EndReason.STOPPED)
+        self.tally, self.model_id = workers.totals(db, self.id), models.latest_id(db)
         return runs.latest(db, 1, self.id)[0], has_left

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from bingo.project import Project
 from bingo.search import counting, plan, syntax
 from bingo.search.fields import text_of
-from bingo.search.plan import Plan
+from bingo.search.plan import SearchPlan
 from bingo.search.query import Query, QueryError
-from bingo.search.relevance import Relevance, vocabulary
+from bingo.search.relevance import Relevance, term_statistics
 from bingo.search.snippets import Matcher, highlights, snippet
 from bingo.store import Db
 from bingo.store.search import details, index, queries
@@ -74,26 +74,28 @@ def _check_stretch(query: Query, limit: int, offset: int) -> None:
         raise QueryError("Only the best {limit} hits can be paged through. Narrow the search.", limit=DEPTH)
 
 
-def _candidates(db: Db, asked: Plan, depth: int) -> tuple[list[int], bool]:
+def _candidates(db: Db, asked: SearchPlan, depth: int) -> tuple[list[int], bool]:
     """The matches in their rough order, and whether there are more. A record gives way to its page."""
     if asked.text_weights:
         found = queries.by_text(db, asked.words, asked.filters, depth + 1)
         ids = _blended(db, asked, found)
     else:
-        ids = queries.by_standing(db, asked.words, asked.filters, asked.standing, depth + 1)
+        ids = queries.by_signals(db, asked.words, asked.filters, asked.standing, depth + 1)
     shown = {*ids[:depth], asked.filters.other_than}
     twins = {record for record, page in details.twins(db, ids).items() if page in shown}
     return [id_ for id_ in ids[:depth] if id_ not in twins], len(ids) > depth
 
 
-def _blended(db: Db, asked: Plan, found: Mapping[int, float]) -> list[int]:
+def _blended(db: Db, asked: SearchPlan, found: Mapping[int, float]) -> list[int]:
     share = sum(asked.text_weights.values()) / (max(found.values(), default=0) or 1)
     standings = _standings(db, asked, list(found))
     return sorted(standings, key=lambda id_: (-standings[id_] - share * found[id_], id_))
 
 
-def _rescored(project: Project, db: Db, asked: Plan, rough: list[int], stretch: slice) -> dict[int, float]:
-    relevance = Relevance(asked.words, vocabulary(project.store, db), asked.stress)
+def _rescored(
+    project: Project, db: Db, asked: SearchPlan, rough: list[int], stretch: slice
+) -> dict[int, float]:
+    relevance = Relevance(asked.words, term_statistics(project.store, db), asked.stress)
     measures = [(getattr(relevance, name), weight) for name, weight in asked.text_weights.items()]
     size = _FINE_TIER if queries.has_bm25(db) and asked.text_weights == {"bm25": 1} else _TIER
     first, ranked = stretch.start - stretch.start % size, []
@@ -108,13 +110,13 @@ def _rescored(project: Project, db: Db, asked: Plan, rough: list[int], stretch: 
     return dict(ranked[stretch.start - first : stretch.stop - first])
 
 
-def _standings(db: Db, asked: Plan, ids: Sequence[int]) -> dict[int, float]:
+def _standings(db: Db, asked: SearchPlan, ids: Sequence[int]) -> dict[int, float]:
     """In the order given."""
-    found = queries.standings(db, ids, asked.standing) if asked.standing.weights else {}
+    found = queries.signal_scores(db, ids, asked.standing) if asked.standing.weights else {}
     return {id_: found.get(id_, 0.0) for id_ in ids}
 
 
-def _hits(project: Project, db: Db, asked: Plan, scores: Mapping[int, float]) -> list[Hit]:
+def _hits(project: Project, db: Db, asked: SearchPlan, scores: Mapping[int, float]) -> list[Hit]:
     matcher = syntax.matcher(asked.words, project.analyzer)
     return [hit(document, matcher, scores[document.id]) for document in details.load(db, scores)]
 

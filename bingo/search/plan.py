@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from bingo.model.document import DocumentKind
 from bingo.model.urls import host_of, is_web, normalize
 from bingo.project import Project
 from bingo.search import fields, ranking, syntax
-from bingo.search.query import Query, QueryError, Source, Type
-from bingo.search.relevance import vocabulary
+from bingo.search.query import Query, QueryError, SourceName, TypeName
+from bingo.search.relevance import term_statistics
 from bingo.store import Db
 from bingo.store.content import topics
-from bingo.store.content.documents import Kind
 from bingo.store.search import details, index
 from bingo.store.search.details import Document
 from bingo.store.search.filters import Filters
 from bingo.store.search.fulltext import Phrase, Words
-from bingo.store.search.signals import Standing
+from bingo.store.search.signals import SignalMix
 from classifiers.tree import within
 
 MOST_TOPICS = 10
@@ -32,15 +32,15 @@ _MODEL_CHARACTERS = 60_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     words: Words
     stress: Mapping[str, float]  # of the terms of which a hit needs only one
     filters: Filters
     text_weights: Mapping[str, float]
-    standing: Standing
+    standing: SignalMix
 
 
-def make(project: Project, db: Db, query: Query) -> Plan:
+def make(project: Project, db: Db, query: Query) -> SearchPlan:
     stress = _years(query) if query.similar_to is None else _telling_terms(project, db, query.similar_to)
     words, filters, weights = (
         _words(project, query, stress),
@@ -49,8 +49,8 @@ def make(project: Project, db: Db, query: Query) -> Plan:
     )
     text = {name: weight for name, weight in weights.items() if name in ranking.OF_TEXT}
     others = {name: weight for name, weight in weights.items() if name not in text}
-    return Plan(
-        words, stress, filters, text, Standing(others, {id_ for ids in filters.topics for id_ in ids})
+    return SearchPlan(
+        words, stress, filters, text, SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
     )
 
 
@@ -70,7 +70,7 @@ def _telling_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
     terms = project.analyzer.terms(f"{model.title}\n{model.text[:_MODEL_CHARACTERS]}")
     if not terms:
         raise QueryError("That document has no words by which to find others.")
-    return vocabulary(project.store, db).telling(terms)
+    return term_statistics(project.store, db).telling(terms)
 
 
 def _years(query: Query) -> dict[str, float]:
@@ -97,7 +97,7 @@ def _filters(project: Project, db: Db, query: Query) -> Filters:
     return Filters(
         topics=tuple(tuple(id_ for topic, id_ in ids.items() if within(topic, path)) for path in paths),
         host=_host(query.host) if query.host else None,
-        kind=query.type and (Kind.RECORD if query.type == "record" else Kind.PAGE),
+        kind=query.type and (DocumentKind.RECORD if query.type == "record" else DocumentKind.PAGE),
         media_types=MEDIA_TYPES.get(query.type or "", ()),
         source=query.source,
         since=query.since,
@@ -113,7 +113,7 @@ def _check(query: Query) -> None:
         raise QueryError("A search combines {limit} topics at most.", limit=MOST_TOPICS)
     if query.since and query.until and query.since > query.until:
         raise QueryError("The period ends before it begins.")
-    for value, known in ((query.type, get_args(Type)), (query.source, get_args(Source))):
+    for value, known in ((query.type, get_args(TypeName)), (query.source, get_args(SourceName))):
         if value and value not in known:
             raise QueryError('"{value}" is none of {known}.', value=value, known=", ".join(known))
 

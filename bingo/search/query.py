@@ -7,8 +7,8 @@ from typing import Literal
 
 from bingo.errors import InputError
 
-Type = Literal["html", "pdf", "xml", "text", "record"]
-Source = Literal["example", "link", "portal"]
+TypeName = Literal["html", "pdf", "xml", "text", "record"]
+SourceName = Literal["example", "link", "portal"]
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Query:
     within: Sequence[str] = ()  # the words of earlier searches
     topics: Sequence[str] = ()
     host: str | None = None
-    type: Type | None = None
-    source: Source | None = None
+    type: TypeName | None = None
+    source: SourceName | None = None
     since: date | None = None
     until: date | None = None
     similar_to: int | None = None

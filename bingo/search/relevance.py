@@ -21,7 +21,7 @@ Counts = Mapping[str, int]
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class TermStatistics:
     """How common words are, judged by a sample. That is exact enough, and costs a crawl nothing."""
 
     documents: int
@@ -50,20 +50,20 @@ class Vocabulary:
         return {term: stress[term] for term in best}
 
 
-_drawn: WeakKeyDictionary[Store, Vocabulary] = WeakKeyDictionary()
+_drawn: WeakKeyDictionary[Store, TermStatistics] = WeakKeyDictionary()
 
 
-def vocabulary(store: Store, db: Db) -> Vocabulary:
+def term_statistics(store: Store, db: Db) -> TermStatistics:
     latest, known = changes.latest(db), _drawn.get(store)
     if known is None or latest > known.drawn_at * _GROWTH:
-        known = _drawn[store] = Vocabulary.draw(db, latest)
+        known = _drawn[store] = TermStatistics.draw(db, latest)
     return known
 
 
 class Relevance:
     """Both measures lie between 0 and 1."""
 
-    def __init__(self, words: Words, known: Vocabulary, stress: Mapping[str, float]) -> None:
+    def __init__(self, words: Words, known: TermStatistics, stress: Mapping[str, float]) -> None:
         self._mean_length = known.mean_length
         self._certain = {Phrase((term,), each.as_beginning) for each in words.all_of for term in each.terms}
         self._weights = {

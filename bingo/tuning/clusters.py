@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from bingo.errors import InputError
+from bingo.model.document import StoredDocument
 from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
 from bingo.store.content import directory, documents, topics
-from bingo.store.content.documents import Stored
 from classifiers.clusters import FEWEST_PAGES, cluster
 
 MOST_PAGES = 2000
@@ -21,7 +21,7 @@ _EXAMPLES = 10
 @dataclass(frozen=True)
 class Group:
     words: Sequence[str]
-    pages: Sequence[Stored]  # the most typical first
+    pages: Sequence[StoredDocument]  # the most typical first
 
 
 def groups(project: Project, topic: str, count: int | None = None) -> list[Group]:
@@ -58,7 +58,7 @@ def adopt(project: Project, topic: str, found: Sequence[Group], number: int, nam
     return subtopic
 
 
-def _entries(pages: Sequence[Stored], count: int = _EXAMPLES) -> list[str]:
+def _entries(pages: Sequence[StoredDocument], count: int = _EXAMPLES) -> list[str]:
     return [page.url if is_web(page.url) else page.url.removeprefix("file:") for page in pages if page.url][
         :count
     ]

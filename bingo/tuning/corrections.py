@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from bingo.errors import InputError
 from bingo.learning.topic_sync import sync_topics
+from bingo.model.document import StoredDocument
 from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, documents, rejections, topics
-from bingo.store.content.directory import Shelving
-from bingo.store.content.documents import Stored
+from bingo.store.content.directory import FilingRow
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import frontier
 from bingo.store.search import index
@@ -21,8 +21,8 @@ def page_id(project: Project, address: str) -> int:
     """The stored page at an address, or behind its redirect."""
     id_ = url_key(address)
     with project.store.transaction() as db:
-        place = frontier.places(db, [id_]).get(id_)
-        id_ = (place and place.redirect_id) or id_
+        entry = frontier.load(db, [id_]).get(id_)
+        id_ = (entry and entry.redirect_id) or id_
         if documents.titles(db, [id_]):
             return id_
     raise InputError(
@@ -53,25 +53,25 @@ def withdraw(project: Project, id_: int, topic: str) -> None:
 
 def _correct(project: Project, correction: Callable[[Db], None]) -> None:
     """A crawl under way learns a correction in its next round, but cannot take in another tree of topics."""
-    if project.store.insist(topics.ids).keys() != set(project.tree.topics):
+    if project.store.retry_transaction(topics.ids).keys() != set(project.tree.topics):
         with project.lock(), project.store.transaction() as db:
             sync_topics(db, project)
-    project.store.insist(correction)
+    project.store.retry_transaction(correction)
 
 
-def _move(db: Db, project: Project, page: Stored, topic: str) -> None:
+def _move(db: Db, project: Project, page: StoredDocument, topic: str) -> None:
     hierarchy = project.tree.hierarchy
     (listing,) = directory.listings(db, [page.id])
     left = [old for old in listing.topics if hierarchy(old) == hierarchy(topic) and not within(topic, old)]
     topics.forget(db, [one for one in topics.corrections(db, [page.id]) if within(topic, one.topic)])
     topics.teach(db, [Example(path, page.id, Origin.CORRECTION, path == topic) for path in [*left, topic]])
     ids = topics.ids(db)
-    directory.shelve(db, Shelving(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
+    directory.add_filings(db, FilingRow(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
     rejections.remove(db, page.id)
     project.indexer.add(db, [page])
 
 
-def _reject(db: Db, project: Project, page: Stored, topic: str | None) -> None:
+def _reject(db: Db, project: Project, page: StoredDocument, topic: str | None) -> None:
     (listing,) = directory.listings(db, [page.id])
     tops = [path for path in project.tree.topics if "/" not in path]
     rejected = [topic] if topic else list(dict.fromkeys([*listing.topics, *tops]))
@@ -79,12 +79,12 @@ def _reject(db: Db, project: Project, page: Stored, topic: str | None) -> None:
     left = [old for old in listing.topics if any(within(old, path) for path in rejected)]
     if topic is None:
         rejections.add(db, page.id)
-    directory.unshelve(db, page.id, left)
+    directory.remove_filings(db, page.id, left)
     if len(left) == len(listing.topics):
         index.remove(db, [page.id])
 
 
-def _fileable(db: Db, id_: int) -> Stored:
+def _fileable(db: Db, id_: int) -> StoredDocument:
     page = _stored(db, id_)
     if page.barrier:
         raise InputError(f"{page.url} cannot be an example: it is {page.barrier}.")
@@ -93,7 +93,7 @@ def _fileable(db: Db, id_: int) -> Stored:
     return page
 
 
-def _stored(db: Db, id_: int) -> Stored:
+def _stored(db: Db, id_: int) -> StoredDocument:
     if page := documents.load(db, [id_]).get(id_):
         documents.lock_unchanged(db, [page])  # a crawl that files it then comes wholly before or after
         return page

@@ -4,14 +4,15 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bingo.learning.classifier import Filer
+from bingo.learning.classifier import TopicClassifier
+from bingo.model.document import StoredDocument, Withheld
+from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from bingo.model.urls import is_web, url_key
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, documents, privacy
-from bingo.store.content.documents import Stored, Withheld
 from bingo.store.crawl import frontier, hosts, links, log
-from bingo.store.crawl.frontier import Place, Source, Standing, State
+from bingo.store.crawl.frontier import UrlHistory
 from classifiers.tree import Filing
 
 _TERMS = 8
@@ -47,7 +48,7 @@ class Trail:
     state: str
     reason: str
     steps: Sequence[Step] = ()  # from a seed to the address
-    document: Stored | None = None
+    document: StoredDocument | None = None
 
 
 def trail(project: Project, address: str) -> Trail:
@@ -56,7 +57,7 @@ def trail(project: Project, address: str) -> Trail:
         return _of_url(db, address) if is_web(address) else _of_file(db, url_key(address))
 
 
-def history(project: Project, url: str) -> list[tuple[log.Line, str | None]]:
+def history(project: Project, url: str) -> list[tuple[log.LogLine, str | None]]:
     """The latest lines of the log about a URL, each with its referrer."""
     with project.store.transaction() as db:
         return list(deque(log.read(db, url=url), _LOG_LINES))
@@ -64,65 +65,65 @@ def history(project: Project, url: str) -> list[tuple[log.Line, str | None]]:
 
 def _of_file(db: Db, id_: int) -> Trail:
     if document := documents.load(db, [id_]).get(id_):
-        return Trail(State.FETCHED, "It was read from the file.", [_step(db, id_, None)], document)
+        return Trail(UrlState.FETCHED, "It was read from the file.", [_step(db, id_, None)], document)
     return Trail(_UNKNOWN, "No run has read this file as an example.")
 
 
 def _of_url(db: Db, url: str) -> Trail:
-    standing = frontier.standing(db, url_key(url))
-    if standing is None:
+    known = frontier.history(db, url_key(url))
+    if known is None:
         return Trail(_UNKNOWN, "No page that was fetched links to it, or only with nofollow.")
-    place = standing.place
-    landing = place.redirect_id or place.id
-    _, put_off = hosts.standing(db, place.host)
-    reason = _fate(standing) + (f" Its host is put off: {put_off.reason}." if put_off else "")
-    return Trail(place.state, reason, _steps(db, place.id), documents.load(db, [landing]).get(landing))
+    entry = known.entry
+    landing = entry.redirect_id or entry.id
+    _, put_off = hosts.availability(db, entry.host)
+    reason = _fate(known) + (f" Its host is put off: {put_off.reason}." if put_off else "")
+    return Trail(entry.state, reason, _steps(db, entry.id), documents.load(db, [landing]).get(landing))
 
 
-def _fate(standing: Standing) -> str:
-    place = standing.place
+def _fate(known: UrlHistory) -> str:
+    entry = known.entry
     return {
-        State.QUEUED: f"It waits in the frontier with a priority of {standing.priority:.3f},"
-        f" at depth {place.depth} and behind {place.tunnel} off-topic pages in a row.",
-        State.FETCHED: f"It was fetched on {standing.visited_at or standing.found_at:%Y-%m-%d at %H:%M} UTC.",
-        State.WATCHED: "It is a sitemap or a feed, and waits among the revisits.",
-        State.REDIRECTED: f"It was requested, and {place.outcome}.",
-        State.POSTPONED: f"It was not fetched: {place.outcome}. Later runs try it again.",
-    }.get(place.state, f"It was not fetched: {place.outcome}.")
+        UrlState.QUEUED: f"It waits in the frontier with a priority of {known.priority:.3f},"
+        f" at depth {entry.depth} and behind {entry.tunnel} off-topic pages in a row.",
+        UrlState.FETCHED: f"It was fetched on {known.visited_at or known.found_at:%Y-%m-%d at %H:%M} UTC.",
+        UrlState.WATCHED: "It is a sitemap or a feed, and waits among the revisits.",
+        UrlState.REDIRECTED: f"It was requested, and {entry.outcome}.",
+        UrlState.POSTPONED: f"It was not fetched: {entry.outcome}. Later runs try it again.",
+    }.get(entry.state, f"It was not fetched: {entry.outcome}.")
 
 
 def _steps(db: Db, id_: int | None) -> list[Step]:
     steps: list[Step] = []
     while id_ is not None and len(steps) < _LONGEST_TRAIL:
-        place = frontier.places(db, [id_]).get(id_)
-        steps.append(_step(db, id_, place))
-        id_ = place.referrer_id if place else None
+        entry = frontier.load(db, [id_]).get(id_)
+        steps.append(_step(db, id_, entry))
+        id_ = entry.referrer_id if entry else None
     return steps[::-1]
 
 
-def _step(db: Db, id_: int, place: Place | None) -> Step:
+def _step(db: Db, id_: int, entry: FrontierEntry | None) -> Step:
     listing = next(iter(directory.listings(db, [id_])), None)
     title, topic = (listing.title, listing.topic) if listing else (None, None)
-    if place:
-        return Step(place.url, title, topic, _reached(db, place))
+    if entry:
+        return Step(entry.url, title, topic, _reached(db, entry))
     reached = "an example file" if listing and listing.source is Source.EXAMPLE else "an answer of a portal"
     return Step(listing.url if listing else None, title, topic, reached)
 
 
-def _reached(db: Db, place: Place) -> str:
-    if place.referrer_id is None:
+def _reached(db: Db, entry: FrontierEntry) -> str:
+    if entry.referrer_id is None:
         return {Source.EXAMPLE: "an example", Source.LINK: "a start page", Source.PORTAL: "a portal"}[
-            place.source
+            entry.source
         ]
-    if (anchor := links.anchor(db, place.referrer_id, place.id)) is not None:
+    if (anchor := links.anchor(db, entry.referrer_id, entry.id)) is not None:
         return f'by the link "{anchor}"' if anchor else "by a link without words"
-    referrer = frontier.places(db, [place.referrer_id]).get(place.referrer_id)
+    referrer = frontier.load(db, [entry.referrer_id]).get(entry.referrer_id)
     if referrer and referrer.redirect_id:
         return "by a redirect"
-    return "by a link that is no longer there" if place.depth else "a folder above that example"
+    return "by a link that is no longer there" if entry.depth else "a folder above that example"
 
 
-def why_withheld(db: Db, document: Stored) -> str:
+def why_withheld(db: Db, document: StoredDocument) -> str:
     if document.original_id:
         urls = [listing.url for listing in directory.listings(db, [document.original_id])]
         return f"it is a copy of {urls[0] if urls else 'a page that was removed'}"
@@ -135,21 +136,21 @@ def why_private(scope: str) -> str:
     return f"what took credentials of {scope} is private unless its [[host]] table has publish = true"
 
 
-def decide(filer: Filer, document: Stored) -> Decision:
-    project = filer.project
-    (verdict,) = filer.judge([document])
+def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
+    project = classifier.project
+    (verdict,) = classifier.judge([document])
     if document.barrier:
         return Decision([], {}, [], f"it is {document.barrier}")
     if document.withheld:
-        return Decision([], {}, [], project.store.insist(lambda db: why_withheld(db, document)))
-    if document.id in filer.rejected:
+        return Decision([], {}, [], project.store.retry_transaction(lambda db: why_withheld(db, document)))
+    if document.id in classifier.rejected:
         return Decision([], {}, [], "an administrator rejected it, as a counterexample of every topic")
-    ranked = sorted(filer.sought, key=lambda topic: -verdict.confidences[topic])
+    ranked = sorted(classifier.sought, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")
-    terms = filer.model.telling_terms(likeliest, _TERMS, project.bag(document.title, document.text))
-    confidence, threshold = verdict.confidences[likeliest], filer.thresholds[likeliest]
-    if said := filer.said_of(document.id):
+    terms = classifier.model.telling_terms(likeliest, _TERMS, project.bag(document.title, document.text))
+    confidence, threshold = verdict.confidences[likeliest], classifier.thresholds[likeliest]
+    if said := classifier.said_of(document.id):
         roles = (f"{'an example' if one.positive else 'a counterexample'} of {one.topic}" for one in said)
         reason = f"it is {' and '.join(roles)}"
     elif verdict.filings:
@@ -161,7 +162,7 @@ def decide(filer: Filer, document: Stored) -> Decision:
     if (
         verdict.filings
         and document.private_scope
-        and project.store.insist(lambda db: privacy.hidden(db, [document.id]))
+        and project.store.retry_transaction(lambda db: privacy.hidden(db, [document.id]))
     ):
         reason += f". Readers do not see it: {why_private(document.private_scope)}"
     confidences = {topic: round(verdict.confidences[topic], 3) for topic in ranked[: _RUNNERS_UP + 1]}

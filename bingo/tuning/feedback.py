@@ -11,7 +11,7 @@ from bingo.store.content import directory
 from bingo.store.content.directory import Listing
 from bingo.store.search import index
 from bingo.store.site import feedback
-from bingo.store.site.feedback import Item, Kind, Remark, State
+from bingo.store.site.feedback import FeedbackItem, FeedbackKind, FeedbackState, Remark
 from bingo.tuning import corrections, teaching
 
 SHOWN = 50
@@ -19,7 +19,7 @@ SHOWN = 50
 
 @dataclass(frozen=True)
 class Case:
-    item: Item
+    item: FeedbackItem
     document: Listing | None  # None also if it has been removed since
 
 
@@ -40,11 +40,11 @@ def accept(project: Project, id_: int, topic: str) -> str:
     """Says what was done. `topic` is the administrator's choice, whatever the reader proposed."""
     with project.store.transaction() as db:
         item = feedback.load(db, id_)
-    if item is None or item.state is not State.OPEN:
+    if item is None or item.state is not FeedbackState.OPEN:
         raise InputError("This has been dealt with already.")
     done = _carry_out(project, item.remark, topic)
     with project.store.transaction() as db:
-        feedback.settle(db, [id_], State.ACCEPTED)
+        feedback.settle(db, [id_], FeedbackState.ACCEPTED)
     return done
 
 
@@ -52,19 +52,21 @@ def dismiss(project: Project, ids: Sequence[int]) -> None:
     """What a colleague has accepted meanwhile stays accepted."""
     with project.store.transaction() as db:
         items = filter(None, (feedback.load(db, id_) for id_ in ids[:SHOWN]))
-        feedback.settle(db, [item.id for item in items if item.state is State.OPEN], State.DISMISSED)
+        feedback.settle(
+            db, [item.id for item in items if item.state is FeedbackState.OPEN], FeedbackState.DISMISSED
+        )
 
 
 def _carry_out(project: Project, remark: Remark, topic: str) -> str:
     match remark.kind:
-        case Kind.WRONG_TOPIC:
+        case FeedbackKind.WRONG_TOPIC:
             return _refile(project, remark, topic)
-        case Kind.SOURCE:
+        case FeedbackKind.SOURCE:
             return _add_source(project, remark.url or "", topic)
-        case Kind.TOPIC:
+        case FeedbackKind.TOPIC:
             return _add_topic(project, topic)
-        case Kind.USEFUL | Kind.USELESS:
-            if not project.store.insist(lambda db: index.indexed(db, [remark.document_id or 0])):
+        case FeedbackKind.USEFUL | FeedbackKind.USELESS:
+            if not project.store.retry_transaction(lambda db: index.indexed(db, [remark.document_id or 0])):
                 raise InputError(
                     "This page is no longer in the directory, so a rating cannot count. Dismiss it."
                 )

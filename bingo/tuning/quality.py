@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bingo.learning.classifier import DamagedModelError, Filer
+from bingo.learning.classifier import DamagedModelError, TopicClassifier
 from bingo.project import Project
 from bingo.store.content import topics
 from bingo.store.content.topics import Example
@@ -21,38 +21,42 @@ class Quality:
 
 def qualities(project: Project) -> dict[str, Quality]:
     """Of the topics that the stored model knows."""
-    filer = fitting_filer(project)
-    if filer is None:
+    classifier = fitting_classifier(project)
+    if classifier is None:
         return {}
-    taught = project.store.insist(topics.taught)
-    assessor = Assessor(filer, taught)
-    return {topic: assessor.quality(topic) for topic in filer.model.topics}
+    taught = project.store.retry_transaction(topics.taught)
+    assessor = Assessor(classifier, taught)
+    return {topic: assessor.quality(topic) for topic in classifier.model.topics}
 
 
-def fitting_filer(project: Project) -> Filer | None:
+def fitting_classifier(project: Project) -> TopicClassifier | None:
     """The stored model, without training. None if it is damaged, or knows a topic that today's tree lacks."""
     try:
-        filer = Filer.latest(project)
+        classifier = TopicClassifier.latest(project)
     except DamagedModelError:
         return None
-    return filer if filer and {*filer.model.topics} <= {*filer.topic_ids} <= {*project.tree.topics} else None
+    return (
+        classifier
+        if classifier and {*classifier.model.topics} <= {*classifier.topic_ids} <= {*project.tree.topics}
+        else None
+    )
 
 
 class Assessor:
     """Each labelled page is filed once, however many topics ask for it."""
 
-    def __init__(self, filer: Filer, taught: Sequence[Example]) -> None:
-        self._filer, self._taught = filer, taught
+    def __init__(self, classifier: TopicClassifier, taught: Sequence[Example]) -> None:
+        self._classifier, self._taught = classifier, taught
         self._taken: defaultdict[str, set[int]] = defaultdict(set)  # by each topic, or by one below it
         for page in {one.document_id for one in taught}:
-            for filing in filer.filings(held_out(filer, page)):
+            for filing in classifier.filings(held_out(classifier, page)):
                 for topic in lineage(filing.topic):
                     self._taken[topic].add(page)
 
     def quality(self, topic: str) -> Quality:
-        taught, taken, rivals = self._taught, self._taken[topic], self._filer.project.tree.rivals(topic)
+        taught, taken, rivals = self._taught, self._taken[topic], self._classifier.project.tree.rivals(topic)
         examples = examples_of(taught, topic)
-        learned = [one for one in examples if one.document_id in self._filer.model.held_out]
+        learned = [one for one in examples if one.document_id in self._classifier.model.held_out]
         own = {one.document_id for one in examples}
         others = [
             *counterexamples_of(taught, topic),
@@ -76,13 +80,13 @@ def counterexamples_of(taught: Sequence[Example], topic: str) -> list[Example]:
     return [one for one in taught if not one.positive and within(topic, one.topic)]
 
 
-def held_out(filer: Filer, page: int) -> Mapping[str, float]:
+def held_out(classifier: TopicClassifier, page: int) -> Mapping[str, float]:
     """A labelled page's confidences, had it not been taught."""
-    return dict(zip(filer.model.topics, filer.model.held_out.get(page, ()), strict=False))
+    return dict(zip(classifier.model.topics, classifier.model.held_out.get(page, ()), strict=False))
 
 
-def held_out_topic(filer: Filer, page: int, topic: str) -> str | None:
+def held_out_topic(classifier: TopicClassifier, page: int, topic: str) -> str | None:
     """Where it would then be filed, in the hierarchy of `topic`."""
-    hierarchy = filer.project.tree.hierarchy
-    filed = (filing.topic for filing in filer.filings(held_out(filer, page)))
+    hierarchy = classifier.project.tree.hierarchy
+    filed = (filing.topic for filing in classifier.filings(held_out(classifier, page)))
     return next((each for each in filed if hierarchy(each) == hierarchy(topic)), None)

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from bingo.errors import InputError
 from bingo.learning.examples import address, covers
+from bingo.model.document import DocumentKind
 from bingo.model.urls import fits, host_of, is_web, normalize, url_key
 from bingo.portals.html.exclusion import is_excluded, without_excluded
 from bingo.project import Project
@@ -20,10 +21,9 @@ from bingo.settings import topics as topic_settings
 from bingo.store import Db
 from bingo.store.content import directory, documents, erasure, privacy
 from bingo.store.content.directory import Listing
-from bingo.store.content.documents import Kind
 from bingo.store.crawl import frontier, links
 from bingo.store.portals import portal_records, portal_wrappers, portals
-from bingo.store.portals.portals import Portal, State
+from bingo.store.portals.portals import Portal, PortalState
 from bingo.tuning.example_files import erase_withdrawn, file_entries
 from portal_wrapping.wrappers import Wrapper
 
@@ -41,7 +41,7 @@ class Removal:
     start: Sequence[str]
 
     def __str__(self) -> str:
-        pages = sum(each.kind is Kind.PAGE for each in self.documents)
+        pages = sum(each.kind is DocumentKind.PAGE for each in self.documents)
         counts = {"page": pages, "record": len(self.documents) - pages, "portal": len(self.portals)}
         return ", ".join(_counted(count, noun) for noun, count in counts.items() if count) or "nothing stored"
 
@@ -110,7 +110,7 @@ def _erase(db: Db, crawl: CrawlSettings, removal: Removal) -> None:
     )
     note_exclusions(db, removal.patterns)
     for portal in removal.portals:
-        portals.change(db, portal.id, decision=State.REJECTED)
+        portals.change(db, portal.id, decision=PortalState.REJECTED)
         erasure.forget_portal(db, portal.id)
     for portal in portals.load(db, listing):
         empty, samples = portal_wrappers.samples(db, portal.id)
@@ -167,8 +167,8 @@ def _own_copies(db: Db, ids: Collection[int], patterns: Collection[str]) -> list
         for copy in documents.load(db, documents.copies_of(db, ids)).values()
         if not _fit(copy.url or "", patterns)
     ]
-    originals = frontier.places(db, {copy.original_id or 0 for copy in copies})
-    hosts = {id_: place.host for id_, place in originals.items()}
+    originals = frontier.load(db, {copy.original_id or 0 for copy in copies})
+    hosts = {id_: entry.host for id_, entry in originals.items()}
     return [copy.url for copy in copies if copy.url and host_of(copy.url) == hosts.get(copy.original_id or 0)]
 
 
@@ -180,10 +180,8 @@ def _leading_to(db: Db, project: Project, patterns: Collection[str]) -> set[str]
     urls = {
         url_key(url): url for url in (address(project.settings, entry) for entry in entries) if is_web(url)
     }
-    landings = {
-        id_: place.redirect_id for id_, place in frontier.places(db, urls).items() if place.redirect_id
-    }
-    targets = frontier.places(db, set(landings.values()))
+    landings = {id_: entry.redirect_id for id_, entry in frontier.load(db, urls).items() if entry.redirect_id}
+    targets = frontier.load(db, set(landings.values()))
     return {urls[id_] for id_, to in landings.items() if to in targets and _fit(targets[to].url, patterns)}
 
 
@@ -208,9 +206,9 @@ def _wildcard(target: str) -> str:
 
 def _spellings(db: Db, url: str) -> list[str]:
     """As it was typed, as the crawl knows it, and where it redirects to."""
-    known = list(frontier.places(db, [url_key(url)]).values())
-    known += frontier.places(db, [place.redirect_id for place in known if place.redirect_id]).values()
-    return list(dict.fromkeys([url, *(place.url for place in known)]))
+    known = list(frontier.load(db, [url_key(url)]).values())
+    known += frontier.load(db, [entry.redirect_id for entry in known if entry.redirect_id]).values()
+    return list(dict.fromkeys([url, *(entry.url for entry in known)]))
 
 
 def _fitting(

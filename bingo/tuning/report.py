@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from heapq import nsmallest
 
 from bingo.errors import InputError
-from bingo.learning.classifier import Filer
+from bingo.learning.classifier import TopicClassifier
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import directory, documents, topics
@@ -16,7 +16,7 @@ from bingo.tuning.quality import (
     Quality,
     counterexamples_of,
     examples_of,
-    fitting_filer,
+    fitting_classifier,
     held_out,
     held_out_topic,
 )
@@ -58,32 +58,32 @@ class Report:
     worth_labelling: Sequence[Mention]
 
 
-def report(filer: Filer, topic: str) -> Report:
-    if topic not in filer.model.topics:
+def report(classifier: TopicClassifier, topic: str) -> Report:
+    if topic not in classifier.model.topics:
         raise InputError(f"Nothing has been learned about {topic}, since none of its examples could be used.")
-    with filer.project.store.transaction() as db:
-        return _Assessment(db, filer, topic).report()
+    with classifier.project.store.transaction() as db:
+        return _Assessment(db, classifier, topic).report()
 
 
 def latest_report(project: Project, topic: str) -> Report | None:
     """From the stored model, without training."""
-    filer = fitting_filer(project)
-    return report(filer, topic) if filer and topic in filer.model.topics else None
+    classifier = fitting_classifier(project)
+    return report(classifier, topic) if classifier and topic in classifier.model.topics else None
 
 
 class _Assessment:
-    def __init__(self, db: Db, filer: Filer, topic: str) -> None:
-        self._db, self._filer, self._topic = db, filer, topic
+    def __init__(self, db: Db, classifier: TopicClassifier, topic: str) -> None:
+        self._db, self._classifier, self._topic = db, classifier, topic
         self._taught = topics.taught(db)
         self._examples = examples_of(self._taught, topic)
         self._archetypes = examples_of(topics.taught(db, topics.ARCHETYPES), topic)
         self._relevance = documents.relevance(db, documents.recent(db, _PAGES_LOOKED_AT))
 
     def report(self) -> Report:
-        measured = Assessor(self._filer, self._taught).quality(self._topic)
+        measured = Assessor(self._classifier, self._taught).quality(self._topic)
         return Report(
             topic=self._topic,
-            threshold=self._filer.thresholds[self._topic],
+            threshold=self._classifier.thresholds[self._topic],
             words=self._words(),
             precision=measured.precision,
             recall=measured.recall,
@@ -99,11 +99,13 @@ class _Assessment:
         )
 
     def _doubt(self, example: Mention) -> Mention:
-        other = held_out_topic(self._filer, example.id, self._topic)
+        other = held_out_topic(self._classifier, example.id, self._topic)
         return replace(example, note=f"looks like {other}" if other else "unlike the other examples")
 
     def _authorities(self) -> list[Mention]:
-        cited = directory.best_pages(self._db, self._filer.topic_ids[self._topic], _LISTED, by="authority")
+        cited = directory.best_pages(
+            self._db, self._classifier.topic_ids[self._topic], _LISTED, by="authority"
+        )
         pages = directory.listings(self._db, cited)
         return [Mention(page.id, page.url, page.title, page.authority) for page in pages if page.authority]
 
@@ -114,7 +116,7 @@ class _Assessment:
                 one.document_id,
                 pages[one.document_id].url,
                 pages[one.document_id].title,
-                held_out(self._filer, one.document_id).get(self._topic, one.value),
+                held_out(self._classifier, one.document_id).get(self._topic, one.value),
                 _REASONS[one.origin],
             )
             for one in lessons
@@ -122,30 +124,37 @@ class _Assessment:
 
     def _words(self) -> list[str]:
         pages = documents.load(self._db, [one.document_id for one in [*self._examples, *self._archetypes]])
-        queries = [topic.query for topic in self._filer.project.settings.topic]
+        queries = [topic.query for topic in self._classifier.project.settings.topic]
         text = "\n".join([*queries, *(f"{page.title}\n{page.text}" for page in pages.values())])
-        spelled = self._filer.project.analyzer.spellings(text)
-        return [spelled.get(term, term) for term in self._filer.model.telling_terms(self._topic, _TERMS)]
+        spelled = self._classifier.project.analyzer.spellings(text)
+        return [spelled.get(term, term) for term in self._classifier.model.telling_terms(self._topic, _TERMS)]
 
     def _confusion(self, measured: Quality) -> dict[str, int]:
         """Labelled pages that go astray either way, and crawled pages that both topics would take."""
-        filer = self._filer
-        counts = Counter(held_out_topic(filer, one.document_id, self._topic) or "" for one in measured.missed)
+        classifier = self._classifier
+        counts = Counter(
+            held_out_topic(classifier, one.document_id, self._topic) or "" for one in measured.missed
+        )
         counts.update(one.topic for one in measured.strays if one.positive)
-        paths = {id_: path for path, id_ in filer.topic_ids.items()}
+        paths = {id_: path for path, id_ in classifier.topic_ids.items()}
         for relevance in self._relevance.values():
             takers = {
                 paths[t]
                 for t, value in relevance.items()
-                if t in paths and value >= filer.thresholds[paths[t]]
+                if t in paths and value >= classifier.thresholds[paths[t]]
             }
             counts.update(takers if self._topic in takers else ())
-        rivals = [other for other in filer.sought if filer.project.tree.are_rivals(self._topic, other)]
+        rivals = [
+            other for other in classifier.sought if classifier.project.tree.are_rivals(self._topic, other)
+        ]
         return {other: count for other, count in counts.most_common() if other in rivals}
 
     def _worth_labelling(self) -> list[Mention]:
         """The pages nearest to the threshold: an answer on those moves the border most."""
-        topic_id, threshold = self._filer.topic_ids[self._topic], self._filer.thresholds[self._topic]
+        topic_id, threshold = (
+            self._classifier.topic_ids[self._topic],
+            self._classifier.thresholds[self._topic],
+        )
         labelled = {one.document_id for one in self._taught}
         open_ = {
             id_: row[topic_id]

@@ -7,20 +7,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from bingo.crawl.seeds import enrol_examples, fetch_examples, store_files
+from bingo.crawl.seeds import apply_examples, fetch_examples, store_files
 from bingo.fetch.http import Web
 from bingo.learning import training
-from bingo.learning.classifier import DamagedModelError, Filer, Teaching, Verdict
-from bingo.learning.example_sync import enrol
+from bingo.learning.classifier import DamagedModelError, TopicClassifier, UserLabels, Verdict
+from bingo.learning.example_sync import sync_examples
 from bingo.learning.examples import Examples, read_examples, untaught_topics
-from bingo.learning.record_classifier import Judge
+from bingo.learning.record_classifier import RecordClassifier
 from bingo.learning.thread import in_training_thread
-from bingo.learning.training_set import Material
+from bingo.learning.training_set import TrainingInput
+from bingo.model.document import DocumentKind, StoredDocument
 from bingo.project import Project
 from bingo.store import now
 from bingo.store.content import directory, documents, models, privacy
 from bingo.store.content.directory import Listing
-from bingo.store.content.documents import Kind, Stored
 from bingo.store.content.models import Phase
 from bingo.store.portals import portal_records
 from bingo.store.sql.statements import chunks
@@ -30,8 +30,8 @@ log = logging.getLogger(__name__)
 _BATCH = 200
 _NAMED = 10
 
-Judged = Iterator[tuple[list[Stored], list[Verdict]]]
-Documents = Mapping[int, Listing | Stored]
+Judged = Iterator[tuple[list[StoredDocument], list[Verdict]]]
+Documents = Mapping[int, Listing | StoredDocument]
 Filed = Mapping[int, Sequence[str]]  # the topics of each filed document
 
 
@@ -50,17 +50,17 @@ async def retrain(web: Web) -> list[Move]:
     """Make the whole directory agree with a model that has seen the stored pages."""
     project, store = web.project, web.project.store
     with project.lock():
-        before = store.insist(directory.all_filed)
+        before = store.retry_transaction(directory.all_filed)
         found = await _fetch(web)
-        store.insist(lambda db: store_files(db, project, found))
-        enrol_examples(project, found)
-        version = store.insist(lambda db: training.fitting_version(db, project))
-        filer = _reusable(project, version, store.insist(documents.count))
-        filer = filer or await in_training_thread(
+        store.retry_transaction(lambda db: store_files(db, project, found))
+        apply_examples(project, found)
+        version = store.retry_transaction(lambda db: training.fitting_version(db, project))
+        classifier = _reusable(project, version, store.retry_transaction(documents.count))
+        classifier = classifier or await in_training_thread(
             training.learn, project, version.phase if version else Phase.LEARNING
         )
-        await in_training_thread(_refile_all, filer)
-        after = store.insist(directory.all_filed)
+        await in_training_thread(_refile_all, classifier)
+        after = store.retry_transaction(directory.all_filed)
         return _moves(project, _topics(before), _topics(after), {one.id: one for one in (*before, *after)})
 
 
@@ -68,7 +68,7 @@ async def dry_run(web: Web) -> list[Move]:
     """What `retrain` would move. New example URLs are fetched and kept, and nothing else is."""
     project = web.project
     with project.lock():
-        before = project.store.insist(directory.all_filed)
+        before = project.store.retry_transaction(directory.all_filed)
         found = await _fetch(web)
         after, described = await in_training_thread(_try_out, project, found)
         return _moves(project, _topics(before), after, {one.id: one for one in before} | described)
@@ -82,50 +82,51 @@ async def _fetch(web: Web) -> Examples:
 
 
 def _reusable(
-    project: Project, version: models.Version | None, pages: int, teaching: Teaching | None = None
-) -> Filer | None:
+    project: Project, version: models.ModelVersion | None, pages: int, teaching: UserLabels | None = None
+) -> TopicClassifier | None:
     """The stored model, if it fits the teaching, has seen all pages, and is whole."""
     if version is None or pages > version.pages:
         return None
     try:
-        return Filer(project, version, Filer.stored(project, version).model, teaching)
+        return TopicClassifier(project, version, TopicClassifier.stored(project, version).model, teaching)
     except DamagedModelError as error:
         log.warning("%s A new one is trained.", error)
         return None
 
 
-def _refile_all(filer: Filer) -> None:
-    store = filer.project.store
-    training.judge_again(filer, store.insist(documents.page_ids))
-    for batch, verdicts in _judged_records(Judge(filer)):
+def _refile_all(classifier: TopicClassifier) -> None:
+    store = classifier.project.store
+    training.judge_again(classifier, store.retry_transaction(documents.page_ids))
+    for batch, verdicts in _judged_records(RecordClassifier(classifier)):
         with store.transaction() as db:
-            filer.file(db, batch, verdicts)
-    training.rank_authorities(filer.project)
+            classifier.file(db, batch, verdicts)
+    training.rank_authorities(classifier.project)
 
 
-def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listing | Stored]]:
+def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listing | StoredDocument]]:
     """The store is changed just as for a retraining, read, and rolled back."""
     with project.store.transaction() as db:
         store_files(db, project, found)
-        warnings = enrol(db, project, found).warnings
-        teaching, material, pages = Teaching.read(db), Material.read(db), documents.page_ids(db)
+        warnings = sync_examples(db, project, found).warnings
+        teaching, material, pages = UserLabels.read(db), TrainingInput.read(db), documents.page_ids(db)
         version = training.fitting_version(db, project)
         files = documents.load(db, privacy.files(db))
         db.rollback()
     for warning in warnings:
         log.warning("%s", warning)
-    filer = _reusable(project, version, len(pages), teaching) or Filer(
+    classifier = _reusable(project, version, len(pages), teaching) or TopicClassifier(
         project,
-        models.Version(0, now(), "", Phase.LEARNING, 0, 0),
+        models.ModelVersion(0, now(), "", Phase.LEARNING, 0, 0),
         training.train(project, material).model,
         teaching,
     )
     examples = {
         one.document_id: material.examples[one.document_id] for one in material.taught if one.positive
     }
-    filed, described = {}, dict[int, Listing | Stored]()
+    filed, described = {}, dict[int, Listing | StoredDocument]()
     for batch, verdicts in chain(
-        _judged_pages(filer, pages, files), _judged_records(Judge(filer, list(examples.values())))
+        _judged_pages(classifier, pages, files),
+        _judged_records(RecordClassifier(classifier, list(examples.values()))),
     ):
         for document, verdict in zip(batch, verdicts, strict=True):
             if verdict.filings:
@@ -134,17 +135,19 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
     return filed, described
 
 
-def _judged_pages(filer: Filer, ids: Sequence[int], files: Mapping[int, Stored]) -> Judged:
+def _judged_pages(
+    classifier: TopicClassifier, ids: Sequence[int], files: Mapping[int, StoredDocument]
+) -> Judged:
     for chunk in chunks(ids, _BATCH):
-        with filer.project.store.transaction() as db:
+        with classifier.project.store.transaction() as db:
             stored = documents.load(db, chunk)
         batch = [files.get(id_) or stored[id_] for id_ in chunk if id_ in files or id_ in stored]
-        yield batch, filer.judge(batch)
+        yield batch, classifier.judge(batch)
 
 
-def _judged_records(judge: Judge) -> Judged:
-    store = judge.filer.project.store
-    for ids in store.insist(lambda db: list(portal_records.batches(db))):
+def _judged_records(judge: RecordClassifier) -> Judged:
+    store = judge.classifier.project.store
+    for ids in store.retry_transaction(lambda db: list(portal_records.batches(db))):
         with store.transaction() as db:
             batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
         yield batch, judge.verdicts(batch, [entries[record.id].listed_under for record in batch])
@@ -167,7 +170,7 @@ def _moves(project: Project, before: Filed, after: Filed, described: Documents) 
     return [_move(*way, moved[way]) for way in sorted(moved, key=lambda way: -len(moved[way]))]
 
 
-def _move(old: str | None, new: str | None, moved: Sequence[Listing | Stored]) -> Move:
-    pages = sum(each.kind is Kind.PAGE for each in moved)
+def _move(old: str | None, new: str | None, moved: Sequence[Listing | StoredDocument]) -> Move:
+    pages = sum(each.kind is DocumentKind.PAGE for each in moved)
     some = [{"title": each.title, "url": each.url} for each in moved[:_NAMED]]
     return Move(old, new, pages, len(moved) - pages, some)

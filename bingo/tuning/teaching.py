@@ -22,7 +22,7 @@ MOST_URLS = 1000
 
 
 @dataclass(frozen=True)
-class Lesson:
+class ExampleInfo:
     """An entry of bingo.toml, or a correction."""
 
     address: str | None
@@ -36,7 +36,7 @@ def given(project: Project, topic: str) -> TopicSettings:
     return next((each for each in project.settings.topic if each.path == topic), TopicSettings(path=topic))
 
 
-def lessons(project: Project, topic: str) -> list[Lesson]:
+def lessons(project: Project, topic: str) -> list[ExampleInfo]:
     settings = given(project, topic)
     with project.store.transaction() as db:
         lists = {True: settings.examples, False: settings.counterexamples}
@@ -48,7 +48,9 @@ def lessons(project: Project, topic: str) -> list[Lesson]:
         ]
         said = {one.document_id: one for one in topics.taught(db, [Origin.CORRECTION]) if one.topic == topic}
         corrected = directory.listings(db, said)
-    return found + [Lesson(page.url, said[page.id].positive, page.title, None, page.id) for page in corrected]
+    return found + [
+        ExampleInfo(page.url, said[page.id].positive, page.title, None, page.id) for page in corrected
+    ]
 
 
 def add(project: Project, path: str, urls: str, uploads: Sequence[Upload], *, positive: bool = True) -> str:
@@ -96,15 +98,14 @@ def _urls(text: str) -> list[str]:
     return [line for _, line in lines]
 
 
-def _entries(db: Db, entries: Sequence[str], positive: bool) -> Iterable[Lesson]:
-    places = frontier.places(db, [_id(entry) for entry in entries])
-    landings = {id_: place.redirect_id for id_, place in places.items() if place.redirect_id}
+def _entries(db: Db, entries: Sequence[str], positive: bool) -> Iterable[ExampleInfo]:
+    known = frontier.load(db, [_id(entry) for entry in entries])
+    landings = {id_: one.redirect_id for id_, one in known.items() if one.redirect_id}
     ids = [landings.get(_id(entry), _id(entry)) for entry in entries]
     titles = {page.id: page.title for page in directory.listings(db, set(ids))}
     for entry, id_ in zip(entries, ids, strict=True):
-        place = places.get(id_)
-        problem = (place and place.outcome) or "not fetched yet"
-        yield Lesson(
+        problem = (known[id_].outcome if id_ in known else None) or "not fetched yet"
+        yield ExampleInfo(
             entry, positive, titles.get(id_, ""), problem if is_web(entry) and id_ not in titles else None
         )
 

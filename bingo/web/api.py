@@ -15,7 +15,7 @@ from bingo.store.search import changes
 from bingo.web.parameters import Parameters
 from bingo.web.readers import document_or_404
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import Portals, ask_index, check_topics
+from bingo.web.searching import PortalGateway, check_topics, search_index
 
 
 class PagedParameters(Parameters):
@@ -40,14 +40,14 @@ class Topic(BaseModel):
     documents: int = Field(description="In and below it.")
 
 
-class Change(BaseModel):
+class ChangeRow(BaseModel):
     number: int
     document_id: str
     noted_at: datetime
     removed: bool = Field(description="The document is not in the directory now.")
 
 
-def router(portals: Portals) -> APIRouter:
+def router(portals: PortalGateway) -> APIRouter:
     routes = APIRouter(prefix="/api", tags=["reading"])
 
     @routes.get("/search")
@@ -55,7 +55,7 @@ def router(portals: Portals) -> APIRouter:
         request: Request, project: CurrentProject, given: Annotated[PagedParameters, fastapi.Query()]
     ) -> Found:
         """Search the directory, or list a part of it."""
-        results = await run_in_threadpool(ask_index, project, given, given.limit, given.offset)
+        results = await run_in_threadpool(search_index, project, given, given.limit, given.offset)
         found = Found(hits=list(map(HitRow.of, results.hits)), total=results.total, more=results.more)
         if given.live:
             answer = await portals.ask(request, given.query)
@@ -88,10 +88,12 @@ def router(portals: Portals) -> APIRouter:
         project: CurrentProject,
         after: Annotated[int, fastapi.Query(ge=0, lt=2**63, description="The last `number` seen.")] = 0,
         limit: Annotated[int, fastapi.Query(ge=1, le=10_000)] = 1000,
-    ) -> list[Change]:
+    ) -> list[ChangeRow]:
         """Documents that have entered the directory, left it, or got another text or topic."""
         with project.store.transaction() as db:
             found = changes.after(db, after, limit)
-        return [Change.model_validate(vars(each) | {"document_id": str(each.document_id)}) for each in found]
+        return [
+            ChangeRow.model_validate(vars(each) | {"document_id": str(each.document_id)}) for each in found
+        ]
 
     return routes

@@ -10,8 +10,8 @@ from bingo.fetch.http import Web
 from bingo.project.reloading import Reloader
 from bingo.web import admin, api, errors, feedback, feeds, readers, results, services
 from bingo.web.rendering import FOLDER
-from bingo.web.searching import Portals
-from bingo.web.security import Door
+from bingo.web.searching import PortalGateway
+from bingo.web.security import SecurityMiddleware
 
 
 def create(web: Web, names: Collection[str] = ()) -> FastAPI:
@@ -20,11 +20,11 @@ def create(web: Web, names: Collection[str] = ()) -> FastAPI:
         title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None, redirect_slashes=False
     )
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
-    portals = Portals(web)
+    portals = PortalGateway(web)
     pages = (readers.router, results.router(portals), feeds.router, feedback.router())
     for router in (*pages, api.router(portals), services.router(portals)):
         app.include_router(router)
     errors.install(app)
     admin.install(app, web)
-    app.add_middleware(Door, Reloader(web.project, web.adopt), names)
+    app.add_middleware(SecurityMiddleware, Reloader(web.project, web.adopt), names)
     return app

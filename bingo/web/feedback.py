@@ -13,7 +13,7 @@ from bingo.project import Project
 from bingo.search import QueryError
 from bingo.settings import topic_path
 from bingo.store.site import feedback
-from bingo.store.site.feedback import Kind, Remark
+from bingo.store.site.feedback import FeedbackKind, Remark
 from bingo.web.guards import RateLimit, refuse_cross_site, small_body
 from bingo.web.languages import language_of
 from bingo.web.readers import document_or_404
@@ -28,7 +28,7 @@ _LARGEST_BODY = 2**15
 class Feedback(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, use_enum_values=True)
 
-    kind: Kind
+    kind: FeedbackKind
     document: int | None = Field(default=None, description="The id of what is rated or reported.")
     url: str = Field(default="", max_length=LONGEST_URL, description="The suggested source.")
     topic: str = Field(
@@ -107,15 +107,15 @@ def _queue(project: Project, given: Feedback) -> int:
 
 
 def _remark(project: Project, given: Feedback) -> Remark:
-    kind = Kind(given.kind)
-    if kind is Kind.TOPIC:
+    kind = FeedbackKind(given.kind)
+    if kind is FeedbackKind.TOPIC:
         return Remark(kind, topic=_new_topic(given.topic), comment=given.comment)
-    if kind is Kind.SOURCE:
+    if kind is FeedbackKind.SOURCE:
         return Remark(kind, url=_source(given.url), topic=_known(project, given.topic), comment=given.comment)
     if given.document is None:
         raise QueryError("Say which document you mean.")
     document = document_or_404(project, given.document)
-    if kind is not Kind.WRONG_TOPIC:
+    if kind is not FeedbackKind.WRONG_TOPIC:
         return Remark(kind, document.id, document.url, comment=given.comment)
     if (wrong := given.topic or document.topic) not in document.topics:
         raise QueryError("The document is not filed under this topic.")

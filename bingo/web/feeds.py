@@ -12,7 +12,7 @@ from bingo.web.languages import language_of
 from bingo.web.parameters import Parameters
 from bingo.web.rendering import absolute_url
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import ask_index
+from bingo.web.searching import search_index
 from portal_wrapping.markup import legal
 
 _ENTRIES = 50
@@ -32,7 +32,7 @@ _OPENSEARCH = _maker("http://a9.com/-/spec/opensearch/1.1/")
 def feed(request: Request, project: CurrentProject) -> Response:
     """The newest hits of any search."""
     given = Parameters.of_form(request.query_params).model_copy(update={"rank": "new"})
-    hits, site = ask_index(project, given, _ENTRIES).hits, project.settings.site
+    hits, site = search_index(project, given, _ENTRIES).hits, project.settings.site
     about = [language_of(request).say("What's new"), *given.topic, given.query.text]
     itself = absolute_url(request, "/feed", **given.but(rank=None))
     root = _ATOM.feed(

@@ -8,7 +8,7 @@ from pydantic_core import PydanticCustomError
 from starlette.datastructures import QueryParams
 
 from bingo.search import Query, QueryError
-from bingo.search.query import Source, Type
+from bingo.search.query import SourceName, TypeName
 from bingo.search.ranking import SIGNALS
 
 _LISTS = ("within", "topic", "field")
@@ -30,8 +30,8 @@ class Parameters(BaseModel):
     )
     topic: list[str] = Field(default=[], description="A full path. Several intersect.")
     host: str | None = Field(default=None, description="With its subdomains.")
-    type: Type | None = None
-    source: Source | None = None
+    type: TypeName | None = None
+    source: SourceName | None = None
     since: date | None = Field(default=None, description="Last modified on or after this day.")
     until: date | None = Field(default=None, description="Last modified on or before this day.")
     similar_to: int | None = Field(default=None, description="A document's id.")

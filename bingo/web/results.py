@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from bingo.portals.live import Answer
+from bingo.portals.live import LiveResults
 from bingo.project import Project
 from bingo.search import Query, QueryError, Results, ranking, topic_counts
 from bingo.search.engine import DEPTH
@@ -17,7 +17,7 @@ from bingo.web.languages import language_of
 from bingo.web.parameters import Parameters
 from bingo.web.rendering import render
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import Portals, ask_index
+from bingo.web.searching import PortalGateway, search_index
 from classifiers.tree import lineage
 
 PAGE_SIZE = 10
@@ -33,7 +33,7 @@ class Branch:
     leads_to: list[str]  # the topics that are chosen after a click on it
 
 
-def router(portals: Portals) -> APIRouter:
+def router(portals: PortalGateway) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
 
     @routes.get("/search")
@@ -55,8 +55,8 @@ def router(portals: Portals) -> APIRouter:
 
 
 async def _ask(
-    portals: Portals, request: Request, given: Parameters
-) -> tuple[Answer | None, HTTPException | None]:
+    portals: PortalGateway, request: Request, given: Parameters
+) -> tuple[LiveResults | None, HTTPException | None]:
     """A refusal leaves the index's hits standing."""
     if not given.live:
         return None, None
@@ -75,7 +75,7 @@ def _page_number(request: Request) -> int:
 
 def _context(project: Project, given: Parameters, page: int) -> dict[str, Any]:
     query, offset = given.query, (page - 1) * PAGE_SIZE
-    results = ask_index(project, given, PAGE_SIZE, offset)
+    results = search_index(project, given, PAGE_SIZE, offset)
     related = {given.similar_to, given.linking_to, given.linked_from}
     with project.store.transaction() as db:
         titles = documents.titles(db, [id_ for id_ in related if id_ is not None])

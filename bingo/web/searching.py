@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from fastapi import HTTPException, Request
 
 from bingo.fetch.http import Web
-from bingo.ingest.records import Catch
-from bingo.portals.live import Answer, LiveSearch
+from bingo.ingest.records import SavedRecord
+from bingo.portals.live import LiveResults, LiveSearch
 from bingo.project import Project
 from bingo.search import Query, QueryError, Results, search
 from bingo.store.portals.portals import Portal
@@ -19,7 +19,7 @@ from portal_wrapping.service import Values
 _SECONDS_TO_ANSWER = 15
 
 
-def ask_index(project: Project, given: Parameters, limit: int, offset: int = 0) -> Results:
+def search_index(project: Project, given: Parameters, limit: int, offset: int = 0) -> Results:
     check_topics(project, given.topic)
     return search(project, given.query, limit, offset)
 
@@ -30,7 +30,7 @@ def check_topics(project: Project, topics: Sequence[str]) -> None:
         raise QueryError('There is no topic "{topic}".', topic=unknown[:100])
 
 
-class Portals:
+class PortalGateway:
     """The only way by which a stranger makes bingo send a request."""
 
     def __init__(self, web: Web) -> None:
@@ -45,14 +45,14 @@ class Portals:
         refuse_cross_site(request)
         self._limit.admit(request, site.live_per_minute)
 
-    async def ask(self, request: Request, query: Query) -> Answer:
+    async def ask(self, request: Request, query: Query) -> LiveResults:
         self.admit(request)
         try:
             return await self._current().ask(query, _SECONDS_TO_ANSWER)
         finally:
             await asyncio.to_thread(self._web.save_rests)
 
-    async def call(self, portal: Portal, values: Values) -> list[Catch]:
+    async def call(self, portal: Portal, values: Values) -> list[SavedRecord]:
         """For a request that has been admitted."""
         try:
             return await self._current().caller.call(portal, values)

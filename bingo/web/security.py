@@ -22,7 +22,7 @@ HEADERS = {
 }
 
 
-class Door:
+class SecurityMiddleware:
     """`names` are those of a server on loopback. It answers to no others but that of `site.url`, or else
     any web page could reach it, by pointing a name of its own at this address.
     """

@@ -11,16 +11,16 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from bingo.errors import BingoError, InputError
-from bingo.ingest.records import Catch
+from bingo.ingest.records import SavedRecord
 from bingo.model.redaction import redact_url
 from bingo.portals import ontology_service, registry, reports
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
-from bingo.store.portals.portals import Portal, State
+from bingo.store.portals.portals import Portal, PortalState
 from bingo.web.guards import small_body
 from bingo.web.rendering import absolute_url
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import Portals
+from bingo.web.searching import PortalGateway
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
 from portal_wrapping.wsdl import Interface, interface, write_wsdl
@@ -30,7 +30,7 @@ _LARGEST_REQUEST = 2**16
 _ontologies = lru_cache(maxsize=1)(Ontologies)
 
 
-def router(portals: Portals) -> APIRouter:
+def router(portals: PortalGateway) -> APIRouter:
     routes = APIRouter(tags=["services"])
 
     @routes.get("/services")
@@ -93,7 +93,7 @@ def _approved(project: Project, topic: str | None, concept: str | None) -> list[
     except InputError as error:
         raise HTTPException(404, str(error)) from error
     return registry.public(
-        project, [each for each in found if registry.state(project, each) is State.APPROVED]
+        project, [each for each in found if registry.state(project, each) is PortalState.APPROVED]
     )
 
 
@@ -127,7 +127,7 @@ async def _soap(answer: Awaitable[bytes]) -> Response:
         return Response(fault, 500, media_type=soap.MEDIA_TYPE)
 
 
-def _record(caught: Catch) -> soap.Content:
+def _record(caught: SavedRecord) -> soap.Content:
     yield from (("title", caught.stored.title), ("url", caught.stored.url), ("topic", caught.topic))
     for name, value in caught.fields.items():
         for part in value if isinstance(value, list) else [value]:

@@ -25,7 +25,7 @@ class Purpose(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class FormVerdict:
     purpose: Purpose
     reason: str
 
@@ -34,23 +34,23 @@ class Verdict:
         return self.purpose is Purpose.SEARCH
 
 
-def judge(form: Form) -> Verdict:
+def judge(form: Form) -> FormVerdict:
     if reason := _writing_field(form) or _writing_button(form) or _writing_command(form):
-        return Verdict(Purpose.WRITE, reason)
+        return FormVerdict(Purpose.WRITE, reason)
     if form.oversized:
-        return Verdict(Purpose.OTHER, form.oversized)
+        return FormVerdict(Purpose.OTHER, form.oversized)
     evidence = _plain_search(form)
     if reason := _personal_field(form) or _writing_name(form):
         is_doubtful = evidence and _presses_search(form)
-        return _unsure(evidence, reason) if is_doubtful else Verdict(Purpose.WRITE, reason)
+        return _unsure(evidence, reason) if is_doubtful else FormVerdict(Purpose.WRITE, reason)
     if not form.of_kind(BOXES | MENUS):
-        return Verdict(Purpose.OTHER, "it has no field to type in or choose from")
+        return FormVerdict(Purpose.OTHER, "it has no field to type in or choose from")
     if evidence := evidence or _likely_search(form):
         doubt = _ambiguous_button(form) or _confusable_button(form) or _unannounced_post(form)
-        return _unsure(evidence, doubt) if doubt else Verdict(Purpose.SEARCH, evidence)
+        return _unsure(evidence, doubt) if doubt else FormVerdict(Purpose.SEARCH, evidence)
     if form.of_kind(BOXES):
-        return Verdict(Purpose.UNSURE, "nothing says whether it searches or writes")
-    return Verdict(Purpose.OTHER, "it only has menus, and nothing says that it searches")
+        return FormVerdict(Purpose.UNSURE, "nothing says whether it searches or writes")
+    return FormVerdict(Purpose.OTHER, "it only has menus, and nothing says that it searches")
 
 
 def search_button(form: Form) -> Control | None:
@@ -68,8 +68,8 @@ def writes(button: Control) -> str:
     return words.deed(spaced(button.label)) or by_name
 
 
-def _unsure(evidence: str, doubt: str) -> Verdict:
-    return Verdict(Purpose.UNSURE, f"{evidence}, but {doubt}")
+def _unsure(evidence: str, doubt: str) -> FormVerdict:
+    return FormVerdict(Purpose.UNSURE, f"{evidence}, but {doubt}")
 
 
 def _says_search(control: Control) -> bool:

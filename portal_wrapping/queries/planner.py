@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import chain
 
 from portal_wrapping.queries import slicing
-from portal_wrapping.queries.progress import REFRESH, Outcome, Progress, Query
-from portal_wrapping.queries.sources import Source, listed
+from portal_wrapping.queries.progress import REFRESH, PageYield, PortalQuery, QueryProgress
+from portal_wrapping.queries.sources import QuerySource, listed
 from portal_wrapping.queries.vocabulary import Vocabulary
 from portal_wrapping.queries.yields import Yield
 from portal_wrapping.service import Service, Values
@@ -31,7 +31,7 @@ class Planner:
         self,
         service: Service,
         vocabulary: Vocabulary,
-        history: Iterable[Progress] = (),
+        history: Iterable[QueryProgress] = (),
         stale: Collection[Values] = (),
         known: int = 0,
         wanted: int = 0,
@@ -54,7 +54,7 @@ class Planner:
             if not progress.pages:
                 self._yield_of(progress.query).waiting.append(progress.query.values)
 
-    def add(self, sources: Sequence[Source]) -> None:
+    def add(self, sources: Sequence[QuerySource]) -> None:
         for source in sources:
             slices = replace(
                 listed(_SLICES + source.name, [], source.topic, 12), systematic=source.systematic
@@ -72,7 +72,7 @@ class Planner:
         self._stale = []
         self._open = {values for values in self._open if self._history[values].query.source != REFRESH}
 
-    def take(self) -> Progress | None:
+    def take(self) -> QueryProgress | None:
         """The query to go on with. It has no pages yet if it is new."""
         best = self._best()
         if best is None:
@@ -86,12 +86,12 @@ class Planner:
             self._stale = [other for other in self._stale if other != values]
         return progress
 
-    def tell(self, progress: Progress, outcome: Outcome) -> list[Progress]:
+    def tell(self, progress: QueryProgress, outcome: PageYield) -> list[QueryProgress]:
         """Returns the queries that changed, to be kept for a later run."""
         values, family = progress.query.values, self._yield_of(progress.query)
         page = hash((values, outcome.keys))
         if page in self._pages_seen:  # past the end, some portals repeat a page
-            outcome = Outcome()
+            outcome = PageYield()
         self._pages_seen.add(page)
         self._page_size = max(self._page_size, len(outcome.keys))
         prior = family.rate if family.pages else outcome.gain
@@ -107,13 +107,13 @@ class Planner:
         to_slice = [progress] if self._cap == earlier_cap else list(self._history.values())
         return [progress, *chain.from_iterable(map(self._slice, to_slice))]
 
-    def _keep(self, progress: Progress) -> Progress:
+    def _keep(self, progress: QueryProgress) -> QueryProgress:
         values = progress.query.values
         self._history[values] = progress
         (self._open.add if progress.following else self._open.discard)(values)
         return progress
 
-    def _slice(self, progress: Progress) -> list[Progress]:
+    def _slice(self, progress: QueryProgress) -> list[QueryProgress]:
         query, numbers = progress.query, self._vocabulary.numbers
         wanted = progress.gained or self._yield_of(query).hits
         if progress.sliced or not (wanted and self._cap and slicing.is_capped(progress, self._cap)):
@@ -122,19 +122,21 @@ class Planner:
         slices = halves or slicing.by_choice(self._service, query.values, numbers)
         name = _SLICES + query.source.removeprefix(_SLICES)
         parts = [
-            Progress(Query(values, name, query.topic)) for values in slices if values not in self._history
+            QueryProgress(PortalQuery(values, name, query.topic))
+            for values in slices
+            if values not in self._history
         ]
         for part in parts:
             self._yield_of(part.query).waiting.append(part.query.values)
         whole = replace(progress, sliced=True, following=None if halves else progress.following)
         return [self._keep(each) for each in (whole, *parts)]
 
-    def _yield_of(self, query: Query) -> Yield:
+    def _yield_of(self, query: PortalQuery) -> Yield:
         if (query.source, query.topic) not in self._yields:
             self.add([listed(query.source, [], query.topic, patience=12)])
         return self._yields[query.source, query.topic]
 
-    def _best(self) -> tuple[float, Progress] | None:
+    def _best(self) -> tuple[float, QueryProgress] | None:
         turn = max(self._turns(), key=lambda turn: (turn[0], turn[1].total or 0), default=None)
         if turn and not turn[1].query.values and self._certain_gain(turn[1]):
             return turn  # no query is wider than the blank one
@@ -146,20 +148,20 @@ class Planner:
                 break
             candidates = chain(reversed(family.waiting), family.source.candidates())
             if (values := next((each for each in candidates if each not in self._taken), None)) is not None:
-                return promise, Progress(Query(values, family.source.name, family.source.topic))
+                return promise, QueryProgress(PortalQuery(values, family.source.name, family.source.topic))
         return turn or self._refreshment()
 
     def _may_ask(self, family: Yield) -> bool:
         return not (family.is_spent or self._is_complete() or (family.asked and self._has_dried_up()))
 
-    def _refreshment(self) -> tuple[float, Progress] | None:
+    def _refreshment(self) -> tuple[float, QueryProgress] | None:
         """Old queries are repeated when no new one is left, the widest first, for as long as that pays."""
         if not self._stale:
             return None
         again = self._history[self._stale[0]].again()
         return None if self._yield_of(again.query).is_spent else (0.0, again)
 
-    def _turns(self) -> Iterator[tuple[float, Progress]]:
+    def _turns(self) -> Iterator[tuple[float, QueryProgress]]:
         """The queries whose next page is worth a request, with its expected gain."""
         for values in sorted(self._open):
             progress = self._history[values]
@@ -167,13 +169,13 @@ class Planner:
             if (certain or progress.barren < self._patience(progress, family)) and not self._is_complete():
                 yield family.promise_of(progress, self._page_size, certain), progress
 
-    def _patience(self, progress: Progress, family: Yield) -> int:
+    def _patience(self, progress: QueryProgress, family: Yield) -> int:
         """How many pages in a row a query may bring nothing."""
         name = family.source.name
         has_paid = progress.gained or family.hits or name.startswith(_SLICES)
         return _BARREN_PAGES if has_paid and (name == REFRESH or not self._has_dried_up()) else 1
 
-    def _certain_gain(self, progress: Progress) -> float:
+    def _certain_gain(self, progress: QueryProgress) -> float:
         """A query that claims more hits than are known, or than it claimed before, must hold new ones."""
         if not progress.total or (self._cap and progress.total > self._cap):
             return 0.0

@@ -12,14 +12,14 @@ _MOST_PATIENCE = 8.0
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class PortalQuery:
     values: Values  # sorted; () is the blank query
     source: str
     topic: str = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class PageYield:
     """What one result page brought."""
 
     keys: tuple[str, ...] = ()  # of its records
@@ -30,8 +30,8 @@ class Outcome:
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
-    query: Query
+class QueryProgress:
+    query: PortalQuery
     pages: int = 0
     found: int = 0
     gained: int = 0
@@ -45,7 +45,7 @@ class Progress:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         """The inverse of `asdict`, after a round through JSON."""
-        query = Query(**data["query"] | {"values": as_values(data["query"]["values"])})
+        query = PortalQuery(**data["query"] | {"values": as_values(data["query"]["values"])})
         if following := data["following"]:
             fields = following["fields"]
             following = Submission(**following | {"fields": None if fields is None else as_values(fields)})
@@ -55,11 +55,13 @@ class Progress:
     def is_finished(self) -> bool:
         return self.pages > 0 and self.following is None
 
-    def again(self) -> "Progress":
+    def again(self) -> "QueryProgress":
         """A repetition. It waits twice as long for the next one, unless it finds something new."""
-        return Progress(replace(self.query, source=REFRESH), patience=min(2 * self.patience, _MOST_PATIENCE))
+        return QueryProgress(
+            replace(self.query, source=REFRESH), patience=min(2 * self.patience, _MOST_PATIENCE)
+        )
 
-    def after(self, outcome: Outcome, prior: float) -> "Progress":
+    def after(self, outcome: PageYield, prior: float) -> "QueryProgress":
         """One page says little, so the first is averaged with `prior`, the yield of like queries."""
         is_first_news = self.query.source == REFRESH and outcome.gain and not self.gained
         return replace(

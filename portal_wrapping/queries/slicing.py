@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from portal_wrapping.forms.words import YEARS
-from portal_wrapping.queries.progress import Progress
+from portal_wrapping.queries.progress import QueryProgress
 from portal_wrapping.queries.sources import choices, menus
 from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
@@ -13,7 +13,7 @@ _OVERESTIMATE = 1.2  # by which a claimed total may be off
 _MOST_ORDERS = 4
 
 
-def find_cap(history: Collection[Progress]) -> int | None:
+def find_cap(history: Collection[QueryProgress]) -> int | None:
     """The most records that one query can show, if the portal has such a limit."""
     most = max((progress.found for progress in history), default=0)
     longest = [each for each in history if each.is_finished and each.found >= max(0.9 * most, _SMALLEST_CAP)]
@@ -22,7 +22,7 @@ def find_cap(history: Collection[Progress]) -> int | None:
     return most if cut_short or alike else None
 
 
-def is_capped(progress: Progress, cap: int) -> bool:
+def is_capped(progress: QueryProgress, cap: int) -> bool:
     return progress.found >= cap or (progress.total or 0) > cap
 
 

@@ -18,7 +18,7 @@ _FIRST_WORDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class QuerySource:
     name: str
     candidates: Callable[[], Iterable[Values]]  # the best first; those already asked are skipped
     topic: str = ""
@@ -27,11 +27,11 @@ class Source:
     systematic: bool = False  # its queries cover the database with little overlap
 
 
-def listed(name: str, queries: Sequence[Values], topic: str = "", patience: int = 6) -> Source:
-    return Source(name, lambda: queries, topic, patience=patience)
+def listed(name: str, queries: Sequence[Values], topic: str = "", patience: int = 6) -> QuerySource:
+    return QuerySource(name, lambda: queries, topic, patience=patience)
 
 
-def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> list[Source]:
+def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> list[QuerySource]:
     """Queries for a whole database."""
 
     def first_words() -> Sequence[str]:
@@ -44,15 +44,15 @@ def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> 
     for box in boxes:
         first = box is boxes[0]
         sources += [
-            Source(f"first words in {box.name}", _typed(box, first_words), patience=15 if first else 4),
+            QuerySource(f"first words in {box.name}", _typed(box, first_words), patience=15 if first else 4),
             # Several are tried before any is paged through, to find the widest.
-            Source(
+            QuerySource(
                 f"frequent words in {box.name}",
                 _typed(box, vocabulary.frequent),
                 trials=12 if first else 1,
                 patience=12,
             ),
-            Source(f"rare words in {box.name}", _typed(box, vocabulary.rare)),
+            QuerySource(f"rare words in {box.name}", _typed(box, vocabulary.rare)),
         ]
     return sources
 

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
-from portal_wrapping.queries.progress import Progress
-from portal_wrapping.queries.sources import Source
+from portal_wrapping.queries.progress import QueryProgress
+from portal_wrapping.queries.sources import QuerySource
 from portal_wrapping.service import Values
 
 _SMOOTHING = 0.2
@@ -14,7 +14,7 @@ _SYSTEMATIC_WEIGHT = 4.0  # words pay as well at first, but leave gaps that cost
 
 @dataclass
 class Yield:
-    source: Source
+    source: QuerySource
     waiting: list[Values] = field(default_factory=list)  # slices, of which the latest is asked first
     asked: int = 0
     pages: int = 0
@@ -38,7 +38,7 @@ class Yield:
         evidence = self.barren + (0 if self.source.systematic else self.asked)
         return self.weight * (self.rate + _doubt(page_size, evidence))
 
-    def promise_of(self, progress: Progress, page_size: int, certain: float) -> float:
+    def promise_of(self, progress: QueryProgress, page_size: int, certain: float) -> float:
         """The gain expected of a query's next page. A slice begins with records that the whole has shown."""
         doubt = _doubt(page_size, progress.barren) if self.source.systematic else 0.0
         return self.weight * min(max(progress.rate + doubt, certain), max(page_size, progress.rate))

@@ -101,10 +101,10 @@ def test_the_index_is_rebuilt_when_the_stemmer_changes(folder):
 
 def test_the_index_follows_the_language_also_under_a_crawl_that_does_not(folder):
     english = Project(folder)
-    (page,) = english.store.insist(lambda db: documents.load(db, [hit_id(folder)])).values()
+    (page,) = english.store.retry_transaction(lambda db: documents.load(db, [hit_id(folder)])).values()
     prepend(folder, 'language = "german"')
     assert hit_id(folder) == page.id
-    english.store.insist(lambda db: english.indexer.add(db, [page]))
+    english.store.retry_transaction(lambda db: english.indexer.add(db, [page]))
     english.store.close()
     assert hit_id(folder) == page.id
 

@@ -20,7 +20,7 @@ from bingo.search.snippets import Matcher, snippet
 from bingo.store.content import privacy
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, fate
 from tests.bingo.portals import catalogue
-from tests.bingo.web.admin.office import Administrator, set_password
+from tests.bingo.web.admin.services import Administrator, set_password
 from tests.browser import client, serving
 from tests.commands import bingo, rows
 from tests.projects import configure
@@ -408,5 +408,5 @@ def test_a_worker_with_outdated_settings_undoes_nothing(serve, tmp_path, databas
     bingo(copy, "crawl", "--join")
     worker = Project.of_database(database)
     assert worker.settings.crawl.exclude == [site.url("/6")]
-    assert worker.store.insist(privacy.published) == {}
+    assert worker.store.retry_transaction(privacy.published) == {}
     worker.store.close()

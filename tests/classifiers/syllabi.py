@@ -4,7 +4,7 @@ import random
 from itertools import count
 
 from classifiers.terms import Analyzer
-from classifiers.training import Lesson, Syllabus
+from classifiers.training import TopicExamples, TrainingSet
 from classifiers.tree import TopicTree
 from tests.webs import prose
 
@@ -16,12 +16,12 @@ def bags(subject, number, seed=0):
     return [ENGLISH.bag("", prose(dice, *subject.split("+"))) for _ in range(number)]
 
 
-def syllabus(examples, crawled=(), hierarchies=()):
+def training_set(examples, crawled=(), hierarchies=()):
     """`examples` has bags by topic. Crawled bags get the keys from 1000 on."""
     keys, texts, lessons = count(1), dict(enumerate(crawled, 1000)), {}
     for topic, given in examples.items():
         own = {next(keys): bag for bag in given}
         texts |= own
-        lessons[topic] = Lesson(list(own))
+        lessons[topic] = TopicExamples(list(own))
     crawled_keys = list(range(1000, 1000 + len(crawled)))
-    return Syllabus(ENGLISH, TopicTree(examples, hierarchies), texts, lessons, crawled_keys)
+    return TrainingSet(ENGLISH, TopicTree(examples, hierarchies), texts, lessons, crawled_keys)

@@ -1,14 +1,14 @@
 from dataclasses import replace
 
-from classifiers.archetypes import Method, retrain
+from classifiers.archetypes import ArchetypeOptions, retrain
 from classifiers.linear import LinearSVM, Rocchio
-from tests.classifiers.syllabi import bags, syllabus
+from tests.classifiers.syllabi import bags, training_set
 
 BIRDS, TOWN = range(1000, 1060), range(1060, 1120)
-CRAWL = syllabus(
+CRAWL = training_set(
     {"Birds": bags("birds+birds+owls", 8)}, [*bags("birds+birds+owls", 60, 1), *bags("town", 60)]
 )
-PAPER = Method(guarded=False)
+PAPER = ArchetypeOptions(guarded=False)
 
 
 def chosen(result, reason):
@@ -27,16 +27,16 @@ def test_archetypes_are_the_surest_pages_and_the_authorities_of_the_topic():
 
 def test_each_kind_of_archetype_can_be_left_out():
     links = [(source, target) for source in BIRDS for target in BIRDS]
-    assert not chosen(retrain(CRAWL, links, LinearSVM(), Method(authorities=False)), "authority")
-    assert not retrain(CRAWL, links, LinearSVM(), Method(False, False)).archetypes["Birds"]
+    assert not chosen(retrain(CRAWL, links, LinearSVM(), ArchetypeOptions(authorities=False)), "authority")
+    assert not retrain(CRAWL, links, LinearSVM(), ArchetypeOptions(False, False)).archetypes["Birds"]
 
 
 def test_archetypes_teach_words_that_no_example_has():
-    crawl = syllabus({"Birds": bags("birds", 8)}, [*bags("birds", 40, 1), *bags("town", 60)])
+    crawl = training_set({"Birds": bags("birds", 8)}, [*bags("birds", 40, 1), *bags("town", 60)])
     richer = {page: crawl.texts[page] | {"fledgling": 3.0} for page in range(1000, 1040)}
     crawl = replace(crawl, texts=crawl.texts | richer)
     without, with_ = (
-        retrain(crawl, [], LinearSVM(), method).model for method in (Method(False, False), PAPER)
+        retrain(crawl, [], LinearSVM(), method).model for method in (ArchetypeOptions(False, False), PAPER)
     )
     assert "fledgling" in with_.telling_terms("Birds", 20)
     assert "fledgling" not in without.telling_terms("Birds", 20)
@@ -48,8 +48,8 @@ def test_a_round_whose_archetypes_drift_is_undone():
     stuffed = [bag | dict.fromkeys(set().union(*examples), 3.0) for bag in bags("football", 20)]
     near = zip(bags("football", 60, 1), bags("birds+owls+gulls+bread", 60, 1), strict=True)
     mixed = [dict.fromkeys(football, 2.0) | birds for football, birds in near]
-    crawl = syllabus({"Birds": examples}, [*stuffed, *mixed, *bags("town", 40)])
-    guarded, unguarded = (retrain(crawl, [], Rocchio(), method) for method in (Method(), PAPER))
+    crawl = training_set({"Birds": examples}, [*stuffed, *mixed, *bags("town", 40)])
+    guarded, unguarded = (retrain(crawl, [], Rocchio(), method) for method in (ArchetypeOptions(), PAPER))
     assert guarded.undone == ["Birds"]
     assert "Birds" not in guarded.archetypes
     assert unguarded.archetypes["Birds"]
@@ -58,7 +58,7 @@ def test_a_round_whose_archetypes_drift_is_undone():
 
 
 def test_a_sound_round_is_kept():
-    result = retrain(CRAWL, [], LinearSVM(), Method())
+    result = retrain(CRAWL, [], LinearSVM(), ArchetypeOptions())
     assert not result.undone
     assert chosen(result, "confidence") <= set(BIRDS)
     assert chosen(result, "confidence")
@@ -67,7 +67,7 @@ def test_a_sound_round_is_kept():
 def test_a_page_that_suits_two_rivals_is_an_archetype_of_one_at_most():
     examples = {"Owls": bags("birds+birds+owls", 8), "Gulls": bags("birds+birds+gulls", 8)}
     crawled = [*bags("birds+birds+birds+owls+gulls", 20), *bags("football", 200)]
-    result = retrain(syllabus(examples, crawled), [], Rocchio(), PAPER)
+    result = retrain(training_set(examples, crawled), [], Rocchio(), PAPER)
     owls, gulls = ({archetype.page for archetype in result.archetypes[topic]} for topic in examples)
     assert len(owls | gulls) > 15
     assert not owls & gulls

@@ -9,9 +9,9 @@ from classifiers.linear import LinearSVM
 from classifiers.link_scorer import PRIOR, LinkScorer
 from classifiers.neighbourhood import Neighbourhood
 from classifiers.training import train
-from tests.classifiers.syllabi import bags, syllabus
+from tests.classifiers.syllabi import bags, training_set
 
-MODEL = train(syllabus({"Birds": bags("birds", 8)}, bags("town", 30)), LinearSVM())
+MODEL = train(training_set({"Birds": bags("birds", 8)}, bags("town", 30)), LinearSVM())
 DICTIONARY = {
     "kestrel": "a bird with wings",
     "peru": "a far country",
@@ -115,7 +115,7 @@ def test_a_glance_weighs_a_links_words_and_then_its_page():
 
 
 def test_a_chosen_link_is_learned_from_with_the_evidence_for_its_best_topic():
-    model = train(syllabus({"Birds": bags("birds", 8), "Town": bags("town", 8)}), LinearSVM())
+    model = train(training_set({"Birds": bags("birds", 8), "Town": bags("town", 8)}), LinearSVM())
 
     def after(outcome):
         graph, strategy = Neighbourhood(model, ["Birds", "Town"]), Focused()

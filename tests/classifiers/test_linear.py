@@ -8,7 +8,7 @@ from scipy import sparse
 
 from classifiers.linear import ENTRY_POINTS, registered
 from classifiers.training import train
-from tests.classifiers.syllabi import bags, syllabus
+from tests.classifiers.syllabi import bags, training_set
 
 
 @pytest.mark.parametrize("name", sorted(entry_points(group=ENTRY_POINTS).names))
@@ -21,7 +21,7 @@ def test_a_classifier_keeps_the_contract(name):
     assert weights[3] == 0, "a term that no row has says nothing"
     assert (registered(name).fit(vectors, inside, counts) == weights).all(), "the same rows, the same weights"
 
-    model = train(syllabus({"Birds": bags("birds", 6), "Stars": bags("stars", 6)}), registered(name))
+    model = train(training_set({"Birds": bags("birds", 6), "Stars": bags("stars", 6)}), registered(name))
     unseen = [bags(subject, 1, seed=1)[0] for subject in ("birds", "stars", "bread")]
     assert (model.confidences(unseen) > 0.5).tolist() == [[True, False], [False, True], [False, False]]
 

@@ -5,8 +5,8 @@ import pytest
 
 from classifiers.linear import LinearSVM
 from classifiers.model import Model
-from classifiers.training import Lesson, train
-from tests.classifiers.syllabi import ENGLISH, bags, syllabus
+from classifiers.training import TopicExamples, train
+from tests.classifiers.syllabi import ENGLISH, bags, training_set
 
 
 def filed(model, tree, bag):
@@ -18,19 +18,19 @@ def filed(model, tree, bag):
 
 @pytest.mark.parametrize("examples", [2, 10])
 def test_a_lone_topic_is_learned_without_counterexamples(examples):
-    model = train(syllabus({"Birds": bags("birds", examples)}, bags("town", 10)), LinearSVM())
+    model = train(training_set({"Birds": bags("birds", examples)}, bags("town", 10)), LinearSVM())
     assert (model.confidences(bags("birds", 10, seed=1)) > 0.5).all()
     assert (model.confidences(bags("stars", 10, seed=1)) < 0.5).all()
 
 
 def test_one_example_tells_its_topic_from_the_crawl():
-    model = train(syllabus({"Birds": bags("birds", 1)}, bags("town", 10)), LinearSVM())
+    model = train(training_set({"Birds": bags("birds", 1)}, bags("town", 10)), LinearSVM())
     assert (model.confidences(bags("birds", 10, seed=1)) > 0.5).all()
     assert (model.confidences(bags("town", 10, seed=1)) < 0.5).all()
 
 
 def test_a_topic_is_learned_from_nothing_but_its_examples():
-    model = train(syllabus({"Birds": bags("birds", 5)}), LinearSVM())
+    model = train(training_set({"Birds": bags("birds", 5)}), LinearSVM())
     assert (model.confidences([*bags("birds", 1, seed=1), *bags("stars", 1)]) > 0.5).tolist() == [
         [True],
         [False],
@@ -39,7 +39,9 @@ def test_a_topic_is_learned_from_nothing_but_its_examples():
 
 def test_unseen_pages_score_about_one_in_a_tight_topic_and_in_a_loose_one():
     subjects = {"Loose": "bread+town+football+courses", "Tight": "stars"}
-    model = train(syllabus({topic: bags(subject, 15) for topic, subject in subjects.items()}), LinearSVM())
+    model = train(
+        training_set({topic: bags(subject, 15) for topic, subject in subjects.items()}), LinearSVM()
+    )
     for column, subject in enumerate(subjects.values()):
         other = list(subjects.values())[1 - column]
         gap = model.scores(bags(subject, 30, 1)).mean(axis=0) - model.scores(bags(other, 30, 1)).mean(axis=0)
@@ -47,7 +49,7 @@ def test_unseen_pages_score_about_one_in_a_tight_topic_and_in_a_loose_one():
 
 
 def test_counterexamples_narrow_a_topic():
-    plain = syllabus({"Owls": bags("birds+birds+owls", 8)}, bags("town", 10))
+    plain = training_set({"Owls": bags("birds+birds+owls", 8)}, bags("town", 10))
     gulls = dict(enumerate(bags("birds+birds+gulls", 8), 100))
     lesson = replace(plain.lessons["Owls"], counterexamples=list(gulls))
     narrowed = replace(plain, texts=plain.texts | gulls, lessons={"Owls": lesson})
@@ -59,22 +61,22 @@ def test_counterexamples_narrow_a_topic():
 
 
 def test_a_query_alone_teaches_a_topic():
-    plain = syllabus({"Stars": []}, bags("town", 10))
+    plain = training_set({"Stars": []}, bags("town", 10))
     query = ENGLISH.bag("", "planet telescope orbit")
     model = train(
-        replace(plain, texts=plain.texts | {1: query}, lessons={"Stars": Lesson(query=1)}), LinearSVM()
+        replace(plain, texts=plain.texts | {1: query}, lessons={"Stars": TopicExamples(query=1)}), LinearSVM()
     )
     assert (model.confidences([*bags("stars", 1), *bags("bread", 1)]) > 0.5).tolist() == [[True], [False]]
 
 
 def test_identical_examples_of_two_topics_file_nothing_and_break_nothing():
-    model = train(syllabus({"One": [{"owl": 1}], "Two": [{"owl": 1}]}), LinearSVM())
+    model = train(training_set({"One": [{"owl": 1}], "Two": [{"owl": 1}]}), LinearSVM())
     assert (model.confidences(bags("stars", 3)) < 0.5).all()
 
 
 def test_a_page_of_unknown_words_is_filed_nowhere():
     subjects = {"Owls": "birds+owls", "Gulls": "birds+gulls"}
-    model = train(syllabus({topic: bags(subject, 8) for topic, subject in subjects.items()}), LinearSVM())
+    model = train(training_set({topic: bags(subject, 8) for topic, subject in subjects.items()}), LinearSVM())
     assert (model.confidences([{"chouette": 1, "mouette": 1}, {}]) < 0.05).all()
 
 
@@ -86,14 +88,14 @@ def test_a_tree_of_three_levels_and_75_topics_files_unseen_pages():
         levels = [leaf[:1], leaf[:3], leaf, "common"]
         return {f"{level}{dice.randrange(12)}": 1.0 for level in levels for _ in range(15)}
 
-    taught = syllabus({leaf: [page(leaf) for _ in range(6)] for leaf in leaves})
+    taught = training_set({leaf: [page(leaf) for _ in range(6)] for leaf in leaves})
     model = train(taught, LinearSVM())
     assert sum(filed(model, taught.tree, page(leaf)) == [leaf] for leaf in leaves) >= 72
     assert filed(model, taught.tree, page("D/f/u")) == []
 
 
 def test_a_model_survives_storage():
-    model = train(syllabus({"Birds": bags("birds", 4), "Stars": bags("stars", 4)}), LinearSVM())
+    model = train(training_set({"Birds": bags("birds", 4), "Stars": bags("stars", 4)}), LinearSVM())
     loaded, pages = Model.from_bytes(model.to_bytes()), bags("birds+stars", 5)
     assert (loaded.confidences(pages) == model.confidences(pages)).all()
     assert loaded.held_out == model.held_out

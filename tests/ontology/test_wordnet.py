@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from ontology import Kind, WordNet, find_wordnet
+from ontology import RelationKind, WordNet, find_wordnet
 from ontology.relations import words_of
 from tests.commands import bingo
 from tests.ontology.shared import real_wordnet
@@ -38,7 +38,12 @@ def test_the_context_chooses_the_sense(name, context, gloss):
 def test_edges_have_kinds_and_synonyms_weigh_most():
     edges = {relation.other: relation for relation in real_wordnet().relations("city")}
     names = ["metropolis", "aachen", "state capital", "municipality"]
-    assert [edges[name].kind for name in names] == [Kind.SYNONYM, Kind.INSTANCE, Kind.HYPONYM, Kind.HYPERNYM]
+    assert [edges[name].kind for name in names] == [
+        RelationKind.SYNONYM,
+        RelationKind.INSTANCE,
+        RelationKind.HYPONYM,
+        RelationKind.HYPERNYM,
+    ]
     assert 1 > edges["metropolis"].weight > edges["aachen"].weight > edges["municipality"].weight > 0
 
 

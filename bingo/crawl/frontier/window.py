@@ -5,15 +5,16 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Set
 import numpy as np
 
 from bingo.crawl.frontier.ranking import Ranking
-from bingo.crawl.traps.detector import Shape, Traps, shape_of
-from bingo.ingest.links import Discovery
-from bingo.learning.classifier import Filer
+from bingo.crawl.traps.detector import Shape, TrapDetector, shape_of
+from bingo.ingest.links import NewLinks
+from bingo.learning.classifier import TopicClassifier
 from bingo.learning.embeddings import embedder
+from bingo.model.frontier_entry import FrontierEntry, UrlState
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import documents
 from bingo.store.crawl import frontier, links
-from bingo.store.crawl.frontier import Place, Reach, State
+from bingo.store.crawl.frontier import FrontierFilter
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
 from classifiers.neighbourhood import Neighbourhood
 
@@ -33,33 +34,33 @@ def strategy_of(project: Project) -> Strategy:
     return Paper() if name == "paper" else BreadthFirst()
 
 
-class Frontier:
+class FrontierWindow:
     """A window on the frontier, under one model. When it is spent or outgrown, a new one takes its place."""
 
     def __init__(
         self,
-        filer: Filer,
+        classifier: TopicClassifier,
         strategy: Strategy,
-        reach: Reach,
-        traps: Traps,
+        reach: FrontierFilter,
+        traps: TrapDetector,
         holds: Callable[[str], bool],
         away: Collection[int],
         budget: int,
     ) -> None:
         """`holds` says which hosts this worker may ask, and `away` has the places that are being fetched."""
-        project = filer.project
-        self._filer, self._strategy, self._reach = filer, strategy, reach
+        project = classifier.project
+        self._classifier, self._strategy, self._reach = classifier, strategy, reach
         self._traps, self._holds = traps, holds
         self._ration = max(_SCORED_A_RUN // budget, _SCORED_A_PAGE)
         self._unranked = 0  # pages that have come since the last ranking
-        self._topics = filer.sought
+        self._topics = classifier.sought
         describe = project.wordnet.describe if project.wordnet and strategy.reads_words else None
-        self._graph = Neighbourhood(filer.model, self._topics, describe, embedder(project))
+        self._graph = Neighbourhood(classifier.model, self._topics, describe, embedder(project))
         self._taken = set(away)
         self._shapes: dict[int, Shape] = {}
-        self._places: dict[int, Place] = {}
+        self._entries: dict[int, FrontierEntry] = {}
         traps.forget()
-        project.store.insist(self._load)
+        project.store.retry_transaction(self._load)
         self._loaded_links = self._graph.size
         self._rank()
         self._loaded_hosts = len(self._ranking.hosts)
@@ -67,29 +68,29 @@ class Frontier:
     def _load(self, db: Db) -> None:
         """The best places, the pages that found them, the latest pages, and the links among all these."""
         self._admit(db, self._own(frontier.best(db, self._reach, WINDOW)))
-        self.is_whole = len(self._places) <= WINDOW // 2  # it holds all places within reach
-        if not (self._places or self._taken):
+        self.is_whole = len(self._entries) <= WINDOW // 2  # it holds all places within reach
+        if not (self._entries or self._taken):
             return
-        referrers = {place.referrer_id for place in self._places.values() if place.referrer_id}
+        referrers = {entry.referrer_id for entry in self._entries.values() if entry.referrer_id}
         relevance = documents.relevance(db, referrers.union(documents.recent(db, _RECENT_PAGES)))
-        known = frontier.places(db, relevance) | self._places
-        finders = {id_: place.referrer_id for id_, place in known.items()}
-        urls = {id_: place.url for id_, place in (known | frontier.places(db, self._taken)).items()}
+        known = frontier.load(db, relevance) | self._entries
+        finders = {id_: entry.referrer_id for id_, entry in known.items()}
+        urls = {id_: entry.url for id_, entry in (known | frontier.load(db, self._taken)).items()}
         citations = links.among(db, relevance, urls)
         self._graph.add_titles(
-            documents.titles(db, relevance) if self._filer.project.settings.learning.embeddings else {}
+            documents.titles(db, relevance) if self._classifier.project.settings.learning.embeddings else {}
         )
-        ids = [self._filer.topic_ids[topic] for topic in self._topics]
+        ids = [self._classifier.topic_ids[topic] for topic in self._topics]
         self._graph.add_pages({page: [row.get(id_, 0.0) for id_ in ids] for page, row in relevance.items()})
         self._graph.add_links(sorted(citations, key=lambda link: finders.get(link.target) != link.source))
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._entries)
 
     @property
     def is_outgrown(self) -> bool:
         grown = self._graph.size - self._loaded_links
-        return len(self._taken) > 2 * WINDOW // 3 or len(self._places) > 3 * WINDOW or grown > _MOST_LINKS
+        return len(self._taken) > 2 * WINDOW // 3 or len(self._entries) > 3 * WINDOW or grown > _MOST_LINKS
 
     @property
     def is_narrowed(self) -> bool:
@@ -103,46 +104,46 @@ class Frontier:
 
     @property
     def _pages_a_ranking(self) -> int:
-        return (self._graph.size + len(self._places) * len(self._topics)) // _CELLS_A_PAGE
+        return (self._graph.size + len(self._entries) * len(self._topics)) // _CELLS_A_PAGE
 
-    def admit(self, db: Db, confidences: Mapping[int, Mapping[str, float]], discovery: Discovery) -> None:
+    def admit(self, db: Db, confidences: Mapping[int, Mapping[str, float]], discovery: NewLinks) -> None:
         """Take in how each visit of a batch turned out, and its places. This may be repeated.
 
         A crowded window takes only those that look best at a glance. The others wait for a later one.
         """
         self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
-        places = self._own(discovery.targets.values())
-        new = places.keys() - self._shapes.keys()
-        room = max(WINDOW - len(self._places), self._ration * len(confidences))
+        entries = self._own(discovery.targets.values())
+        new = entries.keys() - self._shapes.keys()
+        room = max(WINDOW - len(self._entries), self._ration * len(confidences))
         if len(new) > room:
             leading = [link for link in discovery.citations if link.target in new]
             for id_ in self._strategy.least_promising(self._graph, leading, room):
-                del places[id_]
+                del entries[id_]
                 self.is_whole = False
-        self._admit(db, places)
+        self._admit(db, entries)
 
-    def absorb(self, visited: Collection[int], discovery: Discovery) -> None:
+    def absorb(self, visited: Collection[int], discovery: NewLinks) -> None:
         """Learn from a batch that has been admitted, and rank again, unless more is about to come."""
         wanted = {id_ for id_ in discovery.targets if id_ in self._shapes or id_ in self._graph}
         self._graph.add_links([link for link in discovery.citations if link.target in wanted])
         for id_ in visited:
-            self._places.pop(id_, None)  # reached through a redirect
+            self._entries.pop(id_, None)  # reached through a redirect
         self._strategy.learn(self._graph, list(visited))
         self._unranked += len(visited)
         is_racing = len(visited) >= LARGEST_BATCH and len(self._ranking.hosts) >= LARGEST_BATCH
         if not is_racing or self._unranked >= 2 * self._pages_a_ranking:
             self._rank()
 
-    def _own(self, found: Iterable[Place]) -> dict[int, Place]:
+    def _own(self, found: Iterable[FrontierEntry]) -> dict[int, FrontierEntry]:
         """Those that wait for this worker, in this phase."""
-        waiting = (place for place in found if place.state is State.QUEUED and self._reach.covers(place))
+        waiting = (entry for entry in found if entry.state is UrlState.QUEUED and self._reach.covers(entry))
         return {
-            place.id: place for place in waiting if place.id not in self._taken and self._holds(place.host)
+            entry.id: entry for entry in waiting if entry.id not in self._taken and self._holds(entry.host)
         }
 
-    def _admit(self, db: Db, places: Mapping[int, Place]) -> None:
-        new = {id_: place.url for id_, place in places.items() if id_ not in self._shapes}
-        self._places |= places
+    def _admit(self, db: Db, entries: Mapping[int, FrontierEntry]) -> None:
+        new = {id_: entry.url for id_, entry in entries.items() if id_ not in self._shapes}
+        self._entries |= entries
         self._shapes |= {id_: shape_of(url) for id_, url in new.items()}
         self._traps.recall(db, {self._shapes[id_] for id_ in new})
         self._traps.recall_sessions(db, new.values())
@@ -150,38 +151,38 @@ class Frontier:
     def drop(self, host: str) -> None:
         """Leave a host's places to a later window."""
         self._ranking.drop(host)
-        self._places = {id_: place for id_, place in self._places.items() if place.host != host}
+        self._entries = {id_: entry for id_, entry in self._entries.items() if entry.host != host}
 
     def _rank(self) -> None:
-        self._ranked, self._unranked = list(self._places.values()), 0
+        self._ranked, self._unranked = list(self._entries.values()), 0
         depths, tunnels = [p.depth for p in self._ranked], [p.tunnel for p in self._ranked]
-        priorities = self._strategy.priorities(self._graph, Candidates(list(self._places), depths, tunnels))
-        shapes = [self._shapes[id_] for id_ in self._places]
+        priorities = self._strategy.priorities(self._graph, Candidates(list(self._entries), depths, tunnels))
+        shapes = [self._shapes[id_] for id_ in self._entries]
         trust = {shape: self._traps.trust(shape) for shape in set(shapes)}
         factors = np.array([trust[shape] for shape in shapes])
-        hosts = [place.host for place in self._ranked]
+        hosts = [entry.host for entry in self._ranked]
         self._ranking = Ranking(priorities.max(axis=1) * factors, priorities.argmax(axis=1), hosts)
 
-    def pop(self, busy: Set[str], slow: Set[str], requests_left: int) -> Place | None:
+    def pop(self, busy: Set[str], slow: Set[str], requests_left: int) -> FrontierEntry | None:
         """The best place on a ready host. Busy hosts are worth a wait, unless they are also slow."""
-        if self._places and not self._ranking.hosts:  # only places that have come since the ranking are left
+        if self._entries and not self._ranking.hosts:  # only places that have come since the ranking are left
             self._rank()
-        if not self._places or self._ranking.hosts <= busy:
+        if not self._entries or self._ranking.hosts <= busy:
             return None
         position = self._ranking.take(self._strategy.urgency(len(self._topics)), busy, slow, requests_left)
         if position is None:
             return None
-        place = self._ranked[position]
-        if place.id not in self._places:  # a redirect has reached it since the ranking
+        entry = self._ranked[position]
+        if entry.id not in self._entries:  # a redirect has reached it since the ranking
             return self.pop(busy, slow, requests_left)
-        self._strategy.chose(place.id, position, int(self._ranking.topics[position]))
-        self._taken.add(place.id)
-        return self._places.pop(place.id)
+        self._strategy.chose(entry.id, position, int(self._ranking.topics[position]))
+        self._taken.add(entry.id)
+        return self._entries.pop(entry.id)
 
     def save(self) -> None:
         """Store the priorities, by which the next window is chosen."""
         ranking = zip(
             self._ranked, self._ranking.topics.tolist(), self._ranking.priorities.tolist(), strict=True
         )
-        waiting = {place.id: (self._topics[t], p) for place, t, p in ranking if place.id in self._places}
-        self._filer.project.store.insist(lambda db: frontier.rank(db, waiting))
+        waiting = {entry.id: (self._topics[t], p) for entry, t, p in ranking if entry.id in self._entries}
+        self._classifier.project.store.retry_transaction(lambda db: frontier.rank(db, waiting))

@@ -19,13 +19,13 @@ from bingo.crawl.outages.streaks import FailureStreaks
 from bingo.crawl.visits import Doubt, Visit, visit
 from bingo.extract.barriers import NO_TEXT
 from bingo.fetch.http import Web
+from bingo.model.document import StoredDocument, Withheld
+from bingo.model.frontier_entry import FrontierEntry, UrlState
 from bingo.project.publishing import withdraw
 from bingo.store import Db, now
 from bingo.store.content import documents
-from bingo.store.content.documents import Stored, Withheld
 from bingo.store.crawl import frontier, log, outages, schedules
-from bingo.store.crawl.frontier import Place, State
-from bingo.store.crawl.log import Line, Result, Way
+from bingo.store.crawl.log import LogLine, Result, Way
 from bingo.store.crawl.outages import Outage
 
 _MOST_SUSPECTS = 20  # of one host, between two checks
@@ -41,7 +41,7 @@ class OutageDetector:
         self._web, self._store = web, web.project.store
         self._started = now()
         self._tallies: defaultdict[str, HostTally] = defaultdict(HostTally)
-        self._known = {one.host: one for one in self._store.insist(outages.every)}
+        self._known = {one.host: one for one in self._store.retry_transaction(outages.every)}
         lasting = {host for host, one in self._known.items() if not one.given_up_at}
         self._unchecked = lasting if web.project.settings.crawl.revisit_share else set()
         self._checks: dict[str, asyncio.Task[None]] = {}
@@ -60,20 +60,20 @@ class OutageDetector:
 
     def screen(self, visits: Sequence[Visit]) -> list[Visit]:
         """What may be committed now: these visits less the suspects, and earlier suspects that are judged."""
-        revisited = [one.place.id for one in visits if one.is_revisit]
-        before = self._store.insist(lambda db: documents.load(db, revisited)) if revisited else {}
+        revisited = [one.entry.id for one in visits if one.is_revisit]
+        before = self._store.retry_transaction(lambda db: documents.load(db, revisited)) if revisited else {}
         passing, self.released = self.released, []
         for host in self._streaks.note(one for one in visits if not one.is_revisit):
             self._tallies[host].raise_doubt()
             self._unchecked.add(host)
         for one in visits:
-            old = before.get(one.place.id)
+            old = before.get(one.entry.id)
             if not (old and self._holds_back(one, old)):
                 passing.append(one)
         return passing
 
-    def _holds_back(self, revisit: Visit, old: Stored) -> bool:
-        host = revisit.place.host
+    def _holds_back(self, revisit: Visit, old: StoredDocument) -> bool:
+        host = revisit.entry.host
         tally = self._tallies[host]
         if suspect := tally.add(revisit, evidence(revisit, old)):
             tally.suspects.append(suspect)
@@ -98,19 +98,21 @@ class OutageDetector:
         for host in list(self._unchecked):
             self._judge(host)
         for host in self._down | {host for host, tally in self._tallies.items() if tally.is_erratic}:
-            self._store.insist(partial(outages.distrust_first_visits, host=host, since=self._started))
+            self._store.retry_transaction(
+                partial(outages.distrust_first_visits, host=host, since=self._started)
+            )
 
     async def _check(self, host: str) -> None:
         tally = self._tallies[host]
         tally.probes = []
         if not self._is_settled(host):
-            tally.pages = self._store.insist(lambda db: outages.count_pages(db, host))
-            controls = self._store.insist(lambda db: self._controls(db, host))
-            for place in controls:
-                if self._is_settled(host) or not await self._probe(place):
+            tally.pages = self._store.retry_transaction(lambda db: outages.count_pages(db, host))
+            controls = self._store.retry_transaction(lambda db: self._controls(db, host))
+            for entry in controls:
+                if self._is_settled(host) or not await self._probe(entry):
                     break
             if not controls and tally.suspects:
-                await self._probe_home(tally.suspects[0].visit.place)
+                await self._probe_home(tally.suspects[0].visit.entry)
         self._probed.add(host)
         if not tally.is_down:
             await self._ask_again(tally)
@@ -124,7 +126,7 @@ class OutageDetector:
             if one.evidence.sign is not Sign.REPLACED and one.visit.receipt.status
         ]
         for earlier in missing[:: len(missing) // PROBES + 1]:
-            answer = await self._ask(earlier.place)
+            answer = await self._ask(earlier.entry)
             if answer and answer.document and not answer.document.barrier:
                 tally.is_erratic = True
                 return
@@ -139,29 +141,29 @@ class OutageDetector:
         has_recovered = tally.good >= PROBES and (host in self._probed or tally.probes[-1:] == [True])
         return is_still_down or (tally.is_clear and (has_recovered or not self._was_down(host)))
 
-    def _controls(self, db: Db, host: str) -> list[Place]:
+    def _controls(self, db: Db, host: str) -> list[FrontierEntry]:
         """Stored pages that this run has not seen, or else those that it has found intact."""
         tally = self._tallies[host]
         ids = outages.some_pages(db, host, PROBES, tally.visited, self._started)
         if tally.good >= tally.bad and not tally.is_clear:
             ids += list(tally.intact)[: PROBES - len(ids)]
-        places = frontier.places(db, ids)
-        return [places[id_] for id_ in ids if id_ in places]
+        entries = frontier.load(db, ids)
+        return [entries[id_] for id_ in ids if id_ in entries]
 
-    async def _probe(self, place: Place) -> bool:
+    async def _probe(self, entry: FrontierEntry) -> bool:
         """False if no further one can leave."""
-        answer = await self._ask(place)
-        old = self._store.insist(lambda db: documents.load(db, [place.id])).get(place.id)
+        answer = await self._ask(entry)
+        old = self._store.retry_transaction(lambda db: documents.load(db, [entry.id])).get(entry.id)
         if answer and old and (seen := evidence(answer, old)).sign is not Sign.NONE:
-            tally = self._tallies[place.host]
+            tally = self._tallies[entry.host]
             bad = tally.bad
             tally.add(answer, seen)
             tally.probes.append(tally.bad == bad)
         return answer is not None
 
-    async def _probe_home(self, only_page: Place) -> None:
+    async def _probe_home(self, only_page: FrontierEntry) -> None:
         """Many hosts have no home page, so its failure says nothing."""
-        tally, home = self._tallies[only_page.host], Place(urljoin(only_page.url, "/"))
+        tally, home = self._tallies[only_page.host], FrontierEntry(urljoin(only_page.url, "/"))
         answer = await self._ask(home) if home.id not in tally.visited else None
         if answer and answer.document and answer.document.barrier in (None, NO_TEXT):
             seen = stand_in(answer)
@@ -170,33 +172,33 @@ class OutageDetector:
             else:
                 tally.succeed()
 
-    async def _ask(self, place: Place) -> Visit | None:
+    async def _ask(self, entry: FrontierEntry) -> Visit | None:
         """None where the request could not leave."""
-        if self._web.health.is_put_off(place.host) or self._web.budget.left <= 0:
+        if self._web.health.is_put_off(entry.host) or self._web.budget.left <= 0:
             return None
         self._web.budget.revisits += 1
-        answer = await visit(self._web, place)
+        answer = await visit(self._web, entry)
         receipt = answer.receipt
-        if answer.place.state is State.QUEUED or (
-            self._web.health.is_put_off(place.host) and not receipt.status
+        if answer.entry.state is UrlState.QUEUED or (
+            self._web.health.is_put_off(entry.host) and not receipt.status
         ):
             return None
-        result = Result.ANSWERED if receipt.status else Result(answer.place.state)
-        line = Line(place.url, Way.PROBE, result, answer.place.outcome, receipt.status, receipt.size)
-        self._store.insist(lambda db: log.add(db, [line]))
+        result = Result.ANSWERED if receipt.status else Result(answer.entry.state)
+        line = LogLine(entry.url, Way.PROBE, result, answer.entry.outcome, receipt.status, receipt.size)
+        self._store.retry_transaction(lambda db: log.add(db, [line]))
         return answer
 
     def _judge(self, host: str) -> None:
         tally = self._tallies[host]
         self._unchecked.discard(host)
-        ids = [suspect.visit.place.id for suspect in tally.suspects]
-        watched = self._store.insist(lambda db: schedules.load(db, ids)) if ids else {}
+        ids = [suspect.visit.entry.id for suspect in tally.suspects]
+        watched = self._store.retry_transaction(lambda db: schedules.load(db, ids)) if ids else {}
         failed_before = {id_ for id_, watch in watched.items() if watch.failing_since}
         for suspect in tally.suspects:
             doubt = tally.doubt(suspect, was_down=self._was_down(host))
             is_confirmed = (
                 doubt is Doubt.UNCONFIRMED
-                and suspect.visit.place.id in failed_before
+                and suspect.visit.entry.id in failed_before
                 and not tally.is_erratic
             )
             self.released.append(suspect.visit if doubt is None or is_confirmed else _doubted(suspect, doubt))
@@ -206,20 +208,20 @@ class OutageDetector:
             self._note_outage(host, tally)
         elif tally.good and host in self._known and host not in self._down:
             del self._known[host]
-            self._store.insist(lambda db: outages.end(db, host))
+            self._store.retry_transaction(lambda db: outages.end(db, host))
 
     def _note_outage(self, host: str, tally: HostTally) -> None:
         """After weeks without one good answer, all of the host's pages leave."""
         known = self._known.get(host)
         if known and known.given_up_at:
-            if not self._store.insist(lambda db: outages.some_pages(db, host, 1, (), now())):
+            if not self._store.retry_transaction(lambda db: outages.some_pages(db, host, 1, (), now())):
                 return
             known = None
         outage = Outage(host, known.since if known else now(), tally.reason)
         if known and not tally.good and (now() - known.since).total_seconds() > outages.LONGEST_FAILURE:
             outage = replace(outage, given_up_at=now())
         self._known[host] = outage
-        self._store.insist(lambda db: _save(db, outage))
+        self._store.retry_transaction(lambda db: _save(db, outage))
 
 
 def _save(db: Db, outage: Outage) -> None:
@@ -229,7 +231,7 @@ def _save(db: Db, outage: Outage) -> None:
         for id_ in pages:
             withdraw(db, id_, Withheld.GONE)
         outages.note_failing(db, outage.host, time.time() - outages.LONGEST_FAILURE)
-        schedules.hasten(db, documents.copies_of(db, pages))
+        schedules.make_due(db, documents.copies_of(db, pages))
 
 
 def _doubted(suspect: Suspect, doubt: Doubt) -> Visit:
@@ -238,7 +240,9 @@ def _doubted(suspect: Suspect, doubt: Doubt) -> Visit:
     what = (
         "its text was replaced"
         if suspect.evidence.sign is Sign.REPLACED
-        else seen.place.outcome or "it was not found"
+        else seen.entry.outcome or "it was not found"
     )
-    place = replace(seen.place, state=State.POSTPONED, outcome=f"{what}; {_REASONS[doubt]}", redirect_id=None)
-    return replace(seen, place=place, document=None, first_hop=None, doubt=doubt)
+    entry = replace(
+        seen.entry, state=UrlState.POSTPONED, outcome=f"{what}; {_REASONS[doubt]}", redirect_id=None
+    )
+    return replace(seen, entry=entry, document=None, first_hop=None, doubt=doubt)

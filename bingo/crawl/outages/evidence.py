@@ -9,8 +9,8 @@ from bingo.extract.barriers import NO_TEXT, NOT_FOUND
 from bingo.extract.listings import LISTING
 from bingo.extract.phrases import Phrases, phrases
 from bingo.fetch.robots import FORBIDDEN
-from bingo.store.content.documents import Stored
-from bingo.store.crawl.frontier import State
+from bingo.model.document import StoredDocument
+from bingo.model.frontier_entry import UrlState
 
 _SMALL_EDIT = 20  # phrases that a page may lose and plainly be the same page, unless they are much of it
 _KEPT_SHARE = 0.7
@@ -61,7 +61,7 @@ class Evidence:
         return len(own - self.new) >= _LOST_SHARE * len(own)
 
 
-def evidence(visit: Visit, old: Stored) -> Evidence:
+def evidence(visit: Visit, old: StoredDocument) -> Evidence:
     """Only a page that is in use tells that its host fails, and only one with content that it works."""
     if old.barrier not in (None, NO_TEXT, LISTING):
         return Evidence(Sign.NONE)
@@ -70,23 +70,23 @@ def evidence(visit: Visit, old: Stored) -> Evidence:
         return Evidence(sign if is_telling else Sign.NONE)
     if old.barrier:
         return Evidence(Sign.NONE)
-    return _compare(old.text, visit.document.text if visit.document else "", visit.place.redirect_id)
+    return _compare(old.text, visit.document.text if visit.document else "", visit.entry.redirect_id)
 
 
 def stand_in(visit: Visit) -> Evidence:
     """Of a page that was never stored, to be compared with replaced ones."""
     assert visit.document
-    return Evidence(Sign.REPLACED, new=phrases(visit.document.text), target_id=visit.place.redirect_id)
+    return Evidence(Sign.REPLACED, new=phrases(visit.document.text), target_id=visit.entry.redirect_id)
 
 
-def _without_text(visit: Visit, old: Stored) -> Sign | None:
+def _without_text(visit: Visit, old: StoredDocument) -> Sign | None:
     """None where the texts have to be compared."""
-    place, page = visit.place, visit.document
-    is_our_refusal = place.state is State.REFUSED and place.outcome != FORBIDDEN and not visit.first_hop
-    if place.state is State.QUEUED or is_our_refusal:
+    entry, page = visit.entry, visit.document
+    is_our_refusal = entry.state is UrlState.REFUSED and entry.outcome != FORBIDDEN and not visit.first_hop
+    if entry.state is UrlState.QUEUED or is_our_refusal:
         return Sign.NONE
-    if visit.has_led_elsewhere or place.redirect_id:
-        return Sign.FAILED if not visit.has_moved else None if place.redirect_id else Sign.LOST
+    if visit.has_led_elsewhere or entry.redirect_id:
+        return Sign.FAILED if not visit.has_moved else None if entry.redirect_id else Sign.LOST
     if visit.receipt.status == NOT_MODIFIED:
         return Sign.INTACT
     if page is None:

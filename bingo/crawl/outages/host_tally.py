@@ -43,17 +43,17 @@ class HostTally:
 
     def add(self, visit: Visit, evidence: Evidence) -> Suspect | None:
         """Count an answer. Returns it as a suspect if acting on it could lose something."""
-        is_first = visit.place.id not in self.visited
-        self.visited.add(visit.place.id)
+        is_first = visit.entry.id not in self.visited
+        self.visited.add(visit.entry.id)
         suspect = Suspect(visit, evidence, self._successes)
         if evidence.sign is Sign.INTACT:
-            self.intact.extend([visit.place.id] * is_first)
+            self.intact.extend([visit.entry.id] * is_first)
             self.succeed(counts=is_first)
         elif evidence.sign is Sign.REPLACED:
             self._compare(suspect)
         elif evidence.sign is not Sign.NONE:
             barrier = visit.document and visit.document.barrier
-            self._fail(suspect, visit.place.outcome or f"it is {barrier}")
+            self._fail(suspect, visit.entry.outcome or f"it is {barrier}")
         return suspect if evidence.sign in (Sign.LOST, Sign.DENIED, Sign.REPLACED) else None
 
     def succeed(self, *, counts: bool = True) -> None:
@@ -65,12 +65,12 @@ class HostTally:
         self.bad += not suspect.is_counted
         suspect.is_counted = self._is_failing = True
         self._reasons[
-            "it redirects elsewhere" if suspect.visit.place.redirect_id and reason != ALIKE else reason
+            "it redirects elsewhere" if suspect.visit.entry.redirect_id and reason != ALIKE else reason
         ] += 1
 
     def _compare(self, new: Suspect) -> None:
         """Pages that have each got a text of their own vouch for each other, as after a relaunch."""
-        others = [old for old in self._replaced if old.visit.place.id != new.visit.place.id]
+        others = [old for old in self._replaced if old.visit.entry.id != new.visit.entry.id]
         twins = [old for old in others if old.evidence.is_like(new.evidence)]
         for old in twins:
             old.twins += 1

@@ -21,7 +21,7 @@ class FailureStreaks:
     def note(self, first_visits: Iterable[Visit]) -> Iterator[str]:
         """The hosts that are worth a probe."""
         for visit in first_visits:
-            host, page = visit.place.host, visit.document
+            host, page = visit.entry.host, visit.document
             streak, title, length = self._latest.get(host) or (0, "", 0)
             if page:
                 is_alike = page.title == title and abs(len(page.text) - length) <= _LIKE_LENGTH * length

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bingo.model.dates import DATE_NAMES
-from bingo.store.content.documents import Stored
+from bingo.model.document import StoredDocument
 
 _EDGE_LINES = 3
 _LONGEST_NOTE = 40  # words
@@ -18,7 +18,7 @@ _NOTE = re.compile(
 )
 
 
-def is_news(old: Stored, new: Stored, siblings: Iterable[Stored]) -> bool:
+def is_news(old: StoredDocument, new: StoredDocument, siblings: Iterable[StoredDocument]) -> bool:
     """`siblings` are other pages of the host, in the old template or already in the new one."""
     template = {_DIGITS.sub("", line) for page in siblings for line in page.text.split("\n")}
     before, after = _lines(old), _lines(new)
@@ -31,7 +31,7 @@ def is_news(old: Stored, new: Stored, siblings: Iterable[Stored]) -> bool:
     )
 
 
-def _lines(page: Stored) -> list[str]:
+def _lines(page: StoredDocument) -> list[str]:
     """A stamp or a counter is the same line, whatever its numbers."""
     lines = page.text.split("\n")
     return [

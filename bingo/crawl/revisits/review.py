@@ -7,17 +7,17 @@ from dataclasses import replace
 from bingo.crawl.revisits.changes import is_news
 from bingo.crawl.visits import Visit, restricted
 from bingo.extract.barriers import NOT_FOUND
+from bingo.model.document import StoredDocument, Withheld
+from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import host_of
 from bingo.project import Project
 from bingo.project.publishing import withdraw
 from bingo.store import Db
 from bingo.store.content import documents
-from bingo.store.content.documents import Stored, Withheld
 from bingo.store.content.pruning import PRUNED
 from bingo.store.crawl import frontier, outages, schedules
-from bingo.store.crawl.frontier import State
 from bingo.store.crawl.log import Result
-from bingo.store.crawl.schedules import Watch
+from bingo.store.crawl.schedules import Schedule
 from bingo.store.search import index
 
 NOT_MODIFIED = 304
@@ -25,48 +25,50 @@ NOT_MODIFIED = 304
 _SIBLINGS = 6
 
 
-def review(db: Db, project: Project, visits: Sequence[Visit], before: Mapping[int, Stored]) -> list[Visit]:
+def review(
+    db: Db, project: Project, visits: Sequence[Visit], before: Mapping[int, StoredDocument]
+) -> list[Visit]:
     """The visits, each revisit with its result. A page that is gone leaves the directory."""
     watched = schedules.load(db, before)
     reviewed = [
-        _give_up(_review(db, one, before[id_]), watched.get(id_)) if (id_ := one.place.id) in before else one
+        _give_up(_review(db, one, before[id_]), watched.get(id_)) if (id_ := one.entry.id) in before else one
         for one in visits
     ]
     departed = []
     for visit in reviewed:
         if visit.result is Result.GONE:
-            withdraw(db, visit.place.id, Withheld.GONE)
+            withdraw(db, visit.entry.id, Withheld.GONE)
         elif visit.result and visit.receipt.status == NOT_MODIFIED:
-            departed += _heed_headers(db, project, visit, before[visit.place.id])
+            departed += _heed_headers(db, project, visit, before[visit.entry.id])
         is_hidden = visit.result and visit.document and visit.stored.withheld
         if visit.result in (Result.GONE, Result.CHANGED) or (
-            is_hidden and not before[visit.place.id].withheld
+            is_hidden and not before[visit.entry.id].withheld
         ):
-            departed.append(visit.place.id)
-    schedules.hasten(db, documents.copies_of(db, departed))  # one of them may be the original now
+            departed.append(visit.entry.id)
+    schedules.make_due(db, documents.copies_of(db, departed))  # one of them may be the original now
     return reviewed
 
 
-def _review(db: Db, visit: Visit, old: Stored) -> Visit:
+def _review(db: Db, visit: Visit, old: StoredDocument) -> Visit:
     """It has no result where nothing was learned of the page."""
     if visit.doubt:
         return visit
     if visit.has_led_elsewhere:
         return replace(visit, result=Result.GONE if visit.has_moved else None)
     if visit.receipt.status == NOT_MODIFIED:
-        return replace(visit, place=replace(visit.place, outcome=None), result=Result.UNCHANGED)
+        return replace(visit, entry=replace(visit.entry, outcome=None), result=Result.UNCHANGED)
     if visit.document is None:
         return replace(visit, result=Result.GONE if visit.is_missing or visit.is_denied else None)
     if (barrier := visit.document.barrier) and not old.barrier:
         # A login or a challenge may be there for a day, and says nothing of the page behind it.
-        place = replace(visit.place, state=State.POSTPONED, outcome=f"it is {barrier}")
+        entry = replace(visit.entry, state=UrlState.POSTPONED, outcome=f"it is {barrier}")
         return replace(
-            visit, place=place, document=None, result=Result.GONE if barrier == NOT_FOUND else None
+            visit, entry=entry, document=None, result=Result.GONE if barrier == NOT_FOUND else None
         )
     return replace(visit, result=Result.CHANGED if has_changed(db, old, visit.stored) else Result.UNCHANGED)
 
 
-def _heed_headers(db: Db, project: Project, visit: Visit, old: Stored) -> list[int]:
+def _heed_headers(db: Db, project: Project, visit: Visit, old: StoredDocument) -> list[int]:
     """A 304 may bring new limits. Returns the page's id if it has to leave."""
     new = restricted(old, visit.receipt.directives)
     if new == old:
@@ -79,14 +81,14 @@ def _heed_headers(db: Db, project: Project, visit: Visit, old: Stored) -> list[i
     return []
 
 
-def is_outdated(old: Stored, visit: Visit) -> bool:
+def is_outdated(old: StoredDocument, visit: Visit) -> bool:
     """Whether a 304 came on other terms than the stored page, which then has to be fetched in full."""
     return (
         restricted(old, visit.receipt.directives) != old or old.private_scope != visit.receipt.private_scope
     )
 
 
-def has_changed(db: Db, old: Stored, new: Stored) -> bool:
+def has_changed(db: Db, old: StoredDocument, new: StoredDocument) -> bool:
     if (old.title, old.text) == (new.title, new.text) or old.barrier == PRUNED:
         return False
     siblings = documents.load(
@@ -95,7 +97,7 @@ def has_changed(db: Db, old: Stored, new: Stored) -> bool:
     return is_news(old, new, [page for page in siblings.values() if not page.withheld])
 
 
-def _give_up(visit: Visit, watch: Watch | None) -> Visit:
+def _give_up(visit: Visit, watch: Schedule | None) -> Visit:
     """What has not answered for a month is gone."""
     has_failed_long = (
         watch and watch.failing_since and time.time() - watch.failing_since > outages.LONGEST_FAILURE

@@ -8,19 +8,18 @@ from datetime import UTC
 
 from bingo.crawl.revisits.review import NOT_MODIFIED, is_outdated
 from bingo.crawl.visits import Doubt, Visit
-from bingo.extract import Link
 from bingo.extract.listings import LISTING
 from bingo.fetch.budget import Budget
 from bingo.model.dates import read_date
+from bingo.model.document import Link, StoredDocument
+from bingo.model.frontier_entry import FrontierEntry, UrlState
 from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.settings import seconds
 from bingo.store import Db, now
-from bingo.store.content.documents import Stored
 from bingo.store.crawl import frontier, schedules
-from bingo.store.crawl.frontier import Place, State
 from bingo.store.crawl.log import Result
-from bingo.store.crawl.schedules import Watch
+from bingo.store.crawl.schedules import Schedule
 
 MOST_PATIENCE = 128.0
 FILED, OFF_TOPIC, WORTHLESS = 1.0, 4.0, 32.0  # the patience that a page starts with
@@ -32,13 +31,13 @@ _MOST_LOADED = 200_000
 _AGE_DAYS = 10  # a page that has not changed for so long is given one more unit of patience
 
 
-class Revisits:
+class RevisitQueue:
     """What is due in one run, by host. It takes no more than its share of the budget."""
 
     def __init__(self, project: Project, budget: Budget) -> None:
         self._budget = budget
-        self._waiting: dict[str, deque[Place]] = {}
-        self._watches: dict[int, Watch] = {}
+        self._waiting: dict[str, deque[FrontierEntry]] = {}
+        self._watches: dict[int, Schedule] = {}
         self._project = project
 
     def load(self, host_ids: Collection[int] | None) -> None:
@@ -53,36 +52,36 @@ class Revisits:
     def keep(self, holds: Callable[[str], bool]) -> None:
         """Leave the other hosts to other workers."""
         for host in [host for host in self._waiting if not holds(host)]:
-            for place in self._waiting.pop(host):
-                del self._watches[place.id]
+            for entry in self._waiting.pop(host):
+                del self._watches[entry.id]
 
     def __bool__(self) -> bool:
         return bool(self._waiting) and self._budget.revisits_left > 0
 
-    def includes(self, place: Place) -> bool:
-        return place.id in self._watches
+    def includes(self, entry: FrontierEntry) -> bool:
+        return entry.id in self._watches
 
     def has_any_on(self, host: str) -> bool:
         return host in self._waiting and bool(self)
 
-    def pop(self, busy: Collection[str]) -> Place | None:
+    def pop(self, busy: Collection[str]) -> FrontierEntry | None:
         host = next((host for host in self._waiting if host not in busy), None) if self else None
         if host is None:
             return None
-        place = self._waiting[host].popleft()
+        entry = self._waiting[host].popleft()
         if not self._waiting[host]:
             del self._waiting[host]
-        return place
+        return entry
 
-    def defer(self, first: Place) -> None:
+    def defer(self, first: FrontierEntry) -> None:
         """A host that is put off sends its pages to the back of the line, where they keep no others out."""
-        skipped = [self._watches[place.id] for place in (first, *self._waiting.pop(first.host, ()))]
+        skipped = [self._watches[entry.id] for entry in (first, *self._waiting.pop(first.host, ()))]
         later = [replace(watch, checked=time.time()) for watch in skipped]
-        self._project.store.insist(lambda db: schedules.save(db, later))
+        self._project.store.retry_transaction(lambda db: schedules.save(db, later))
 
-    def conditions(self, place: Place) -> dict[str, str]:
+    def conditions(self, entry: FrontierEntry) -> dict[str, str]:
         """The headers that let a server answer "not modified"."""
-        watch = self._watches.get(place.id)
+        watch = self._watches.get(entry.id)
         said = (
             {"If-None-Match": watch.etag, "If-Modified-Since": watch.last_modified}
             if watch and time.time() - watch.checked < _TRUSTED_SECONDS
@@ -90,20 +89,22 @@ class Revisits:
         )
         return {name: value for name, value in said.items() if value}
 
-    def add(self, db: Db, due: Sequence[Watch]) -> None:
+    def add(self, db: Db, due: Sequence[Schedule]) -> None:
         """Those that are known to have changed go first."""
         fresh = {watch.id: watch for watch in due if watch.id not in self._watches}
-        places = frontier.places(db, fresh)
-        for place in (places[id_] for id_ in fresh if id_ in places and places[id_].is_watched):
-            queue = self._waiting.setdefault(place.host, deque())
-            (queue.appendleft if not fresh[place.id].patience else queue.append)(place)
-        schedules.forget(db, [id_ for id_ in fresh if id_ not in places or not places[id_].is_watched])
+        entries = frontier.load(db, fresh)
+        for entry in (entries[id_] for id_ in fresh if id_ in entries and entries[id_].is_watched):
+            queue = self._waiting.setdefault(entry.host, deque())
+            (queue.appendleft if not fresh[entry.id].patience else queue.append)(entry)
+        schedules.forget(db, [id_ for id_ in fresh if id_ not in entries or not entries[id_].is_watched])
         self._watches |= fresh
 
 
-def heed(db: Db, unit: float, found: Iterable[Place], links: Iterable[Link]) -> list[Watch]:
+def heed(db: Db, unit: float, found: Iterable[FrontierEntry], links: Iterable[Link]) -> list[Schedule]:
     """What has become due: new sitemaps and feeds, and the pages that those say have changed."""
-    new = [Watch(place.id, time.time() - unit, FILED) for place in found if place.state is State.WATCHED]
+    new = [
+        Schedule(entry.id, time.time() - unit, FILED) for entry in found if entry.state is UrlState.WATCHED
+    ]
     dates = {url_key(link.url): link.modified.replace(tzinfo=UTC) for link in links if link.modified}
     known = schedules.load(db, dates).values()
     due = [*new, *(replace(one, patience=0) for one in known if one.checked < dates[one.id].timestamp())]
@@ -114,15 +115,15 @@ def heed(db: Db, unit: float, found: Iterable[Place], links: Iterable[Link]) -> 
 def reschedule(
     db: Db,
     visits: Sequence[Visit],
-    before: Mapping[int, Stored],
+    before: Mapping[int, StoredDocument],
     patience: Mapping[int, float],
     lively: Collection[int],
 ) -> None:
     """`patience` is what each new page starts with. The `lively` ones have brought new links."""
-    known = schedules.load(db, [visit.place.id for visit in visits if visit.is_revisit])
+    known = schedules.load(db, [visit.entry.id for visit in visits if visit.is_revisit])
     scheduled = []
     for visit in visits:
-        id_, page_id = visit.place.id, visit.page_id
+        id_, page_id = visit.entry.id, visit.page_id
         if id_ in known:
             scheduled.append(_after_revisit(known[id_], visit, before.get(id_), id_ in lively))
         if visit.document and page_id not in known:
@@ -130,9 +131,9 @@ def reschedule(
     schedules.save(db, scheduled)
 
 
-def _first(visit: Visit, patience: float) -> Watch:
+def _first(visit: Visit, patience: float) -> Schedule:
     age = (now() - (read_date(visit.receipt.last_modified or "") or now())).days / _AGE_DAYS
-    return Watch(visit.page_id, time.time(), min(max(patience, age), MOST_PATIENCE), *_validators(visit))
+    return Schedule(visit.page_id, time.time(), min(max(patience, age), MOST_PATIENCE), *_validators(visit))
 
 
 def _validators(visit: Visit) -> tuple[str | None, str | None]:
@@ -147,7 +148,7 @@ def _validators(visit: Visit) -> tuple[str | None, str | None]:
     )
 
 
-def _after_revisit(watch: Watch, visit: Visit, old: Stored | None, is_lively: bool) -> Watch:
+def _after_revisit(watch: Schedule, visit: Visit, old: StoredDocument | None, is_lively: bool) -> Schedule:
     """A failure waits longer too, or the pages of a dead host would come first every night."""
     factor = 0.25 if is_lively or visit.result is Result.CHANGED else 2
     is_standing = old is not None and not old.withheld

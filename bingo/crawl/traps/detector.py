@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from bingo.model.frontier_entry import FrontierEntry
 from bingo.model.urls import host_of, key
 from bingo.store import Db
 from bingo.store.crawl import shapes
-from bingo.store.crawl.frontier import Place
 
 IN_A_TRAP = "it seems to lie in a trap: many pages like it, and the way to it, brought nothing new"
 IDLE_WAY = 2
@@ -57,7 +57,7 @@ def _keys(*parts: str) -> Shape:
     return tuple(key(" ".join(parts[: level + 1])) for level in range(len(parts)))
 
 
-class Traps:
+class TrapDetector:
     def __init__(self) -> None:
         self._streaks: dict[int, int] = {}
 
@@ -86,11 +86,11 @@ class Traps:
         """A factor on the priority of URLs of this shape."""
         return float(0.5 ** min(max(self._doubt(shape) - _TOLERATED, 0), 200))
 
-    def refusal(self, place: Place) -> str | None:
+    def refusal(self, entry: FrontierEntry) -> str | None:
         """A page that a page of substance links to is always fetched, if late."""
-        if self.without_session(place.url) != place.url:
+        if self.without_session(entry.url) != entry.url:
             return "it has a session id, and is fetched without"
-        if place.idle >= IDLE_WAY and self._doubt(shape_of(place.url)) >= _HOPELESS:
+        if entry.idle >= IDLE_WAY and self._doubt(shape_of(entry.url)) >= _HOPELESS:
             return IN_A_TRAP
         return None
 

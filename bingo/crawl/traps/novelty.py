@@ -5,8 +5,8 @@ import string
 
 import numpy as np
 
-from bingo.extract import Document
 from bingo.model.dates import DATE_NAMES
+from bingo.model.document import ParsedDocument
 from bingo.model.urls import host_of
 
 _ENOUGH_WORDS = 10
@@ -25,7 +25,7 @@ class Novelty:
     def __init__(self) -> None:
         self._seen = np.zeros(_SLOTS, np.int32)
 
-    def is_new(self, page: Document) -> bool:
+    def is_new(self, page: ParsedDocument) -> bool:
         """Numbers and dates do not count, since they are all that a calendar's pages differ in."""
         anchors = (link.anchor for link in page.links[:_READ_LINKS])
         text = "\n".join([page.title, page.text[:_READ_CHARACTERS], *anchors]).encode(errors="replace")

@@ -7,21 +7,21 @@ from itertools import chain
 
 from bingo.fetch.errors import BudgetSpentError, FetchError
 from bingo.fetch.http import Web
-from bingo.ingest.records import Shelf
+from bingo.ingest.records import RecordWriter
+from bingo.model.frontier_entry import UrlState
 from bingo.portals import registry
-from bingo.portals.harvest.topics import Focus
+from bingo.portals.harvest.topics import TopicFit
 from bingo.portals.html.controls import PortalDownError
-from bingo.portals.html.identity import Identifier
-from bingo.portals.html.maintenance import SAMPLES, UNREADABLE, DriftError, Upkeep
-from bingo.portals.html.session import RejectedError, ResultPage, Session
+from bingo.portals.html.identity import RecordIdentifier
+from bingo.portals.html.maintenance import SAMPLES, UNREADABLE, DriftError, WrapperMaintainer
+from bingo.portals.html.session import FormSession, RejectedError, ResultPage
 from bingo.portals.html.source import PageReader
 from bingo.settings import seconds
 from bingo.store import Db, now
 from bingo.store.content import documents
-from bingo.store.crawl import frontier
 from bingo.store.portals import portal_queries, portal_records
 from bingo.store.portals.portals import Portal
-from portal_wrapping.queries import REFRESH, Outcome, Planner, Progress, Vocabulary, general_sources
+from portal_wrapping.queries import REFRESH, PageYield, Planner, QueryProgress, Vocabulary, general_sources
 from portal_wrapping.results import say_the_same
 
 log = logging.getLogger(__name__)
@@ -38,27 +38,29 @@ _LINKED_SHARE = 0.9
 class Harvester:
     """`focus` is None where there are no topics, and everything is wanted."""
 
-    def __init__(self, web: Web, shelf: Shelf, portal: Portal, focus: Focus | None) -> None:
+    def __init__(self, web: Web, shelf: RecordWriter, portal: Portal, focus: TopicFit | None) -> None:
         self.portal = portal
-        self.session = Session(web, portal)
+        self.session = FormSession(web, portal)
         self.gained = 0
         self.expected: float | None = float("inf")  # the gain of its next step; None when it is done
         self._project, self._focus = web.project, focus
         self._budget = web.budget
-        self._upkeep = Upkeep(web.project, portal, self.session)
-        self._vocabulary, self._planner = web.project.store.insist(self._recall)
-        identifier = Identifier(web.project, portal)
+        self._upkeep = WrapperMaintainer(web.project, portal, self.session)
+        self._vocabulary, self._planner = web.project.store.retry_transaction(self._recall)
+        identifier = RecordIdentifier(web.project, portal)
         self._reader = PageReader(
             portal, self.session, self._upkeep, identifier, shelf, focus, self._vocabulary
         )
-        self._held: list[tuple[Progress, ResultPage]] = []  # until there are enough to induce a wrapper from
+        self._held: list[
+            tuple[QueryProgress, ResultPage]
+        ] = []  # until there are enough to induce a wrapper from
         self._started = False
         self._failures = self._new = self._linked = 0
         self._is_working = False  # as this run has seen
         self._trouble: str | None = None  # why some query of this run came to nothing
         self._last: ResultPage | None = None
         # Queries whose empty answers may be an outage's. They are saved once the portal is seen to work.
-        self._unconfirmed: list[Sequence[Progress]] = []
+        self._unconfirmed: list[Sequence[QueryProgress]] = []
 
     @property
     def is_proven(self) -> bool:
@@ -73,7 +75,7 @@ class Harvester:
             self._end(problem=str(error))
         except FetchError as error:
             self._failures, self._trouble = self._failures + 1, str(error)
-            if error.state is frontier.State.REFUSED or self._failures >= _MOST_FAILURES:
+            if error.state is UrlState.REFUSED or self._failures >= _MOST_FAILURES:
                 self._end(problem=str(error))
         except DriftError:
             self._end(problem=None)  # it answers, and is flagged as needing labels
@@ -112,13 +114,13 @@ class Harvester:
         self.expected = expected
         self._judge_portal()
 
-    async def _ask(self, progress: Progress) -> None:
+    async def _ask(self, progress: QueryProgress) -> None:
         try:
             page = await self.session.ask(progress.query.values, progress.following)
         except BudgetSpentError:
             raise
         except FetchError:
-            self._planner.tell(progress, Outcome())  # not saved, so a later run tries again
+            self._planner.tell(progress, PageYield())  # not saved, so a later run tries again
             raise
         if self._upkeep.wants_samples and self._upkeep.shows_results(page):
             self._held.append((progress, page))
@@ -133,7 +135,7 @@ class Harvester:
         for progress, page in held:
             await self._read(progress, page)
 
-    async def _read(self, progress: Progress, page: ResultPage) -> None:
+    async def _read(self, progress: QueryProgress, page: ResultPage) -> None:
         reading = await self._reader.read(progress, page)
         self.gained += reading.outcome.gain
         self._new += reading.outcome.new
@@ -156,7 +158,7 @@ class Harvester:
 
     def _note_working(self) -> None:
         changed, self._unconfirmed = list(chain.from_iterable(self._unconfirmed)), []
-        self._project.store.insist(lambda db: portal_queries.save(db, self.portal.id, changed))
+        self._project.store.retry_transaction(lambda db: portal_queries.save(db, self.portal.id, changed))
         if not self._is_working:
             self._is_working = True
             registry.mark(self._project, self.portal, problem=None)

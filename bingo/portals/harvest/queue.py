@@ -21,7 +21,7 @@ _FEWEST_REQUESTS = 5
 
 
 @dataclass(frozen=True)
-class Prospect:
+class QueuedPortal:
     portal: Portal
     host: HostCount
     standing: float  # of its page
@@ -54,18 +54,20 @@ class Prospect:
         return 10 * self.is_trusted + (not self.may_be_site_search) + on_topic + self.standing / 2
 
 
-def _prospects(db: Db, project: Project, tried: Collection[int]) -> list[Prospect]:
+def _prospects(db: Db, project: Project, tried: Collection[int]) -> list[QueuedPortal]:
     """The approved portals that are not suspended, the most promising first."""
     waiting = [
         each for each in portals.load(db) if each.id not in tried and registry.is_usable(project, each)
     ]
     hosts = portals.host_counts(db, {portal.host for portal in waiting})
     standings = portals.page_standings(db, {portal.page_id for portal in waiting})
-    found = [Prospect(portal, hosts[portal.host], standings.get(portal.page_id, 0.0)) for portal in waiting]
+    found = [
+        QueuedPortal(portal, hosts[portal.host], standings.get(portal.page_id, 0.0)) for portal in waiting
+    ]
     return sorted(found, key=lambda prospect: -prospect.promise)
 
 
-class Queue:
+class PortalQueue:
     """The portals that this run has not tried yet."""
 
     def __init__(self, project: Project, is_ours: Callable[[str], bool], only: Portal | None = None) -> None:
@@ -73,13 +75,13 @@ class Queue:
         self._is_ours = is_ours
         self.is_stale = only is None
         self._project, self._only = project, only
-        self._waiting = deque([Prospect(only, HostCount(), 0.0)] if only else [])
+        self._waiting = deque([QueuedPortal(only, HostCount(), 0.0)] if only else [])
         self._unripe = 0
-        self._deferred: deque[Prospect] = deque()
+        self._deferred: deque[QueuedPortal] = deque()
         self._tried: set[int] = set()
         self._ranked_at = -math.inf
 
-    def pop(self, requests: int, used: float, links_rest: bool) -> Prospect | None:
+    def pop(self, requests: int, used: float, links_rest: bool) -> QueuedPortal | None:
         """Once the share for probing is `used` up, unknown portals wait until no link is left."""
         # Ranking only after growth keeps its cost in step with the crawl.
         is_due = requests >= _GROWTH * self._ranked_at + _FEWEST_REQUESTS or (
@@ -93,12 +95,12 @@ class Queue:
         is_spare = used <= (1 if links_rest else _SPARE)
         return self._deferred.popleft() if self._deferred and is_spare else None
 
-    def defer(self, prospect: Prospect) -> None:
+    def defer(self, prospect: QueuedPortal) -> None:
         """Its sounding told nothing, so it gets what is left of the share for probing."""
         self._deferred.append(replace(prospect, is_sounded=True))
 
     def _rank(self, requests: int, links_rest: bool) -> None:
-        untried = self._project.store.insist(lambda db: _prospects(db, self._project, self._tried))
+        untried = self._project.store.retry_transaction(lambda db: _prospects(db, self._project, self._tried))
         found = [one for one in untried if self._is_ours(one.portal.host)]
         self._waiting = deque(prospect for prospect in found if links_rest or prospect.is_ripe)
         self._unripe, self._ranked_at, self.is_stale = len(found) - len(self._waiting), requests, False

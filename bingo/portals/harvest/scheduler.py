@@ -7,21 +7,21 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from bingo.fetch.budget import Lane
+from bingo.fetch.budget import RequestKind
 from bingo.fetch.errors import FetchError
 from bingo.fetch.http import Web
-from bingo.ingest.records import Shelf
-from bingo.learning.classifier import Filer
+from bingo.ingest.records import RecordWriter
+from bingo.learning.classifier import TopicClassifier
 from bingo.learning.thread import in_training_thread
+from bingo.model.frontier_entry import UrlState
 from bingo.portals import registry
-from bingo.portals.discovery import Discovery
+from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.harvester import ONLY_LINKED, Harvester
-from bingo.portals.harvest.queue import Prospect, Queue
-from bingo.portals.harvest.topics import Focus, TopicWords, topic_words
-from bingo.portals.html.probe import Echo, sound
+from bingo.portals.harvest.queue import PortalQueue, QueuedPortal
+from bingo.portals.harvest.topics import TopicFit, TopicWords, topic_words
+from bingo.portals.html.probe import ProbeResult, probe
 from bingo.portals.html.session import RejectedError
 from bingo.portals.ontologies import Ontologies
-from bingo.store.crawl.frontier import State
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 
@@ -35,14 +35,14 @@ _SHARES = (0.05, 0.6)
 _WINDOW = 40
 
 
-class DeepWeb:
+class PortalHarvest:
     """Driven by `tick`, which starts whatever is due and never waits. `wake` asks for the next tick."""
 
     def __init__(
         self,
         web: Web,
-        discovery: Discovery,
-        shelf: Shelf,
+        discovery: PortalDiscovery,
+        shelf: RecordWriter,
         wake: Callable[[], None],
         only: Portal | None = None,
     ) -> None:
@@ -54,11 +54,11 @@ class DeepWeb:
         self._words: asyncio.Task[list[TopicWords]] | None = None
         self._tasks: dict[asyncio.Task[None], Harvester | None] = {}
         self._active: list[Harvester] = []
-        self._queue = Queue(web.project, web.territory.claim, only)
+        self._queue = PortalQueue(web.project, web.territory.claim, only)
         self._paid = 0  # requests to portals that have proved their worth, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
-        teaching = shelf.judge.filer.version.first_id if shelf.judge else 0
-        web.project.store.insist(lambda db: portals.reconsider(db, teaching))
+        teaching = shelf.judge.classifier.version.first_id if shelf.judge else 0
+        web.project.store.retry_transaction(lambda db: portals.reconsider(db, teaching))
 
     @property
     def is_busy(self) -> bool:
@@ -68,10 +68,10 @@ class DeepWeb:
         if self._shelf.judge:
             await in_training_thread(self._shelf.judge.refile)
 
-    def refocus(self, filer: Filer) -> None:
+    def refocus(self, classifier: TopicClassifier) -> None:
         """Judge records by a newer model from now on."""
         assert self._shelf.judge
-        self._shelf.judge.filer = filer
+        self._shelf.judge.classifier = classifier
 
     def reconsider(self) -> None:
         """Other workers may have found portals, or left their hosts to this one."""
@@ -87,10 +87,10 @@ class DeepWeb:
             self._discovery.has_news, self._queue.is_stale = False, True
         self._retire()
         self._share(link_yield)
-        while len(self._tasks) < min(_MOST_TASKS, budget.left) and not budget.is_ahead(Lane.PORTALS):
+        while len(self._tasks) < min(_MOST_TASKS, budget.left) and not budget.is_ahead(RequestKind.PORTALS):
             if not self._start():
                 break
-        (budget.at_work.add if self._tasks or self._active else budget.at_work.discard)(Lane.PORTALS)
+        (budget.at_work.add if self._tasks or self._active else budget.at_work.discard)(RequestKind.PORTALS)
 
     async def close(self) -> None:
         """Break off the requests under way, and keep the pages that have come."""
@@ -103,7 +103,7 @@ class DeepWeb:
             await harvester.close()
 
     def _start(self) -> bool:
-        links_rest = Lane.LINKS not in self._web.budget.at_work
+        links_rest = RequestKind.LINKS not in self._web.budget.at_work
         used = self._probes() / (_FREE_PROBES + _PROBING_SHARE * self._web.budget.total)
         has_room = len(self._active) < _MOST_ACTIVE and None not in self._tasks.values()
         if has_room and (used <= 1 or links_rest) and self._discovery.descriptions:
@@ -134,34 +134,34 @@ class DeepWeb:
         await self._discovery.read_description()
         self._queue.is_stale = True
 
-    async def _admit(self, prospect: Prospect) -> None:
+    async def _admit(self, prospect: QueuedPortal) -> None:
         portal, judge = prospect.portal, self._shelf.judge
         if judge and prospect.needs_sounding and not await self._sounds_deep(prospect):
             return
         focus = None
         mapping = await self._ontologies.mapping(portal)
         if judge:
-            self._words = self._words or asyncio.create_task(topic_words(judge.filer, self._ontologies))
-            focus = Focus(judge, portal, mapping, await self._words)
+            self._words = self._words or asyncio.create_task(topic_words(judge.classifier, self._ontologies))
+            focus = TopicFit(judge, portal, mapping, await self._words)
         harvester = await asyncio.to_thread(Harvester, self._web, self._shelf, portal, focus)
         self._active.append(harvester)
         self.asked.append(portal.id)
 
-    async def _sounds_deep(self, prospect: Prospect) -> bool:
+    async def _sounds_deep(self, prospect: QueuedPortal) -> bool:
         try:
-            echo = await sound(self._web, prospect.portal)
+            echo = await probe(self._web, prospect.portal)
         except RejectedError:
             return False
         except FetchError as error:
-            if error.state is State.REFUSED:
+            if error.state is UrlState.REFUSED:
                 registry.mark(self._web.project, prospect.portal, problem=str(error))
                 return False
-            echo = Echo.NOTHING
-        if echo is Echo.KNOWN_PAGES:
+            echo = ProbeResult.NOTHING
+        if echo is ProbeResult.KNOWN_PAGES:
             registry.mark(self._web.project, prospect.portal, suspended=ONLY_LINKED)
-        elif echo is Echo.NOTHING:
+        elif echo is ProbeResult.NOTHING:
             self._queue.defer(prospect)
-        return echo is Echo.NEW_PAGES
+        return echo is ProbeResult.NEW_PAGES
 
     async def _step(self, harvester: Harvester) -> None:
         before = harvester.gained
@@ -178,7 +178,7 @@ class DeepWeb:
     def _probes(self) -> int:
         """Requests so far to portals that have brought nothing."""
         paying = sum(each.session.requests for each in self._active if each.is_proven)
-        return self._web.budget.spent[Lane.PORTALS] - self._paid - paying
+        return self._web.budget.spent[RequestKind.PORTALS] - self._paid - paying
 
     def _share(self, link_yield: float) -> None:
         if len(self._gains) >= _WINDOW / 4:

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bingo.learning.classifier import Filer, Verdict
-from bingo.learning.record_classifier import Judge, examples
+from bingo.learning.classifier import TopicClassifier, Verdict
+from bingo.learning.record_classifier import RecordClassifier, examples
+from bingo.model.document import StoredDocument
 from bingo.portals.ontologies import Ontologies
-from bingo.store.content.documents import Stored
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from classifiers.terms import words
 from classifiers.tree import within
 from portal_wrapping.matching import Mapping, Match
-from portal_wrapping.queries import Query, Source, listed
+from portal_wrapping.queries import PortalQuery, QuerySource, listed
 from portal_wrapping.service import Type, Values
 
 _TERMS = 60
@@ -35,11 +35,11 @@ class TopicWords:
     related: Sequence[str]
 
 
-async def topic_words(filer: Filer, ontologies: Ontologies) -> list[TopicWords]:
+async def topic_words(classifier: TopicClassifier, ontologies: Ontologies) -> list[TopicWords]:
     """For the topics that have none below them."""
     found = []
-    for topic in filter(filer.project.tree.is_leaf, filer.model.topics):
-        names, terms = await asyncio.to_thread(_own_words, filer, topic)
+    for topic in filter(classifier.project.tree.is_leaf, classifier.model.topics):
+        names, terms = await asyncio.to_thread(_own_words, classifier, topic)
         best = terms[:_WIDENED_TERMS]
         ontology = await ontologies.knowing(dict.fromkeys(best, best))
         related = await asyncio.to_thread(ontology.widen, best)
@@ -47,24 +47,26 @@ async def topic_words(filer: Filer, ontologies: Ontologies) -> list[TopicWords]:
     return found
 
 
-def _own_words(filer: Filer, topic: str) -> tuple[list[str], list[str]]:
-    project = filer.project
+def _own_words(classifier: TopicClassifier, topic: str) -> tuple[list[str], list[str]]:
+    project = classifier.project
     query = next((each.query for each in project.settings.topic if each.path == topic), "")
     text = "\n".join([query, *(example.text for example in examples(project, topic))])
     spellings = project.analyzer.spellings(text)
-    telling = [spellings[term] for term in filer.model.telling_terms(topic, _TERMS) if term in spellings]
+    telling = [spellings[term] for term in classifier.model.telling_terms(topic, _TERMS) if term in spellings]
     name = topic.rpartition("/")[2].lower()
     typed = [word for word in words(query) if project.analyzer.term(word)]
     terms = dict.fromkeys([*telling[:2], name, *typed, *telling])
     return [name, query], [term for term in terms if len(term) > 2 and not term.isdigit()]
 
 
-class Focus:
+class TopicFit:
     """One portal's fit to the topics. A topic that is an option of a menu is asked for by that alone."""
 
-    def __init__(self, judge: Judge, portal: Portal, mapping: Mapping, wanted: Sequence[TopicWords]) -> None:
+    def __init__(
+        self, judge: RecordClassifier, portal: Portal, mapping: Mapping, wanted: Sequence[TopicWords]
+    ) -> None:
         self.served = set(portal.topics)
-        self.teaching = judge.filer.version.first_id
+        self.teaching = judge.classifier.version.first_id
         self._judge, self._portal, self._mapping, self._wanted = judge, portal, mapping, wanted
         self._options = {each.topic: match for each in wanted if (match := self._option(each))}
         self._seen: Counter[str] = Counter()
@@ -75,7 +77,7 @@ class Focus:
         """Whether queries that name no topic are worth a try: words have paid, or no topic has a query."""
         return bool(self.served - self._options.keys()) or not (self._options or self._mapping.keywords(""))
 
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[QuerySource]:
         least, most = _PROBES_A_TOPIC
         probes = min(max(_PROBES // max(len(self._wanted), 1), least), most)
         found = []
@@ -91,9 +93,9 @@ class Focus:
                 found.append(listed("related words", self._queries(each.related), each.topic))
         return found
 
-    def listing(self, query: Query, batch: Sequence[Stored]) -> list[int]:
+    def listing(self, query: PortalQuery, batch: Sequence[StoredDocument]) -> list[int]:
         """The ids of the topics that a query asks for by menu, if its records bear that out."""
-        filer = self._judge.filer
+        classifier = self._judge.classifier
         for topic, option in list(self._options.items()):
             if query.values == _values(option) and topic not in self.served:
                 if batch and self._judge.nearness(batch, topic) >= _LEAST_NEARNESS:
@@ -101,9 +103,9 @@ class Focus:
                 else:
                     del self._options[topic]
         asked = (topic for topic, option in self._options.items() if _values(option)[0] in query.values)
-        return [filer.topic_ids[topic] for topic in asked if topic in self.served]
+        return [classifier.topic_ids[topic] for topic in asked if topic in self.served]
 
-    def note(self, query: Query, verdicts: Sequence[Verdict]) -> None:
+    def note(self, query: PortalQuery, verdicts: Sequence[Verdict]) -> None:
         for topic in [query.topic] if query.topic else [each.topic for each in self._wanted]:
             self._seen[topic] += len(verdicts)
             self._fitting[topic] += sum(
@@ -114,14 +116,16 @@ class Focus:
             ):
                 self._serve(topic)
 
-    def note_page(self, query: Query, verdict: Verdict) -> None:
+    def note_page(self, query: PortalQuery, verdict: Verdict) -> None:
         """A whole result page stands for several records."""
         self.note(query, [verdict] * _FEWEST_FITTING)
 
     def _serve(self, topic: str) -> None:
         self.served.add(topic)
-        filer = self._judge.filer
-        filer.project.store.insist(lambda db: portals.serve(db, self._portal.id, filer.topic_ids[topic]))
+        classifier = self._judge.classifier
+        classifier.project.store.retry_transaction(
+            lambda db: portals.serve(db, self._portal.id, classifier.topic_ids[topic])
+        )
 
     def _option(self, wanted: TopicWords) -> Match | None:
         for match in filter(None, map(self._mapping.value, wanted.names)):

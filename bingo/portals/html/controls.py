@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from bingo.fetch.errors import FetchError
-from bingo.portals.html.session import ResultPage, Session
-from bingo.store.crawl.frontier import State
-from bingo.store.portals.portal_wrappers import Sample
+from bingo.model.frontier_entry import UrlState
+from bingo.portals.html.session import FormSession, ResultPage
+from bingo.store.portals.portal_wrappers import SamplePage
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import has_more_than, says_none_found
 from portal_wrapping.service import Role, Service, Type, Values
@@ -20,7 +20,7 @@ class PortalDownError(FetchError):
         answer = (
             f"answers {status} to every query" if status >= 400 else "gives the same page for every query"
         )
-        super().__init__(f"it {answer}", State.POSTPONED)
+        super().__init__(f"it {answer}", UrlState.POSTPONED)
 
 
 def is_search_answer(page: ResultPage) -> bool:
@@ -29,7 +29,7 @@ def is_search_answer(page: ResultPage) -> bool:
 
 
 async def page_with_results(
-    session: Session, service: Service, reference: Sample, known: Sequence[Values], language: str
+    session: FormSession, service: Service, reference: SamplePage, known: Sequence[Values], language: str
 ) -> ResultPage:
     """One that differs from the `reference`. `known` queries have had results. Raises `PortalDownError`."""
     status = 200

@@ -10,7 +10,7 @@ from lxml import etree
 from bingo.model.urls import resolve
 from bingo.search.fields import strings
 from bingo.settings import CrawlSettings
-from bingo.store.portals.portal_wrappers import Sample
+from bingo.store.portals.portal_wrappers import SamplePage
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms.reading import base_address
 from portal_wrapping.identity import without
@@ -31,8 +31,8 @@ def is_excluded(url: str, portal: Portal, crawl: CrawlSettings) -> bool:
 
 
 def without_excluded(
-    samples: Sequence[Sample], wrapper: Wrapper, portal: Portal, crawl: CrawlSettings
-) -> list[Sample]:
+    samples: Sequence[SamplePage], wrapper: Wrapper, portal: Portal, crawl: CrawlSettings
+) -> list[SamplePage]:
     """A sample is dropped where such a record cannot be cut out by itself."""
     if not crawl.exclude:
         return list(samples)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from urllib.parse import urldefrag
 
 from bingo.extract.markup import LONGEST_TITLE, one_line
+from bingo.model.document import DocumentKind, StoredDocument
+from bingo.model.frontier_entry import Source
 from bingo.model.urls import key, resolve, url_key
 from bingo.portals.html.session import ResultPage
 from bingo.project import Project
 from bingo.search.fields import strings, text_of
-from bingo.store.content.documents import Kind, Stored
-from bingo.store.crawl.frontier import Source
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms.reading import base_address
@@ -23,11 +23,11 @@ _LONGEST_TEXT = 20_000
 
 @dataclass(frozen=True)
 class Identified:
-    stored: Stored
+    stored: StoredDocument
     fields: Record
 
 
-class Identifier:
+class RecordIdentifier:
     """Learns which parameters of a portal's links only echo the query."""
 
     def __init__(self, project: Project, portal: Portal) -> None:
@@ -48,8 +48,8 @@ class Identifier:
             mark = (
                 self._address_mark(url) if url and users[url] == 1 else f"{self._portal.id} {title}\n{text}"
             )
-            stored = Stored(
-                *(key(mark), url, title, text, Source.PORTAL, Kind.RECORD),
+            stored = StoredDocument(
+                *(key(mark), url, title, text, Source.PORTAL, DocumentKind.RECORD),
                 request=page.request,
                 private_scope=page.document.private_scope,
             )
@@ -61,7 +61,7 @@ class Identifier:
         urls = [_absolute(base, record.get("url")) for record in found]
         if new := echoes(list(filter(None, urls)), page.values) - self._echoes:
             self._echoes |= new
-            self._project.store.insist(
+            self._project.store.retry_transaction(
                 lambda db: portals.change(db, self._portal.id, echoes=sorted(self._echoes))
             )
         return [url and without(url, self._echoes) for url in urls]

@@ -13,10 +13,10 @@ from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.exclusion import without_excluded
 from bingo.portals.html.maintenance import MOST_SAMPLES, SAMPLES
 from bingo.portals.html.samples import Samples
-from bingo.portals.html.session import Session
+from bingo.portals.html.session import FormSession
 from bingo.project import Project
 from bingo.store.portals import portal_queries, portal_records, portal_wrappers, portals
-from bingo.store.portals.portal_wrappers import Sample, Version
+from bingo.store.portals.portal_wrappers import SamplePage, WrapperVersion
 from bingo.store.portals.portals import Portal
 from bingo.wrappers.files import as_input_error
 from portal_wrapping.results import has_more_than
@@ -26,7 +26,7 @@ from portal_wrapping.wrappers import Record, Wrapper, WrapperError
 _FIXED_FIELDS = ("title", "url")
 
 
-def versions(project: Project, portal: Portal) -> list[Version]:
+def versions(project: Project, portal: Portal) -> list[WrapperVersion]:
     """The latest first."""
     with project.store.transaction() as db:
         found = portal_wrappers.versions(db, portal.id)
@@ -71,9 +71,9 @@ def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
         portals.change(db, portal.id, unwrapped=None, renames={}, off_topic_for=None)
 
 
-async def fetch_sample(web: Web, portal: Portal, query: Values) -> Sample:
+async def fetch_sample(web: Web, portal: Portal, query: Values) -> SamplePage:
     """A query's page, if it has results. An outage's page must not take the place of a stored one."""
-    session = Session(web, portal)
+    session = FormSession(web, portal)
     page, samples = await session.ask(query), await asyncio.to_thread(Samples, web.project, portal, session)
     await samples.fetch_empty()
     if (
@@ -81,15 +81,15 @@ async def fetch_sample(web: Web, portal: Portal, query: Values) -> Sample:
         and samples.empty_page is not None
         and has_more_than(page.html, samples.empty_page, query)
     ):
-        return Sample(query, page.html)
+        return SamplePage(query, page.html)
     if not is_search_answer(page):
         await samples.fetch_control(page, SAMPLES)
     if page.status < 400 and samples.empty_page is None:
-        return Sample(query, page.html)
+        return SamplePage(query, page.html)
     raise InputError("The portal found nothing for this query, so there is nothing to label.")
 
 
-def keep_sample(project: Project, portal: Portal, page: Sample) -> None:
+def keep_sample(project: Project, portal: Portal, page: SamplePage) -> None:
     """Store a result page for labelling, in place of the oldest or of one with the same query."""
     with project.store.transaction() as db:
         empty, samples = portal_wrappers.samples(db, portal.id)
@@ -100,7 +100,7 @@ def keep_sample(project: Project, portal: Portal, page: Sample) -> None:
         portal_wrappers.save_samples(db, portal.id, empty, kept[-MOST_SAMPLES:])
 
 
-def stored_pages(project: Project, portal: Portal) -> dict[str, Sample]:
+def stored_pages(project: Project, portal: Portal) -> dict[str, SamplePage]:
     """By a digest, since a harvest may replace them while they are being labelled."""
     with project.store.transaction() as db:
         samples = portal_wrappers.samples(db, portal.id)[1]
@@ -113,7 +113,9 @@ def present_wrapper(project: Project, portal: Portal) -> Wrapper | None:
     return Wrapper.from_json(latest.data) if latest else None
 
 
-def learn(pages: Mapping[str, Sample], labels: Mapping[str, Sequence[Record]]) -> tuple[Wrapper, list[str]]:
+def learn(
+    pages: Mapping[str, SamplePage], labels: Mapping[str, Sequence[Record]]
+) -> tuple[Wrapper, list[str]]:
     """The wrapper for the records that are labelled on some of the pages, and remarks on it."""
     if labels.keys() - pages.keys():
         raise InputError("A harvest has replaced the labelled pages. Reload, and label the new ones.")

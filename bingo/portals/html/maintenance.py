@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bingo.portals import registry
 from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.samples import Samples
-from bingo.portals.html.session import ResultPage, Session
+from bingo.portals.html.session import FormSession, ResultPage
 from bingo.project import Project
 from bingo.store.portals import portal_records, portal_wrappers
 from bingo.store.portals.portals import Portal
@@ -28,12 +28,12 @@ class DriftError(Exception):
     """The wrapper cannot read the site's pages, and could not be repaired."""
 
 
-class Upkeep:
+class WrapperMaintainer:
     """Making one reads the database, which `bingo serve` must do beside its event loop."""
 
-    def __init__(self, project: Project, portal: Portal, session: Session) -> None:
+    def __init__(self, project: Project, portal: Portal, session: FormSession) -> None:
         self._project, self._portal, self._session = project, portal, session
-        self._version = project.store.insist(lambda db: portal_wrappers.latest(db, portal.id))
+        self._version = project.store.retry_transaction(lambda db: portal_wrappers.latest(db, portal.id))
         self.wrapper = Wrapper.from_json(self._version.data) if self._version else None
         self._samples = Samples(project, portal, session)
         self._has_stored_samples = bool(self._samples.full)
@@ -193,7 +193,7 @@ class Upkeep:
         await self._adopt(wrapper, f"repaired after its pages changed: {change}")
 
     def _induce_again(self, old: Wrapper) -> Wrapper:
-        entries = self._project.store.insist(
+        entries = self._project.store.retry_transaction(
             lambda db: portal_records.load(db, portal_records.ids(db, self._portal.id, _KNOWN_RECORDS))
         )
         known = [dict(entry.fields) for entry in entries.values()]
@@ -233,7 +233,7 @@ class Upkeep:
         await self._samples.save(wrapper)
         data, labelled = wrapper.to_json(), self._is_labelled
         self._version = await asyncio.to_thread(
-            self._project.store.insist,
+            self._project.store.retry_transaction,
             lambda db: portal_wrappers.add(db, self._portal.id, data, cause, labelled=labelled),
         )
         self.wrapper = wrapper

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from bingo.fetch.http import Web
 from bingo.ingest.records import linked
 from bingo.model.urls import host_of, url_key
-from bingo.portals.html.session import Session
+from bingo.portals.html.session import FormSession
 from bingo.store.content import documents
 from bingo.store.crawl import links
 from bingo.store.portals.portals import Portal
@@ -15,33 +15,37 @@ from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import claimed_total
 
 
-class Echo(Enum):
+class ProbeResult(Enum):
     NEW_PAGES = auto()
     KNOWN_PAGES = auto()
     NOTHING = auto()
 
 
-async def sound(web: Web, portal: Portal) -> Echo:
+async def probe(web: Web, portal: Portal) -> ProbeResult:
     """Asked for a word of the form's own page, a site's search leads to known pages."""
-    project, session = web.project, Session(web, portal)
-    home = project.store.insist(lambda db: documents.load(db, [portal.page_id]).get(portal.page_id))
-    usual = project.store.insist(lambda db: {link.target for link in links.leaving(db, [portal.page_id])})
+    project, session = web.project, FormSession(web, portal)
+    home = project.store.retry_transaction(
+        lambda db: documents.load(db, [portal.page_id]).get(portal.page_id)
+    )
+    usual = project.store.retry_transaction(
+        lambda db: {link.target for link in links.leaving(db, [portal.page_id])}
+    )
     spoken = words(f"{home.text}\n{home.title}") if home else []
     telling = [
         word for word in spoken[:2000] if len(word) > 3 and word.isalpha() and project.analyzer.term(word)
     ]
     if not telling:
-        return Echo.NOTHING
+        return ProbeResult.NOTHING
     word = Counter(telling).most_common(1)[0][0]
     page = await session.ask(((text_fields(portal.service)[0].name, word),))
     if page.status >= 400:
-        return Echo.NOTHING
+        return ProbeResult.NOTHING
     hits = {
         url_key(link.url)
         for link in page.document.links
         if host_of(link.url) == portal.host and not session.is_query(link.url)
     }
-    if hits - project.store.insist(lambda db: linked(db, hits)):
-        return Echo.NEW_PAGES
+    if hits - project.store.retry_transaction(lambda db: linked(db, hits)):
+        return ProbeResult.NEW_PAGES
     found_something = hits - usual - {portal.page_id} or claimed_total(page.html, None, 1)
-    return Echo.KNOWN_PAGES if hits and found_something else Echo.NOTHING
+    return ProbeResult.KNOWN_PAGES if hits and found_something else ProbeResult.NOTHING

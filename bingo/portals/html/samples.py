@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 from bingo.portals.html.controls import is_search_answer, page_with_results
 from bingo.portals.html.exclusion import without_excluded
-from bingo.portals.html.session import ResultPage, Session
+from bingo.portals.html.session import FormSession, ResultPage
 from bingo.project import Project
 from bingo.store.portals import portal_wrappers
-from bingo.store.portals.portal_wrappers import Sample
+from bingo.store.portals.portal_wrappers import SamplePage
 from bingo.store.portals.portals import Portal
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import has_more_than, has_results, say_the_same
@@ -23,7 +23,7 @@ _NONSENSE = "qzvxkwjhgp"
 class Samples:
     """Changes stay in memory until `save`."""
 
-    def __init__(self, project: Project, portal: Portal, session: Session) -> None:
+    def __init__(self, project: Project, portal: Portal, session: FormSession) -> None:
         self._store, self._portal, self._session = project.store, portal, session
         self._settings = project.settings
         self._empty, stored = self.stored()
@@ -40,12 +40,12 @@ class Samples:
         return [sample.html for sample in self.full]
 
     def add(self, *pages: ResultPage) -> None:
-        self.full += [Sample(page.values, page.html) for page in pages]
+        self.full += [SamplePage(page.values, page.html) for page in pages]
 
     async def fetch_empty(self) -> None:
         for box in text_fields(self._portal.service)[:1]:
             page = await self._session.ask(((box.name, _NONSENSE),))
-            self._empty, self.has_answered = Sample(page.values, page.html), is_search_answer(page)
+            self._empty, self.has_answered = SamplePage(page.values, page.html), is_search_answer(page)
 
     def is_like_empty(self, page: ResultPage) -> bool:
         empty = self._empty
@@ -55,7 +55,7 @@ class Samples:
 
     async def fetch_control(self, unlike: ResultPage | None, count: int) -> ResultPage:
         """A page with results, of `count` known queries or a general one. Raises `PortalDownError`."""
-        reference = Sample(unlike.values, unlike.html) if unlike else self._empty or await self._fetch(())
+        reference = SamplePage(unlike.values, unlike.html) if unlike else self._empty or await self._fetch(())
         known = self.known_queries[:count]
         return await page_with_results(
             self._session, self._portal.service, reference, known, self._settings.language
@@ -80,21 +80,21 @@ class Samples:
         self.full = []
         self.add(*telling or [await self.fetch_control(None, 0)])
 
-    def stored(self) -> tuple[Sample | None, list[Sample]]:
-        return self._store.insist(lambda db: portal_wrappers.samples(db, self._portal.id))
+    def stored(self) -> tuple[SamplePage | None, list[SamplePage]]:
+        return self._store.retry_transaction(lambda db: portal_wrappers.samples(db, self._portal.id))
 
     async def save(self, wrapper: Wrapper | None) -> None:
         def save() -> None:
             crawl = self._settings.crawl
             full = without_excluded(self.full, wrapper, self._portal, crawl) if wrapper else self.full
-            self._store.insist(
+            self._store.retry_transaction(
                 lambda db: portal_wrappers.save_samples(db, self._portal.id, self._empty, full)
             )
 
         await asyncio.to_thread(save)
 
-    async def _fetch(self, query: Values) -> Sample:
-        return Sample(query, (await self._session.ask(query)).html)
+    async def _fetch(self, query: Values) -> SamplePage:
+        return SamplePage(query, (await self._session.ask(query)).html)
 
     def _can_repeat(self, query: Values) -> bool:
         """An administrator may have fixed one of its parameters since."""

@@ -7,21 +7,23 @@ from urllib.parse import parse_qs, urlsplit
 
 from lxml import etree
 
-from bingo.extract import Document
-from bingo.fetch.budget import Lane
+from bingo.extract.markup import parse
+from bingo.fetch.budget import RequestKind
 from bingo.fetch.calls import Call
 from bingo.fetch.errors import FetchError, Reply
 from bingo.fetch.http import Web
 from bingo.fetch.reading import read_reply
 from bingo.files import decode
+from bingo.model.document import ParsedDocument
+from bingo.model.frontier_entry import UrlState
 from bingo.model.redaction import secrets_in
 from bingo.model.urls import host_of
 from bingo.portals.html.form_secrets import FormSecrets
+from bingo.portals.offers import forms_of
 from bingo.store import Db
 from bingo.store.content import rejections
 from bingo.store.crawl import log
-from bingo.store.crawl.frontier import State
-from bingo.store.crawl.log import Line, Result, Way
+from bingo.store.crawl.log import LogLine, Result, Way
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms import Form, Purpose, judge, read_forms
@@ -35,7 +37,7 @@ _NO_RESULTS = (400, 404, 422)  # how some portals answer a query that finds noth
 
 class RejectedError(FetchError):
     def __init__(self) -> None:
-        super().__init__("it has been rejected", State.REFUSED)
+        super().__init__("it has been rejected", UrlState.REFUSED)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class ResultPage:
     values: Values
     submission: Submission
     html: str
-    document: Document
+    document: ParsedDocument
     tree: etree._Element
     request: int
     status: int
@@ -56,7 +58,7 @@ class ResultPage:
         return read_forms(self.tree, self.address, self.document.encoding)
 
 
-class Session:
+class FormSession:
     def __init__(self, web: Web, portal: Portal) -> None:
         self.requests = 0
         self._web = web
@@ -76,9 +78,9 @@ class Session:
                 reply = replace(reply, receipt=replace(reply.receipt, private_scope=scope))
             readable = replace(reply, status=200) if reply.status in _NO_RESULTS else reply
             document = await read_reply(readable)
-            if document.tree is None and reply.status not in _NO_RESULTS:
+            if document.markup is None and reply.status not in _NO_RESULTS:
                 raise FetchError(f"it answers with {document.media_type}, not with HTML")
-            tree = etree.Element("html") if document.tree is None else document.tree
+            tree = parse(document.markup or "")
             page = ResultPage(
                 values, submission, _html(reply), document, tree, reply.request, reply.status, document.url
             )
@@ -120,10 +122,10 @@ class Session:
     async def _load_form(self) -> dict[str, str]:
         service = self._portal.service
         page = await read_reply(await self._send(Submission("GET", service.page)))
-        forms = [] if page.tree is None else read_forms(page.tree, page.url, page.encoding)
+        forms = forms_of(page)
         fresh = tokens(service, [form for form in forms if judge(form).purpose is not Purpose.WRITE])
         if fresh is None:
-            raise FetchError(f"its search form is no longer at {service.page}", State.REFUSED)
+            raise FetchError(f"its search form is no longer at {service.page}", UrlState.REFUSED)
         return fresh
 
     async def _send(self, submission: Submission) -> Reply:
@@ -138,30 +140,32 @@ class Session:
                 method=submission.method,
                 body=submission.body,
                 headers=headers,
-                lane=Lane.PORTALS,
+                lane=RequestKind.PORTALS,
                 call=call,
             )
         except FetchError as error:
-            if error.state is not State.QUEUED:
-                await self._log(Line(url, Way.QUERY, Result(error.state), f"{name}: {error}"), answers=0)
+            if error.state is not UrlState.QUEUED:
+                await self._log(LogLine(url, Way.QUERY, Result(error.state), f"{name}: {error}"), answers=0)
             raise
         self.requests += 1
         result = Result.ANSWERED if reply.status < 500 else Result.POSTPONED
-        await self._log(Line(url, Way.QUERY, result, name, reply.status, len(reply.body)), answers=1)
+        await self._log(LogLine(url, Way.QUERY, result, name, reply.status, len(reply.body)), answers=1)
         return reply
 
     async def _check_not_rejected(self) -> None:
         """Asked as each request is about to leave, since another process may reject the portal."""
         store = self._web.project.store
-        if await asyncio.to_thread(store.insist, lambda db: rejections.has_portal(db, self._portal.id)):
+        if await asyncio.to_thread(
+            store.retry_transaction, lambda db: rejections.has_portal(db, self._portal.id)
+        ):
             raise RejectedError
 
-    async def _log(self, line: Line, answers: int) -> None:
+    async def _log(self, line: LogLine, answers: int) -> None:
         def write(db: Db) -> None:
             portals.count_requests(db, self._portal.id, answers)
             log.add(db, [line])
 
-        await asyncio.to_thread(self._web.project.store.insist, write)
+        await asyncio.to_thread(self._web.project.store.retry_transaction, write)
 
 
 def _html(reply: Reply) -> str:

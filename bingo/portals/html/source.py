@@ -2,35 +2,36 @@
 
 from dataclasses import dataclass, field
 
-from bingo.extract import Link, read
-from bingo.ingest.records import Shelf
-from bingo.portals.harvest.topics import Focus
+from bingo.extract import read
+from bingo.ingest.records import RecordWriter
+from bingo.model.document import Link
+from bingo.portals.harvest.topics import TopicFit
 from bingo.portals.html.exclusion import is_excluded
-from bingo.portals.html.identity import Identifier
-from bingo.portals.html.maintenance import Upkeep
-from bingo.portals.html.session import ResultPage, Session
+from bingo.portals.html.identity import RecordIdentifier
+from bingo.portals.html.maintenance import WrapperMaintainer
+from bingo.portals.html.session import FormSession, ResultPage
 from bingo.store.portals.portals import Portal
-from portal_wrapping.queries import REFRESH, Outcome, Progress, Vocabulary
+from portal_wrapping.queries import REFRESH, PageYield, QueryProgress, Vocabulary
 from portal_wrapping.results import claimed_total
 
 
 @dataclass(frozen=True)
 class Reading:
-    outcome: Outcome = field(default_factory=Outcome)
+    outcome: PageYield = field(default_factory=PageYield)
     linked: int = 0  # of the new records, those whose pages the crawl knew from links
 
 
 @dataclass(frozen=True)
 class PageReader:
     portal: Portal
-    session: Session
-    upkeep: Upkeep
-    identifier: Identifier
-    shelf: Shelf
-    focus: Focus | None
+    session: FormSession
+    upkeep: WrapperMaintainer
+    identifier: RecordIdentifier
+    shelf: RecordWriter
+    focus: TopicFit | None
     vocabulary: Vocabulary
 
-    async def read(self, progress: Progress, page: ResultPage) -> Reading:
+    async def read(self, progress: QueryProgress, page: ResultPage) -> Reading:
         if self.upkeep.wrapper:
             return await self._read_records(progress, page)
         if self.upkeep.shows_results(page):
@@ -39,7 +40,7 @@ class PageReader:
             self.focus.listing(progress.query, [])
         return Reading()
 
-    async def _read_records(self, progress: Progress, page: ResultPage) -> Reading:
+    async def _read_records(self, progress: QueryProgress, page: ResultPage) -> Reading:
         query, focus = progress.query, self.focus
         identified = self.identifier.identify(page, await self.upkeep.records(page))
         listed_under = focus.listing(query, [each.stored for each in identified]) if focus else []
@@ -62,7 +63,7 @@ class PageReader:
         outcome = self._outcome(progress, page, [str(each.stored.id) for each in caught], len(new), gain)
         return Reading(outcome, sum(each.is_linked for each in new))
 
-    def _read_unwrapped(self, progress: Progress, page: ResultPage) -> Reading:
+    def _read_unwrapped(self, progress: QueryProgress, page: ResultPage) -> Reading:
         links = self._result_links(page)
         crawl = self.shelf.project.settings.crawl
         wanted = [link for link in links if not (crawl.exclude and is_excluded(link.url, self.portal, crawl))]
@@ -86,8 +87,10 @@ class PageReader:
             if link.url not in usual and not self.session.is_query(link.url)
         ]
 
-    def _outcome(self, progress: Progress, page: ResultPage, keys: list[str], new: int, gain: int) -> Outcome:
+    def _outcome(
+        self, progress: QueryProgress, page: ResultPage, keys: list[str], new: int, gain: int
+    ) -> PageYield:
         if not keys:
-            return Outcome()
+            return PageYield()
         total = claimed_total(page.html, self.upkeep.empty_page, progress.found + len(keys))
-        return Outcome(tuple(keys), new, gain, total, self.session.following(page, progress.pages + 1))
+        return PageYield(tuple(keys), new, gain, total, self.session.following(page, progress.pages + 1))

@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
-from bingo.store.content.documents import Kind
+from bingo.model.document import DocumentKind
+from bingo.model.frontier_entry import Source
 from bingo.store.content.privacy import IS_PUBLIC
-from bingo.store.crawl.frontier import Source
 from bingo.store.search import index
 from bingo.store.sql.statements import chunks, select_in, upsert
 from bingo.store.tables.core import documents, filings, topics
@@ -18,7 +18,7 @@ from bingo.store.tables.search import changes
 
 
 @dataclass(frozen=True)
-class Shelving:
+class FilingRow:
     """A filing, by ids."""
 
     document_id: int
@@ -32,7 +32,7 @@ class Listing:
     """A document as the directory lists it. `topics` has its filings, the most confident first."""
 
     id: int
-    kind: Kind
+    kind: DocumentKind
     url: str | None
     title: str
     source: Source
@@ -49,7 +49,7 @@ class Listing:
         return self.topics[0] if self.topics else None
 
 
-def refile(db: Connection, ids: Collection[int], new: Sequence[Shelving]) -> None:
+def refile(db: Connection, ids: Collection[int], new: Sequence[FilingRow]) -> None:
     """Replace all filings of these documents. One that stays in its topic keeps its authority."""
     old = select_in(db, select(filings), filings.c.document_id, ids)
     authority = {(row.document_id, row.topic_id): row.authority for row in old}
@@ -62,7 +62,7 @@ def refile(db: Connection, ids: Collection[int], new: Sequence[Shelving]) -> Non
     index.note_refiled(db, {document_id for document_id, _ in moved})
 
 
-def shelve(db: Connection, shelving: Shelving) -> None:
+def add_filings(db: Connection, shelving: FilingRow) -> None:
     """File a document anew in one hierarchy, and leave its other filings."""
     there = exists().where(
         filings.c.document_id == shelving.document_id, filings.c.topic_id == shelving.topic_id
@@ -72,7 +72,7 @@ def shelve(db: Connection, shelving: Shelving) -> None:
     upsert(db, filings, [vars(shelving) | {"authority": 0.0}], ["topic_id", "confidence", "authority"])
 
 
-def unshelve(db: Connection, document_id: int, paths: Collection[str]) -> None:
+def remove_filings(db: Connection, document_id: int, paths: Collection[str]) -> None:
     named = select(topics.c.id).where(topics.c.path.in_(paths))
     taken = filings.delete().where(filings.c.document_id == document_id, filings.c.topic_id.in_(named))
     if db.execute(taken).rowcount:
@@ -90,12 +90,12 @@ def note_authorities(db: Connection, topic_id: int, authorities: Mapping[int, fl
 
 
 def best_pages(db: Connection, topic_id: int, limit: int, by: str = "confidence") -> list[int]:
-    query = select(filings.c.document_id).join(documents).where(documents.c.kind == Kind.PAGE)
+    query = select(filings.c.document_id).join(documents).where(documents.c.kind == DocumentKind.PAGE)
     query = query.where(filings.c.topic_id == topic_id).order_by(filings.c[by].desc(), filings.c.document_id)
     return list(db.scalars(query.limit(limit)))
 
 
-def count_by_topic(db: Connection, kind: Kind, run_id: int | None = None) -> dict[str, int]:
+def count_by_topic(db: Connection, kind: DocumentKind, run_id: int | None = None) -> dict[str, int]:
     query = select(topics.c.path, func.count()).select_from(filings.join(topics).join(documents))
     query = query.where(documents.c.kind == kind).group_by(topics.c.path)
     return dict(db.execute(query.where(documents.c.run_id == run_id) if run_id else query).all())
@@ -105,7 +105,7 @@ def harvest(db: Connection, run_id: int, width: int) -> dict[str, dict[int, int]
     """For each topic, how many pages were filed in each stretch of `width` requests of a run."""
     stretch = ((documents.c.request - 1) // width).label("stretch")
     query = select(topics.c.path, stretch, func.count()).select_from(filings.join(topics).join(documents))
-    query = query.where(documents.c.run_id == run_id, documents.c.kind == Kind.PAGE)
+    query = query.where(documents.c.run_id == run_id, documents.c.kind == DocumentKind.PAGE)
     counts: dict[str, dict[int, int]] = defaultdict(dict)
     for path, number, count in db.execute(
         query.where(documents.c.source != Source.EXAMPLE).group_by("path", "stretch")
@@ -137,7 +137,7 @@ def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
 
 def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None) -> Iterator[Listing]:
     """With `filed_only`, those in the directory."""
-    query = select(documents.c.id).where(documents.c.kind == Kind.PAGE)
+    query = select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE)
     if since:
         noted = select(changes.c.document_id).where(changes.c.noted_at >= since)  # it came, went or moved
         query = query.where(
@@ -154,7 +154,7 @@ def _listing(row: Row[*tuple[Any, ...]], filed: Sequence[Row[*tuple[Any, ...]]])
     paths = [filing.path for filing in filed]
     return Listing(
         row.id,
-        Kind(row.kind),
+        DocumentKind(row.kind),
         row.url,
         row.title,
         Source(row.source),

@@ -1,66 +1,23 @@
 """Pages, example files and portal records, each with its text, whether it was filed or not."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
 
+from bingo.model.document import DocumentKind, StoredDocument, Withheld
+from bingo.model.frontier_entry import Source
 from bingo.store.columns import now, packed, unpacked
-from bingo.store.crawl.frontier import Source
 from bingo.store.sql.statements import chunks, select_in, update_by_id, upsert
 from bingo.store.tables.core import documents, texts
 
 _FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was not set
 
 
-class Kind(StrEnum):
-    PAGE = "page"
-    RECORD = "record"
-
-
-class Withheld(StrEnum):
-    """Why a page is kept out of the directory, whatever its topic."""
-
-    NOINDEX = "noindex"
-    COPY = "copy"
-    GONE = "gone"
-    EXPIRED = "expired"  # its unavailable_after has passed
-    EXCLUDED = "excluded"  # by crawl.exclude
-
-
-@dataclass(frozen=True)
-class Stored:
-    id: int
-    url: str | None
-    title: str
-    text: str
-    source: Source
-    kind: Kind = Kind.PAGE
-    media_type: str = "text/html"
-    barrier: str | None = None
-    request: int = 0
-    withheld: Withheld | None = None
-    original_id: int | None = None  # of a copy
-    canonical_id: int | None = None  # of the URL that it names as its own
-    private_scope: str | None = None  # the host whose credentials it took, or `privacy.FILES`
-    noarchive: bool = False
-    max_snippet: int | None = None
-    unavailable_after: datetime | None = None
-    modified_at: datetime | None = field(default=None, compare=False)  # as its server says
-    fetched_at: datetime | None = field(default=None, compare=False)  # once it is stored
-
-    @property
-    def showable_text(self) -> str:
-        """As much of its text as the page lets others show."""
-        return "" if self.noarchive else self.text[: self.max_snippet]
-
-
 _LIMITS = ("noarchive", "max_snippet", "unavailable_after")
 
 
-def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
+def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) -> None:
     """A document that is stored already keeps its source, and the times of its first sight and change."""
     time = now()
     times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at"], time)
@@ -85,14 +42,14 @@ def save(db: Connection, batch: Sequence[Stored], run_id: int | None) -> None:
     upsert(db, texts, bodies, ["compressed"])
 
 
-def note_changes(db: Connection, batch: Sequence[Stored]) -> None:
+def note_changes(db: Connection, batch: Sequence[StoredDocument]) -> None:
     time = now()
     update_by_id(
         db, documents, {d.id: {"changed_at": time, "modified_at": _modified(d, time)} for d in batch}
     )
 
 
-def _modified(document: Stored, time: datetime) -> datetime:
+def _modified(document: StoredDocument, time: datetime) -> datetime:
     said = document.modified_at
     return said if said and _FIRST_DATE < said < time else time
 
@@ -103,7 +60,7 @@ def withhold(db: Connection, id_: int, why: Withheld, original_id: int | None = 
     db.execute(documents.update().where(documents.c.id == id_).values(values))
 
 
-def save_limits(db: Connection, document: Stored) -> None:
+def save_limits(db: Connection, document: StoredDocument) -> None:
     values = {name: getattr(document, name) for name in _LIMITS}
     db.execute(documents.update().where(documents.c.id == document.id).values(values))
 
@@ -132,7 +89,7 @@ def withholdings(db: Connection, ids: Collection[int]) -> dict[int, Withheld | N
     return {id_: Withheld(why) if why else None for id_, why in rows}
 
 
-def lock_unchanged(db: Connection, batch: Sequence[Stored]) -> set[int]:
+def lock_unchanged(db: Connection, batch: Sequence[StoredDocument]) -> set[int]:
     """Keep other writers from these documents, and say which are still as they were loaded."""
     loaded = {document.id: (document.fetched_at, document.withheld) for document in batch}
     for chunk in chunks(sorted(loaded)):
@@ -157,17 +114,17 @@ def copies_of(db: Connection, ids: Collection[int]) -> list[int]:
     return [id_ for (id_,) in select_in(db, select(documents.c.id), documents.c.original_id, ids)]
 
 
-def load(db: Connection, ids: Collection[int]) -> dict[int, Stored]:
+def load(db: Connection, ids: Collection[int]) -> dict[int, StoredDocument]:
     """Those that exist, in the order asked for."""
     query = select(documents, texts.c.compressed).join_from(documents, texts)
     found = {
-        row.id: Stored(
+        row.id: StoredDocument(
             row.id,
             row.url,
             row.title,
             unpacked(row.compressed),
             Source(row.source),
-            Kind(row.kind),
+            DocumentKind(row.kind),
             row.media_type,
             row.barrier,
             row.request,
@@ -192,15 +149,15 @@ def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:
     }
 
 
-def count(db: Connection, kind: Kind = Kind.PAGE) -> int:
+def count(db: Connection, kind: DocumentKind = DocumentKind.PAGE) -> int:
     return db.execute(select(func.count()).where(documents.c.kind == kind)).scalar_one()
 
 
 def page_ids(db: Connection) -> list[int]:
-    return list(db.scalars(select(documents.c.id).where(documents.c.kind == Kind.PAGE)))
+    return list(db.scalars(select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE)))
 
 
-def recent(db: Connection, limit: int, kind: Kind = Kind.PAGE) -> list[int]:
+def recent(db: Connection, limit: int, kind: DocumentKind = DocumentKind.PAGE) -> list[int]:
     query = select(documents.c.id).where(documents.c.kind == kind)
     return list(
         db.scalars(query.order_by(documents.c.fetched_at.desc(), documents.c.request.desc()).limit(limit))
@@ -208,7 +165,11 @@ def recent(db: Connection, limit: int, kind: Kind = Kind.PAGE) -> list[int]:
 
 
 def judged_before(
-    db: Connection, model_id: int, limit: int, run_id: int | None = None, kind: Kind = Kind.PAGE
+    db: Connection,
+    model_id: int,
+    limit: int,
+    run_id: int | None = None,
+    kind: DocumentKind = DocumentKind.PAGE,
 ) -> list[int]:
     """Documents that an older model judged, or none did: of one run, or of all."""
     query = select(documents.c.id).where(documents.c.kind == kind, documents.c.model_id < model_id)

@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, exists, select
 
+from bingo.model.document import DocumentKind
+from bingo.model.frontier_entry import Source, UrlState
 from bingo.store.content import directory
-from bingo.store.content.documents import Kind, copies_of
+from bingo.store.content.documents import copies_of
 from bingo.store.crawl import schedules
-from bingo.store.crawl.frontier import Source, State
 from bingo.store.search import index
 from bingo.store.sql.database import Store
 from bingo.store.sql.statements import chunks
@@ -24,8 +25,10 @@ def documents_beginning(db: Connection, beginning: str) -> dict[int, str]:
 
 def result_pages(db: Connection, action: str) -> list[int]:
     """The stored answers of a portal. Unlike other pages, they were not fetched as URLs of the frontier."""
-    is_place = exists().where(urls.c.id == documents.c.id, urls.c.state == State.FETCHED)
-    answers = select(documents.c.id).where(documents.c.kind == Kind.PAGE, documents.c.source == Source.PORTAL)
+    is_place = exists().where(urls.c.id == documents.c.id, urls.c.state == UrlState.FETCHED)
+    answers = select(documents.c.id).where(
+        documents.c.kind == DocumentKind.PAGE, documents.c.source == Source.PORTAL
+    )
     return list(db.scalars(answers.where(documents.c.url.startswith(action, autoescape=True), ~is_place)))
 
 
@@ -38,7 +41,7 @@ def erase(db: Connection, ids: Collection[int]) -> None:
     directory.refile(db, ids, [])
     index.remove(db, ids)
     schedules.forget(db, ids)
-    schedules.hasten(db, copies_of(db, ids))
+    schedules.make_due(db, copies_of(db, ids))
     owners = (
         rejections.c.document_id,
         examples.c.document_id,
@@ -53,7 +56,7 @@ def erase(db: Connection, ids: Collection[int]) -> None:
 
 def scrub(store: Store) -> None:
     """After an erasure, take its last traces out of SQLite's index and write-ahead log."""
-    store.insist(index.purge)
+    store.retry_transaction(index.purge)
     with store.transaction() as db:
         if db.dialect.name == "sqlite":
             db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -69,4 +72,4 @@ def refuse(db: Connection, ids: Collection[int], reason: str) -> None:
     """Like any refused place, these are queued again once the settings allow them."""
     for chunk in chunks(ids):
         statement = urls.update().where(urls.c.id.in_(chunk))
-        db.execute(statement.values(state=State.REFUSED, outcome=reason, redirect_id=None))
+        db.execute(statement.values(state=UrlState.REFUSED, outcome=reason, redirect_id=None))

@@ -21,7 +21,7 @@ class Phase(StrEnum):
 
 
 @dataclass(frozen=True)
-class Version:
+class ModelVersion:
     id: int
     trained_at: datetime
     teaching: str
@@ -30,7 +30,7 @@ class Version:
     first_id: int  # the first version since the user last changed the teaching
 
 
-def add(db: Connection, teaching: str, phase: Phase, pages: int, data: bytes) -> Version:
+def add(db: Connection, teaching: str, phase: Phase, pages: int, data: bytes) -> ModelVersion:
     row = {"trained_at": now(), "teaching": teaching, "phase": phase, "pages": pages}
     model_id = db.execute(models.insert().values(**row, data=data[:_PART_BYTES])).lastrowid
     for number, start in enumerate(range(_PART_BYTES, len(data), _PART_BYTES), 1):
@@ -47,27 +47,27 @@ def _drop_data(db: Connection, up_to: int) -> None:
     db.execute(models.update().where(models.c.id <= up_to, models.c.data.is_not(None)).values(data=None))
 
 
-def latest(db: Connection) -> Version | None:
+def latest(db: Connection) -> ModelVersion | None:
     columns = [column for column in models.c if column is not models.c.data]
     row = db.execute(select(*columns).order_by(models.c.id.desc()).limit(1)).first()
     if row is None:
         return None
     last_other = db.scalar(select(func.max(models.c.id)).where(models.c.teaching != row.teaching)) or 0
     first_id = db.execute(select(func.min(models.c.id)).where(models.c.id > last_other)).scalar_one()
-    return Version(row.id, row.trained_at, row.teaching, Phase(row.phase), row.pages, first_id)
+    return ModelVersion(row.id, row.trained_at, row.teaching, Phase(row.phase), row.pages, first_id)
 
 
 def latest_id(db: Connection) -> int:
     return db.scalar(select(func.max(models.c.id))) or 0
 
 
-def first_beyond(db: Connection, version: Version, pages: int) -> int:
+def first_beyond(db: Connection, version: ModelVersion, pages: int) -> int:
     """The id of the first model of this teaching that had seen so many pages, or else this one's."""
     query = select(func.min(models.c.id)).where(models.c.id >= version.first_id, models.c.pages >= pages)
     return db.scalar(query) or version.id
 
 
-def data(db: Connection, version: Version) -> bytes:
+def data(db: Connection, version: ModelVersion) -> bytes:
     """Parts that are missing are left out."""
     first = db.scalar(select(models.c.data).where(models.c.id == version.id))
     rest = db.execute(select(*model_parts.c["number", "data"]).where(model_parts.c.model_id == version.id))

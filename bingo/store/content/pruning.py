@@ -4,8 +4,8 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
+from bingo.model.document import DocumentKind, Withheld
 from bingo.store.columns import packed
-from bingo.store.content.documents import Kind, Withheld
 from bingo.store.content.topics import ARCHETYPES
 from bingo.store.crawl import links
 from bingo.store.sql.statements import chunks
@@ -54,11 +54,13 @@ def prunable(db: Connection, which: ColumnElement[bool]) -> list[int]:
         texts.c.document_id == documents.c.id, func.length(texts.c.compressed) > len(_EMPTY)
     )
     return list(
-        db.scalars(select(documents.c.id).where(documents.c.kind == Kind.PAGE, which, ~taught, has_text))
+        db.scalars(
+            select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE, which, ~taught, has_text)
+        )
     )
 
 
-def hollow(db: Connection, ids: list[int]) -> None:
+def drop_texts(db: Connection, ids: list[int]) -> None:
     """The row stays, with its URL, title and dates, so that the page is not found anew."""
     for chunk in chunks(ids):
         db.execute(texts.update().where(texts.c.document_id.in_(chunk)).values(compressed=_EMPTY))

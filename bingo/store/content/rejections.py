@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from bingo.store.portals.portals import State
+from bingo.store.portals.portals import PortalState
 from bingo.store.sql.statements import select_in, upsert
 from bingo.store.tables.portals import portals
 from bingo.store.tables.publishing import rejections
@@ -27,4 +27,6 @@ def among(db: Connection, document_ids: Collection[int]) -> set[int]:
 
 
 def has_portal(db: Connection, portal_id: int) -> bool:
-    return bool(db.scalar(select(portals.c.decision).where(portals.c.id == portal_id)) == State.REJECTED)
+    return bool(
+        db.scalar(select(portals.c.decision).where(portals.c.id == portal_id)) == PortalState.REJECTED
+    )

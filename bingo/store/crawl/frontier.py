@@ -5,14 +5,14 @@ import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import StrEnum
 from itertools import islice
 from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, case, exists, func, select
 
-from bingo.model.urls import host_key, host_of, key, url_key
+from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
+from bingo.model.urls import host_key, host_of, key
 from bingo.store.columns import now
 from bingo.store.content import topics
 from bingo.store.crawl import hosts, leases
@@ -26,51 +26,8 @@ _NIGHTLY_TRIES = timedelta(days=30)
 _ENOUGH_HOSTS = 600  # to keep a polite crawl busy
 
 
-class State(StrEnum):
-    QUEUED = "queued"
-    FETCHED = "fetched"
-    REDIRECTED = "redirected"
-    REFUSED = "refused"  # by the settings or by robots.txt
-    POSTPONED = "postponed"  # failed for what may be a passing reason
-    FAILED = "failed"
-    WATCHED = "watched"  # a sitemap or a feed that waits among the revisits for its first visit
-
-
-class Source(StrEnum):
-    EXAMPLE = "example"
-    LINK = "link"
-    PORTAL = "portal"
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    """A URL, and how the crawl came to it."""
-
-    url: str
-    source: Source = Source.LINK
-    depth: int = 0
-    tunnel: int = 0  # off-topic pages in a row on the way here
-    referrer_id: int | None = None
-    state: State = State.QUEUED
-    outcome: str | None = None
-    redirect_id: int | None = None
-    idle: int = 0  # pages in a row on the way here that brought nothing new
-
-    @property
-    def id(self) -> int:
-        return url_key(self.url)
-
-    @property
-    def is_watched(self) -> bool:
-        return self.state in (State.FETCHED, State.WATCHED)
-
-    @property
-    def host(self) -> str:
-        return host_of(self.url)
-
-
 @dataclass(frozen=True)
-class Reach:
+class FrontierFilter:
     """The part of the frontier that a phase may visit."""
 
     hosts: frozenset[str] | None = None
@@ -78,32 +35,32 @@ class Reach:
     tunnel: int | None = None
     worker: int | None = None  # only the hosts that it has leased
 
-    def covers(self, place: Place) -> bool:
+    def covers(self, entry: FrontierEntry) -> bool:
         return (
-            (self.hosts is None or place.host in self.hosts)
-            and (self.depth is None or place.depth <= self.depth)
-            and (self.tunnel is None or place.tunnel <= self.tunnel)
+            (self.hosts is None or entry.host in self.hosts)
+            and (self.depth is None or entry.depth <= self.depth)
+            and (self.tunnel is None or entry.tunnel <= self.tunnel)
         )
 
     def conditions(self) -> list[ColumnElement[bool]]:
         limits = ((urls.c.depth, self.depth), (urls.c.tunnel, self.tunnel))
         near = [] if self.hosts is None else [urls.c.host_id.in_(map(key, self.hosts))]
         near += [] if self.worker is None else [urls.c.host_id.in_(leases.held_by(self.worker))]
-        waiting = [urls.c.state == State.QUEUED, urls.c.host_id.not_in(hosts.put_off_ids())]
+        waiting = [urls.c.state == UrlState.QUEUED, urls.c.host_id.not_in(hosts.suspended_ids())]
         return [*waiting, *near, *(column <= n for column, n in limits if n is not None)]
 
 
 @dataclass(frozen=True)
-class Standing:
+class UrlHistory:
     """A place's record."""
 
-    place: Place
+    entry: FrontierEntry
     found_at: datetime
     visited_at: datetime | None
     priority: float
 
 
-_STATES = {state.value: state for state in State}  # quicker than calling the class
+_STATES = {state.value: state for state in UrlState}  # quicker than calling the class
 _SOURCES = {source.value: source for source in Source}
 _PLACE = select(
     *urls.c[
@@ -112,67 +69,69 @@ _PLACE = select(
 )
 
 
-def _place(row: Row[*tuple[Any, ...]]) -> Place:
+def _place(row: Row[*tuple[Any, ...]]) -> FrontierEntry:
     url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, idle = row[1:10]
-    return Place(
+    return FrontierEntry(
         url, _SOURCES[source], depth, tunnel, referrer_id, _STATES[state], outcome, redirect_id, idle
     )
 
 
-def places(db: Connection, ids: Collection[int]) -> dict[int, Place]:
+def load(db: Connection, ids: Collection[int]) -> dict[int, FrontierEntry]:
     return {row[0]: _place(row) for row in select_in(db, _PLACE, urls.c.id, ids)}
 
 
-def standing(db: Connection, id_: int) -> Standing | None:
+def history(db: Connection, id_: int) -> UrlHistory | None:
     query = _PLACE.add_columns(urls.c.found_at, urls.c.visited_at, urls.c.priority).where(urls.c.id == id_)
     row = db.execute(query).first()
-    return Standing(_place(row), row.found_at, row.visited_at, row.priority) if row else None
+    return UrlHistory(_place(row), row.found_at, row.visited_at, row.priority) if row else None
 
 
-def add(db: Connection, found: Sequence[Place], priorities: Mapping[int, float] | None = None) -> None:
+def add(
+    db: Connection, found: Sequence[FrontierEntry], priorities: Mapping[int, float] | None = None
+) -> None:
     """Take in new places, in the order given, with their referrers' priorities. Known ones stay."""
-    hosts.add(db, (place.host for place in found))
+    hosts.add(db, (entry.host for entry in found))
     start = now()
     rows = [
         {
-            "id": place.id,
-            "url": place.url,
-            "host_id": host_key(place.host),
-            "state": place.state,
-            "source": place.source,
-            "depth": place.depth,
-            "tunnel": place.tunnel,
-            "idle": place.idle,
-            "referrer_id": place.referrer_id,
+            "id": entry.id,
+            "url": entry.url,
+            "host_id": host_key(entry.host),
+            "state": entry.state,
+            "source": entry.source,
+            "depth": entry.depth,
+            "tunnel": entry.tunnel,
+            "idle": entry.idle,
+            "referrer_id": entry.referrer_id,
             "found_at": start + timedelta(microseconds=order),
-            "priority": (priorities or {}).get(place.referrer_id or 0, 1.0),
+            "priority": (priorities or {}).get(entry.referrer_id or 0, 1.0),
             "attempts": 0,
-            "outcome": place.outcome,
+            "outcome": entry.outcome,
         }
-        for order, place in enumerate(found)
+        for order, entry in enumerate(found)
     ]
     upsert(db, urls, sorted(rows, key=itemgetter("id")))
 
 
-def shorten(db: Connection, closer: Iterable[Place]) -> None:
+def shorten(db: Connection, closer: Iterable[FrontierEntry]) -> None:
     """Note a better way to places that are known."""
     update_by_id(db, urls, {p.id: {"depth": p.depth, "tunnel": p.tunnel, "idle": p.idle} for p in closer})
 
 
-def settle(db: Connection, visited: Sequence[Place], excused: Collection[int] = ()) -> None:
+def save_outcomes(db: Connection, visited: Sequence[FrontierEntry], excused: Collection[int] = ()) -> None:
     """Note how visits ended. Each uses up an attempt, unless it is excused."""
     add(db, visited)
     if visited:
         statement = urls.update().where(urls.c.id == bindparam("_id"))
         rows = [
             {
-                "_id": place.id,
-                "state": place.state,
-                "outcome": place.outcome,
-                "redirect_id": place.redirect_id,
-                "_used": int(place.id not in excused),
+                "_id": entry.id,
+                "state": entry.state,
+                "outcome": entry.outcome,
+                "redirect_id": entry.redirect_id,
+                "_used": int(entry.id not in excused),
             }
-            for place in visited
+            for entry in visited
         ]
         attempts = urls.c.attempts + bindparam("_used")
         db.execute(statement.values(visited_at=now(), attempts=attempts, retry_at=None), rows)
@@ -188,15 +147,17 @@ def retry_later(db: Connection, ids: Collection[int], seconds: float) -> None:
 def requeue(db: Connection, *, is_reconfigured: bool = False) -> None:
     """At the start of a run. New settings may allow what was refused, or log in where that was asked."""
     is_young = (urls.c.attempts < MOST_ATTEMPTS) & (urls.c.found_at > now() - _NIGHTLY_TRIES)
-    which = [urls.c.retry_at <= time.time(), (urls.c.state == State.POSTPONED) & is_young]
+    which = [urls.c.retry_at <= time.time(), (urls.c.state == UrlState.POSTPONED) & is_young]
     if is_reconfigured:
-        which += [urls.c.state == State.REFUSED, urls.c.retry_at > time.time()]
+        which += [urls.c.state == UrlState.REFUSED, urls.c.retry_at > time.time()]
     for condition in which:
-        db.execute(urls.update().where(condition).values(state=State.QUEUED, retry_at=None, redirect_id=None))
+        db.execute(
+            urls.update().where(condition).values(state=UrlState.QUEUED, retry_at=None, redirect_id=None)
+        )
 
 
 def queue_again(db: Connection, ids: Collection[int]) -> None:
-    update_by_id(db, urls, {id_: {"state": State.QUEUED, "outcome": None} for id_ in ids})
+    update_by_id(db, urls, {id_: {"state": UrlState.QUEUED, "outcome": None} for id_ in ids})
 
 
 def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:
@@ -206,7 +167,7 @@ def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:
     update_by_id(db, urls, rows)
 
 
-def best(db: Connection, reach: Reach, count: int) -> list[Place]:
+def best(db: Connection, reach: FrontierFilter, count: int) -> list[FrontierEntry]:
     """About `count` queued places, in the order found: the best of each topic, and of many hosts.
 
     Each query reads an index in its order and stops, so it costs the same however long the frontier is.
@@ -237,7 +198,7 @@ def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int
     return rows, bool(taken)
 
 
-def _other_hosts(db: Connection, reach: Reach, present: Collection[int]) -> list[int]:
+def _other_hosts(db: Connection, reach: FrontierFilter, present: Collection[int]) -> list[int]:
     """Hosts with queued places, from a random point on."""
     waiting = exists().where(urls.c.host_id == hosts_table.c.id, *reach.conditions())
     query = select(hosts_table.c.id).where(waiting).order_by(hosts_table.c.id).limit(_ENOUGH_HOSTS)
@@ -248,20 +209,20 @@ def _other_hosts(db: Connection, reach: Reach, present: Collection[int]) -> list
 
 
 def count_visited(db: Connection, host: str) -> int:
-    ended = urls.c.state.in_([State.FETCHED, State.REDIRECTED, State.FAILED]) & (urls.c.attempts > 0)
+    ended = urls.c.state.in_([UrlState.FETCHED, UrlState.REDIRECTED, UrlState.FAILED]) & (urls.c.attempts > 0)
     return db.execute(select(func.count()).where(urls.c.host_id == key(host), ended)).scalar_one()
 
 
 def fetched_on(db: Connection, host: str, limit: int) -> list[int]:
-    query = select(urls.c.id).where(urls.c.host_id == key(host), urls.c.state == State.FETCHED)
+    query = select(urls.c.id).where(urls.c.host_id == key(host), urls.c.state == UrlState.FETCHED)
     return list(db.scalars(query.limit(limit)))
 
 
-def count_by_state(db: Connection) -> dict[State, int]:
+def count_by_state(db: Connection) -> dict[UrlState, int]:
     rows = db.execute(select(urls.c.state, func.count()).group_by(urls.c.state))
-    return {State(state): count for state, count in rows}
+    return {UrlState(state): count for state, count in rows}
 
 
-def commonest_outcomes(db: Connection, states: Collection[State], count: int) -> dict[str, int]:
+def commonest_outcomes(db: Connection, states: Collection[UrlState], count: int) -> dict[str, int]:
     query = select(urls.c.outcome, func.count()).where(urls.c.state.in_(states)).group_by(urls.c.outcome)
     return dict(db.execute(query.order_by(func.count().desc()).limit(count)).all())

@@ -6,14 +6,14 @@ from datetime import datetime
 
 from sqlalchemy import Connection, case, func, select
 
+from bingo.model.frontier_entry import UrlState
 from bingo.store.content.topics import Origin
-from bingo.store.crawl.frontier import State
 from bingo.store.crawl.log import Result, during
 from bingo.store.crawl.runs import Run
 from bingo.store.tables.core import documents, examples, filings, hosts, urls
 from bingo.store.tables.crawl_state import log
 
-_ERRORS = (State.POSTPONED, State.FAILED)
+_ERRORS = (UrlState.POSTPONED, UrlState.FAILED)
 _WITH_REASON = (Result.FETCHED, Result.REFUSED, Result.POSTPONED, Result.FAILED)  # else it is a topic or URL
 
 
@@ -49,7 +49,7 @@ def busiest(db: Connection, count: int) -> list[HostReport]:
     """By the visits that were made, whatever came of them."""
     fetched, queued, failed = (
         func.count(case((urls.c.state.in_(states), 1)))
-        for states in ([State.FETCHED], [State.QUEUED], _ERRORS)
+        for states in ([UrlState.FETCHED], [UrlState.QUEUED], _ERRORS)
     )
     query = (
         select(urls.c.host_id, fetched, queued, failed).group_by(urls.c.host_id).having(fetched + failed > 0)
@@ -61,7 +61,7 @@ def busiest(db: Connection, count: int) -> list[HostReport]:
         db.execute(
             select(urls.c.host_id, func.count(filings.c.document_id.distinct()))
             .join_from(urls, filings, filings.c.document_id == urls.c.id)
-            .where(urls.c.host_id.in_(ids), urls.c.state == State.FETCHED)
+            .where(urls.c.host_id.in_(ids), urls.c.state == UrlState.FETCHED)
             .group_by(urls.c.host_id)
         ).all()
     )

@@ -13,7 +13,7 @@ from bingo.store.tables.core import hosts
 
 
 @dataclass(frozen=True)
-class PutOff:
+class Suspension:
     until: float  # seconds since the epoch
     reason: str
     lasts: bool = False  # beyond this run
@@ -26,35 +26,35 @@ def add(db: Connection, names: Iterable[str]) -> None:
     upsert(db, hosts, [{"id": id_, "name": named[id_][:300]} for id_ in sorted(named.keys() - known)])
 
 
-def let_rest(db: Connection, until: Mapping[str, float]) -> None:
+def save_waits(db: Connection, until: Mapping[str, float]) -> None:
     rows = [{"id": key(name), "name": name[:300], "rests_until": end} for name, end in until.items()]
     upsert(db, hosts, sorted(rows, key=itemgetter("id")), ["rests_until"])
 
 
-def standing(db: Connection, name: str) -> tuple[float, PutOff | None]:
+def availability(db: Connection, name: str) -> tuple[float, Suspension | None]:
     """When a host's rest ends, and whether it is put off."""
     row = db.execute(select(hosts).where(hosts.c.id == key(name))).first()
     if row is None:
         return 0.0, None
     is_put_off = (row.put_off_until or 0) > time.time()
-    return row.rests_until or 0.0, PutOff(
+    return row.rests_until or 0.0, Suspension(
         row.put_off_until, row.put_off_reason, row.put_off_lasts
     ) if is_put_off else None
 
 
-def put_off(db: Connection, name: str, how: PutOff) -> None:
+def suspend(db: Connection, name: str, how: Suspension) -> None:
     values = {f"put_off_{field}": value for field, value in vars(how).items()}
     upsert(db, hosts, [{"id": key(name), "name": name[:300], **values}], values)
 
 
-def forgive(db: Connection) -> None:
+def lift_suspensions(db: Connection) -> None:
     """A new run gives a new chance to each host that has not asked to be left alone."""
     db.execute(
         hosts.update().where(hosts.c.put_off_lasts.is_(False)).values(put_off_until=None, put_off_lasts=None)
     )
 
 
-def put_off_ids() -> Select[int]:
+def suspended_ids() -> Select[int]:
     return select(hosts.c.id).where(hosts.c.put_off_until > time.time())
 
 

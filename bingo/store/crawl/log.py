@@ -42,7 +42,7 @@ class Result(StrEnum):
 
 
 @dataclass(frozen=True)
-class Line:
+class LogLine:
     url: str
     way: Way
     result: Result
@@ -53,12 +53,12 @@ class Line:
     at: datetime = field(default_factory=now)
 
 
-def add(db: Connection, lines: Iterable[Line]) -> None:
+def add(db: Connection, lines: Iterable[LogLine]) -> None:
     if rows := [vars(line) | _clipped(line) for line in lines]:
         db.execute(log.insert(), rows)
 
 
-def _clipped(line: Line) -> dict[str, object]:
+def _clipped(line: LogLine) -> dict[str, object]:
     """A portal's link to its next page may be longer than MySQL's column."""
     return {
         "url_id": url_key(line.url),
@@ -67,7 +67,9 @@ def _clipped(line: Line) -> dict[str, object]:
     }
 
 
-def read(db: Connection, run: Run | None = None, url: str | None = None) -> Iterator[tuple[Line, str | None]]:
+def read(
+    db: Connection, run: Run | None = None, url: str | None = None
+) -> Iterator[tuple[LogLine, str | None]]:
     """In the order written, each with its referrer's URL."""
     query = select(log, urls.c.url.label("referrer")).outerjoin(urls, urls.c.id == log.c.referrer_id)
     query = query.where(*during(run) if run else (), *[log.c.url_id == url_key(url)] if url else ())
@@ -77,7 +79,7 @@ def read(db: Connection, run: Run | None = None, url: str | None = None) -> Iter
         for row in rows:
             way, result = Way(row.way), Result(row.result)
             yield (
-                Line(row.url, way, result, row.detail, row.status, row.bytes, row.referrer_id, row.at),
+                LogLine(row.url, way, result, row.detail, row.status, row.bytes, row.referrer_id, row.at),
                 row.referrer,
             )
 

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection, Select, func, select
 
+from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import key
 from bingo.store.columns import now
-from bingo.store.crawl.frontier import State
 from bingo.store.sql.statements import upsert
 from bingo.store.tables.core import documents, filings, urls
 from bingo.store.tables.crawl_state import outages, watches
@@ -55,7 +55,7 @@ def note_failing(db: Connection, host: str, since: float) -> None:
 def _standing(host: str) -> Select[int]:
     query = select(urls.c.id).join(documents, documents.c.id == urls.c.id)
     return query.where(
-        urls.c.host_id == key(host), urls.c.state == State.FETCHED, documents.c.withheld.is_(None)
+        urls.c.host_id == key(host), urls.c.state == UrlState.FETCHED, documents.c.withheld.is_(None)
     )
 
 
@@ -99,7 +99,9 @@ def distrust_first_visits(db: Connection, host: str, since: datetime) -> None:
     """What a host said of new URLs during its outage is asked again, and in full."""
     visited = (urls.c.host_id == key(host), urls.c.visited_at >= since)
     db.execute(
-        urls.update().where(*visited, urls.c.state == State.FAILED).values(state=State.POSTPONED, attempts=0)
+        urls.update()
+        .where(*visited, urls.c.state == UrlState.FAILED)
+        .values(state=UrlState.POSTPONED, attempts=0)
     )
     new = (
         select(urls.c.id)

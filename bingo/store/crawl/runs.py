@@ -15,7 +15,7 @@ from bingo.store.tables.core import runs
 KILLED = "killed"
 
 
-class Wish(StrEnum):
+class RunCommand(StrEnum):
     RUN = "run"
     PAUSE = "pause"
     STOP = "stop"
@@ -31,7 +31,7 @@ class Run:
     requests: int
     outcome: str | None
     noted_at: datetime
-    wish: Wish
+    wish: RunCommand
     warnings: Sequence[str] | None = None
 
     @property
@@ -44,7 +44,9 @@ def start(db: Connection, settings: Mapping[str, Any]) -> int:
     db.execute(dead.values(outcome=KILLED, ended_at=runs.c.noted_at))
     times = {"started_at": now(), "noted_at": now()}
     db.execute(
-        runs.insert().values(settings=settings, phase=Phase.EXAMPLES, requests=0, wish=Wish.RUN, **times)
+        runs.insert().values(
+            settings=settings, phase=Phase.EXAMPLES, requests=0, wish=RunCommand.RUN, **times
+        )
     )
     return int(db.execute(select(func.max(runs.c.id))).scalar_one())
 
@@ -66,7 +68,7 @@ def end(db: Connection, run_id: int, outcome: str) -> None:
     db.execute(runs.update().where(runs.c.id == run_id).values(outcome=outcome, ended_at=now()))
 
 
-def ask(db: Connection, run_id: int, wish: Wish) -> None:
+def send_command(db: Connection, run_id: int, wish: RunCommand) -> None:
     """The run does as it is asked within seconds, in whatever process it is."""
     db.execute(runs.update().where(runs.c.id == run_id).values(wish=wish))
 
@@ -82,4 +84,4 @@ def last(db: Connection) -> Run | None:
 def latest(db: Connection, count: int, up_to: int | None = None) -> list[Run]:
     query = select(runs) if up_to is None else select(runs).where(runs.c.id <= up_to)
     rows = db.execute(query.order_by(runs.c.id.desc()).limit(count))
-    return [replace(Run(**row._mapping), wish=Wish(row.wish)) for row in rows]
+    return [replace(Run(**row._mapping), wish=RunCommand(row.wish)) for row in rows]

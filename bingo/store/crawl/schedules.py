@@ -15,7 +15,7 @@ _SOONEST = 1e-9
 
 
 @dataclass(frozen=True)
-class Watch:
+class Schedule:
     id: int
     checked: float  # seconds since the epoch
     patience: float  # in multiples of crawl.revisit_after; 0: it is known to have changed
@@ -24,17 +24,17 @@ class Watch:
     failing_since: float | None = None
 
 
-def load(db: Connection, ids: Collection[int]) -> dict[int, Watch]:
-    return {row.id: Watch(*row) for row in select_in(db, select(watches), watches.c.id, ids)}
+def load(db: Connection, ids: Collection[int]) -> dict[int, Schedule]:
+    return {row.id: Schedule(*row) for row in select_in(db, select(watches), watches.c.id, ids)}
 
 
-def save(db: Connection, batch: Iterable[Watch]) -> None:
+def save(db: Connection, batch: Iterable[Schedule]) -> None:
     upsert(
         db, watches, list(map(vars, batch)), ["checked", "patience", "etag", "last_modified", "failing_since"]
     )
 
 
-def hasten(db: Connection, ids: Collection[int]) -> None:
+def make_due(db: Connection, ids: Collection[int]) -> None:
     """Have pages fetched again in full, before all others."""
     for chunk in chunks(ids):
         db.execute(
@@ -52,15 +52,15 @@ def forget(db: Connection, ids: Collection[int]) -> None:
         db.execute(watches.delete().where(watches.c.id.in_(chunk)))
 
 
-def due(db: Connection, unit: float, limit: int, host_ids: Collection[int] | None = None) -> list[Watch]:
+def due(db: Connection, unit: float, limit: int, host_ids: Collection[int] | None = None) -> list[Schedule]:
     """The most overdue first, on some hosts or on all. `unit` is the seconds that a patience of 1 waits."""
     waited = time.time() - watches.c.checked
     query = select(watches).where(waited >= watches.c.patience * unit)
     query = query.order_by((waited / (watches.c.patience + _SOONEST)).desc()).limit(limit)
     if host_ids is None:
-        return [Watch(*row) for row in db.execute(query)]
+        return [Schedule(*row) for row in db.execute(query)]
     rows = select_in(db, query.join(urls, urls.c.id == watches.c.id), urls.c.host_id, host_ids)
     start = time.time()
     return nlargest(
-        limit, (Watch(*row) for row in rows), lambda w: (start - w.checked) / (w.patience + _SOONEST)
+        limit, (Schedule(*row) for row in rows), lambda w: (start - w.checked) / (w.patience + _SOONEST)
     )

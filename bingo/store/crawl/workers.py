@@ -19,7 +19,7 @@ SILENT_SECONDS = 120.0  # and with a connection, which a machine that has lost i
 
 
 @dataclass(frozen=True)
-class Tally:
+class RunTotals:
     run_id: int
     budget: int
     pool: int
@@ -29,12 +29,12 @@ class Tally:
     last_worker: int
 
 
-def turn(db: Connection) -> None:
+def lock_run(db: Connection) -> None:
     """Lock the one row that every database of ours has."""
     db.execute(select(column("version_num")).select_from(table("alembic_version")).with_for_update())
 
 
-def living_run(db: Connection) -> int | None:
+def active_run(db: Connection) -> int | None:
     """The run of any worker that is connected. SQLite's workers are known by the project's lock instead."""
     if db.dialect.name == "sqlite":
         return None
@@ -51,23 +51,23 @@ def open_run(db: Connection, run_id: int, budget: int, deadline: datetime | None
     db.execute(tallies.insert().values(run_id=run_id, deadline=deadline, **counts))
 
 
-def enlist(db: Connection, run_id: int) -> int:
+def register(db: Connection, run_id: int) -> int:
     count(db, run_id, last_worker=1, progress=1)
-    worker_id = tally(db, run_id).last_worker
+    worker_id = totals(db, run_id).last_worker
     db.execute(workers.insert().values(id=worker_id, run_id=run_id, seen=_clock(db)))
     return worker_id
 
 
-def report(db: Connection, run_id: int, worker_id: int, idle_at: int | None) -> Mapping[int, int | None]:
+def heartbeat(db: Connection, run_id: int, worker_id: int, idle_at: int | None) -> Mapping[int, int | None]:
     """Show that a worker lives, and dismiss the dead. Returns `idle_at` for each that is left."""
     db.execute(workers.update().where(workers.c.id == worker_id).values(seen=_clock(db), idle_at=idle_at))
     is_dead = (_age(db) > SILENT_SECONDS) | ((_age(db) > ABSENT_SECONDS) & ~_is_present(db))
     for dead in db.scalars(select(workers.c.id).where(is_dead)).all():
-        dismiss(db, run_id, dead)
+        deregister(db, run_id, dead)
     return dict(db.execute(select(workers.c.id, workers.c.idle_at).order_by(workers.c.id)).all())
 
 
-def dismiss(db: Connection, run_id: int, worker_id: int) -> None:
+def deregister(db: Connection, run_id: int, worker_id: int) -> None:
     db.execute(workers.delete().where(workers.c.id == worker_id))
     leases.end(db, worker_id)
     count(db, run_id, progress=1)
@@ -78,8 +78,8 @@ def count(db: Connection, run_id: int, **more: int) -> None:
     db.execute(tallies.update().where(tallies.c.run_id == run_id).values(sums))
 
 
-def tally(db: Connection, run_id: int) -> Tally:
-    return Tally(*db.execute(select(tallies).where(tallies.c.run_id == run_id)).one())
+def totals(db: Connection, run_id: int) -> RunTotals:
+    return RunTotals(*db.execute(select(tallies).where(tallies.c.run_id == run_id)).one())
 
 
 def _clock(db: Connection) -> ColumnElement[float]:

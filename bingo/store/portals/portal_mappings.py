@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, select
 
 from bingo.store.tables.portals import ontology_index, portal_matches
-from ontology import Kind, Relation
+from ontology import Relation, RelationKind
 from portal_wrapping.matching import Match
 
 
@@ -24,7 +24,7 @@ def matches(db: Connection, portal_id: int) -> list[Match]:
 
 def indexed_relations(db: Connection, word: str) -> list[Relation]:
     query = select(*ontology_index.c["kind", "other", "weight"]).where(ontology_index.c.word == word)
-    return [Relation(word, Kind(kind), other, weight) for kind, other, weight in db.execute(query)]
+    return [Relation(word, RelationKind(kind), other, weight) for kind, other, weight in db.execute(query)]
 
 
 def _replace(db: Connection, table: Table, portal_id: int, rows: Iterable[dict[str, Any]]) -> None:

@@ -12,28 +12,28 @@ from bingo.model.urls import key
 from bingo.store.columns import now
 from bingo.store.sql.statements import upsert
 from bingo.store.tables.portals import portal_queries
-from portal_wrapping.queries import Progress
+from portal_wrapping.queries import QueryProgress
 
 _MOST_BYTES = 2 * 2**20
 
 
-def save(db: Connection, portal_id: int, changed: Iterable[Progress]) -> None:
+def save(db: Connection, portal_id: int, changed: Iterable[QueryProgress]) -> None:
     common = {"portal_id": portal_id, "asked_at": now()}
     rows = [common | {"id": key(repr(each.query.values)), "progress": _storable(each)} for each in changed]
     upsert(db, portal_queries, rows, ["progress", "asked_at"])
 
 
-def _storable(progress: Progress) -> dict[str, Any]:
+def _storable(progress: QueryProgress) -> dict[str, Any]:
     """A request for the next page that is too large to store is forgotten."""
     whole = asdict(progress)
     return whole if len(json.dumps(whole)) <= _MOST_BYTES else whole | {"following": None}
 
 
-def history(db: Connection, portal_id: int) -> list[tuple[Progress, datetime]]:
+def history(db: Connection, portal_id: int) -> list[tuple[QueryProgress, datetime]]:
     query = select(portal_queries).where(portal_queries.c.portal_id == portal_id)
     # MySQL 8 sorts whole rows, and fails where one is larger than its buffer.
     rows = sorted(db.execute(query), key=lambda row: (row.asked_at, row.id))
-    return [(Progress.from_dict(row.progress), row.asked_at) for row in rows]
+    return [(QueryProgress.from_dict(row.progress), row.asked_at) for row in rows]
 
 
 def forget(db: Connection, portal_id: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, exists, func, select
 
-from bingo.store.content.documents import Withheld
+from bingo.model.document import Withheld
 from bingo.store.content.privacy import IS_PUBLIC
 from bingo.store.sql.statements import chunks, select_in, upsert
 from bingo.store.tables.core import documents, filings, urls
@@ -17,7 +17,7 @@ _IS_FILED = exists().where(filings.c.document_id == records.c.document_id)
 
 
 @dataclass(frozen=True)
-class Entry:
+class RecordRow:
     document_id: int
     portal_id: int
     wrapper_id: int
@@ -26,13 +26,13 @@ class Entry:
     page_id: int | None = None
 
 
-def save(db: Connection, entries: Sequence[Entry]) -> None:
+def save(db: Connection, entries: Sequence[RecordRow]) -> None:
     upsert(db, records, list(map(vars, entries)), ["wrapper_id", "fields", "listed_under"])
 
 
-def load(db: Connection, ids: Collection[int]) -> dict[int, Entry]:
+def load(db: Connection, ids: Collection[int]) -> dict[int, RecordRow]:
     return {
-        row.document_id: Entry(*row) for row in select_in(db, select(records), records.c.document_id, ids)
+        row.document_id: RecordRow(*row) for row in select_in(db, select(records), records.c.document_id, ids)
     }
 
 

@@ -12,7 +12,7 @@ from portal_wrapping.service import Values, as_values
 
 
 @dataclass(frozen=True)
-class Version:
+class WrapperVersion:
     id: int
     made_at: datetime
     labelled: bool  # it stems from a wrapper that a person gave
@@ -21,12 +21,12 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Sample:
+class SamplePage:
     query: Values
     html: str
 
 
-def add(db: Connection, portal_id: int, data: str, cause: str, *, labelled: bool) -> Version:
+def add(db: Connection, portal_id: int, data: str, cause: str, *, labelled: bool) -> WrapperVersion:
     db.execute(
         wrappers.insert().values(
             portal_id=portal_id, made_at=now(), labelled=labelled, cause=cause, data=data
@@ -35,19 +35,21 @@ def add(db: Connection, portal_id: int, data: str, cause: str, *, labelled: bool
     return versions(db, portal_id, 1)[0]
 
 
-def versions(db: Connection, portal_id: int, count: int | None = None) -> list[Version]:
+def versions(db: Connection, portal_id: int, count: int | None = None) -> list[WrapperVersion]:
     """The latest first."""
     query = select(*wrappers.c["id", "made_at", "labelled", "cause", "data"]).where(
         wrappers.c.portal_id == portal_id
     )
-    return [Version(*row) for row in db.execute(query.order_by(wrappers.c.id.desc()).limit(count))]
+    return [WrapperVersion(*row) for row in db.execute(query.order_by(wrappers.c.id.desc()).limit(count))]
 
 
-def latest(db: Connection, portal_id: int) -> Version | None:
+def latest(db: Connection, portal_id: int) -> WrapperVersion | None:
     return next(iter(versions(db, portal_id, 1)), None)
 
 
-def save_samples(db: Connection, portal_id: int, empty: Sample | None, full: Sequence[Sample]) -> None:
+def save_samples(
+    db: Connection, portal_id: int, empty: SamplePage | None, full: Sequence[SamplePage]
+) -> None:
     db.execute(portal_samples.delete().where(portal_samples.c.portal_id == portal_id))
     for number, sample in enumerate([empty, *full]):
         if sample:
@@ -59,12 +61,14 @@ def save_samples(db: Connection, portal_id: int, empty: Sample | None, full: Seq
             db.execute(portal_samples.insert().values(portal_id=portal_id, **row))
 
 
-def samples(db: Connection, portal_id: int) -> tuple[Sample | None, list[Sample]]:
+def samples(db: Connection, portal_id: int) -> tuple[SamplePage | None, list[SamplePage]]:
     """The page without results, and those with some."""
     query = (
         select(portal_samples)
         .where(portal_samples.c.portal_id == portal_id)
         .order_by(portal_samples.c.number)
     )
-    found = {row.number: Sample(as_values(row.query), unpacked(row.compressed)) for row in db.execute(query)}
+    found = {
+        row.number: SamplePage(as_values(row.query), unpacked(row.compressed)) for row in db.execute(query)
+    }
     return found.pop(0, None), list(found.values())

@@ -9,16 +9,16 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func, select
 
+from bingo.model.frontier_entry import Source, UrlState
 from bingo.model.urls import host_of, key
 from bingo.store.columns import now
-from bingo.store.crawl import frontier
 from bingo.store.sql.statements import select_in, upsert
 from bingo.store.tables.core import filings, topics, urls
 from bingo.store.tables.portals import portal_topics, portals
 from portal_wrapping.service import Edit, Service
 
 
-class State(StrEnum):
+class PortalState(StrEnum):
     CANDIDATE = "candidate"
     APPROVED = "approved"
     REJECTED = "rejected"
@@ -54,14 +54,14 @@ class Portal:
     def host(self) -> str:
         return host_of(self.described.action)
 
-    def state(self, rule: str) -> State:
+    def state(self, rule: str) -> PortalState:
         """`rule` is the setting portals.approve."""
         by_rule = self.searchable and rule in ("search", self.described.method.lower())
-        if self.decision == State.REJECTED:
-            return State.REJECTED
-        if not (by_rule or self.decision == State.APPROVED):
-            return State.CANDIDATE
-        return State.APPROVED if self.off_topic_for is None else State.OFF_TOPIC
+        if self.decision == PortalState.REJECTED:
+            return PortalState.REJECTED
+        if not (by_rule or self.decision == PortalState.APPROVED):
+            return PortalState.CANDIDATE
+        return PortalState.APPROVED if self.off_topic_for is None else PortalState.OFF_TOPIC
 
 
 @dataclass(frozen=True)
@@ -144,12 +144,12 @@ def page_standings(db: Connection, page_ids: Collection[int]) -> dict[int, float
 
 def host_counts(db: Connection, hosts: Collection[str]) -> dict[str, HostCount]:
     """Of the pages that links, not records, lead to."""
-    states = (frontier.State.FETCHED, frontier.State.QUEUED)
+    states = (UrlState.FETCHED, UrlState.QUEUED)
     fetched, queued = (func.count(case((urls.c.state == state, urls.c.id)).distinct()) for state in states)
     query = (
         select(urls.c.host_id, fetched, func.count(filings.c.document_id.distinct()), queued)
         .outerjoin(filings, filings.c.document_id == urls.c.id)
-        .where(urls.c.source != frontier.Source.PORTAL)
+        .where(urls.c.source != Source.PORTAL)
         .group_by(urls.c.host_id)
     )
     found = {

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, String, exists, func, select
 
-from bingo.store.content.documents import Kind
+from bingo.model.document import DocumentKind
 from bingo.store.crawl import links
 from bingo.store.tables.core import documents, entries, filings
 
@@ -18,7 +18,7 @@ _ID = entries.c.document_id
 class Filters:
     topics: tuple[tuple[int, ...], ...] = ()  # a document is in one topic of each group
     host: str | None = None  # with its subdomains, and on any port unless it names one
-    kind: Kind | None = None
+    kind: DocumentKind | None = None
     media_types: tuple[str, ...] = ()
     source: str | None = None
     since: date | None = None

@@ -24,7 +24,7 @@ _BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # of a book, ranking reads
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     document_id: int
     title: str
     text: str
@@ -47,7 +47,7 @@ def indexed(db: Connection, ids: Collection[int]) -> set[int]:
     return {id_ for (id_,) in select_in(db, select(entries.c.document_id), entries.c.document_id, ids)}
 
 
-def add(db: Connection, batch: Iterable[Entry]) -> None:
+def add(db: Connection, batch: Iterable[IndexEntry]) -> None:
     """An entry replaces its document's earlier one, unless they are the same."""
     rows = {entry.document_id: (entry.title, entry.text, spelled(entry.terms)) for entry in batch}
     query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)

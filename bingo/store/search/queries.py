@@ -11,7 +11,7 @@ from bingo.store.search import fulltext
 from bingo.store.search.details import TWINS
 from bingo.store.search.filters import Filters
 from bingo.store.search.fulltext import FTS5, Matching, Words
-from bingo.store.search.signals import DATES, Standing
+from bingo.store.search.signals import DATES, SignalMix
 from bingo.store.sql.statements import select_in
 from bingo.store.tables.core import documents, entries, filings, topics
 from bingo.store.tables.portals import records
@@ -44,7 +44,7 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[
     return dict(db.execute(query.order_by(score.desc()).limit(limit)).all())
 
 
-def by_standing(db: Connection, words: Words, filters: Filters, standing: Standing, limit: int) -> list[int]:
+def by_signals(db: Connection, words: Words, filters: Filters, standing: SignalMix, limit: int) -> list[int]:
     """The matches that stand highest. Among equals, the text decides."""
     found = _matching(db, words)
     query = (
@@ -53,7 +53,7 @@ def by_standing(db: Connection, words: Words, filters: Filters, standing: Standi
     return list(db.scalars(query.order_by(standing.order(db).desc(), found.score.desc(), _ID).limit(limit)))
 
 
-def listed(db: Connection, filters: Filters, standing: Standing, offset: int, limit: int) -> list[int]:
+def listed(db: Connection, filters: Filters, standing: SignalMix, offset: int, limit: int) -> list[int]:
     """A stretch of all that passes the filters. The usual orders start from the table that holds them."""
     if standing.alone in DATES:
         source = select(_ID).join_from(documents, entries)
@@ -85,7 +85,7 @@ def count_by_topic(db: Connection, among: Filters | Collection[int]) -> dict[str
     return {paths[id_]: number for id_, number in db.execute(query) if id_ in paths}
 
 
-def standings(db: Connection, ids: Collection[int], standing: Standing) -> dict[int, float]:
+def signal_scores(db: Connection, ids: Collection[int], standing: SignalMix) -> dict[int, float]:
     return {id_: float(score) for id_, score in select_in(db, select(_ID, standing.score(db)), _ID, ids)}
 
 

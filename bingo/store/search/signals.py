@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Double, case, func, literal, select, text, type_coerce
 
 from bingo.store.columns import TIME, now
-from bingo.store.site.feedback import Kind, State
+from bingo.store.site.feedback import FeedbackKind, FeedbackState
 from bingo.store.tables.core import documents, entries, filings
 from bingo.store.tables.search import feedback
 
@@ -18,7 +18,7 @@ _ID = entries.c.document_id
 
 
 @dataclass(frozen=True)
-class Standing:
+class SignalMix:
     """A weighted sum of signals. Confidence and authority are the best among `topics`, or among all."""
 
     weights: Mapping[str, float]
@@ -64,8 +64,10 @@ def _days_since(db: Connection, when: ColumnElement[Any]) -> ColumnElement[Any]:
 
 def _votes() -> ColumnElement[Any]:
     """Between -1 and 1. Only ratings that an administrator has accepted count."""
-    net = func.coalesce(func.sum(case({Kind.USEFUL: 1, Kind.USELESS: -1}, value=feedback.c.kind, else_=0)), 0)
-    accepted = (feedback.c.state == State.ACCEPTED, feedback.c.document_id == _ID)
+    net = func.coalesce(
+        func.sum(case({FeedbackKind.USEFUL: 1, FeedbackKind.USELESS: -1}, value=feedback.c.kind, else_=0)), 0
+    )
+    accepted = (feedback.c.state == FeedbackState.ACCEPTED, feedback.c.document_id == _ID)
     return (
         select(net / (func.abs(net) + _VOTES_TO_HALF)).where(*accepted).correlate(entries).scalar_subquery()
     )

@@ -13,7 +13,7 @@ from bingo.store.sql.statements import chunks
 from bingo.store.tables.search import feedback
 
 
-class Kind(StrEnum):
+class FeedbackKind(StrEnum):
     USEFUL = "useful"  # once accepted, a rating counts in the ranking
     USELESS = "useless"
     WRONG_TOPIC = "wrong-topic"
@@ -21,7 +21,7 @@ class Kind(StrEnum):
     TOPIC = "topic"
 
 
-class State(StrEnum):
+class FeedbackState(StrEnum):
     OPEN = "open"
     ACCEPTED = "accepted"
     DISMISSED = "dismissed"
@@ -29,7 +29,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Remark:
-    kind: Kind
+    kind: FeedbackKind
     document_id: int | None = None  # what is rated or reported
     url: str | None = None  # that document's, or the suggested source
     topic: str | None = None  # the wrong one, the one that a source is for, or the suggested one
@@ -38,33 +38,33 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Item:
+class FeedbackItem:
     id: int
-    state: State
+    state: FeedbackState
     given_at: datetime
     remark: Remark
 
 
 def add(db: Connection, remark: Remark) -> int:
-    added = db.execute(feedback.insert().values(**vars(remark), state=State.OPEN, given_at=now()))
+    added = db.execute(feedback.insert().values(**vars(remark), state=FeedbackState.OPEN, given_at=now()))
     return added.lastrowid
 
 
-def list_open(db: Connection, limit: int | None = None) -> list[Item]:
+def list_open(db: Connection, limit: int | None = None) -> list[FeedbackItem]:
     """The oldest first."""
-    query = select(feedback).where(feedback.c.state == State.OPEN).order_by(feedback.c.id)
+    query = select(feedback).where(feedback.c.state == FeedbackState.OPEN).order_by(feedback.c.id)
     return list(map(_item, db.execute(query.limit(limit))))
 
 
 def count_open(db: Connection) -> int:
-    return db.execute(select(func.count()).where(feedback.c.state == State.OPEN)).scalar_one()
+    return db.execute(select(func.count()).where(feedback.c.state == FeedbackState.OPEN)).scalar_one()
 
 
-def load(db: Connection, id_: int) -> Item | None:
+def load(db: Connection, id_: int) -> FeedbackItem | None:
     return next(map(_item, db.execute(select(feedback).where(feedback.c.id == id_)).all()), None)
 
 
-def settle(db: Connection, ids: Collection[int], state: State) -> None:
+def settle(db: Connection, ids: Collection[int], state: FeedbackState) -> None:
     """Note the decision. But for ratings, carrying it out is the caller's job."""
     for chunk in chunks(ids):
         db.execute(feedback.update().where(feedback.c.id.in_(chunk)).values(state=state))
@@ -72,11 +72,13 @@ def settle(db: Connection, ids: Collection[int], state: State) -> None:
 
 def rename_topic(db: Connection, old: str, new: str) -> None:
     """In the open remarks. A suggestion of a new topic keeps the reader's words."""
-    is_open = (feedback.c.state == State.OPEN) & (feedback.c.kind != Kind.TOPIC)
+    is_open = (feedback.c.state == FeedbackState.OPEN) & (feedback.c.kind != FeedbackKind.TOPIC)
     for name in ("topic", "better_topic"):
         db.execute(feedback.update().where(is_open, feedback.c[name] == old).values({name: new}))
 
 
-def _item(row: Row[*tuple[Any, ...]]) -> Item:
-    remark = Remark(Kind(row.kind), row.document_id, row.url, row.topic, row.better_topic, row.comment)
-    return Item(row.id, State(row.state), row.given_at, remark)
+def _item(row: Row[*tuple[Any, ...]]) -> FeedbackItem:
+    remark = Remark(
+        FeedbackKind(row.kind), row.document_id, row.url, row.topic, row.better_topic, row.comment
+    )
+    return FeedbackItem(row.id, FeedbackState(row.state), row.given_at, remark)

@@ -30,11 +30,11 @@ from bingo.store.sql import upgrading
 from bingo.store.sql.mysql_engine import mysql_engine
 from bingo.store.sql.watchdog import Watchdog
 
-PATIENCE_SECONDS = 15
+RETRY_SECONDS = 15
 OLDEST_SQLITE = (3, 35)
 
 # A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
-_PASSING = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
+_TRANSIENT_CODES = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
 
 
 _HINTS = {
@@ -45,7 +45,7 @@ _HINTS = {
 T = TypeVar("T")
 
 
-class PassingError(BingoError):
+class TransientError(BingoError):
     """The same transaction may succeed in a moment."""
 
 
@@ -77,19 +77,21 @@ class Store:
             raise  # our own fault, not the database's
         except DBAPIError as error:
             if self._watchdog.is_silent:
-                raise PassingError(f"The database {self.name} failed: {self._watchdog.complaint}.") from error
+                raise TransientError(
+                    f"The database {self.name} failed: {self._watchdog.complaint}."
+                ) from error
             hint = next((text for cause, text in _HINTS.items() if re.search(cause, str(error.orig))), "")
-            raise (PassingError if _is_passing(error) else BingoError)(
+            raise (TransientError if _is_transient(error) else BingoError)(
                 f"The database {self.name} failed: {error.orig}.{hint}"
             ) from error
 
-    def insist(self, work: Callable[[Connection], T]) -> T:
+    def retry_transaction(self, work: Callable[[Connection], T]) -> T:
         """Do work in a transaction, and again if that ends in a deadlock or loses its connection."""
-        for is_last in _tries(PATIENCE_SECONDS):
+        for is_last in _tries(RETRY_SECONDS):
             try:
                 with self.transaction() as db:
                     return work(db)
-            except PassingError:
+            except TransientError:
                 if is_last or self._watchdog.is_silent:
                     raise
         raise AssertionError
@@ -99,7 +101,7 @@ class Store:
             try:
                 return self._engine.connect()
             except DBAPIError as error:
-                if is_last or self._watchdog.is_silent or not _is_passing(error):
+                if is_last or self._watchdog.is_silent or not _is_transient(error):
                     self.patience = 0.0  # it has been waited for once
                     raise
         raise AssertionError
@@ -146,8 +148,10 @@ def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
     return func.concat("bingo ", func.crc32(func.database()), " ", worker_id)
 
 
-def _is_passing(error: DBAPIError) -> bool:
-    return error.connection_invalidated or (error.orig is not None and error.orig.args[:1] in _PASSING)
+def _is_transient(error: DBAPIError) -> bool:
+    return error.connection_invalidated or (
+        error.orig is not None and error.orig.args[:1] in _TRANSIENT_CODES
+    )
 
 
 def _tries(seconds: float) -> Iterator[bool]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 
-from bingo.store.content.documents import Kind
+from bingo.model.document import DocumentKind
+from bingo.model.frontier_entry import UrlState
 from bingo.store.content.privacy import IS_PUBLIC
-from bingo.store.crawl.frontier import State
 from bingo.store.sql.copying import all_tables
 from bingo.store.tables.core import documents, entries, filings, links, texts, urls
 from bingo.store.tables.portals import records
@@ -45,12 +45,12 @@ def _disagreements() -> dict[str, tuple[Table, *tuple[ColumnElement[bool], ...]]
         "links lead to no known URL": (links, ~exists().where(urls.c.id == links.c.target_id)),
         "fetched URLs lack their page": (
             urls,
-            urls.c.state == State.FETCHED,
+            urls.c.state == UrlState.FETCHED,
             ~exists().where(documents.c.id == urls.c.id),
         ),
         "records lack their fields": (
             documents,
-            documents.c.kind == Kind.RECORD,
+            documents.c.kind == DocumentKind.RECORD,
             ~exists().where(records.c.document_id == documents.c.id),
         ),
     }

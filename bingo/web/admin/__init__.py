@@ -10,14 +10,14 @@ from bingo.administration.jobs import Jobs
 from bingo.administration.retrainings import Retrainings
 from bingo.fetch.http import Web
 from bingo.web.admin import api, crawl, feedback, labelling, login, portals, removal, settings, topics, tuning
-from bingo.web.admin.context import MistakeError, Office, take_desk
+from bingo.web.admin.context import AdminServices, MistakeError, admin_context
 from bingo.web.guards import RateLimit
 
 
 def install(app: FastAPI, web: Web) -> None:
     crawls = Crawls(Jobs(web.project.folder))
-    app.state.office = Office(web, crawls, Retrainings(crawls), RateLimit())
-    guarded = APIRouter(dependencies=[Depends(take_desk)])
+    app.state.services = AdminServices(web, crawls, Retrainings(crawls), RateLimit())
+    guarded = APIRouter(dependencies=[Depends(admin_context)])
     for module in (crawl, settings, topics, tuning, feedback, removal, portals, labelling):
         guarded.include_router(module.router)
     app.include_router(guarded, include_in_schema=False)
@@ -27,4 +27,4 @@ def install(app: FastAPI, web: Web) -> None:
 
     @app.exception_handler(MistakeError)
     def show_again(request: Request, mistake: MistakeError) -> Response:
-        return mistake.view(mistake.desk)
+        return mistake.view(mistake.admin)

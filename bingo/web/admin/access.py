@@ -20,7 +20,7 @@ LARGEST_FORM = MAX_BYTES + LARGEST_FIELD
 
 
 @dataclass(frozen=True)
-class Form:
+class PostedForm:
     fields: FormData = field(default_factory=FormData)
     uploads: tuple[Upload, ...] = ()
 
@@ -48,16 +48,16 @@ def set_cookie(request: Request, response: Response, name: str, value: str) -> N
     )
 
 
-async def read_form(request: Request, limit: int = LARGEST_FORM) -> Form:
+async def read_form(request: Request, limit: int = LARGEST_FORM) -> PostedForm:
     forged = HTTPException(403, "This form is out of date, or came from another site. Reload its page.")
     secret = request.cookies.get(LOGIN)
     if not secret or is_cross_site(request):
         raise forged
     async with _bounded(request, limit).form(max_files=MOST_FILES, max_part_size=LARGEST_FIELD) as fields:
-        if not hmac.compare_digest(Form(fields)["csrf"].encode(), csrf_token(secret).encode()):
+        if not hmac.compare_digest(PostedForm(fields)["csrf"].encode(), csrf_token(secret).encode()):
             raise forged
         files = (file for file in fields.getlist("files") if isinstance(file, UploadFile))
-        return Form(
+        return PostedForm(
             fields, tuple([Upload(file.filename, await file.read()) for file in files if file.filename])
         )
 

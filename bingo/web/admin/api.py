@@ -10,10 +10,10 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bingo.administration import accounts
-from bingo.administration.crawls import State
+from bingo.administration.crawls import CrawlState
 from bingo.operations.status import TopicCount, status
 from bingo.store.crawl import runs
-from bingo.web.admin.context import discreet, office_of
+from bingo.web.admin.context import discreet, services_of
 from bingo.web.guards import small_body
 from bingo.web.request_project import project_of
 
@@ -28,7 +28,7 @@ class Limits(BaseModel):
     max_time: str | None = Field(default=None, description="Such as 90s, 45m or 2h.")
 
 
-class Run(BaseModel):
+class RunRow(BaseModel):
     id: int
     started_at: datetime
     ended_at: datetime | None
@@ -38,9 +38,9 @@ class Run(BaseModel):
 
 
 class CrawlStatus(BaseModel):
-    state: State
+    state: CrawlState
     problem: str | None = Field(description="Why the crawl that this server last started has failed.")
-    run: Run | None = Field(description="The latest. While a crawl is starting, still the one before.")
+    run: RunRow | None = Field(description="The latest. While a crawl is starting, still the one before.")
     topics: Sequence[TopicCount]
     urls: Mapping[str, int] = Field(description="How many are in each state.")
 
@@ -73,7 +73,7 @@ _TAKES_LIMITS = {"requestBody": {"content": {"application/json": {"schema": Limi
 def crawl_status(request: Request) -> CrawlStatus:
     """Whether a crawl runs, however it was started, and how far it has come."""
     project = project_of(request)
-    activity, found = office_of(request).crawls.activity(project), status(project)
+    activity, found = services_of(request).crawls.activity(project), status(project)
     return CrawlStatus(
         state=activity.state,
         problem=activity.problem and discreet(project, activity.problem),
@@ -86,35 +86,35 @@ def crawl_status(request: Request) -> CrawlStatus:
 @router.post("/start", status_code=202, responses=_BUSY, openapi_extra=_TAKES_LIMITS)
 def start_crawl(request: Request, limits: Annotated[Limits, Depends(_limits)]) -> CrawlStatus:
     """Start `bingo crawl` in a process of its own, which outlives the server."""
-    office_of(request).crawls.start(project_of(request), limits.max_pages, limits.max_time)
+    services_of(request).crawls.start(project_of(request), limits.max_pages, limits.max_time)
     return crawl_status(request)
 
 
 @router.post("/pause", responses=_BUSY)
 def pause_crawl(request: Request) -> CrawlStatus:
     """Within seconds, no further request leaves."""
-    return _ask(request, runs.Wish.PAUSE)
+    return _ask(request, runs.RunCommand.PAUSE)
 
 
 @router.post("/resume", responses=_BUSY)
 def resume_crawl(request: Request) -> CrawlStatus:
     """Go on after a pause."""
-    return _ask(request, runs.Wish.RUN)
+    return _ask(request, runs.RunCommand.RUN)
 
 
 @router.post("/stop", responses=_BUSY)
 def stop_crawl(request: Request) -> CrawlStatus:
     """End the run with everything saved. The next goes on from there."""
-    return _ask(request, runs.Wish.STOP)
+    return _ask(request, runs.RunCommand.STOP)
 
 
-def _ask(request: Request, wish: runs.Wish) -> CrawlStatus:
-    office_of(request).crawls.ask(project_of(request), wish)
+def _ask(request: Request, wish: runs.RunCommand) -> CrawlStatus:
+    services_of(request).crawls.ask(project_of(request), wish)
     return crawl_status(request)
 
 
-def _run(request: Request, run: runs.Run) -> Run:
-    return Run(
+def _run(request: Request, run: runs.Run) -> RunRow:
+    return RunRow(
         id=run.id,
         started_at=run.started_at.replace(tzinfo=UTC),
         ended_at=run.ended_at and run.ended_at.replace(tzinfo=UTC),

@@ -17,7 +17,7 @@ from bingo.errors import BingoError, BusyError, InputError
 from bingo.fetch.http import Web
 from bingo.project import Project
 from bingo.tuning import feedback
-from bingo.web.admin.access import LOGIN, Form, csrf_token, read_form, set_cookie
+from bingo.web.admin.access import LOGIN, PostedForm, csrf_token, read_form, set_cookie
 from bingo.web.guards import RateLimit
 from bingo.web.rendering import redirect, render, url
 from bingo.web.request_project import project_of
@@ -27,7 +27,7 @@ _LONGEST_NOTICE = 3000  # escaped; browsers drop a cookie of more than 4 KB
 
 
 @dataclass(frozen=True)
-class Office:
+class AdminServices:
     """What lasts as long as the server."""
 
     web: Web
@@ -37,12 +37,12 @@ class Office:
 
 
 @dataclass(frozen=True)
-class Desk:
+class AdminContext:
     request: Request
-    office: Office
+    services: AdminServices
     project: Project
     name: str
-    form: Form
+    form: PostedForm
     problem: str = ""
     status: int = 200
 
@@ -62,7 +62,7 @@ class Desk:
             self.request,
             f"admin/{template}.html",
             self.status,
-            desk=self,
+            admin=self,
             csrf=csrf_token(self.request.cookies[LOGIN]),
             notice=notice,
             waiting=feedback.waiting(self.project),
@@ -96,12 +96,12 @@ class Desk:
         return discreet(self.project, message)
 
 
-View = Callable[[Desk], Response]
+View = Callable[[AdminContext], Response]
 
 
 class MistakeError(Exception):
-    def __init__(self, view: View, desk: Desk) -> None:
-        self.view, self.desk = view, desk
+    def __init__(self, view: View, admin: AdminContext) -> None:
+        self.view, self.admin = view, admin
 
 
 def discreet(project: Project, message: str) -> str:
@@ -122,12 +122,12 @@ def _is_broken(project: Project) -> bool:
     return False
 
 
-def office_of(request: Request) -> Office:
-    office: Office = request.app.state.office
-    return office
+def services_of(request: Request) -> AdminServices:
+    services: AdminServices = request.app.state.services
+    return services
 
 
-async def take_desk(request: Request) -> Desk:
+async def admin_context(request: Request) -> AdminContext:
     """No byte of a form is read before the login is known to be good."""
     project, is_post = project_of(request), request.method == "POST"
     name = await asyncio.to_thread(accounts.logged_in, project, request.cookies.get(LOGIN, ""))
@@ -137,10 +137,12 @@ async def take_desk(request: Request) -> Desk:
         here = request.scope["path"].removeprefix(url(request, ""))
         back = quote(here) + (f"?{request.url.query}" if request.url.query else "")
         raise HTTPException(303, "Log in first.", {"Location": url(request, "/admin/login", next=back)})
-    return Desk(request, office_of(request), project, name, await read_form(request) if is_post else Form())
+    return AdminContext(
+        request, services_of(request), project, name, await read_form(request) if is_post else PostedForm()
+    )
 
 
-AtDesk = Annotated[Desk, Depends(take_desk)]
+AtDesk = Annotated[AdminContext, Depends(admin_context)]
 
 
 def whole_number(text: str, what: str) -> int | None:

@@ -13,18 +13,18 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("/feedback")
-def show(desk: AtDesk) -> Response:
-    return desk.page("feedback", cases=feedback.oldest(desk.project))
+def show(admin: AtDesk) -> Response:
+    return admin.page("feedback", cases=feedback.oldest(admin.project))
 
 
 @router.post("/feedback/accept")
-def accept(desk: AtDesk, item: Annotated[int, Query(gt=0, lt=2**31)]) -> Response:
-    with desk.form_on(show):
-        done = feedback.accept(desk.project, item, desk.form["topic"])
-    return desk.done(done, "/admin/feedback")
+def accept(admin: AtDesk, item: Annotated[int, Query(gt=0, lt=2**31)]) -> Response:
+    with admin.form_on(show):
+        done = feedback.accept(admin.project, item, admin.form["topic"])
+    return admin.done(done, "/admin/feedback")
 
 
 @router.post("/feedback/dismiss")
-def dismiss(desk: AtDesk, items: ItemIds) -> Response:
-    feedback.dismiss(desk.project, items)
-    return desk.done("Dismissed.", "/admin/feedback")
+def dismiss(admin: AtDesk, items: ItemIds) -> Response:
+    feedback.dismiss(admin.project, items)
+    return admin.done("Dismissed.", "/admin/feedback")

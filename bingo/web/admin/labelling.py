@@ -9,9 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from bingo.errors import BingoError, InputError
 from bingo.fetch.errors import FetchError
 from bingo.portals.html import labelling
-from bingo.store.portals.portal_wrappers import Sample
+from bingo.store.portals.portal_wrappers import SamplePage
 from bingo.web.admin import portals
-from bingo.web.admin.context import AtDesk, Desk
+from bingo.web.admin.context import AdminContext, AtDesk
 from bingo.web.admin.portals import portal_of
 from bingo.web.admin.sandbox import POLICY, inert
 from bingo.web.rendering import redirect, url
@@ -26,60 +26,60 @@ router = APIRouter(prefix="/admin/portal")
 
 
 @router.post("/sample")
-async def fetch_sample(desk: AtDesk) -> Response:
-    with desk.form_on(portals.show):
-        portal, query = await portals.arguments(desk)
+async def fetch_sample(admin: AtDesk) -> Response:
+    with admin.form_on(portals.show):
+        portal, query = await portals.arguments(admin)
         try:
-            page = await labelling.fetch_sample(desk.office.web, portal, query)
+            page = await labelling.fetch_sample(admin.services.web, portal, query)
         except ServiceError as error:
             raise InputError(str(error)) from error
         except FetchError as error:
             raise BingoError(f"The portal {portal.name} failed: {error}.") from error
-    await asyncio.to_thread(labelling.keep_sample, desk.project, portal, page)
-    return redirect(desk.request, "/admin/portal/label", name=portal.name)
+    await asyncio.to_thread(labelling.keep_sample, admin.project, portal, page)
+    return redirect(admin.request, "/admin/portal/label", name=portal.name)
 
 
 @router.get("/label")
-def show(desk: AtDesk) -> Response:
-    portal = portal_of(desk)
-    return desk.page("label", portal=portal, pages=labelling.stored_pages(desk.project, portal))
+def show(admin: AtDesk) -> Response:
+    portal = portal_of(admin)
+    return admin.page("label", portal=portal, pages=labelling.stored_pages(admin.project, portal))
 
 
 @router.get("/frame")
-def frame(desk: AtDesk, page: str) -> Response:
-    if not (sample := labelling.stored_pages(desk.project, portal_of(desk)).get(page)):
+def frame(admin: AtDesk, page: str) -> Response:
+    if not (sample := labelling.stored_pages(admin.project, portal_of(admin)).get(page)):
         raise HTTPException(404, "This result page is no longer stored.")
     with as_input_error():
-        markup = inert(sample.html, url(desk.request, "/admin/static/frame.css"))
+        markup = inert(sample.html, url(admin.request, "/admin/static/frame.css"))
     headers = {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
     return Response(markup, headers=headers, media_type="text/html")
 
 
 @router.post("/preview")
-def preview(desk: AtDesk) -> dict[str, object]:
+def preview(admin: AtDesk) -> dict[str, object]:
     """What a wrapper reads on each stored page: the one for these labels, or without any the present one."""
-    portal, labels = portal_of(desk), _labels(desk)
-    pages, remarks = labelling.stored_pages(desk.project, portal), list[str]()
+    portal, labels = portal_of(admin), _labels(admin)
+    pages, remarks = labelling.stored_pages(admin.project, portal), list[str]()
     if any(labels.values()):
         wrapper, remarks = labelling.learn(pages, labels)
         return {"records": _read(wrapper, pages), "remarks": remarks}
-    present = labelling.present_wrapper(desk.project, portal)
+    present = labelling.present_wrapper(admin.project, portal)
     return {"records": _read(present, pages) if present else {}, "remarks": remarks}
 
 
 @router.post("/label")
-def save(desk: AtDesk) -> Response:
-    portal = portal_of(desk)
-    with desk.form_on(show):
-        wrapper, _ = labelling.learn(labelling.stored_pages(desk.project, portal), _labels(desk))
-        labelling.use_wrapper(desk.project, portal, wrapper)
+def save(admin: AtDesk) -> Response:
+    portal = portal_of(admin)
+    with admin.form_on(show):
+        wrapper, _ = labelling.learn(labelling.stored_pages(admin.project, portal), _labels(admin))
+        labelling.use_wrapper(admin.project, portal, wrapper)
     notice = "The wrapper is saved. The next harvest or crawl reads the portal's records again with it."
-    return desk.done(notice, "/admin/portal", name=portal.name)
+    return admin.done(notice, "/admin/portal", name=portal.name)
 
 
-def _labels(desk: Desk) -> dict[str, list[Record]]:
+def _labels(admin: AdminContext) -> dict[str, list[Record]]:
     try:
-        given = _LABELS.validate_json(desk.form["labels"] or "{}")
+        given = _LABELS.validate_json(admin.form["labels"] or "{}")
     except ValidationError as error:
         raise InputError("The labels could not be read. Reload the page.") from error
     return {page: [_record(pairs) for pairs in records if pairs] for page, records in given.items()}
@@ -93,6 +93,6 @@ def _record(pairs: list[tuple[str, str]]) -> Record:
     return {field: each if len(each) > 1 else each[0] for field, each in lists.items()}
 
 
-def _read(wrapper: Wrapper, pages: Mapping[str, Sample]) -> dict[str, list[list[tuple[str, str]]]]:
+def _read(wrapper: Wrapper, pages: Mapping[str, SamplePage]) -> dict[str, list[list[tuple[str, str]]]]:
     with as_input_error():
         return {key: [list(values(each)) for each in wrapper.apply(page.html)] for key, page in pages.items()}

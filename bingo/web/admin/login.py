@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from bingo.administration import accounts
 from bingo.web.admin.access import LOGIN, csrf_token, read_form, set_cookie
-from bingo.web.admin.context import AtDesk, office_of
+from bingo.web.admin.context import AtDesk, services_of
 from bingo.web.rendering import redirect, render
 from bingo.web.request_project import project_of
 
@@ -28,7 +28,7 @@ def show(request: Request) -> Response:
 async def log_in(request: Request) -> Response:
     form = await read_form(request, _LARGEST_FORM)
     try:
-        office_of(request).attempts.admit(request, ATTEMPTS_A_MINUTE)
+        services_of(request).attempts.admit(request, ATTEMPTS_A_MINUTE)
     except HTTPException as error:
         response = await asyncio.to_thread(_page, request, 429, form["name"], error.detail)
         response.headers.update(error.headers or {})
@@ -46,10 +46,10 @@ async def log_in(request: Request) -> Response:
 
 
 @router.post("/logout")
-def log_out(desk: AtDesk) -> Response:
-    accounts.log_out(desk.project, desk.request.cookies[LOGIN])
-    response = redirect(desk.request, "/admin/login")
-    set_cookie(desk.request, response, LOGIN, "")
+def log_out(admin: AtDesk) -> Response:
+    accounts.log_out(admin.project, admin.request.cookies[LOGIN])
+    response = redirect(admin.request, "/admin/login")
+    set_cookie(admin.request, response, LOGIN, "")
     return response
 
 

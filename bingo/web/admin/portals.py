@@ -10,15 +10,15 @@ from bingo.administration.crawls import check_contact
 from bingo.errors import BingoError, InputError
 from bingo.fetch.errors import FetchError
 from bingo.fetch.reading import read_reply
-from bingo.ingest.records import Catch
+from bingo.ingest.records import SavedRecord
 from bingo.model.urls import normalize
 from bingo.portals import registry, reports
-from bingo.portals.calls import Caller
-from bingo.portals.discovery import invite
+from bingo.portals.calls import PortalCaller
+from bingo.portals.discovery import add_portals
 from bingo.portals.html import labelling
 from bingo.store.portals import portal_wrappers
-from bingo.store.portals.portals import Portal, State
-from bingo.web.admin.context import AtDesk, Desk, whole_number
+from bingo.store.portals.portals import Portal, PortalState
+from bingo.web.admin.context import AdminContext, AtDesk, whole_number
 from bingo.web.rendering import absolute_url, redirect
 from portal_wrapping.service import Values
 from portal_wrapping.wsdl import interface, write_wsdl
@@ -29,108 +29,110 @@ _VERSIONS = 5
 router = APIRouter(prefix="/admin")
 
 
-def portal_of(desk: Desk) -> Portal:
+def portal_of(admin: AdminContext) -> Portal:
     try:
-        return registry.named(desk.project, desk.asked("name"))
+        return registry.named(admin.project, admin.asked("name"))
     except InputError as error:
         raise HTTPException(404, str(error)) from error
 
 
 @router.get("/portals")
-def listing(desk: AtDesk) -> Response:
+def listing(admin: AtDesk) -> Response:
     """Candidates come first, in the registry's order."""
-    project = desk.project
+    project = admin.project
     ranked = sorted(
-        registry.ranked(project), key=lambda each: registry.state(project, each) != State.CANDIDATE
+        registry.ranked(project), key=lambda each: registry.state(project, each) != PortalState.CANDIDATE
     )
-    chosen = [each for each in ranked if desk.asked("state") in ("", registry.state(project, each))]
-    number = whole_number(desk.asked("page"), "The page") or 1
+    chosen = [each for each in ranked if admin.asked("state") in ("", registry.state(project, each))]
+    number = whole_number(admin.asked("page"), "The page") or 1
     shown = reports.summaries(project, chosen[(number - 1) * _A_PAGE :][:_A_PAGE])
     more = len(chosen) > number * _A_PAGE
-    return desk.page("portals", portals=shown, total=len(ranked), states=State, number=number, more=more)
+    return admin.page(
+        "portals", portals=shown, total=len(ranked), states=PortalState, number=number, more=more
+    )
 
 
 @router.post("/portals/add")
-async def add(desk: AtDesk) -> Response:
-    web, typed = desk.office.web, desk.form["url"]
-    with desk.form_on(listing):
-        check_contact(desk.project)
+async def add(admin: AtDesk) -> Response:
+    web, typed = admin.services.web, admin.form["url"]
+    with admin.form_on(listing):
+        check_contact(admin.project)
         if not (url := normalize(typed)):
             raise InputError(f'"{typed[:200]}" is not a URL that starts with http:// or https://.')
         try:
-            added = await invite(web, await read_reply(await web.fetch(url)))
+            added = await add_portals(web, await read_reply(await web.fetch(url)))
         except FetchError as error:
             raise BingoError(f"{url} was not fetched: {error}.") from error
-    return desk.done(
+    return admin.done(
         f"Registered {', '.join(each.name for each in added)}.", "/admin/portal", name=added[0].name
     )
 
 
 @router.get("/portal")
-def show(desk: AtDesk) -> Response:
-    return _page(desk, None)
+def show(admin: AtDesk) -> Response:
+    return _page(admin, None)
 
 
-def _page(desk: Desk, caught: Sequence[Catch] | None) -> Response:
-    portal = portal_of(desk)
-    with desk.project.store.transaction() as db:
+def _page(admin: AdminContext, caught: Sequence[SavedRecord] | None) -> Response:
+    portal = portal_of(admin)
+    with admin.project.store.transaction() as db:
         versions = portal_wrappers.versions(db, portal.id, _VERSIONS)
-    return desk.page(
+    return admin.page(
         "portal",
         portal=portal,
-        summary=reports.summaries(desk.project, [portal])[0],
+        summary=reports.summaries(admin.project, [portal])[0],
         versions=versions,
-        wrapper=labelling.present_wrapper(desk.project, portal),
+        wrapper=labelling.present_wrapper(admin.project, portal),
         caught=caught,
     )
 
 
 @router.post("/portal/review")
-def review(desk: AtDesk, decision: Literal["approved", "rejected"]) -> Response:
-    portal = portal_of(desk)
-    registry.review(desk.project, portal, State(decision))
+def review(admin: AtDesk, decision: Literal["approved", "rejected"]) -> Response:
+    portal = portal_of(admin)
+    registry.review(admin.project, portal, PortalState(decision))
     notice = f"{portal.name} is {decision}."
-    if desk.form["in_list"]:
-        return desk.done(notice, "/admin/portals", state=desk.asked("state"))
-    return desk.done(notice, "/admin/portal", name=portal.name)
+    if admin.form["in_list"]:
+        return admin.done(notice, "/admin/portals", state=admin.asked("state"))
+    return admin.done(notice, "/admin/portal", name=portal.name)
 
 
 @router.post("/portal/edit")
-def edit(desk: AtDesk) -> Response:
-    portal, form = portal_of(desk), desk.form
+def edit(admin: AtDesk) -> Response:
+    portal, form = portal_of(admin), admin.form
     changes = {key: None if form["reset"] else form[key] or None for key in ("name", "fixed", "concept")}
-    with desk.form_on(show):
-        registry.edit(desk.project, portal, desk.asked("parameter"), changes)
-    return desk.done("The parameter is saved.", "/admin/portal", name=portal.name)
+    with admin.form_on(show):
+        registry.edit(admin.project, portal, admin.asked("parameter"), changes)
+    return admin.done("The parameter is saved.", "/admin/portal", name=portal.name)
 
 
 @router.post("/portal/query")
-async def query(desk: AtDesk) -> Response:
-    with desk.form_on(show):
-        portal, values = await arguments(desk)
-        caught = await Caller(desk.office.web).call(portal, values)
-    return await asyncio.to_thread(_page, desk, caught)
+async def query(admin: AtDesk) -> Response:
+    with admin.form_on(show):
+        portal, values = await arguments(admin)
+        caught = await PortalCaller(admin.services.web).call(portal, values)
+    return await asyncio.to_thread(_page, admin, caught)
 
 
-async def arguments(desk: Desk) -> tuple[Portal, Values]:
+async def arguments(admin: AdminContext) -> tuple[Portal, Values]:
     """An approved portal, and what was typed into its form."""
-    portal = await asyncio.to_thread(registry.callable_named, desk.project, desk.asked("name"))
-    typed = ((each.name, desk.form[f"value.{each.name}"]) for each in portal.service.inputs)
+    portal = await asyncio.to_thread(registry.callable_named, admin.project, admin.asked("name"))
+    typed = ((each.name, admin.form[f"value.{each.name}"]) for each in portal.service.inputs)
     return portal, tuple((name, value) for name, value in typed if value)
 
 
 @router.post("/portal/harvest")
-def harvest(desk: AtDesk) -> Response:
-    with desk.form_on(show):
-        portal = registry.callable_named(desk.project, desk.asked("name"))
-        max_pages = whole_number(desk.form["max_pages"], "The number of requests")
-        desk.office.crawls.harvest(desk.project, portal.name, max_pages)
-    return redirect(desk.request, "/admin")
+def harvest(admin: AtDesk) -> Response:
+    with admin.form_on(show):
+        portal = registry.callable_named(admin.project, admin.asked("name"))
+        max_pages = whole_number(admin.form["max_pages"], "The number of requests")
+        admin.services.crawls.harvest(admin.project, portal.name, max_pages)
+    return redirect(admin.request, "/admin")
 
 
 @router.get("/portal/wsdl")
-def wsdl(desk: AtDesk) -> Response:
-    portal = portal_of(desk)
-    address = absolute_url(desk.request, f"/services/{portal.name}")
+def wsdl(admin: AtDesk) -> Response:
+    portal = portal_of(admin)
+    address = absolute_url(admin.request, f"/services/{portal.name}")
     document = write_wsdl(interface(portal.name, portal.service), address).decode()
-    return desk.page("wsdl", portal=portal, document=document, address=address)
+    return admin.page("wsdl", portal=portal, document=document, address=address)

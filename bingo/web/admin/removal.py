@@ -10,17 +10,17 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("/remove")
-def plan_removal(desk: AtDesk) -> Response:
-    target, plan, mistake = desk.asked("target"), None, None
+def plan_removal(admin: AtDesk) -> Response:
+    target, plan, mistake = admin.asked("target"), None, None
     try:
-        plan = removal.plan(desk.project, target) if target else None
+        plan = removal.plan(admin.project, target) if target else None
     except InputError as error:
         mistake = str(error)
-    return desk.page("remove", target=target, plan=plan, mistake=mistake)
+    return admin.page("remove", target=target, plan=plan, mistake=mistake)
 
 
 @router.post("/remove")
-def remove(desk: AtDesk) -> Response:
-    with desk.form_on(plan_removal):
-        removed = removal.remove(desk.project, desk.asked("target"))
-    return desk.done(f"Removed {removed}. No crawl fetches it again.", "/admin/remove")
+def remove(admin: AtDesk) -> Response:
+    with admin.form_on(plan_removal):
+        removed = removal.remove(admin.project, admin.asked("target"))
+    return admin.done(f"Removed {removed}. No crawl fetches it again.", "/admin/remove")

@@ -9,14 +9,14 @@ router = APIRouter(prefix="/admin/settings")
 
 
 @router.get("")
-def show(desk: AtDesk) -> Response:
-    return desk.page("settings", groups=parameters.GROUPS)
+def show(admin: AtDesk) -> Response:
+    return admin.page("settings", groups=parameters.GROUPS)
 
 
 @router.post("")
-def save(desk: AtDesk) -> Response:
-    typed = {key: desk.form[key] for key in parameters.PARAMETERS if desk.form.all(key)}
-    before = {key: desk.form[f"was.{key}"] for key in typed if desk.form.all(f"was.{key}")}
-    with desk.form_on(show):
-        parameters.save(desk.project, typed, before)
-    return desk.done("Saved. The next crawl uses these settings.", "/admin")
+def save(admin: AtDesk) -> Response:
+    typed = {key: admin.form[key] for key in parameters.PARAMETERS if admin.form.all(key)}
+    before = {key: admin.form[f"was.{key}"] for key in typed if admin.form.all(f"was.{key}")}
+    with admin.form_on(show):
+        parameters.save(admin.project, typed, before)
+    return admin.done("Saved. The next crawl uses these settings.", "/admin")

@@ -21,39 +21,39 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("/topics")
-def tree(desk: AtDesk) -> Response:
-    given = {topic.path: topic for topic in desk.project.settings.topic}
-    counts, measured = topic_counts(desk.project), qualities(desk.project)
-    return desk.page("topics", counts=counts, given=given, qualities=measured, **_LIMITS)
+def tree(admin: AtDesk) -> Response:
+    given = {topic.path: topic for topic in admin.project.settings.topic}
+    counts, measured = topic_counts(admin.project), qualities(admin.project)
+    return admin.page("topics", counts=counts, given=given, qualities=measured, **_LIMITS)
 
 
 @router.post("/topics/add")
-def add(desk: AtDesk) -> Response:
-    with desk.form_on(tree):
-        path = teaching.add(desk.project, desk.form["path"], desk.form["urls"], desk.form.uploads)
-    return desk.done(f"Saved {path}.", "/admin/topics")
+def add(admin: AtDesk) -> Response:
+    with admin.form_on(tree):
+        path = teaching.add(admin.project, admin.form["path"], admin.form["urls"], admin.form.uploads)
+    return admin.done(f"Saved {path}.", "/admin/topics")
 
 
 @router.post("/topics/import")
-def import_(desk: AtDesk) -> Response:
-    with desk.form_on(tree):
-        if len(desk.form.uploads) != 1:
+def import_(admin: AtDesk) -> Response:
+    with admin.form_on(tree):
+        if len(admin.form.uploads) != 1:
             raise InputError("Choose one file of bookmarks or CSV.")
-        (file,) = desk.form.uploads
-        found = parse_topics(file.name, decode(file.data)[1], desk.form["under"]).spelled_like(
-            desk.project.tree.topics
+        (file,) = admin.form.uploads
+        found = parse_topics(file.name, decode(file.data)[1], admin.form["under"]).spelled_like(
+            admin.project.tree.topics
         )
         new = [new_topic(path=path, examples=examples) for path, examples in found.topics.items()]
-        topic_settings.add(desk.project.folder, new)
+        topic_settings.add(admin.project.folder, new)
     count = sum(len(topic.examples) for topic in new)
     said = [f"Imported. Topics: {len(new)}; examples: {count}.", *found.remarks]
-    return desk.done(" ".join(said), "/admin/topics")
+    return admin.done(" ".join(said), "/admin/topics")
 
 
 @router.get("/topic")
-def show(desk: AtDesk) -> Response:
-    project, topic = desk.project, desk.topic
-    return desk.page(
+def show(admin: AtDesk) -> Response:
+    project, topic = admin.project, admin.topic
+    return admin.page(
         "topic",
         topic=topic,
         given=teaching.given(project, topic),
@@ -65,50 +65,50 @@ def show(desk: AtDesk) -> Response:
 
 
 @router.post("/topic/examples/add")
-def add_examples(desk: AtDesk) -> Response:
-    form = desk.form
-    with desk.form_on(show):
+def add_examples(admin: AtDesk) -> Response:
+    form = admin.form
+    with admin.form_on(show):
         if not (form["urls"] or form.uploads):
             raise InputError("Give a URL, or choose a file.")
-        teaching.add(desk.project, desk.topic, form["urls"], form.uploads, positive=not form["counter"])
-    return desk.done(
-        "Added. A retraining or the next crawl learns from it.", "/admin/topic", topic=desk.topic
+        teaching.add(admin.project, admin.topic, form["urls"], form.uploads, positive=not form["counter"])
+    return admin.done(
+        "Added. A retraining or the next crawl learns from it.", "/admin/topic", topic=admin.topic
     )
 
 
 @router.post("/topic/examples/drop")
-def drop_example(desk: AtDesk) -> Response:
-    with desk.form_on(show):
-        teaching.drop(desk.project, desk.topic, desk.form["entry"], positive=not desk.form["counter"])
-    return desk.done(f"{desk.form['entry']} teaches this topic no more.", "/admin/topic", topic=desk.topic)
+def drop_example(admin: AtDesk) -> Response:
+    with admin.form_on(show):
+        teaching.drop(admin.project, admin.topic, admin.form["entry"], positive=not admin.form["counter"])
+    return admin.done(f"{admin.form['entry']} teaches this topic no more.", "/admin/topic", topic=admin.topic)
 
 
 @router.post("/topic/describe")
-def describe(desk: AtDesk) -> Response:
-    typed = desk.form["threshold"]
-    with desk.form_on(show):
+def describe(admin: AtDesk) -> Response:
+    typed = admin.form["threshold"]
+    with admin.form_on(show):
         try:
             threshold = float(typed) if typed else None
         except ValueError as error:
             raise InputError(f'The threshold is "{typed[:50]}": write a number such as 0.7.') from error
-        topic = new_topic(path=desk.topic, query=desk.form["query"], threshold=threshold)
-        topic_settings.describe(desk.project.folder, topic, is_hierarchy=bool(desk.form["hierarchy"]))
-    return desk.done(
+        topic = new_topic(path=admin.topic, query=admin.form["query"], threshold=threshold)
+        topic_settings.describe(admin.project.folder, topic, is_hierarchy=bool(admin.form["hierarchy"]))
+    return admin.done(
         "Saved. It takes effect with a retraining or the next crawl.", "/admin/topic", topic=topic.path
     )
 
 
 @router.post("/topic/move")
-def move(desk: AtDesk) -> Response:
-    with desk.form_on(show):
-        path = move_topic(desk.project, desk.topic, desk.form["path"])
-    return desk.done(f"Moved to {path}, with its pages and corrections.", "/admin/topic", topic=path)
+def move(admin: AtDesk) -> Response:
+    with admin.form_on(show):
+        path = move_topic(admin.project, admin.topic, admin.form["path"])
+    return admin.done(f"Moved to {path}, with its pages and corrections.", "/admin/topic", topic=path)
 
 
 @router.post("/topic/remove")
-def remove(desk: AtDesk) -> Response:
-    with desk.form_on(show):
-        path = remove_topic(desk.project, desk.topic)
-    return desk.done(
+def remove(admin: AtDesk) -> Response:
+    with admin.form_on(show):
+        path = remove_topic(admin.project, admin.topic)
+    return admin.done(
         f"Removed {path}. A retraining or the next crawl files its pages again.", "/admin/topics"
     )

@@ -13,7 +13,7 @@ from functools import partial
 
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.labelled.locating import Locator
-from portal_wrapping.wrappers.labelled.slot_scores import TIE, closeness, merit
+from portal_wrapping.wrappers.labelled.slot_scores import TIE, closeness, slot_score
 from portal_wrapping.wrappers.pages.clues import Clue, Context
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.pages.page import Page, Slot, squeeze
@@ -86,7 +86,9 @@ class _Chooser:
         self._sheet = sheet
         self._position = sheet.page.position
         self._merits = {
-            value: {slot: merit(*value, slot, sheet.context.clues(slot), votes[value[0]]) for slot in slots}
+            value: {
+                slot: slot_score(*value, slot, sheet.context.clues(slot), votes[value[0]]) for slot in slots
+            }
             for value, slots in sheet.options.items()
         }
         self._options = {value: self._front_runners(merits) for value, merits in self._merits.items()}

@@ -17,7 +17,7 @@ def closeness(anchor: Slot, slot: Slot) -> float:
     return 2 * TIE / (1 + climb / 3)
 
 
-def merit(label: str, text: str, slot: Slot, clues: frozenset[Clue], votes: dict[Clue, float]) -> float:
+def slot_score(label: str, text: str, slot: Slot, clues: frozenset[Clue], votes: dict[Clue, float]) -> float:
     """`votes` are the shares of the label's values that have a place with each clue."""
     structure = sorted(votes[clue] for clue in clues if clue[0] in ("path is", "element is", "parent is"))
     agreement = sum(structure) / len(structure) + sum(sorted(votes[clue] for clue in clues)) / len(clues)

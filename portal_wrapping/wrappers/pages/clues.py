@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from portal_wrapping.wrappers.pages.facts import DIGITS, FIXED_TEXT, HORIZON, NOTHING, Seen, Survey
+from portal_wrapping.wrappers.pages.facts import DIGITS, FIXED_TEXT, HORIZON, NOTHING, PageFacts, Seen
 from portal_wrapping.wrappers.pages.page import RUNS, Element, Page, Slot, tag, tidy
 
 Clue = tuple[str, str]
@@ -19,7 +19,7 @@ _LETTERS = re.compile(r"[^\W\d]+(?: [^\W\d]+)*")
 
 
 class Probe(NamedTuple):
-    look: Callable[[Survey, Sequence[Slot]], Iterable[Seen]]
+    look: Callable[[PageFacts, Sequence[Slot]], Iterable[Seen]]
     cost: float  # the time for a slot, against that of other probes
     single: bool = False  # whether it sees one thing at most
 
@@ -28,7 +28,7 @@ class Context:
     """The clues of one page's slots, for learning."""
 
     def __init__(self, page: Page) -> None:
-        self._survey = Survey(page)
+        self._survey = PageFacts(page)
         self._clues: dict[Slot, frozenset[Clue]] = {}
 
     def clues(self, slot: Slot) -> frozenset[Clue]:
@@ -52,51 +52,51 @@ def _ancestors(height: int, slots: Sequence[Slot]) -> Sequence[Element | None]:
     return elements
 
 
-def _is(height: int, survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _is(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(survey.traits, _ancestors(height, slots))
 
 
-def _follows(height: int, survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _follows(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(survey.names, [None if e is None else e.getprevious() for e in _ancestors(height, slots)])
 
 
-def _precedes(height: int, survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _precedes(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(survey.names, [None if e is None else e.getnext() for e in _ancestors(height, slots)])
 
 
-def _number(height: int, survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _number(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(survey.number, _ancestors(height, slots))
 
 
-def _runs(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _runs(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot in slots:
         ends = [("after", slot.after), ("until", slot.until)] if slot.kind in RUNS else []
         yield tuple(f"{side} {name}" for side, element in ends for name in survey.names(element))
 
 
-def _path(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _path(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     outer = map(survey.tags, _ancestors(1, slots))
     return map(survey.paths, outer, [tag(slot.element) for slot in slots])
 
 
-def _inside(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _inside(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(survey.lineage, _ancestors(1, slots))
 
 
-def _holds(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _holds(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot in slots:
         yield sum(map(survey.names, islice(slot.children(), 4)), ()) or NOTHING
 
 
-def _text_before(distance: int, survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _text_before(distance: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(survey.fixed_text, [start - distance for start in survey.page.beginnings(slots)])
 
 
-def _text_after(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _text_after(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(survey.fixed_text, [survey.page.span(slot)[1] for slot in slots])
 
 
-def _heading(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _heading(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     """The texts that open the enclosing elements: a row's key, a section's heading."""
     starts, fixed_text = survey.page.starts, survey.fixed_text
     for slot, own in zip(slots, survey.page.beginnings(slots), strict=True):
@@ -108,7 +108,7 @@ def _heading(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
         yield seen
 
 
-def _looks(_: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _looks(_: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot in slots:
         text = tidy("".join(islice(slot.pieces(), HORIZON))[:1000])
         form = _LETTERS.sub("a", DIGITS.sub("0", text[:FIXED_TEXT]))
@@ -116,7 +116,7 @@ def _looks(_: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
         yield length, f"{form[:1]}...", f"{form[:3]}...", *([form] if len(text) <= FIXED_TEXT else [])
 
 
-def _starts(survey: Survey, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _starts(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot, start in zip(slots, survey.page.beginnings(slots), strict=True):
         texts = () if slot.is_attribute else survey.fixed_text(start)
         yield texts and (texts[0].partition(" ")[0],)

@@ -24,7 +24,7 @@ _MAX_NAMES = 150
 _MAX_ANCESTORS = 7
 
 
-class Survey:
+class PageFacts:
     def __init__(self, page: Page) -> None:
         self.page = page
         attributes = cache(_as_css)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from portal_wrapping.wrappers.pages.clues import PROBES, Probe
 from portal_wrapping.wrappers.pages.cuts import Cut
-from portal_wrapping.wrappers.pages.facts import Survey
+from portal_wrapping.wrappers.pages.facts import PageFacts
 from portal_wrapping.wrappers.pages.marks import Mark
 from portal_wrapping.wrappers.pages.page import RUNS, WHOLE, Element, Page, Slot, squeeze
 
@@ -35,7 +35,7 @@ class Rule:
         if any(echo.label != self.label for echo in self.echoes):
             raise ValueError("an echo needs the label of its rule")
 
-    def marks(self, survey: Survey, listing: bool) -> list[Mark]:
+    def marks(self, survey: PageFacts, listing: bool) -> list[Mark]:
         scores = self._near_enough(survey, listing)
         marks = [
             Mark(self.label, slot, value, scores[slot])
@@ -44,7 +44,7 @@ class Rule:
         ]
         return _vote(marks, [echo.marks(survey, listing) for echo in self.echoes]) if self.echoes else marks
 
-    def _near_enough(self, survey: Survey, listing: bool) -> dict[Slot, int]:
+    def _near_enough(self, survey: PageFacts, listing: bool) -> dict[Slot, int]:
         """The scores of the slots that pass, and of the near misses that could be of use.
 
         A few points are enough for a near miss, so they are slow to rule out. But once a lone record's
@@ -58,7 +58,7 @@ class Rule:
             slots = [slot for slot in slots if slot.element.getparent() in parents]
         return sure | self._scores(survey, [slot for slot in slots if slot not in sure], -self.doubt)
 
-    def _scores(self, survey: Survey, slots: list[Slot], floor: int) -> dict[Slot, int]:
+    def _scores(self, survey: PageFacts, slots: list[Slot], floor: int) -> dict[Slot, int]:
         """The points above the threshold. A slot is dropped as soon as it cannot reach the floor."""
         scores = [-self.needs] * len(slots)
         for probe, points, to_come in self._steps:
@@ -109,7 +109,7 @@ class RuleTransducer:
         return {rule.label for rule in self.rules}
 
     def marks(self, page: Page, listing: bool) -> list[Mark]:
-        survey = Survey(page)
+        survey = PageFacts(page)
         return [m._replace(rule=n) for n, rule in enumerate(self.rules) for m in rule.marks(survey, listing)]
 
     def renamed(self, names: Mapping[str, str]) -> "RuleTransducer":

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
+from bingo.model.document import StoredDocument
+from bingo.model.frontier_entry import Source
 from bingo.store import Store
 from bingo.store.content import documents
-from bingo.store.content.documents import Stored
-from bingo.store.crawl.frontier import Source
 from tests import commands
 from tests.projects import configure
 
@@ -25,8 +25,10 @@ COMMANDS = [
 def project(tmp_path_factory):
     """Its export is longer than any buffer."""
     folder = configure(tmp_path_factory.mktemp("project"), [], {})
-    pages = [Stored(n, f"http://127.0.0.1:1/{n}", "Owls " * 20, "text", Source.LINK) for n in range(1, 300)]
-    Store("sqlite:///bingo.db", folder).insist(lambda db: documents.save(db, pages, None))
+    pages = [
+        StoredDocument(n, f"http://127.0.0.1:1/{n}", "Owls " * 20, "text", Source.LINK) for n in range(1, 300)
+    ]
+    Store("sqlite:///bingo.db", folder).retry_transaction(lambda db: documents.save(db, pages, None))
     return folder
 
 

@@ -36,7 +36,7 @@ def held_at(count, serve, folder, grace=1, command="crawl", **settings):
 
     site = serve({"*": answer})
     configure(folder, [site], {"Birds": [site.url(path) for path in EXAMPLES]}, timeout=120, **settings)
-    patched = {"bingo.store.sql.database.PATIENCE_SECONDS": 1, "spiders.runner.GRACE_SECONDS": grace}
+    patched = {"bingo.store.sql.database.RETRY_SECONDS": 1, "spiders.runner.GRACE_SECONDS": grace}
     with Running(folder, command, patched=patched) as running:
         try:
             assert reached.wait(120)

@@ -8,8 +8,8 @@ from email.utils import formatdate
 import pytest
 
 from bingo.crawl.revisits.changes import is_news
-from bingo.store.content.documents import Stored
-from bingo.store.crawl.frontier import Source
+from bingo.model.document import StoredDocument
+from bingo.model.frontier_entry import Source
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
@@ -211,6 +211,6 @@ BODY = "Owls hunt at dusk.\nThey nest in barns.\nVoles are their prey.\nTickets 
     ],
 )
 def test_what_counts_as_a_change(old, new, sibling, expected):
-    page = Stored(1, "http://example.org/", "Owls", BODY, Source.LINK)
+    page = StoredDocument(1, "http://example.org/", "Owls", BODY, Source.LINK)
     versions = (replace(page, text=BODY + ending) for ending in (old, new))
     assert is_news(*versions, [replace(page, text=sibling)]) == expected

@@ -9,10 +9,9 @@ import pytest
 from bingo.crawl.outages.evidence import evidence
 from bingo.crawl.outages.host_tally import HostTally
 from bingo.crawl.visits import Visit
-from bingo.extract import Document
 from bingo.fetch.errors import Receipt
-from bingo.store.content.documents import Stored
-from bingo.store.crawl.frontier import Place, Source, State
+from bingo.model.document import ParsedDocument, StoredDocument
+from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
@@ -213,11 +212,13 @@ def test_in_any_order_a_minority_is_believed_and_a_majority_is_not(seed):
     lost = dice.choice([*range(1, 9), *range(11, 21)])
     for number in [*dice.sample(range(20), 20), *([20] if lost < 10 else [])]:
         url, text = f"http://a.test/{number}", prose(random.Random(number), "birds")
-        page = None if number < lost else Document(url, "text/html", "", text)
-        place = Place(url, state=State.FETCHED if page else State.FAILED, outcome=None if page else "404")
-        visit = Visit(place, page, receipt=Receipt(200 if page else 404), is_revisit=True)
+        page = None if number < lost else ParsedDocument(url, "text/html", "", text)
+        entry = FrontierEntry(
+            url, state=UrlState.FETCHED if page else UrlState.FAILED, outcome=None if page else "404"
+        )
+        visit = Visit(entry, page, receipt=Receipt(200 if page else 404), is_revisit=True)
         tally.suspects += filter(
-            None, [tally.add(visit, evidence(visit, Stored(place.id, url, "", text, Source.LINK)))]
+            None, [tally.add(visit, evidence(visit, StoredDocument(entry.id, url, "", text, Source.LINK)))]
         )
     assert [tally.doubt(suspect) is None for suspect in tally.suspects] == [lost < 10] * lost
 

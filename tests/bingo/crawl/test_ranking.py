@@ -7,16 +7,16 @@ from bingo.crawl.frontier.ranking import Ranking
 PLACES = st.lists(st.tuples(st.floats(0.01, 1), st.sampled_from("abc"), st.integers(0, 1)), min_size=1)
 
 
-def ranking(places):
-    priorities, hosts, topics = zip(*places, strict=True)
+def ranking(entries):
+    priorities, hosts, topics = zip(*entries, strict=True)
     return Ranking(np.array(priorities), np.array(topics), hosts)
 
 
 @given(PLACES, st.sets(st.sampled_from("abc")))
-def test_with_budget_for_all_the_ready_places_come_in_the_order_of_their_worth(places, busy):
-    urgency, order = np.array([1.0, 0.5]), ranking(places)
-    taken = [places[at] for at in iter(lambda: order.take(urgency, busy, set(), 10**6), None)]
-    assert sorted(taken) == sorted(place for place in places if place[1] not in busy)
+def test_with_budget_for_all_the_ready_places_come_in_the_order_of_their_worth(entries, busy):
+    urgency, order = np.array([1.0, 0.5]), ranking(entries)
+    taken = [entries[at] for at in iter(lambda: order.take(urgency, busy, set(), 10**6), None)]
+    assert sorted(taken) == sorted(entry for entry in entries if entry[1] not in busy)
     worths = [priority * urgency[topic] for priority, _, topic in taken]
     assert worths == sorted(worths, reverse=True)
 

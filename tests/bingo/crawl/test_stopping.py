@@ -20,7 +20,7 @@ _TRAIN = training.train
 
 def stop(folder):
     with connected(folder) as db:
-        runs.ask(db, runs.last(db).id, runs.Wish.STOP)
+        runs.send_command(db, runs.last(db).id, runs.RunCommand.STOP)
 
 
 def project(folder, site, **settings):

@@ -58,7 +58,9 @@ class Web:
             with contextlib.closing(Store(database, Path())) as store:
 
                 def beats():
-                    return store.insist(lambda db: db.scalars(text("SELECT seen FROM workers")).all())
+                    return store.retry_transaction(
+                        lambda db: db.scalars(text("SELECT seen FROM workers")).all()
+                    )
 
                 wait_for(lambda: len(beats()) > 1, RUN_SECONDS)
                 joined = max(beats())

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bingo.demo.pdf import write_pdf
-from bingo.extract import Link, UnreadableError, may_be_readable, read
-from bingo.extract.markup import MOST_LINKS
+from bingo.extract import UnreadableError, may_be_readable, read
+from bingo.extract.markup import MOST_LINKS, parse
+from bingo.model.document import Link
 
 URL = "http://example.org/birds/owl"
 NOT_FOUND = [
@@ -31,7 +32,7 @@ def test_one_parse_gives_title_text_links_and_forms():
     assert document.links == (
         Link("http://example.org/voles", "field voles", "2 3 4 5 6 7 8 9 a b c d e f g h"),
     )
-    assert document.tree.find(".//form").get("action") == "/search"
+    assert parse(document.markup).find(".//form").get("action") == "/search"
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 import pytest
 
 from bingo.extract.barriers import LOGIN
+from bingo.model.frontier_entry import FrontierEntry
 from bingo.operations.metrics import metrics
 from bingo.operations.status import status
 from bingo.project import Project
-from bingo.run.progress import Outcome
+from bingo.run.progress import EndReason
 from bingo.store.crawl import frontier, log, runs
-from bingo.store.crawl.frontier import Place
-from bingo.store.crawl.log import Line, Result, Way
+from bingo.store.crawl.log import LogLine, Result, Way
 from tests.projects import configure
 
 
@@ -20,14 +20,14 @@ def project(tmp_path):
     opened.store.close()
 
 
-def night(project, outcome=Outcome.BUDGET, requests=None, *, filed=0, failed=0, locked=0):
+def night(project, outcome=EndReason.BUDGET, requests=None, *, filed=0, failed=0, locked=0):
     """Notes a run on one host, and gives its warnings."""
     fates = [(Result.FILED, None)] * filed + [(Result.FAILED, "no answer")] * failed
     fates += [(Result.FETCHED, LOGIN)] * locked
     with project.store.transaction() as db:
         run = runs.start(db, {})
-        lines = [Line(f"http://a.test/{run}/{n}", Way.LINK, *fate) for n, fate in enumerate(fates)]
-        frontier.add(db, [Place(line.url) for line in lines])
+        lines = [LogLine(f"http://a.test/{run}/{n}", Way.LINK, *fate) for n, fate in enumerate(fates)]
+        frontier.add(db, [FrontierEntry(line.url) for line in lines])
         log.add(db, lines)
         runs.note(db, run, None, requests or len(lines))
         runs.end(db, run, outcome)
@@ -51,13 +51,15 @@ def test_a_host_is_named_only_when_most_of_its_urls_are_affected(project):
 
 def test_a_slow_run_is_a_warning_only_when_its_time_ran_out(project):
     night(project, requests=100_000, filed=1)
-    assert night(project, Outcome.BUDGET, 1000, filed=1) == []
-    assert night(project, Outcome.TIME, 2, filed=1) == [
+    assert night(project, EndReason.BUDGET, 1000, filed=1) == []
+    assert night(project, EndReason.TIME, 2, filed=1) == [
         "Time was up after 2 requests; the run before made 1000, faster."
     ]
 
 
-@pytest.mark.parametrize(("outcome", "value"), [(Outcome.TIME, 1), (Outcome.STOPPED, 0), ("failed: no", 0)])
+@pytest.mark.parametrize(
+    ("outcome", "value"), [(EndReason.TIME, 1), (EndReason.STOPPED, 0), ("failed: no", 0)]
+)
 def test_only_a_planned_end_is_a_success(project, outcome, value):
     night(project, outcome, filed=1)
     assert f"\nbingo_run_success {value}.0\n" in metrics(status(project))

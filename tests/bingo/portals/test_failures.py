@@ -14,7 +14,7 @@ from bingo.portals.html import labelling
 from bingo.project import Project
 from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
-from tests.bingo.web.admin.office import Administrator, set_password
+from tests.bingo.web.admin.services import Administrator, set_password
 from tests.browser import chromium, client
 from tests.commands import Running
 from tests.servers import Answer, free_ports

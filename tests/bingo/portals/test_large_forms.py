@@ -12,7 +12,7 @@ from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
 from bingo.store.portals import portal_queries, portals
 from portal_wrapping.matching import concepts
-from portal_wrapping.queries import Progress, Query
+from portal_wrapping.queries import PortalQuery, QueryProgress
 from portal_wrapping.submission import Submission
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl
 from tests.projects import configure
@@ -44,7 +44,7 @@ def offered(html):
 def registered(folder):
     """The last step of each portal's action."""
     with closing(Project(folder).store) as store:
-        return {portal.service.action.rpartition("/")[2] for portal in store.insist(portals.load)}
+        return {portal.service.action.rpartition("/")[2] for portal in store.retry_transaction(portals.load)}
 
 
 @pytest.mark.parametrize("inner", [fields(998), menus(2, 500)], ids=["fields", "menus"])
@@ -64,9 +64,11 @@ def test_the_ontologies_are_asked_about_a_page_of_many_words_over_several_runs(t
     project = Project(configure(tmp_path, [], {}, top={"language": "german"}))
     registry.register(project, offered(form("a", menus(2, 100)) + form("b", menus(2, 100))))
     for finished in (1, 2):
-        mappings = asyncio.run(Ontologies(project).mappings(project.store.insist(portals.load)))
+        mappings = asyncio.run(Ontologies(project).mappings(project.store.retry_transaction(portals.load)))
         assert all(mapping.value("1 99") for mapping in mappings)
-        assert sum(bool(portal.mapped) for portal in project.store.insist(portals.load)) == finished
+        assert (
+            sum(bool(portal.mapped) for portal in project.store.retry_transaction(portals.load)) == finished
+        )
 
 
 def test_a_host_gets_twenty_portals_over_all_runs(serve, tmp_path):
@@ -102,7 +104,7 @@ def test_large_portals_and_queries_are_read_back_in_order(tmp_path, database):
 
     def progress(word, size):
         following = Submission("POST", "http://127.0.0.1:1/a", (("state", "x" * size),))
-        return Progress(Query((("q", word),), "test"), pages=1, following=following)
+        return QueryProgress(PortalQuery((("q", word),), "test"), pages=1, following=following)
 
     project = Project(configure(tmp_path, [], {}, top={"database": database}))
     with closing(project.store) as store:

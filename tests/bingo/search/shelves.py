@@ -3,16 +3,16 @@
 from sqlalchemy import update
 
 from bingo.extract import read
+from bingo.model.document import DocumentKind, StoredDocument
+from bingo.model.frontier_entry import FrontierEntry, Source
 from bingo.model.urls import url_key
 from bingo.portals import registry
 from bingo.portals.offers import offers
 from bingo.project import Project
 from bingo.search import Query, search
 from bingo.store.content import directory, documents, topics
-from bingo.store.content.directory import Shelving
-from bingo.store.content.documents import Kind, Stored
+from bingo.store.content.directory import FilingRow
 from bingo.store.crawl import frontier, links
-from bingo.store.crawl.frontier import Place, Source
 from bingo.store.portals import portal_records
 from bingo.store.tables import core
 from classifiers.citation import Citation
@@ -23,7 +23,7 @@ TOPICS = ["Trade/Baker", "Trade/Smith", "Step/Work", "Step/Billing"]
 
 def page(title, text="", url=None, source=Source.LINK, **more):
     url = url or f"http://example.org/{title.replace(' ', '-')}"
-    return Stored(url_key(url), url, title, text, source, **more)
+    return StoredDocument(url_key(url), url, title, text, source, **more)
 
 
 class Shelves:
@@ -36,7 +36,9 @@ class Shelves:
             self.ids = topics.ids(db)
 
     def shelving(self, document, topic, confidence=0.8):
-        return Shelving(document.id, self.ids["Step"] * topic.startswith("Step"), self.ids[topic], confidence)
+        return FilingRow(
+            document.id, self.ids["Step"] * topic.startswith("Step"), self.ids[topic], confidence
+        )
 
     def put(self, *batch, under=("Trade/Baker",), confidence=0.8, **dates):
         """Returns the first."""
@@ -51,18 +53,26 @@ class Shelves:
 
     def link(self, source, url, redirect=None):
         with self.transaction() as db:
-            frontier.settle(db, [Place(url, Source.LINK, 1, redirect_id=redirect and redirect.id)])
+            frontier.save_outcomes(
+                db, [FrontierEntry(url, Source.LINK, 1, redirect_id=redirect and redirect.id)]
+            )
             links.add(db, [Citation(source.id, url_key(url), "anchor", "", url)])
 
     def record(self, title, url, **fields):
         form = b'<title>Library</title><form action="/search"><input name="q"><button>Search</button></form>'
         [portal] = registry.register(self.project, offers(read("http://127.0.0.1:1/", form, "text/html")))
         text = "\n".join(fields.values())
-        stored = self.put(Stored(url_key(f"record {title}"), url, title, text, Source.PORTAL, Kind.RECORD))
+        stored = self.put(
+            StoredDocument(url_key(f"record {title}"), url, title, text, Source.PORTAL, DocumentKind.RECORD)
+        )
         with self.transaction() as db:
             portal_records.save(
                 db,
-                [portal_records.Entry(stored.id, portal.id, 0, {"title": title} | fields, (), url_key(url))],
+                [
+                    portal_records.RecordRow(
+                        stored.id, portal.id, 0, {"title": title} | fields, (), url_key(url)
+                    )
+                ],
             )
         self.link(stored, url)
         return stored

@@ -5,10 +5,10 @@ from datetime import date, datetime
 
 import pytest
 
+from bingo.model.frontier_entry import Source
 from bingo.search import Query, QueryError, search, topic_counts
 from bingo.store.content import documents
 from bingo.store.crawl import links
-from bingo.store.crawl.frontier import Source
 from tests.bingo.search.shelves import Shelves, page
 
 

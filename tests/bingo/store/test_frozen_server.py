@@ -66,12 +66,14 @@ def test_a_command_ends_if_the_server_does_not_even_greet(relay, tmp_path):
 
 def test_a_crawl_ends_and_does_not_try_again(relay, serve, tmp_path):
     freeze_at(relay, b"INSERT INTO filings")
-    with crawl(serve, tmp_path, relay, QUICK | {"bingo.store.sql.database.PATIENCE_SECONDS": 600}) as running:
+    with crawl(serve, tmp_path, relay, QUICK | {"bingo.store.sql.database.RETRY_SECONDS": 600}) as running:
         assert SILENT in running.end(1, seconds=60).stderr
 
 
 def test_a_backup_ends_in_the_middle_of_a_table(relay, store, tmp_path):
-    store.insist(lambda db: models.add(db, "", Phase.LEARNING, 0, bytes(2**19) + b"frozen" * 2**16))
+    store.retry_transaction(
+        lambda db: models.add(db, "", Phase.LEARNING, 0, bytes(2**19) + b"frozen" * 2**16)
+    )
     freeze_at(relay, b"frozen")
     configure(tmp_path, [], {}, top={"database": relay.url})
     assert SILENT in bingo(tmp_path, "backup", "copy", code=1, patched=QUICK).stderr
@@ -94,10 +96,10 @@ def test_a_slow_statement_is_not_cut_off(store):
 def test_a_store_works_again_when_its_server_does(relay, store):
     def answers():
         with suppress(BingoError):
-            return store.insist(topics.ids) == {}
+            return store.retry_transaction(topics.ids) == {}
 
     relay.freeze()
     with pytest.raises(BingoError, match=SILENT):
-        store.insist(topics.ids)
+        store.retry_transaction(topics.ids)
     relay.thaw()
     wait_for(answers)

@@ -10,14 +10,15 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from bingo.errors import BingoError, InputError
+from bingo.model.document import StoredDocument
+from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from bingo.store import Store
 from bingo.store.content import directory, documents, models, topics
-from bingo.store.content.directory import Shelving
-from bingo.store.content.documents import Stored
+from bingo.store.content.directory import FilingRow
 from bingo.store.content.models import Phase
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import frontier
-from bingo.store.crawl.frontier import Place, Reach, Source, State
+from bingo.store.crawl.frontier import FrontierFilter
 from bingo.store.sql.copying import all_tables
 from bingo.store.sql.statements import update_by_id
 from bingo.store.tables.core import metadata, urls
@@ -37,7 +38,7 @@ def db(store):
 
 
 def page(id_, content="text"):
-    return Stored(id_, f"http://h/{id_}", f"Page {id_}", content, Source.LINK)
+    return StoredDocument(id_, f"http://h/{id_}", f"Page {id_}", content, Source.LINK)
 
 
 def test_the_migrations_build_the_declared_tables(db):
@@ -71,37 +72,43 @@ def test_long_texts_odd_letters_and_extreme_keys_come_back_whole(db):
 
 
 def test_urls_that_differ_in_case_or_far_out_are_kept_apart(db):
-    places = [
-        Place(f"http://h/{path}") for path in ("Bar", "bar", "B%C3%A4r", "x" * 1900 + "1", "x" * 1900 + "2")
+    entries = [
+        FrontierEntry(f"http://h/{path}")
+        for path in ("Bar", "bar", "B%C3%A4r", "x" * 1900 + "1", "x" * 1900 + "2")
     ]
-    frontier.add(db, places)
-    frontier.add(db, [replace(places[0], depth=9)])
-    assert frontier.best(db, Reach(), 10) == places
+    frontier.add(db, entries)
+    frontier.add(db, [replace(entries[0], depth=9)])
+    assert frontier.best(db, FrontierFilter(), 10) == entries
 
 
 def test_the_frontier_offers_the_best_of_each_topic_and_other_hosts(db):
     topics.keep_only(db, ["Rich", "Poor"])
-    rich = [Place(f"http://big/{number}") for number in range(20)]
-    poor, elsewhere = Place("http://big/poor"), Place("http://small/")
+    rich = [FrontierEntry(f"http://big/{number}") for number in range(20)]
+    poor, elsewhere = FrontierEntry("http://big/poor"), FrontierEntry("http://small/")
     frontier.add(db, [*rich, poor, elsewhere])
-    ranks = {place.id: ("Rich", 0.5 + number / 100) for number, place in enumerate(rich)}
+    ranks = {entry.id: ("Rich", 0.5 + number / 100) for number, entry in enumerate(rich)}
     frontier.rank(db, ranks | {poor.id: ("Poor", 0.1), elsewhere.id: ("Rich", 0.01)})
-    assert frontier.best(db, Reach(), 12) == [*rich[-11:], poor, elsewhere]
+    assert frontier.best(db, FrontierFilter(), 12) == [*rich[-11:], poor, elsewhere]
 
 
-@pytest.mark.parametrize("reach", [Reach(hosts=frozenset({"near"})), Reach(depth=3), Reach(tunnel=1)])
+@pytest.mark.parametrize(
+    "reach", [FrontierFilter(hosts=frozenset({"near"})), FrontierFilter(depth=3), FrontierFilter(tunnel=1)]
+)
 def test_a_reach_means_the_same_in_the_store_and_in_memory(db, reach):
-    near, far = Place("http://near/", depth=3, tunnel=1), Place("http://far/", depth=4, tunnel=2)
+    near, far = (
+        FrontierEntry("http://near/", depth=3, tunnel=1),
+        FrontierEntry("http://far/", depth=4, tunnel=2),
+    )
     frontier.add(db, [near, far])
     assert frontier.best(db, reach, 10) == list(filter(reach.covers, [near, far])) == [near]
 
 
 def test_a_passing_failure_is_tried_three_times(db):
-    place, queued = Place("http://h/"), []
+    entry, queued = FrontierEntry("http://h/"), []
     for _ in range(3):
-        frontier.settle(db, [replace(place, state=State.POSTPONED)])
+        frontier.save_outcomes(db, [replace(entry, state=UrlState.POSTPONED)])
         frontier.requeue(db)
-        queued.append(len(frontier.best(db, Reach(), 10)))
+        queued.append(len(frontier.best(db, FrontierFilter(), 10)))
     assert queued == [1, 1, 0]
 
 
@@ -122,8 +129,8 @@ def test_a_document_is_filed_once_in_each_hierarchy(db):
     topics.keep_only(db, ["A", "B", "C"])
     ids = topics.ids(db)
     documents.save(db, [page(1), page(2)], None)
-    directory.refile(db, [1], [Shelving(1, 0, ids["A"], 0.6), Shelving(1, ids["C"], ids["C"], 0.7)])
-    directory.shelve(db, Shelving(1, 0, ids["B"], 0.123456789012))
+    directory.refile(db, [1], [FilingRow(1, 0, ids["A"], 0.6), FilingRow(1, ids["C"], ids["C"], 0.7)])
+    directory.add_filings(db, FilingRow(1, 0, ids["B"], 0.123456789012))
     (listing,) = directory.all_pages(db, filed_only=True)
     assert (listing.topics, listing.confidence) == (["C", "B"], 0.7)
     assert len(list(directory.all_pages(db, filed_only=False))) == 2
@@ -152,26 +159,26 @@ def test_the_victim_of_a_deadlock_tries_again(store):
                 both.wait(60)
             db.execute(text(f"UPDATE topics SET retired = NOT retired WHERE path = '{second}'"))
 
-        store.insist(work)
+        store.retry_transaction(work)
 
     tries, both = [], threading.Barrier(2)
-    store.insist(lambda db: topics.keep_only(db, ["A", "B"]))
+    store.retry_transaction(lambda db: topics.keep_only(db, ["A", "B"]))
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(cross, "AB", "BA"))
     assert len(tries) == 3
-    assert store.insist(topics.ids).keys() == {"A", "B"}
+    assert store.retry_transaction(topics.ids).keys() == {"A", "B"}
 
 
 def test_many_rows_are_updated_at_once_with_their_values_unchanged(store):
-    places = [Place(f"http://example.org/{number}") for number in range(450)]
+    entries = [FrontierEntry(f"http://example.org/{number}") for number in range(450)]
     values = {
-        place.id: {"priority": number / 7, "outcome": f"100% 'ü🦉' {number}" if number % 2 else None}
-        for number, place in enumerate(places[1:])
+        entry.id: {"priority": number / 7, "outcome": f"100% 'ü🦉' {number}" if number % 2 else None}
+        for number, entry in enumerate(entries[1:])
     }
     with store.transaction() as db:
-        frontier.add(db, places)
+        frontier.add(db, entries)
         update_by_id(db, urls, values)
         found = {
             row.id: {"priority": row.priority, "outcome": row.outcome} for row in db.execute(urls.select())
         }
-    assert found == values | {places[0].id: {"priority": 1.0, "outcome": None}}
+    assert found == values | {entries[0].id: {"priority": 1.0, "outcome": None}}

@@ -2,10 +2,10 @@
 
 import pytest
 
+from bingo.model.document import StoredDocument
+from bingo.model.frontier_entry import Source
 from bingo.project import Project
 from bingo.store.content import directory, documents, topics
-from bingo.store.content.documents import Stored
-from bingo.store.crawl.frontier import Source
 from bingo.store.search import index
 from bingo.tuning.corrections import move_page, reject_page
 from tests.projects import configure
@@ -18,7 +18,7 @@ def project(tmp_path):
     tree = {path: {"query": "word"} for path in ("Birds/Owls", "Stars", "Places/Coast")}
     opened = Project(configure(tmp_path, [], tree, top={"hierarchies": ["Places"]}))
     with opened.store.transaction() as db:
-        documents.save(db, [Stored(PAGE, "http://a.test/", "Owl", "An owl", Source.LINK)], None)
+        documents.save(db, [StoredDocument(PAGE, "http://a.test/", "Owl", "An owl", Source.LINK)], None)
     yield opened
     opened.store.close()
 

@@ -3,12 +3,12 @@
 import pytest
 
 from bingo.errors import InputError
+from bingo.model.document import StoredDocument, Withheld
+from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from bingo.model.urls import url_key
 from bingo.project import Project, publishing
 from bingo.store.content import directory, documents, topics
-from bingo.store.content.documents import Stored
 from bingo.store.crawl import frontier, host_reports
-from bingo.store.crawl.frontier import Place, Source, State
 from bingo.store.crawl.host_reports import HostReport
 from bingo.store.search import index
 from bingo.tuning import corrections, removal
@@ -28,14 +28,14 @@ PAGES = [
 def project(database, tmp_path):
     """All pages are filed, indexed and examples. /old redirects to the first, and /gone has failed."""
     opened = Project(configure(tmp_path, [], {"Owls": {"query": "owl"}}, top={"database": database}))
-    pages = [Stored(url_key(url), url, "Owl", "An owl", Source.LINK) for url in PAGES]
+    pages = [StoredDocument(url_key(url), url, "Owl", "An owl", Source.LINK) for url in PAGES]
     others = [
-        Place("http://b.test/old", state=State.REDIRECTED, redirect_id=pages[0].id),
-        Place("http://b.test/gone", state=State.FAILED, outcome="404"),
+        FrontierEntry("http://b.test/old", state=UrlState.REDIRECTED, redirect_id=pages[0].id),
+        FrontierEntry("http://b.test/gone", state=UrlState.FAILED, outcome="404"),
     ]
     with opened.store.transaction() as db:
-        frontier.settle(db, [*(Place(url, state=State.FETCHED) for url in PAGES), *others])
-        frontier.add(db, [Place("http://a.test/next")])
+        frontier.save_outcomes(db, [*(FrontierEntry(url, state=UrlState.FETCHED) for url in PAGES), *others])
+        frontier.add(db, [FrontierEntry("http://a.test/next")])
         documents.save(db, pages, None)
     for page in pages:
         corrections.move_page(opened, page.id, "Owls")
@@ -65,7 +65,7 @@ def test_only_what_is_named_goes_and_it_leaves_no_trace(project, target, lost):
             == kept
         )
         assert {
-            id_ for id_, place in frontier.places(db, ids).items() if place.state is State.FETCHED
+            id_ for id_, place in frontier.load(db, ids).items() if place.state is UrlState.FETCHED
         } == kept
     refusal = Project(project.folder).settings.crawl.refusal
     assert [at for at, url in enumerate(PAGES) if "crawl.exclude" in refusal(url)] == lost
@@ -73,7 +73,7 @@ def test_only_what_is_named_goes_and_it_leaves_no_trace(project, target, lost):
 
 def test_no_correction_files_a_page_that_asks_not_to_be_indexed(project):
     with project.store.transaction() as db:
-        publishing.withdraw(db, url_key(PAGES[0]), documents.Withheld.NOINDEX)
+        publishing.withdraw(db, url_key(PAGES[0]), Withheld.NOINDEX)
     with pytest.raises(InputError, match="marked noindex"):
         corrections.move_page(project, url_key(PAGES[0]), "Owls")
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from bingo.learning.classifier import Filer
+from bingo.learning.classifier import TopicClassifier
 from bingo.project import Project
 from bingo.store.content import documents
 from tests import servers, webs
@@ -119,14 +119,14 @@ def test_a_correction_during_a_crawl_holds_but_a_new_topic_waits(serve, tmp_path
 def test_a_correction_holds_against_a_crawl_that_began_before_it(site, tmp_path):
     bingo(tmp_path, "topic", "add", "Town/Mayors", site.url(TOWN[0]), site.url(TOWN[1]))
     bingo(tmp_path, "retrain")
-    filer = Filer.latest(Project(tmp_path))
+    classifier = TopicClassifier.latest(Project(tmp_path))
     bingo(tmp_path, "page", "move", site.url(STARS[9]), "Town")  # which had no example of its own
     bingo(tmp_path, "page", "move", site.url(GULLS[9]), "Stars")
     bingo(tmp_path, "page", "reject", site.url(OWLS[9]))
     corrected = directory(tmp_path, site)
-    with filer.project.store.transaction() as db:
+    with classifier.project.store.transaction() as db:
         pages = list(documents.load(db, documents.recent(db, 1000)).values())
-        filer.file(db, pages, filer.judge(pages))
+        classifier.file(db, pages, classifier.judge(pages))
     assert directory(tmp_path, site) == corrected
 
 

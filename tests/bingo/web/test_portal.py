@@ -107,7 +107,7 @@ def queued(portal):
     """Empties the queue."""
     with portal.store.transaction() as db:
         items = feedback.list_open(db)
-        feedback.settle(db, [item.id for item in items], feedback.State.DISMISSED)
+        feedback.settle(db, [item.id for item in items], feedback.FeedbackState.DISMISSED)
     return [item.remark for item in items]
 
 

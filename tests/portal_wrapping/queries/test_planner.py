@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 import pytest
 
-from portal_wrapping.queries import Outcome, Planner, Progress, Query, Vocabulary, general_sources, listed
+from portal_wrapping.queries import (
+    PageYield,
+    Planner,
+    PortalQuery,
+    QueryProgress,
+    Vocabulary,
+    general_sources,
+    listed,
+)
 from portal_wrapping.submission import Submission
 from tests.portal_wrapping.pages import service
 
@@ -69,7 +77,7 @@ class Database:
             for text in new.values():
                 vocabulary.add(text)
             following = NEXT if rest[10:] or self.endless else None
-            outcome = Outcome(
+            outcome = PageYield(
                 tuple(dict(rest[:10])), len(new), len(new), len(hits) if self.counts else None, following
             )
             self.history |= {each.query.values: each for each in planner.tell(step, outcome)}
@@ -130,7 +138,9 @@ def test_a_stale_query_is_asked_again_and_finds_what_is_new():
 
 def test_a_blank_query_that_claims_a_round_number_may_be_capped():
     planner = planning([("query", "owl")])
-    planner.tell(Progress(Query((), "words"), pages=9, found=90), Outcome(keys(10), 10, 10, total=100))
+    planner.tell(
+        QueryProgress(PortalQuery((), "words"), pages=9, found=90), PageYield(keys(10), 10, 10, total=100)
+    )
     assert planner.take().query.values == (("query", "owl"),)
 
 
@@ -142,7 +152,7 @@ def test_another_order_shows_other_hits_of_a_capped_query():
 def test_a_page_that_repeats_ends_its_query():
     planner = planning([("query", "owl")])
     for gain in (10, 0):
-        planner.tell(planner.take(), Outcome(keys(10), gain, gain, following=NEXT))
+        planner.tell(planner.take(), PageYield(keys(10), gain, gain, following=NEXT))
     assert planner.take() is None
 
 
@@ -150,11 +160,11 @@ def test_a_page_that_repeats_ends_its_query():
 def test_barren_pages_are_turned_for_a_claimed_total_only_if_most_records_are_wanted(wanted, goes_on):
     planner = planning([("query", "owl")])
     for page, gain in enumerate([wanted, 0, 0, 0]):
-        planner.tell(planner.take(), Outcome(keys(10, page), 0 if page else 10, gain, 999, NEXT))
+        planner.tell(planner.take(), PageYield(keys(10, page), 0 if page else 10, gain, 999, NEXT))
     assert (planner.take() is not None) == goes_on
 
 
 def test_a_repeated_query_waits_longer_until_it_brings_news():
-    idle = Progress(Query((), "blank")).again().after(Outcome(keys(10)), 0)
+    idle = QueryProgress(PortalQuery((), "blank")).again().after(PageYield(keys(10)), 0)
     assert idle.again().patience > idle.patience > 1
-    assert idle.again().after(Outcome(keys(10), 1, 1), 0).patience < idle.patience
+    assert idle.again().after(PageYield(keys(10), 1, 1), 0).patience < idle.patience

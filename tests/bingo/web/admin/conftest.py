@@ -9,10 +9,10 @@ import pytest
 from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.store.site import feedback
-from bingo.store.site.feedback import Kind, Remark
+from bingo.store.site.feedback import FeedbackKind, Remark
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, add
-from tests.bingo.web.admin.office import ATTACK, Administrator, set_password
+from tests.bingo.web.admin.services import ATTACK, Administrator, set_password
 from tests.commands import bingo
 from tests.projects import configure
 
@@ -70,11 +70,11 @@ def crawled(tmp_path_factory):
         set_password(project)
         with project.store.transaction() as db:
             for remark in (
-                Remark(Kind.USEFUL, url_key(owls[8]), owls[8], comment=ATTACK),
-                Remark(Kind.WRONG_TOPIC, url_key(owls[9]), owls[9], "Birds", TOPIC, ATTACK),
-                Remark(Kind.SOURCE, url=site.url(f"/new{tail}"), topic="Birds"),
-                Remark(Kind.TOPIC, topic=ATTACK),
-                Remark(Kind.SOURCE, url="javascript:alert(7)"),
+                Remark(FeedbackKind.USEFUL, url_key(owls[8]), owls[8], comment=ATTACK),
+                Remark(FeedbackKind.WRONG_TOPIC, url_key(owls[9]), owls[9], "Birds", TOPIC, ATTACK),
+                Remark(FeedbackKind.SOURCE, url=site.url(f"/new{tail}"), topic="Birds"),
+                Remark(FeedbackKind.TOPIC, topic=ATTACK),
+                Remark(FeedbackKind.SOURCE, url="javascript:alert(7)"),
             ):
                 feedback.add(db, remark)
         project.store.close()

@@ -12,7 +12,7 @@ from bingo.project import Project
 from bingo.store.content import directory, topics
 from bingo.store.site import feedback
 from tests import webs
-from tests.bingo.web.admin.office import problem
+from tests.bingo.web.admin.services import problem
 from tests.waiting import wait_for
 
 NOTE = webs.prose(random.Random(0), "bread").encode()

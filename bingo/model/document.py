@@ -1,0 +1,77 @@
+"""A page or a file: as it was read, and as it is stored."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from bingo.model.directives import NONE_GIVEN, Directives
+from bingo.model.frontier_entry import Source
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str
+    context: str  # the words on either side
+    nofollow: bool = False
+    is_listing: bool = False  # it leads to a sitemap or a feed
+    modified: datetime | None = None  # when its target last changed, as a sitemap or a feed says
+
+
+@dataclass(frozen=True)
+class ParsedDocument:
+    url: str
+    media_type: str
+    title: str
+    text: str  # a line for each paragraph, without navigation
+    links: tuple[Link, ...] = ()
+    barrier: str | None = None  # what stands in place of the content, such as "a login page"
+    markup: str | None = field(default=None, compare=False, repr=False)  # of HTML
+    forms: frozenset[int] = frozenset()  # a number for each, by which a known one is skipped
+    search_descriptions: tuple[str, ...] = ()  # the URLs of OpenSearch descriptions
+    encoding: str = "utf-8"
+    directives: Directives = NONE_GIVEN  # to robots
+    canonical: str | None = None
+    private_scope: str | None = None  # the host whose credentials it took
+
+
+class DocumentKind(StrEnum):
+    PAGE = "page"
+    RECORD = "record"
+
+
+class Withheld(StrEnum):
+    """Why a page is kept out of the directory, whatever its topic."""
+
+    NOINDEX = "noindex"
+    COPY = "copy"
+    GONE = "gone"
+    EXPIRED = "expired"  # its unavailable_after has passed
+    EXCLUDED = "excluded"  # by crawl.exclude
+
+
+@dataclass(frozen=True)
+class StoredDocument:
+    id: int
+    url: str | None
+    title: str
+    text: str
+    source: Source
+    kind: DocumentKind = DocumentKind.PAGE
+    media_type: str = "text/html"
+    barrier: str | None = None
+    request: int = 0
+    withheld: Withheld | None = None
+    original_id: int | None = None  # of a copy
+    canonical_id: int | None = None  # of the URL that it names as its own
+    private_scope: str | None = None  # the host whose credentials it took, or `privacy.FILES`
+    noarchive: bool = False
+    max_snippet: int | None = None
+    unavailable_after: datetime | None = None
+    modified_at: datetime | None = field(default=None, compare=False)  # as its server says
+    fetched_at: datetime | None = field(default=None, compare=False)  # once it is stored
+
+    @property
+    def showable_text(self) -> str:
+        """As much of its text as the page lets others show."""
+        return "" if self.noarchive else self.text[: self.max_snippet]

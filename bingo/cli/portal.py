@@ -42,7 +42,7 @@ def inspect(
 ) -> None:
     """Say of each form whether it searches, and why. Nothing is submitted; files need no project."""
     from bingo import files
-    from bingo.extract.html import read_html
+    from bingo.extract.readers.html import read_html
     from bingo.model.urls import is_web
 
     def inspect_file(page: str) -> None:

@@ -36,7 +36,7 @@ def search(
     topic: Annotated[list[str] | None, _text("PATH", "In or below this topic. Repeat to intersect.")] = None,
     rank: Annotated[str | None, _text("NAME", _RANKS)] = None,
     host: Annotated[str | None, _text("NAME", "From this host or its subdomains.")] = None,
-    type_: Annotated[str | None, _text("NAME", "html, pdf, xml, text or record.", "--type")] = None,
+    type_: Annotated[str | None, _text("NAME", "A format, such as html or pdf, or record.", "--type")] = None,
     source: Annotated[str | None, _text("NAME", "example, link or portal.")] = None,
     since: Annotated[datetime | None, _day("Last modified on or after this day.")] = None,
     until: Annotated[datetime | None, _day("Last modified on or before this day.")] = None,

@@ -14,7 +14,7 @@ from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.listings import LISTING
 from bingo.fetch.http import Web
-from bingo.ingest import copies
+from bingo.ingest import copies, filing
 from bingo.ingest.links import Incoming, NewLinks, follow, followable
 from bingo.learning.classifier import TopicClassifier, Verdict
 from bingo.model.document import Link, StoredDocument, Withheld
@@ -63,7 +63,7 @@ class BatchWriter:
         ended = [visit for visit in visits if visit.entry.state is not UrlState.QUEUED]
         read = {visit.page_id: visit for visit in ended if visit.document}
         pages = [visit.stored for visit in read.values()]
-        verdicts = classifier.judge(pages) if classifier else [_UNJUDGED] * len(pages)
+        verdicts = classifier.classify(pages) if classifier else [_UNJUDGED] * len(pages)
         studies = {
             page.id: self._study(read[page.id], page, verdict)
             for page, verdict in zip(pages, verdicts, strict=True)
@@ -151,7 +151,7 @@ class BatchWriter:
         documents.note_changes(db, [page for page in differing if read[page.id].result is Result.CHANGED])
         links.forget(db, before.keys() & pages.keys())
         if classifier:
-            classifier.file(db, differing, [verdicts[page.id] for page in differing])
+            filing.file(db, classifier, differing, [verdicts[page.id] for page in differing])
 
 
 def _with_referrers_scope(db: Db, visit: Visit, page: StoredDocument) -> StoredDocument:

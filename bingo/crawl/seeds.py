@@ -13,12 +13,13 @@ from bingo.extract.barriers import NO_TEXT
 from bingo.extract.listings import LISTING
 from bingo.fetch.http import Web
 from bingo.ingest.links import Incoming, follow
+from bingo.ingest.refiling import current_classifier
 from bingo.learning import examples
 from bingo.learning.classifier import TopicClassifier, Verdict
 from bingo.learning.example_sync import notice_ids, sync_examples
 from bingo.learning.examples import Examples, read_examples
 from bingo.learning.thread import in_training_thread
-from bingo.learning.training import current_classifier, stored_classifier
+from bingo.learning.training import stored_classifier
 from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from bingo.model.urls import host_of, is_web, url_key
 from bingo.project import Project

@@ -1,53 +1,59 @@
-"""Reading HTML, XML, plain text and PDF."""
+"""From bytes to a document, through the reader of their format."""
 
 import mimetypes
 import re
 
-from bingo.extract.html import read_html
-from bingo.extract.listings import FEED_TYPES
 from bingo.extract.markup import UnreadableError
-from bingo.extract.pdf import read_pdf
-from bingo.extract.text import read_text, read_xml
+from bingo.extract.readers import Reader
+from bingo.extract.readers.html import HtmlReader
+from bingo.extract.readers.pdf import PdfReader
+from bingo.extract.readers.text import TextReader
+from bingo.extract.readers.xml import XmlReader
 from bingo.files import decode
-from bingo.model.document import Link, ParsedDocument
+from bingo.model.document import ParsedDocument
 
-__all__ = ["Link", "ParsedDocument", "UnreadableError", "is_pdf", "may_be_readable", "read"]
+__all__ = ["FORMATS", "READERS", "UnreadableError", "may_be_readable", "read", "reader_for"]
 
-_HTML = ("text/html", "application/xhtml+xml")
-_XML = ("text/xml", "application/xml", "application/rdf+xml", *FEED_TYPES)
-_NEVER_TEXT = re.compile(
+READERS: dict[str, Reader] = {one.name: one for one in (HtmlReader(), XmlReader(), TextReader(), PdfReader())}
+FORMATS = " or ".join(", ".join(one.label for one in READERS.values()).rsplit(", ", 1))
+
+_BY_MEDIA_TYPE = {media_type: one for one in READERS.values() for media_type in one.media_types}
+_BY_EXTENSION = {extension: one for one in READERS.values() for extension in one.extensions}
+_BINARY = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|ogg|wav|avi|mov|webm|woff2?|ttf|css"
     r"|docx?|xlsx?|pptx?|od[tsp]|zip|t?gz|bz2|xz|7z|rar|tar|exe|msi|dmg|iso|deb|rpm|apk)$",
     re.IGNORECASE,
 )
-_TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
+_KNOWN_TYPES = mimetypes.MimeTypes().types_map[True]  # Python's own table, the same on every machine
+_SNIFFED_BYTES = 1024
 
 
 def may_be_readable(url: str) -> bool:
     """False where the name alone shows that a request would be wasted."""
-    return not _NEVER_TEXT.search(url.partition("?")[0].split("/", 3)[-1][-6:])
-
-
-def is_pdf(data: bytes) -> bool:
-    return data[:1024].lstrip().startswith(b"%PDF-")
+    binary = _BINARY.search(url.partition("?")[0].split("/", 3)[-1][-6:])
+    return not binary or binary[0].lower() in _BY_EXTENSION
 
 
 def read(url: str, data: bytes, content_type: str | None = None) -> ParsedDocument:
-    """A file has no `content_type`; its name tells the format."""
-    media_type = (content_type or _type_by_name(url)).partition(";")[0].strip().lower()
-    if is_pdf(data):
-        return read_pdf(url, data)
-    if media_type in _XML:
-        return read_xml(url, data)
-    if media_type not in (*_HTML, "text/plain", "text/markdown", ""):
-        raise UnreadableError(f"of the type {media_type}, not HTML, XML, plain text or PDF")
-    encoding, text = decode(data, content_type)
-    if "\0" in text[:1024]:
-        raise UnreadableError("binary data, not HTML, XML, plain text or PDF")
-    if media_type in _HTML or (not media_type and text.lstrip().startswith("<")):
-        return read_html(url, text, encoding)
-    return read_text(url, text)
+    """A file has no `content_type`. Raises `UnreadableError`."""
+    if reader := reader_for(url, data, content_type):
+        return reader.read(url, data, content_type)
+    raise UnreadableError(f"of the type {_media_type(url, content_type)}, not {FORMATS}")
 
 
-def _type_by_name(name: str) -> str:
-    return _TYPES.types_map[True].get(f".{name.rpartition('.')[2].lower()}", "")
+def reader_for(url: str, data: bytes, content_type: str | None) -> Reader | None:
+    """By the data's signature, or else its media type, its name, or its first character."""
+    start = data[:_SNIFFED_BYTES].lstrip()
+    if signed := next((r for r in READERS.values() if r.signature and start.startswith(r.signature)), None):
+        return signed
+    if media_type := _media_type(url, content_type):
+        return _BY_MEDIA_TYPE.get(media_type)
+    return READERS["html" if decode(data)[1].lstrip().startswith("<") else "text"]
+
+
+def _media_type(url: str, content_type: str | None) -> str:
+    if content_type:
+        return content_type.partition(";")[0].strip().lower()
+    extension = f".{url.rpartition('.')[2].lower()}"
+    reader = _BY_EXTENSION.get(extension)
+    return reader.media_types[0] if reader else _KNOWN_TYPES.get(extension, "")

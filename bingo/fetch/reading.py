@@ -7,7 +7,7 @@ from dataclasses import replace
 from gzip import GzipFile
 from io import BytesIO
 
-from bingo.extract import UnreadableError, is_pdf, read
+from bingo.extract import UnreadableError, read, reader_for
 from bingo.fetch.errors import FetchError, Reply
 from bingo.model.document import Link, ParsedDocument
 from bingo.model.urls import normalize, resolve
@@ -23,7 +23,10 @@ _CANONICAL = re.compile(r"""<([^<>]*)>\s*;\s*rel=["']?canonical""", re.IGNORECAS
 
 def is_slow(reply: Reply) -> bool:
     """Whether reading it would hold up the other requests."""
-    return is_pdf(reply.body) or reply.body.startswith(_GZIP) or len(reply.body) > _SLOW_BYTES
+    if reply.body.startswith(_GZIP) or len(reply.body) > _SLOW_BYTES:
+        return True
+    reader = reader_for(reply.url, reply.body, reply.content_type)
+    return reader is not None and reader.is_slow
 
 
 async def read_reply(reply: Reply) -> ParsedDocument:

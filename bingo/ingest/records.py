@@ -7,6 +7,7 @@ from urllib.parse import urldefrag
 
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.markup import one_line
+from bingo.ingest import filing
 from bingo.ingest.links import Incoming, NewLinks, follow
 from bingo.learning.classifier import Verdict
 from bingo.learning.record_classifier import RecordClassifier
@@ -138,7 +139,7 @@ class RecordWriter:
             )
         # Marked noindex, it stays out of the directory, and still tells what the portal is about.
         unmarked = replace(finding.stored, withheld=None)
-        [verdict] = self.judge.classifier.judge([unmarked]) if self.judge else [Verdict([], {})]
+        [verdict] = self.judge.classifier.classify([unmarked]) if self.judge else [Verdict([], {})]
         if not keep_text:  # it lists something that is excluded
             finding = replace(
                 finding, stored=replace(finding.stored, text="", barrier=NO_TEXT, withheld=Withheld.NOINDEX)
@@ -157,7 +158,7 @@ class RecordWriter:
     def _verdicts(self, batch: Sequence[StoredDocument], entries: Sequence[RecordRow]) -> list[Verdict]:
         if self.judge is None:
             return [Verdict([], {})] * len(batch)
-        return self.judge.verdicts(batch, [entry.listed_under for entry in entries])
+        return self.judge.classify(batch, [entry.listed_under for entry in entries])
 
     def _store(self, db: Db, findings: Sequence[Incoming], verdicts: Sequence[Verdict]) -> NewLinks:
         if not findings:
@@ -165,7 +166,7 @@ class RecordWriter:
         batch = [finding.stored for finding in findings]
         documents.save(db, batch, self._run_id)
         if self.judge:
-            self.judge.classifier.file(db, batch, verdicts)
+            filing.file(db, self.judge.classifier, batch, verdicts)
         else:
             self.project.indexer.add(db, (one for one in batch if not one.withheld))
         return follow(db, self.project.settings.crawl, findings, verdicts)

@@ -1,4 +1,4 @@
-"""Judging documents with the current model, and filing them in the directory."""
+"""Deciding which topics a document belongs to, by the current model and the user's corrections."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
@@ -10,14 +10,10 @@ from bingo.errors import BingoError
 from bingo.model.document import StoredDocument, Withheld
 from bingo.project import Project
 from bingo.store import Db
-from bingo.store.content import directory, documents, models, rejections, topics
-from bingo.store.content.directory import FilingRow
+from bingo.store.content import models, rejections, topics
 from bingo.store.content.topics import Example, Origin
-from bingo.store.search import index
 from classifiers.model import Model
 from classifiers.tree import Filing, lineage, within
-
-_NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True)
@@ -89,7 +85,7 @@ class TopicClassifier:
         taught |= {topic.path for topic in self.project.settings.topic if topic.query}
         return [topic for topic in self.model.topics if topic in taught]
 
-    def judge(self, batch: Sequence[StoredDocument]) -> list[Verdict]:
+    def classify(self, batch: Sequence[StoredDocument]) -> list[Verdict]:
         bags = [self.project.bag(document.title, document.text) for document in batch]
         rows = self.model.confidences(bags).tolist()
         return [
@@ -104,7 +100,7 @@ class TopicClassifier:
         if document.barrier or document.withheld is Withheld.COPY:
             return Verdict([], dict.fromkeys(confidences, 0.0))
         tree, confidences = self.project.tree, dict(confidences)
-        for example in (*self.said_of(document.id), *late):
+        for example in (*self.labels_of(document.id), *late):
             if example.positive:
                 rivals = [topic for topic in confidences if tree.are_rivals(topic, example.topic)]
                 confidences |= dict.fromkeys(rivals, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
@@ -122,45 +118,14 @@ class TopicClassifier:
         taught = {topic: value for topic, value in confidences.items() if topic in sought}
         return self.project.tree.file(taught, self.thresholds, look_ahead=True)
 
-    def said_of(self, document_id: int) -> list[Example]:
+    def labels_of(self, document_id: int) -> list[Example]:
         """Corrections come last, as the last word."""
         return sorted(self._taught.get(document_id, []), key=lambda one: one.origin is Origin.CORRECTION)
 
-    def file(
-        self, db: Db, batch: Sequence[StoredDocument], verdicts: Sequence[Verdict], *, reindex: bool = True
-    ) -> None:
-        """Replace the filings of stored documents. Without `reindex`, their indexed terms still hold."""
-        ids = [document.id for document in batch]
-        late = self._late_corrections(db, ids)
-        judged = [
-            (d, self.verdict(d, v.confidences, late[d.id]) if d.id in late else v)
-            for d, v in zip(batch, verdicts, strict=True)
-        ]
-        rejected = rejections.among(db, ids)  # perhaps since this filer was made
-        judged = [(d, Verdict([], v.confidences) if d.id in rejected else v) for d, v in judged]
-        directory.refile(db, ids, [self._shelving(d, filing) for d, v in judged for filing in v.filings])
-        documents.note_relevance(db, {d.id: self._relevance(v) for d, v in judged}, self.version.id)
-        filed = {document.id: document for document, verdict in judged if verdict.filings}
-        kept = set() if reindex else index.indexed(db, filed)
-        index.remove(db, set(ids) - set(filed))
-        self.project.indexer.add(db, (d for d in filed.values() if d.id not in kept))
-
-    def note_relevance(self, db: Db, batch: Sequence[StoredDocument], verdicts: Sequence[Verdict]) -> None:
-        """Keep the confidences for the frontier's sake, and leave the filings as they are."""
-        documents.note_relevance(db, {d.id: self._relevance(v) for d, v in zip(batch, verdicts, strict=True)})
-
-    def _late_corrections(self, db: Db, ids: Sequence[int]) -> dict[int, list[Example]]:
+    def late_corrections(self, db: Db, ids: Sequence[int]) -> dict[int, list[Example]]:
         """By document, those that were made after this filer, as they may be during a crawl."""
         late = defaultdict(list)
         for one in topics.corrections(db, ids):
             if one.topic in self.topic_ids and one not in self._taught.get(one.document_id, ()):
                 late[one.document_id].append(one)
         return late
-
-    def _shelving(self, document: StoredDocument, filing: Filing) -> FilingRow:
-        hierarchy_id = self.topic_ids.get(self.project.tree.hierarchy(filing.topic), 0)
-        return FilingRow(document.id, hierarchy_id, self.topic_ids[filing.topic], filing.confidence)
-
-    def _relevance(self, verdict: Verdict) -> dict[int, float]:
-        telling = verdict.confidences.items()
-        return {self.topic_ids[topic]: round(value, 3) for topic, value in telling if value >= _NEGLIGIBLE}

@@ -7,11 +7,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from bingo.learning.classifier import TopicClassifier, Verdict
-from bingo.model.document import DocumentKind, StoredDocument
+from bingo.model.document import StoredDocument
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import documents, topics
-from bingo.store.portals import portal_records
 from classifiers.features import Floats
 from classifiers.tree import lineage
 
@@ -19,7 +18,6 @@ _LENGTH_EXPONENT = 0.25
 _MOST_BOOST = 2.0
 _LISTED = 0.9  # the least confidence where the portal's own menu lists a record under a topic
 _TINY = 1e-12
-_BATCH = 200
 
 
 def examples(project: Project, topic: str | None = None) -> list[StoredDocument]:
@@ -52,7 +50,7 @@ class RecordClassifier:
         column = self.classifier.model.topics.index(topic)
         return float(1 - logits[:, column].mean() / blank[column])
 
-    def verdicts(
+    def classify(
         self, batch: Sequence[StoredDocument], listed_under: Sequence[Collection[int]]
     ) -> list[Verdict]:
         model = self.classifier.model
@@ -63,21 +61,6 @@ class RecordClassifier:
             )
             for record, row, ids in zip(batch, rows, listed_under, strict=True)
         ]
-
-    def refile(self) -> None:
-        """File again the records that were judged before the user last changed the teaching."""
-        while self.classifier.project.store.retry_transaction(self._refile_some):
-            pass
-
-    def _refile_some(self, db: Db) -> bool:
-        if ids := documents.judged_before(
-            db, self.classifier.version.first_id, _BATCH, kind=DocumentKind.RECORD
-        ):
-            batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
-            self.classifier.file(
-                db, batch, self.verdicts(batch, [entries[each.id].listed_under for each in batch])
-            )
-        return bool(ids)
 
     def _logits(self, batch: Sequence[StoredDocument]) -> tuple[Floats, Floats]:
         """Of the records by topics, and of a blank text.

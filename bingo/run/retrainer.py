@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from bingo.ingest.refiling import learn_in_crawl, rank_authorities, refile_run
 from bingo.learning import training
 from bingo.learning.classifier import TopicClassifier
 from bingo.learning.thread import in_training_thread
@@ -50,7 +51,7 @@ class Retrainer:
         elif run.leads and (has_learned or (run.all_pages >= self._due and not is_draining)):
             self._due = run.all_pages
             job = in_training_thread(
-                training.learn_in_crawl, self.classifier.project, Phase.HARVESTING if has_learned else phase
+                learn_in_crawl, self.classifier.project, Phase.HARVESTING if has_learned else phase
             )
         else:
             return
@@ -66,8 +67,8 @@ class Retrainer:
         assert classifier
         if run.all_pages or self._unlearned():
             classifier = training.learn(project, classifier.version.phase)
-        training.refile_run(classifier, run.id, run.all_pages)
-        training.rank_authorities(project)
+        refile_run(classifier, run.id, run.all_pages)
+        rank_authorities(project)
 
     def _unlearned(self) -> int:
         return max(

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from bingo.extract import READERS
 from bingo.model.document import DocumentKind
 from bingo.model.urls import host_of, is_web, normalize
 from bingo.project import Project
 from bingo.search import fields, ranking, syntax
-from bingo.search.query import Query, QueryError, SourceName, TypeName
+from bingo.search.query import TYPES, Query, QueryError, SourceName
 from bingo.search.relevance import term_statistics
 from bingo.store import Db
 from bingo.store.content import topics
@@ -21,36 +22,31 @@ from bingo.store.search.signals import SignalMix
 from classifiers.tree import within
 
 MOST_TOPICS = 10
-MEDIA_TYPES = {
-    "html": ("text/html", "application/xhtml+xml"),
-    "pdf": ("application/pdf",),
-    "xml": ("application/xml", "text/xml", "application/rss+xml", "application/atom+xml"),
-    "text": ("text/plain", "text/markdown"),
-}
-
 _MODEL_CHARACTERS = 60_000
 
 
 @dataclass(frozen=True)
 class SearchPlan:
     words: Words
-    stress: Mapping[str, float]  # of the terms of which a hit needs only one
+    term_weights: Mapping[str, float]  # of the terms of which a hit needs only one
     filters: Filters
     text_weights: Mapping[str, float]
-    standing: SignalMix
+    signals: SignalMix
 
 
 def make(project: Project, db: Db, query: Query) -> SearchPlan:
-    stress = _years(query) if query.similar_to is None else _telling_terms(project, db, query.similar_to)
+    term_weights = (
+        _years(query) if query.similar_to is None else _telling_terms(project, db, query.similar_to)
+    )
     words, filters, weights = (
-        _words(project, query, stress),
+        _words(project, query, term_weights),
         _filters(project, db, query),
         ranking.weights(query),
     )
     text = {name: weight for name, weight in weights.items() if name in ranking.OF_TEXT}
     others = {name: weight for name, weight in weights.items() if name not in text}
     return SearchPlan(
-        words, stress, filters, text, SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
+        words, term_weights, filters, text, SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
     )
 
 
@@ -79,8 +75,10 @@ def _years(query: Query) -> dict[str, float]:
     return {str(year): 1 / len(years) for year in years}
 
 
-def _words(project: Project, query: Query, stress: Mapping[str, float]) -> Words:
-    words = replace(syntax.parse(query.texts, project.analyzer), any_of=[Phrase((term,)) for term in stress])
+def _words(project: Project, query: Query, term_weights: Mapping[str, float]) -> Words:
+    words = replace(
+        syntax.parse(query.texts, project.analyzer), any_of=[Phrase((term,)) for term in term_weights]
+    )
     if words.none_of and not words:
         raise QueryError("A search needs a word to look for, beside those to leave out.")
     if query.has_words and not (words or query.fields):  # a portal may still know what to do with fields
@@ -97,8 +95,8 @@ def _filters(project: Project, db: Db, query: Query) -> Filters:
     return Filters(
         topics=tuple(tuple(id_ for topic, id_ in ids.items() if within(topic, path)) for path in paths),
         host=_host(query.host) if query.host else None,
-        kind=query.type and (DocumentKind.RECORD if query.type == "record" else DocumentKind.PAGE),
-        media_types=MEDIA_TYPES.get(query.type or "", ()),
+        kind=(DocumentKind.RECORD if query.type == "record" else DocumentKind.PAGE) if query.type else None,
+        media_types=READERS[query.type].media_types if query.type in READERS else (),
         source=query.source,
         since=query.since,
         until=query.until,
@@ -113,7 +111,7 @@ def _check(query: Query) -> None:
         raise QueryError("A search combines {limit} topics at most.", limit=MOST_TOPICS)
     if query.since and query.until and query.since > query.until:
         raise QueryError("The period ends before it begins.")
-    for value, known in ((query.type, get_args(TypeName)), (query.source, get_args(SourceName))):
+    for value, known in ((query.type, TYPES), (query.source, get_args(SourceName))):
         if value and value not in known:
             raise QueryError('"{value}" is none of {known}.', value=value, known=", ".join(known))
 

@@ -6,8 +6,9 @@ from datetime import date
 from typing import Literal
 
 from bingo.errors import InputError
+from bingo.extract import READERS
 
-TypeName = Literal["html", "pdf", "xml", "text", "record"]
+TYPES = (*READERS, "record")
 SourceName = Literal["example", "link", "portal"]
 
 
@@ -20,7 +21,7 @@ class Query:
     within: Sequence[str] = ()  # the words of earlier searches
     topics: Sequence[str] = ()
     host: str | None = None
-    type: TypeName | None = None
+    type: str | None = None  # one of TYPES
     source: SourceName | None = None
     since: date | None = None
     until: date | None = None

@@ -138,7 +138,7 @@ def why_private(scope: str) -> str:
 
 def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
     project = classifier.project
-    (verdict,) = classifier.judge([document])
+    (verdict,) = classifier.classify([document])
     if document.barrier:
         return Decision([], {}, [], f"it is {document.barrier}")
     if document.withheld:
@@ -150,7 +150,7 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")
     terms = classifier.model.telling_terms(likeliest, _TERMS, project.bag(document.title, document.text))
     confidence, threshold = verdict.confidences[likeliest], classifier.thresholds[likeliest]
-    if said := classifier.said_of(document.id):
+    if said := classifier.labels_of(document.id):
         roles = (f"{'an example' if one.positive else 'a counterexample'} of {one.topic}" for one in said)
         reason = f"it is {' and '.join(roles)}"
     elif verdict.filings:

@@ -9,6 +9,8 @@ from itertools import chain
 
 from bingo.crawl.seeds import apply_examples, fetch_examples, store_files
 from bingo.fetch.http import Web
+from bingo.ingest import filing
+from bingo.ingest.refiling import rank_authorities, refile_pages
 from bingo.learning import training
 from bingo.learning.classifier import DamagedModelError, TopicClassifier, UserLabels, Verdict
 from bingo.learning.example_sync import sync_examples
@@ -96,11 +98,11 @@ def _reusable(
 
 def _refile_all(classifier: TopicClassifier) -> None:
     store = classifier.project.store
-    training.judge_again(classifier, store.retry_transaction(documents.page_ids))
+    refile_pages(classifier, store.retry_transaction(documents.page_ids))
     for batch, verdicts in _judged_records(RecordClassifier(classifier)):
         with store.transaction() as db:
-            classifier.file(db, batch, verdicts)
-    training.rank_authorities(classifier.project)
+            filing.file(db, classifier, batch, verdicts)
+    rank_authorities(classifier.project)
 
 
 def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listing | StoredDocument]]:
@@ -142,7 +144,7 @@ def _judged_pages(
         with classifier.project.store.transaction() as db:
             stored = documents.load(db, chunk)
         batch = [files.get(id_) or stored[id_] for id_ in chunk if id_ in files or id_ in stored]
-        yield batch, classifier.judge(batch)
+        yield batch, classifier.classify(batch)
 
 
 def _judged_records(judge: RecordClassifier) -> Judged:
@@ -150,7 +152,7 @@ def _judged_records(judge: RecordClassifier) -> Judged:
     for ids in store.retry_transaction(lambda db: list(portal_records.batches(db))):
         with store.transaction() as db:
             batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
-        yield batch, judge.verdicts(batch, [entries[record.id].listed_under for record in batch])
+        yield batch, judge.classify(batch, [entries[record.id].listed_under for record in batch])
 
 
 def _topics(listed: Sequence[Listing]) -> Filed:

@@ -1,14 +1,14 @@
 """A search as the parameters of an address, the same for pages, feeds and the API."""
 
 from datetime import date
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 from starlette.datastructures import QueryParams
 
 from bingo.search import Query, QueryError
-from bingo.search.query import SourceName, TypeName
+from bingo.search.query import TYPES, SourceName
 from bingo.search.ranking import SIGNALS
 
 _LISTS = ("within", "topic", "field")
@@ -30,7 +30,7 @@ class Parameters(BaseModel):
     )
     topic: list[str] = Field(default=[], description="A full path. Several intersect.")
     host: str | None = Field(default=None, description="With its subdomains.")
-    type: TypeName | None = None
+    type: Literal[*TYPES] | None = None  # type: ignore[valid-type]
     source: SourceName | None = None
     since: date | None = Field(default=None, description="Last modified on or after this day.")
     until: date | None = Field(default=None, description="Last modified on or before this day.")

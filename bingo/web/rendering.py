@@ -8,6 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from bingo.extract import FORMATS, READERS
 from bingo.web.filters import FILTERS
 from bingo.web.languages import COOKIE, LANGUAGES, language_of
 from bingo.web.request_project import project_of
@@ -18,12 +19,14 @@ _A_YEAR = 365 * 86400
 environment = Environment(
     loader=FileSystemLoader([FOLDER / "templates", FOLDER / "admin" / "templates"]),
     autoescape=True,
+    extensions=["jinja2.ext.do"],
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )
 environment.filters.update(FILTERS)
+environment.globals.update(readers=READERS, formats=FORMATS)
 
 
 def url(request: Request, path: str, /, **query: object) -> str:
@@ -45,13 +48,11 @@ def redirect(request: Request, path: str, /, **query: object) -> RedirectRespons
 
 def render(request: Request, template: str, /, status: int = 200, **context: object) -> HTMLResponse:
     """Beside `context`, a template has `request`, `site`, `url`, `language`, and `_` to translate."""
-    language = language_of(request)
+    project, language = project_of(request), language_of(request)
     common = {
         "request": request,
-        "site": project_of(request).settings.site,
-        "known_topics": project_of(
-            request
-        ).tree.topics,  # the store may still have one that the file has lost
+        "site": project.settings.site,
+        "known_topics": project.tree.topics,  # the store may still have one that the file has lost
         "url": partial(url, request),
         "language": language,
         "languages": LANGUAGES.values(),

@@ -11,6 +11,7 @@ from bingo.fetch.budget import RequestKind
 from bingo.fetch.errors import FetchError
 from bingo.fetch.http import Web
 from bingo.ingest.records import RecordWriter
+from bingo.ingest.refiling import refile_records
 from bingo.learning.classifier import TopicClassifier
 from bingo.learning.thread import in_training_thread
 from bingo.model.frontier_entry import UrlState
@@ -66,7 +67,7 @@ class PortalHarvest:
 
     async def open(self) -> None:
         if self._shelf.judge:
-            await in_training_thread(self._shelf.judge.refile)
+            await in_training_thread(refile_records, self._shelf.judge)
 
     def refocus(self, classifier: TopicClassifier) -> None:
         """Judge records by a newer model from now on."""

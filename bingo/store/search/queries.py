@@ -44,28 +44,28 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[
     return dict(db.execute(query.order_by(score.desc()).limit(limit)).all())
 
 
-def by_signals(db: Connection, words: Words, filters: Filters, standing: SignalMix, limit: int) -> list[int]:
+def by_signals(db: Connection, words: Words, filters: Filters, signals: SignalMix, limit: int) -> list[int]:
     """The matches that stand highest. Among equals, the text decides."""
     found = _matching(db, words)
     query = (
         select(_ID).select_from(found.source).where(*found.conditions, *filters.conditions(db, leading=False))
     )
-    return list(db.scalars(query.order_by(standing.order(db).desc(), found.score.desc(), _ID).limit(limit)))
+    return list(db.scalars(query.order_by(signals.order(db).desc(), found.score.desc(), _ID).limit(limit)))
 
 
-def listed(db: Connection, filters: Filters, standing: SignalMix, offset: int, limit: int) -> list[int]:
+def listed(db: Connection, filters: Filters, signals: SignalMix, offset: int, limit: int) -> list[int]:
     """A stretch of all that passes the filters. The usual orders start from the table that holds them."""
-    if standing.alone in DATES:
+    if signals.alone in DATES:
         source = select(_ID).join_from(documents, entries)
-        query = _passing(db, source, filters).order_by(DATES[standing.alone].desc(), documents.c.id.desc())
-    elif standing.alone in ("confidence", "authority") and len(filters.topics) == 1:
+        query = _passing(db, source, filters).order_by(DATES[signals.alone].desc(), documents.c.id.desc())
+    elif signals.alone in ("confidence", "authority") and len(filters.topics) == 1:
         source = select(_ID).join_from(filings, entries, filings.c.document_id == _ID)
         query = _passing(
             db, source.where(filings.c.topic_id.in_(filters.topics[0])), replace(filters, topics=())
         )
-        query = query.order_by(filings.c[standing.alone].desc(), filings.c.document_id)
+        query = query.order_by(filings.c[signals.alone].desc(), filings.c.document_id)
     else:
-        query = _passing(db, select(_ID), filters).order_by(standing.score(db).desc(), _ID)
+        query = _passing(db, select(_ID), filters).order_by(signals.score(db).desc(), _ID)
     _map_file(db)
     return list(db.scalars(query.offset(offset).limit(limit)))
 
@@ -85,8 +85,8 @@ def count_by_topic(db: Connection, among: Filters | Collection[int]) -> dict[str
     return {paths[id_]: number for id_, number in db.execute(query) if id_ in paths}
 
 
-def signal_scores(db: Connection, ids: Collection[int], standing: SignalMix) -> dict[int, float]:
-    return {id_: float(score) for id_, score in select_in(db, select(_ID, standing.score(db)), _ID, ids)}
+def signal_scores(db: Connection, ids: Collection[int], signals: SignalMix) -> dict[int, float]:
+    return {id_: float(score) for id_, score in select_in(db, select(_ID, signals.score(db)), _ID, ids)}
 
 
 def has_bm25(db: Connection) -> bool:

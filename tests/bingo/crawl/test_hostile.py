@@ -9,7 +9,8 @@ import pytest
 
 from bingo.crawl.traps.detector import path_refusal
 from bingo.demo.pdf import write_pdf
-from bingo.extract import UnreadableError, pdf, read
+from bingo.extract import UnreadableError, read
+from bingo.extract.readers import pdf
 from tests.bingo.crawl.birds import BIRDS, EXAMPLES, article, articles, crawl, exported, logged, page
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect

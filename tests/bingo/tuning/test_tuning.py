@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from bingo.ingest import filing
 from bingo.learning.classifier import TopicClassifier
 from bingo.project import Project
 from bingo.store.content import documents
@@ -126,7 +127,7 @@ def test_a_correction_holds_against_a_crawl_that_began_before_it(site, tmp_path)
     corrected = directory(tmp_path, site)
     with classifier.project.store.transaction() as db:
         pages = list(documents.load(db, documents.recent(db, 1000)).values())
-        classifier.file(db, pages, classifier.judge(pages))
+        filing.file(db, classifier, pages, classifier.classify(pages))
     assert directory(tmp_path, site) == corrected
 
 

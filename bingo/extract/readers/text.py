@@ -4,16 +4,32 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from lxml import etree
-
 from bingo.extract.barriers import NO_TEXT
-from bingo.extract.listings import read_listing
 from bingo.extract.markup import LONGEST_TITLE, MOST_LINKS, UnreadableError, one_line, paragraphs
+from bingo.extract.readers import Reader
+from bingo.files import decode
 from bingo.model.document import Link, ParsedDocument
 from bingo.model.urls import resolve
 
 _ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?')\]]""")
 _CONTEXT_CHARACTERS = 60
+
+
+class TextReader(Reader):
+    name, label = "text", "plain text"
+    media_types = ("text/plain", "text/markdown")
+    extensions = (".txt",)
+
+    def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
+        return read_text(url, decode_text(data, content_type)[1])
+
+
+def decode_text(data: bytes, content_type: str | None) -> tuple[str, str]:
+    """The encoding and the text."""
+    encoding, text = decode(data, content_type)
+    if "\0" in text[:1024]:
+        raise UnreadableError("binary data, not text")
+    return encoding, text
 
 
 def read_text(
@@ -29,19 +45,3 @@ def read_text(
     links = tuple(Link(target, "", context) for target, context in targets.items() if target)
     title = (title or text.partition("\n")[0])[:LONGEST_TITLE]
     return ParsedDocument(url, media_type, title, text, links, None if text else NO_TEXT)
-
-
-def read_xml(url: str, data: bytes) -> ParsedDocument:
-    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
-    try:
-        root = etree.fromstring(data, parser)
-    except etree.XMLSyntaxError:
-        root = None
-    if root is None:
-        raise UnreadableError("XML that cannot be parsed")
-    if listing := read_listing(url, root):
-        return listing
-    title = one_line(root.findtext(".//{*}title") or "")
-    attributes = (item for element in root.iter(etree.Element) for item in element.items())
-    references = (value for name, value in attributes if name.rpartition("}")[2] == "href")
-    return read_text(url, "\n".join(root.itertext()), "application/xml", title, references)

@@ -21,6 +21,8 @@ from bingo.extract.outline import (
     Outline,
     outline,
 )
+from bingo.extract.readers import Reader
+from bingo.extract.readers.text import decode_text
 from bingo.model.directives import NOFOLLOW
 from bingo.model.document import Link, ParsedDocument
 from bingo.model.urls import resolver
@@ -34,6 +36,16 @@ _MOST_PARTS = 20  # of a link without words, among which an image may name it
 _FEWEST_WORDS = 40  # that make an element content, in spite of its name
 _STRAY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
 _WORDS = re.compile(f"[^\n{REGIONS}]+")
+
+
+class HtmlReader(Reader):
+    name, label = "html", "HTML"
+    media_types = ("text/html", "application/xhtml+xml")
+    extensions = (".html", ".htm", ".xhtml")
+
+    def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
+        encoding, markup = decode_text(data, content_type)
+        return read_html(url, markup, encoding)
 
 
 def read_html(url: str, markup: str, encoding: str) -> ParsedDocument:

@@ -1,0 +1,42 @@
+"""PDF, through PDFium. It runs in a process of its own, so that a file cannot hang or crash the crawl."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from bingo.extract.markup import MOST_CHARACTERS, MOST_LINKS, UnreadableError, one_line
+from bingo.extract.readers import Reader
+from bingo.extract.readers.text import read_text
+from bingo.model.document import ParsedDocument
+
+MOST_PAGES = 200
+MOST_SECONDS = 30
+MOST_MEMORY = 2**30
+
+_READER = Path(__file__).with_name("pdf_process.py")
+
+
+class PdfReader(Reader):
+    name, label = "pdf", "PDF"
+    media_types = ("application/pdf",)
+    extensions = (".pdf",)
+    signature = b"%PDF-"
+    is_slow = True
+
+    def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
+        limits = (MOST_PAGES, MOST_CHARACTERS, MOST_LINKS, MOST_SECONDS, MOST_MEMORY)
+        command = [sys.executable, "-P", str(_READER), *map(str, limits)]
+        try:
+            done = subprocess.run(
+                command, input=data, capture_output=True, timeout=MOST_SECONDS, start_new_session=True
+            )
+        except subprocess.TimeoutExpired as error:
+            raise UnreadableError(f"a PDF that takes more than {MOST_SECONDS} seconds to read") from error
+        if done.returncode:
+            cause = one_line(done.stderr.decode(errors="replace"))[-200:] if done.returncode == 1 else ""
+            raise UnreadableError(
+                f"a PDF that cannot be opened: {cause or 'it is damaged, or needs over 1 GB'}"
+            )
+        title, text, targets = json.loads(done.stdout)
+        return read_text(url, text, "application/pdf", one_line(title), targets)

@@ -22,9 +22,9 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from bingo.errors import BingoError
-from bingo.fetch.http import Web
+from bingo.fetch.http import HttpFetcher
 from bingo.portals import registry
-from bingo.portals.calls import PortalCaller
+from bingo.portals.caller import PortalCaller
 from bingo.project import Project
 from bingo.store.content import documents
 from bingo.store.portals import portal_records
@@ -32,7 +32,7 @@ from ontology import ConceptGraph, Ontology, WordNet, find_wordnet
 from portal_wrapping.matching import index, matches
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.service import Service
-from spiders.runner import errand
+from spiders.runner import run_job
 
 PORTALS = {
     "omega": ("/cgi-bin/omega", 200),
@@ -88,13 +88,13 @@ def a_to_z(folder: Path, name: str, budget: int) -> None:
     project = Project(folder)
     portal = registry.named(project, name)
 
-    async def job(web: Web) -> None:
-        caller = PortalCaller(web)
+    async def job(_: Project, fetcher: HttpFetcher) -> None:
+        caller = PortalCaller(project, fetcher)
         for letter in string.ascii_lowercase:
             with contextlib.suppress(BingoError):
                 await caller.call(portal, ((text_fields(portal.service)[0].name, letter),), budget)
 
-    errand(project, job, budget)
+    run_job(project, job, budget)
 
 
 def row(folder: Path, name: str, truth: set[str], budget: int) -> str:

@@ -1,4 +1,4 @@
-"""What bingo's spiders share: a project, its gates, and one job to see through."""
+"""What bingo's spiders share: a project, a fetcher, and one job to run."""
 
 import asyncio
 import os
@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, Self
 
-from scrapy import Request, Spider
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from threadpoolctl import threadpool_limits
@@ -14,13 +14,15 @@ from threadpoolctl import threadpool_limits
 from bingo.crawl import memory
 from bingo.errors import BingoError, InputError
 from bingo.fetch.budget import Budget
-from bingo.fetch.http import Web
+from bingo.fetch.http import HttpFetcher
 from bingo.project import Project
+from spiders.downloader import ScrapyDownloader
 
 
 class ProjectSpider(Spider):
-    web: Web
-    ending: asyncio.Task[Any]
+    project: Project
+    fetcher: HttpFetcher
+    task: asyncio.Task[Any]
 
     @classmethod
     def from_crawler(
@@ -37,9 +39,9 @@ class ProjectSpider(Spider):
         if needs_contact and not project.settings.crawl.contact:
             cure = 'Write where site owners reach you, as "mailto:you@example.org".'
             raise InputError(f"crawl.contact in bingo.toml is empty. {cure}")
-        spider = super().from_crawler(crawler, **arguments)
-        spider.web = Web(project, crawler, Budget(int(max_pages or project.settings.crawl.max_pages)))
-        return spider
+        budget = Budget(int(max_pages or project.settings.crawl.max_pages))
+        fetcher = HttpFetcher(project, ScrapyDownloader(crawler), budget)
+        return super().from_crawler(crawler, project=project, fetcher=fetcher, **arguments)
 
     @classmethod
     def find_project(cls, folder: str | None) -> Project:
@@ -49,9 +51,9 @@ class ProjectSpider(Spider):
         threadpool_limits(1)  # on matrices this small, further threads only spin
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the copy that SciPy has yet to load
         memory.collect_seldom()
-        self.ending = asyncio.ensure_future(self.work())
+        self.task = asyncio.ensure_future(self.work())
         try:
-            await self.ending
+            await self.task
         except BingoError as error:
             raise CloseSpider(str(error)) from error
         return
@@ -59,10 +61,3 @@ class ProjectSpider(Spider):
 
     async def work(self) -> Any:
         raise NotImplementedError
-
-    def next_request(self) -> Request | None:
-        """Called by the scheduler whenever the engine has room."""
-        return None
-
-    def stop(self) -> None:
-        self.web.budget.closed = True

@@ -14,25 +14,25 @@ from scrapy.settings import Settings
 
 from bingo.crawl import scrapy_settings
 from bingo.errors import StoppedError
-from bingo.fetch.http import Web
+from bingo.fetch.http import HttpFetcher
 from bingo.project import Project
 
 T = TypeVar("T")
 
-GRACE_SECONDS = 4  # after a signal, for the answers under way
+GRACE_SECONDS = 4  # after a signal, for the replies under way
 EXIT_SECONDS = 5.5  # after a signal, the process ends even if it could not save
 
 
-def errand(
+def run_job(
     project: Project,
-    job: Callable[[Web], Awaitable[T]],
+    job: Callable[[Project, HttpFetcher], Awaitable[T]],
     max_pages: int | None = None,
     *,
     needs_contact: bool = True,
 ) -> T:
     """Run a job that fetches through the gates, but does not crawl."""
     return cast(
-        T, run_spider("errand", project=project, job=job, max_pages=max_pages, needs_contact=needs_contact)
+        T, run_spider("job", project=project, job=job, max_pages=max_pages, needs_contact=needs_contact)
     )
 
 
@@ -50,12 +50,12 @@ def run_spider(name: str, **arguments: Any) -> Any:
     def stop(number: int) -> None:
         received.append(number)
         spider = cast(Any, crawler.spider)
-        if not hasattr(spider, "ending"):  # nothing has begun
+        if not hasattr(spider, "task"):  # nothing has begun
             _leave()
             return
-        spider.stop()
-        asyncio.get_event_loop().call_later(GRACE_SECONDS, spider.ending.cancel)
-        spider.ending.add_done_callback(lambda _: _leave())
+        spider.fetcher.gates.budget.stop()
+        asyncio.get_event_loop().call_later(GRACE_SECONDS, spider.task.cancel)
+        spider.task.add_done_callback(lambda _: _leave())
 
     with _handling_signals(stop):
         task = process.crawl(crawler, **arguments)
@@ -69,7 +69,7 @@ def run_spider(name: str, **arguments: Any) -> Any:
     if received:
         raise StoppedError(received[0])
     task.result()
-    return cast(Any, crawler.spider).ending.result()
+    return cast(Any, crawler.spider).task.result()
 
 
 @contextmanager

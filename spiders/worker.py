@@ -14,7 +14,7 @@ class WorkerSpider(FocusedSpider):
     """Joins the run on the database that BINGO_DATABASE names, or starts one with the last run's settings."""
 
     name = "worker"
-    may = WorkerMode.START | WorkerMode.JOIN
+    mode = WorkerMode.START | WorkerMode.JOIN
 
     @classmethod
     def find_project(cls, folder: str | None) -> Project:
@@ -24,6 +24,6 @@ class WorkerSpider(FocusedSpider):
             return Project.of_database(address)
         raise InputError("A worker needs the variable BINGO_DATABASE, or a project's folder as `project`.")
 
-    async def work(self) -> int:
-        check_shared(self.web.project)
-        return await super().work()
+    async def work(self) -> None:
+        check_shared(self.project)
+        await super().work()

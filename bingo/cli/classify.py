@@ -9,7 +9,7 @@ from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
 from bingo.errors import BingoError, InputError
 
 if TYPE_CHECKING:
-    from bingo.fetch.http import Web
+    from bingo.fetch.http import HttpFetcher
     from bingo.model.document import ParsedDocument
     from bingo.tuning.explain import Decision
 
@@ -21,33 +21,32 @@ def classify(
 ) -> None:
     """Say where pages would be filed, and why. They are not stored."""
     from bingo.crawl.seeds import ready_classifier
-    from bingo.ingest.links import Incoming
-    from bingo.model.frontier_entry import FrontierEntry
+    from bingo.ingest.incoming import as_stored
     from bingo.model.urls import is_web
     from bingo.project import Project
     from bingo.tuning.explain import decide
-    from spiders.runner import errand
+    from spiders.runner import run_job
 
-    async def job(web: "Web") -> None:
-        classifier = await ready_classifier(web)
+    async def job(opened: Project, fetcher: "HttpFetcher") -> None:
+        classifier = await ready_classifier(opened, fetcher)
         for page in pages:
-            document = await read_page(web, page)
-            _print(page, decide(classifier, Incoming.of(document, FrontierEntry(document.url)).stored), json)
+            document = await read_page(fetcher, page)
+            _print(page, decide(classifier, as_stored(document)), json)
 
-    errand(Project(project), job, needs_contact=any(map(is_web, pages)))
+    run_job(Project(project), job, needs_contact=any(map(is_web, pages)))
 
 
-async def read_page(web: "Web", page: str) -> "ParsedDocument":
+async def read_page(fetcher: "HttpFetcher", page: str) -> "ParsedDocument":
     """A URL or a file that is named on the command line."""
     from bingo.extract import UnreadableError, read
     from bingo.fetch.errors import FetchError
-    from bingo.fetch.reading import read_reply
+    from bingo.fetch.reading import fetch_document
     from bingo.files import read_bytes
     from bingo.model.urls import is_web
 
     try:
         if is_web(page):
-            return await read_reply(await web.fetch(page))
+            return await fetch_document(fetcher, page)
         return read(f"file:{page}", read_bytes(Path(page)))
     except FetchError as error:
         raise BingoError(f"{page} was not fetched: {error}.") from error

@@ -94,7 +94,7 @@ def _join(project: "Project") -> None:
     from bingo.run.session import WorkerMode
     from spiders.runner import run_spider
 
-    run_spider("worker", project=project, may=WorkerMode.JOIN)
+    run_spider("worker", project=project, mode=WorkerMode.JOIN)
 
 
 def print_summary(summary: "Status") -> None:

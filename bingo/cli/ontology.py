@@ -1,12 +1,19 @@
 """`bingo ontology`: the word lists that match topics and queries to portals."""
 
+from collections.abc import Callable, Coroutine
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
 from bingo.cli.portal_edits import opened
+
+if TYPE_CHECKING:
+    from bingo.portals.ontologies import Ontologies
+    from bingo.project import Project
+
+T = TypeVar("T")
 
 app = typer.Typer(no_args_is_help=True, help="Fetch WordNet, and explain words and matches.")
 
@@ -34,7 +41,6 @@ def explain(
     project: ProjectOption = HERE,
 ) -> None:
     """A word's related words, in the project's ontologies and in the index that its portals have built."""
-    from bingo.portals.ontologies import with_ontologies
     from bingo.project import Project
 
     current, around = Project.for_reading(project), context or []
@@ -58,7 +64,6 @@ def match(
     project: ProjectOption = HERE,
 ) -> None:
     """Which of a portal's parameters each term names or is a value of, and why."""
-    from bingo.portals.ontologies import with_ontologies
 
     current, found = opened(project, portal)
     mapping = with_ontologies(current, lambda ontologies: ontologies.mapping(found))
@@ -74,3 +79,17 @@ def match(
     for term in terms:
         if all(row["term"] != term for row in rows):
             warn(f'"{term}" matches no parameter, so it can only be sent as a search word.')
+
+
+def with_ontologies(project: "Project", job: Callable[["Ontologies"], Coroutine[Any, Any, T]]) -> T:
+    """Scrapy is started only where there is an ontology service to call."""
+    import asyncio
+
+    from bingo.model.urls import is_web
+    from bingo.portals.ontologies import Ontologies
+
+    if not any(map(is_web, project.settings.portals.ontologies)):
+        return asyncio.run(job(Ontologies(project)))
+    from spiders.runner import run_job
+
+    return run_job(project, lambda _, fetcher: job(Ontologies(project, fetcher)))

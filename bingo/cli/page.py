@@ -70,9 +70,9 @@ def retrain(
     """Learn again and refile all that is stored. Only examples that are new are fetched."""
     from bingo.project import Project
     from bingo.tuning import retraining
-    from spiders.runner import errand
+    from spiders.runner import run_job
 
-    moves = errand(Project(project), retraining.dry_run if dry_run else retraining.retrain)
+    moves = run_job(Project(project), retraining.dry_run if dry_run else retraining.retrain)
     if json:
         print_json(
             {

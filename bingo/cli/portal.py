@@ -20,10 +20,10 @@ from bingo.cli.common import (
     warn,
 )
 from bingo.cli.portal_edits import NameArgument, opened, pairs
-from bingo.errors import InputError
+from bingo.errors import BingoError, InputError
 
 if TYPE_CHECKING:
-    from bingo.fetch.http import Web
+    from bingo.fetch.http import HttpFetcher
     from bingo.model.document import ParsedDocument
     from bingo.portals.reports import Summary
     from bingo.store.portals.portals import Portal
@@ -49,20 +49,20 @@ def inspect(
         encoding, markup = files.decode(files.read_bytes(Path(page)))
         _print_forms(page, read_html("http://localhost/", markup, encoding), json)
 
-    async def job(web: "Web") -> None:
+    async def job(_: "Project", fetcher: "HttpFetcher") -> None:
         from bingo.cli.classify import read_page
 
         for page in pages:
             if is_web(page):
-                _print_forms(page, await read_page(web, page), json)
+                _print_forms(page, await read_page(fetcher, page), json)
             else:
                 inspect_file(page)
 
     if any(map(is_web, pages)):
         from bingo.project import Project
-        from spiders.runner import errand
+        from spiders.runner import run_job
 
-        errand(Project.for_reading(project), job)
+        run_job(Project.for_reading(project), job)
     else:
         for page in pages:
             inspect_file(page)
@@ -97,15 +97,15 @@ def add(url: str, json: JsonOption = False, project: ProjectOption = HERE) -> No
     from bingo.portals.discovery import add_portals
     from bingo.portals.reports import summaries
     from bingo.project import Project
-    from spiders.runner import errand
+    from spiders.runner import run_job
 
-    async def job(web: "Web") -> "list[Portal]":
-        return await add_portals(web, await read_page(web, url))
+    async def job(_: "Project", fetcher: "HttpFetcher") -> "list[Portal]":
+        return await add_portals(current, fetcher, await read_page(fetcher, url))
 
     if not is_web(url):
         raise InputError(f'"{url}" is not a URL that starts with http:// or https://.')
     current = Project(project)
-    print_portals(summaries(current, errand(current, job)), json)
+    print_portals(summaries(current, run_job(current, job)), json)
 
 
 @app.command("list")
@@ -121,7 +121,7 @@ def list_(
 
     current = Project.for_reading(project)
     if concept:
-        from bingo.portals.ontologies import with_ontologies
+        from bingo.cli.ontology import with_ontologies
 
         with_ontologies(current, lambda ontologies: ontologies.mappings(registry.ranked(current)))
     print_portals(reports.summaries(current, reports.look_up(current, topic, concept)), json)
@@ -216,14 +216,14 @@ def query(
     project: ProjectOption = HERE,
 ) -> None:
     """Call a portal once, and print and store its records. A range is written 1985..1990."""
-    from bingo.portals.calls import PortalCaller
+    from bingo.portals.caller import PortalCaller
     from bingo.portals.registry import callable_named
     from bingo.project import Project
-    from spiders.runner import errand
+    from spiders.runner import run_job
 
     current, values = Project(project), tuple(pairs(arguments or []).items())
     portal = callable_named(current, name)
-    caught = errand(current, lambda web: PortalCaller(web).call(portal, values, pages))
+    caught = run_job(current, lambda _, fetcher: PortalCaller(current, fetcher).call(portal, values, pages))
     for each in caught:
         if json:
             print_json([{"portal": name, "url": each.stored.url, "fields": each.fields, "topic": each.topic}])
@@ -246,12 +246,15 @@ def harvest(
     from bingo.learning.thread import exit_if_training
     from bingo.portals import registry, reports
     from bingo.project import Project
-    from bingo.run import harvest
-    from spiders.runner import errand
+    from bingo.run.loop import RunLoop
+    from spiders.runner import run_job
 
     current = Project(project)
     only = registry.callable_named(current, name) if name else None
-    asked = errand(current, lambda web: harvest.harvest(web, only), max_pages)
+    asked = run_job(current, lambda _, fetcher: RunLoop(current, fetcher).harvest(only), max_pages)
     print_portals(reports.summaries(current, asked), json)
     exit_if_training()
-    harvest.check(asked)
+    if not asked:
+        raise InputError("No approved portal is there to harvest. `bingo portal list` shows their states.")
+    if all(portal.problem for portal in asked):
+        raise BingoError(f"No portal answered. {asked[0].name}: {asked[0].problem}.")

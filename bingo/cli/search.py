@@ -93,10 +93,10 @@ def _ask_portals(
     project: "Project", query: "Query", shown: Sequence["Hit"], limit: int, wait: float, json: bool
 ) -> None:
     from bingo.portals.live import LiveSearch
-    from spiders.runner import errand
+    from spiders.runner import run_job
 
     sys.stdout.flush()
-    answer = errand(project, lambda web: LiveSearch(web).ask(query, wait))
+    answer = run_job(project, lambda _, fetcher: LiveSearch(project, fetcher).ask(query, wait))
     if fresh := answer.beyond(shown)[:limit]:
         warn("From the portals:")
         _print(fresh, json)

@@ -17,10 +17,10 @@ def serve(
     """Serve the portal, its administration, the API and the Web Services."""
     from bingo.project import Project
     from bingo.web.server import address, listen, run
-    from spiders.runner import errand
+    from spiders.runner import run_job
 
     current = Project(project)
     with listen(host, port) as socket:
         say(f"The portal is at {address(socket)}{current.settings.site.prefix}/")
         job = partial(run, listener=socket)  # a new project gets its contact in the administration
-        errand(current, job, sys.maxsize, needs_contact=False)
+        run_job(current, job, sys.maxsize, needs_contact=False)

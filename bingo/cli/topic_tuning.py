@@ -21,11 +21,11 @@ def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption =
     from bingo.crawl.seeds import ready_classifier
     from bingo.project import Project
     from bingo.tuning.report import report
-    from spiders.runner import errand
+    from spiders.runner import run_job
 
     opened = Project(project)
     topic = opened.topic(path)
-    found = report(errand(opened, ready_classifier), topic)
+    found = report(run_job(opened, ready_classifier), topic)
     if json:
         print_json([asdict(found)])
     else:

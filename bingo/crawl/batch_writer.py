@@ -1,10 +1,10 @@
-"""Taking in a batch of visits: its pages, filings, links, frontier and log commit together, or not at all."""
+"""Storing a batch of visits: its pages, filings, links, frontier and log commit together, or not at all."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from bingo.crawl import log_lines
+from bingo.crawl.log_lines import log_lines
 from bingo.crawl.revisits import scheduling
 from bingo.crawl.revisits.review import has_changed, review
 from bingo.crawl.traps import batches
@@ -13,13 +13,15 @@ from bingo.crawl.traps.novelty import Novelty
 from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.listings import LISTING
-from bingo.fetch.http import Web
+from bingo.fetch.robots import Robots
 from bingo.ingest import copies, filing
-from bingo.ingest.links import Incoming, NewLinks, follow, followable
+from bingo.ingest.incoming import Incoming, followable
+from bingo.ingest.links import NewLinks, follow
 from bingo.learning.classifier import TopicClassifier, Verdict
 from bingo.model.document import Link, StoredDocument, Withheld
 from bingo.model.frontier_entry import FrontierEntry, UrlState
 from bingo.model.redaction import secrets_in
+from bingo.project import Project
 from bingo.settings import seconds
 from bingo.store import Db
 from bingo.store.content import documents, privacy
@@ -27,110 +29,111 @@ from bingo.store.crawl import frontier, links, log, schedules
 from bingo.store.crawl.log import Result
 from bingo.store.crawl.schedules import Schedule
 
-_UNJUDGED = Verdict([], {})
-_RETRY_PATIENCE = 8  # in multiples of crawl.revisit_after
-_MAY_BE_NEW = (None, NO_TEXT, LISTING)  # a page of links alone has its anchors to tell
+_UNCLASSIFIED = Verdict([], {})
+_RETRY_INTERVAL = 8  # in multiples of crawl.revisit_after
+_MAY_BE_NEW = (None, NO_TEXT, LISTING)  # a page of links alone is judged by its anchors
 
 
 @dataclass(frozen=True)
-class _Study:
-    """What is worked out of a page before the transaction, which may have to be repeated."""
+class _Prepared:
+    """What is computed for a page before the transaction, which may have to be repeated."""
 
-    finding: Incoming
+    incoming: Incoming
     verdict: Verdict
     is_new: bool
 
-    def found(self, page: StoredDocument, *, is_fruitful: bool) -> Incoming:
-        return replace(self.finding, stored=page, idle=0 if is_fruitful else self.finding.idle)
+    def found(self, page: StoredDocument, *, has_news: bool) -> Incoming:
+        return replace(self.incoming, stored=page, idle=0 if has_news else self.incoming.idle)
 
 
 @dataclass(frozen=True)
-class Taken:
+class WrittenBatch:
     verdicts: Mapping[int, Verdict]
-    discovery: NewLinks
+    links: NewLinks
     due: Sequence[Schedule]
 
 
 class BatchWriter:
-    def __init__(self, web: Web, run_id: int | None) -> None:
+    def __init__(self, project: Project, robots: Robots, run_id: int | None) -> None:
         self.traps = TrapDetector()
-        self._web = web
-        self._run_id = run_id
+        self._project, self._robots, self._run_id = project, robots, run_id
         self._novelty = Novelty()
 
-    def take(self, visits: Sequence[Visit], classifier: TopicClassifier | None) -> Taken:
-        """Without a `filer`, as before the first training, the pages wait to be judged."""
+    def write(self, visits: Sequence[Visit], classifier: TopicClassifier | None) -> WrittenBatch:
+        """Without a `classifier`, as before the first training, the pages are stored unfiled."""
         ended = [visit for visit in visits if visit.entry.state is not UrlState.QUEUED]
         read = {visit.page_id: visit for visit in ended if visit.document}
         pages = [visit.stored for visit in read.values()]
-        verdicts = classifier.classify(pages) if classifier else [_UNJUDGED] * len(pages)
-        studies = {
-            page.id: self._study(read[page.id], page, verdict)
+        verdicts = classifier.classify(pages) if classifier else [_UNCLASSIFIED] * len(pages)
+        prepared = {
+            page.id: self._prepare(read[page.id], page, verdict)
             for page, verdict in zip(pages, verdicts, strict=True)
         }
-        return self._web.project.store.retry_transaction(
-            lambda db: self._write(db, ended, studies, classifier)
-        )
+        return self._project.store.retry_transaction(lambda db: self._write(db, ended, prepared, classifier))
 
-    def _study(self, visit: Visit, page: StoredDocument, verdict: Verdict) -> _Study:
+    def _prepare(self, visit: Visit, page: StoredDocument, verdict: Verdict) -> _Prepared:
         """A host's sitemaps count as links of its filed pages."""
         assert visit.document
         entry = visit.entry
         sitemaps = (
-            self._web.robots.take_sitemaps(visit.document.url) if verdict.filings or not entry.depth else []
+            self._robots.take_sitemaps(visit.document.url) if verdict.filings or not entry.depth else []
         )
         listed = [Link(url, "", "", is_listing=True) for url in sitemaps]
         is_new = page.barrier in _MAY_BE_NEW and self._novelty.is_new(visit.document)
         found = Incoming(
             page, [*listed, *followable(visit.document)], entry.depth, entry.tunnel, entry.idle + 1
         )
-        return _Study(found, verdict, is_new)
+        return _Prepared(found, verdict, is_new)
 
     def _write(
         self,
         db: Db,
         ended: Sequence[Visit],
-        studies: Mapping[int, _Study],
+        prepared: Mapping[int, _Prepared],
         classifier: TopicClassifier | None,
-    ) -> Taken:
+    ) -> WrittenBatch:
         before = documents.load(db, [visit.entry.id for visit in ended if visit.is_revisit])
-        visits = review(db, self._web.project, ended, before)
+        visits = review(db, self._project, ended, before)
         read = {visit.page_id: visit for visit in visits if visit.document}
-        fresh = [_with_referrers_scope(db, visit, studies[id_].finding.stored) for id_, visit in read.items()]
+        fresh = [
+            _with_referrers_scope(db, visit, prepared[id_].incoming.stored) for id_, visit in read.items()
+        ]
         pages = {page.id: page for page in copies.mark(db, fresh, may_replace=classifier is not None)}
         verdicts = {
-            id_: _UNJUDGED if page.original_id else studies[id_].verdict for id_, page in pages.items()
+            id_: _UNCLASSIFIED if page.original_id else prepared[id_].verdict for id_, page in pages.items()
         }
-        fruitful = batches.tell(db, self.traps, visits, pages, {id_ for id_ in pages if studies[id_].is_new})
-        findings = batches.without_sessions(
+        with_news = batches.tell(
+            db, self.traps, visits, pages, {id_ for id_ in pages if prepared[id_].is_new}
+        )
+        batch = batches.without_sessions(
             db,
             self.traps,
-            [studies[id_].found(page, is_fruitful=id_ in fruitful) for id_, page in pages.items()],
+            [prepared[id_].found(page, has_news=id_ in with_news) for id_, page in pages.items()],
         )
-        settings = self._web.project.settings.crawl
-        _settle(db, visits)
-        hindered = [visit.entry.id for visit in visits if visit.may_pass and not visit.is_revisit]
-        frontier.retry_later(db, hindered, _RETRY_PATIENCE * seconds(settings.revisit_after))
-        self._keep(db, read, before, pages, verdicts, classifier)
+        settings = self._project.settings.crawl
+        _save_outcomes(db, visits)
+        to_retry = [visit.entry.id for visit in visits if visit.may_pass and not visit.is_revisit]
+        frontier.retry_later(db, to_retry, _RETRY_INTERVAL * seconds(settings.revisit_after))
+        self._save_pages(db, read, before, pages, verdicts, classifier)
         opting_out = (
             page.id for page in pages.values() if page.withheld in (Withheld.NOINDEX, Withheld.EXPIRED)
         )
-        self._web.project.publisher.apply_to_records(db, {*before, *opting_out})
-        discovery = follow(db, settings, findings, list(verdicts.values()))
-        patience = {id_: _patience(verdicts[id_], id_ in fruitful, classifier) for id_ in pages}
+        self._project.publisher.apply_to_records(db, {*before, *opting_out})
+        new_links = follow(db, settings, batch, list(verdicts.values()))
+        intervals = {id_: _first_interval(verdicts[id_], id_ in with_news, classifier) for id_ in pages}
         scheduling.reschedule(
-            db, visits, before, patience, {entry.referrer_id or 0 for entry in discovery.new}
+            db, visits, before, intervals, {entry.referrer_id or 0 for entry in new_links.new}
         )
         # One text at several URLs may be a notice, whose date would earn the real pages a 304.
         twins = ((page.id, page.original_id) for page in pages.values() if page.original_id)
         schedules.forget_validators(db, set(chain.from_iterable(twins)))
-        log.add(db, (line for visit in visits for line in log_lines.visited(visit, pages, verdicts)))
-        listed = (link for one in findings if one.stored.barrier == LISTING for link in one.links)
-        due = scheduling.heed(db, seconds(settings.revisit_after), discovery.new, listed)
+        log.add(db, (line for visit in visits for line in log_lines(visit, pages, verdicts)))
+        listed = (link for one in batch if one.stored.barrier == LISTING for link in one.links)
+        due = scheduling.heed(db, seconds(settings.revisit_after), new_links.new, listed)
         bare = {entry.id: entry for entry in batches.requeue_bare(db, self.traps, visits)}
-        return Taken(verdicts, replace(discovery, targets={**discovery.targets, **bare}), due)
+        return WrittenBatch(verdicts, replace(new_links, targets={**new_links.targets, **bare}), due)
 
-    def _keep(
+    def _save_pages(
         self,
         db: Db,
         read: Mapping[int, Visit],
@@ -139,7 +142,7 @@ class BatchWriter:
         verdicts: Mapping[int, Verdict],
         classifier: TopicClassifier | None,
     ) -> None:
-        """A page that is just as it was is not written again, so that no other index hears of it."""
+        """A page that is just as it was is not written again, so it causes no entry in the change feed."""
         differing = [page for id_, page in pages.items() if id_ not in before or _differs(before[id_], page)]
         documents.save(db, differing, self._run_id)
         sources = {id_: before.get(visit.entry.id) for id_, visit in read.items() if id_ not in before}
@@ -162,8 +165,8 @@ def _with_referrers_scope(db: Db, visit: Visit, page: StoredDocument) -> StoredD
     return replace(page, private_scope=privacy.scopes(db, [entry.referrer_id]).get(entry.referrer_id))
 
 
-def _settle(db: Db, visits: Sequence[Visit]) -> None:
-    """A page that is watched stays so, however a revisit ends."""
+def _save_outcomes(db: Db, visits: Sequence[Visit]) -> None:
+    """A fetched page keeps that state, however a revisit ends."""
     ended = [v.entry for v in visits if not v.is_revisit or v.entry.state is UrlState.FETCHED]
     landed = [
         FrontierEntry(visit.document.url, entry.source, entry.depth, entry.tunnel, entry.id, UrlState.FETCHED)
@@ -179,7 +182,7 @@ def _differs(old: StoredDocument, new: StoredDocument) -> bool:
     return replace(old, request=new.request, source=new.source) != new
 
 
-def _patience(verdict: Verdict, is_fruitful: bool, classifier: TopicClassifier | None) -> float:
+def _first_interval(verdict: Verdict, has_news: bool, classifier: TopicClassifier | None) -> float:
     if verdict.filings or classifier is None:
         return scheduling.FILED
-    return scheduling.OFF_TOPIC if is_fruitful else scheduling.WORTHLESS
+    return scheduling.OFF_TOPIC if has_news else scheduling.WORTHLESS

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from bingo.crawl.batch_writer import BatchWriter
-from bingo.crawl.visits import Meeting, Visit, visit
+from bingo.crawl.visits import PageListener, Visit, visit_now
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.listings import LISTING
-from bingo.fetch.http import Web
-from bingo.ingest.links import Incoming, follow
+from bingo.fetch.http import HttpFetcher
+from bingo.ingest.incoming import Incoming, as_stored, followable
+from bingo.ingest.links import follow
 from bingo.ingest.refiling import current_classifier
 from bingo.learning import examples
 from bingo.learning.classifier import TopicClassifier, Verdict
@@ -43,59 +44,77 @@ class Seeds:
     hosts: frozenset[str]  # of the examples and the start pages
 
 
-async def ready_classifier(web: Web) -> TopicClassifier:
+class SeedLoader:
+    """Pages that an earlier run has fetched are taken from the store. `on_pages` sees the others."""
+
+    def __init__(
+        self,
+        project: Project,
+        fetcher: HttpFetcher,
+        run_id: int | None = None,
+        on_pages: PageListener | None = None,
+    ) -> None:
+        self._project, self._fetcher, self._run_id, self._on_pages = project, fetcher, run_id, on_pages
+        self._writer = BatchWriter(project, fetcher.gates.robots, run_id)
+
+    async def load(self, start: Sequence[str] = ()) -> Seeds:
+        project, run_id = self._project, self._run_id
+        found = await asyncio.to_thread(read_examples, project)
+        untaught = examples.untaught_topics(project, found.given)
+        project.store.retry_transaction(lambda db: store_files(db, project, found, run_id))
+        start = list(map(project.settings.url_secrets.redact, start))
+        visits = await self.fetch_examples(found, start)
+        leading = [one.url for one in found.given if one.positive and is_web(one.url)]
+        if run_id:
+            visits += await self._fetch(_above(project, leading)[: self._fetcher.gates.budget.left // 4])
+        apply_examples(project, found)
+        classifier = await in_training_thread(current_classifier, project)
+        _report_gaps(classifier, found, untaught, run_id)
+        landed = [one.document.url for one in visits if one.document]
+        return Seeds(classifier, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})
+
+    async def fetch_examples(self, found: Examples, start: Sequence[str] = ()) -> list[Visit]:
+        """Those that are not stored yet. They are not filed."""
+        seeds = {url: FrontierEntry(url) for url in start}
+        seeds |= {one.url: FrontierEntry(one.url, Source.EXAMPLE) for one in found.given}
+        pages = [entry for entry in seeds.values() if is_web(entry.url)]
+        visits = await self._fetch(_unfetched(self._project, pages))
+        _report(self._project, pages, visits)
+        return visits
+
+    async def _fetch(self, entries: Sequence[FrontierEntry]) -> list[Visit]:
+        """Commits a few at a time."""
+        tasks = [asyncio.create_task(visit_now(self._fetcher, entry)) for entry in entries]
+        done: list[Visit] = []
+        try:
+            for start in range(0, len(tasks), _BATCH):
+                visits = await asyncio.gather(*tasks[start : start + _BATCH])
+                if self._on_pages:
+                    self._on_pages(visit.document for visit in visits if visit.document)
+                self._writer.write(visits, None)
+                done += visits
+        finally:
+            for task in tasks:
+                task.cancel()
+        return done
+
+
+async def ready_classifier(project: Project, fetcher: HttpFetcher) -> TopicClassifier:
     """A model that knows today's examples. While a crawl runs, it is the crawl's."""
     try:
-        with web.project.lock():
-            return (await load_seeds(web)).classifier
+        with project.lock():
+            return (await SeedLoader(project, fetcher).load()).classifier
     except BusyError:
-        if classifier := stored_classifier(web.project):
+        if classifier := stored_classifier(project):
             return classifier
         raise
 
 
-async def load_seeds(
-    web: Web, run_id: int | None = None, start: Sequence[str] = (), meet: Meeting | None = None
-) -> Seeds:
-    """Pages that were fetched in an earlier run are taken from the store. `meet` sees the others."""
-    project, intake = web.project, BatchWriter(web, run_id)
-    found = await asyncio.to_thread(read_examples, project)
-    untaught = examples.untaught_topics(project, found.given)
-    project.store.retry_transaction(lambda db: store_files(db, project, found, run_id))
-    start = list(map(project.settings.url_secrets.redact, start))
-    visits = await fetch_examples(web, found, start, meet, intake)
-    leading = [one.url for one in found.given if one.positive and is_web(one.url)]
-    if run_id:
-        visits += await _fetch(web, intake, _above(web, leading), meet)
-    apply_examples(project, found)
-    classifier = await in_training_thread(current_classifier, project)
-    _report_gaps(classifier, found, untaught, run_id)
-    landed = [one.document.url for one in visits if one.document]
-    return Seeds(classifier, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})
-
-
-async def fetch_examples(
-    web: Web,
-    found: Examples,
-    start: Sequence[str] = (),
-    meet: Meeting | None = None,
-    intake: BatchWriter | None = None,
-) -> list[Visit]:
-    """Those that are not stored yet. They are not filed."""
-    seeds = {url: FrontierEntry(url) for url in start} | {
-        one.url: FrontierEntry(one.url, Source.EXAMPLE) for one in found.given
-    }
-    pages = [entry for entry in seeds.values() if is_web(entry.url)]
-    visits = await _fetch(web, intake or BatchWriter(web, None), _unfetched(web.project, pages), meet)
-    _report(web.project, pages, visits)
-    return visits
-
-
 def apply_examples(project: Project, found: Examples) -> None:
-    enrolment = project.store.retry_transaction(lambda db: sync_examples(db, project, found))
-    if enrolment.erased:
+    synced = project.store.retry_transaction(lambda db: sync_examples(db, project, found))
+    if synced.erased:
         erasure.scrub(project.store)
-    for warning in enrolment.warnings:
+    for warning in synced.warnings:
         log.warning("%s", warning)
 
 
@@ -109,9 +128,8 @@ def stored_seeds(project: Project, classifier: TopicClassifier | None) -> Seeds:
     return Seeds(classifier, 0, frozenset(map(host_of, [*given, *project.settings.crawl.start])) - {""})
 
 
-def _above(web: Web, urls: Sequence[str]) -> list[FrontierEntry]:
-    """Where the frontier is thin, as it is after PDFs, start also from the folders above the examples."""
-    project = web.project
+def _above(project: Project, urls: Sequence[str]) -> list[FrontierEntry]:
+    """The folders above the examples, if the examples have few links, as PDFs do."""
     above = {
         url: FrontierEntry(url, referrer_id=url_key(below)) for below in urls for url in _folders_above(below)
     }
@@ -120,7 +138,7 @@ def _above(web: Web, urls: Sequence[str]) -> list[FrontierEntry]:
             return []
         known = frontier.load(db, [entry.id for entry in above.values()])
     untried = [entry for entry in above.values() if known.get(entry.id, entry).state is UrlState.QUEUED]
-    return sorted(untried, key=lambda entry: -entry.url.count("/"))[: web.budget.left // 4]
+    return sorted(untried, key=lambda entry: -entry.url.count("/"))
 
 
 def _folders_above(url: str) -> list[str]:
@@ -130,7 +148,7 @@ def _folders_above(url: str) -> list[str]:
 
 
 def _unfetched(project: Project, seeds: Sequence[FrontierEntry]) -> list[FrontierEntry]:
-    """With the examples that came as a barrier or a notice: without a model, no revisit would mend them."""
+    """Includes examples that came as a barrier or a notice, since no revisit runs without a model."""
     with project.store.transaction() as db:
         known = frontier.load(db, [entry.id for entry in seeds])
         done = {
@@ -147,32 +165,11 @@ def _unfetched(project: Project, seeds: Sequence[FrontierEntry]) -> list[Frontie
     return [entry for entry in seeds if entry.id not in done or done[entry.id] in useless]
 
 
-async def _fetch(
-    web: Web, intake: BatchWriter, entries: Sequence[FrontierEntry], meet: Meeting | None
-) -> list[Visit]:
-    """Visit places, and commit them a few at a time."""
-    tasks = [asyncio.create_task(visit(web, entry)) for entry in entries]
-    done: list[Visit] = []
-    try:
-        for start in range(0, len(tasks), _BATCH):
-            visits = await asyncio.gather(*tasks[start : start + _BATCH])
-            if meet:
-                meet(visits)
-            intake.take(visits, None)
-            done += visits
-    finally:
-        for task in tasks:
-            task.cancel()
-    return done
-
-
 def store_files(db: Db, project: Project, found: Examples, run_id: int | None = None) -> None:
-    findings = [
-        Incoming.of(document, FrontierEntry(url, Source.EXAMPLE)) for url, document in found.files.items()
-    ]
-    before = documents.load(db, [finding.stored.id for finding in findings])
-    changed = [one for one in findings if before.get(one.stored.id) != one.stored]
-    documents.save(db, [finding.stored for finding in changed], run_id)
+    files = [Incoming(as_stored(one, Source.EXAMPLE), followable(one)) for one in found.files.values()]
+    before = documents.load(db, [file.stored.id for file in files])
+    changed = [one for one in files if before.get(one.stored.id) != one.stored]
+    documents.save(db, [file.stored for file in changed], run_id)
     documents.note_changes(db, [one.stored for one in changed if one.stored.id in before])
     follow(db, project.settings.crawl, changed, [Verdict([], {})] * len(changed))
 
@@ -196,7 +193,7 @@ def _report(project: Project, pages: Sequence[FrontierEntry], visits: Sequence[V
 def _report_gaps(
     classifier: TopicClassifier, found: Examples, untaught: Collection[str], run_id: int | None
 ) -> None:
-    """What the user has to mend is kept as the run's warnings too, for a night when nobody reads along."""
+    """What the user has to fix is also stored as the run's warnings, since nobody may read the output."""
     project = classifier.project
     if project.settings.language == "english" and not project.wordnet:
         log.warning("WordNet is missing, which weakens focus and queries. Run `bingo ontology fetch`.")

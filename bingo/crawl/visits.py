@@ -1,26 +1,27 @@
-"""A visit to a place: from the reply, or the failure, to the document."""
+"""A visit to a URL: from the reply, or the failure, to the document."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from bingo.fetch.errors import FetchError, HostUnavailableError, KnownTargetError, Receipt, Reply
-from bingo.fetch.http import Web
-from bingo.fetch.reading import document_of, is_slow
+from bingo.crawl.redirects import KnownTargetError
+from bingo.fetch import Fetcher
+from bingo.fetch.errors import FetchError, HostUnavailableError
+from bingo.fetch.reading import document_of
 from bingo.fetch.robots import FORBIDDEN
+from bingo.ingest.incoming import as_stored
 from bingo.model.dates import read_date
-from bingo.model.directives import NONE_GIVEN, Directives
-from bingo.model.document import DocumentKind, ParsedDocument, StoredDocument, Withheld
-from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
-from bingo.model.urls import is_web, url_key
-from bingo.store import now
-from bingo.store.content.privacy import FILES
+from bingo.model.document import ParsedDocument, StoredDocument
+from bingo.model.frontier_entry import FrontierEntry, UrlState
+from bingo.model.http import Reply, Request
+from bingo.model.urls import url_key
 from bingo.store.crawl.log import Result
 
 _READER = ThreadPoolExecutor(1, "reader")
+_NO_REPLY = Reply("", 0)
 
 
 class Doubt(Enum):
@@ -31,14 +32,19 @@ class Doubt(Enum):
 @dataclass(frozen=True)
 class Visit:
     entry: FrontierEntry  # in the state that the visit left it in
-    document: ParsedDocument | None = None  # after a redirect, it has another URL than the place
-    request: int = 0
-    receipt: Receipt = field(default_factory=Receipt)
+    document: ParsedDocument | None = None  # after a redirect, it has another URL than the entry
+    reply: Reply = _NO_REPLY  # without its body, once that has been read
+    size: int = 0  # of that body
+    is_read: bool = True
     is_attempt: bool = True
     is_revisit: bool = False
     first_hop: int | None = None  # the status of the first redirect
     result: Result | None = None  # of a revisit, once it has been reviewed
     doubt: Doubt | None = None  # why what a revisit showed is not acted on
+
+    @property
+    def status(self) -> int | None:
+        return self.reply.status or None
 
     @property
     def page_id(self) -> int:
@@ -56,11 +62,11 @@ class Visit:
 
     @property
     def is_denied(self) -> bool:
-        return self.receipt.status in (401, 403, 451) or self.entry.outcome == FORBIDDEN
+        return self.status in (401, 403, 451) or self.entry.outcome == FORBIDDEN
 
     @property
     def is_missing(self) -> bool:
-        return self.receipt.status in (404, 410)
+        return self.status in (404, 410)
 
     @property
     def has_led_elsewhere(self) -> bool:
@@ -70,7 +76,7 @@ class Visit:
 
     @property
     def has_failed(self) -> bool:
-        """Of a reviewed revisit. What our own settings refuse has not failed."""
+        """Of a reviewed revisit. A URL that our own settings refuse does not count."""
         is_refused = (
             self.entry.state is UrlState.REFUSED and self.entry.outcome != FORBIDDEN and not self.first_hop
         )
@@ -79,101 +85,46 @@ class Visit:
     @cached_property
     def stored(self) -> StoredDocument:
         assert self.document
-        modified = read_date(self.receipt.last_modified or "")
-        return replace(as_stored(self.document, self.entry.source, self.request), modified_at=modified)
+        modified = read_date(self.reply.validator("Last-Modified") or "")
+        return replace(as_stored(self.document, self.entry.source, self.reply.request), modified_at=modified)
 
 
-Meeting = Callable[[Sequence[Visit]], None]
-"""Sees a batch before it is committed. What it finds is then not lost when a crawl is killed."""
+PageListener = Callable[[Iterable[ParsedDocument]], None]
+"""Sees a batch's pages before they are committed, so that what it finds survives a killed crawl."""
 
 
-def as_stored(page: ParsedDocument, source: Source, request: int = 0) -> StoredDocument:
-    id_, named = url_key(page.url), url_key(page.canonical or page.url)
-    stored = StoredDocument(
-        *(
-            id_,
-            page.url,
-            page.title,
-            page.text,
-            source,
-            DocumentKind.PAGE,
-            page.media_type,
-            page.barrier,
-            request,
-        ),
-        canonical_id=None if named == id_ else named,
-        private_scope=page.private_scope if is_web(page.url) else FILES,
-    )
-    return restricted(stored, page.directives)
-
-
-def restricted(page: StoredDocument, more: Directives) -> StoredDocument:
-    """The page under its own limits and some more."""
-    if more == NONE_GIVEN:
-        return page
-    rules = more | Directives(False, False, page.noarchive, page.max_snippet, page.unavailable_after)
-    has_expired = rules.unavailable_after is not None and rules.unavailable_after <= now()
-    return replace(
-        page,
-        withheld=Withheld.NOINDEX if rules.noindex else Withheld.EXPIRED if has_expired else page.withheld,
-        noarchive=rules.noarchive,
-        max_snippet=rules.max_snippet,
-        unavailable_after=rules.unavailable_after,
-    )
-
-
-@dataclass(frozen=True)
-class Answer:
-    """A reply that has yet to be read."""
-
-    entry: FrontierEntry
-    reply: Reply
-    first_hop: int | None = None
-
-    def read(self) -> Visit:
-        entry, reply = self.entry, self.reply
-        try:
-            document = document_of(reply)
-        except FetchError as error:
-            return replace(missed(entry, error, self.first_hop), receipt=reply.receipt)
+def read(visit: Visit) -> Visit:
+    """Parse a reply that is still unread."""
+    if visit.is_read:
+        return visit
+    entry, reply, document = visit.entry, visit.reply, None
+    try:
+        document = document_of(reply)
         if url_key(document.url) != entry.id:
-            ended = missed(entry, KnownTargetError(document.url)).entry
-        else:
-            ended = replace(entry, state=UrlState.FETCHED, outcome=None)
-        return Visit(
-            ended,
-            document,
-            reply.request,
-            reply.receipt,
-            is_revisit=entry.is_watched,
-            first_hop=self.first_hop,
-        )
-
-    async def read_if_slow(self) -> "Visit | Answer":
-        return await asyncio.to_thread(self.read) if is_slow(self.reply) else self
+            raise KnownTargetError(document.url)
+        ended = Visit(replace(entry, state=UrlState.FETCHED, outcome=None), is_revisit=entry.is_watched)
+    except FetchError as error:
+        ended = failed(entry, error)
+    kept = replace(reply, body=b"")
+    return replace(ended, document=document, reply=kept, size=len(reply.body), first_hop=visit.first_hop)
 
 
-def read_all(arrivals: Sequence[Visit | Answer]) -> list[Visit]:
-    """Pages read in a row find the processor's caches warm, and in their own thread a tidy heap.
-
-    That saves a fifth to a third of the time.
-    """
-    return _READER.submit(
-        lambda: [one.read() if isinstance(one, Answer) else one for one in arrivals]
-    ).result()
+def read_all(visits: Sequence[Visit]) -> list[Visit]:
+    """Reading pages in a row, in one thread of their own, saves a fifth to a third of the time."""
+    return _READER.submit(lambda: list(map(read, visits))).result()
 
 
-def missed(entry: FrontierEntry, error: FetchError, first_hop: int | None = None) -> Visit:
+def failed(entry: FrontierEntry, error: FetchError, first_hop: int | None = None) -> Visit:
     redirect_id = url_key(error.url) if isinstance(error, KnownTargetError) else None
     ended = replace(entry, state=error.state, outcome=str(error), redirect_id=redirect_id)
     is_attempt = not isinstance(error, HostUnavailableError)
     return Visit(ended, is_attempt=is_attempt, is_revisit=entry.is_watched, first_hop=first_hop)
 
 
-async def visit(web: Web, entry: FrontierEntry) -> Visit:
-    """Fetch a place now, without the frontier."""
+async def visit_now(fetcher: Fetcher, entry: FrontierEntry) -> Visit:
+    """Fetch and read a URL, without the frontier."""
     try:
-        answer = Answer(entry, await web.fetch(entry.url))
+        reply = await fetcher.fetch(Request(entry.url))
     except FetchError as error:
-        return missed(entry, error)
-    return await asyncio.to_thread(answer.read)
+        return failed(entry, error)
+    return await asyncio.to_thread(read, Visit(entry, reply=reply, is_read=False))

@@ -1,22 +1,23 @@
-"""The answers of a run, as a WARC file."""
+"""The replies of a run, as a WARC file."""
 
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from http.client import responses
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
 
-from scrapy.http import Response
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from bingo.errors import BingoError
 from bingo.extract.markup import UnreadableError, parse
+from bingo.model.http import Reply
 from bingo.model.redaction import is_secret_field, replace_all, replacements
 
-_LEFT_OUT = (b"set-cookie", b"transfer-encoding")  # the one may be a login, and the other has been undone
+_LEFT_OUT = ("Set-Cookie", "Transfer-Encoding")  # the one may be a login, and the other has been undone
 _HIDDEN = re.compile(rb"hidden", re.IGNORECASE)
 _MOST_SECRETS = 100  # of one page, since each costs a pass over it
 
@@ -30,21 +31,16 @@ class Archive:
         writer.write_record(writer.create_warcinfo_record(self._path.name, {"software": software}))
         self._append(writer)
 
-    def add(self, response: Response) -> None:
-        response = redacted(response, replacements(_hidden_secrets(response.body)))
-        if "Content-Length" in response.headers:
-            response = response.replace(headers={**response.headers, b"Content-Length": len(response.body)})
-        kept = [(name, values) for name, values in response.headers.items() if name.lower() not in _LEFT_OUT]
-        headers = [
-            (name.decode("latin-1"), value.decode("latin-1")) for name, values in kept for value in values
-        ]
-        head = StatusAndHeaders(
-            f"{response.status} {responses.get(response.status, '')}", headers, "HTTP/1.1"
-        )
-        writer, body = BufferWARCWriter(warc_version="1.1"), BytesIO(response.body)
-        writer.write_record(
-            writer.create_warc_record(response.url, "response", body, len(response.body), http_headers=head)
-        )
+    def add(self, reply: Reply) -> None:
+        reply = redacted(reply, replacements(_hidden_secrets(reply.body)))
+        kept = {name: reply.header(name) for name in reply.headers if name not in _LEFT_OUT}
+        if "Content-Length" in kept:
+            kept["Content-Length"] = [str(len(reply.body))]
+        headers = [(name, value) for name, values in kept.items() for value in values]
+        head = StatusAndHeaders(f"{reply.status} {responses.get(reply.status, '')}", headers, "HTTP/1.1")
+        writer, body = BufferWARCWriter(warc_version="1.1"), BytesIO(reply.body)
+        record = writer.create_warc_record(reply.url, "response", body, len(reply.body), http_headers=head)
+        writer.write_record(record)
         self._append(writer)
 
     def _append(self, writer: BufferWARCWriter) -> None:
@@ -57,15 +53,13 @@ class Archive:
             raise BingoError(f"Cannot write the archive {self._path}: {error.strerror}.") from error
 
 
-def redacted(response: Response, secrets: Mapping[str, str]) -> Response:
-    """`secrets` has what stands in the place of each."""
+def redacted(reply: Reply, secrets: Mapping[str, str]) -> Reply:
+    """`secrets` maps each to its placeholder."""
     if not secrets:
-        return response
-    headers = {
-        name: [replace_all(value, secrets) for value in values] for name, values in response.headers.items()
-    }
-    url = replace_all(response.url.encode(), secrets).decode()
-    return response.replace(url=url, headers=headers, body=replace_all(response.body, secrets))
+        return reply
+    headers = {name: [replace_all(one, secrets) for one in values] for name, values in reply.headers.items()}
+    url = replace_all(reply.url.encode(), secrets).decode()
+    return replace(reply, url=url, headers=headers, body=replace_all(reply.body, secrets))
 
 
 def _hidden_secrets(body: bytes) -> list[tuple[str, str]]:
@@ -75,9 +69,6 @@ def _hidden_secrets(body: bytes) -> list[tuple[str, str]]:
         fields = parse(body.decode(errors="replace"), styling=False).iter("input")
     except UnreadableError:
         return []
-    hidden = (
-        (one.get("name", ""), one.get("value", ""))
-        for one in fields
-        if one.get("type", "").lower() == "hidden"
-    )
-    return list(islice((pair for pair in dict.fromkeys(hidden) if is_secret_field(*pair)), _MOST_SECRETS))
+    hidden = (one for one in fields if one.get("type", "").lower() == "hidden")
+    pairs = dict.fromkeys((one.get("name", ""), one.get("value", "")) for one in hidden)
+    return list(islice((pair for pair in pairs if is_secret_field(*pair)), _MOST_SECRETS))

@@ -15,12 +15,12 @@ from bingo.store.crawl import hosts, leases
 
 
 class HostLeases:
-    """Until `divide` is called, as it never is on SQLite, it is the whole web."""
+    """Until `divide` is called, as it never is on SQLite, it holds all hosts."""
 
     def __init__(self, store: Store, pacer: Pacer) -> None:
         self.worker: int | None = None
-        self.gained: list[int] = []  # ids of hosts, until the crawl has taken note of them
-        self.sure_until = math.inf  # later, the others may have taken this worker for dead
+        self._gained: list[int] = []
+        self._valid_until = math.inf  # after that, the others may have taken this worker for dead
         self._store = store
         self._pacer = pacer
         self._part = (0, 1)
@@ -28,24 +28,36 @@ class HostLeases:
         self._leaving: set[int] = set()
 
     @property
-    def is_sure(self) -> bool:
-        return time.monotonic() < self.sure_until
+    def are_valid(self) -> bool:
+        return time.monotonic() < self._valid_until
+
+    @property
+    def is_alone(self) -> bool:
+        return self._part[1] == 1
 
     @property
     def is_leaving_any(self) -> bool:
         return bool(self._leaving)
 
+    def renew(self, until: float) -> None:
+        self._valid_until = until
+
+    def take_gained(self) -> list[int]:
+        """The ids of the hosts that were leased since the last call."""
+        gained, self._gained = self._gained, []
+        return gained
+
     def holds(self, host: str) -> bool:
         return self.worker is None or host_key(host) in self._held
 
     def divide(self, worker: int, workers: list[int]) -> bool:
-        """Take one part among the workers. Returns whether that is another than before."""
+        """Take one part among the workers. Returns whether the part has changed."""
         before = self.worker, self._part
         self.worker, self._part = worker, (workers.index(worker), len(workers))
         if before == (self.worker, self._part):
             return False
         known = self._held | self._leaving
-        self.gained += filter(self._is_own, self._leaving)
+        self._gained += filter(self._is_own, self._leaving)
         self._held = set(filter(self._is_own, known))
         self._leaving = known - self._held
         return True
@@ -55,8 +67,8 @@ class HostLeases:
         if worker := self.worker:
             for lease in self._store.retry_transaction(lambda db: leases.take(db, worker, *self._part)):
                 self._held.add(lease.host_id)
-                self.gained.append(lease.host_id)
-                self._pacer.let_rest(lease.host, lease.rests_until or 0)
+                self._gained.append(lease.host_id)
+                self._pacer.wait_until(lease.host, lease.rests_until or 0)
 
     def claim(self, host: str) -> bool:
         """Whether a host is ours, even if no link has named it yet."""
@@ -66,10 +78,10 @@ class HostLeases:
         return self.holds(host)
 
     def give_back(self, in_use: Collection[str]) -> bool:
-        """Pass on the hosts of other parts, with their rests. Returns whether there were any."""
-        free = self._leaving - set(map(host_key, in_use))
+        """Pass on the hosts of other parts, with their delays. Returns whether there were any."""
+        free = self._leaving - set(map(host_key, [*in_use, *self._pacer.busy_hosts()]))
         if free and (worker := self.worker):
-            self._store.retry_transaction(lambda db: hosts.save_waits(db, self._pacer.resting()))
+            self._store.retry_transaction(lambda db: hosts.save_waits(db, self._pacer.waits()))
             self._store.retry_transaction(lambda db: leases.give_back(db, worker, free))
             self._leaving -= free
         return bool(free)

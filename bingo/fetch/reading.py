@@ -8,8 +8,10 @@ from gzip import GzipFile
 from io import BytesIO
 
 from bingo.extract import UnreadableError, read, reader_for
-from bingo.fetch.errors import FetchError, Reply
+from bingo.fetch import Fetcher
+from bingo.fetch.errors import FetchError, raise_for_status
 from bingo.model.document import Link, ParsedDocument
+from bingo.model.http import Reply, Request
 from bingo.model.urls import normalize, resolve
 
 log = logging.getLogger(__name__)
@@ -29,18 +31,22 @@ def is_slow(reply: Reply) -> bool:
     return reader is not None and reader.is_slow
 
 
+async def fetch_document(fetcher: Fetcher, url: str) -> ParsedDocument:
+    return await read_reply(await fetcher.fetch(Request(url)))
+
+
 async def read_reply(reply: Reply) -> ParsedDocument:
     return await asyncio.to_thread(document_of, reply)
 
 
 def document_of(reply: Reply) -> ParsedDocument:
     """Raises `FetchError` where the reply is not a readable page."""
-    reply.raise_for_status()
+    raise_for_status(reply)
     try:
         return _read(reply)
     except UnreadableError as error:
         raise FetchError(f"it is {error}") from error
-    except Exception as error:  # no page may cost more than itself
+    except Exception as error:  # one bad page must not end the crawl
         log.debug("Reading %s failed", reply.url, exc_info=True)
         raise FetchError(f"it could not be read ({error!r})") from error
 
@@ -51,9 +57,9 @@ def _read(reply: Reply) -> ParsedDocument:
         page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MOST_SITEMAP_BYTES), "application/xml")
     else:
         page = read(url, reply.body, reply.content_type)
-    page = replace(
-        page, directives=page.directives | reply.receipt.directives, private_scope=reply.receipt.private_scope
-    )
-    if (named := _CANONICAL.search(reply.links)) and (canonical := resolve(url, named[1])):
+    page = replace(page, directives=page.directives | reply.directives, private_scope=reply.private_scope)
+    if (named := _CANONICAL.search(", ".join(reply.header("Link")))) and (
+        canonical := resolve(url, named[1])
+    ):
         page = replace(page, canonical=canonical, links=(*page.links, Link(canonical, "", "")))
     return page

@@ -4,16 +4,23 @@ import asyncio
 import math
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections import OrderedDict
 from dataclasses import dataclass, field
 from itertools import islice
 
 from protego import Protego
-from scrapy.utils.datatypes import LocalCache
 
-from bingo.fetch.errors import PROXY_LOGIN, EndlessRedirectError, FetchError, HostUnavailableError, Reply
+from bingo.fetch import Fetcher
+from bingo.fetch.errors import (
+    PROXY_LOGIN,
+    EndlessRedirectError,
+    FetchError,
+    HostUnavailableError,
+    is_transient,
+)
 from bingo.model.directives import AGENT
 from bingo.model.frontier_entry import UrlState
+from bingo.model.http import Request, RequestKind
 from bingo.model.urls import normalize, resolve
 
 FORBIDDEN = "robots.txt forbids it"
@@ -45,7 +52,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _SiteRules:
     rules: Rules | None  # None: the site did not answer, which forbids everything for now
     problem: str = ""
     at: float = field(default_factory=time.time)
@@ -56,16 +63,18 @@ class _Answer:
 
 
 class Robots:
-    def __init__(self, fetch: Callable[[str], Awaitable[Reply]]) -> None:
-        self._fetch = fetch
-        self._sites: LocalCache[str, asyncio.Task[_Answer]] = LocalCache(_KEPT_SITES)
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._sites: OrderedDict[str, asyncio.Task[_SiteRules]] = OrderedDict()
 
     async def check(self, url: str) -> tuple[float, float]:
-        """Raise if the URL may not be sent. Otherwise, its site's delay, and when that was read."""
+        """Raise if the URL may not be sent. Returns its site's delay, and when that was read."""
         site = _site(normalize(url) or url)
         loading = self._sites.get(site)
-        if loading is None or (loading.done() and loading.result().is_stale):
+        if loading is None or (loading.done() and (loading.exception() or loading.result().is_stale)):
             loading = self._sites[site] = asyncio.ensure_future(self._load(f"{site}/robots.txt"))
+            if len(self._sites) > _KEPT_SITES:
+                self._sites.popitem(last=False)
         answer = loading.result() if loading.done() else await asyncio.shield(loading)
         if answer.rules is None:
             raise HostUnavailableError(answer.problem)
@@ -76,22 +85,22 @@ class Robots:
     def take_sitemaps(self, url: str) -> list[str]:
         """Those that the URL's site names, the first time that they are asked for."""
         loading = self._sites.get(_site(url))
-        if not (loading and loading.done() and (rules := loading.result().rules)):
+        if not (loading and loading.done() and not loading.exception() and (rules := loading.result().rules)):
             return []
         named, rules.sitemaps = rules.sitemaps, []
         return [found for reference in named if (found := resolve(url, reference))]
 
-    async def _load(self, url: str) -> _Answer:
+    async def _load(self, url: str) -> _SiteRules:
         try:
-            reply = await self._fetch(url)
+            reply = await self._fetcher.fetch(Request(url, RequestKind.ROBOTS))
         except EndlessRedirectError:
-            return _Answer(Rules(b""))
+            return _SiteRules(Rules(b""))
         except FetchError as error:
-            return _Answer(None, f"{error} (asking for robots.txt)")
-        if reply.is_no_answer:
+            return _SiteRules(None, f"{error} (asking for robots.txt)")
+        if is_transient(reply.status):
             who = "proxy" if reply.status == PROXY_LOGIN else "server"
-            return _Answer(None, f"the {who} answered {reply.status} for robots.txt")
-        return _Answer(Rules(reply.body if reply.status < 300 else b""))
+            return _SiteRules(None, f"the {who} answered {reply.status} for robots.txt")
+        return _SiteRules(Rules(reply.body if reply.status < 300 else b""))
 
 
 def _site(url: str) -> str:

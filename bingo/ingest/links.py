@@ -1,43 +1,21 @@
-"""Storing what documents link to: the link graph, and the new places of the frontier."""
+"""Storing what documents link to: the link graph, and the new URLs of the frontier."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bingo.crawl.log_lines import refused
-from bingo.crawl.traps.detector import IDLE_WAY, IN_A_TRAP, path_refusal
-from bingo.crawl.visits import as_stored
 from bingo.extract import may_be_readable
 from bingo.extract.listings import LISTING
+from bingo.ingest.incoming import Incoming
 from bingo.learning.classifier import Verdict
-from bingo.model.document import DocumentKind, Link, ParsedDocument, StoredDocument
-from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
-from bingo.model.urls import is_web, url_key
+from bingo.model.document import DocumentKind, Link, StoredDocument
+from bingo.model.frontier_entry import IN_A_TRAP, TRAP_IDLE_PAGES, FrontierEntry, Source, UrlState
+from bingo.model.urls import is_web, path_refusal, url_key
 from bingo.settings import CrawlSettings
 from bingo.store import Db
 from bingo.store.crawl import frontier, links, log
+from bingo.store.crawl.log import LogLine, Result, Way
 from classifiers.citation import Citation
-
-
-@dataclass(frozen=True)
-class Incoming:
-    """A document to store and file: a page, an example file, or a portal's record."""
-
-    stored: StoredDocument
-    links: Sequence[Link] = ()
-    depth: int = 0
-    tunnel: int = 0
-    idle: int = 0  # pages in a row that brought nothing new, this one too
-
-    @classmethod
-    def of(cls, document: ParsedDocument, entry: FrontierEntry, request: int = 0) -> "Incoming":
-        return cls(
-            as_stored(document, entry.source, request), followable(document), entry.depth, entry.tunnel
-        )
-
-
-def followable(document: ParsedDocument) -> list[Link]:
-    return [] if document.directives.nofollow else [link for link in document.links if not link.nofollow]
 
 
 @dataclass(frozen=True)
@@ -61,60 +39,64 @@ class _Distance(NamedTuple):
 
 
 def follow(
-    db: Db, settings: CrawlSettings, findings: Sequence[Incoming], verdicts: Sequence[Verdict]
+    db: Db, settings: CrawlSettings, batch: Sequence[Incoming], verdicts: Sequence[Verdict]
 ) -> NewLinks:
-    """Store the findings' links, and queue their targets."""
-    citations, ways, firsts = [], dict[int, _Distance](), dict[int, tuple[Link, StoredDocument]]()
-    for finding, verdict in zip(findings, verdicts, strict=True):
-        source = finding.stored
-        way, followed = _onward(finding, verdict)
+    """Store the batch's links, and queue their targets."""
+    citations, distances, firsts = [], dict[int, _Distance](), dict[int, tuple[Link, StoredDocument]]()
+    for incoming, verdict in zip(batch, verdicts, strict=True):
+        source = incoming.stored
+        distance, followed = _onward(incoming, verdict)
         for link in followed:
             if (target := url_key(link.url)) != source.id:
                 citations.append(Citation(source.id, target, link.anchor, link.context, link.url))
-                ways[target] = way.shortest(ways[target]) if target in ways else way
+                distances[target] = distance.shortest(distances[target]) if target in distances else distance
                 firsts.setdefault(target, (link, source))
-    known = frontier.load(db, ways)
+    known = frontier.load(db, distances)
     new = {
-        id_: _screened(settings, _found(*firsts[id_], way)) for id_, way in ways.items() if id_ not in known
+        id_: _screened(settings, _found(*firsts[id_], distance))
+        for id_, distance in distances.items()
+        if id_ not in known
     }
     guesses = {
-        f.stored.id: max(v.confidences.values(), default=0.5) for f, v in zip(findings, verdicts, strict=True)
+        i.stored.id: max(v.confidences.values(), default=0.5) for i, v in zip(batch, verdicts, strict=True)
     }
     frontier.add(db, list(new.values()), guesses)
     # The words around a link serve only to score a page that is yet to be fetched.
     links.add(db, citations, without_context={id_ for id_, entry in known.items() if entry.is_watched})
-    log.add(db, [refused(entry) for entry in new.values() if entry.outcome])
+    log.add(db, [_refusal(entry) for entry in new.values() if entry.outcome])
     queued = [entry for entry in new.values() if not entry.outcome]
-    return NewLinks(citations, new | known | _shorten(db, known, ways), queued)
+    return NewLinks(citations, new | known | _shorten(db, known, distances), queued)
 
 
-def _onward(finding: Incoming, verdict: Verdict) -> tuple[_Distance, list[Link]]:
-    """The way beyond a document, and its links that count. Feeds do only where it leads on."""
-    is_pointer = finding.stored.kind is DocumentKind.RECORD or finding.stored.barrier == LISTING
-    leads_on = verdict.filings or finding.depth == 0 or is_pointer
-    way = _Distance(finding.depth + 1, 0 if leads_on else finding.tunnel + 1, finding.idle)
-    return way, [link for link in finding.links if is_web(link.url) and (leads_on or not link.is_listing)]
+def _onward(incoming: Incoming, verdict: Verdict) -> tuple[_Distance, list[Link]]:
+    """The distance of a document's links, and those to follow. An off-topic page's feeds are not."""
+    is_pointer = incoming.stored.kind is DocumentKind.RECORD or incoming.stored.barrier == LISTING
+    is_relevant = verdict.filings or incoming.depth == 0 or is_pointer
+    distance = _Distance(incoming.depth + 1, 0 if is_relevant else incoming.tunnel + 1, incoming.idle)
+    return distance, [
+        link for link in incoming.links if is_web(link.url) and (is_relevant or not link.is_listing)
+    ]
 
 
-def _found(link: Link, on: StoredDocument, way: _Distance) -> FrontierEntry:
+def _found(link: Link, on: StoredDocument, distance: _Distance) -> FrontierEntry:
     source = Source.PORTAL if on.kind is DocumentKind.RECORD else Source.LINK
     state = UrlState.WATCHED if link.is_listing else UrlState.QUEUED
-    return FrontierEntry(link.url, source, way.depth, way.tunnel, on.id, state, idle=way.idle)
+    return FrontierEntry(link.url, source, distance.depth, distance.tunnel, on.id, state, idle=distance.idle)
 
 
 def _shorten(
-    db: Db, known: Mapping[int, FrontierEntry], ways: Mapping[int, _Distance]
+    db: Db, known: Mapping[int, FrontierEntry], distances: Mapping[int, _Distance]
 ) -> dict[int, FrontierEntry]:
-    """The places to which a better way has been found. It frees one that seemed to lie in a trap."""
+    """The entries to which a shorter path was found. That may free one that seemed to lie in a trap."""
     nearer = {}
     for id_, entry in known.items():
-        depth, tunnel, idle = way = ways[id_]
+        depth, tunnel, idle = distance = distances[id_]
         if depth < entry.depth or tunnel < entry.tunnel or idle < entry.idle:
-            depth, tunnel, idle = way.shortest(_Distance(entry.depth, entry.tunnel, entry.idle))
+            depth, tunnel, idle = distance.shortest(_Distance(entry.depth, entry.tunnel, entry.idle))
             nearer[id_] = replace(entry, depth=depth, tunnel=tunnel, idle=idle)
     frontier.shorten(db, nearer.values())
     trapped = (id_ for id_, entry in known.items() if entry.outcome == IN_A_TRAP)
-    freed = [id_ for id_ in trapped if nearer.get(id_, known[id_]).idle < IDLE_WAY]
+    freed = [id_ for id_ in trapped if nearer.get(id_, known[id_]).idle < TRAP_IDLE_PAGES]
     frontier.queue_again(db, freed)
     return nearer | {
         id_: replace(nearer.get(id_, known[id_]), state=UrlState.QUEUED, outcome=None) for id_ in freed
@@ -131,3 +113,13 @@ def _screened(settings: CrawlSettings, entry: FrontierEntry) -> FrontierEntry:
             entry, state=UrlState.FAILED, outcome="its name shows a format that bingo does not read"
         )
     return entry
+
+
+def way_of(entry: FrontierEntry) -> Way:
+    if entry.source is Source.LINK:
+        return Way.LINK if entry.depth else Way.START
+    return Way.EXAMPLE if entry.source is Source.EXAMPLE else Way.RECORD
+
+
+def _refusal(entry: FrontierEntry) -> LogLine:
+    return LogLine(entry.url, way_of(entry), Result.REFUSED, entry.outcome, referrer_id=entry.referrer_id)

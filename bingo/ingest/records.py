@@ -8,14 +8,14 @@ from urllib.parse import urldefrag
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.markup import one_line
 from bingo.ingest import filing
-from bingo.ingest.links import Incoming, NewLinks, follow
+from bingo.ingest.incoming import Incoming
+from bingo.ingest.links import NewLinks, follow
 from bingo.learning.classifier import Verdict
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.model.document import Link, StoredDocument, Withheld
-from bingo.model.frontier_entry import FrontierEntry, Source
-from bingo.model.urls import key, url_key
-from bingo.portals.html.identity import Identified
-from bingo.portals.html.session import ResultPage
+from bingo.model.frontier_entry import Source
+from bingo.model.records import PortalRecord, UnwrappedPage
+from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.search.fields import text_of
 from bingo.store import Db
@@ -26,7 +26,7 @@ from bingo.store.portals.portal_records import RecordRow
 from bingo.store.portals.portals import Portal
 
 Listener = Callable[[Mapping[int, Verdict], NewLinks], None]
-"""Hears of the documents that have been committed, and of their links."""
+"""Is given the documents that were committed, and their links."""
 
 _CONTEXT = 200
 _DEPTH = 1  # a result page is one step from its form
@@ -52,124 +52,103 @@ class SavedRecord:
 
 
 class RecordWriter:
-    """Where records go. A crawl gives a `listener`, by which their links join its frontier.
-
-    Without a `judge` there are no topics, and every record is indexed.
-    """
+    """Without a `classifier` there are no topics, and every record is indexed."""
 
     def __init__(
         self,
         project: Project,
-        judge: RecordClassifier | None,
-        listener: Listener = lambda verdicts, discovery: None,
+        classifier: RecordClassifier | None,
+        listener: Listener = lambda verdicts, links: None,
         run_id: int | None = None,
     ) -> None:
-        self.project, self.judge = project, judge
-        self._listener = listener
-        self._run_id = run_id
+        """A crawl gives a `listener`, by which the records' links join its frontier."""
+        self.project, self.classifier, self._listener, self._run_id = project, classifier, listener, run_id
 
-    def put(
+    def write(
         self,
         portal: Portal,
-        identified: Sequence[Identified],
+        records: Sequence[PortalRecord],
         wrapper_id: int,
         listed_under: Collection[int] = (),
         *,
         refresh: bool = False,
         follow_all: bool = True,
     ) -> list[SavedRecord]:
-        """Store what is new, or newly listed. Without `follow_all`, only filed records lead the crawl on."""
-        pages = {each.stored.id: url_key(each.stored.url) for each in identified if each.stored.url}
+        """Store what is new, or newly listed. Without `follow_all`, only filed records' URLs are queued."""
+        pages = {each.stored.id: url_key(each.stored.url) for each in records if each.stored.url}
 
-        def shelve(db: Db) -> tuple[list[SavedRecord], list[SavedRecord], NewLinks]:
-            opted_out = portal_records.opted_out(db, set(pages.values()))
-            batch = [
-                replace(one.stored, withheld=Withheld.NOINDEX)
-                if pages.get(one.stored.id) in opted_out
-                else one.stored
-                for one in identified
-            ]
-            known, reached = (
-                portal_records.load(db, [each.id for each in batch]),
-                linked(db, set(pages.values())),
-            )
-            scopes = privacy.scopes(db, known)
-            now_public = {each.id for each in batch if scopes.get(each.id) and not each.private_scope}
-            entries = [
+        def write(db: Db) -> tuple[list[SavedRecord], list[SavedRecord], NewLinks]:
+            batch = _with_opt_outs(db, records, pages)
+            known, reached = portal_records.load(db, [one.id for one in batch]), linked(db, {*pages.values()})
+            rows = [
                 RecordRow(
-                    stored.id,
+                    one.id,
                     portal.id,
                     wrapper_id,
-                    each.fields,
-                    _listings(known.get(stored.id), listed_under),
-                    pages.get(stored.id),
+                    record.fields,
+                    _listings(known.get(one.id), listed_under),
+                    pages.get(one.id),
                 )
-                for stored, each in zip(batch, identified, strict=True)
+                for one, record in zip(batch, records, strict=True)
             ]
-            caught = [
-                SavedRecord(stored, entry.fields, verdict, stored.id not in known, entry.page_id in reached)
-                for stored, entry, verdict in zip(batch, entries, self._verdicts(batch, entries), strict=True)
+            saved = [
+                SavedRecord(one, row.fields, verdict, one.id not in known, row.page_id in reached)
+                for one, row, verdict in zip(batch, rows, self._verdicts(batch, rows), strict=True)
             ]
+            scopes = privacy.scopes(db, known)
             news = {
-                e.document_id: e
-                for e in entries
-                if e.document_id in now_public or _supersedes(e, known.get(e.document_id), refresh)
+                one.id: row
+                for one, row in zip(batch, rows, strict=True)
+                if (scopes.get(one.id) and not one.private_scope)
+                or _supersedes(row, known.get(one.id), refresh)
             }
-            changed = [each for each in caught if each.stored.id in news]
-            findings = [_finding(each.stored, follow_all or bool(each.topic)) for each in changed]
-            discovery = self._store(db, findings, [each.verdict for each in changed])
+            changed = [each for each in saved if each.stored.id in news]
+            incoming = [_incoming(each.stored, follow_all or bool(each.topic)) for each in changed]
+            links = self._store(db, incoming, [each.verdict for each in changed])
             portal_records.save(db, list(news.values()))
-            edited = (s for s in batch if refresh and _is_edited(news.get(s.id), known.get(s.id)))
+            edited = (one for one in batch if refresh and _is_edited(news.get(one.id), known.get(one.id)))
             documents.note_changes(db, list(edited))
-            return caught, changed, discovery
+            return saved, changed, links
 
-        caught, changed, discovery = self.project.store.retry_transaction(shelve)
+        saved, changed, links = self.project.store.retry_transaction(write)
         if changed:
-            self._listener({each.stored.id: each.verdict for each in changed}, discovery)
-        return caught
+            self._listener({each.stored.id: each.verdict for each in changed}, links)
+        return saved
 
-    def put_page(self, page: ResultPage, links: Sequence[Link], *, keep_text: bool) -> tuple[Verdict, int]:
-        """File a result page that has no wrapper, and follow its `links`. Also returns how many were new."""
-        finding = Incoming.of(
-            page.document, FrontierEntry(page.document.url, Source.PORTAL, _DEPTH), page.request
-        )
-        if page.submission.method == "POST":  # its URL is the same for every query
-            finding = replace(
-                finding, stored=replace(finding.stored, id=key(f"{page.document.url} {page.document.text}"))
-            )
-        # Marked noindex, it stays out of the directory, and still tells what the portal is about.
-        unmarked = replace(finding.stored, withheld=None)
-        [verdict] = self.judge.classifier.classify([unmarked]) if self.judge else [Verdict([], {})]
-        if not keep_text:  # it lists something that is excluded
-            finding = replace(
-                finding, stored=replace(finding.stored, text="", barrier=NO_TEXT, withheld=Withheld.NOINDEX)
-            )
+    def write_page(self, page: UnwrappedPage) -> tuple[Verdict, int]:
+        """File the page itself, and follow its links. Also returns how many of those were new."""
+        stored, links = page.stored, page.links
+        # A noindex page stays out of the directory, but still shows what the portal is about.
+        unmarked = replace(stored, withheld=None)
+        [verdict] = self.classifier.classifier.classify([unmarked]) if self.classifier else [Verdict([], {})]
+        if page.lists_excluded:
+            stored = replace(stored, text="", barrier=NO_TEXT, withheld=Withheld.NOINDEX)
             links = [link._replace(context="") for link in links]
-        filed = replace(verdict, filings=[]) if finding.stored.withheld else verdict
+        filed = replace(verdict, filings=[]) if stored.withheld else verdict
 
-        def shelve(db: Db) -> tuple[int, NewLinks]:
+        def write(db: Db) -> tuple[int, NewLinks]:
             known = frontier.load(db, [url_key(link.url) for link in links])
-            return len(links) - len(known), self._store(db, [replace(finding, links=links)], [filed])
+            return len(links) - len(known), self._store(db, [Incoming(stored, links, _DEPTH)], [filed])
 
-        new, discovery = self.project.store.retry_transaction(shelve)
-        self._listener({finding.stored.id: filed}, discovery)
-        return verdict, new
+        unknown, new_links = self.project.store.retry_transaction(write)
+        self._listener({stored.id: filed}, new_links)
+        return verdict, unknown
 
-    def _verdicts(self, batch: Sequence[StoredDocument], entries: Sequence[RecordRow]) -> list[Verdict]:
-        if self.judge is None:
+    def _verdicts(self, batch: Sequence[StoredDocument], rows: Sequence[RecordRow]) -> list[Verdict]:
+        if self.classifier is None:
             return [Verdict([], {})] * len(batch)
-        return self.judge.classify(batch, [entry.listed_under for entry in entries])
+        return self.classifier.classify(batch, [row.listed_under for row in rows])
 
-    def _store(self, db: Db, findings: Sequence[Incoming], verdicts: Sequence[Verdict]) -> NewLinks:
-        if not findings:
+    def _store(self, db: Db, incoming: Sequence[Incoming], verdicts: Sequence[Verdict]) -> NewLinks:
+        if not incoming:
             return NewLinks([], {}, [])
-        batch = [finding.stored for finding in findings]
+        batch = [one.stored for one in incoming]
         documents.save(db, batch, self._run_id)
-        if self.judge:
-            filing.file(db, self.judge.classifier, batch, verdicts)
+        if self.classifier:
+            filing.file(db, self.classifier.classifier, batch, verdicts)
         else:
             self.project.indexer.add(db, (one for one in batch if not one.withheld))
-        return follow(db, self.project.settings.crawl, findings, verdicts)
+        return follow(db, self.project.settings.crawl, incoming, verdicts)
 
 
 def linked(db: Db, url_keys: Collection[int]) -> set[int]:
@@ -177,27 +156,36 @@ def linked(db: Db, url_keys: Collection[int]) -> set[int]:
     return {id_ for id_, entry in frontier.load(db, url_keys).items() if entry.source is not Source.PORTAL}
 
 
+def _with_opt_outs(db: Db, records: Sequence[PortalRecord], pages: Mapping[int, int]) -> list[StoredDocument]:
+    """A record is withheld if its page says noindex."""
+    opted_out = portal_records.opted_out(db, set(pages.values()))
+    batch = (record.stored for record in records)
+    return [
+        replace(one, withheld=Withheld.NOINDEX) if pages.get(one.id) in opted_out else one for one in batch
+    ]
+
+
 def _listings(known: RecordRow | None, more: Collection[int]) -> list[int]:
     return sorted({*(known.listed_under if known else ()), *more})
 
 
-def _supersedes(entry: RecordRow, known: RecordRow | None, refresh: bool) -> bool:
+def _supersedes(row: RecordRow, known: RecordRow | None, refresh: bool) -> bool:
     """Snippets differ with the query, which alone is no reason to store a record again."""
-    if known is None or entry.listed_under != known.listed_under:
+    if known is None or row.listed_under != known.listed_under:
         return True
-    is_newer = refresh or entry.wrapper_id > known.wrapper_id
-    return is_newer and entry.portal_id == known.portal_id and entry.fields != known.fields
+    is_newer = refresh or row.wrapper_id > known.wrapper_id
+    return is_newer and row.portal_id == known.portal_id and row.fields != known.fields
 
 
-def _is_edited(entry: RecordRow | None, known: RecordRow | None) -> bool:
+def _is_edited(row: RecordRow | None, known: RecordRow | None) -> bool:
     """Its snippet may differ with the query, and all its fields with the wrapper."""
-    if entry is None or known is None or known.wrapper_id != entry.wrapper_id:
+    if row is None or known is None or known.wrapper_id != row.wrapper_id:
         return False
-    return {**known.fields, "snippet": "", "url": ""} != {**entry.fields, "snippet": "", "url": ""}
+    return {**known.fields, "snippet": "", "url": ""} != {**row.fields, "snippet": "", "url": ""}
 
 
-def _finding(record: StoredDocument, leads_on: bool) -> Incoming:
+def _incoming(record: StoredDocument, is_followed: bool) -> Incoming:
     url = urldefrag(record.url or "").url
     return Incoming(
-        record, [Link(url, record.title, record.text[:_CONTEXT])] if url and leads_on else [], _DEPTH
+        record, [Link(url, record.title, record.text[:_CONTEXT])] if url and is_followed else [], _DEPTH
     )

@@ -44,6 +44,9 @@ class RecordClassifier:
         ]
         self._usual_terms = median(lengths or [1])
 
+    def adopt(self, classifier: TopicClassifier) -> None:
+        self.classifier = classifier
+
     def nearness(self, batch: Sequence[StoredDocument], topic: str) -> float:
         """How far the records come on average, from a text of no topic (0) to the topic's border (1)."""
         logits, blank = self._logits(batch)

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from bingo.model.urls import host_of, url_key
 
+IN_A_TRAP = "it seems to lie in a trap: many pages like it, and the way to it, brought nothing new"
+TRAP_IDLE_PAGES = 2  # on the path to a URL, before it may be refused as lying in a trap
+
 
 class UrlState(StrEnum):
     QUEUED = "queued"

@@ -6,16 +6,17 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bingo.crawl.visits import Visit
 from bingo.errors import BingoError, InputError
-from bingo.fetch.budget import RequestKind
-from bingo.fetch.errors import FetchError
-from bingo.fetch.http import Web
-from bingo.fetch.robots import FORBIDDEN
+from bingo.fetch import Fetcher
+from bingo.fetch.errors import FetchError, raise_for_status
+from bingo.fetch.http import HttpFetcher
+from bingo.fetch.robots import FORBIDDEN, Robots
 from bingo.model.document import ParsedDocument
+from bingo.model.http import Request, RequestKind
 from bingo.model.urls import host_of, key
 from bingo.portals import registry
 from bingo.portals.offers import FormOffer, offers
+from bingo.project import Project
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms import FormVerdict, Purpose
@@ -33,30 +34,35 @@ _DECLARED = FormVerdict(Purpose.SEARCH, "the site declares it in an OpenSearch d
 
 
 class PortalDiscovery:
-    def __init__(self, web: Web) -> None:
+    def __init__(self, project: Project, fetcher: Fetcher) -> None:
         self.descriptions: deque[tuple[str, str]] = deque()  # OpenSearch, with the page that links to each
-        self.has_news = False
-        self._web = web
+        self._has_news = False
+        self._project, self._fetcher = project, fetcher
         self._seen: set[int] = set()
         self._portals: dict[int, set[int]] | None = None
 
-    def meet(self, visits: Iterable[Visit]) -> None:
+    def scan(self, pages: Iterable[ParsedDocument]) -> None:
         """Register the forms that are new."""
-        for page in (visit.document for visit in visits if visit.document):
+        for page in pages:
             try:
-                self.has_news |= self._meet(page)
+                self._has_news |= self._scan(page)
             except BingoError:
                 raise
-            except Exception:  # no page may cost more than itself
+            except Exception:  # one bad page must not end the crawl
                 log.warning("The forms of %s could not be read.", page.url)
                 log.debug("Reading them failed", exc_info=True)
+
+    def take_news(self) -> bool:
+        """Whether any portal was registered since the last call."""
+        has_news, self._has_news = self._has_news, False
+        return has_news
 
     async def read_description(self) -> None:
         url, page = self.descriptions.popleft()
         if not self._known(host_of(page)):
-            self._register(host_of(page), await _declared(self._web, url, page))
+            self._register(host_of(page), await _declared(self._fetcher, url, page))
 
-    def _meet(self, page: ParsedDocument) -> bool:
+    def _scan(self, page: ParsedDocument) -> bool:
         host = host_of(page.url)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
@@ -76,13 +82,13 @@ class PortalDiscovery:
         before = len(known)
         for id_, variants in same_form.items():
             if id_ not in known and len(known) < _MOST_A_HOST:
-                known.update(portal.id for portal in registry.register(self._web.project, variants))
+                known.update(portal.id for portal in registry.register(self._project, variants))
         return len(known) > before
 
     def _known(self, host: str) -> set[int]:
         """The ids of the portals on a host's pages, with those of earlier runs."""
         if self._portals is None:
-            self._portals = self._web.project.store.retry_transaction(portals.ids_by_host)
+            self._portals = self._project.store.retry_transaction(portals.ids_by_host)
         return self._portals.setdefault(key(host), set())
 
     def _is_new(self, host: str, marks: Iterable[object]) -> bool:
@@ -91,36 +97,36 @@ class PortalDiscovery:
         return len(self._seen) > before
 
 
-async def add_portals(web: Web, page: ParsedDocument) -> list[Portal]:
+async def add_portals(project: Project, fetcher: HttpFetcher, page: ParsedDocument) -> list[Portal]:
     """Register the forms of a page that a person names, or else its OpenSearch description."""
     found = offers(page)
     if not any(offer.verdict.searchable for offer in found):
         for url in page.search_descriptions[:1]:
-            found += await _declared(web, url, page.url)
-    if added := await asyncio.to_thread(registry.register, web.project, found, invited=True):
-        return [await _with_robots(web, portal) for portal in added]
+            found += await _declared(fetcher, url, page.url)
+    if added := await asyncio.to_thread(registry.register, project, found, invited=True):
+        return [await _with_robots(project, fetcher.gates.robots, portal) for portal in added]
     reasons = (_UNUSABLE if offer.verdict.searchable else offer.verdict.reason for offer in found)
     raise InputError(
         f"{page.url} has no search form to use." + "".join(f"\nOne form: {each}." for each in reasons)
     )
 
 
-async def _with_robots(web: Web, portal: Portal) -> Portal:
+async def _with_robots(project: Project, robots: Robots, portal: Portal) -> Portal:
     """The portal, with a note if robots.txt forbids its queries."""
     try:
-        await web.robots.check(submit(portal.service, ()).url)
+        await robots.check(submit(portal.service, ()).url)
     except FetchError as error:
         if str(error) == FORBIDDEN:
-            await asyncio.to_thread(registry.mark, web.project, portal, problem=FORBIDDEN)
+            await asyncio.to_thread(registry.mark, project, portal, problem=FORBIDDEN)
             return replace(portal, problem=FORBIDDEN)
     return portal
 
 
-async def _declared(web: Web, url: str, page: str) -> list[FormOffer]:
+async def _declared(fetcher: Fetcher, url: str, page: str) -> list[FormOffer]:
     """What an OpenSearch description offers: one service, or none if it cannot be used."""
     try:
-        reply = await web.fetch(url, lane=RequestKind.PORTALS)
-        reply.raise_for_status()
+        reply = await fetcher.fetch(Request(url, RequestKind.PORTALS))
+        raise_for_status(reply)
         if len(reply.body) > _MOST_DESCRIPTION_BYTES:
             raise ServiceError("it is too large")
         return [FormOffer(read_description(reply.body, reply.url), _DECLARED, page)]

@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from bingo.errors import BingoError
-from bingo.fetch.http import Web
+from bingo.fetch import Fetcher
 from bingo.ingest.records import SavedRecord
 from bingo.portals import registry
-from bingo.portals.calls import PortalCaller
+from bingo.portals.caller import PortalCaller
 from bingo.portals.ontologies import Ontologies
+from bingo.project import Project
 from bingo.search import Query, syntax
 from bingo.search.engine import Hit, hit
 from bingo.store.content import documents, privacy, rejections
@@ -73,14 +74,13 @@ def translate(query: Query, portal: Portal, mapping: Mapping) -> Values | None:
 class LiveSearch:
     """Keeps its sessions, model and ontologies from one search to the next."""
 
-    def __init__(self, web: Web) -> None:
-        self.project = web.project
-        self.caller = PortalCaller(web)
-        self._web = web
+    def __init__(self, project: Project, fetcher: Fetcher) -> None:
+        self.project, self._fetcher = project, fetcher
+        self.caller = PortalCaller(project, fetcher)
 
     @cached_property
     def _ontologies(self) -> Ontologies:
-        return Ontologies(self.project, self._web)
+        return Ontologies(self.project, self._fetcher)
 
     async def ask(self, query: Query, seconds: float) -> LiveResults:
         """All portals are asked at once, and each has `seconds` to answer. Their records take turns."""
@@ -89,8 +89,8 @@ class LiveSearch:
         calls = await self._matching(query, paths)
         replies = await asyncio.gather(*(self._call(portal, values, seconds) for portal, values in calls))
         by_name = {portal.name: reply for (portal, _), reply in zip(calls, replies, strict=True)}
-        caught = (reply for reply in replies if isinstance(reply, list))
-        ids = {each.stored.id: None for each in chain.from_iterable(zip_longest(*caught)) if each}
+        saved = (reply for reply in replies if isinstance(reply, list))
+        ids = {each.stored.id: None for each in chain.from_iterable(zip_longest(*saved)) if each}
         hits = await asyncio.to_thread(self._hits, ids, words, paths)
         return LiveResults(
             hits, list(by_name), {name: why for name, why in by_name.items() if isinstance(why, str)}

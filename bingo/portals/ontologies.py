@@ -3,16 +3,15 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from collections.abc import Mapping as Map
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
 
 from bingo import files
 from bingo.errors import InputError
+from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError
-from bingo.fetch.http import Web
 from bingo.model.urls import is_web, key
 from bingo.portals import ontology_service
 from bingo.portals.registry import stored_mapping
@@ -34,11 +33,9 @@ from ontology import (
 )
 from portal_wrapping.matching import Mapping, concepts, index, matches
 from portal_wrapping.service import ServiceError
-from spiders.runner import errand
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 _SKOS = {".ttl": "turtle", ".nt": "turtle", ".rdf": "xml", ".xml": "xml", ".owl": "xml", ".skos": "xml"}
 _WORDS_A_PAGE = 150  # once so many were looked up, the page's further portals wait
@@ -46,9 +43,9 @@ _LANGUAGES = {"english": "en", "german": "de"}
 
 
 class Ontologies:
-    """Without `web`, registered ontology services are not asked."""
+    """Without a `fetcher`, registered ontology services are not asked."""
 
-    def __init__(self, project: Project, web: Web | None = None) -> None:
+    def __init__(self, project: Project, fetcher: Fetcher | None = None) -> None:
         self._project = project
         named = project.settings.portals.ontologies
         self._files = {
@@ -56,7 +53,9 @@ class Ontologies:
         }
         self._domain = [relation for path, data in self._files.items() for relation in self._read(path, data)]
         self._thesaurus = find_thesaurus() if project.settings.language == "german" else None
-        self._remotes = [ontology_service.OntologyClient(web, url) for url in named if web and is_web(url)]
+        self._remotes = [
+            ontology_service.OntologyClient(fetcher, url) for url in named if fetcher and is_web(url)
+        ]
         self._is_whole = len(self._remotes) + len(self._files) == len(set(named))
         self._looked_up: Counter[int] = Counter()  # words, by the page that their forms stand on
 
@@ -135,10 +134,3 @@ class Ontologies:
             return read_simple(files.decode(data)[1])
         except OntologyError as error:
             raise InputError(f"In the ontology {path}, {error}") from error
-
-
-def with_ontologies(project: Project, job: Callable[[Ontologies], Coroutine[Any, Any, T]]) -> T:
-    """For commands. The crawler's engine is started only where there is an ontology service to call."""
-    if any(map(is_web, project.settings.portals.ontologies)):
-        return errand(project, lambda web: job(Ontologies(project, web)))
-    return asyncio.run(job(Ontologies(project)))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bingo.fetch.budget import RequestKind
-from bingo.fetch.http import Web
+from bingo.fetch import Fetcher
+from bingo.fetch.errors import raise_for_status
+from bingo.model.http import Request, RequestKind
 from ontology import Ontology, Relation, RelationKind, concept
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
@@ -46,22 +47,22 @@ def answer(ontology: Ontology, request: bytes) -> bytes:
 
 
 class OntologyClient:
-    def __init__(self, web: Web, wsdl: str) -> None:
+    def __init__(self, fetcher: Fetcher, wsdl: str) -> None:
         self.wsdl = wsdl
-        self._web = web
+        self._fetcher = fetcher
         self._address = ""
 
     async def relations(self, words: Mapping[str, Sequence[str]]) -> list[Relation]:
         """Words of the same context share a call."""
         if not self._address:
-            reply = await self._web.fetch(self.wsdl, lane=RequestKind.PORTALS)
-            reply.raise_for_status()
+            reply = await self._fetcher.fetch(Request(self.wsdl, RequestKind.PORTALS))
+            raise_for_status(reply)
             self._address = read_address(reply.body, INTERFACE)
         found = []
-        for request in _requests(words):
+        for body in _requests(words):
             headers = {"Content-Type": soap.MEDIA_TYPE, "SOAPAction": f'"{INTERFACE.operation}"'}
-            reply = await self._web.fetch(
-                self._address, method="POST", body=request, headers=headers, lane=RequestKind.PORTALS
+            reply = await self._fetcher.fetch(
+                Request(self._address, RequestKind.PORTALS, "POST", body, headers)
             )
             found += [_relation(row) for row in soap.read_response(INTERFACE, reply.body)]
         return found

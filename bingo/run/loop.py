@@ -1,185 +1,140 @@
-"""One worker's part in a run, from the examples to the end."""
+"""One worker's part in a run, from the examples to the end. A harvest is a run that follows no links."""
 
 import asyncio
 import contextlib
 import time
 from collections.abc import Callable
 
-from bingo.crawl import seeds
-from bingo.crawl.link_crawl import LinkCrawl
-from bingo.crawl.visits import Answer, Meeting, Visit
+from bingo.crawl.seeds import SeedLoader, Seeds, stored_seeds
 from bingo.errors import BingoError
-from bingo.fetch.archive import Archive
-from bingo.fetch.budget import RequestKind
-from bingo.fetch.http import Web
+from bingo.fetch.http import HttpFetcher
 from bingo.ingest.records import RecordWriter
 from bingo.learning.classifier import TopicClassifier
 from bingo.learning.embeddings import embedder
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.learning.thread import in_training_thread
-from bingo.model.frontier_entry import FrontierEntry
+from bingo.model.http import RequestKind
 from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.scheduler import PortalHarvest
-from bingo.run.coordination import WorkerCoordinator
-from bingo.run.phases import PhasePlan
+from bingo.project import Project
+from bingo.run.focused import FocusedCrawl
 from bingo.run.progress import EndReason, Progress
-from bingo.run.retrainer import Retrainer
 from bingo.run.session import WorkerMode, WorkerSession
-from bingo.store import now
 from bingo.store.content.models import Phase
+from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal
 
 _TICK_SECONDS = 0.25
 _SHORTEST_PAUSE = 0.005
 
 
-class Crawl:
+class RunLoop:
     def __init__(
         self,
-        web: Web,
-        wake: Callable[[], None],
-        report: Callable[[Progress], None],
-        seconds: float | None,
-        may: WorkerMode,
+        project: Project,
+        fetcher: HttpFetcher,
+        mode: WorkerMode = WorkerMode.START | WorkerMode.ALONE,
+        seconds: float | None = None,
+        report: Callable[[Progress], None] | None = None,
     ) -> None:
-        """`wake` makes the engine ask for the next place. A run that it starts ends after `seconds`."""
-        self.web = web
-        self._wake, self._report, self._may = wake, report, may
-        self._run = WorkerSession(web, may, seconds)
+        """A run that it starts ends after `seconds`."""
+        self._project, self._fetcher, self._budget = project, fetcher, fetcher.gates.budget
+        self._may_join, self._on_progress = WorkerMode.JOIN in mode, report
+        self._session = WorkerSession(project, fetcher.gates, mode, seconds)
+        self._discovery = PortalDiscovery(project, fetcher)
         self._changed = asyncio.Event()
-        self._surface: LinkCrawl | None = None
-        self._rounds: Retrainer | None = None
+        self._crawl: FocusedCrawl | None = None
 
-    async def run(self) -> int:
-        """Returns the run's id. Only the project's own crawl reads the examples, and holds its lock."""
-        with (
-            self.web.project.lock() if self._may is WorkerMode.START else contextlib.nullcontext(),
-            self._run as run,
-        ):
-            if deadline := run.tally.deadline:
-                asyncio.get_running_loop().call_later(
-                    (deadline - now()).total_seconds(), self.stop, EndReason.TIME
-                )
-            await self._crawl()
-            if run.outcome is not EndReason.STOPPED and self._rounds and not run.step_down():
-                await run.unless_stopped(in_training_thread(self._rounds.conclude))
-        return run.id
+    async def crawl(self) -> None:
+        """Only the project's own crawl reads the examples, and holds its lock."""
+        project, settings = self._project, self._project.settings.crawl
+        with contextlib.nullcontext() if self._may_join else project.lock(), self._session as session:
+            self._budget.set_revisit_share(settings.revisit_share)
+            self._report()
+            await asyncio.to_thread(embedder, project)  # so that a mistake in its setting costs no request
+            if settings.warc:
+                self._fetcher.archive_to(project.path(settings.warc), session.worker)
+            if not (seeds := await session.unless_stopped(self._seeds(settings.start))):
+                return
+            crawl = FocusedCrawl(seeds, session, self._fetcher, self._discovery.scan, self._changed.set)
+            self._crawl, classifier = crawl, RecordClassifier(seeds.classifier)
+            await self._loop(RecordWriter(project, classifier, crawl.follow_records, session.id))
+            crawl.finish()
+            self._check_reached_any(seeds, crawl)
+            if session.outcome is not EndReason.STOPPED and not session.step_down():
+                await session.unless_stopped(in_training_thread(crawl.retrainer.conclude))
 
-    def stop(self, outcome: EndReason) -> None:
-        self._run.end(outcome)
-        self._changed.set()
+    async def harvest(self, only: Portal | None = None) -> list[Portal]:
+        """With topics it takes what fits them, and without it takes everything. Returns the portals asked."""
+        project, classifier = self._project, None
+        with project.lock(), self._session as session:
+            session.enter_phase(Phase.HARVESTING)
+            if project.tree.topics:
+                if not (seeds := await session.unless_stopped(self._seeds([]))):
+                    return []
+                classifier = RecordClassifier(seeds.classifier)
+            asked = await self._loop(RecordWriter(project, classifier, run_id=session.id), only)
+        return project.store.retry_transaction(lambda db: portals.load(db, asked))
 
-    def next_place(self) -> FrontierEntry | None:
-        surface, rounds = self._surface, self._rounds
-        budget = self.web.budget
-        if (
-            not (surface and rounds)
-            or budget.closed
-            or budget.is_ahead(RequestKind.LINKS)
-            or rounds.is_outrun
-        ):
-            return None
-        entry = surface.next_place()
-        if entry is None and surface.is_due:
-            self._changed.set()
-        return entry
-
-    def conditions(self, entry: FrontierEntry) -> dict[str, str]:
-        assert self._surface
-        return self._surface.revisits.conditions(entry)
-
-    def arrive(self, arrival: Visit | Answer) -> None:
-        assert self._surface
-        self._surface.arrive(arrival)
-        is_last = not self._surface.is_fetching and (self.web.budget.left <= 0 or self.web.pacer.resting())
-        if is_last or self._surface.is_due:
-            self._changed.set()
-
-    async def _crawl(self) -> None:
-        web, project, run = self.web, self.web.project, self._run
-        settings, forms = project.settings.crawl, PortalDiscovery(web)
-        web.budget.revisit_share = settings.revisit_share
-        self._report(self._progress())
-        await asyncio.to_thread(embedder, project)  # a mistake in its setting costs no request
-        if settings.warc:
-            web.archive = Archive(project.path(settings.warc), run.worker, web.agent)
-        if not (seeding := await run.unless_stopped(self._begin(forms.meet))):
-            return
-        run.phase = seeding.classifier.version.phase
-        plan = PhasePlan(settings, seeding.hosts, web.budget.limit)
-        team = WorkerCoordinator(run, web)
-        rounds = self._rounds = Retrainer(seeding.classifier, run, plan, self._changed.set)
-        surface = self._surface = LinkCrawl(web, run, seeding.classifier, plan.reach(run.phase), forms.meet)
-        shelf = RecordWriter(project, RecordClassifier(seeding.classifier), surface.take_in, run.id)
-        deep = PortalHarvest(web, forms, shelf, self._changed.set)
-        try:
-            await run.unless_stopped(deep.open())
-            while self._step(surface, deep, rounds, team, plan):
-                await self._pause()
-        finally:
-            await deep.close()
-        surface.finish()
-        down = sorted(seeding.hosts & surface.unavailable.keys())
-        if down and not (
-            surface.answers or run.all_pages or web.budget.spent[RequestKind.PORTALS] or seeding.fetched
-        ):
-            raise BingoError(f"No page could be fetched. {down[0]}: {surface.unavailable[down[0]]}.")
-
-    async def _begin(self, meet: Meeting) -> seeds.Seeds:
-        run, project = self._run, self.web.project
-        if self._may is WorkerMode.START:
-            return await seeds.load_seeds(self.web, run.id, project.settings.crawl.start, meet)
-        while run.phase is Phase.EXAMPLES and not (run.leads or self.web.failure):
+    async def _seeds(self, start: list[str]) -> Seeds:
+        project, session = self._project, self._session
+        if not self._may_join:
+            return await SeedLoader(project, self._fetcher, session.id, self._discovery.scan).load(start)
+        while session.phase is Phase.EXAMPLES and not session.leads:
+            session.check()
             await asyncio.sleep(_TICK_SECONDS)
-        return seeds.stored_seeds(project, await in_training_thread(TopicClassifier.latest, project))
+        return stored_seeds(project, await in_training_thread(TopicClassifier.latest, project))
 
-    def _step(
-        self,
-        surface: LinkCrawl,
-        deep: PortalHarvest,
-        rounds: Retrainer,
-        team: WorkerCoordinator,
-        plan: PhasePlan,
-    ) -> bool:
+    async def _loop(self, writer: RecordWriter, only: Portal | None = None) -> list[int]:
+        """Returns the ids of the portals that were harvested."""
+        harvest = PortalHarvest(
+            self._fetcher, self._fetcher.gates, self._discovery, writer, self._changed.set, only
+        )
+        try:
+            await self._session.unless_stopped(harvest.open())
+            while self._step(harvest):
+                await self._pause()
+            done = EndReason.EXHAUSTED if self._crawl else EndReason.HARVESTED
+            self._session.end(done if self._budget.left > 0 else EndReason.BUDGET)
+        finally:
+            if self._crawl:
+                self._crawl.stop_fetching()
+            await harvest.close()
+        return harvest.asked
+
+    def _step(self, harvest: PortalHarvest) -> bool:
         """Do what is due. False when this worker's part is over."""
-        budget = self.web.budget
-        if self.web.failure:
-            raise self.web.failure
-        if surface.is_due:
-            surface.commit()
-        surface.check_hosts()
-        if classifier := rounds.finished():
-            surface.refocus(classifier, plan.reach(classifier.version.phase))
-            deep.refocus(classifier)
-        if team.keep_up(surface):
-            deep.reconsider()
-        if budget.left > 0:
-            rounds.start_if_due(surface.has_work, surface.is_draining)
-        (budget.at_work.add if surface.has_work or rounds.is_busy else budget.at_work.discard)(
-            RequestKind.LINKS
-        )
-        deep.tick(link_yield=surface.filed / max(self._run.pages, 1))
-        self._report(self._progress())
-        is_busy = (
-            rounds.is_busy
-            or surface.is_fetching
-            or deep.is_busy
-            or (budget.left > 0 and bool(budget.at_work))
-        )
-        awaits_others = team.awaits_others(is_idle=not is_busy) and budget.left > 0
-        if self._run.outcome is not EndReason.STOPPED and (is_busy or awaits_others):
-            return True
-        self.stop(EndReason.EXHAUSTED if budget.left > 0 else EndReason.BUDGET)
-        return False
+        budget, crawl = self._budget, self._crawl
+        self._session.check()
+        if crawl:
+            crawl.step(harvest)
+        harvest.step(link_yield=crawl.links.filed / max(crawl.links.pages, 1) if crawl else 0)
+        self._report()
+        is_busy = bool(harvest.is_busy or (crawl and crawl.is_busy) or (budget.left > 0 and budget.active))
+        awaits_others = crawl and crawl.coordinator.awaits_others(is_idle=not is_busy) and budget.left > 0
+        return self._session.outcome is not EndReason.STOPPED and bool(is_busy or awaits_others)
 
     async def _pause(self) -> None:
-        self._wake()
-        rests = self.web.pacer.resting().values()
-        seconds = min(_TICK_SECONDS, min(rests, default=time.time() + _TICK_SECONDS) - time.time())
+        """Until something has happened, or a host's delay has ended."""
+        pacer = self._fetcher.gates.pacer
+        pacer.forget_past()
+        seconds = min([_TICK_SECONDS, *(until - time.time() for until in pacer.waits().values())])
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(max(seconds, _SHORTEST_PAUSE)):
                 await self._changed.wait()
         self._changed.clear()
 
-    def _progress(self) -> Progress:
-        filed = self._surface.filed if self._surface else 0
-        return Progress(self._run.phase, self.web.budget.total, self.web.budget.limit, self._run.pages, filed)
+    def _report(self) -> None:
+        if self._on_progress:
+            session, budget, filed = (
+                self._session,
+                self._budget,
+                self._crawl.links.filed if self._crawl else 0,
+            )
+            self._on_progress(Progress(session.phase, budget.total, budget.limit, session.pages, filed))
+
+    def _check_reached_any(self, seeds: Seeds, crawl: FocusedCrawl) -> None:
+        links, asked_portals = crawl.links, self._budget.spent[RequestKind.PORTALS]
+        down = sorted(seeds.hosts & links.unavailable.keys())
+        if down and not (links.replies or self._session.all_pages or asked_portals or seeds.fetched):
+            raise BingoError(f"No page could be fetched. {down[0]}: {links.unavailable[down[0]]}.")

@@ -15,12 +15,12 @@ from bingo.store.content.models import Phase
 
 class Retrainer:
     def __init__(
-        self, classifier: TopicClassifier, run: WorkerSession, plan: PhasePlan, wake: Callable[[], None]
+        self, classifier: TopicClassifier, session: WorkerSession, plan: PhasePlan, wake: Callable[[], None]
     ) -> None:
         self.classifier = classifier
-        self._run, self._plan, self._wake = run, plan, wake
+        self._session, self._plan, self._wake = session, plan, wake
         self._task: asyncio.Task[TopicClassifier | None] | None = None
-        self._due = run.all_pages + max(plan.interval(classifier.version.pages) - self._unlearned(), 0)
+        self._due = session.all_pages + max(plan.interval(classifier.version.pages) - self._unlearned(), 0)
 
     @property
     def is_busy(self) -> bool:
@@ -29,27 +29,30 @@ class Retrainer:
     @property
     def is_outrun(self) -> bool:
         """While a round trains, the crawl goes on for a little on the old model, and then waits."""
-        return self.is_busy and self._run.leads and self._run.all_pages >= self._due + self._due // 10
+        return self.is_busy and self._session.leads and self._session.all_pages >= self._due + self._due // 10
 
     def finished(self) -> TopicClassifier | None:
         """The model of a round that has just ended."""
         if not (self._task and self._task.done()):
             return None
         self.classifier, self._task = self._task.result() or self.classifier, None
-        self._run.phase, self._run.has_news = self.classifier.version.phase, True
-        self._due = self._run.all_pages + self._plan.interval(self.classifier.version.pages)
+        self._session.enter_phase(self.classifier.version.phase)
+        self._session.note_progress()
+        self._due = self._session.all_pages + self._plan.interval(self.classifier.version.pages)
         return self.classifier
 
     def start_if_due(self, has_work: bool, is_draining: bool) -> None:
-        """A round serves the choice of pages, so there is none while all of them will be fetched anyway."""
-        run, phase = self._run, self.classifier.version.phase
-        has_learned = phase is Phase.LEARNING and (run.all_pages >= self._plan.learning_pages or not has_work)
+        """A new model only helps to choose pages, so none is trained while all will be fetched anyway."""
+        session, phase = self._session, self.classifier.version.phase
+        has_learned = phase is Phase.LEARNING and (
+            session.all_pages >= self._plan.learning_pages or not has_work
+        )
         if self._task:
             return
-        if run.model_id > self.classifier.version.id:
+        if session.model_id > self.classifier.version.id:
             job = in_training_thread(TopicClassifier.latest, self.classifier.project)
-        elif run.leads and (has_learned or (run.all_pages >= self._due and not is_draining)):
-            self._due = run.all_pages
+        elif session.leads and (has_learned or (session.all_pages >= self._due and not is_draining)):
+            self._due = session.all_pages
             job = in_training_thread(
                 learn_in_crawl, self.classifier.project, Phase.HARVESTING if has_learned else phase
             )
@@ -60,14 +63,16 @@ class Retrainer:
 
     def conclude(self) -> None:
         """File the whole run with a model that has seen all of it."""
-        project, run = self.classifier.project, self._run
+        project, session = self.classifier.project, self._session
         classifier = (
-            TopicClassifier.latest(project) if run.model_id > self.classifier.version.id else self.classifier
+            TopicClassifier.latest(project)
+            if session.model_id > self.classifier.version.id
+            else self.classifier
         )
         assert classifier
-        if run.all_pages or self._unlearned():
+        if session.all_pages or self._unlearned():
             classifier = training.learn(project, classifier.version.phase)
-        refile_run(classifier, run.id, run.all_pages)
+        refile_run(classifier, session.id, session.all_pages)
         rank_authorities(project)
 
     def _unlearned(self) -> int:

@@ -1,4 +1,4 @@
-"""A worker's place in a run: it shows that it lives, draws on the budget, takes wishes, and signs off."""
+"""A worker's membership in a run: it sends heartbeats, draws on the budget, and obeys pause and stop."""
 
 import asyncio
 import contextlib
@@ -9,7 +9,8 @@ from enum import Flag, auto
 from typing import Self, TypeVar
 
 from bingo.errors import BingoError, BusyError
-from bingo.fetch.http import Web
+from bingo.fetch.gates import Gates
+from bingo.project import Project
 from bingo.project.publishing import applied_exclusions
 from bingo.run.progress import EndReason
 from bingo.store import Db, now
@@ -22,12 +23,13 @@ from bingo.store.sql import database
 T = TypeVar("T")
 
 _BEAT_SECONDS = 1.0
-_LARGEST_GRANT = 50  # the most requests that a worker's death takes from the run
+_LARGEST_GRANT = 50  # requests; the most that the run loses if a worker dies
 
 
 class WorkerMode(Flag):
     START = auto()
     JOIN = auto()
+    ALONE = auto()  # no other worker may join
 
 
 class NoRunError(BingoError):
@@ -37,58 +39,64 @@ class NoRunError(BingoError):
 
 
 class WorkerSession:
-    def __init__(
-        self,
-        web: Web,
-        may: WorkerMode = WorkerMode.START,
-        seconds: float | None = None,
-        *,
-        alone: bool = False,
-    ) -> None:
-        """A run that it starts ends after `seconds`. No other worker can join one that is `alone`."""
+    def __init__(self, project: Project, gates: Gates, mode: WorkerMode, seconds: float | None) -> None:
+        """A run that it starts ends after `seconds`."""
         self.id = self.worker = 0
         self.has_started = False
         self.phase = Phase.EXAMPLES
         self.pages = 0  # that this worker has stored
-        self.has_news = False  # for the other workers, since the last beat
-        self.idle_at: int | None = None
         self.beats = 0
         self.model_id = 0  # the latest
-        self.crew: Mapping[int, int | None] = {}  # the workers, each with its `idle_at`
-        self._web, self._store = web, web.project.store
-        self._may, self._seconds, self._alone = may, seconds, alone
+        self.workers: Mapping[int, int | None] = {}  # each with the run's progress at which it became idle
+        self._project, self._store, self._gates, self._budget = project, project.store, gates, gates.budget
+        self._mode, self._seconds = mode, seconds
+        self._is_shared = project.store.is_shared and WorkerMode.ALONE not in mode
+        self._has_progressed = False  # since the last heartbeat
+        self._idle_at: int | None = None
         self._outcome: EndReason | None = None
-        self._stopped = asyncio.Event()
-        self._told = (0, 0)  # of its requests and pages
+        self._failure: BingoError | None = None
+        self._reported = (0, 0)  # of its requests and pages
 
     @property
     def leads(self) -> bool:
-        return min(self.crew, default=None) == self.worker
+        return min(self.workers, default=None) == self.worker
 
     @property
     def all_pages(self) -> int:
-        return self.tally.pages + self.pages - self._told[1]
+        return self.tally.pages + self.pages - self._reported[1]
 
     @property
     def is_all_done(self) -> bool:
-        """Whether every worker has found nothing to do, since the last thing that any of them did."""
-        return not self.has_news and set(self.crew.values()) == {self.tally.progress}
+        """Whether every worker has been idle since the last progress of any."""
+        return not self._has_progressed and set(self.workers.values()) == {self.tally.progress}
 
     @property
     def outcome(self) -> EndReason | None:
-        """A budget that was closed for no reason of ours was closed by a signal."""
-        return self._outcome or (EndReason.STOPPED if self._web.budget.closed else None)
+        return EndReason.STOPPED if self._budget.stopped.is_set() else self._outcome
 
     def end(self, outcome: EndReason) -> None:
-        """No further request leaves. The first reason counts, but a stop always does."""
-        self._outcome = outcome if outcome is EndReason.STOPPED else self.outcome or outcome
-        if outcome is EndReason.STOPPED:
-            self._stopped.set()
-        self._web.budget.closed = True
+        """No further request leaves. The first reason counts, unless the run is stopped."""
+        self._outcome = self._outcome or outcome
+        self._budget.close()
+
+    def note_progress(self, pages: int = 0) -> None:
+        """Have the next heartbeat tell the others that there may be new work. `pages` counts all so far."""
+        self.pages, self._has_progressed = max(pages, self.pages), True
+
+    def note_idle(self, progress: int | None) -> None:
+        self._idle_at = progress
+
+    def enter_phase(self, phase: Phase) -> None:
+        self.phase = phase
+
+    def check(self) -> None:
+        """Raise what has ended the heartbeats."""
+        if self._failure:
+            raise self._failure
 
     async def unless_stopped(self, work: Awaitable[T]) -> T | None:
         """A stop does not wait for work that may take long, such as a training."""
-        task, stop = asyncio.ensure_future(work), asyncio.create_task(self._stopped.wait())
+        task, stop = asyncio.ensure_future(work), asyncio.create_task(self._budget.stopped.wait())
         try:
             await asyncio.wait([task, stop], return_when=asyncio.FIRST_COMPLETED)
             return task.result() if task.done() else None
@@ -97,41 +105,38 @@ class WorkerSession:
             stop.cancel()
 
     def __enter__(self) -> Self:
-        self._store.patience = database.RETRY_SECONDS
-        self._store.retry_transaction(self._enlist)
-        budget = self._web.budget
-        if self._store.is_shared and not self._alone:
-            budget.limit, budget.granted, budget.draw = self.tally.budget, 0, self._draw
-        self._note()
-        self._heartbeat = asyncio.create_task(self._beat())
+        self._store.wait_for_server()
+        self._store.retry_transaction(self._register)
+        if self._is_shared:
+            self._budget.share(self.tally.budget, self._draw)
+        self._beat()
+        self._heartbeat = asyncio.create_task(self._keep_beating())
+        if deadline := self.tally.deadline:
+            asyncio.get_running_loop().call_later(
+                (deadline - now()).total_seconds(), self.end, EndReason.TIME
+            )
         return self
 
     def step_down(self) -> bool:
         """Leave the run to the others. False if there are none, and this worker has to conclude it."""
-        return self._note(leave=lambda: len(self.crew) > 1)
+        return self._beat(leave=lambda: len(self.workers) > 1)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._heartbeat.cancel()
-        outcome = (
-            f"failed: {error}"
-            if isinstance(error, Exception)
-            else EndReason.STOPPED
-            if error
-            else self.outcome
-        )
-        self._web.budget.closed = True
-        is_lost = isinstance(error, database.TransientError)
+        self._budget.close()
+        outcome: str | None = EndReason.STOPPED if error else self.outcome
+        outcome = f"failed: {error}" if isinstance(error, Exception) else outcome
         with contextlib.suppress(*[BingoError] * bool(error)):  # it may be the database that failed
-            if self.worker in self.crew and not is_lost:
-                self._note(leave=lambda: True, outcome=outcome)
+            if self.worker in self.workers and not isinstance(error, database.TransientError):
+                self._beat(leave=lambda: True, outcome=outcome)
         self._store.show_presence(None)
 
-    def _enlist(self, db: Db) -> None:
+    def _register(self, db: Db) -> None:
         workers.lock_run(db)
         living = workers.active_run(db)
-        if living and not (WorkerMode.JOIN in self._may and workers.totals(db, living).budget):
+        if living and not (WorkerMode.JOIN in self._mode and workers.totals(db, living).budget):
             raise BusyError.of(f"on {self._store.name}")
-        if not living and WorkerMode.START not in self._may:
+        if not living and WorkerMode.START not in self._mode:
             raise NoRunError(f"No crawl is running on {self._store.name} that this worker could join.")
         self.id, self.has_started = living or self._start(db), not living
         self.worker = workers.register(db, self.id)
@@ -139,70 +144,69 @@ class WorkerSession:
         self._store.show_presence(self.worker)
 
     def _start(self, db: Db) -> int:
-        settings = self._web.project.settings.without_secrets()
+        settings = self._project.settings.without_secrets()
         before = [last.settings for last in runs.latest(db, 1)]
         differs = any(last[table] != settings[table] for last in before for table in ("crawl", "host"))
         differs |= applied_exclusions(db) != settings["crawl"]["exclude"]  # a removal may have been undone
         frontier.requeue(db, is_reconfigured=differs)
         hosts.lift_suspensions(db)
         run_id = runs.start(db, settings)
-        runs.warn(db, run_id, self._web.project.publisher.apply_exclusions(db))
+        runs.warn(db, run_id, self._project.publisher.apply_exclusions(db))
         deadline = now() + timedelta(seconds=self._seconds) if self._seconds else None
-        workers.open_run(db, run_id, 0 if self._alone else self._web.budget.limit, deadline)
+        workers.open_run(db, run_id, 0 if WorkerMode.ALONE in self._mode else self._budget.limit, deadline)
         return run_id
 
-    def _draw(self) -> None:
+    def _draw(self) -> tuple[int, int]:
         def draw(db: Db) -> tuple[int, int]:
             workers.lock_run(db)
             pool = workers.totals(db, self.id).pool
-            grant = min(pool, pool // (4 * len(self.crew)) + 1, _LARGEST_GRANT)
+            grant = min(pool, pool // (4 * len(self.workers)) + 1, _LARGEST_GRANT)
             workers.count(db, self.id, pool=-grant)
             return grant, pool - grant
 
-        grant, self._web.budget.pool = self._store.retry_transaction(draw)
-        self._web.budget.granted += grant
+        return self._store.retry_transaction(draw)
 
-    async def _beat(self) -> None:
-        while self.worker in self.crew:
-            try:
-                self._note()
-            except BingoError as error:
-                self._web.failure = error
-                return
-            await asyncio.sleep(_BEAT_SECONDS)
+    async def _keep_beating(self) -> None:
+        try:
+            while self.worker in self.workers:
+                self._beat()
+                await asyncio.sleep(_BEAT_SECONDS)
+        except BingoError as error:
+            self._failure = error
+            self._budget.close()
 
-    def _note(self, leave: Callable[[], bool] = lambda: False, outcome: str | None = None) -> bool:
-        """Tell the others what has happened, and hear from them. Returns whether this worker has left."""
-        budget, start = self._web.budget, time.monotonic()
-        self._web.save_rests()
+    def _beat(self, leave: Callable[[], bool] = lambda: False, outcome: str | None = None) -> bool:
+        """Store this worker's counts, and read the run's state. Returns whether this worker has left."""
+        budget, start = self._budget, time.monotonic()
+        self._gates.save_waits()
         self._store.show_presence(self.worker)
         run, has_left = self._store.retry_transaction(lambda db: self._exchange(db, leave, outcome))
-        self._told, self.has_news, self.beats = (budget.total, self.pages), False, self.beats + 1
+        self._reported, self._has_progressed, self.beats = (budget.total, self.pages), False, self.beats + 1
         if has_left:
-            self.crew = {worker: None for worker in self.crew if worker != self.worker}
+            self.workers = {worker: None for worker in self.workers if worker != self.worker}
             return True
-        if self._store.is_shared and not self._alone:
-            budget.pool, budget.workers = self.tally.pool, len(self.crew)
-            self._web.territory.sure_until = start + workers.ABSENT_SECONDS / 2
+        if self._is_shared:
+            budget.sync(self.tally.pool, len(self.workers))
+            self._gates.leases.renew(start + workers.ABSENT_SECONDS / 2)
         self.phase = self.phase if self.leads else Phase(run.phase)
-        budget.paused = run.wish is RunCommand.PAUSE
+        budget.set_paused(run.wish is RunCommand.PAUSE)
         if run.wish is RunCommand.STOP:
-            self.end(EndReason.STOPPED)
+            budget.stop()
         return False
 
     def _exchange(self, db: Db, leave: Callable[[], bool], outcome: str | None) -> tuple[runs.Run, bool]:
-        budget = self._web.budget
+        budget = self._budget
         workers.lock_run(db)
-        crew = workers.heartbeat(db, self.id, self.worker, self.idle_at)
-        if self.worker not in crew:
+        living = workers.heartbeat(db, self.id, self.worker, self._idle_at)
+        if self.worker not in living:
             raise BingoError("This worker was silent for so long that the run went on without it.")
-        self.crew = crew
-        runs.note(db, self.id, self.phase if self.leads else None, budget.total - self._told[0])
-        workers.count(db, self.id, pages=self.pages - self._told[1], progress=int(self.has_news))
+        self.workers = living
+        runs.note(db, self.id, self.phase if self.leads else None, budget.total - self._reported[0])
+        workers.count(db, self.id, pages=self.pages - self._reported[1], progress=int(self._has_progressed))
         if has_left := leave():
             workers.count(db, self.id, pool=budget.granted - budget.total if self._store.is_shared else 0)
             workers.deregister(db, self.id, self.worker)
-            if len(crew) == 1:
+            if len(living) == 1:
                 runs.end(db, self.id, outcome or EndReason.STOPPED)
         self.tally, self.model_id = workers.totals(db, self.id), models.latest_id(db)
         return runs.latest(db, 1, self.id)[0], has_left

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from bingo.crawl.seeds import apply_examples, fetch_examples, store_files
-from bingo.fetch.http import Web
+from bingo.crawl.seeds import SeedLoader, apply_examples, store_files
+from bingo.fetch.http import HttpFetcher
 from bingo.ingest import filing
 from bingo.ingest.refiling import rank_authorities, refile_pages
 from bingo.learning import training
@@ -48,12 +48,12 @@ class Move:
     some: Sequence[Mapping[str, str | None]]  # the title and URL of a few
 
 
-async def retrain(web: Web) -> list[Move]:
+async def retrain(project: Project, fetcher: HttpFetcher) -> list[Move]:
     """Make the whole directory agree with a model that has seen the stored pages."""
-    project, store = web.project, web.project.store
+    store = project.store
     with project.lock():
         before = store.retry_transaction(directory.all_filed)
-        found = await _fetch(web)
+        found = await _fetch(project, fetcher)
         store.retry_transaction(lambda db: store_files(db, project, found))
         apply_examples(project, found)
         version = store.retry_transaction(lambda db: training.fitting_version(db, project))
@@ -66,20 +66,19 @@ async def retrain(web: Web) -> list[Move]:
         return _moves(project, _topics(before), _topics(after), {one.id: one for one in (*before, *after)})
 
 
-async def dry_run(web: Web) -> list[Move]:
+async def dry_run(project: Project, fetcher: HttpFetcher) -> list[Move]:
     """What `retrain` would move. New example URLs are fetched and kept, and nothing else is."""
-    project = web.project
     with project.lock():
         before = project.store.retry_transaction(directory.all_filed)
-        found = await _fetch(web)
+        found = await _fetch(project, fetcher)
         after, described = await in_training_thread(_try_out, project, found)
         return _moves(project, _topics(before), after, {one.id: one for one in before} | described)
 
 
-async def _fetch(web: Web) -> Examples:
-    found = await asyncio.to_thread(read_examples, web.project)
-    untaught_topics(web.project, found.given)
-    await fetch_examples(web, found)
+async def _fetch(project: Project, fetcher: HttpFetcher) -> Examples:
+    found = await asyncio.to_thread(read_examples, project)
+    untaught_topics(project, found.given)
+    await SeedLoader(project, fetcher).fetch_examples(found)
     return found
 
 

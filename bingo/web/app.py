@@ -6,7 +6,8 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from bingo.fetch.http import Web
+from bingo.fetch.http import HttpFetcher
+from bingo.project import Project
 from bingo.project.reloading import Reloader
 from bingo.web import admin, api, errors, feedback, feeds, readers, results, services
 from bingo.web.rendering import FOLDER
@@ -14,17 +15,17 @@ from bingo.web.searching import PortalGateway
 from bingo.web.security import SecurityMiddleware
 
 
-def create(web: Web, names: Collection[str] = ()) -> FastAPI:
+def create(project: Project, fetcher: HttpFetcher, names: Collection[str] = ()) -> FastAPI:
     """With `names`, it answers to no other host names but that of `site.url`."""
     app = FastAPI(
         title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None, redirect_slashes=False
     )
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
-    portals = PortalGateway(web)
+    portals = PortalGateway(project, fetcher)
     pages = (readers.router, results.router(portals), feeds.router, feedback.router())
     for router in (*pages, api.router(portals), services.router(portals)):
         app.include_router(router)
     errors.install(app)
-    admin.install(app, web)
-    app.add_middleware(SecurityMiddleware, Reloader(web.project, web.adopt), names)
+    admin.install(app, project, fetcher)
+    app.add_middleware(SecurityMiddleware, Reloader(project, fetcher.reconfigure), names)
     return app

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fastapi import HTTPException, Request
 
-from bingo.fetch.http import Web
+from bingo.fetch.http import HttpFetcher
 from bingo.ingest.records import SavedRecord
 from bingo.portals.live import LiveResults, LiveSearch
 from bingo.project import Project
@@ -33,10 +33,10 @@ def check_topics(project: Project, topics: Sequence[str]) -> None:
 class PortalGateway:
     """The only way by which a stranger makes bingo send a request."""
 
-    def __init__(self, web: Web) -> None:
-        self._web = web
+    def __init__(self, project: Project, fetcher: HttpFetcher) -> None:
+        self._fetcher = fetcher
         self._limit = RateLimit()
-        self._live = LiveSearch(web)
+        self._live = LiveSearch(project, fetcher)
 
     def admit(self, request: Request) -> None:
         site = project_of(request).settings.site
@@ -48,18 +48,18 @@ class PortalGateway:
     async def ask(self, request: Request, query: Query) -> LiveResults:
         self.admit(request)
         try:
-            return await self._current().ask(query, _SECONDS_TO_ANSWER)
+            return await self._current(request).ask(query, _SECONDS_TO_ANSWER)
         finally:
-            await asyncio.to_thread(self._web.save_rests)
+            await asyncio.to_thread(self._fetcher.gates.save_waits)
 
-    async def call(self, portal: Portal, values: Values) -> list[SavedRecord]:
+    async def call(self, request: Request, portal: Portal, values: Values) -> list[SavedRecord]:
         """For a request that has been admitted."""
         try:
-            return await self._current().caller.call(portal, values)
+            return await self._current(request).caller.call(portal, values)
         finally:
-            await asyncio.to_thread(self._web.save_rests)
+            await asyncio.to_thread(self._fetcher.gates.save_waits)
 
-    def _current(self) -> LiveSearch:
-        if self._live.project is not self._web.project:
-            self._live = LiveSearch(self._web)
+    def _current(self, request: Request) -> LiveSearch:
+        if self._live.project is not (project := project_of(request)):
+            self._live = LiveSearch(project, self._fetcher)
         return self._live

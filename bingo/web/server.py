@@ -8,7 +8,9 @@ from collections.abc import Iterator
 import uvicorn
 
 from bingo.errors import BingoError
-from bingo.fetch.http import Web
+from bingo.fetch.budget import Budget
+from bingo.fetch.http import HttpFetcher
+from bingo.project import Project
 from bingo.web.app import create
 
 _SECONDS_TO_FINISH = 3
@@ -28,14 +30,14 @@ def address(listener: socket.socket) -> str:
     return f"http://{_host(listener)}:{listener.getsockname()[1]}"
 
 
-async def run(web: Web, listener: socket.socket) -> None:
+async def run(project: Project, fetcher: HttpFetcher, listener: socket.socket) -> None:
     """Serve until a signal closes the budget."""
     host = listener.getsockname()[0]
-    app = create(web, ["localhost", host] if ipaddress.ip_address(host).is_loopback else [])
+    app = create(project, fetcher, ["localhost", host] if ipaddress.ip_address(host).is_loopback else [])
     config = uvicorn.Config(
         app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
     )
-    await _Server(config, web).serve([listener])
+    await _Server(config, fetcher.gates.budget).serve([listener])
 
 
 def _host(listener: socket.socket) -> str:
@@ -44,13 +46,13 @@ def _host(listener: socket.socket) -> str:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, web: Web) -> None:
+    def __init__(self, config: uvicorn.Config, budget: Budget) -> None:
         super().__init__(config)
-        self._web = web
+        self._budget = budget
 
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # the engine has them
 
     async def on_tick(self, counter: int) -> bool:
-        return await super().on_tick(counter) or self._web.budget.closed
+        return await super().on_tick(counter) or self._budget.closed

@@ -62,7 +62,7 @@ def router(portals: PortalGateway) -> APIRouter:
             portals.admit(request)
             portal = await asyncio.to_thread(_portal, project, name)
             service, message = interface(name, portal.service), await _message(request)
-            caught = await portals.call(portal, soap.read_request(service, message))
+            caught = await portals.call(request, portal, soap.read_request(service, message))
             return soap.write_response(service, map(_record, caught))
 
         return await _soap(answer())

@@ -16,11 +16,13 @@ from urllib.parse import urljoin
 from bingo.crawl.outages.evidence import Sign, evidence, stand_in
 from bingo.crawl.outages.host_tally import PROBES, HostTally, Suspect
 from bingo.crawl.outages.streaks import FailureStreaks
-from bingo.crawl.visits import Doubt, Visit, visit
+from bingo.crawl.visits import Doubt, Visit, visit_now
 from bingo.extract.barriers import NO_TEXT
-from bingo.fetch.http import Web
+from bingo.fetch import Fetcher
+from bingo.fetch.gates import Gates
 from bingo.model.document import StoredDocument, Withheld
 from bingo.model.frontier_entry import FrontierEntry, UrlState
+from bingo.project import Project
 from bingo.project.publishing import withdraw
 from bingo.store import Db, now
 from bingo.store.content import documents
@@ -36,14 +38,14 @@ _REASONS = {
 
 
 class OutageDetector:
-    def __init__(self, web: Web) -> None:
+    def __init__(self, project: Project, fetcher: Fetcher, gates: Gates) -> None:
         self.released: list[Visit] = []  # suspects that have their verdict, and wait to be committed
-        self._web, self._store = web, web.project.store
+        self._store, self._fetcher, self._gates = project.store, fetcher, gates
         self._started = now()
         self._tallies: defaultdict[str, HostTally] = defaultdict(HostTally)
         self._known = {one.host: one for one in self._store.retry_transaction(outages.every)}
         lasting = {host for host, one in self._known.items() if not one.given_up_at}
-        self._unchecked = lasting if web.project.settings.crawl.revisit_share else set()
+        self._unchecked = lasting if project.settings.crawl.revisit_share else set()
         self._checks: dict[str, asyncio.Task[None]] = {}
         self._down: set[str] = set()
         self._probed: set[str] = set()
@@ -56,7 +58,7 @@ class OutageDetector:
     @property
     def hosts(self) -> list[str]:
         """Those of this worker that wait for a verdict."""
-        return [host for host in {*self._unchecked, *self._checks} if self._web.territory.holds(host)]
+        return [host for host in {*self._unchecked, *self._checks} if self._gates.leases.holds(host)]
 
     def screen(self, visits: Sequence[Visit]) -> list[Visit]:
         """What may be committed now: these visits less the suspects, and earlier suspects that are judged."""
@@ -121,9 +123,7 @@ class OutageDetector:
     async def _ask_again(self, tally: HostTally) -> None:
         """A host that works now may have been down a moment ago."""
         missing = [
-            one.visit
-            for one in tally.suspects
-            if one.evidence.sign is not Sign.REPLACED and one.visit.receipt.status
+            one.visit for one in tally.suspects if one.evidence.sign is not Sign.REPLACED and one.visit.status
         ]
         for earlier in missing[:: len(missing) // PROBES + 1]:
             answer = await self._ask(earlier.entry)
@@ -174,17 +174,16 @@ class OutageDetector:
 
     async def _ask(self, entry: FrontierEntry) -> Visit | None:
         """None where the request could not leave."""
-        if self._web.health.is_put_off(entry.host) or self._web.budget.left <= 0:
+        if self._gates.health.is_suspended(entry.host) or self._gates.budget.left <= 0:
             return None
-        self._web.budget.revisits += 1
-        answer = await visit(self._web, entry)
-        receipt = answer.receipt
+        self._gates.budget.count_revisit()
+        answer = await visit_now(self._fetcher, entry)
         if answer.entry.state is UrlState.QUEUED or (
-            self._web.health.is_put_off(entry.host) and not receipt.status
+            self._gates.health.is_suspended(entry.host) and not answer.status
         ):
             return None
-        result = Result.ANSWERED if receipt.status else Result(answer.entry.state)
-        line = LogLine(entry.url, Way.PROBE, result, answer.entry.outcome, receipt.status, receipt.size)
+        result = Result.ANSWERED if answer.status else Result(answer.entry.state)
+        line = LogLine(entry.url, Way.PROBE, result, answer.entry.outcome, answer.status, answer.size)
         self._store.retry_transaction(lambda db: log.add(db, [line]))
         return answer
 

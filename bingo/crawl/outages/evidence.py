@@ -87,7 +87,7 @@ def _without_text(visit: Visit, old: StoredDocument) -> Sign | None:
         return Sign.NONE
     if visit.has_led_elsewhere or entry.redirect_id:
         return Sign.FAILED if not visit.has_moved else None if entry.redirect_id else Sign.LOST
-    if visit.receipt.status == NOT_MODIFIED:
+    if visit.status == NOT_MODIFIED:
         return Sign.INTACT
     if page is None:
         return Sign.LOST if visit.is_missing else Sign.DENIED if visit.is_denied else Sign.FAILED

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bingo.crawl.revisits.changes import is_news
-from bingo.crawl.visits import Visit, restricted
+from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NOT_FOUND
+from bingo.ingest.incoming import restricted
 from bingo.model.document import StoredDocument, Withheld
 from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import host_of
@@ -38,7 +39,7 @@ def review(
     for visit in reviewed:
         if visit.result is Result.GONE:
             withdraw(db, visit.entry.id, Withheld.GONE)
-        elif visit.result and visit.receipt.status == NOT_MODIFIED:
+        elif visit.result and visit.status == NOT_MODIFIED:
             departed += _heed_headers(db, project, visit, before[visit.entry.id])
         is_hidden = visit.result and visit.document and visit.stored.withheld
         if visit.result in (Result.GONE, Result.CHANGED) or (
@@ -55,7 +56,7 @@ def _review(db: Db, visit: Visit, old: StoredDocument) -> Visit:
         return visit
     if visit.has_led_elsewhere:
         return replace(visit, result=Result.GONE if visit.has_moved else None)
-    if visit.receipt.status == NOT_MODIFIED:
+    if visit.status == NOT_MODIFIED:
         return replace(visit, entry=replace(visit.entry, outcome=None), result=Result.UNCHANGED)
     if visit.document is None:
         return replace(visit, result=Result.GONE if visit.is_missing or visit.is_denied else None)
@@ -70,7 +71,7 @@ def _review(db: Db, visit: Visit, old: StoredDocument) -> Visit:
 
 def _heed_headers(db: Db, project: Project, visit: Visit, old: StoredDocument) -> list[int]:
     """A 304 may bring new limits. Returns the page's id if it has to leave."""
-    new = restricted(old, visit.receipt.directives)
+    new = restricted(old, visit.reply.directives)
     if new == old:
         return []
     documents.save_limits(db, new)
@@ -83,9 +84,7 @@ def _heed_headers(db: Db, project: Project, visit: Visit, old: StoredDocument) -
 
 def is_outdated(old: StoredDocument, visit: Visit) -> bool:
     """Whether a 304 came on other terms than the stored page, which then has to be fetched in full."""
-    return (
-        restricted(old, visit.receipt.directives) != old or old.private_scope != visit.receipt.private_scope
-    )
+    return restricted(old, visit.reply.directives) != old or old.private_scope != visit.reply.private_scope
 
 
 def has_changed(db: Db, old: StoredDocument, new: StoredDocument) -> bool:

@@ -132,7 +132,7 @@ def reschedule(
 
 
 def _first(visit: Visit, patience: float) -> Schedule:
-    age = (now() - (read_date(visit.receipt.last_modified or "") or now())).days / _AGE_DAYS
+    age = (now() - (read_date(visit.reply.validator("Last-Modified") or "") or now())).days / _AGE_DAYS
     return Schedule(visit.page_id, time.time(), min(max(patience, age), MOST_PATIENCE), *_validators(visit))
 
 
@@ -144,7 +144,9 @@ def _validators(visit: Visit) -> tuple[str | None, str | None]:
     page = visit.stored
     may_be_notice = page.barrier != LISTING and len(page.text) < _LONGEST_NOTICE
     return (
-        (None, None) if may_be_notice or page.withheld else (visit.receipt.etag, visit.receipt.last_modified)
+        (None, None)
+        if may_be_notice or page.withheld
+        else (visit.reply.validator("ETag"), visit.reply.validator("Last-Modified"))
     )
 
 
@@ -162,6 +164,6 @@ def _after_revisit(watch: Schedule, visit: Visit, old: StoredDocument | None, is
     if visit.document and visit.page_id == watch.id:
         etag, last_modified = _validators(visit)
         return replace(later, etag=etag, last_modified=last_modified)
-    if old and visit.receipt.status == NOT_MODIFIED and is_outdated(old, visit):
+    if old and visit.status == NOT_MODIFIED and is_outdated(old, visit):
         return replace(later, patience=1, etag=None, last_modified=None)
     return later

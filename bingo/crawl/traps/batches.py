@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bingo.crawl.traps.detector import TrapDetector
 from bingo.crawl.visits import Visit
-from bingo.ingest.links import Incoming
+from bingo.ingest.incoming import Incoming
 from bingo.model.document import StoredDocument
 from bingo.model.frontier_entry import FrontierEntry, UrlState
 from bingo.model.urls import host_of

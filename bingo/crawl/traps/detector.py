@@ -5,19 +5,13 @@ pages bring nothing new, time after time, sink in the frontier and are at last r
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from bingo.model.frontier_entry import FrontierEntry
+from bingo.model.frontier_entry import IN_A_TRAP, TRAP_IDLE_PAGES, FrontierEntry
 from bingo.model.urls import host_of, key
 from bingo.store import Db
 from bingo.store.crawl import shapes
-
-IN_A_TRAP = "it seems to lie in a trap: many pages like it, and the way to it, brought nothing new"
-IDLE_WAY = 2
-MOST_SEGMENTS = 20
-MOST_REPEATS = 3
 
 _WEIGHTS = (0.25, 0.25, 0.5, 1.0)  # of a shape's streaks, from its host's to its own
 _TOLERATED = 6
@@ -29,16 +23,6 @@ _NUMBER = re.compile(r"\d+")
 _OPAQUE = re.compile(r"(?<=[?&])([^=&]+)=(?=[^&]*\d)[\w-]{8,}(?:&|$)")
 
 Shape = tuple[int, ...]
-
-
-def path_refusal(url: str) -> str | None:
-    if url.count("/") <= MOST_REPEATS + 2:
-        return None
-    segments = url.partition("?")[0].split("/")[3:]
-    if len(segments) > MOST_SEGMENTS:
-        return f"its path has more than {MOST_SEGMENTS} parts"
-    repeats = Counter(segment for segment in segments if segment and not segment.isdigit())
-    return "its path repeats itself" if max(repeats.values(), default=0) > MOST_REPEATS else None
 
 
 def shape_of(url: str) -> Shape:
@@ -90,7 +74,7 @@ class TrapDetector:
         """A page that a page of substance links to is always fetched, if late."""
         if self.without_session(entry.url) != entry.url:
             return "it has a session id, and is fetched without"
-        if entry.idle >= IDLE_WAY and self._doubt(shape_of(entry.url)) >= _HOPELESS:
+        if entry.idle >= TRAP_IDLE_PAGES and self._doubt(shape_of(entry.url)) >= _HOPELESS:
             return IN_A_TRAP
         return None
 

@@ -1,28 +1,26 @@
 """The harvest of one portal, a request at a time."""
 
+import contextlib
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from itertools import chain
 
+from bingo.fetch.budget import Budget
 from bingo.fetch.errors import BudgetSpentError, FetchError
-from bingo.fetch.http import Web
 from bingo.ingest.records import RecordWriter
 from bingo.model.frontier_entry import UrlState
+from bingo.model.records import UnwrappedPage
 from bingo.portals import registry
 from bingo.portals.harvest.topics import TopicFit
-from bingo.portals.html.controls import PortalDownError
-from bingo.portals.html.identity import RecordIdentifier
-from bingo.portals.html.maintenance import SAMPLES, UNREADABLE, DriftError, WrapperMaintainer
-from bingo.portals.html.session import FormSession, RejectedError, ResultPage
-from bingo.portals.html.source import PageReader
+from bingo.portals.source import DriftError, PortalDownError, RecordPage, RecordSource, RejectedError
 from bingo.settings import seconds
 from bingo.store import Db, now
 from bingo.store.content import documents
 from bingo.store.portals import portal_queries, portal_records
 from bingo.store.portals.portals import Portal
 from portal_wrapping.queries import REFRESH, PageYield, Planner, QueryProgress, Vocabulary, general_sources
-from portal_wrapping.results import say_the_same
 
 log = logging.getLogger(__name__)
 
@@ -36,29 +34,20 @@ _LINKED_SHARE = 0.9
 
 
 class Harvester:
-    """`focus` is None where there are no topics, and everything is wanted."""
+    """`fit` is None where there are no topics, and everything is wanted."""
 
-    def __init__(self, web: Web, shelf: RecordWriter, portal: Portal, focus: TopicFit | None) -> None:
-        self.portal = portal
-        self.session = FormSession(web, portal)
+    def __init__(
+        self, portal: Portal, source: RecordSource, writer: RecordWriter, budget: Budget, fit: TopicFit | None
+    ) -> None:
+        self.portal, self.source = portal, source
         self.gained = 0
         self.expected: float | None = float("inf")  # the gain of its next step; None when it is done
-        self._project, self._focus = web.project, focus
-        self._budget = web.budget
-        self._upkeep = WrapperMaintainer(web.project, portal, self.session)
-        self._vocabulary, self._planner = web.project.store.retry_transaction(self._recall)
-        identifier = RecordIdentifier(web.project, portal)
-        self._reader = PageReader(
-            portal, self.session, self._upkeep, identifier, shelf, focus, self._vocabulary
-        )
-        self._held: list[
-            tuple[QueryProgress, ResultPage]
-        ] = []  # until there are enough to induce a wrapper from
+        self._project, self._writer, self._budget, self._fit = writer.project, writer, budget, fit
+        self._vocabulary, self._planner = self._project.store.retry_transaction(self._recall)
         self._started = False
         self._failures = self._new = self._linked = 0
         self._is_working = False  # as this run has seen
         self._trouble: str | None = None  # why some query of this run came to nothing
-        self._last: ResultPage | None = None
         # Queries whose empty answers may be an outage's. They are saved once the portal is seen to work.
         self._unconfirmed: list[Sequence[QueryProgress]] = []
 
@@ -79,82 +68,88 @@ class Harvester:
                 self._end(problem=str(error))
         except DriftError:
             self._end(problem=None)  # it answers, and is flagged as needing labels
-        except ValueError as error:  # no portal may cost more than itself
+        except ValueError as error:  # one bad portal must not end the run
             log.debug("Harvesting %s failed", self.portal.name, exc_info=True)
             self._end(problem=f"its form or its answer could not be used ({error})")
 
     async def close(self) -> None:
-        """Keep what the last pages brought."""
-        try:
-            await self._release()
-        except (FetchError, DriftError):
-            self._held.clear()  # their queries are not saved, so a later run asks them again
+        """Keep what the last pages brought. If that fails, a later run asks their queries again."""
+        with contextlib.suppress(FetchError, DriftError):
+            async for page in self.source.flush(is_last=True):
+                self._keep(page)
 
     async def _advance(self) -> None:
         if not self._started:
-            await self._upkeep.start()
-            self._started = True
-            if self._upkeep.has_answered:
+            is_working, self._started = await self.source.open(), True
+            if is_working:
                 self._note_working()
         elif progress := self._planner.take():
-            self._budget.revisits += progress.query.source == REFRESH
             await self._ask(progress)
         if self._budget.revisits_left <= 0:
             self._planner.end_refreshing()
         self._failures = 0
         self._add_sources()
-        if len(self._held) >= SAMPLES or self._planner.expected() is None:
-            await self._release()
-            self._add_sources()
+        async for page in self.source.flush(is_last=self._planner.expected() is None):
+            self._keep(page)
+        self._add_sources()
         expected = self._planner.expected()
-        is_overdue = self._upkeep.has_seen_results and len(self._unconfirmed) >= _MOST_UNCONFIRMED
+        is_overdue = self.source.has_seen_results and len(self._unconfirmed) >= _MOST_UNCONFIRMED
         if is_overdue or (expected is None and (self._unconfirmed or not self._is_working)):
-            await self._upkeep.confirm_working(self._last if self._unconfirmed else None)
+            await self.source.confirm_working(after_empty=bool(self._unconfirmed))
             self._note_working()
         self.expected = expected
         self._judge_portal()
 
     async def _ask(self, progress: QueryProgress) -> None:
+        if progress.query.source == REFRESH:
+            self._budget.count_revisit()
         try:
-            page = await self.session.ask(progress.query.values, progress.following)
+            page = await self.source.read(progress)
         except BudgetSpentError:
             raise
         except FetchError:
             self._planner.tell(progress, PageYield())  # not saved, so a later run tries again
             raise
-        if self._upkeep.wants_samples and self._upkeep.shows_results(page):
-            self._held.append((progress, page))
-            self._upkeep.note_results(page)
-        else:
-            await self._read(progress, page)
+        if page:
+            self._keep(page)
 
-    async def _release(self) -> None:
-        held, self._held = self._held, []
-        if held:
-            await self._upkeep.learn([page for _, page in held])
-        for progress, page in held:
-            await self._read(progress, page)
-
-    async def _read(self, progress: QueryProgress, page: ResultPage) -> None:
-        reading = await self._reader.read(progress, page)
-        self.gained += reading.outcome.gain
-        self._new += reading.outcome.new
-        self._linked += reading.linked
-        self._unconfirmed.append(self._planner.tell(progress, reading.outcome))
-        if self._shows_working(page, has_results=bool(reading.outcome.keys)):
+    def _keep(self, page: RecordPage) -> None:
+        outcome = self._keep_unwrapped(page, page.unwrapped) if page.unwrapped else self._keep_records(page)
+        self.gained += outcome.gain
+        self._new += outcome.new
+        outcome = replace(outcome, total=page.total, following=page.following)
+        self._unconfirmed.append(self._planner.tell(page.progress, outcome))
+        self._trouble = page.problem or self._trouble
+        if page.shows_working:
             self._note_working()
-        elif self._upkeep.wrapper and self._upkeep.is_unreadable(page):
-            self._trouble = UNREADABLE
-        self._last = page
 
-    def _shows_working(self, page: ResultPage, *, has_results: bool) -> bool:
-        """Without a wrapper or an empty page to go by, any page seems to have results, so two must differ."""
-        upkeep, last = self._upkeep, self._last
-        if not has_results:
-            return upkeep.is_plainly_empty(page)
-        if upkeep.wrapper or upkeep.empty_page is not None:
-            return True
-        return last is not None and not say_the_same(page.html, last.html, (*page.values, *last.values))
+    def _keep_records(self, page: RecordPage) -> PageYield:
+        query, fit = page.progress.query, self._fit
+        listed_under = fit.listing(query, [each.stored for each in page.records]) if fit else []
+        if not page.records:
+            return PageYield()
+        options = {"refresh": query.source == REFRESH, "follow_all": fit is None or bool(fit.served)}
+        saved = self._writer.write(self.portal, page.records, page.wrapper_id, listed_under, **options)
+        new = [each for each in saved if each.is_new]
+        self._linked += sum(each.is_linked for each in new)
+        wanted = [each for each in new if fit is None or each.verdict.filings]
+        for each in wanted:
+            self._vocabulary.add(f"{each.stored.title}\n{each.stored.text}")
+        gain = len(wanted)
+        if fit:  # what links reach is no gain, and neither is a stray hit of a portal that fits no topic
+            fit.note(query, [each.verdict for each in saved])
+            gain = sum(not each.is_linked for each in wanted) if fit.served else 0
+        return PageYield(tuple(str(each.stored.id) for each in saved), len(new), gain)
+
+    def _keep_unwrapped(self, page: RecordPage, unwrapped: UnwrappedPage) -> PageYield:
+        (verdict, unknown), text, gain = self._writer.write_page(unwrapped), unwrapped.stored.text, 0
+        if self._fit:
+            self._fit.note_page(page.progress.query, verdict)
+        if self._fit is None or verdict.filings:
+            has_links = unwrapped.links or unwrapped.lists_excluded
+            gain = unknown if has_links else int(self._vocabulary.is_enriched_by(text))
+            self._vocabulary.add(text)
+        return PageYield(tuple(link.url for link in unwrapped.links) or (text,), max(unknown, gain), gain)
 
     def _note_working(self) -> None:
         changed, self._unconfirmed = list(chain.from_iterable(self._unconfirmed)), []
@@ -164,15 +159,15 @@ class Harvester:
             registry.mark(self._project, self.portal, problem=None)
 
     def _add_sources(self) -> None:
-        if self._focus:
-            self._planner.add(self._focus.sources())
-        if self._focus is None or self._focus.is_broad:
+        if self._fit:
+            self._planner.add(self._fit.sources())
+        if self._fit is None or self._fit.is_broad:
             self._planner.add(
                 general_sources(self.portal.service, self._vocabulary, self._project.settings.language)
             )
 
     def _judge_portal(self) -> None:
-        if self._focus is None:
+        if self._fit is None:
             return
         if (
             not self.portal.invited
@@ -180,10 +175,10 @@ class Harvester:
             and self._linked >= _LINKED_SHARE * self._new
         ):
             self._end(suspended=ONLY_LINKED)
-        elif self.expected is None and not self._focus.served:
+        elif self.expected is None and not self._fit.served:
             # A query that failed might have been the one that fits.
             self._end(
-                **{"problem": self._trouble} if self._trouble else {"off_topic_for": self._focus.teaching}
+                **{"problem": self._trouble} if self._trouble else {"off_topic_for": self._fit.teaching}
             )
 
     def _end(self, **marks: object) -> None:
@@ -192,7 +187,7 @@ class Harvester:
 
     def _recall(self, db: Db) -> tuple[Vocabulary, Planner]:
         """Go on from where earlier runs ended."""
-        portal, everything = self.portal, self._focus is None
+        portal, everything = self.portal, self._fit is None
         history = portal_queries.history(db, portal.id)
         known = portal_records.counts(db, portal.id).get(portal.id, 0)
         wanted = portal_records.counts(db, portal.id, filed_only=not everything).get(portal.id, 0)

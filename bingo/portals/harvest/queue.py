@@ -24,8 +24,8 @@ _FEWEST_REQUESTS = 5
 class QueuedPortal:
     portal: Portal
     host: HostCount
-    standing: float  # of its page
-    is_sounded: bool = False
+    confidence: float  # of its page
+    is_probed: bool = False
 
     @property
     def is_trusted(self) -> bool:
@@ -39,22 +39,22 @@ class QueuedPortal:
         return plain and not self.is_trusted and self.host.fetched >= _PAGES_OF_A_SITE
 
     @property
-    def needs_sounding(self) -> bool:
-        return self.may_be_site_search and not self.is_sounded
+    def needs_probe(self) -> bool:
+        return self.may_be_site_search and not self.is_probed
 
     @property
-    def is_ripe(self) -> bool:
+    def is_ready(self) -> bool:
         """What a portal adds to links shows only once its host's links have been followed for a while."""
         known = not self.host.queued or self.host.fetched >= _PAGES_TO_KNOW_A_HOST
         return known or self.is_trusted or bool(self.portal.service.with_role(Role.FILTER))
 
     @property
-    def promise(self) -> float:
+    def priority(self) -> float:
         on_topic = (self.host.filed + 0.5) / (self.host.fetched + 2)
-        return 10 * self.is_trusted + (not self.may_be_site_search) + on_topic + self.standing / 2
+        return 10 * self.is_trusted + (not self.may_be_site_search) + on_topic + self.confidence / 2
 
 
-def _prospects(db: Db, project: Project, tried: Collection[int]) -> list[QueuedPortal]:
+def _untried(db: Db, project: Project, tried: Collection[int]) -> list[QueuedPortal]:
     """The approved portals that are not suspended, the most promising first."""
     waiting = [
         each for each in portals.load(db) if each.id not in tried and registry.is_usable(project, each)
@@ -64,7 +64,7 @@ def _prospects(db: Db, project: Project, tried: Collection[int]) -> list[QueuedP
     found = [
         QueuedPortal(portal, hosts[portal.host], standings.get(portal.page_id, 0.0)) for portal in waiting
     ]
-    return sorted(found, key=lambda prospect: -prospect.promise)
+    return sorted(found, key=lambda queued: -queued.priority)
 
 
 class PortalQueue:
@@ -73,34 +73,37 @@ class PortalQueue:
     def __init__(self, project: Project, is_ours: Callable[[str], bool], only: Portal | None = None) -> None:
         """Only the worker that has a portal's host asks it."""
         self._is_ours = is_ours
-        self.is_stale = only is None
+        self._is_stale = only is None
         self._project, self._only = project, only
         self._waiting = deque([QueuedPortal(only, HostCount(), 0.0)] if only else [])
-        self._unripe = 0
+        self._unready = 0
         self._deferred: deque[QueuedPortal] = deque()
         self._tried: set[int] = set()
         self._ranked_at = -math.inf
 
-    def pop(self, requests: int, used: float, links_rest: bool) -> QueuedPortal | None:
+    def pop(self, requests: int, used: float, links_are_done: bool) -> QueuedPortal | None:
         """Once the share for probing is `used` up, unknown portals wait until no link is left."""
         # Ranking only after growth keeps its cost in step with the crawl.
         is_due = requests >= _GROWTH * self._ranked_at + _FEWEST_REQUESTS or (
-            links_rest and not self._waiting
+            links_are_done and not self._waiting
         )
-        if self._only is None and is_due and (self.is_stale or self._unripe):
-            self._rank(requests, links_rest)
-        if self._waiting and (used <= 1 or links_rest or self._waiting[0].is_trusted):
+        if self._only is None and is_due and (self._is_stale or self._unready):
+            self._rank(requests, links_are_done)
+        if self._waiting and (used <= 1 or links_are_done or self._waiting[0].is_trusted):
             self._tried.add(self._waiting[0].portal.id)
             return self._waiting.popleft()
-        is_spare = used <= (1 if links_rest else _SPARE)
+        is_spare = used <= (1 if links_are_done else _SPARE)
         return self._deferred.popleft() if self._deferred and is_spare else None
 
-    def defer(self, prospect: QueuedPortal) -> None:
-        """Its sounding told nothing, so it gets what is left of the share for probing."""
-        self._deferred.append(replace(prospect, is_sounded=True))
+    def invalidate(self) -> None:
+        self._is_stale = True
 
-    def _rank(self, requests: int, links_rest: bool) -> None:
-        untried = self._project.store.retry_transaction(lambda db: _prospects(db, self._project, self._tried))
+    def defer(self, queued: QueuedPortal) -> None:
+        """Its probe showed nothing, so it gets what is left of the share for probing."""
+        self._deferred.append(replace(queued, is_probed=True))
+
+    def _rank(self, requests: int, links_are_done: bool) -> None:
+        untried = self._project.store.retry_transaction(lambda db: _untried(db, self._project, self._tried))
         found = [one for one in untried if self._is_ours(one.portal.host)]
-        self._waiting = deque(prospect for prospect in found if links_rest or prospect.is_ripe)
-        self._unripe, self._ranked_at, self.is_stale = len(found) - len(self._waiting), requests, False
+        self._waiting = deque(queued for queued in found if links_are_done or queued.is_ready)
+        self._unready, self._ranked_at, self._is_stale = len(found) - len(self._waiting), requests, False

@@ -7,22 +7,24 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from bingo.fetch.budget import RequestKind
+from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError
-from bingo.fetch.http import Web
+from bingo.fetch.gates import Gates
 from bingo.ingest.records import RecordWriter
 from bingo.ingest.refiling import refile_records
 from bingo.learning.classifier import TopicClassifier
 from bingo.learning.thread import in_training_thread
 from bingo.model.frontier_entry import UrlState
+from bingo.model.http import RequestKind
 from bingo.portals import registry
 from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.harvester import ONLY_LINKED, Harvester
 from bingo.portals.harvest.queue import PortalQueue, QueuedPortal
 from bingo.portals.harvest.topics import TopicFit, TopicWords, topic_words
 from bingo.portals.html.probe import ProbeResult, probe
-from bingo.portals.html.session import RejectedError
+from bingo.portals.kinds import SourceFactory
 from bingo.portals.ontologies import Ontologies
+from bingo.portals.source import RejectedError
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 
@@ -37,61 +39,67 @@ _WINDOW = 40
 
 
 class PortalHarvest:
-    """Driven by `tick`, which starts whatever is due and never waits. `wake` asks for the next tick."""
+    """Driven by `step`, which starts whatever is due and never waits. `wake` asks for the next step."""
 
     def __init__(
         self,
-        web: Web,
+        fetcher: Fetcher,
+        gates: Gates,
         discovery: PortalDiscovery,
-        shelf: RecordWriter,
+        writer: RecordWriter,
         wake: Callable[[], None],
         only: Portal | None = None,
     ) -> None:
         self.asked: list[int] = []  # the ids of the portals that were harvested
-        self._shelf = shelf
-        self._web, self._wake = web, wake
-        self._ontologies = Ontologies(web.project, web)
-        self._discovery = discovery
+        self._project, self._fetcher, self._budget = writer.project, fetcher, gates.budget
+        self._discovery, self._writer, self._classifier, self._wake = (
+            discovery,
+            writer,
+            writer.classifier,
+            wake,
+        )
+        self._ontologies = Ontologies(self._project, fetcher)
+        self._sources = SourceFactory(self._project, fetcher)
         self._words: asyncio.Task[list[TopicWords]] | None = None
         self._tasks: dict[asyncio.Task[None], Harvester | None] = {}
         self._active: list[Harvester] = []
-        self._queue = PortalQueue(web.project, web.territory.claim, only)
-        self._paid = 0  # requests to portals that have proved their worth, and are done
+        self._queue = PortalQueue(self._project, gates.leases.claim, only)
+        self._proven_requests = 0  # to portals that have brought something, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
-        teaching = shelf.judge.classifier.version.first_id if shelf.judge else 0
-        web.project.store.retry_transaction(lambda db: portals.reconsider(db, teaching))
+        first_model = self._classifier.classifier.version.first_id if self._classifier else 0
+        self._project.store.retry_transaction(lambda db: portals.reconsider(db, first_model))
 
     @property
     def is_busy(self) -> bool:
         return bool(self._tasks)
 
     async def open(self) -> None:
-        if self._shelf.judge:
-            await in_training_thread(refile_records, self._shelf.judge)
+        if self._classifier:
+            await in_training_thread(refile_records, self._classifier)
 
     def refocus(self, classifier: TopicClassifier) -> None:
-        """Judge records by a newer model from now on."""
-        assert self._shelf.judge
-        self._shelf.judge.classifier = classifier
+        """Classify records by a newer model from now on."""
+        assert self._classifier
+        self._classifier.adopt(classifier)
 
     def reconsider(self) -> None:
         """Other workers may have found portals, or left their hosts to this one."""
-        self._queue.is_stale = True
+        self._queue.invalidate()
 
-    def tick(self, link_yield: float = 0.0) -> None:
+    def step(self, link_yield: float = 0.0) -> None:
         """`link_yield` is how many pages the link crawl files for each request."""
-        budget = self._web.budget
+        budget = self._budget
         for task in [task for task in self._tasks if task.done()]:
             del self._tasks[task]
             task.result()
-        if self._discovery.has_news:
-            self._discovery.has_news, self._queue.is_stale = False, True
+        if self._discovery.take_news():
+            self._queue.invalidate()
         self._retire()
         self._share(link_yield)
         while len(self._tasks) < min(_MOST_TASKS, budget.left) and not budget.is_ahead(RequestKind.PORTALS):
             if not self._start():
                 break
-        (budget.at_work.add if self._tasks or self._active else budget.at_work.discard)(RequestKind.PORTALS)
+        budget.set_active(RequestKind.PORTALS, bool(self._tasks or self._active))
 
     async def close(self) -> None:
         """Break off the requests under way, and keep the pages that have come."""
@@ -104,15 +112,15 @@ class PortalHarvest:
             await harvester.close()
 
     def _start(self) -> bool:
-        links_rest = RequestKind.LINKS not in self._web.budget.at_work
-        used = self._probes() / (_FREE_PROBES + _PROBING_SHARE * self._web.budget.total)
+        links_are_done = RequestKind.LINKS not in self._budget.active
+        used = self._probes() / (_FREE_PROBES + _PROBING_SHARE * self._budget.total)
         has_room = len(self._active) < _MOST_ACTIVE and None not in self._tasks.values()
-        if has_room and (used <= 1 or links_rest) and self._discovery.descriptions:
+        if has_room and (used <= 1 or links_are_done) and self._discovery.descriptions:
             self._run(self._read_description())
-        elif has_room and (prospect := self._queue.pop(self._web.budget.total, used, links_rest)):
-            self._run(self._admit(prospect))
+        elif has_room and (queued := self._queue.pop(self._budget.total, used, links_are_done)):
+            self._run(self._admit(queued))
         elif harvester := self._best():
-            self._run(self._step(harvester), harvester)
+            self._run(self._harvest(harvester), harvester)
         else:
             return False
         return True
@@ -133,38 +141,41 @@ class PortalHarvest:
 
     async def _read_description(self) -> None:
         await self._discovery.read_description()
-        self._queue.is_stale = True
+        self._queue.invalidate()
 
-    async def _admit(self, prospect: QueuedPortal) -> None:
-        portal, judge = prospect.portal, self._shelf.judge
-        if judge and prospect.needs_sounding and not await self._sounds_deep(prospect):
+    async def _admit(self, queued: QueuedPortal) -> None:
+        portal, classifier = queued.portal, self._classifier
+        if classifier and queued.needs_probe and not await self._passes_probe(queued):
             return
-        focus = None
+        fit = None
         mapping = await self._ontologies.mapping(portal)
-        if judge:
-            self._words = self._words or asyncio.create_task(topic_words(judge.classifier, self._ontologies))
-            focus = TopicFit(judge, portal, mapping, await self._words)
-        harvester = await asyncio.to_thread(Harvester, self._web, self._shelf, portal, focus)
+        if classifier:
+            self._words = self._words or asyncio.create_task(
+                topic_words(classifier.classifier, self._ontologies)
+            )
+            fit = TopicFit(classifier, portal, mapping, await self._words)
+        source = await asyncio.to_thread(self._sources.create, portal)
+        harvester = await asyncio.to_thread(Harvester, portal, source, self._writer, self._budget, fit)
         self._active.append(harvester)
         self.asked.append(portal.id)
 
-    async def _sounds_deep(self, prospect: QueuedPortal) -> bool:
+    async def _passes_probe(self, queued: QueuedPortal) -> bool:
         try:
-            echo = await probe(self._web, prospect.portal)
+            result = await probe(self._project, self._fetcher, queued.portal)
         except RejectedError:
             return False
         except FetchError as error:
             if error.state is UrlState.REFUSED:
-                registry.mark(self._web.project, prospect.portal, problem=str(error))
+                registry.mark(self._project, queued.portal, problem=str(error))
                 return False
-            echo = ProbeResult.NOTHING
-        if echo is ProbeResult.KNOWN_PAGES:
-            registry.mark(self._web.project, prospect.portal, suspended=ONLY_LINKED)
-        elif echo is ProbeResult.NOTHING:
-            self._queue.defer(prospect)
-        return echo is ProbeResult.NEW_PAGES
+            result = ProbeResult.NOTHING
+        if result is ProbeResult.KNOWN_PAGES:
+            registry.mark(self._project, queued.portal, suspended=ONLY_LINKED)
+        elif result is ProbeResult.NOTHING:
+            self._queue.defer(queued)
+        return result is ProbeResult.NEW_PAGES
 
-    async def _step(self, harvester: Harvester) -> None:
+    async def _harvest(self, harvester: Harvester) -> None:
         before = harvester.gained
         await harvester.step()
         self._gains.append(harvester.gained - before)
@@ -174,15 +185,15 @@ class PortalHarvest:
     def _retire(self) -> None:
         for harvester in [each for each in self._idle() if each.expected is None]:
             self._active.remove(harvester)
-            self._paid += harvester.session.requests if harvester.is_proven else 0
+            self._proven_requests += harvester.source.requests if harvester.is_proven else 0
 
     def _probes(self) -> int:
         """Requests so far to portals that have brought nothing."""
-        paying = sum(each.session.requests for each in self._active if each.is_proven)
-        return self._web.budget.spent[RequestKind.PORTALS] - self._paid - paying
+        paying = sum(each.source.requests for each in self._active if each.is_proven)
+        return self._budget.spent[RequestKind.PORTALS] - self._proven_requests - paying
 
     def _share(self, link_yield: float) -> None:
         if len(self._gains) >= _WINDOW / 4:
             own = _RECORD_WORTH * sum(self._gains) / len(self._gains)
             least, most = _SHARES
-            self._web.budget.portal_share = min(max(own / (own + link_yield or 1), least), most)
+            self._budget.set_portal_share(min(max(own / (own + link_yield or 1), least), most))

@@ -63,11 +63,11 @@ class TopicFit:
     """One portal's fit to the topics. A topic that is an option of a menu is asked for by that alone."""
 
     def __init__(
-        self, judge: RecordClassifier, portal: Portal, mapping: Mapping, wanted: Sequence[TopicWords]
+        self, classifier: RecordClassifier, portal: Portal, mapping: Mapping, wanted: Sequence[TopicWords]
     ) -> None:
         self.served = set(portal.topics)
-        self.teaching = judge.classifier.version.first_id
-        self._judge, self._portal, self._mapping, self._wanted = judge, portal, mapping, wanted
+        self.teaching = classifier.classifier.version.first_id
+        self._records, self._portal, self._mapping, self._wanted = classifier, portal, mapping, wanted
         self._options = {each.topic: match for each in wanted if (match := self._option(each))}
         self._seen: Counter[str] = Counter()
         self._fitting: Counter[str] = Counter()
@@ -95,10 +95,10 @@ class TopicFit:
 
     def listing(self, query: PortalQuery, batch: Sequence[StoredDocument]) -> list[int]:
         """The ids of the topics that a query asks for by menu, if its records bear that out."""
-        classifier = self._judge.classifier
+        classifier = self._records.classifier
         for topic, option in list(self._options.items()):
             if query.values == _values(option) and topic not in self.served:
-                if batch and self._judge.nearness(batch, topic) >= _LEAST_NEARNESS:
+                if batch and self._records.nearness(batch, topic) >= _LEAST_NEARNESS:
                     self._serve(topic)
                 else:
                     del self._options[topic]
@@ -122,7 +122,7 @@ class TopicFit:
 
     def _serve(self, topic: str) -> None:
         self.served.add(topic)
-        classifier = self._judge.classifier
+        classifier = self._records.classifier
         classifier.project.store.retry_transaction(
             lambda db: portals.serve(db, self._portal.id, classifier.topic_ids[topic])
         )

@@ -1,11 +1,10 @@
-"""Telling a portal that has found nothing from one that is out of order, by asking what it must find."""
+"""Control queries, which must have results. They tell an empty answer from an outage."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from bingo.fetch.errors import FetchError
-from bingo.model.frontier_entry import UrlState
 from bingo.portals.html.session import FormSession, ResultPage
+from bingo.portals.source import PortalDownError
 from bingo.store.portals.portal_wrappers import SamplePage
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import has_more_than, says_none_found
@@ -13,14 +12,6 @@ from portal_wrapping.service import Role, Service, Type, Values
 
 _MOST_CONTROLS = 5
 _COMMON_WORDS = {"english": "the", "german": "der"}
-
-
-class PortalDownError(FetchError):
-    def __init__(self, status: int) -> None:
-        answer = (
-            f"answers {status} to every query" if status >= 400 else "gives the same page for every query"
-        )
-        super().__init__(f"it {answer}", UrlState.POSTPONED)
 
 
 def is_search_answer(page: ResultPage) -> bool:
@@ -41,7 +32,8 @@ async def page_with_results(
         status = page.status
         if status < 400 and has_more_than(page.html, reference.html, (*query, *reference.query)):
             return page
-    raise PortalDownError(status)
+    answer = f"answers {status} to" if status >= 400 else "gives the same page for"
+    raise PortalDownError(f"it {answer} every query")
 
 
 def _general_queries(service: Service, language: str) -> Iterator[Values]:

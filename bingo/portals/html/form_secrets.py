@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import quote_plus
 
-from bingo.fetch.errors import Reply
+from bingo.model.http import Reply
 from bingo.model.redaction import is_secret_field, replace_all, replacements, secrets_in, spellings
 from portal_wrapping.forms import Form
 from portal_wrapping.service import Service, Type

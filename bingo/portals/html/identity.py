@@ -1,13 +1,13 @@
-"""From what a wrapper reads to documents, which are the same whichever query found them."""
+"""Giving each record an id that is the same whichever query found it."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from urllib.parse import urldefrag
 
 from bingo.extract.markup import LONGEST_TITLE, one_line
 from bingo.model.document import DocumentKind, StoredDocument
 from bingo.model.frontier_entry import Source
+from bingo.model.records import PortalRecord
 from bingo.model.urls import key, resolve, url_key
 from bingo.portals.html.session import ResultPage
 from bingo.project import Project
@@ -21,12 +21,6 @@ from portal_wrapping.wrappers import Record
 _LONGEST_TEXT = 20_000
 
 
-@dataclass(frozen=True)
-class Identified:
-    stored: StoredDocument
-    fields: Record
-
-
 class RecordIdentifier:
     """Learns which parameters of a portal's links only echo the query."""
 
@@ -34,7 +28,7 @@ class RecordIdentifier:
         self._project, self._portal = project, portal
         self._echoes = set(portal.echoes)
 
-    def identify(self, page: ResultPage, found: Sequence[Record]) -> list[Identified]:
+    def identify(self, page: ResultPage, found: Sequence[Record]) -> list[PortalRecord]:
         """The distinct records of a page. A record is known by its URL, or else by its text."""
         titled = [record for record in found if _line(record.get("title"))]
         urls = self._urls(page, titled)
@@ -50,14 +44,14 @@ class RecordIdentifier:
             )
             stored = StoredDocument(
                 *(key(mark), url, title, text, Source.PORTAL, DocumentKind.RECORD),
-                request=page.request,
-                private_scope=page.document.private_scope,
+                request=page.reply.request,
+                private_scope=page.reply.private_scope,
             )
-            distinct[stored.id] = Identified(stored, record)
+            distinct[stored.id] = PortalRecord(stored, record)
         return list(distinct.values())
 
     def _urls(self, page: ResultPage, found: Sequence[Record]) -> list[str | None]:
-        base = base_address(page.tree, page.document.url)
+        base = base_address(page.tree, page.url)
         urls = [_absolute(base, record.get("url")) for record in found]
         if new := echoes(list(filter(None, urls)), page.values) - self._echoes:
             self._echoes |= new

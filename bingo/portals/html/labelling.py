@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bingo import files, wrappers
 from bingo.errors import InputError
-from bingo.fetch.http import Web
+from bingo.fetch import Fetcher
 from bingo.model.urls import key
 from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.exclusion import without_excluded
@@ -71,10 +71,10 @@ def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
         portals.change(db, portal.id, unwrapped=None, renames={}, off_topic_for=None)
 
 
-async def fetch_sample(web: Web, portal: Portal, query: Values) -> SamplePage:
+async def fetch_sample(project: Project, fetcher: Fetcher, portal: Portal, query: Values) -> SamplePage:
     """A query's page, if it has results. An outage's page must not take the place of a stored one."""
-    session = FormSession(web, portal)
-    page, samples = await session.ask(query), await asyncio.to_thread(Samples, web.project, portal, session)
+    session = FormSession(project, fetcher, portal)
+    page, samples = await session.ask(query), await asyncio.to_thread(Samples, project, portal, session)
     await samples.fetch_empty()
     if (
         page.status < 400

@@ -8,6 +8,7 @@ from bingo.portals import registry
 from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.samples import Samples
 from bingo.portals.html.session import FormSession, ResultPage
+from bingo.portals.source import DriftError
 from bingo.project import Project
 from bingo.store.portals import portal_records, portal_wrappers
 from bingo.store.portals.portals import Portal
@@ -24,12 +25,8 @@ _A_LIST = 5
 _QUIET_PAGES = 10
 
 
-class DriftError(Exception):
-    """The wrapper cannot read the site's pages, and could not be repaired."""
-
-
 class WrapperMaintainer:
-    """Making one reads the database, which `bingo serve` must do beside its event loop."""
+    """The constructor reads the database, so call it in a thread."""
 
     def __init__(self, project: Project, portal: Portal, session: FormSession) -> None:
         self._project, self._portal, self._session = project, portal, session
@@ -38,7 +35,7 @@ class WrapperMaintainer:
         self._samples = Samples(project, portal, session)
         self._has_stored_samples = bool(self._samples.full)
         if self.wrapper is None:  # no wrapper came of those that are stored
-            self._samples.full.clear()
+            self._samples.keep(lambda _: False)
         self._repairs = 0
         self._is_flagged = portal.unwrapped is not None
         self._quiet_until = 0
@@ -59,33 +56,27 @@ class WrapperMaintainer:
     def _is_labelled(self) -> bool:
         return bool(self._version and self._version.labelled)
 
-    async def start(self) -> None:
-        """Learn the page without results, or make sure that the wrapper still fits."""
+    async def start(self) -> bool:
+        """Fetch the empty page, or check the wrapper. Returns whether the portal was seen to work."""
         if self.wrapper is None:
             await self._samples.fetch_empty()
         elif change := await self._change(self.wrapper):
             await self._repair(self.wrapper, change)
         else:
             await self._flag(None)
+        samples = self._samples
+        return bool(self.wrapper and samples.full) or (samples.has_answered and not samples.known_queries)
 
     def shows_results(self, page: ResultPage) -> bool:
         return page.status < 400 and has_results(page.html, self.empty_page, page.values)
 
     @property
-    def has_answered(self) -> bool:
-        """Whether `start` has seen that the portal works."""
-        return bool(self.wrapper and self._samples.full) or (
-            self._samples.has_answered and not self._samples.known_queries
-        )
-
-    @property
     def has_seen_results(self) -> bool:
-        """Whether some query is known that the portal has to have results for."""
         return bool(self._samples.known_queries)
 
     def note_results(self, page: ResultPage) -> None:
         if len(self._samples.known_queries) < SAMPLES and self.empty_page is not None:
-            self._samples.known_queries.append(page.values)
+            self._samples.note_query(page.values)
 
     def is_plainly_empty(self, page: ResultPage) -> bool:
         """Whether a page without records is the portal's own way to say that it found none."""
@@ -106,7 +97,7 @@ class WrapperMaintainer:
 
     async def answer(self, page: ResultPage) -> list[Record]:
         """For a single call: none only if the portal has truly found none. Raises `WrapperError` too."""
-        found = await (self.records(page) if self.wrapper else self._improvise(page))
+        found = await (self.records(page) if self.wrapper else self._read_without_wrapper(page))
         if found or self.is_plainly_empty(page):
             return found
         await self.confirm_working(page)
@@ -133,11 +124,11 @@ class WrapperMaintainer:
                 await self._samples.save(None)
             await self._flag(f"no wrapper could be induced: {error}")
         else:
-            self._samples.full = [each for each in self._samples.full if _titles(wrapper, each.html)]
+            self._samples.keep(lambda html: bool(_titles(wrapper, html)))
             await self._adopt(wrapper, f"induced from {len(self._samples.full)} result pages")
 
     async def records(self, page: ResultPage) -> list[Record]:
-        """Raises `DriftError` rather than give what a stale wrapper makes of a changed site."""
+        """Raises `DriftError` if the site has changed, since the old wrapper may misread it."""
         assert self.wrapper
         found, drift = await asyncio.to_thread(_read, self.wrapper, page.html)
         if found and not drift and len(self._samples.full) < SAMPLES:
@@ -154,8 +145,8 @@ class WrapperMaintainer:
             await self._extend(self.wrapper, page)
         return (await asyncio.to_thread(_read, self.wrapper, page.html))[0]
 
-    async def _improvise(self, page: ResultPage) -> list[Record]:
-        """One page is too little to keep a wrapper from."""
+    async def _read_without_wrapper(self, page: ResultPage) -> list[Record]:
+        """Read a page with a wrapper that is induced from it alone, and is not kept."""
         if self.empty_page is None:
             await self._samples.fetch_empty()
         if not self.shows_results(page):
@@ -164,7 +155,7 @@ class WrapperMaintainer:
         return await asyncio.to_thread(wrapper.apply, page.html)
 
     async def _change(self, wrapper: Wrapper) -> str | None:
-        """One odd page proves nothing, so queries that the wrapper was able to read are asked again."""
+        """How the site has changed. One odd page is no proof, so the sample queries are asked again."""
         for sample in self._samples.full[:SAMPLES]:
             page = await self._session.ask(sample.query)
             found, drift = await asyncio.to_thread(_read, wrapper, page.html)
@@ -177,7 +168,9 @@ class WrapperMaintainer:
             lambda: {title for page in self._samples.pages for title in _titles(old, page)}
         )
         await self._samples.fetch_again(SAMPLES, titles)
-        if all(_trusted(old, page) for page in self._samples.pages):  # only the earlier queries have run dry
+        if all(
+            _trusted(old, page) for page in self._samples.pages
+        ):  # only the old queries have no results now
             await self._samples.save(old)
             await self._flag(None)
             return

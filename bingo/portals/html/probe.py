@@ -3,10 +3,11 @@
 from collections import Counter
 from enum import Enum, auto
 
-from bingo.fetch.http import Web
+from bingo.fetch import Fetcher
 from bingo.ingest.records import linked
 from bingo.model.urls import host_of, url_key
 from bingo.portals.html.session import FormSession
+from bingo.project import Project
 from bingo.store.content import documents
 from bingo.store.crawl import links
 from bingo.store.portals.portals import Portal
@@ -21,9 +22,9 @@ class ProbeResult(Enum):
     NOTHING = auto()
 
 
-async def probe(web: Web, portal: Portal) -> ProbeResult:
+async def probe(project: Project, fetcher: Fetcher, portal: Portal) -> ProbeResult:
     """Asked for a word of the form's own page, a site's search leads to known pages."""
-    project, session = web.project, FormSession(web, portal)
+    session = FormSession(project, fetcher, portal)
     home = project.store.retry_transaction(
         lambda db: documents.load(db, [portal.page_id]).get(portal.page_id)
     )

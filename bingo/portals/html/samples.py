@@ -1,7 +1,7 @@
 """The result pages that are kept of a portal, to induce its wrapper from and to check it by."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from bingo.portals.html.controls import is_search_answer, page_with_results
 from bingo.portals.html.exclusion import without_excluded
@@ -41,6 +41,12 @@ class Samples:
 
     def add(self, *pages: ResultPage) -> None:
         self.full += [SamplePage(page.values, page.html) for page in pages]
+
+    def keep(self, is_wanted: Callable[[str], bool]) -> None:
+        self.full = [sample for sample in self.full if is_wanted(sample.html)]
+
+    def note_query(self, values: Values) -> None:
+        self.known_queries.append(values)
 
     async def fetch_empty(self) -> None:
         for box in text_fields(self._portal.service)[:1]:

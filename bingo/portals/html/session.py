@@ -2,24 +2,28 @@
 
 import asyncio
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from urllib.parse import parse_qs, urlsplit
 
 from lxml import etree
 
+from bingo.extract import UnreadableError, reader_for
 from bingo.extract.markup import parse
-from bingo.fetch.budget import RequestKind
-from bingo.fetch.calls import Call
-from bingo.fetch.errors import FetchError, Reply
-from bingo.fetch.http import Web
-from bingo.fetch.reading import read_reply
+from bingo.extract.readers.html import HtmlReader
+from bingo.extract.readers.text import decode_text
+from bingo.fetch import Fetcher
+from bingo.fetch.errors import FetchError, raise_for_status
+from bingo.fetch.reading import document_of, read_reply
 from bingo.files import decode
 from bingo.model.document import ParsedDocument
 from bingo.model.frontier_entry import UrlState
+from bingo.model.http import Reply, Request, RequestKind
 from bingo.model.redaction import secrets_in
-from bingo.model.urls import host_of
+from bingo.model.urls import host_of, normalize
 from bingo.portals.html.form_secrets import FormSecrets
 from bingo.portals.offers import forms_of
+from bingo.portals.source import RejectedError
+from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import rejections
 from bingo.store.crawl import log
@@ -32,12 +36,7 @@ from portal_wrapping.service import Type, Values
 from portal_wrapping.submission import Submission, submit, tokens
 
 _STALE_TOKEN = (400, 403, 419, 422, 440)
-_NO_RESULTS = (400, 404, 422)  # how some portals answer a query that finds nothing, or that they dislike
-
-
-class RejectedError(FetchError):
-    def __init__(self) -> None:
-        super().__init__("it has been rejected", UrlState.REFUSED)
+_NO_RESULTS = (400, 404, 422)  # how some portals answer a query that finds nothing, or that they refuse
 
 
 @dataclass(frozen=True)
@@ -46,23 +45,33 @@ class ResultPage:
 
     values: Values
     submission: Submission
-    html: str
-    document: ParsedDocument
-    tree: etree._Element
-    request: int
+    reply: Reply  # with the status 200, even where the portal says "nothing found" with another
     status: int
     address: str  # as it was requested
+    encoding: str
+    tree: etree._Element
+
+    @cached_property
+    def url(self) -> str:
+        return normalize(self.reply.url) or self.reply.url
+
+    @cached_property
+    def html(self) -> str:
+        return decode(self.reply.body, self.reply.content_type)[1]
+
+    @cached_property
+    def document(self) -> ParsedDocument:
+        return document_of(self.reply)
 
     @cached_property
     def forms(self) -> list[Form]:
-        return read_forms(self.tree, self.address, self.document.encoding)
+        return read_forms(self.tree, self.address, self.encoding)
 
 
 class FormSession:
-    def __init__(self, web: Web, portal: Portal) -> None:
+    def __init__(self, project: Project, fetcher: Fetcher, portal: Portal) -> None:
         self.requests = 0
-        self._web = web
-        self._portal = portal
+        self._store, self._fetcher, self._portal = project.store, fetcher, portal
         self._tokens: dict[str, str] | None = None
         self._tokens_wear_out = False
         self._turn = asyncio.Lock()
@@ -74,24 +83,13 @@ class FormSession:
         async with self._turn:
             reply = await self._submit(submission)
             if secrets_in(service.page):  # its form is open only to those who have the secret
-                scope = reply.receipt.private_scope or host_of(service.page)
-                reply = replace(reply, receipt=replace(reply.receipt, private_scope=scope))
-            readable = replace(reply, status=200) if reply.status in _NO_RESULTS else reply
-            document = await read_reply(readable)
-            if document.markup is None and reply.status not in _NO_RESULTS:
-                raise FetchError(f"it answers with {document.media_type}, not with HTML")
-            tree = parse(document.markup or "")
-            page = ResultPage(
-                values, submission, _html(reply), document, tree, reply.request, reply.status, document.url
-            )
+                reply = replace(reply, private_scope=reply.private_scope or host_of(service.page))
+            page = await asyncio.to_thread(_result_page, values, submission, reply)
             if service.needs_session:
-                self._tokens = tokens(service, page.forms) or (
-                    None if self._tokens_wear_out else self._tokens
-                )
+                kept = None if self._tokens_wear_out else self._tokens
+                self._tokens = tokens(service, page.forms) or kept
         secrets = FormSecrets(service, submission, page.forms if service.needs_session else ())
-        if secrets.replacements and (clean := secrets.remove_from(readable)) != readable:
-            return replace(page, html=_html(clean), document=await read_reply(clean))
-        return page
+        return replace(page, reply=secrets.remove_from(page.reply)) if secrets.replacements else page
 
     def following(self, page: ResultPage, number: int) -> Submission | None:
         """The request for what comes after a query's page `number`."""
@@ -133,16 +131,11 @@ class FormSession:
         if submission.content_type:
             headers["Content-Type"] = submission.content_type
         secrets, name = FormSecrets(self._portal.service, submission), f"portal {self._portal.name}"
-        url, call = secrets.redact(submission.url), Call(self._check_not_rejected, secrets.replacements)
+        url = secrets.redact(submission.url)
+        sent = (submission.url, RequestKind.PORTALS, submission.method, submission.body, headers)
         try:
-            reply = await self._web.fetch(
-                submission.url,
-                method=submission.method,
-                body=submission.body,
-                headers=headers,
-                lane=RequestKind.PORTALS,
-                call=call,
-            )
+            request = Request(*sent, secrets.replacements, before_send=self._check_not_rejected)
+            reply = await self._fetcher.fetch(request)
         except FetchError as error:
             if error.state is not UrlState.QUEUED:
                 await self._log(LogLine(url, Way.QUERY, Result(error.state), f"{name}: {error}"), answers=0)
@@ -154,9 +147,8 @@ class FormSession:
 
     async def _check_not_rejected(self) -> None:
         """Asked as each request is about to leave, since another process may reject the portal."""
-        store = self._web.project.store
         if await asyncio.to_thread(
-            store.retry_transaction, lambda db: rejections.has_portal(db, self._portal.id)
+            self._store.retry_transaction, partial(rejections.has_portal, portal_id=self._portal.id)
         ):
             raise RejectedError
 
@@ -165,8 +157,19 @@ class FormSession:
             portals.count_requests(db, self._portal.id, answers)
             log.add(db, [line])
 
-        await asyncio.to_thread(self._web.project.store.retry_transaction, write)
+        await asyncio.to_thread(self._store.retry_transaction, write)
 
 
-def _html(reply: Reply) -> str:
-    return decode(reply.body, reply.content_type)[1]
+def _result_page(values: Values, submission: Submission, reply: Reply) -> ResultPage:
+    readable = replace(reply, status=200) if reply.status in _NO_RESULTS else reply
+    raise_for_status(readable)
+    is_html = isinstance(reader_for(reply.url, reply.body, reply.content_type), HtmlReader)
+    if not is_html and (media_type := document_of(readable).media_type) and reply.status not in _NO_RESULTS:
+        raise FetchError(f"it answers with {media_type}, not with HTML")
+    try:
+        encoding, markup = decode_text(reply.body, reply.content_type) if is_html else ("utf-8", "")
+        tree = parse(markup)
+    except UnreadableError as error:
+        raise FetchError(f"it is {error}") from error
+    address = normalize(reply.url) or reply.url
+    return ResultPage(values, submission, readable, reply.status, address, encoding, tree)

@@ -1,96 +1,107 @@
-"""What becomes of a result page: its records are stored, or else the page itself is."""
+"""The records behind an HTML form: submitted by a session, read by a wrapper, and given their ids."""
 
-from dataclasses import dataclass, field
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from bingo.extract import read
-from bingo.ingest.records import RecordWriter
-from bingo.model.document import Link
-from bingo.portals.harvest.topics import TopicFit
+from bingo.ingest.incoming import as_stored
+from bingo.model.frontier_entry import Source
+from bingo.model.records import UnwrappedPage
+from bingo.model.urls import key
 from bingo.portals.html.exclusion import is_excluded
 from bingo.portals.html.identity import RecordIdentifier
-from bingo.portals.html.maintenance import WrapperMaintainer
+from bingo.portals.html.maintenance import SAMPLES, UNREADABLE, WrapperMaintainer
 from bingo.portals.html.session import FormSession, ResultPage
+from bingo.portals.source import RecordPage, RecordSource
+from bingo.project import Project
 from bingo.store.portals.portals import Portal
-from portal_wrapping.queries import REFRESH, PageYield, QueryProgress, Vocabulary
-from portal_wrapping.results import claimed_total
+from portal_wrapping.queries import QueryProgress
+from portal_wrapping.results import claimed_total, say_the_same
 
 
-@dataclass(frozen=True)
-class Reading:
-    outcome: PageYield = field(default_factory=PageYield)
-    linked: int = 0  # of the new records, those whose pages the crawl knew from links
+class FormSource(RecordSource):
+    def __init__(self, project: Project, portal: Portal, session: FormSession) -> None:
+        self._crawl, self._portal, self._session = project.settings.crawl, portal, session
+        self._maintainer = WrapperMaintainer(project, portal, session)
+        self._identifier = RecordIdentifier(project, portal)
+        self._held: list[tuple[QueryProgress, ResultPage]] = []  # to induce the first wrapper from
+        self._last: ResultPage | None = None
 
+    @property
+    def requests(self) -> int:
+        return self._session.requests
 
-@dataclass(frozen=True)
-class PageReader:
-    portal: Portal
-    session: FormSession
-    upkeep: WrapperMaintainer
-    identifier: RecordIdentifier
-    shelf: RecordWriter
-    focus: TopicFit | None
-    vocabulary: Vocabulary
+    @property
+    def has_seen_results(self) -> bool:
+        return self._maintainer.has_seen_results
 
-    async def read(self, progress: QueryProgress, page: ResultPage) -> Reading:
-        if self.upkeep.wrapper:
-            return await self._read_records(progress, page)
-        if self.upkeep.shows_results(page):
-            return self._read_unwrapped(progress, page)
-        if self.focus:
-            self.focus.listing(progress.query, [])
-        return Reading()
+    async def open(self) -> bool:
+        return await self._maintainer.start()
 
-    async def _read_records(self, progress: QueryProgress, page: ResultPage) -> Reading:
-        query, focus = progress.query, self.focus
-        identified = self.identifier.identify(page, await self.upkeep.records(page))
-        listed_under = focus.listing(query, [each.stored for each in identified]) if focus else []
-        caught = self.shelf.put(
-            self.portal,
-            identified,
-            self.upkeep.version_id,
-            listed_under,
-            refresh=query.source == REFRESH,
-            follow_all=focus is None or bool(focus.served),
+    async def read(self, progress: QueryProgress) -> RecordPage | None:
+        page = await self._session.ask(progress.query.values, progress.following)
+        if not (self._maintainer.wants_samples and self._maintainer.shows_results(page)):
+            return await self._read(progress, page)
+        self._held.append((progress, page))
+        self._maintainer.note_results(page)
+        return None
+
+    async def flush(self, *, is_last: bool) -> AsyncIterator[RecordPage]:
+        if self._held and (is_last or len(self._held) >= SAMPLES):
+            held, self._held = self._held, []
+            await self._maintainer.learn([page for _, page in held])
+            for progress, page in held:
+                yield await self._read(progress, page)
+
+    async def confirm_working(self, *, after_empty: bool) -> None:
+        await self._maintainer.confirm_working(self._last if after_empty else None)
+
+    async def read_now(self, progress: QueryProgress) -> RecordPage:
+        page = await self._session.ask(progress.query.values, progress.following)
+        records = await asyncio.to_thread(
+            self._identifier.identify, page, await self._maintainer.answer(page)
         )
-        new = [each for each in caught if each.is_new]
-        wanted = [each for each in new if focus is None or each.verdict.filings]
-        for each in wanted:
-            self.vocabulary.add(f"{each.stored.title}\n{each.stored.text}")
-        gain = len(wanted)
-        if focus:  # what links reach is no gain, and neither is a stray hit of a portal that fits no topic
-            focus.note(query, [each.verdict for each in caught])
-            gain = sum(not each.is_linked for each in wanted) if focus.served else 0
-        outcome = self._outcome(progress, page, [str(each.stored.id) for each in caught], len(new), gain)
-        return Reading(outcome, sum(each.is_linked for each in new))
+        following = self._session.following(page, progress.pages + 1) if records else None
+        return RecordPage(progress, records, wrapper_id=self._maintainer.version_id, following=following)
 
-    def _read_unwrapped(self, progress: QueryProgress, page: ResultPage) -> Reading:
-        links = self._result_links(page)
-        crawl = self.shelf.project.settings.crawl
-        wanted = [link for link in links if not (crawl.exclude and is_excluded(link.url, self.portal, crawl))]
-        verdict, unknown = self.shelf.put_page(page, wanted, keep_text=wanted == links)
-        if self.focus:
-            self.focus.note_page(progress.query, verdict)
-        gain = 0
-        if self.focus is None or verdict.filings:
-            gain = unknown if links else int(self.vocabulary.is_enriched_by(page.document.text))
-            self.vocabulary.add(page.document.text)
-        keys = [link.url for link in links] or [page.document.text]
-        return Reading(self._outcome(progress, page, keys, max(unknown, gain), gain))
+    async def _read(self, progress: QueryProgress, page: ResultPage) -> RecordPage:
+        maintainer, found = self._maintainer, RecordPage(progress)
+        if maintainer.wrapper:
+            records = self._identifier.identify(page, await maintainer.records(page))
+            found, count = RecordPage(progress, records, wrapper_id=maintainer.version_id), len(records)
+        elif maintainer.shows_results(page):
+            unwrapped = self._unwrapped(page)
+            found, count = RecordPage(progress, unwrapped=unwrapped), len(unwrapped.links) or 1
+        else:
+            count = 0
+        if count:
+            total = claimed_total(page.html, maintainer.empty_page, progress.found + count)
+            found = replace(found, total=total, following=self._session.following(page, progress.pages + 1))
+        works, self._last = self._shows_working(page, has_results=bool(count)), page
+        is_unreadable = not works and maintainer.wrapper and maintainer.is_unreadable(page)
+        return replace(found, shows_working=works, problem=UNREADABLE if is_unreadable else None)
 
-    def _result_links(self, page: ResultPage) -> list[Link]:
-        """Not those that the empty page has too, nor those that sort, refine or turn the page."""
-        empty = read(page.document.url, (self.upkeep.empty_page or "").encode(), "text/html; charset=utf-8")
-        usual = {link.url for link in empty.links}
-        return [
-            link
-            for link in page.document.links
-            if link.url not in usual and not self.session.is_query(link.url)
+    def _unwrapped(self, page: ResultPage) -> UnwrappedPage:
+        """Without the links that the empty page has too, and those that sort, refine or turn the page."""
+        empty = read(page.url, (self._maintainer.empty_page or "").encode(), "text/html; charset=utf-8")
+        usual, crawl = {link.url for link in empty.links}, self._crawl
+        links = [
+            one for one in page.document.links if not (one.url in usual or self._session.is_query(one.url))
         ]
+        wanted = [
+            link for link in links if not (crawl.exclude and is_excluded(link.url, self._portal, crawl))
+        ]
+        stored = as_stored(page.document, Source.PORTAL, page.reply.request)
+        if page.submission.method == "POST":  # its URL is the same for every query
+            stored = replace(stored, id=key(f"{page.url} {stored.text}"))
+        return UnwrappedPage(stored, wanted, wanted != links)
 
-    def _outcome(
-        self, progress: QueryProgress, page: ResultPage, keys: list[str], new: int, gain: int
-    ) -> PageYield:
-        if not keys:
-            return PageYield()
-        total = claimed_total(page.html, self.upkeep.empty_page, progress.found + len(keys))
-        return PageYield(tuple(keys), new, gain, total, self.session.following(page, progress.pages + 1))
+    def _shows_working(self, page: ResultPage, *, has_results: bool) -> bool:
+        """Without a wrapper or an empty page to go by, any page seems to have results, so two must differ."""
+        maintainer, last = self._maintainer, self._last
+        if not has_results:
+            return maintainer.is_plainly_empty(page)
+        if maintainer.wrapper or maintainer.empty_page is not None:
+            return True
+        return last is not None and not say_the_same(page.html, last.html, (*page.values, *last.values))

@@ -68,6 +68,10 @@ class Store:
         with self.transaction() as db:
             upgrading.upgrade(db, self.name, facts or {}, create=create)
 
+    def wait_for_server(self) -> None:
+        """From now on, a server that cannot be reached is tried again for a while."""
+        self.patience = RETRY_SECONDS
+
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         try:

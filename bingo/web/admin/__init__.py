@@ -8,15 +8,16 @@ from fastapi.staticfiles import StaticFiles
 from bingo.administration.crawls import Crawls
 from bingo.administration.jobs import Jobs
 from bingo.administration.retrainings import Retrainings
-from bingo.fetch.http import Web
+from bingo.fetch.http import HttpFetcher
+from bingo.project import Project
 from bingo.web.admin import api, crawl, feedback, labelling, login, portals, removal, settings, topics, tuning
 from bingo.web.admin.context import AdminServices, MistakeError, admin_context
 from bingo.web.guards import RateLimit
 
 
-def install(app: FastAPI, web: Web) -> None:
-    crawls = Crawls(Jobs(web.project.folder))
-    app.state.services = AdminServices(web, crawls, Retrainings(crawls), RateLimit())
+def install(app: FastAPI, project: Project, fetcher: HttpFetcher) -> None:
+    crawls = Crawls(Jobs(project.folder))
+    app.state.services = AdminServices(fetcher, crawls, Retrainings(crawls), RateLimit())
     guarded = APIRouter(dependencies=[Depends(admin_context)])
     for module in (crawl, settings, topics, tuning, feedback, removal, portals, labelling):
         guarded.include_router(module.router)

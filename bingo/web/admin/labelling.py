@@ -30,7 +30,7 @@ async def fetch_sample(admin: AtDesk) -> Response:
     with admin.form_on(portals.show):
         portal, query = await portals.arguments(admin)
         try:
-            page = await labelling.fetch_sample(admin.services.web, portal, query)
+            page = await labelling.fetch_sample(admin.project, admin.services.fetcher, portal, query)
         except ServiceError as error:
             raise InputError(str(error)) from error
         except FetchError as error:

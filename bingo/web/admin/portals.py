@@ -9,11 +9,11 @@ from fastapi import APIRouter, HTTPException, Response
 from bingo.administration.crawls import check_contact
 from bingo.errors import BingoError, InputError
 from bingo.fetch.errors import FetchError
-from bingo.fetch.reading import read_reply
+from bingo.fetch.reading import fetch_document
 from bingo.ingest.records import SavedRecord
 from bingo.model.urls import normalize
 from bingo.portals import registry, reports
-from bingo.portals.calls import PortalCaller
+from bingo.portals.caller import PortalCaller
 from bingo.portals.discovery import add_portals
 from bingo.portals.html import labelling
 from bingo.store.portals import portal_wrappers
@@ -54,13 +54,13 @@ def listing(admin: AtDesk) -> Response:
 
 @router.post("/portals/add")
 async def add(admin: AtDesk) -> Response:
-    web, typed = admin.services.web, admin.form["url"]
+    fetcher, typed = admin.services.fetcher, admin.form["url"]
     with admin.form_on(listing):
         check_contact(admin.project)
         if not (url := normalize(typed)):
             raise InputError(f'"{typed[:200]}" is not a URL that starts with http:// or https://.')
         try:
-            added = await add_portals(web, await read_reply(await web.fetch(url)))
+            added = await add_portals(admin.project, fetcher, await fetch_document(fetcher, url))
         except FetchError as error:
             raise BingoError(f"{url} was not fetched: {error}.") from error
     return admin.done(
@@ -110,7 +110,7 @@ def edit(admin: AtDesk) -> Response:
 async def query(admin: AtDesk) -> Response:
     with admin.form_on(show):
         portal, values = await arguments(admin)
-        caught = await PortalCaller(admin.services.web).call(portal, values)
+        caught = await PortalCaller(admin.project, admin.services.fetcher).call(portal, values)
     return await asyncio.to_thread(_page, admin, caught)
 
 

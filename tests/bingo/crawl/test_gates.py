@@ -11,6 +11,7 @@ from itertools import pairwise
 import pytest
 import trustme
 
+from bingo.fetch import cookies
 from bingo.fetch.addresses import is_public
 from tests.bingo.crawl.birds import BIRDS, crawl, fate, page
 from tests.commands import BINGO, bingo, environment, rows
@@ -165,13 +166,11 @@ def test_a_redirect_to_a_fetched_page_is_not_followed(serve, tmp_path):
 
 
 def test_scrapy_opens_no_console_and_fetches_no_suffix_list():
-    from scrapy.downloadermiddlewares import cookies
-
     from bingo.crawl import scrapy_settings
 
     assert not scrapy_settings.TELNETCONSOLE_ENABLED
     assert not scrapy_settings.REMOTE_CONTROL_ENABLED
-    assert cookies._split_domain.suffix_list_urls == ()
+    assert cookies.split_domain.suffix_list_urls == ()
 
 
 @pytest.mark.parametrize("robots", [Answer(status=503), Answer(status=404)], ids=["all down", "pages down"])

@@ -7,10 +7,10 @@ import zlib
 
 import pytest
 
-from bingo.crawl.traps.detector import path_refusal
 from bingo.demo.pdf import write_pdf
 from bingo.extract import UnreadableError, read
 from bingo.extract.readers import pdf
+from bingo.model.urls import path_refusal
 from tests.bingo.crawl.birds import BIRDS, EXAMPLES, article, articles, crawl, exported, logged, page
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect

@@ -9,9 +9,9 @@ import pytest
 from bingo.crawl.outages.evidence import evidence
 from bingo.crawl.outages.host_tally import HostTally
 from bingo.crawl.visits import Visit
-from bingo.fetch.errors import Receipt
 from bingo.model.document import ParsedDocument, StoredDocument
 from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
+from bingo.model.http import Reply
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
 from tests.commands import bingo, rows
 from tests.servers import Answer, redirect
@@ -216,7 +216,7 @@ def test_in_any_order_a_minority_is_believed_and_a_majority_is_not(seed):
         entry = FrontierEntry(
             url, state=UrlState.FETCHED if page else UrlState.FAILED, outcome=None if page else "404"
         )
-        visit = Visit(entry, page, receipt=Receipt(200 if page else 404), is_revisit=True)
+        visit = Visit(entry, page, Reply(entry.url, 200 if page else 404), is_revisit=True)
         tally.suspects += filter(
             None, [tally.add(visit, evidence(visit, StoredDocument(entry.id, url, "", text, Source.LINK)))]
         )

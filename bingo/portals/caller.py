@@ -1,34 +1,35 @@
-"""Single calls of a service, for the command line, live search and the Web Service alike."""
+"""Single calls of a portal, for the command line, live search and the Web Service alike."""
 
 import asyncio
 import threading
 from contextlib import suppress
+from dataclasses import replace
 
 from bingo.errors import BingoError, InputError
+from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError
-from bingo.fetch.http import Web
 from bingo.ingest.records import RecordWriter, SavedRecord
 from bingo.learning.classifier import DamagedModelError, TopicClassifier
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.model.frontier_entry import UrlState
 from bingo.portals import registry
-from bingo.portals.html.identity import RecordIdentifier
-from bingo.portals.html.maintenance import DriftError, WrapperMaintainer
-from bingo.portals.html.session import FormSession, RejectedError, ResultPage
+from bingo.portals.kinds import SourceFactory
+from bingo.portals.source import DriftError, RecordPage, RejectedError
+from bingo.project import Project
 from bingo.store.content import models
 from bingo.store.portals.portals import Portal
-from portal_wrapping.service import Service, ServiceError, Values
+from portal_wrapping.queries import PortalQuery, QueryProgress
+from portal_wrapping.service import ServiceError, Values
 from portal_wrapping.submission import submit
-from portal_wrapping.wrappers import Record, WrapperError
+from portal_wrapping.wrappers import WrapperError
 
 
 class PortalCaller:
     """Records are stored, and filed by the latest model if there is one."""
 
-    def __init__(self, web: Web) -> None:
-        self._web = web
-        self._shelf = RecordWriter(web.project, None)
-        self._sessions: dict[Service, FormSession] = {}
+    def __init__(self, project: Project, fetcher: Fetcher) -> None:
+        self._project, self._sources = project, SourceFactory(project, fetcher)
+        self._writer = RecordWriter(project, None)
         self._writing = threading.Lock()  # two calls at once may bring the same record
 
     async def call(self, portal: Portal, values: Values, pages: int = 1) -> list[SavedRecord]:
@@ -38,7 +39,7 @@ class PortalCaller:
         except ServiceError as error:
             raise InputError(str(error)) from error
         try:
-            caught = await self._call(portal, values, pages)
+            saved = await self._call(portal, values, pages)
         except FetchError as error:
             if not isinstance(error, RejectedError) and error.state is not UrlState.QUEUED:
                 await self.note(portal, str(error))
@@ -48,42 +49,40 @@ class PortalCaller:
             await self.note(portal, f"its results cannot be read: {cause}")
             raise BingoError(f"The results of {portal.name} cannot be read: {cause}.") from error
         await self.note(portal, None)
-        return caught
+        return saved
 
     async def note(self, portal: Portal, problem: str | None) -> None:
-        """The portal's note tells how its latest call ended."""
+        """The portal's note says how its latest call ended."""
         if problem != portal.problem:
-            await asyncio.to_thread(registry.mark, self._web.project, portal, problem=problem)
+            await asyncio.to_thread(registry.mark, self._project, portal, problem=problem)
 
     async def _call(self, portal: Portal, values: Values, pages: int) -> list[SavedRecord]:
         await asyncio.to_thread(self._update_model)
-        session = self._sessions.setdefault(portal.service, FormSession(self._web, portal))
-        upkeep = await asyncio.to_thread(WrapperMaintainer, self._web.project, portal, session)
-        identifier = RecordIdentifier(self._web.project, portal)
-        caught: dict[int, SavedRecord] = {}
+        source = await asyncio.to_thread(self._sources.create, portal)
+        progress, saved = QueryProgress(PortalQuery(values, "call")), dict[int, SavedRecord]()
 
-        def keep(page: ResultPage, found: list[Record]) -> list[SavedRecord]:
+        def write(page: RecordPage) -> list[SavedRecord]:
+            new = [each for each in page.records if each.stored.id not in saved]
             with self._writing:
-                new = [each for each in identifier.identify(page, found) if each.stored.id not in caught]
-                return self._shelf.put(portal, new, upkeep.version_id)
+                return self._writer.write(portal, new, page.wrapper_id)
 
-        submission = None
         for number in range(1, pages + 1):
-            page = await session.ask(values, submission)
-            found = await upkeep.answer(page)
-            kept = await asyncio.to_thread(keep, page, found)
-            caught |= {each.stored.id: each for each in kept}
-            if not (kept and (submission := session.following(page, number))):
+            page = await source.read_now(progress)
+            new = await asyncio.to_thread(write, page)
+            saved |= {each.stored.id: each for each in new}
+            if not (new and page.following):
                 break
-        return list(caught.values())
+            progress = replace(progress, pages=number, following=page.following)
+        return list(saved.values())
 
     def _update_model(self) -> None:
         """A crawl in another process may have trained a newer one."""
-        project, judge = self._web.project, self._shelf.judge
+        project, current = self._project, self._writer.classifier
         version = project.store.retry_transaction(models.latest)
-        if version and not (judge and judge.classifier.version.id == version.id):
-            self._shelf.judge = None  # after damage or a change of topics, the next crawl files the records
+        if version and not (current and current.classifier.version.id == version.id):
+            usable = None  # after damage or a change of topics, the next crawl files the records
             with suppress(DamagedModelError):
                 classifier = TopicClassifier.stored(project, version)
                 if set(classifier.model.topics) <= set(project.tree.topics) & set(classifier.topic_ids):
-                    self._shelf.judge = RecordClassifier(classifier)
+                    usable = RecordClassifier(classifier)
+            self._writer = RecordWriter(project, usable)

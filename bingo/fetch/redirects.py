@@ -1,0 +1,27 @@
+"""The request that a redirect asks for."""
+
+from dataclasses import replace
+from urllib.parse import urljoin
+
+from w3lib.url import safe_url_string
+
+from bingo.model.http import Reply, Request
+from bingo.model.urls import is_web
+
+_FOR_ONE_URL = ("Referer", "If-None-Match", "If-Modified-Since")
+
+
+def redirected(request: Request, reply: Reply) -> Request | None:
+    """None if the reply is no redirect to a web address."""
+    if reply.status not in (301, 302, 303, 307, 308) or not reply.headers.get("Location"):
+        return None
+    try:
+        location = safe_url_string(reply.headers["Location"][-1])
+        url = urljoin(request.url, f"//{location.lstrip('/')}" if location.startswith("//") else location)
+    except ValueError:
+        return None
+    headers = {name: value for name, value in request.headers.items() if name not in _FOR_ONE_URL}
+    if reply.status < 307:
+        headers.pop("Content-Type", None)
+        request = replace(request, method="GET", body=b"")
+    return replace(request, url=url, headers=headers) if is_web(url) else None

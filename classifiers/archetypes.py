@@ -14,7 +14,7 @@ from classifiers.training import SELECTED_TERMS, Fit, Trainer, TrainingSet
 from classifiers.tree import within
 
 _OF_EACH_KIND = 30
-_SURE = 1.0  # the score of the usual example
+_SURE = 1.0  # a typical example scores 1
 _NOISE = 0.03
 _PAPER_TERMS = 2000
 
@@ -23,7 +23,7 @@ Link = tuple[int, int]
 
 @dataclass(frozen=True)
 class ArchetypeOptions:
-    """Which kinds of archetype are taken, and whether they have to prove themselves."""
+    """Which kinds of archetype to use. `guarded` drops those that make a topic's classifier worse."""
 
     confident: bool = True
     authorities: bool = True
@@ -41,13 +41,13 @@ class Archetype:
 class Round:
     model: Model
     archetypes: Mapping[str, Sequence[Archetype]]
-    undone: Sequence[str]  # topics whose archetypes made them worse
+    undone: Sequence[str]  # topics whose archetypes were dropped because they made the classifier worse
 
 
 def retrain(
     training_set: TrainingSet, links: Sequence[Link], classifier: Classifier, method: ArchetypeOptions
 ) -> Round:
-    """The examples always stay. Guarded, each round starts from them alone, so errors cannot add up."""
+    """Always trains on the examples. Guarded rounds ignore earlier archetypes, so errors cannot add up."""
     trainer = Trainer(training_set, classifier, SELECTED_TERMS if method.guarded else _PAPER_TERMS)
     earlier = (
         {} if method.guarded else {topic: lesson.archetypes for topic, lesson in training_set.lessons.items()}
@@ -75,7 +75,7 @@ def _below(topic: str, pages: Mapping[str, Sequence[int]]) -> list[int]:
 
 
 def _links_by_page(links: Sequence[Link]) -> dict[int, list[Link]]:
-    """Each link under both of its ends."""
+    """Index each link by its source and by its target."""
     by_page = defaultdict(list)
     for link in links:
         for page in link:
@@ -84,7 +84,7 @@ def _links_by_page(links: Sequence[Link]) -> dict[int, list[Link]]:
 
 
 def _won_pages(trainer: Trainer, topic: str, fits: Mapping[str, Fit], least: float) -> dict[int, float]:
-    """The scores of the crawled pages that reach `least`, and that no rival scores higher."""
+    """The scores of the crawled pages that reach `least` and score no higher for a competing topic."""
     own = fits[topic].scores[trainer.crawled]
     positions = np.flatnonzero(own >= least)
     for rival in trainer.training_set.tree.rivals(topic):
@@ -117,7 +117,7 @@ def _choose(
 
 
 def _has_drifted(trainer: Trainer, topic: str, before: Fit, after: Fit) -> bool:
-    """Whether the held-out examples have sunk among the crawled pages."""
+    """Whether the held-out examples now rank lower among the crawled pages than before."""
     examples = trainer.examples(topic)
 
     def standing(fit: Fit) -> float:

@@ -1,4 +1,4 @@
-"""Groups of similar pages, each named by the terms that tell it from the others."""
+"""Clusters of similar pages, each named by its most distinctive terms."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Cluster:
 
 
 def cluster(analyzer: Analyzer, bags: Sequence[Bag], count: int | None = None) -> list[Cluster]:
-    """The largest first. Without a `count`, the one with the clearest gaps between groups is taken."""
+    """Largest cluster first. Without `count`, the number of clusters with the best silhouette is used."""
     space = FeatureSpace.of(analyzer, bags)
     vectors = space.vectors(bags)
     left, strengths, _ = randomized_svd(vectors, min(_DIMENSIONS, *vectors.shape), random_state=0)

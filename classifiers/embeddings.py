@@ -1,4 +1,4 @@
-"""Sentence embeddings: names that mean alike tend to name pages of one topic."""
+"""Sentence embeddings of page names. Pages with similar names tend to share a topic."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -18,7 +18,7 @@ _RIDGE = 1.0
 
 
 def onnx_embedder(model: Path, tokenizer: Path) -> Embed:
-    """Vectors of length one, by mean pooling. It needs the extra `embeddings`."""
+    """A function from text to a mean-pooled unit vector. Needs the `embeddings` extra."""
     import onnxruntime
     import tokenizers
 
@@ -47,12 +47,12 @@ class Likeness:
         self._vectors: dict[int, Floats] = {}
 
     def name(self, page: int, name: str) -> None:
-        """A page keeps the first name that it is given."""
+        """Queue a page's name for embedding. Only its first name counts."""
         if name and page not in self._vectors:
             self._waiting.setdefault(page, name)
 
     def evidence(self, relevance: Floats, fetched: Floats) -> Floats:
-        """Pages by topics: above 0 where a name is more promising than most."""
+        """A pages x topics array: each name's predicted relevance, minus the median."""
         for page in list(islice(self._waiting, _NAMES_AT_A_TIME)):
             self._vectors[page] = self._embed(self._waiting.pop(page))
         evidence = np.zeros_like(relevance)

@@ -16,7 +16,7 @@ Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
-# Plain idf stresses names and slips of the pen, which say little of a topic.
+# Plain idf overweights names and typos, which say little about a topic.
 _IDF_POWER = 0.5
 _RARE_BELOW = 3
 _RARE_WEIGHT = 0.3
@@ -39,7 +39,7 @@ class FeatureSpace:
         return cls(analyzer, list(frequencies), np.where(counts < _RARE_BELOW, _RARE_WEIGHT * idf, idf))
 
     def vectors(self, bags: Sequence[Bag]) -> sparse.csr_array:
-        """Rows of length one. Unknown terms count towards the length, or one known word would say all."""
+        """Unit-length rows. Unknown terms count towards the length, so one known word cannot dominate."""
         if self.analyzer.has_compounds:
             bags = [self._with_parts(bag) for bag in bags]
         unknown = len(self.terms)
@@ -68,7 +68,7 @@ class FeatureSpace:
 
 
 def mutual_information(vectors: sparse.csr_array, inside: Mask) -> Floats:
-    """How much each term's presence tells of membership, in nats; negative where it speaks against."""
+    """Mutual information of each term with `inside`, in nats. Negative for terms typical of the rest."""
     total, members = len(inside), inside.sum()
     present = vectors > 0
     with_term = present.sum(axis=0)

@@ -26,25 +26,25 @@ class Candidates:
 
 
 class Strategy(ABC):
-    reads_words = False  # of links
+    reads_words = False  # whether it scores the text of links
 
     @abstractmethod
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
-        """Candidates by topics, between 0 and 1."""
+        """A candidates x topics array of values between 0 and 1."""
 
     def urgency(self, topics: int) -> Floats:
-        """A factor on each topic's priorities, for its share of the requests."""
+        """A factor for each topic's priorities, which balances the requests between topics."""
         return np.ones(topics)
 
     def least_promising(self, graph: Neighbourhood, links: Sequence[Citation], room: int) -> list[int]:
-        """The targets that can wait to be scored, where there is room for only so many."""
+        """The link targets to postpone when only `room` of them can be scored."""
         return []
 
     def chose(self, key: int, position: int, topic: int) -> None:
-        """The candidate at this position in the last ranking will be fetched, for its best topic."""
+        """Called when the candidate at `position` in the last ranking is picked for its best `topic`."""
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
-        """These pages have arrived."""
+        """Called with the pages that were just fetched."""
 
 
 class BreadthFirst(Strategy):
@@ -55,14 +55,14 @@ class BreadthFirst(Strategy):
 
 
 class Paper(Strategy):
-    """A link is as good as the classifier's confidence in the page that it stands on."""
+    """The paper's strategy: a link's priority is the confidence of the page that contains it."""
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         return graph.best_referrer(candidates.keys)
 
 
 class Focused(Strategy):
-    """Each link is scored by itself, and each topic gets its turns."""
+    """Scores each link individually, and shares the requests fairly between topics."""
 
     reads_words = True
 

@@ -10,7 +10,7 @@ _SETTLED = 1e-9
 
 
 def authorities(links: Iterable[tuple[int, int]], root: Collection[int]) -> dict[int, float]:
-    """The authority of each page of a root set, within that set and its neighbours. The best has 1."""
+    """The authority of each root page, computed over the root set and its neighbours. The highest is 1."""
     near = {(source, target) for source, target in links if source in root or target in root}
     pairs = np.array([link for link in near if link[0] != link[1]], dtype=np.int64).reshape(-1, 2)
     pages, ends = np.unique(pairs, return_inverse=True)

@@ -1,4 +1,4 @@
-"""Exchangeable classifiers. Any linear one fits, since a model is stored and applied as weights."""
+"""Pluggable classifiers. Any linear one works, since a model is stored and applied as weights."""
 
 from importlib.metadata import entry_points
 from typing import Protocol
@@ -32,7 +32,7 @@ class LinearSVM:
 
 
 class Rocchio:
-    """The centre of the topic, less the centre of the rest."""
+    """The topic's centroid minus the centroid of the rest."""
 
     def fit(self, vectors: sparse.csr_array, inside: Mask, weights: Floats) -> Floats:
         shares = np.where(inside, weights / weights[inside].sum(), -weights / weights[~inside].sum())

@@ -30,7 +30,7 @@ _REMEMBERED = 2000
 
 
 def stack(evidence: Mapping[str, Floats], topics: Indices) -> Floats:
-    """Pages by kinds of evidence, each page for one topic. The first kind is a constant."""
+    """A pages x features array, with each page's evidence for its one topic. Column 0 is the intercept."""
     pages = np.arange(len(topics))
     kinds = (evidence[kind][pages, topics % evidence[kind].shape[1]] for kind in PRIOR)
     return np.column_stack([np.ones(len(topics)), *kinds])
@@ -45,13 +45,13 @@ class LinkScorer:
         self._outcomes: deque[float] = deque(maxlen=_REMEMBERED)
 
     def scores(self, evidence: Mapping[str, Floats]) -> Floats:
-        """Pages by topics."""
+        """A pages x topics array of probabilities."""
         constant, *weights = self.weights.tolist()
         terms = (weight * evidence[kind] for kind, weight in zip(PRIOR, weights, strict=True))
         return np.asarray(expit(sum(terms, constant)))
 
     def observe(self, evidence: Floats, outcome: float) -> None:
-        """What was known of a page when it was chosen, and how relevant it then was."""
+        """Record a page's evidence when it was chosen, and how relevant it turned out to be."""
         self._evidence.append(evidence)
         self._outcomes.append(outcome)
 

@@ -1,4 +1,4 @@
-"""What was learned: a calibrated hyperplane for each topic, all applied in one sparse product."""
+"""The trained model: a calibrated hyperplane for each topic, all applied in one sparse product."""
 
 import io
 import json
@@ -18,7 +18,7 @@ _STEEPNESS = 7.0
 
 
 def confidence(margins: Floats) -> Floats:
-    """One half at a topic's border."""
+    """Map margins to the range 0 to 1. A topic's border maps to 0.5."""
     return np.asarray(expit(_STEEPNESS * margins))
 
 
@@ -34,17 +34,17 @@ class Model:
     ]  # each labelled page's confidences, from folds that did not see it
 
     def scores(self, bags: Sequence[Bag]) -> Floats:
-        """Texts by topics: 0 where no term tells, and about 1 for the usual example."""
+        """A texts x topics array: 0 for a text without informative terms, about 1 for a typical example."""
         return np.asarray((self.space.vectors(bags) @ self.weights).toarray())
 
     def confidences(self, bags: Sequence[Bag]) -> Floats:
-        """A text gets the offset only as far as its words are known, so a foreign one stays outside."""
+        """The offset is scaled by the share of known words, so that a foreign text is not accepted."""
         vectors = self.space.vectors(bags)
         known = vectors.power(2).sum(axis=1)[:, None]
         return confidence((vectors @ self.weights).toarray() + known * self.offsets - self.borders)
 
     def telling_terms(self, topic: str, count: int, bag: Bag | None = None) -> dict[str, float]:
-        """The terms that speak most for a topic: in general, or on one page."""
+        """The terms with the highest weight for a topic: overall, or in the page `bag`."""
         weights = self.weights[:, [self.topics.index(topic)]].toarray().ravel()
         if bag is not None:
             weights *= self.space.vectors([bag]).toarray().ravel()

@@ -1,4 +1,4 @@
-"""What a page's name says of it: the anchors that point to it, and its URL."""
+"""Evidence from a page's name: its URL and the anchor texts of links to it."""
 
 import re
 from collections.abc import Callable, Hashable, Sequence
@@ -30,10 +30,10 @@ def _split(url: str) -> tuple[str, str]:
 
 
 class Names:
-    """The words and phrases that name pages, and the terms in which a dictionary defines those.
+    """The words and phrases that name pages, and the terms of their dictionary definitions.
 
-    A word is judged by how the pages that it names have turned out, and by its definition. So
-    "Kestrel" is known for a bird, and "Peru" for yet another country, before either is fetched.
+    A word is scored by its definition and by the relevance of the fetched pages that it names. So
+    "Kestrel" is recognised as a bird, and "Peru" as one more country, before either is fetched.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class Names:
         self._analyzer = analyzer
         self._score = score
         self._describe = describe
-        self._tokens = Numbering()  # terms, and the shapes of folders
+        self._tokens = Numbering()  # terms, and folder paths with their numbers masked
         self._entries = Numbering()  # words and phrases that the dictionary has
         self._concepts = Numbering()  # the terms of their definitions
         self._by_token, self._by_word, self._by_phrase, self._by_concept = (Membership() for _ in range(4))
@@ -55,7 +55,7 @@ class Names:
         self._meanings = score([])
 
     def add(self, page: int, anchor: str, url: str) -> str:
-        """Note what one link calls a page. Returns that as text."""
+        """Index the name that one link gives a page. Returns the name as text."""
         if known := self._said.get((page, anchor)):
             return known
         parts = urlsplit(url)
@@ -94,18 +94,18 @@ class Names:
         pages.add(self._entries[entry], page)
 
     def record(self, outcomes: Floats, fetched: Floats) -> Floats:
-        """For each page, how the fetched pages with the same tokens turned out."""
+        """For each page, the smoothed mean outcome of the fetched pages that share its tokens."""
         tokens = self._by_token.matrix(len(self._tokens), len(fetched))
         return mean(tokens.T, total(tokens, outcomes) / (total(tokens, fetched) + 1.5))
 
     def novelty(self, fetched: Floats) -> Floats:
-        """Near 1 for a page with a token that many pages have, and none that was fetched."""
+        """Near 1 for a page that shares a token with many pages, none of which has been fetched."""
         tokens = self._by_token.matrix(len(self._tokens), len(fetched))
         untried = (total(tokens, fetched) == 0) * np.tanh((total(tokens, 1 - fetched) - 1) / _MANY)
         return np.minimum(peak(tokens.T, untried), 1)
 
     def evidence(self, surprise: Floats, fetched: Floats) -> dict[str, Floats]:
-        """`surprise` is each fetched page's relevance, less the mean."""
+        """Evidence by kind. `residuals` is each fetched page's relevance minus the mean."""
         if self._unscored:
             self._meanings = np.vstack([self._meanings, self._score(self._unscored)])
             self._unscored = []

@@ -1,4 +1,4 @@
-"""The part of the link graph that is being crawled, and what it tells of the pages not yet fetched."""
+"""The part of the link graph that is being crawled, and its evidence about unfetched pages."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -13,12 +13,12 @@ from classifiers.names import Names, own_name
 from classifiers.tables import Membership, Numbering, mean, padded, peak, total
 from classifiers.terms import Bag
 
-_MOST_READ = 5  # links to one page whose words are read
-_CAUTION = 4.0  # on the odds: a crawl that trusts its borderline pages follows them out of the topic
+_MOST_READ = 5  # only the text of the first links to a page is analyzed
+_CAUTION = 4.0  # a crawl that trusts its borderline pages follows them out of the topic
 _CURIOSITY = 0.1
-_REFERRER = 0.5  # its weight in a glance, beside the words
+_REFERRER = 0.5  # in a quick score, relative to the link's words
 _STEPS_BACK = 3
-_CREDIT = 0.7  # that a page gets for what was found through it
+_CREDIT = 0.7  # for each step from a relevant page back to those that led to it
 
 
 class Neighbourhood:
@@ -31,9 +31,9 @@ class Neighbourhood:
         describe: Callable[[str], str] | None = None,
         embed: Embed | None = None,
     ) -> None:
-        """`describe` says in other words what a name means, as a dictionary does."""
+        """`describe` returns the dictionary definition of a name."""
         self._model = model
-        # No method, since a cycle through `Names` would keep every old neighbourhood in memory for long.
+        # Not a method: a reference cycle through `Names` would keep old neighbourhoods in memory.
         self._score_bags = partial(_scores, model, [model.topics.index(topic) for topic in topics])
         self._pages = Numbering()
         self._links = Membership()
@@ -60,13 +60,13 @@ class Neighbourhood:
             self._relevance[rows] = confidences / (confidences + _CAUTION * (1 - confidences))
 
     def add_titles(self, titles: Mapping[int, str]) -> None:
-        """Names for fetched pages that no link has named, as the examples."""
+        """Use titles as the names of fetched pages that have no inbound link, such as the examples."""
         if self._likeness:
             for row, title in zip(self._rows(titles).tolist(), titles.values(), strict=True):
                 self._likeness.name(row, title)
 
     def add_links(self, links: Sequence[Citation]) -> None:
-        """The first link to a page is taken for the one that it was found through."""
+        """The first link to a page counts as the one through which it was found."""
         sources = self._rows(link.source for link in links)
         targets = self._rows(link.target for link in links)
         self._links.extend(sources.tolist(), targets.tolist())
@@ -107,9 +107,9 @@ class Neighbourhood:
         return best[rows]
 
     def evidence(self, keys: Iterable[int]) -> dict[str, Floats]:
-        """All that speaks for or against each page being on each topic, by kind.
+        """The link scorer's features by kind, each as a pages x topics array.
 
-        A kind that says the same of all topics has one column.
+        A kind that does not depend on the topic has one column.
         """
         rows = self._rows(keys)
         links = self._links.matrix(len(self._pages), len(self._pages))
@@ -132,9 +132,9 @@ class Neighbourhood:
         return {kind: values[rows] for kind, values in kinds.items()}
 
     def promise(self, keys: Iterable[int]) -> Floats:
-        """What a page may lead to, though off-topic itself, as lists and menus are.
+        """How likely a page is to lead to relevant ones while off-topic itself, like a list or a menu.
 
-        It is judged by pages of a like name. Where none has been tried, one try tells of many.
+        Estimated from pages with similar names. A common but untried name gets an exploration bonus.
         """
         rows = self._rows(keys)
         finds = self._finds.matrix(len(self._pages), len(self._pages))

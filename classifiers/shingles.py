@@ -14,7 +14,7 @@ _EDGES = np.arange(_BANDS * _ROWS, dtype=np.uint64) * np.uint64(2**64 // (_BANDS
 
 
 def shingles(text: str) -> Shingles:
-    """Hashed, distinct and sorted; the same in every process."""
+    """The sorted, distinct hashes of a text's shingles. They are the same in every process."""
     words = np.fromiter(map(zlib.crc32, text[:_MOST_CHARACTERS].encode(errors="replace").split()), np.uint64)
     mixed = words[:-2] * _MIXERS[0] + words[1:-1] * _MIXERS[1] + words[2:] * _MIXERS[2]
     mixed.sort()
@@ -27,6 +27,6 @@ def resemblance(one: Shingles, other: Shingles) -> float:
 
 
 def fingerprints(hashes: Shingles) -> list[int]:
-    """Keys of which like texts share one: each mixes the least hashes of three stretches of the range."""
+    """MinHash bands: similar texts share a key. Each combines the lowest hashes of three subranges."""
     least = hashes[np.searchsorted(hashes, _EDGES) % len(hashes)].reshape(_BANDS, _ROWS)
     return list((least * _MIXERS).sum(axis=1).view(np.int64).tolist())

@@ -49,7 +49,7 @@ class Membership:
 
 
 def padded(table: NDArray[Any], rows: int) -> NDArray[Any]:
-    """The table with zeros added, up to so many rows."""
+    """The table, padded with zeros to `rows` rows."""
     missing = rows - len(table)
     return np.concatenate([table, np.zeros((missing, *table.shape[1:]), table.dtype)]) if missing else table
 

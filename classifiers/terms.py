@@ -23,7 +23,7 @@ WORD = re.compile(r"[^\W_]+")
 LONGEST_WORD = 60
 SHORTEST_PART = 5
 
-_RULES = 1  # grows with any change here that gives a text other terms
+_RULES = 1  # increment on any change here that gives a text different terms
 _KEPT_WORDS = 200_000
 _SEPARATED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
 _LEAD_TERMS = 60  # a page says what it is about in its title and its first lines
@@ -42,7 +42,7 @@ def words(text: str) -> list[str]:
 
 
 class _Memo(dict[bytes, _Terms]):
-    """Quicker than `lru_cache`. It starts anew when it is full."""
+    """A cache that is faster than `lru_cache`. It is cleared when full."""
 
     def __init__(self, compute: Callable[[bytes], _Terms]) -> None:
         self._compute = compute
@@ -57,7 +57,7 @@ class _Memo(dict[bytes, _Terms]):
 
 
 class Analyzer:
-    """The rules of one language."""
+    """Turns text into terms, for one language."""
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -71,14 +71,14 @@ class Analyzer:
 
     @property
     def version(self) -> str:
-        """Analyzers of one version make the same terms. Stemmers change their rules between releases."""
+        """Equal versions give equal terms. Includes the stemmer's, whose rules change between releases."""
         stopwords = zlib.crc32(" ".join(sorted(self._stopwords)).encode())
         return (
             f"{self.language}, rules {_RULES}, stop words {stopwords:08x}, PyStemmer {version('PyStemmer')}"
         )
 
     def _term(self, word: str) -> str:
-        """The term of a lower-case word; empty where it has none."""
+        """The term of a lower-case word; "" for a stop word or an overlong one."""
         if word in self._stopwords or len(word) > LONGEST_WORD:
             return ""
         with self._stemming:
@@ -88,7 +88,7 @@ class Analyzer:
         return "".join(c for c in unicodedata.normalize("NFKD", stem) if not unicodedata.combining(c))
 
     def terms(self, text: str) -> list[str]:
-        """Those of its `words`, but each piece between ASCII's separators is analyzed only once."""
+        """The terms of the text's `words`. For speed, they are cached by piece between ASCII separators."""
         pieces = text.encode(errors="replace").translate(_SEPARATED).split()
         return [term for terms in map(self._terms_of, pieces) for term in terms]
 

@@ -15,27 +15,27 @@ from classifiers.tree import TopicTree, lineage
 SELECTED_TERMS = 10_000
 FOLDS = 5
 
-# Which crawled pages are taken for negatives.
+# Thresholds for using crawled pages as negatives.
 _UNLIKE_DEVIATIONS = 0.7
 _UNLIKE_SHARE = 0.3  # where there are no examples to compare
 _REJECTED_SPREADS = 1.4
-_SURELY_UNLIKE, _SURELY_REJECTED = 0.85, 0.7  # or a narrow topic would lose its own weaker pages
-_BACKGROUND_A_PAGE = 5  # real pages are the better negatives, so each takes the place of several
+_SURELY_UNLIKE, _SURELY_REJECTED = 0.85, 0.7  # caps, or a narrow topic would lose its weaker pages
+_BACKGROUND_A_PAGE = 5  # crawled pages are better negatives, so each replaces several
 
-# The score of a usual page of the topic, where no example can be held out to show it:
+# Estimates of a typical positive's score, for when no example can be held out:
 _BELOW_ARCHETYPES = 0.8  # as a share of the archetypes' score,
 _LEAST_DEVIATIONS = 4  # or else in standard deviations of the negatives,
 _LEAST_UNIT = 0.1  # and never less than this share of what the training pages score.
 
 _USUAL_SPREAD, _WIDEST_SPREAD = 0.25, 0.45
-_BORDER = 0.71  # less the spread: a varied topic reaches further out
-_UNTRIED_BORDER = 0.8  # a fit that has seen few real pages outside its topic scores them high
+_BORDER = 0.71  # minus the spread, so that a varied topic accepts lower scores
+_UNTRIED_BORDER = 0.8  # stricter: a fit that has seen few off-topic pages scores them too high
 _ENOUGH_OUTSIDERS = 10
 
 
 @dataclass(frozen=True)
 class TopicExamples:
-    """What one topic is taught from, as keys of the syllabus's texts."""
+    """One topic's training data, as keys of `TrainingSet.texts`."""
 
     examples: Sequence[int] = ()
     counterexamples: Sequence[int] = ()
@@ -45,7 +45,7 @@ class TopicExamples:
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """All that a training sees. `crawled` texts are of unknown topic; the `background` is of none."""
+    """The input of a training. `crawled` texts are unlabelled; `background` texts belong to no topic."""
 
     analyzer: Analyzer
     tree: TopicTree
@@ -55,20 +55,20 @@ class TrainingSet:
     background: Sequence[Bag] = field(default=(), repr=False)
 
     def lessons_of(self, topics: Iterable[str]) -> list[TopicExamples]:
-        """In the syllabus's order."""
+        """The training data of these topics, in the training set's order."""
         wanted = set(topics)
         return [lesson for topic, lesson in self.lessons.items() if topic in wanted]
 
 
 @dataclass(frozen=True)
 class Fit:
-    """One topic's hyperplane, scaled so that the usual negative scores 0 and the usual unseen example 1."""
+    """One topic's hyperplane, scaled so that a typical negative scores 0 and a typical unseen example 1."""
 
     weights: sparse.csc_array  # one column
     offset: float
-    border: float  # the score at which the topic begins
-    spread: float  # of the examples' scores
-    scores: Floats  # of the trainer's rows, each by the folds that did not train on it
+    border: float  # the decision threshold
+    spread: float  # standard deviation of the examples' scores
+    scores: Floats  # cross-validated, one for each of the trainer's rows
 
 
 class Trainer:
@@ -78,7 +78,7 @@ class Trainer:
         self.training_set = training_set
         self._classifier = classifier
         self._terms = terms
-        # The empty text belongs to no topic, so even a lone topic has something to differ from.
+        # The empty text is always a negative, so that even a single topic has one.
         bags = [*training_set.texts.values(), {}, *training_set.background]
         self._space = FeatureSpace.of(training_set.analyzer, bags)
         self._vectors = self._space.vectors(bags)
@@ -112,7 +112,7 @@ class Trainer:
         )
 
     def fit(self, topic: str, archetypes: Iterable[int] = (), earlier: Fit | None = None) -> Fit:
-        """Crawled pages well outside the topic are negatives: by an `earlier` fit, or else by cosine."""
+        """Clearly off-topic crawled pages serve as negatives, picked by the `earlier` fit or by cosine."""
         below = self.training_set.lessons_of(self.training_set.tree.subtree(topic))
         queries = self.rows(lesson.query for lesson in below if lesson.query is not None)
         examples, chosen = self.examples(topic), self.rows(archetypes)
@@ -131,7 +131,7 @@ class Trainer:
         else:
             usual = _LEAST_DEVIATIONS * outside.std()
         unit = max(usual, _LEAST_UNIT * ((self._vectors[positives] @ weights).mean() - zero))
-        unit = unit if unit > 0 else np.inf  # nothing tells the topic from the rest
+        unit = unit if unit > 0 else np.inf  # no term separates the topic from the rest
         scores = (unseen - zero) / unit
         spread = _spread(scores[examples])
         border = _BORDER - spread if len(outsiders) >= _ENOUGH_OUTSIDERS else _UNTRIED_BORDER
@@ -146,10 +146,9 @@ class Trainer:
         return self.rows(keys)
 
     def _unlike(self, examples: Indices, positives: Indices) -> Indices:
-        """Pages less like the examples than those are like each other.
+        """Crawled pages that are less similar to the examples than the examples are to each other.
 
-        A fixed share of the crawl would be all far-off pages where the crawl is poor, and would
-        hold the topic itself where it is rich.
+        A fixed share would take only easy negatives from a poor crawl, and on-topic pages from a good one.
         """
         if len(examples) < 2:
             likeness = self._crawled_vectors @ self._vectors[positives].mean(axis=0)
@@ -176,7 +175,7 @@ class Trainer:
         telling = np.abs(mutual_information(vectors, inside))
         columns = np.sort(best(telling, min(self._terms, max(int(np.count_nonzero(telling)), 1))))
         vectors = vectors[:, columns]
-        # A lone row of its kind stays in every fold.
+        # The only row of its class is never held out.
         lone = np.where(inside, len(positives), len(negatives)) == 1
         folds = np.where(lone, -1, np.arange(len(rows)) % FOLDS)
         planes = np.array(
@@ -194,7 +193,7 @@ class Trainer:
 
 
 def _spread(scores: Floats) -> float:
-    """The standard deviation of the examples' scores, drawn towards the usual one where they are few."""
+    """The standard deviation of the examples' scores, shrunk towards a default if they are few."""
     variance = (((scores - 1) ** 2).sum() + 2 * _USUAL_SPREAD**2) / (len(scores) + 2)
     return min(float(variance**0.5), _WIDEST_SPREAD) if len(scores) > 1 else _USUAL_SPREAD
 

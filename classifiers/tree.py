@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 MAIN = ""
-"""The hierarchy of all topics that are in no other."""
+"""The default hierarchy, which holds every topic that is not in a named one."""
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Filing:
 
 
 def lineage(topic: str) -> list[str]:
-    """A topic's ancestors from the top down, and the topic."""
+    """A topic's ancestors from the top down, followed by the topic itself."""
     names = topic.split("/")
     return ["/".join(names[: depth + 1]) for depth in range(len(names))]
 
@@ -43,7 +43,7 @@ class TopicTree:
         return not self._children[topic]
 
     def are_rivals(self, one: str, other: str) -> bool:
-        """Whether a page of one topic cannot be filed under the other."""
+        """Whether the topics exclude each other: a page of one cannot be filed under the other."""
         return self.hierarchy(one) == self.hierarchy(other) and not (within(one, other) or within(other, one))
 
     def subtree(self, topic: str) -> list[str]:

@@ -11,7 +11,7 @@ _WIDENING_FANOUT = 12
 
 class RelationSource(Protocol):
     def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
-        """The neighbours of a word in the sense that fits the context, the most similar first."""
+        """The words related to `name` in the sense that fits the context, the most similar first."""
 
 
 class Ontology:

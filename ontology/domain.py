@@ -1,4 +1,4 @@
-"""Ontologies that users bring: a simple list of relations, or OpenThesaurus."""
+"""User-supplied ontologies: a simple list of relations, or OpenThesaurus."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -43,7 +43,7 @@ def _read_line(line: str, number: int) -> Iterator[Relation]:
 
 
 def synonyms(names: Sequence[str]) -> Iterator[Relation]:
-    """Each with each. In a longer list, the later names are only linked to the first ones."""
+    """Link all pairs of names. In a long list, later names are linked only to the first ones."""
     for index, name in enumerate(names):
         yield from (
             Relation.usual(other, RelationKind.SYNONYM, name) for other in names[: min(index, _MOST_SYNONYMS)]
@@ -62,7 +62,7 @@ class Thesaurus:
                     self._senses.setdefault(name, []).append(names)
 
     def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
-        """From the sense that shares most words with the context. A tie keeps all, with less weight."""
+        """Synonyms in the sense that overlaps the context most. Tied senses all count, with less weight."""
         word = concept(name)
         around = {near for other in map(concept, context) if other != word for near in self._near(other)} - {
             word

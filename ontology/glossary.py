@@ -1,7 +1,7 @@
-"""What WordNet says of a noun, read straight from its files.
+"""Definitions of nouns, read directly from WordNet's files.
 
-A crawl asks this of every word that names a link. NLTK's reader takes six times as long, and
-keeps each sense that it has read for good.
+A crawl looks up every word in its links. NLTK's reader takes six times as long, and never frees
+a sense that it has read.
 """
 
 from bisect import bisect_left
@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-_DESCRIBED_SENSES = 3  # an albatross is first of all a hindrance
-_PEOPLE = "18"  # the number of their lexicographer file
+_DESCRIBED_SENSES = 3  # not just one: WordNet's first sense of "albatross" is a hindrance
+_PEOPLE = "18"  # the lexicographer file noun.person
 _CACHE_SIZE = 20_000
 _PLURALS = [pair.split(":") for pair in "s: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y".split()]
 
@@ -24,7 +24,7 @@ class _Sense(NamedTuple):
 
 class Glossary:
     def __init__(self, read: Callable[[str], bytes]) -> None:
-        """`read` gives a file of the database by its name."""
+        """`read` returns the content of a WordNet file, given its name."""
         self._index = read("index.noun").splitlines()  # sorted, after a licence whose lines are indented
         self._data = read("data.noun")
         self._irregular = {
@@ -56,7 +56,7 @@ class Glossary:
     def _lineage(self, sense: _Sense) -> list[str]:
         """The names of a sense, and of one chain of hypernyms up to the root."""
         chain = [sense]
-        while sense.parents and (sense := self._first(sense.parents)) not in chain:  # there is a cycle
+        while sense.parents and (sense := self._first(sense.parents)) not in chain:  # WordNet has a cycle
             chain.append(sense)
         return [each.names for each in chain]
 
@@ -69,6 +69,6 @@ class Glossary:
         end = 2 * int(count, 16)
         pointers = list(zip(rest[end + 1 :: 4], rest[end + 2 :: 4], strict=True))
         parents = [int(target) for kind, target in pointers if kind in ("@", "@i")]
-        definition = "".join(gloss.split('"')[::2]).strip("; ")  # between the quotes stand examples
+        definition = "".join(gloss.split('"')[::2]).strip("; ")  # the quoted parts are examples
         is_instance = any(kind == "@i" for kind, _ in pointers)
         return _Sense(" ".join(rest[:end:2]), definition, parents, file == _PEOPLE and is_instance)

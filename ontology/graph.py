@@ -31,7 +31,7 @@ class ConceptGraph:
 
 
 class DomainGraph(ConceptGraph):
-    """For ontologies that state each relation once: it holds both ways, and for a word's synonyms too."""
+    """For ontologies that state each relation once. Adds inverses, and shares relations among synonyms."""
 
     def __init__(self, relations: Sequence[Relation]) -> None:
         inverses = (Relation.usual(each.other, _INVERSES[each.kind], each.word) for each in relations)

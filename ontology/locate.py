@@ -1,4 +1,4 @@
-"""Where the word lists lie. They are data dependencies, installed apart from the program."""
+"""Finds WordNet and OpenThesaurus, which are installed separately from the program."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ DEBIAN_THESAURUS = Path("/usr/share/openthesaurus-de/openthesaurus.txt")
 
 
 def data_folder() -> Path:
-    """The folder for copies that were fetched on the user's command."""
+    """The folder that `bingo ontology fetch` downloads to."""
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "bingo"
 
 
@@ -31,7 +31,7 @@ def _holds_wordnet(place: Path) -> bool:
 
 
 def _nltk_places() -> Iterator[Path]:
-    """The places of `nltk.data.path`, spelled out because importing NLTK takes over a second."""
+    """The folders of `nltk.data.path`, listed here because importing NLTK takes over a second."""
     named = [Path(entry).expanduser() for entry in os.environ.get("NLTK_DATA", "").split(os.pathsep) if entry]
     shared = [Path(base, part) for base in (sys.prefix, "/usr", "/usr/local") for part in ("share", "lib")]
     for root in [*named, *(base / "nltk_data" for base in (Path.home(), Path(sys.prefix), *shared))]:

@@ -1,4 +1,4 @@
-"""NLTK's WordNet reader, fitted to the nouns of either NLTK's or Debian's copy. Slow to import."""
+"""NLTK's WordNet reader, adapted to read the nouns of NLTK's or Debian's copy. Slow to import."""
 
 import io
 import warnings
@@ -14,14 +14,14 @@ _PEOPLE = "file18"
 
 
 class _Lines(io.BytesIO):
-    """Text by the line, at positions that count bytes."""
+    """A stream that seeks by byte offset but returns lines as text."""
 
     def readline(self, size: int | None = -1, /) -> Any:
         return super().readline(size).decode()
 
 
 class _Index:
-    """The senses of each name. NLTK would parse all 118,000 lines, which takes a second."""
+    """The senses of each name, parsed on demand. NLTK parses all 118,000 lines, which takes a second."""
 
     def __init__(self, text: str) -> None:
         self._lines = dict(line.split(" ", 1) for line in text.splitlines())
@@ -44,7 +44,7 @@ class NounReader(WordNetCorpusReader):  # type: ignore[misc]
             super().__init__(f"{path}/wordnet/" if archive else str(path), None)
 
     def open(self, file: str) -> Any:
-        """NLTK's own streams are slow to give lines."""
+        """Serve the files from memory, because NLTK's own streams read lines slowly."""
         if file in ("data.noun", "index.noun", "noun.exc"):
             with self.root.join(file).open() as stream:
                 return _Lines(stream.read()) if file == "data.noun" else io.StringIO(stream.read().decode())
@@ -54,7 +54,7 @@ class NounReader(WordNetCorpusReader):  # type: ignore[misc]
         self._lemma_pos_offset_map = _Index(self.open("index.noun").read())
 
     def map_wn(self, version: str = "wordnet") -> None:
-        """Senses need no mapping to another version, which would load NLTK's own copy."""
+        """Disabled: mapping senses to another WordNet version would load NLTK's own copy."""
 
     def sense_number(self, name: str, synset: Any) -> int:
         """1 if the synset is the name's most frequent sense. Unlike `synsets`, this parses no entries."""

@@ -1,4 +1,4 @@
-"""What every ontology answers with."""
+"""Weighted relations between words, which every ontology returns."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 class OntologyError(ValueError):
-    """A file that is not an ontology. The message goes on from the file's name."""
+    """A file is not a valid ontology. The message is written to follow the file's name."""
 
 
 class RelationKind(StrEnum):
@@ -39,12 +39,12 @@ class Relation:
 
     @classmethod
     def usual(cls, word: str, kind: RelationKind, other: str, share: float = 1.0) -> "Relation":
-        """With the usual weight of its kind, or a share of that."""
+        """A relation with the default weight of its kind, multiplied by `share`."""
         return cls(word, kind, other, round(_WEIGHTS[kind] * share, 3))
 
 
 def strongest(relations: Iterable[Relation]) -> list[Relation]:
-    """One relation for each other word, the most similar first."""
+    """The strongest relation to each other word, the most similar first."""
     best: dict[str, Relation] = {}
     for relation in sorted(relations, key=lambda relation: (-relation.weight, relation.other)):
         best.setdefault(relation.other, relation)
@@ -56,5 +56,5 @@ def words_of(text: str) -> list[str]:
 
 
 def concept(name: str) -> str:
-    """The spelling under which a name is compared: "Science-Fiction" is "science fiction"."""
+    """The normal form in which names are compared: "Science-Fiction" becomes "science fiction"."""
     return " ".join(words_of(name))

@@ -57,7 +57,7 @@ class WordNet:
         return Ontology([self]).widen(words)
 
     def glosses(self, count: int, seed: int) -> list[str]:
-        """A sample of definitions. It reads the data files directly, which spares loading the reader."""
+        """A random sample of definitions, read directly from the data files to avoid loading NLTK."""
         files = (self._read(f"data.{part}") for part in ("noun", "verb", "adj"))
         entries = [line for data in files for line in data.splitlines() if line[:1].isdigit()]
         sample = random.Random(seed).sample(entries, min(count, len(entries)))
@@ -88,7 +88,7 @@ class WordNet:
         return self._glossary.describe(concept(name))
 
     def _sense(self, word: str, context: Sequence[str]) -> Synset | None:
-        """Lesk's overlap of glosses, with WordNet's order by frequency as the prior."""
+        """Pick a sense by Lesk's gloss overlap, with WordNet's frequency order as the prior."""
         senses = self._senses(word)
         others = [other for other in dict.fromkeys(map(concept, context)) if other != word][:_MAX_CONTEXT]
         if len(senses) < 2 or not others:
@@ -100,7 +100,7 @@ class WordNet:
         return senses[fits.index(max(fits))]
 
     def _support(self, sense: Synset, other: str, word: str) -> float:
-        """How well another word of the context speaks for a sense of `word`."""
+        """How strongly the context word `other` supports this sense of `word`."""
         signature = self._signature(sense) - {word}
         support = 2.0 if other in signature else 0.0
         for rank, neighbour in enumerate(self._senses(other)[:3]):

@@ -32,7 +32,7 @@ def identifier(text: str) -> str:
 
 
 def pressed(button: Control) -> Values:
-    """What a browser sends for a button. For a picture, that is the place of the click."""
+    """What a browser sends for a pressed button. An image button sends the click's coordinates."""
     if not button.name:
         return ()
     if button.kind == "image":
@@ -71,7 +71,7 @@ def _field(control: Control) -> Parameter:
     label = control.label.strip(" :*")
     default = untouched(control)
     if control.kind in BOXES and role in (Role.KEYWORDS, Role.FILTER):
-        default = ((control.name, ""),)  # what stands in the box is a prompt, or the last query
+        default = ((control.name, ""),)  # a prefilled value is only a prompt, or the last query
     name = _name(label, control.name, role)
     return Parameter(name, label, kind, role, (control.name,), default, control.options, quantity(control))
 
@@ -128,18 +128,18 @@ def _sets_page_size(control: Control, values: Iterable[str]) -> bool:
 
 
 def _chooses_field(options: tuple[Option, ...]) -> bool:
-    """A menu of "Title, Author" or "contains, equals" says how to read a box, and selects nothing."""
+    """A menu like "Title, Author" or "contains, equals" modifies a text box and is not a filter."""
     return sum(bool(words.FIELD_OR_OPERATOR.fullmatch(spaced(option.label))) for option in options) >= 2
 
 
 def _with_keywords(parameters: list[Parameter]) -> list[Parameter]:
-    """A form's only text box takes any words, whatever it is called."""
+    """A form's only text box is its keyword field, whatever it is called."""
     boxes = [parameter for parameter in parameters if parameter.type is Type.TEXT]
     return [replace(each, role=Role.KEYWORDS) if [each] == boxes else each for each in parameters]
 
 
 def _named_apart(parameters: list[Parameter]) -> tuple[Parameter, ...]:
-    """Where names collide, parameters that callers fill keep the plain one."""
+    """Number duplicate names. Parameters that callers can set get the unnumbered name first."""
     names: dict[int, str] = {}
     taken: dict[str, int] = {}
     for index, parameter in sorted(enumerate(parameters), key=lambda item: not item[1].is_open):

@@ -1,4 +1,4 @@
-"""What makes a record the same record again, whichever query found it and whichever wrapper read it."""
+"""Normalizes record URLs, so that a record is recognised whichever query or wrapper found it."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -12,7 +12,7 @@ _PASSING = re.compile(
 
 
 def echoes(urls: Sequence[str], sent: Values) -> set[str]:
-    """The parameters by which the links of one result page all carry its query along."""
+    """The URL parameters that repeat the query in every link of a result page."""
     if len(set(urls)) < 2:
         return set()
     shared = set.intersection(*(set(parse_qsl(urlsplit(url).query)) for url in urls))
@@ -21,7 +21,7 @@ def echoes(urls: Sequence[str], sent: Values) -> set[str]:
 
 
 def without(url: str, names: Collection[str]) -> str:
-    """A record's URL without these parameters, and without those of sessions and positions."""
+    """A record's URL without the parameters `names`, and without session, rank and tracking parameters."""
     parts = urlsplit(url)
     named = ((unquote_plus(pair.partition("=")[0]), pair) for pair in parts.query.split("&"))
     kept = [pair for name, pair in named if name not in names and not _PASSING.fullmatch(name)]

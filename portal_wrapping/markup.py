@@ -1,4 +1,4 @@
-"""XML from strangers, and crawled text in XML of our own."""
+"""Parses untrusted XML safely, and writes XML that contains crawled text."""
 
 import re
 

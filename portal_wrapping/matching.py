@@ -1,4 +1,4 @@
-"""Which words mean which parameter or value: directly, or through the ontology."""
+"""Maps words to a service's parameters and values, directly or through the ontology."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Match:
     parameter: str
     value: str | None
     weight: float
-    how: str  # DIRECT, or the way through the ontology
+    how: str  # DIRECT, or the ontology relation that led to it
 
     @property
     def is_equivalent(self) -> bool:
@@ -95,7 +95,7 @@ def _way(relation: Relation) -> str:
 
 
 def _meaningful(service: Service) -> list[Parameter]:
-    """A box for any words has no concept, unless an administrator gave it one or its name is telling."""
+    """The inputs that have a concept. A keyword box needs a specific name, or an administrator's concept."""
     return [
         parameter
         for parameter in service.inputs
@@ -137,7 +137,7 @@ class Mapping:
         return self._values.get(self._key(term))
 
     def keywords(self, text: str) -> Match | None:
-        """The text in the box that is likeliest to take any words."""
+        """A match that puts the text in the box most likely to be a keyword search."""
         boxes = text_fields(self._service)
         return Match(text, boxes[0].name, text, _LEAST_WEIGHT, "search words") if boxes else None
 

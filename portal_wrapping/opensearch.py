@@ -24,7 +24,7 @@ def description_links(tree: Element, url: str) -> list[str]:
 
 
 def read_description(data: bytes, url: str) -> Service:
-    """The search that answers in HTML."""
+    """The service for the description's HTML search."""
     root = parse_xml(data)
     entry = next(
         (entry for entry in root.iterfind("{*}Url[@template]") if "html" in entry.get("type", "")), None

@@ -1,4 +1,4 @@
-"""The way from a result page to the next."""
+"""Finds the request for the next page of results."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _PAGING_FIELD = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class _Turn:
-    """A link or a button that might turn the page."""
+    """A link or button that might lead to the next page."""
 
     submission: Submission
     text: str
@@ -35,10 +35,10 @@ class _Turn:
 def next_page(
     tree: Element, url: str, forms: list[Form], asked: Submission, typed: str, number: int
 ) -> Submission | None:
-    """The request for the page after page `number`, which answered `asked` at `url`.
+    """The request for the page after page `number`, which was the response to `asked` at `url`.
 
-    `typed` is a text that the query holds, or "". A search for "next" finds records of that name, and
-    some may lead to forms that write, so a link only counts if it stays with the service.
+    `typed` is the query's search text, or "". A link only counts if it continues the same search: a query
+    for "next" finds records with that title, and their links may lead to forms that write.
     """
     turns = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
     return (
@@ -47,7 +47,7 @@ def next_page(
 
 
 def _rank(text: str, hints: str, number: int) -> int | None:
-    """1 for the surest sign of the next page; None for no sign."""
+    """How sure it is that this leads to the next page: 1 is surest, and None means no sign of it."""
     signs = (
         words.NEXT.fullmatch(spaced(text)),
         spaced(text).removeprefix("page ").removeprefix("seite ") == str(number + 1),
@@ -86,7 +86,7 @@ def _continues(target: str, url: str, asked: Submission, typed: str) -> bool:
     carries = not typed or any(typed.casefold() in value.casefold() for value in carried)
     if stays:
         return carries or positioned
-    # Some programs page at another address, which then takes the words under the same name.
+    # Some sites page at another path. The link must then send the search text under the same name.
     return bool(typed) and any(value == typed and (name, value) in sent for name, value in pairs)
 
 
@@ -108,7 +108,7 @@ def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Tur
 
 
 def _is_pager(form: Form, asked: Submission) -> bool:
-    """The search form again, or a form of hidden fields. Approving a GET never allows a POST."""
+    """Whether it is the search form again, or has only hidden fields. A GET search never pages by POST."""
     same_place = urlsplit(form.action)[:3] == urlsplit(asked.action)[:3]
     purpose = judge(form).purpose
     own_fields = {box.name for box in form.of_kind(BOXES)} <= dict(asked.fields or ()).keys()
@@ -117,7 +117,7 @@ def _is_pager(form: Form, asked: Submission) -> bool:
 
 
 def _press(form: Form, button: Control, asked: Submission) -> Submission:
-    """Visible fields keep what was asked, since some pages show their form empty again."""
+    """Submit with `button`. Visible fields keep the query's values, as some pages show the form empty."""
     before: dict[str, list[tuple[str, str]]] = {}
     for pair in asked.fields or ():
         before.setdefault(pair[0], []).append(pair)

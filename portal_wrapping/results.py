@@ -1,4 +1,4 @@
-"""What a result page tells without a wrapper, when set against the answer to a nonsense query."""
+"""Reads a result page without a wrapper, by comparing it with the response to a nonsense query."""
 
 import re
 from dataclasses import dataclass
@@ -35,13 +35,13 @@ _NONE_FOUND = re.compile(
 @dataclass(frozen=True)
 class _Contents:
     words: frozenset[str]
-    anchors: frozenset[str]  # not addresses, since many of those carry the query
+    anchors: frozenset[str]  # link texts rather than URLs, since many URLs contain the query
     totals: tuple[int, ...]  # the likeliest first
     says_none: bool
 
 
 def has_results(html: str, empty: str | None, values: Values) -> bool:
-    """Whether a page has clearly more to it than the `empty` one. Both come with status 200."""
+    """Whether a page has clearly more content than the `empty` one. The status is 200 for both."""
     page, usual = _contents(html), _contents(empty or "")
     asked = {word for _, value in values for word in words_of(value)}
     new_words, new_links = page.words - usual.words - asked, page.anchors - usual.anchors
@@ -49,7 +49,7 @@ def has_results(html: str, empty: str | None, values: Values) -> bool:
 
 
 def has_more_than(html: str, other: str, values: Values) -> bool:
-    """Like `has_results`, but not of a notice with changing teasers, which has as much each time."""
+    """A stricter `has_results`, which is not fooled by a "nothing found" page with rotating teasers."""
     page, usual = _contents(html).words, _contents(other).words
     return has_results(html, other, values) and len(page - usual) >= _RICHER * len(usual - page)
 
@@ -66,7 +66,7 @@ def say_the_same(html: str, other: str, values: Values) -> bool:
 
 
 def claimed_total(html: str, empty: str | None, least: int) -> int | None:
-    """The number of hits that a page claims, of which `least` have been seen. Many are estimates."""
+    """The total that a page claims, often an estimate. It must be at least `least`, the hits seen so far."""
     usual = _contents(empty or "").totals
     return next((total for total in _contents(html).totals if total >= least and total not in usual), None)
 

@@ -15,7 +15,7 @@ Values = tuple[tuple[str, str], ...]
 
 
 def as_values(pairs: Iterable[Sequence[str]]) -> Values:
-    """From the lists that JSON makes of them."""
+    """Convert the nested lists that JSON returns back to `Values`."""
     return tuple((name, value) for name, value in pairs)
 
 
@@ -53,7 +53,7 @@ class Parameter:
     options: tuple[Option, ...] = ()
     quantity: str = ""  # "year", "date" or "number"
     concept: str = ""  # set by an administrator, in place of the label
-    fixed: str | None = None  # likewise
+    fixed: str | None = None  # a constant value set by an administrator
 
     @property
     def is_open(self) -> bool:
@@ -76,7 +76,7 @@ class Edit:
 @dataclass(frozen=True, slots=True)
 class Service:
     identity: str
-    page: str  # where the form stands
+    page: str  # the URL of the page with the form
     action: str
     method: str
     parameters: tuple[Parameter, ...]
@@ -96,7 +96,7 @@ class Service:
         return [parameter for parameter in self.inputs if parameter.role in roles]
 
     def parameter(self, name: str) -> Parameter:
-        """By its name, or else by the form's own name for it."""
+        """Find a parameter by its name, or else by the name of its form field."""
         named = [parameter for parameter in self.parameters if parameter.name == name.lower()]
         if found := named or [parameter for parameter in self.parameters if name in parameter.fields]:
             return found[0]
@@ -104,7 +104,7 @@ class Service:
         raise ServiceError(f'There is no parameter "{name}". The parameters are: {known}.')
 
     def edited(self, edits: Mapping[str, Edit]) -> Self:
-        """`edits` are keyed by field, so that they outlive a new reading of the form."""
+        """Apply edits. They are keyed by form field, so that they survive when the form is read again."""
 
         def apply(parameter: Parameter) -> Parameter:
             edit = edits.get(parameter.fields[0], Edit())

@@ -80,7 +80,7 @@ class Submission:
 
 
 def submit(service: Service, values: Values = ()) -> Submission:
-    """Parameters that are not given keep the form's defaults, but the page size is the largest."""
+    """The request for these arguments. Others keep the form's defaults, but the page size is maximized."""
     given = {}
     for name, value in values:
         parameter = service.parameter(name)
@@ -134,7 +134,7 @@ def _largest_page(parameter: Parameter) -> Values:
 
 
 def _option(parameter: Parameter, value: str) -> str:
-    """An option is named by its text or by its value."""
+    """The value to send for an option, which may be given by its label or by its value."""
     options, folded = parameter.options, value.casefold()
     exact = [option for option in options if option.label == value] + [o for o in options if o.value == value]
     if found := exact or [o for o in options if folded in (o.label.casefold(), o.value.casefold())]:

@@ -92,7 +92,7 @@ def write_wsdl(service: Interface, address: str) -> bytes:
 
 
 def read_address(data: bytes, service: Interface) -> str:
-    """Where the service that a WSDL document describes is called, provided that it is this `service`."""
+    """The endpoint URL in a WSDL document. Raises ServiceError unless it describes `service`."""
     root = parse_xml(data)
     address = root.find(f"{{{WSDL}}}service/{{{WSDL}}}port/{{{_SOAP}}}address[@location]")
     if address is None or root.get("targetNamespace") != service.namespace:

@@ -1,4 +1,4 @@
-"""A form as the page gives it."""
+"""The data model of an HTML form."""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -38,17 +38,17 @@ class Form:
     hints: str = ""
     heading: str = ""
     has_action: bool = True
-    oversized: str = ""  # why it is beyond the limits, in which case it has no controls
+    oversized: str = ""  # which limit it exceeds, if any; it then has no controls
 
     def of_kind(self, kinds: frozenset[str]) -> list[Control]:
         return [control for control in self.controls if control.kind in kinds]
 
     @property
     def identity(self) -> str:
-        """The same for a form on all of its pages, whatever tokens, filters and results they add."""
+        """A key that is the same on every page that shows the form, whatever tokens or filters it adds."""
         fields = self.of_kind(BOXES) or self.of_kind(MENUS)
         target = urlsplit(self.action)
-        # A form without an action goes to whichever page shows it.
+        # A form without an action submits to the page that shows it, so its path varies.
         path = target.path.partition(";")[0] if self.has_action else ""
         names = sorted({field.name for field in fields if field.name})
         return " ".join([self.method, target.netloc + path, *names])

@@ -1,4 +1,4 @@
-"""The words that a reader takes for a control's name."""
+"""Finds the visible label of a form control."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class _Text:
 
 
 class Labels:
-    """One walk over a form, which notes the text between its controls."""
+    """The labels of a form's controls, from one pass that collects the text between them."""
 
     def __init__(self, form: Element) -> None:
         self._before: dict[Element, list[_Text]] = {}
@@ -52,7 +52,7 @@ class Labels:
         )
 
     def of_choice(self, choice: Element) -> str:
-        """A radio button or a check box stands before its text."""
+        """The label of a radio button or check box usually follows it."""
         following = self._after.get(choice)
         return self._declared(choice) or (following[0].words if following else "")
 

@@ -1,4 +1,4 @@
-"""How much of a page's forms is read, so that no page takes long or is too large to store."""
+"""Limits on reading forms, so that no page takes too long or is too large to store."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ MOST_FORMS = 300
 MOST_CONTROLS = 1000  # of a form
 MOST_OPTIONS = 1000  # of a menu
 
-# The work for all forms of a page, in controls.
+# The work allowed for all forms of a page. Reading one control costs 1.
 _PAGE_BUDGET = 1500
 _FORM_COST, _OPTION_COST, _ELEMENT_COST = 2, 0.25, 0.01
 
@@ -21,7 +21,7 @@ _MOST_OPTION_BYTES = 500_000
 
 
 def cost(scope: Element, fields: Sequence[Element]) -> float:
-    """Of reading and describing the form that has these fields, within the element `scope`."""
+    """The cost of reading and describing a form with these fields, inside the element `scope`."""
     if len(fields) > MOST_CONTROLS:
         return math.inf
     options = sum(min(_count(field, "option"), MOST_OPTIONS) for field in fields if field.tag == "select")
@@ -29,7 +29,7 @@ def cost(scope: Element, fields: Sequence[Element]) -> float:
 
 
 def affordable(costs: Sequence[float]) -> set[int]:
-    """The positions of the forms that are read. The smallest come first, as a search box is small."""
+    """The indices of the forms that fit the budget. The cheapest go first, as search forms are small."""
     chosen, left = set(), float(_PAGE_BUDGET)
     for at in sorted(range(len(costs)), key=costs.__getitem__):
         left -= costs[at]

@@ -113,7 +113,7 @@ def _confusable_button(form: Form) -> str:
 
 
 def _unannounced_post(form: Form) -> str:
-    """A form that submits a site or an event may well have a field for keywords among its others."""
+    """A form for submitting a site or an event may also have a keywords field, so that is not enough."""
     posts_several = form.method == "POST" and len(form.of_kind(BOXES)) > 1
     if posts_several and search_button(form) and not (_presses_search(form) or _named_search(form)):
         return "it posts several fields with a button that does not say so"
@@ -144,7 +144,7 @@ def _personal_field(form: Form) -> str:
 
 
 def _writing_name(form: Form) -> str:
-    """The last step of the action's path names the deed; earlier steps only name a part of the site."""
+    """Only the last segment of the action's path counts: earlier ones just name a section of the site."""
     steps = [step for step in unquote(_target(form).path).split("/") if step]
     for place, text in (("address", "".join(steps[-1:])), ("name", form.hints)):
         deed = words.deed(spaced(text))
@@ -154,12 +154,12 @@ def _writing_name(form: Form) -> str:
 
 
 def _is_about(deed: str) -> bool:
-    """A "comment-search" searches comments, but a "save-search" saves."""
+    """Whether the action's word can name what is searched: "comment-search" reads, "save-search" writes."""
     return deed not in ("changes something", "subscribes")
 
 
 def _target(form: Form) -> SplitResult:
-    """A GET form without an action may stand on any page of a site, whose address says nothing of it."""
+    """The action URL. Empty for a GET form without one, as the address of its page says nothing about it."""
     return urlsplit(form.action if form.has_action or form.method == "POST" else "")
 
 
@@ -180,7 +180,7 @@ def _named_search(form: Form) -> str:
 
 
 def _likely_search(form: Form) -> str:
-    """Signs too weak to trust a POST on."""
+    """Weaker signs of a search, which are trusted only for GET forms."""
     boxes = form.of_kind(BOXES)
     if form.method != "GET":
         return ""

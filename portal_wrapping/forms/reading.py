@@ -1,4 +1,4 @@
-"""From a parsed page to its forms."""
+"""Reads the forms of a parsed page."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _HEADINGS = ("legend", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def fingerprints(tree: Element) -> frozenset[int]:
-    """A number for each form, quick to compute, by which to skip forms already met on the same host."""
+    """A cheap hash of each form, used to skip forms already seen on the same host."""
     return frozenset(
         hash(
             (
@@ -95,13 +95,13 @@ def _with_controls(form: Form, scope: Element, fields: list[Element]) -> Form:
 
 
 def _fields(scope: Element, adopted: list[Element]) -> list[Element]:
-    """At most one more than a form may have."""
+    """The form's fields, cut off at one past the limit so that an excess can be detected."""
     own = (field for field in scope.iter(*CONTROL_TAGS) if not field.get("form"))
     return list(islice(chain(own, adopted), limits.MOST_CONTROLS + 1))
 
 
 def _scope(form: Element) -> Element:
-    """In old table layouts the parser closes a form before its fields, which a browser still gives to it."""
+    """The element with the form's fields. In old table layouts, the parser closes the form before them."""
     if any(field.get("type", "").lower() != "hidden" for field in form.iter(*CONTROL_TAGS)):
         return form
     table = next(form.iterancestors("table"), None)

@@ -1,4 +1,4 @@
-"""What forms say, in English and German, with the commonest words of some other languages."""
+"""Patterns for the words in forms: English, German, and the commonest words of some other languages."""
 
 import re
 
@@ -13,7 +13,7 @@ def spaced(*texts: str) -> str:
 
 
 def _pattern(anywhere: str = "", whole: str = "") -> re.Pattern[str]:
-    """Names run words together, so long words match `anywhere`. Short ones must be `whole`."""
+    """Field names run words together, so long words match `anywhere`. Short ones must be `whole` words."""
     parts = [*anywhere.split(), *(rf"\b{word}\b" for word in whole.split())]
     return re.compile("|".join(parts).replace("_", " ?"))
 
@@ -48,7 +48,7 @@ WRITING = {
     ),
 }
 CODE = _pattern(whole="sql sparql cmd command exec eval shell")
-# On a button, these may as well start a search as a deed.
+# On a button, these words may mean either a search or a write.
 AMBIGUOUS = _pattern(
     "melden vorschlagen bestätigen anfordern",
     "send senden report suggest set request ask track follow flag claim confirm book order "
@@ -95,12 +95,12 @@ _COMMAND_FIELD = re.compile(r"(?:\w+ )?(?:action|act|do|op|cmd|task|mode|method|
 
 
 def deed(text: str) -> str:
-    """What these lower-case words do, if it is anything but reading."""
+    """The write action that these lower-case words name, such as "logs in"; "" if none."""
     return next((deed for deed, pattern in WRITING.items() if pattern.search(text)), "")
 
 
 def commands_writing(name: str, value: str) -> str:
-    """The deed that an argument such as "action=delete" asks for."""
+    """The write action that an argument such as "action=delete" requests; "" if none."""
     command = spaced(value)
     if not _COMMAND_FIELD.fullmatch(spaced(name)):
         return ""

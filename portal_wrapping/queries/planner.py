@@ -15,13 +15,13 @@ from portal_wrapping.service import Service, Values
 _BARREN_PAGES = 3
 _BARREN_REQUESTS = (12, 150)
 _RECORDS_A_BARREN_REQUEST = 15
-_MOSTLY = 0.5  # of the records must be wanted, for a query to be paged through on its total alone
+_MOSTLY = 0.5  # of the records must be wanted before a claimed total alone justifies paging
 _ROUND = 50
 _SLICES = "slices of "
 
 
 class Planner:
-    """Call `take`, make the request, and `tell` what it brought.
+    """Call `take`, make the request, then pass its outcome to `tell`.
 
     `history` is the progress of earlier runs, of which the `stale` queries may be asked again.
     `known` is the number of records that they found, of which `wanted` fit the topics.
@@ -68,12 +68,12 @@ class Planner:
         return best[0] if best else None
 
     def end_refreshing(self) -> None:
-        """Repeat nothing more. A repetition that is under way goes on in a later run."""
+        """Stop repeating old queries. A repetition in progress resumes in a later run."""
         self._stale = []
         self._open = {values for values in self._open if self._history[values].query.source != REFRESH}
 
     def take(self) -> QueryProgress | None:
-        """The query to go on with. It has no pages yet if it is new."""
+        """The query to request next. It has no pages yet if it is new."""
         best = self._best()
         if best is None:
             return None
@@ -87,7 +87,7 @@ class Planner:
         return progress
 
     def tell(self, progress: QueryProgress, outcome: PageYield) -> list[QueryProgress]:
-        """Returns the queries that changed, to be kept for a later run."""
+        """Record a page's outcome. Returns the queries that changed, to be saved for later runs."""
         values, family = progress.query.values, self._yield_of(progress.query)
         page = hash((values, outcome.keys))
         if page in self._pages_seen:  # past the end, some portals repeat a page
@@ -155,7 +155,7 @@ class Planner:
         return not (family.is_spent or self._is_complete() or (family.asked and self._has_dried_up()))
 
     def _refreshment(self) -> tuple[float, QueryProgress] | None:
-        """Old queries are repeated when no new one is left, the widest first, for as long as that pays."""
+        """The next old query to repeat once no new one is left: widest first, while they find new records."""
         if not self._stale:
             return None
         again = self._history[self._stale[0]].again()
@@ -170,13 +170,13 @@ class Planner:
                 yield family.promise_of(progress, self._page_size, certain), progress
 
     def _patience(self, progress: QueryProgress, family: Yield) -> int:
-        """How many pages in a row a query may bring nothing."""
+        """How many pages in a row may bring nothing before the query is dropped."""
         name = family.source.name
         has_paid = progress.gained or family.hits or name.startswith(_SLICES)
         return _BARREN_PAGES if has_paid and (name == REFRESH or not self._has_dried_up()) else 1
 
     def _certain_gain(self, progress: QueryProgress) -> float:
-        """A query that claims more hits than are known, or than it claimed before, must hold new ones."""
+        """The gain implied by a claimed total above the known records, or above the query's earlier total."""
         if not progress.total or (self._cap and progress.total > self._cap):
             return 0.0
         known = self._known
@@ -187,13 +187,13 @@ class Planner:
         return progress.found / progress.pages * min(max(2 * share, 0.0), 1.0) * useful * (useful >= _MOSTLY)
 
     def _has_dried_up(self) -> bool:
-        """Nothing has paid for a while. A large database is given longer."""
+        """Whether too many requests in a row have brought nothing. A large database is allowed more."""
         least, most = _BARREN_REQUESTS
         allowed = min(least + self._gained // _RECORDS_A_BARREN_REQUEST, most)
         return self._gained > 0 and self._barren >= allowed
 
     def _is_complete(self) -> bool:
-        """The blank query was read up to the hits that it claimed. A round number of them may be a cap."""
+        """Whether the blank query was read up to its claimed total. A round total may be just a cap."""
         blank = self._history.get(())
         if not (blank and blank.is_finished and blank.pages > 1 and blank.total):
             return False

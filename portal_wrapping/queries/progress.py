@@ -22,7 +22,7 @@ class PortalQuery:
 class PageYield:
     """What one result page brought."""
 
-    keys: tuple[str, ...] = ()  # of its records
+    keys: tuple[str, ...] = ()  # one for each record
     new: int = 0
     gain: int = 0  # how many of the new ones were wanted
     total: int | None = None  # the hits that it claims for the whole query
@@ -40,11 +40,11 @@ class QueryProgress:
     total: int | None = None
     following: Submission | None = None
     sliced: bool = False
-    patience: float = 1.0  # a factor on the time until it is asked again
+    patience: float = 1.0  # multiplies the wait until the query is repeated
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        """The inverse of `asdict`, after a round through JSON."""
+        """The inverse of `asdict`, after a round trip through JSON."""
         query = PortalQuery(**data["query"] | {"values": as_values(data["query"]["values"])})
         if following := data["following"]:
             fields = following["fields"]
@@ -56,13 +56,13 @@ class QueryProgress:
         return self.pages > 0 and self.following is None
 
     def again(self) -> "QueryProgress":
-        """A repetition. It waits twice as long for the next one, unless it finds something new."""
+        """Restart the query. The wait for its next repetition doubles, unless it finds new records."""
         return QueryProgress(
             replace(self.query, source=REFRESH), patience=min(2 * self.patience, _MOST_PATIENCE)
         )
 
     def after(self, outcome: PageYield, prior: float) -> "QueryProgress":
-        """One page says little, so the first is averaged with `prior`, the yield of like queries."""
+        """The progress after one more page. The first page's gain is averaged with its source's, `prior`."""
         is_first_news = self.query.source == REFRESH and outcome.gain and not self.gained
         return replace(
             self,

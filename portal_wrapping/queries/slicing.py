@@ -1,4 +1,4 @@
-"""Where a portal shows only its first hits, a wide query is cut into narrower ones."""
+"""Splits a wide query into narrower ones, for portals that show only their first hits."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -9,7 +9,7 @@ from portal_wrapping.queries.sources import choices, menus
 from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
 _SMALLEST_CAP = 5
-_OVERESTIMATE = 1.2  # by which a claimed total may be off
+_OVERESTIMATE = 1.2  # a claimed total may be too high by this factor
 _MOST_ORDERS = 4
 
 
@@ -27,7 +27,7 @@ def is_capped(progress: QueryProgress, cap: int) -> bool:
 
 
 def by_range(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:
-    """Halves that hold all of the query's records between them, cut where the known records' numbers are."""
+    """Split the query in two on a range parameter, at the median of the numbers in known records."""
     for parameter in service.inputs:
         if parameter.type is Type.RANGE and (
             halves := _halves(parameter, dict(values).get(parameter.name, ".."), numbers)
@@ -37,7 +37,7 @@ def by_range(service: Service, values: Values, numbers: Counter[int]) -> list[Va
 
 
 def by_choice(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:
-    """A query for each option of a menu, each known year, or else each order, which has other first hits."""
+    """Split the query by menu option, known year, or else sort order, which changes the first hits."""
     given = dict(values)
     offers = [(menu, [option.value for option in choices(menu)]) for menu in menus(service)]
     years = [str(number) for number, _ in numbers.most_common(200) if number in YEARS]
@@ -70,7 +70,7 @@ def _halves(parameter: Parameter, span: str, numbers: Counter[int]) -> list[str]
         start = inside[inside.index(middle) + 1] if parameter.options else middle + 1
         end, beginning = ("-12-31", "-01-01") if digits else ("", "")
         return [f"{low}..{middle}{end}", f"{start}{beginning}..{high}"]
-    if not dated and len(inside) > 2:  # fractions lie between whole numbers, so these halves touch
+    if not dated and len(inside) > 2:  # the halves share an end, so that no fraction falls between them
         middle = _median(inside[1:-1], numbers)
         return [f"{low}..{middle}", f"{middle}..{high}"]
     return []

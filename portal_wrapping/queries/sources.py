@@ -1,4 +1,4 @@
-"""Families of queries. The planner learns which family pays at a portal."""
+"""Sources of queries. The planner learns which of them find new records at a portal."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
 _MOST_FIELDS = 6
 _RECORDS_TO_LEARN_FROM = 30
-# Until records have taught better ones. Some portals ignore stop words, and some match parts of words.
+# Used until records supply better words. Some portals ignore stop words, and some match parts of words.
 _FIRST_WORDS = {
     "english": "the new one a time use data and world system first man e work house water 1 city red".split(),
     "german": "und neu der zeit e jahr haus welt arbeit die stadt mann 1 system wasser recht a groß".split(),
@@ -32,7 +32,7 @@ def listed(name: str, queries: Sequence[Values], topic: str = "", patience: int 
 
 
 def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> list[QuerySource]:
-    """Queries for a whole database."""
+    """The sources for harvesting a whole database, regardless of topic."""
 
     def first_words() -> Sequence[str]:
         return _FIRST_WORDS[language] if vocabulary.records < _RECORDS_TO_LEARN_FROM else ()
@@ -58,7 +58,7 @@ def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> 
 
 
 def text_fields(service: Service) -> list[Parameter]:
-    """Those that take any words come first. Only one is filled at a time."""
+    """The text boxes, keyword boxes first. A query fills only one of them."""
     boxes = [parameter for parameter in service.inputs if parameter.type is Type.TEXT]
     return sorted(boxes, key=lambda box: not (box.role is Role.KEYWORDS or "keyword" in box.name))[
         :_MOST_FIELDS

@@ -9,7 +9,7 @@ _NUMBER = re.compile(r"(?<![\w.,])[0-9]{1,7}(?![\w])")
 _MOST_ENTRIES = 50_000
 _FEWEST_NEW_WORDS = 5
 _RANKED = 3000
-_GROWTH = 1.15  # ranking anew only after such growth keeps the cost linear
+_GROWTH = 1.15  # re-ranking only after this much growth keeps the cost linear
 
 
 class Vocabulary:
@@ -40,7 +40,7 @@ class Vocabulary:
         return self._ranked()[:_RANKED]
 
     def rare(self) -> list[str]:
-        """Words of few known records. Their hits fit on a page, and reach what wide queries rank too low."""
+        """Words found in few known records. Their hits fit on a page, and include what wide queries miss."""
         ranking = self._ranked()
         usual = max(2, self.records // 300)
         start = next(

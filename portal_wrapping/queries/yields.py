@@ -1,4 +1,4 @@
-"""What the queries of one source have brought in this run."""
+"""Statistics on what the queries of one source have found in this run."""
 
 import math
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from portal_wrapping.service import Values
 
 _SMOOTHING = 0.2
 _MOST_PATIENCE = 40
-_SYSTEMATIC_WEIGHT = 4.0  # words pay as well at first, but leave gaps that cost far more to close
+_SYSTEMATIC_WEIGHT = 4.0  # word queries start as well, but leave gaps that cost far more to close
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Yield:
 
     @property
     def is_spent(self) -> bool:
-        """A source that has paid often is given longer."""
+        """Whether to give the source up. One that has often found new records is allowed more misses."""
         return self.barren >= min(self.source.patience + self.hits // 2, _MOST_PATIENCE)
 
     @property
@@ -32,14 +32,14 @@ class Yield:
         return _SYSTEMATIC_WEIGHT if self.source.systematic else 1.0
 
     def promise(self, page_size: int) -> float:
-        """The gain expected of a new query, with the benefit of the doubt while few have been asked."""
+        """The gain expected of a new query, with an exploration bonus while few have been asked."""
         if self.asked < self.source.trials:
             return math.inf
         evidence = self.barren + (0 if self.source.systematic else self.asked)
         return self.weight * (self.rate + _doubt(page_size, evidence))
 
     def promise_of(self, progress: QueryProgress, page_size: int, certain: float) -> float:
-        """The gain expected of a query's next page. A slice begins with records that the whole has shown."""
+        """The gain expected of a query's next page. Slices get a bonus, as they start with known records."""
         doubt = _doubt(page_size, progress.barren) if self.source.systematic else 0.0
         return self.weight * min(max(progress.rate + doubt, certain), max(page_size, progress.rate))
 

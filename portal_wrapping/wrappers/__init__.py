@@ -1,8 +1,8 @@
 """Wrapper induction: from a site's pages, labelled or not, to a transducer that extracts its records.
 
-After Chidlovskii, "Wrapping Web Information Providers by Transducer Induction". Labelled values are aligned
-with slots of the page, or discovery marks the slots itself. From marked pages come a transducer, the shape
-that groups its marks into records, and a profile by which drift is noticed.
+After Chidlovskii, "Wrapping Web Information Providers by Transducer Induction". Pages are first marked, by
+locating the labelled values or by discovering records. Three things are learned from the marked pages: the
+transducer, a shape that groups its marks into records, and a profile that detects changes to the site.
 """
 
 from portal_wrapping.wrappers.errors import WrapperError

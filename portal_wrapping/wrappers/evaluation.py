@@ -21,7 +21,7 @@ _FOLDS = 5
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A row of the paper's Table 1, and the value F1. A default rule is as long as it has clues."""
+    """A row of the paper's Table 1, and the value F1. A context rule's length is its number of clues."""
 
     method: Method
     labels: int  # H
@@ -60,7 +60,7 @@ def evaluate(
 
 
 def value_f1(pairs: Iterable[tuple[Sequence[Record], Sequence[Record]]]) -> float:
-    """Compares the given with the wanted (label, text) pairs, page by page."""
+    """F1 over (label, text) values. Each pair holds one page's extracted and expected records."""
     counts = [(_count(given), _count(wanted)) for given, wanted in pairs]
     total = sum(given.total() + wanted.total() for given, wanted in counts)
     return 2 * sum((given & wanted).total() for given, wanted in counts) / total if total else 1.0

@@ -77,7 +77,7 @@ def _is_list(page: MarkedPage) -> bool:
 
 
 def _completed(page: MarkedPage, draft: Wrapper) -> MarkedPage:
-    """The page with the further records that a first wrapper finds. They show which clues were accidents."""
+    """Add the records that a draft wrapper finds on the page. They reveal which clues were coincidences."""
     labelled = {(mark.label, mark.slot) for mark in page.marks()}
     found = [r for r in draft.mark(page.page) if labelled.isdisjoint((mark.label, mark.slot) for mark in r)]
     records = [sorted(record, key=lambda m: page.page.position(m.slot)) for record in page.records + found]

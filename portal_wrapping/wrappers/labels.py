@@ -17,7 +17,7 @@ MAX_VALUES = 20_000
 
 @dataclass(frozen=True)
 class Sample:
-    """A page with its records. Messages call it by its name."""
+    """A page with its labelled records. `name` identifies it in messages."""
 
     html: str
     records: Sequence[Record]
@@ -25,7 +25,7 @@ class Sample:
 
 
 def values(node: object, label: str = "") -> Iterator[tuple[str, str]]:
-    """The labels and texts in a record. Nested labels become paths; null and blank values are none."""
+    """The (label, text) pairs of a record. Nested labels become paths; null and blank values are skipped."""
     for path, leaf in _walk(node, label, 0):
         if not isinstance(leaf, list | tuple) and leaf is not None and squeeze(str(leaf)):
             yield path, tidy(str(leaf))
@@ -74,7 +74,7 @@ def check_samples(samples: Sequence[Sample]) -> None:
 
 
 def check_labels(labels: Sequence[str]) -> None:
-    """Refuse names that no record could hold side by side."""
+    """Refuse field names that are invalid or that conflict with each other."""
     if len(labels) > MAX_FIELDS:
         raise WrapperError(f"A wrapper may have {MAX_FIELDS} fields at most.")
     if not labels:

@@ -21,8 +21,8 @@ class FieldProfile:
     filled: int  # records that had the field
     shortest: int
     longest: int
-    letters: float  # their share of a value's characters
-    variety: float  # distinct values for each value
+    letters: float  # the mean share of letters in a value
+    variety: float  # the share of values that are distinct
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Profile:
     records: int
     fullest: int  # the most records on one page
     fields: dict[str, FieldProfile]
-    template: str  # fingerprints of the texts around the records, and of their places
+    template: str  # hashes of the texts around the records, and of their tag paths
 
     def __post_init__(self) -> None:
         if not all(0 <= field.filled <= self.records for field in self.fields.values()):
@@ -62,7 +62,7 @@ class Profile:
         return None
 
     def _missed(self, page: Page, records: Sequence[Sequence[Mark]]) -> str | None:
-        """A low yield is honest unless the page has a list that is neither wrapped nor the template's."""
+        """Few records mean drift only if the page has a list that is neither extracted nor template."""
         if 2 * len(records) > self.fullest:
             return None
         known = set(self.template.split())
@@ -85,7 +85,7 @@ class Profile:
 def learn_profile(pages: Sequence[MarkedPage]) -> Profile:
     records = [record for page in pages for record in page.records]
     fields = {label: _field(values) for label, values in _values(records).items()}
-    # The empty page goes first, as it is the one that drift must recognise.
+    # The empty page goes first, so that the limit never cuts it: drift detection must recognise it.
     around = (_surroundings(page) for page in sorted(pages, key=lambda page: len(page.records)))
     template = dict.fromkeys(fingerprint for fingerprints in around for fingerprint in fingerprints)
     fullest = max(len(page.records) for page in pages)

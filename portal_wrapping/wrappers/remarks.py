@@ -1,4 +1,4 @@
-"""What the person who labelled the samples should know about the wrapper that came of them."""
+"""Warnings about an induced wrapper, for the person who labelled its samples."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -52,7 +52,7 @@ def _differences(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[
 
 
 def _passed_over(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
-    """Labels that reach the end of their list are taken for all of it, and the rest for counterexamples."""
+    """Warn of skipped records: labels that reach the end of a list make the rest of it counterexamples."""
     if len(page.records) < 2 or page.partial:
         return
     like, marked = page.records[0][0], {mark.slot for record in (*page.records, *found) for mark in record}
@@ -66,7 +66,7 @@ def _passed_over(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[
 
 
 def _omissions(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
-    """A value that one record's labels lack is a counterexample, and may cost other records theirs."""
+    """Warn of a value left unlabelled in one record. It is a counterexample, and may hide the field."""
     marked = {mark.slot for record in (*page.records, *found) for mark in record}
     for label, like in {mark.label: mark for mark in page.marks()}.items():
         lacking = (record for record in page.records if all(mark.label != label for mark in record))
@@ -83,7 +83,7 @@ def _markup(page: MarkedPage, slot: Slot) -> frozenset[Clue]:
 
 
 def _contradictions(page: MarkedPage, pages: Sequence[MarkedPage]) -> Iterator[str]:
-    """Labels whose values all stand where the other pages have another label, and never this one."""
+    """Warn of a label whose values are all in places where the other pages only have other labels."""
     elsewhere = defaultdict[frozenset[Clue], set[str]](set)
     for other in (other for other in pages if other is not page):
         for mark in other.marks():

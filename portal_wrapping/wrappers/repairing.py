@@ -1,4 +1,4 @@
-"""Induces a wrapper again after its site has changed, with records that it took earlier as the labels."""
+"""Re-induces a wrapper after its site has changed, using records that it extracted earlier as labels."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -60,14 +60,14 @@ def _recognise(page: Page, records: Sequence[list[tuple[str, str]]], key: str) -
         least_ambiguous = min(filter(None, (locator.exact(text) for _, text in record)), key=len)
         return min(map(page.position, least_ambiguous))
 
-    # A record of which less is there than of the others may be a namesake's, or the query's echo.
+    # A record with fewer values than usual may be another one with the same title, or the repeated query.
     usual = median_high(map(len, shown.values()))
     whole = [record for record in shown.values() if len(record) >= usual]
     return Labelled(page, sorted(whole, key=position)[:_MAX_RECORDS])
 
 
 def _restore(pages: Sequence[MarkedPage], blank: Page, fields: set[str], key: str) -> None:
-    """Snippets follow the query, and addresses move. Where the known ones are gone, discover the new ones."""
+    """Rediscover url and snippet if the known values are gone: URLs move, and snippets vary by query."""
     records = [record for page in pages for record in page.records]
     counts = {field: sum(mark.label == field for record in records for mark in record) for field in fields}
     lost = {field for field in fields & {"url", "snippet"} if counts[field] < min(2, len(records))}

@@ -38,7 +38,7 @@ class Wrapper:
         return [self.shape.nest(marks) for marks in self.mark(Page(html))]
 
     def drift(self, html: str) -> str | None:
-        """Why this result page suggests that the site has changed. None if it is normal or honestly empty."""
+        """Why this result page suggests that the site has changed. None if it is normal or really empty."""
         return self.read(html)[1]
 
     def read(self, html: str) -> tuple[list[Record], str | None]:
@@ -74,7 +74,7 @@ class Wrapper:
             content = json.loads(
                 text, parse_int=_whole_number, parse_float=_fraction, parse_constant=_fraction
             )
-            json.dumps(content, ensure_ascii=False).encode()  # an escape may stand for no character
+            json.dumps(content, ensure_ascii=False).encode()  # rejects escapes of lone surrogates
         except (ValueError, RecursionError) as error:
             raise WrapperError(f"This is not a wrapper, which is JSON: {error}.") from error
         if not isinstance(content, dict) or "format" not in content:

@@ -1,4 +1,4 @@
-"""Syllabi of generated texts."""
+"""Training sets of generated texts."""
 
 import random
 from itertools import count

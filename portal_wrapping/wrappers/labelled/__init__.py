@@ -1,1 +1,1 @@
-"""Finding where on a page each labelled value stands."""
+"""Locates labelled values on their pages."""

@@ -1,8 +1,8 @@
-"""Gives each labelled value one position, where the page shows it several times.
+"""Chooses one position for each labelled value that a page shows several times.
 
-A field's values stand in like surroundings, so their possible places vote on the clues. The order of the
-records and the nearness of a record's other values settle what remains. Then the chosen places vote again,
-so that a field which every record shows twice is taken from the same place in all of them.
+The values of a field have similar surroundings, so all their candidate slots vote on the clues. Record
+order and closeness to the record's other values break ties. Then the chosen slots vote again, so that a
+field which every record shows twice is taken from the same place in all of them.
 """
 
 from bisect import bisect_left, bisect_right
@@ -34,7 +34,7 @@ class Labelled:
 
 @dataclass(frozen=True)
 class _Sheet:
-    """One page while it is being aligned."""
+    """A labelled page with the candidate slots of each value."""
 
     page: Page
     context: Context
@@ -59,7 +59,7 @@ def _sheet(sample: Labelled) -> _Sheet:
     options = {(label, value): locator.exact(value) for label, value in wanted}
     in_parts = {label for (label, _), slots in options.items() if not slots}
     for label, value in wanted:
-        if label in in_parts:  # then a value that also stands alone somewhere may do so by chance
+        if label in in_parts:  # this field is part of longer texts, so an exact match may be chance
             options[label, value] = list(dict.fromkeys(options[label, value] + locator.containing(value)))
         if not options[label, value]:
             nearest = locator.nearest(value)
@@ -115,7 +115,7 @@ class _Chooser:
         return sorted((slot for slot in merits if merits[slot] >= least), key=self._position)
 
     def _anchors(self) -> list[Mark]:
-        """For each record its least ambiguous value, as soon as possible after the previous record's."""
+        """Place each record's least ambiguous value, as early as possible after the previous record's."""
         anchors: list[Mark] = []
         uses = Counter(value for pairs in self._sheet.records for value in pairs)
         for pairs in self._sheet.records:
@@ -140,7 +140,7 @@ class _Chooser:
         return sorted(record, key=lambda mark: self._position(mark.slot))
 
     def _best(self, value: _Value, slots: Sequence[Slot], bonus: Callable[[Slot], float]) -> Slot:
-        """The slot of most merit. Look-alikes may be other records', so the first given is favoured."""
+        """The best-scoring slot. The first of look-alikes is favoured: the rest may be other records'."""
         earlier = Counter[object]()
         merits = {}
         for slot in slots:
@@ -151,7 +151,7 @@ class _Chooser:
         return max(slots, key=merits.__getitem__)
 
     def _lateness(self, slot: Slot) -> float:
-        """A page about one thing states its facts near the top, and repeats them in offers and reviews."""
+        """A penalty for late slots: a detail page states facts near the top, and repeats them below."""
         return (
             0
             if len(self._sheet.records) > 1

@@ -22,7 +22,7 @@ _MAX_PARTS = 1000
 
 
 class Locator:
-    """Lays the page's visible text end to end, so that each slot is a span of one string."""
+    """Concatenates the page's visible text, so that each slot is a span of one string."""
 
     def __init__(self, page: Page, wanted: Collection[str]) -> None:
         self._page = page
@@ -52,7 +52,7 @@ class Locator:
         return [slot for slot in slots if _holds_words(slot.text(), value)] or slots
 
     def nearest(self, value: str) -> str | None:
-        """The text most like a value that is not there, for the message."""
+        """The page's closest text to a value that was not found, for the error message."""
         spans = ((element, self.span(Slot(element))) for element in self._page.order)
         size = len(squeeze(value))
         texts = (Slot(element).text() for element, (start, end) in spans if size / 2 < end - start < 2 * size)
@@ -103,6 +103,6 @@ def _text_slots(element: Element) -> Iterator[Slot]:
 
 
 def _holds_words(text: str, value: str) -> bool:
-    """Whether the value stands in the text as whole words, as far as white space lets us tell."""
+    """Whether the value occurs as whole words. True if different white space makes that unclear."""
     start = text.find(value)
     return start < 0 or not splits_word(text, start, start + len(value)) or text.count(value) > 1

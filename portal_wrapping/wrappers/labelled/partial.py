@@ -1,6 +1,6 @@
-"""Pages on which only some records are labelled: people label the first three.
+"""Handles pages on which only some records are labelled, typically the first three.
 
-There, an unlabelled slot that lies as the labelled ones do is no counterexample.
+On such a page, an unlabelled slot that is placed like the labelled ones is not a counterexample.
 """
 
 from collections import Counter
@@ -16,7 +16,7 @@ _ITEM_SIZE = 1000  # characters; a larger row is a part of the page's layout
 
 
 def looks_partial(page: MarkedPage) -> bool:
-    """Whether the labelled records are followed or parted, in their list, by unlabelled ones like them."""
+    """Whether similar unlabelled records follow the labelled ones in their list, or lie between them."""
     if not page.records or (len(page.records) == 1 and not _could_be_listed(page.records[0])):
         return False
     last = max(page.records, key=lambda record: page.page.position(record[-1].slot))
@@ -27,7 +27,7 @@ def looks_partial(page: MarkedPage) -> bool:
         following = _following(page, container, last[-1].slot)
         if {_style(mark.slot) for mark in last} <= set(map(_style, following)):
             return True
-        # The first records are often special, but a few are not followed by more look-alikes by chance.
+        # The first records often have special markup, so several looser matches count too.
         looks = [_look(slot) for slot in following]
         if len(page.records) <= _FEW and all(looks.count(_look(mark.slot)) >= _FEW - 1 for mark in last):
             return True
@@ -41,7 +41,7 @@ def is_listed(record: Sequence[Mark]) -> bool:
 
 
 def undecided(page: MarkedPage, label: str) -> Callable[[Slot], bool]:
-    """Tells the slots that may hold the label in a record that nobody labelled."""
+    """A test for slots that may hold the label in an unlabelled record."""
     if not page.partial or not page.records:
         return lambda _: page.partial
     styles = {_style(mark.slot) for mark in page.marks(label)}
@@ -66,7 +66,7 @@ def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
 
 
 def _could_be_listed(record: Sequence[Mark]) -> bool:
-    """Rows of key and value are alike too, so one record must show a link or a heading, or unlike fields."""
+    """Key-value rows also look like a list, so a single record needs a link, a heading or varied fields."""
     around = {tag(element) for mark in record for element in lineage(mark.slot.element)[:2]}
     return len({_style(mark.slot) for mark in record}) > 1 or not around.isdisjoint({"a", *HEADINGS})
 
@@ -97,12 +97,12 @@ def _extent(page: MarkedPage, record: Sequence[Mark]) -> list[int]:
 
 
 def _look(slot: Slot) -> Hashable:
-    """The near markup."""
+    """A key for the markup of the slot's element and its parent."""
     near = lineage(slot.element)[:2]
     return slot.kind, None if slot.after is None else tag(slot.after), *map(tag, near), *map(role, near)
 
 
 def _style(slot: Slot) -> Hashable:
-    """The near markup, and the whole path to it."""
+    """A stricter key, which adds the whole path of tags."""
     around = lineage(slot.element)
     return _look(slot), *map(tag, around), *map(role, around[:3])

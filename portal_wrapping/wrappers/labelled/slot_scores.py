@@ -8,7 +8,7 @@ from portal_wrapping.wrappers.pages.page import HEADINGS, WHOLE, Slot, common_an
 _HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
 _UNSEEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)
 _KINDS = {WHOLE: 0.3, "phrase": 0.2, "text": 0.1, "line": 0.0, "@href": 0.5, "@src": 0.5}
-TIE = 0.1  # the unit of what only breaks ties; agreement among the values is worth up to 3
+TIE = 0.1  # the unit for tie-breakers; agreement among the values is worth up to 3
 
 
 def closeness(anchor: Slot, slot: Slot) -> float:
@@ -26,7 +26,7 @@ def slot_score(label: str, text: str, slot: Slot, clues: frozenset[Clue], votes:
 
 
 def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
-    """What a person would have meant, all else being equal."""
+    """A tie-breaker: how likely it is that the person who labelled the value meant this slot."""
     element = slot.element
     words = re.findall(r"[a-z]{3,}", label.lower())
     near = ("element is", "parent is", "text before is", "text after is", "heading is")

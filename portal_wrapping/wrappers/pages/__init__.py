@@ -1,1 +1,1 @@
-"""A parsed page, its slots, and what can be said about them."""
+"""Parsed pages, their slots, and the features of slots."""

@@ -1,7 +1,7 @@
-"""What can be said about a slot's surroundings. A clue is one such fact: a probe and what it saw.
+"""Features of a slot's surroundings. A clue is one feature: a probe's name and the value that it saw.
 
-Every probe looks at a bounded number of nodes, which keeps applying a wrapper linear in the page.
-Probes take many slots at once, because on a generated page most of them see the same few things.
+Every probe looks at a bounded number of nodes, so applying a wrapper takes linear time.
+Probes take many slots at once, because on a generated page most slots share the same few values.
 """
 
 import re
@@ -20,8 +20,8 @@ _LETTERS = re.compile(r"[^\W\d]+(?: [^\W\d]+)*")
 
 class Probe(NamedTuple):
     look: Callable[[PageFacts, Sequence[Slot]], Iterable[Seen]]
-    cost: float  # the time for a slot, against that of other probes
-    single: bool = False  # whether it sees one thing at most
+    cost: float  # the time per slot, relative to other probes
+    single: bool = False  # whether it returns at most one value per slot
 
 
 class Context:

@@ -34,7 +34,7 @@ class Delimiter:
 
 @dataclass(frozen=True)
 class Cut:
-    """A delimiter that a text lacks cuts nothing off."""
+    """How to extract values from a slot's text. A delimiter that the text lacks is ignored."""
 
     after: Delimiter | None = None
     until: Delimiter | None = None
@@ -54,7 +54,7 @@ class Cut:
 
 
 def learn_cut(examples: Sequence[Example]) -> Cut:
-    """The simplest cut among those that give the most examples exactly."""
+    """The simplest of the cuts that reproduce the most examples."""
     examples = examples[:: len(examples) // _MAX_EXAMPLES + 1]
     partial = [example for example in examples if not _gives(Cut(), example)]
     cuts = dict.fromkeys([Cut(), *(cut for example in partial[:5] for cut in _proposals(*example))])
@@ -70,7 +70,7 @@ def _gives(cut: Cut, example: Example) -> bool:
 
 
 def _cost(cut: Cut) -> float:
-    """Punctuation is likelier to be the template's than a word, a blank or a number is."""
+    """Punctuation is cheapest: it is likelier to be part of the template than a word, space or number."""
     delimiters = [delimiter for delimiter in (cut.after, cut.until) if delimiter]
     return len(cut.separators) + sum(
         1

@@ -1,6 +1,6 @@
-"""Facts about a page's elements and texts, each worked out only when a probe asks for it.
+"""Facts about a page's elements and texts, computed only when a probe asks for them.
 
-A template repeats itself, so a fact is remembered by its element, and also by what it was made from.
+A template repeats itself, so each fact is cached both by element and by the inputs it is computed from.
 """
 
 import re
@@ -38,7 +38,7 @@ class PageFacts:
 
 
 class _Inherited(dict[Element | None, Fact]):
-    """A fact that follows from the parent's, and from something of the element's own."""
+    """A cache of facts that are computed from the parent's fact and a property of the element itself."""
 
     def __init__(
         self, outermost: Fact, own: Callable[[Element], Hashable], extend: Callable[[Fact, Any], Fact]
@@ -109,6 +109,6 @@ def _lineage(outer: frozenset[str], traits: Seen) -> frozenset[str]:
 
 
 def _fixed_text(texts: list[str], index: int) -> tuple[str, ...]:
-    """The page's text node of this number, if it is short enough to be the template's."""
+    """The text node at `index` with its numbers masked, if it is short enough to be template text."""
     text = tidy(texts[index]) if 0 <= index < len(texts) else ""
     return (DIGITS.sub("0", text),) if 0 < len(text) <= FIXED_TEXT else ()

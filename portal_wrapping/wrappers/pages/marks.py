@@ -1,4 +1,4 @@
-"""Values at their positions: what the learners read, and what the transducers write."""
+"""Marks: labelled values with their positions. Learners read them, and transducers produce them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -22,7 +22,9 @@ class MarkedPage:
     page: Page
     records: list[list[Mark]]
     partial: bool = False  # whether the page may have further records
-    echoes: dict[str, list[Slot]] = field(default_factory=dict)  # all places of a lone record's values
+    echoes: dict[str, list[Slot]] = field(
+        default_factory=dict
+    )  # on a one-record page: all slots of each value
 
     @cached_property
     def context(self) -> Context:

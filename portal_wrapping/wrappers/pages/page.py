@@ -26,7 +26,7 @@ _STRIPES = frozenset({"alt", "even", "first", "last", "odd"})
 _DIGITS = re.compile(r"\d+")
 
 WHOLE = "element"
-# A run is a stretch of an element's content. Its kind says which children end it.
+# A run is a stretch of an element's content. For each kind of run: which child tags end it.
 RUNS: dict[str, Callable[[object], bool]] = {
     "phrase": (BLOCKS | {"a", "button", "img", "input", "select"}).__contains__,
     "text": lambda _: True,
@@ -167,7 +167,7 @@ def tag(element: Element) -> str:
 
 
 def role(element: Element) -> str:
-    """The element's first class and its id, less what differs from record to record."""
+    """The element's first class and its id, without the parts that differ from record to record."""
     classes = (name for name in element.get("class", "").split() if name not in _STRIPES)
     own = element.get("id", "")
     return _DIGITS.sub("", next(classes, "")) + ("" if not own or _DIGITS.search(own) else f"#{own}")
@@ -190,5 +190,5 @@ def tidy(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    """The form in which values are compared: neither white space nor Unicode composition counts."""
+    """Normalize a value for comparison, ignoring white space and Unicode composition."""
     return "".join(unicodedata.normalize("NFKD", text).split())

@@ -15,7 +15,7 @@ _OF_HEAD = frozenset({"base", "link", "meta", "noscript", "script", "style", "te
 
 
 def parse(html: str) -> etree._Element:
-    """Without what a reader does not see as text."""
+    """Parse a page, and drop what is not visible text, such as scripts, styles and comments."""
     if _exceeds([html], 1):
         raise WrapperError(f"A page may have {MAX_CHARACTERS:,} characters and {MAX_TAGS:,} tags at most.")
     parser = etree.HTMLParser(

@@ -46,7 +46,7 @@ class Occurrence(NamedTuple):
 
 @dataclass(frozen=True)
 class Induced:
-    """Each label's minimal set, and the occurrences that no context tells from those of another label."""
+    """Each label's minimal set, and the occurrences that no context distinguishes from another label's."""
 
     sets: dict[str, set[Window]]
     conflicts: list[Occurrence]

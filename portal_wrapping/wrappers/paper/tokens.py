@@ -42,9 +42,9 @@ def tokenize(page: Page) -> Iterator[Lexeme]:
 
 
 def labelled_tokens(page: MarkedPage, names: dict[tuple[Output, ...], str], stop: bool) -> list[Token]:
-    """The page as a sample. `names` collects a label for each combination of outputs that a token has.
+    """The page as labelled tokens. `names` collects a label for each combination of a token's outputs.
 
-    With `stop`, the first content after the last value is labelled Stop, and the mute tail is left out.
+    With `stop`, the first content after the last value is labelled Stop, and the rest is dropped.
     """
     lexemes = list(tokenize(page.page))
     outputs = _outputs(page, lexemes)

@@ -45,7 +45,7 @@ class PaperTransducer:
     outputs: dict[str, tuple[Output, ...]]  # by label
     cuts: dict[str, Cut]  # by field
     conflicts: int = 0  # tokens of the samples that no context could label
-    deterministic: bool = True  # whether the prefix tree of the samples is
+    deterministic: bool = True  # whether the samples' prefix tree is deterministic
 
     @property
     def labels(self) -> set[str]:
@@ -148,7 +148,7 @@ def _look_up(trie: _Trie, occurrence: Occurrence) -> str:
 
 
 def _gap(between: Sequence[Lexeme]) -> str:
-    """A blank if the tags between two fragments of a value break the line or stand apart."""
+    """A space if the tags between two fragments of a value break the line or have white space beside them."""
     for symbol, slot in between:
         beside = slot.element.tail if symbol.startswith("</") else slot.element.text
         if slot.element.tag in BLOCKS or (beside or "").isspace():

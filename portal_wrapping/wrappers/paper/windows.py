@@ -8,7 +8,7 @@ from portal_wrapping.wrappers.paper.prefixes import CONTENT, Induced, Occurrence
 
 
 def minimal_windows(samples: Sequence[Tokens], symbol: str = CONTENT, limit: int | None = None) -> Induced:
-    """Give each occurrence that no window covers yet the shortest window that is its label's alone."""
+    """Give each uncovered occurrence the shortest window that matches no other label."""
     found = list(occurrences(samples, symbol))
     reach = limit or max(map(len, samples), default=0) + 1
     same_before, same_after = _agreement(found, Occurrence.before), _agreement(found, Occurrence.after)
@@ -52,7 +52,7 @@ def _bit_sets(keys: Sequence[Hashable]) -> dict[Hashable, int]:
 def _agreement(
     found: Sequence[Occurrence], look: Callable[[Occurrence, int], Hashable]
 ) -> Callable[[Occurrence, int], int]:
-    """Gives the occurrences that see the same token as a given one, at a given distance."""
+    """A function that returns the occurrences with the same token as a given one, at a given distance."""
 
     @cache
     def by_token(distance: int) -> dict[Hashable, int]:
@@ -62,7 +62,7 @@ def _agreement(
 
 
 def _narrowing(members: int, rivals: int, steps: Iterator[int]) -> list[int]:
-    """The occurrences that share a context of length 0, 1, 2 and so on, until no rival is among them."""
+    """The occurrences that share a context of length 0, 1, 2 and so on, until no other label remains."""
     sets = [members]
     while sets[-1] & rivals and (step := next(steps, None)) is not None:
         sets.append(sets[-1] & step)
@@ -70,7 +70,7 @@ def _narrowing(members: int, rivals: int, steps: Iterator[int]) -> list[int]:
 
 
 def _frontier(lefts: Sequence[int], rights: Sequence[int], rivals: int) -> Iterator[tuple[int, int]]:
-    """The lengths of prefix and suffix that exclude all rivals, and of which neither can be shortened."""
+    """The minimal pairs of prefix and suffix length that exclude all occurrences of other labels."""
     shortest = len(rights)
     for k, left in enumerate(lefts):
         n = shortest

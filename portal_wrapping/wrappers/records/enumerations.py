@@ -18,7 +18,7 @@ def enumerations(marks: Sequence[Mark]) -> list[list[Mark]]:
 
 
 def with_whole_enumerations(record: Sequence[Mark], marks: Sequence[Mark]) -> list[Mark]:
-    """The record with each value once, and with the doubtful rest of the enumerations that it has begun."""
+    """Deduplicate the record's values, and add the near misses that continue one of its enumerations."""
     chosen = {(mark.label, mark.slot) for mark in record}
     best = {(m.label, m.slot, m.value): m for m in sorted(marks, key=lambda mark: mark.score)}
     unique = [mark for mark in marks if best[mark.label, mark.slot, mark.value] is mark]
@@ -27,7 +27,7 @@ def with_whole_enumerations(record: Sequence[Mark], marks: Sequence[Mark]) -> li
 
 
 def _enumerated(first: Mark, second: Mark) -> bool:
-    """Whether two marks are like neighbours with no more than a comma or an "and" between them."""
+    """Whether two marks are similar siblings with no more than a comma or an "and" between them."""
     a, b = first.slot.element, second.slot.element
     alike = first.label == second.label and (a.tag, a.get("class")) == (b.tag, b.get("class"))
     between = (a.tail or "") if a.getnext() is b else _text_over(a.getnext(), b)

@@ -19,8 +19,8 @@ class Shape:
     usual: tuple[str, ...] = ()  # fields that nearly every record has
     shared: tuple[str, ...] = ()  # headings, which belong to all the records below them
     key: str | None = None  # a field that every record has once
-    breaks: tuple[tuple[str, str], ...] = ()  # neighbours that were only seen in different records
-    height: int = 0  # the fewest levels from a record's key up to an element with the next one's
+    breaks: tuple[tuple[str, str], ...] = ()  # label pairs seen only across a record boundary
+    height: int = 0  # the fewest levels from a record's key up to an ancestor of the next record's key
     listing: bool = True  # whether the samples were lists, and not pages of one record
 
     def __post_init__(self) -> None:
@@ -79,7 +79,7 @@ class Shape:
         return [mark.value for mark in row] if len(row) > 1 else best.value
 
     def _singles(self, marks: Sequence[Mark], path: str) -> Counter[str]:
-        """How often the labels occur that a record at this path has only once."""
+        """Count the marks of the labels that a record at this path may have only once."""
         lists = tuple(f"{label}." for label in self.lists if label.startswith(path))
         counts = Counter(map(attrgetter("label"), marks))
         return Counter({label: n for label, n in counts.items() if not f"{label}.".startswith(lists)})
@@ -100,7 +100,7 @@ class Shape:
         return records
 
     def _parts(self, marks: Sequence[Mark], path: str) -> Iterator[list[Mark]]:
-        """Each part is cut where two neighbours meet nearest to the root."""
+        """Split the marks recursively, between the neighbours whose common ancestor is nearest the root."""
         meetings = [len(lineage(common_ancestor(pair))) for pair in pairwise(m.slot.element for m in marks)]
         pending = [(0, len(marks))] * bool(marks)
         while pending:
@@ -115,7 +115,7 @@ class Shape:
                 pending += reversed(list(pairwise([start, *cuts, end])))
 
     def _has_one_key(self, part: Sequence[Mark], counts: Counter[str]) -> bool:
-        """Rivals for the key that lie closer together than two records ever did count as one."""
+        """Key marks that are closer together than any two records in the samples count as one key."""
         if not self.key or not counts[self.key]:
             return False
         keys = [mark.slot.element for mark in part if mark.label == self.key]
@@ -140,7 +140,7 @@ def _meet_below(elements: Sequence[Element], levels: int) -> bool:
 
 
 def _fill(records: Sequence[list[Mark]], doubtful: Sequence[Mark]) -> None:
-    """Give a record that lacks a field the best doubtful mark from an element that is its alone."""
+    """Fill a record's missing field with the best near miss in an element that no other record shares."""
     owners: dict[Element, list[Mark] | None] = {}
     for record in records:
         for element in {element for mark in record for element in lineage(mark.slot.element)}:

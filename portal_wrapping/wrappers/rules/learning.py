@@ -13,7 +13,7 @@ from portal_wrapping.wrappers.rules.margin import Clues, separate
 from portal_wrapping.wrappers.rules.places import Place, echoes, places
 from portal_wrapping.wrappers.rules.transducer import MARGIN, Rule, RuleTransducer
 
-_LENIENCE = 10  # points: lists come in more layouts than their samples show
+_LENIENCE = 10  # points off the threshold: lists have more layouts than their samples show
 _DOUBT = 45
 _DOUBT_IN_LISTS = 20
 
@@ -59,7 +59,7 @@ def _rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:
 def _without_accidents(
     positives: list[Clues], pages: Sequence[MarkedPage], sources: Sequence[tuple[str, str]]
 ) -> list[Clues]:
-    """Where unlabelled records are at hand, a text or a number that only one slot has is an accident."""
+    """If there are unlabelled records, drop text and number clues that only one slot has, as coincidences."""
     if not any(page.partial for page in pages):
         return positives
     every = (clues for page in pages for clues in page.context.all_clues(page.page.slots(sources)))

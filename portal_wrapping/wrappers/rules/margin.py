@@ -1,7 +1,7 @@
-"""Weighs clues so that they set a field's slots apart from all others by the widest margin.
+"""Weighs clues so that they separate a field's slots from all others by the widest margin.
 
-The paper keeps the shortest context that separates the samples. From one page that is often an accident,
-so here the weight is spread over all clues that separate, and the loss of a few does no harm.
+The paper keeps the shortest context that separates the samples. With one sample page that is often a
+coincidence, so here the weight is spread over all separating clues, and losing a few does no harm.
 """
 
 from collections import Counter
@@ -45,10 +45,10 @@ def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tupl
 
 
 def _against(negatives: Collection[tuple[float, Clues]], in_favour: Collection[Clue]) -> dict[Clue, float]:
-    """Clues that count against a slot, with the trust in them.
+    """Clues that count against a slot, with their priors.
 
-    They are the classes of the nearest negatives, and whatever marks those that pass for positives, such as
-    an advertisement.
+    These are the classes of the nearest negatives, and the clues of negatives that score like positives,
+    such as advertisements.
     """
     near = Counter(
         c
@@ -73,7 +73,7 @@ def _is_marker(clue: Clue) -> bool:
 
 
 def _trust(clue: Clue) -> float:
-    """How much a clue is believed before any evidence."""
+    """The prior weight of a clue, before any evidence."""
     probe, seen = clue
     trust = _TRUST.get(probe, 1.0 if probe.endswith(_MARKUP_PROBES) else 0.5)
     if seen.endswith(":") and probe != "text after is":  # a key, as in "Publisher:"

@@ -1,6 +1,6 @@
-"""On a page about one thing, a field may have several places, and each place gets a rule of its own.
+"""On a detail page, a field may appear in several places, and each place gets its own rule.
 
-A camera's maker under the heading and again in the specifications are two places with nothing in common.
+For example, a camera's maker under the heading and again in the specifications share no markup.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ Place = list[tuple[MarkedPage, Slot]]
 
 
 def places(pages: Sequence[MarkedPage], label: str) -> list[Place]:
-    """The page with the most places sets them; the other pages' slots join the most similar."""
+    """The page with the most places defines them; the other pages' slots join the most similar one."""
     by_page = sorted((_places_on(page, label) for page in pages), key=len, reverse=True)
     if len(by_page[0]) > _MAX_PLACES:
         return [[member for groups in by_page for group in groups for member in group]]
@@ -26,7 +26,7 @@ def places(pages: Sequence[MarkedPage], label: str) -> list[Place]:
 
 
 def echoes(place: Place) -> list[Place]:
-    """Other slots that show the value of a lone sample, which cannot tell which of them was meant."""
+    """Other slots with the same value. With only one sample, any of them may be the one that was meant."""
     if len(place) > 1:
         return []
     page, slot = place[0]

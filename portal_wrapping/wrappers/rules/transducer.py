@@ -23,9 +23,9 @@ class Rule:
     sources: tuple[tuple[str, str], ...]
     points: dict[str, dict[str, int]]  # by probe, then by what it sees
     needs: int
-    doubt: int  # a slot that lacks no more points than this can fill a gap in a record
+    doubt: int  # a near miss, at most this many points short, can fill a gap in a record
     cut: Cut
-    echoes: tuple["Rule", ...] = ()  # for other places that showed the same value; they have a vote
+    echoes: tuple["Rule", ...] = ()  # rules for other slots with the same value; they vote on the result
 
     def __post_init__(self) -> None:
         if unknown := self.points.keys() - PROBES.keys():
@@ -45,10 +45,10 @@ class Rule:
         return _vote(marks, [echo.marks(survey, listing) for echo in self.echoes]) if self.echoes else marks
 
     def _near_enough(self, survey: PageFacts, listing: bool) -> dict[Slot, int]:
-        """The scores of the slots that pass, and of the near misses that could be of use.
+        """The scores of the slots that pass, and of the near misses that could be useful.
 
-        A few points are enough for a near miss, so they are slow to rule out. But once a lone record's
-        value is found, they can only continue its enumeration.
+        Near misses need few points, so ruling them out is slow. Once a detail page's value is found, they
+        can only continue its enumeration, so only its siblings are checked.
         """
         slots = survey.page.slots(self.sources)
         if listing:
@@ -75,7 +75,7 @@ class Rule:
 
     @cached_property
     def _steps(self) -> list[tuple[Probe, dict[str, int], int]]:
-        """The probes, those that settle most for their cost first, each with what the rest can add."""
+        """The probes, by most points per cost, each with the most points that the later ones can add."""
         gains = {name: _most(PROBES[name], points) for name, points in self.points.items()}
         names = sorted(gains, key=lambda name: -gains[name] / PROBES[name].cost)
         return [
@@ -137,7 +137,7 @@ def _vote(own: list[Mark], echoes: Sequence[list[Mark]]) -> list[Mark]:
 
 
 def _without_overlaps(scores: Mapping[Slot, int]) -> Sequence[Slot]:
-    """Of slots that lie inside each other, the best."""
+    """Keep only the best of any slots that overlap."""
     kept: list[Slot] = []
     whole: set[Element] = set()
     enclosing: set[Element] = set()

@@ -1,4 +1,4 @@
-"""Splits discovered records into columns: the slots that lie alike in them."""
+"""Splits discovered records into columns: slots that have the same position in each record."""
 
 import re
 from collections import Counter, defaultdict
@@ -74,7 +74,7 @@ class Column:
 
 
 def find_columns(regions: Sequence[Region]) -> list[Column]:
-    """Slots are alike by their path in the record or, as optional parts shift paths, by their near markup."""
+    """Group slots by their path in the record, and by nearby markup, since optional parts shift paths."""
     found = defaultdict[Hashable, dict[int, Slot]](dict)
     for number, region in enumerate(regions):
         for path, slot in (*_inner_slots(region), *_loose_slots(region)):

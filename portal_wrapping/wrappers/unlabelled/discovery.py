@@ -1,7 +1,7 @@
-"""Finds the records of result pages that nobody labelled.
+"""Finds the records of unlabelled result pages.
 
-Elements that lie alike form a series. Every series cuts the pages into would-be records, one for each member.
-The best cut has like records, full of text that the other pages lack, and each led by something like a title.
+Similarly placed elements form a series. Each series cuts the pages into candidate records, one per member.
+The best cut has similar records, each with a title-like lead and much text that the other pages lack.
 """
 
 import re
@@ -30,7 +30,7 @@ _MARGINS = re.compile(
 )
 _ADVERTISEMENT = re.compile(r"\b(ads?|advert\w*|sponsored)\b")
 _MAX_SERIES = 40
-_FULL = 300  # characters; more text does not make a record more of a record
+_FULL = 300  # characters; text beyond this does not raise a record's score
 _SUBSTANCE = 8  # characters; page numbers and the like have fewer
 
 _Novelty = Mapping[Element, float]
@@ -80,7 +80,7 @@ def _candidates(page: Page) -> Iterator[tuple[Element, int]]:
 
 
 def _likenesses(element: Element, path: int) -> Iterator[Hashable]:
-    """Ways to be alike: by the path alone, by classes or the table column as well, or by the near markup."""
+    """Keys that group elements into series: by tag path, with or without classes, or by nearby markup."""
     near = [element, *islice(element.iterancestors(), 2)]
     classes = tuple(map(role, near))
     cell = next((ancestor for ancestor in near if ancestor.tag == "td"), element)
@@ -100,13 +100,13 @@ def _members(series: Series) -> list[Element]:
 
 
 def _promise(series: Series, amounts: _Novelty) -> float:
-    """A cheap guess at a series' merit, which spares cutting the pages by all of them."""
+    """A cheap estimate of a series' score, to avoid cutting the pages by every series."""
     members = _members(series)
     return sum(min(amounts[element], 30) + 2 for element in members) * _title_likeness(members[:20])
 
 
 def _is_credible(regions: Sequence[Region], alone: bool) -> bool:
-    """Whether these could be results at all. The fewer they are, the more they must look it."""
+    """Whether these could be results at all. The fewer they are, the stricter the test."""
     fullest = max(Counter(region.page for region in regions).values())
     sample = regions[:20]
     size = mean(sum(len(Slot(e).text()) + len((e.tail or "").strip()) for e in r.elements) for r in sample)
@@ -147,7 +147,7 @@ def _title_likeness(elements: Sequence[Element]) -> float:
 
 
 def _names(element: Element) -> str:
-    """The words in the tags, classes and ids around an element. Those of the body speak of the layout."""
+    """The tags, classes and ids around an element, except the body's, which describe the page layout."""
     around = (e for e in lineage(element)[:7] if e.tag not in ("body", "html"))
     return (
         " ".join(f"{tag(e)} {e.get('class', '')} {e.get('id', '')}" for e in around).lower().replace("_", " ")

@@ -1,4 +1,4 @@
-"""A wrapper from result pages alone: they are labelled by discovery, and it is induced from those labels."""
+"""Induces a wrapper from unlabelled result pages, using discovered records as the labels."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from portal_wrapping.wrappers.wrapper import Wrapper
 
 
 def induce_unlabelled(pages: Sequence[str], empty: str | None = None, method: Method = "context") -> Wrapper:
-    """`empty` is the site's answer to a query that finds nothing: what it shows is no record."""
+    """`empty` is the site's page for a query without hits. Its text is treated as boilerplate."""
     blank = Page(empty or "")
     marked = [page for page in discover(parse_all(dict.fromkeys(pages)), blank) if page.records]
     if not marked:

@@ -109,7 +109,7 @@ def _called(column: Column, words: re.Pattern[str]) -> float:
 
 
 def _share(column: Column, levels: int, test: Callable[[Element], object]) -> float:
-    """Of the slots, those whose element or near ancestor passes the test."""
+    """The share of slots whose element or a near ancestor passes the test."""
     return mean(any(map(test, lineage(slot.element)[:levels])) for slot in column.sample)
 
 
@@ -126,7 +126,7 @@ def _anchors(region: Region) -> Iterator[Element]:
 
 
 def _further(columns: Sequence[Column], records: int) -> list[Column]:
-    """The columns that hold values, in page order. Of those that lie inside each other, the innermost."""
+    """The columns that hold values, in page order. Of nested columns, only the innermost is kept."""
     chosen: list[Column] = []
     useful = [column for column in columns if len(column.slots) >= records / 2 and _is_value(column)]
     for column in sorted(useful, key=lambda column: (-len(column.slots), column.length)):

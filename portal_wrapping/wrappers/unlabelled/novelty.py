@@ -1,4 +1,4 @@
-"""How much of a page's text is its own, and not its template's."""
+"""Measures how much of a page's text is content rather than template."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ _HIDDEN = re.compile(r"display\s*:\s*none")
 
 
 def novelty(pages: Sequence[Page], is_fixed: IsFixed) -> dict[Element, float]:
-    """For each element, the characters that it holds. Text that several pages share counts for much less."""
+    """The number of characters in each element. Text that several pages share counts for much less."""
     spread = Counter(text for page in pages for text in {t for e in page.order for t in own_texts(e)})
     amounts: dict[Element, float] = {}
     for page in pages:
@@ -28,7 +28,7 @@ def novelty(pages: Sequence[Page], is_fixed: IsFixed) -> dict[Element, float]:
 
 
 def is_mute(element: Element) -> bool:
-    """Whether no record lies in the element, whatever it holds."""
+    """Whether the element is hidden, navigation or a control, and so cannot contain a record."""
     if element.tag == "body":  # some sites hide all of it until a script has run
         return False
     return element.tag in _FURNITURE or bool(_HIDDEN.search(element.get("style", "")))

@@ -1,4 +1,4 @@
-"""Cuts pages into would-be records, one around each member of a series of like elements."""
+"""Cuts pages into candidate records, one around each member of a series of similar elements."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ _MAX_SPAN = 12  # siblings in one record
 
 @dataclass(frozen=True)
 class Region:
-    """Neighbouring siblings, and the member of the series that lies in the first."""
+    """A candidate record: adjacent sibling `elements`. The first contains `lead`, the series' member."""
 
     page: Page
     lead: Element
@@ -46,7 +46,7 @@ def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
 
 
 def _tops(members: Sequence[Element]) -> dict[Element, Element]:
-    """For each member, the largest element that holds no other, unless it is far larger than usual."""
+    """For each member, its highest ancestor that holds no other member, capped near the usual height."""
     holders = Counter(ancestor for member in members for ancestor in lineage(member))
     alone = {member: list(takewhile(lambda e: holders[e] == 1, lineage(member))) for member in members}
     usual = median_low(map(len, alone.values()))
@@ -54,7 +54,7 @@ def _tops(members: Sequence[Element]) -> dict[Element, Element]:
 
 
 def _lone_height(around: Sequence[Element], novelty: Mapping[Element, float]) -> int:
-    """How far above its lead a record ends that has no neighbour to show it."""
+    """How many levels above its lead a record's top element is, if it has no neighbour to compare with."""
     near = list(takewhile(lambda element: element.tag not in ("body", "form", "main"), around[:5]))
     items = (height for height, element in enumerate(near) if element.tag in ITEMS)
     fuller = (

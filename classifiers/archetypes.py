@@ -13,9 +13,9 @@ from classifiers.model import Model, confidence
 from classifiers.training import SELECTED_TERMS, Fit, Trainer, TrainingSet
 from classifiers.tree import within
 
-_OF_EACH_KIND = 30
-_SURE = 1.0  # a typical example scores 1
-_NOISE = 0.03
+_MAX_PER_KIND = 30
+_MIN_GUARDED_SCORE = 1.0  # a typical example scores 1
+_DRIFT_TOLERANCE = 0.03
 _PAPER_TERMS = 2000
 
 Link = tuple[int, int]
@@ -45,32 +45,32 @@ class Round:
 
 
 def retrain(
-    training_set: TrainingSet, links: Sequence[Link], classifier: Classifier, method: ArchetypeOptions
+    training_set: TrainingSet, links: Sequence[Link], classifier: Classifier, options: ArchetypeOptions
 ) -> Round:
     """Always trains on the examples. Guarded rounds ignore earlier archetypes, so errors cannot add up."""
-    trainer = Trainer(training_set, classifier, SELECTED_TERMS if method.guarded else _PAPER_TERMS)
+    trainer = Trainer(training_set, classifier, SELECTED_TERMS if options.guarded else _PAPER_TERMS)
     earlier = (
-        {} if method.guarded else {topic: lesson.archetypes for topic, lesson in training_set.lessons.items()}
+        {} if options.guarded else {topic: data.archetypes for topic, data in training_set.lessons.items()}
     )
-    first = {topic: trainer.fit(topic, _below(topic, earlier)) for topic in training_set.tree.topics}
+    first = {topic: trainer.fit(topic, _subtree_pages(topic, earlier)) for topic in training_set.tree.topics}
     if not training_set.crawled:
         return Round(trainer.model(first), {}, [])
-    taught = [topic for topic, lesson in training_set.lessons.items() if lesson.examples or lesson.query]
+    trainable = [topic for topic, data in training_set.lessons.items() if data.examples or data.query]
     by_page = _links_by_page(links)
-    chosen = {topic: _choose(trainer, topic, first, by_page, method) for topic in taught}
+    chosen = {topic: _choose(trainer, topic, first, by_page, options) for topic in trainable}
     pages = {topic: [archetype.page for archetype in archetypes] for topic, archetypes in chosen.items()}
     fits, undone = {}, []
     for topic, before in first.items():
-        archetypes = _below(topic, pages)
-        fits[topic] = trainer.fit(topic, archetypes, before if method.guarded else None)
-        if method.guarded and archetypes and _has_drifted(trainer, topic, before, fits[topic]):
+        archetypes = _subtree_pages(topic, pages)
+        fits[topic] = trainer.fit(topic, archetypes, before if options.guarded else None)
+        if options.guarded and archetypes and _has_drifted(trainer, topic, before, fits[topic]):
             fits[topic] = trainer.fit(topic, (), before)
             undone.append(topic)
     kept = {topic: archetypes for topic, archetypes in chosen.items() if topic not in undone}
     return Round(trainer.model(fits), kept, undone)
 
 
-def _below(topic: str, pages: Mapping[str, Sequence[int]]) -> list[int]:
+def _subtree_pages(topic: str, pages: Mapping[str, Sequence[int]]) -> list[int]:
     return [page for other in pages if within(other, topic) for page in pages[other]]
 
 
@@ -83,13 +83,13 @@ def _links_by_page(links: Sequence[Link]) -> dict[int, list[Link]]:
     return by_page
 
 
-def _won_pages(trainer: Trainer, topic: str, fits: Mapping[str, Fit], least: float) -> dict[int, float]:
+def _candidates(trainer: Trainer, topic: str, fits: Mapping[str, Fit], least: float) -> dict[int, float]:
     """The scores of the crawled pages that reach `least` and score no higher for a competing topic."""
     own = fits[topic].scores[trainer.crawled]
     positions = np.flatnonzero(own >= least)
-    for rival in trainer.training_set.tree.rivals(topic):
+    for competitor in trainer.training_set.tree.rivals(topic):
         if len(positions):
-            positions = positions[own[positions] >= fits[rival].scores[trainer.crawled[positions]]]
+            positions = positions[own[positions] >= fits[competitor].scores[trainer.crawled[positions]]]
     return {trainer.training_set.crawled[at]: float(own[at]) for at in positions.tolist()}
 
 
@@ -98,20 +98,20 @@ def _choose(
     topic: str,
     fits: Mapping[str, Fit],
     links: Mapping[int, list[Link]],
-    method: ArchetypeOptions,
+    options: ArchetypeOptions,
 ) -> list[Archetype]:
     training_set = trainer.training_set
-    scores = _won_pages(trainer, topic, fits, _SURE if method.guarded else fits[topic].border)
+    scores = _candidates(trainer, topic, fits, _MIN_GUARDED_SCORE if options.guarded else fits[topic].border)
     chosen: dict[int, Archetype] = {}
-    if method.confident:
-        for page in nlargest(_OF_EACH_KIND, scores, key=scores.__getitem__):
+    if options.confident:
+        for page in nlargest(_MAX_PER_KIND, scores, key=scores.__getitem__):
             chosen[page] = Archetype(
                 page, "confidence", float(confidence(np.array(scores[page] - fits[topic].border)))
             )
-    if method.authorities:
+    if options.authorities:
         root = {*scores, *training_set.lessons[topic].examples}
         authority = authorities((link for page in root for link in links.get(page, ())), root)
-        for page in nlargest(_OF_EACH_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__):
+        for page in nlargest(_MAX_PER_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__):
             chosen.setdefault(page, Archetype(page, "authority", authority[page]))
     return list(chosen.values())
 
@@ -120,7 +120,7 @@ def _has_drifted(trainer: Trainer, topic: str, before: Fit, after: Fit) -> bool:
     """Whether the held-out examples now rank lower among the crawled pages than before."""
     examples = trainer.examples(topic)
 
-    def standing(fit: Fit) -> float:
+    def mean_rank(fit: Fit) -> float:
         return float((fit.scores[examples, None] > fit.scores[trainer.crawled]).mean())
 
-    return len(examples) > 1 and standing(after) < standing(before) - _NOISE
+    return len(examples) > 1 and mean_rank(after) < mean_rank(before) - _DRIFT_TOLERANCE

@@ -13,7 +13,7 @@ from classifiers.features import FeatureSpace, Floats, Indices, best, mutual_inf
 from classifiers.terms import Analyzer, Bag
 
 FEWEST_PAGES = 6
-_MOST_GROUPS = 8
+_MAX_CLUSTERS = 8
 _DIMENSIONS = 20
 _NAMING_TERMS = 6
 
@@ -28,21 +28,23 @@ def cluster(analyzer: Analyzer, bags: Sequence[Bag], count: int | None = None) -
     """Largest cluster first. Without `count`, the number of clusters with the best silhouette is used."""
     space = FeatureSpace.of(analyzer, bags)
     vectors = space.vectors(bags)
-    left, strengths, _ = randomized_svd(vectors, min(_DIMENSIONS, *vectors.shape), random_state=0)
-    points = normalize(left * strengths)
+    left, singular_values, _ = randomized_svd(vectors, min(_DIMENSIONS, *vectors.shape), random_state=0)
+    points = normalize(left * singular_values)
     distinct = len(np.unique(points.round(6), axis=0))
-    counts = [count] if count else range(2, min(_MOST_GROUPS, len(bags) // 3) + 1)
+    counts = [count] if count else range(2, min(_MAX_CLUSTERS, len(bags) // 3) + 1)
     groupings = [KMeans(min(k, distinct), n_init=10, random_state=0).fit_predict(points) for k in counts]
-    labels = max(groupings, key=lambda labels: _clarity(points, labels))
+    labels = max(groupings, key=lambda labels: _silhouette(points, labels))
     clusters = []
     for label in np.unique(labels):
         inside = labels == label
-        telling = mutual_information(vectors, inside)
-        terms = [space.terms[column] for column in best(telling, _NAMING_TERMS) if telling[column] > 0]
+        information = mutual_information(vectors, inside)
+        terms = [
+            space.terms[column] for column in best(information, _NAMING_TERMS) if information[column] > 0
+        ]
         typical = best(points[inside] @ points[inside].mean(axis=0), len(bags))
         clusters.append(Cluster(terms, np.flatnonzero(inside)[typical].tolist()))
     return sorted(clusters, key=lambda one: -len(one.members))
 
 
-def _clarity(points: Floats, labels: Indices) -> float:
+def _silhouette(points: Floats, labels: Indices) -> float:
     return float(silhouette_score(points, labels)) if 1 < len(set(labels)) < len(labels) else 0.0

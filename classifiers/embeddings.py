@@ -11,9 +11,9 @@ from classifiers.features import Floats
 
 Embed = Callable[[str], Floats]
 
-_MOST_TOKENS = 24
-_CACHED = 30_000
-_NAMES_AT_A_TIME = 500  # so that a page of many links does not hold up the crawl
+_MAX_TOKENS = 24
+_CACHE_SIZE = 30_000
+_BATCH_SIZE = 500  # so that a page of many links does not hold up the crawl
 _RIDGE = 1.0
 
 
@@ -28,9 +28,9 @@ def onnx_embedder(model: Path, tokenizer: Path) -> Embed:
     session = onnxruntime.InferenceSession(model, options)
     wanted = [each.name for each in session.get_inputs()]
 
-    @lru_cache(_CACHED)
+    @lru_cache(_CACHE_SIZE)
     def embed(text: str) -> Floats:
-        ids = np.array([words.encode(text, padding=None).ids[:_MOST_TOKENS]], np.int64)
+        ids = np.array([words.encode(text, padding=None).ids[:_MAX_TOKENS]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = session.run(None, {name: inputs[name] for name in wanted})[0][0].mean(axis=0)
         return np.asarray(vector / np.linalg.norm(vector))
@@ -38,7 +38,7 @@ def onnx_embedder(model: Path, tokenizer: Path) -> Embed:
     return embed
 
 
-class Likeness:
+class NameRegression:
     """A ridge regression from the embedding of a page's name to its relevance."""
 
     def __init__(self, embed: Embed) -> None:
@@ -53,7 +53,7 @@ class Likeness:
 
     def evidence(self, relevance: Floats, fetched: Floats) -> Floats:
         """A pages x topics array: each name's predicted relevance, minus the median."""
-        for page in list(islice(self._waiting, _NAMES_AT_A_TIME)):
+        for page in list(islice(self._waiting, _BATCH_SIZE)):
             self._vectors[page] = self._embed(self._waiting.pop(page))
         evidence = np.zeros_like(relevance)
         if self._vectors:

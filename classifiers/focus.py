@@ -13,8 +13,8 @@ from classifiers.link_scorer import LinkScorer, stack
 from classifiers.neighbourhood import Neighbourhood
 
 _TUNNEL_DECAY = 0.8
-_ALONE = np.ones(1)
-_PROMISE = 0.5
+_SINGLE_TOPIC = np.ones(1)
+_HUB_WEIGHT = 0.5
 _FAIRNESS = 2.0  # a topic whose links are a quarter as good gets half the requests
 
 
@@ -70,34 +70,34 @@ class Focused(Strategy):
         self._scorer = LinkScorer()
         self._learning = learning
         self._evidence: Floats = np.empty(0)
-        self._awaited: dict[int, tuple[int, Floats]] = {}
+        self._pending: dict[int, tuple[int, Floats]] = {}
         self._served: Counter[int] = Counter()
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         evidence = graph.evidence(candidates.keys)
-        worth = np.maximum(self._scorer.scores(evidence), _PROMISE * graph.promise(candidates.keys))
-        self._evidence = stack(evidence, worth.argmax(axis=1))
+        value = np.maximum(self._scorer.scores(evidence), _HUB_WEIGHT * graph.hub_scores(candidates.keys))
+        self._evidence = stack(evidence, value.argmax(axis=1))
         decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
-        return np.asarray(worth * decay)
+        return np.asarray(value * decay)
 
     def urgency(self, topics: int) -> Floats:
         if topics == 1:
-            return _ALONE
+            return _SINGLE_TOPIC
         served = np.array([self._served[topic] for topic in range(topics)]) + 10
         return np.asarray((served.min() / served) ** _FAIRNESS)
 
     def least_promising(self, graph: Neighbourhood, links: Sequence[Citation], room: int) -> list[int]:
-        order = best(graph.glance(links), len(links))
+        order = best(graph.quick_scores(links), len(links))
         return list(dict.fromkeys(links[at].target for at in order))[room:]
 
     def chose(self, key: int, position: int, topic: int) -> None:
         self._served[topic] += 1
-        self._awaited[key] = topic, self._evidence[position].copy()
+        self._pending[key] = topic, self._evidence[position].copy()
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
         for key, relevance in zip(fetched, graph.relevance(fetched), strict=True):
-            if key in self._awaited:
-                topic, evidence = self._awaited.pop(key)
+            if key in self._pending:
+                topic, evidence = self._pending.pop(key)
                 self._scorer.observe(evidence, relevance[topic])
         if self._learning:
             self._scorer.learn()

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from scipy import sparse
 
-_MOST_STEPS = 200
-_SETTLED = 1e-9
+_MAX_STEPS = 200
+_TOLERANCE = 1e-9
 
 
 def authorities(links: Iterable[tuple[int, int]], root: Collection[int]) -> dict[int, float]:
@@ -17,10 +17,10 @@ def authorities(links: Iterable[tuple[int, int]], root: Collection[int]) -> dict
     sources, targets = ends.reshape(-1, 2).T
     graph = sparse.csr_array((np.ones(len(pairs)), (sources, targets)), shape=(len(pages), len(pages)))
     scores = np.ones(len(pages))
-    for _ in range(_MOST_STEPS if len(pairs) else 0):
+    for _ in range(_MAX_STEPS if len(pairs) else 0):
         previous, scores = scores, graph.T @ (graph @ scores)
         scores /= scores.max()
-        if np.abs(scores - previous).max() < _SETTLED:
+        if np.abs(scores - previous).max() < _TOLERANCE:
             break
     found = dict(zip(pages.tolist(), scores.tolist(), strict=True))
     top = max((found.get(page, 0.0) for page in root), default=0.0) or 1.0

@@ -20,13 +20,13 @@ PRIOR = {
     "defined": -1.5,
     "phrase meaning": 3.0,
     "word meaning": 3.0,
-    "phrase kindred": 6.0,
-    "word kindred": 6.0,
-    "likeness": 6.0,
+    "similar phrases": 6.0,
+    "similar words": 6.0,
+    "embedding": 6.0,
 }
 _PRIOR = np.array([-4.0, *PRIOR.values()])
-_TRUST_IN_PRIOR = 5.0
-_REMEMBERED = 2000
+_PRIOR_STRENGTH = 5.0
+_HISTORY_SIZE = 2000
 
 
 def stack(evidence: Mapping[str, Floats], topics: Indices) -> Floats:
@@ -41,8 +41,8 @@ class LinkScorer:
 
     def __init__(self) -> None:
         self.weights = _PRIOR.copy()
-        self._evidence: deque[Floats] = deque(maxlen=_REMEMBERED)
-        self._outcomes: deque[float] = deque(maxlen=_REMEMBERED)
+        self._evidence: deque[Floats] = deque(maxlen=_HISTORY_SIZE)
+        self._outcomes: deque[float] = deque(maxlen=_HISTORY_SIZE)
 
     def scores(self, evidence: Mapping[str, Floats]) -> Floats:
         """A pages x topics array of probabilities."""
@@ -60,7 +60,7 @@ class LinkScorer:
         if self._outcomes:
             evidence = np.array(self._evidence)
             errors = np.array(self._outcomes) - expit(evidence @ self.weights)
-            gradient = evidence.T @ errors - _TRUST_IN_PRIOR * (self.weights - _PRIOR)
+            gradient = evidence.T @ errors - _PRIOR_STRENGTH * (self.weights - _PRIOR)
             # A quarter bounds the logistic curve's slope, so the step cannot overshoot.
-            curvature = evidence.T @ evidence / 4 + _TRUST_IN_PRIOR * np.eye(len(_PRIOR))
+            curvature = evidence.T @ evidence / 4 + _PRIOR_STRENGTH * np.eye(len(_PRIOR))
             self.weights = self.weights + np.linalg.solve(curvature, gradient)

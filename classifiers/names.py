@@ -11,9 +11,9 @@ from classifiers.features import Floats
 from classifiers.tables import Membership, Numbering, mean, peak, total
 from classifiers.terms import Analyzer, Bag, words
 
-_MOST_WORDS = 12
+_MAX_WORDS = 12
 _LONGEST_PHRASE = 4
-_MANY = 6
+_NOVELTY_SCALE = 6
 _NUMBER = re.compile(r"\d+")
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,5}$")
 
@@ -50,35 +50,35 @@ class Names:
         self._concepts = Numbering()  # the terms of their definitions
         self._by_token, self._by_word, self._by_phrase, self._by_concept = (Membership() for _ in range(4))
         self._seen: set[tuple[int, str]] = set()
-        self._said: dict[tuple[int, str], str] = {}
+        self._texts: dict[tuple[int, str], str] = {}
         self._unscored: list[Bag] = []
         self._meanings = score([])
 
     def add(self, page: int, anchor: str, url: str) -> str:
         """Index the name that one link gives a page. Returns the name as text."""
-        if known := self._said.get((page, anchor)):
+        if known := self._texts.get((page, anchor)):
             return known
         parts = urlsplit(url)
         folder, own = _split(url)
         if (page, "") not in self._seen:
             self._seen.add((page, ""))
             shape = _NUMBER.sub("0", f"{parts.netloc}{folder}/")
-            self._add_tokens(page, [shape, *self._analyzer.terms(f"{folder} {parts.query}")[:_MOST_WORDS]])
+            self._add_tokens(page, [shape, *self._analyzer.terms(f"{folder} {parts.query}")[:_MAX_WORDS]])
         for name in (own, anchor):
-            self._add_name(page, words(name)[:_MOST_WORDS])
-        said = self._said[page, anchor] = f"{anchor} {own} {folder} {unquote(parts.query)}"
-        return said
+            self._add_name(page, words(name)[:_MAX_WORDS])
+        text = self._texts[page, anchor] = f"{anchor} {own} {folder} {unquote(parts.query)}"
+        return text
 
     def _add_name(self, page: int, name: Sequence[str]) -> None:
         phrase = " ".join(name)
         if (page, phrase) in self._seen:
             return
         self._seen.add((page, phrase))
-        telling = [word for word in name if self._analyzer.term(word)]
-        self._add_tokens(page, ["0" if word.isdigit() else self._analyzer.term(word) for word in telling])
-        for word in telling:
+        content = [word for word in name if self._analyzer.term(word)]
+        self._add_tokens(page, ["0" if word.isdigit() else self._analyzer.term(word) for word in content])
+        for word in content:
             self._look_up(word, page, self._by_word)
-        if telling and len(name) <= _LONGEST_PHRASE:
+        if content and len(name) <= _LONGEST_PHRASE:
             self._look_up(phrase, page, self._by_phrase)
 
     def _add_tokens(self, page: int, tokens: Sequence[Hashable]) -> None:
@@ -93,7 +93,7 @@ class Names:
             self._by_concept.add_all(map(self._concepts.__getitem__, terms), self._entries[entry])
         pages.add(self._entries[entry], page)
 
-    def record(self, outcomes: Floats, fetched: Floats) -> Floats:
+    def token_means(self, outcomes: Floats, fetched: Floats) -> Floats:
         """For each page, the smoothed mean outcome of the fetched pages that share its tokens."""
         tokens = self._by_token.matrix(len(self._tokens), len(fetched))
         return mean(tokens.T, total(tokens, outcomes) / (total(tokens, fetched) + 1.5))
@@ -101,10 +101,10 @@ class Names:
     def novelty(self, fetched: Floats) -> Floats:
         """Near 1 for a page that shares a token with many pages, none of which has been fetched."""
         tokens = self._by_token.matrix(len(self._tokens), len(fetched))
-        untried = (total(tokens, fetched) == 0) * np.tanh((total(tokens, 1 - fetched) - 1) / _MANY)
+        untried = (total(tokens, fetched) == 0) * np.tanh((total(tokens, 1 - fetched) - 1) / _NOVELTY_SCALE)
         return np.minimum(peak(tokens.T, untried), 1)
 
-    def evidence(self, surprise: Floats, fetched: Floats) -> dict[str, Floats]:
+    def evidence(self, residuals: Floats, fetched: Floats) -> dict[str, Floats]:
         """Evidence by kind. `residuals` is each fetched page's relevance minus the mean."""
         if self._unscored:
             self._meanings = np.vstack([self._meanings, self._score(self._unscored)])
@@ -114,16 +114,16 @@ class Names:
         by_word, by_phrase = (pairs.matrix(entries, pages) for pairs in (self._by_word, self._by_phrase))
         ones = np.ones((entries, 1), np.float32)
 
-        def kindred(names: sparse.coo_array) -> Floats:
+        def similar(names: sparse.coo_array) -> Floats:
             share = np.maximum(total(names.T, ones), 1) ** -0.5
-            sums, counts = (total(concepts, total(names, values * share)) for values in (surprise, fetched))
+            sums, counts = (total(concepts, total(names, values * share)) for values in (residuals, fetched))
             return mean(names.T, mean(concepts.T, sums / (counts + 1.5)))
 
         return {
-            "tokens": self.record(surprise, fetched),
+            "tokens": self.token_means(residuals, fetched),
             "defined": mean(by_phrase.T, ones),
             "phrase meaning": mean(by_phrase.T, self._meanings),
             "word meaning": peak(by_word.T, self._meanings),
-            "phrase kindred": kindred(by_phrase),
-            "word kindred": kindred(by_word),
+            "similar phrases": similar(by_phrase),
+            "similar words": similar(by_word),
         }

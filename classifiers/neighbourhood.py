@@ -6,19 +6,19 @@ from functools import partial
 import numpy as np
 
 from classifiers.citation import Citation
-from classifiers.embeddings import Embed, Likeness
+from classifiers.embeddings import Embed, NameRegression
 from classifiers.features import Floats, Indices
 from classifiers.model import Model
 from classifiers.names import Names, own_name
 from classifiers.tables import Membership, Numbering, mean, padded, peak, total
 from classifiers.terms import Bag
 
-_MOST_READ = 5  # only the text of the first links to a page is analyzed
-_CAUTION = 4.0  # a crawl that trusts its borderline pages follows them out of the topic
-_CURIOSITY = 0.1
-_REFERRER = 0.5  # in a quick score, relative to the link's words
+_MAX_ANALYZED_LINKS = 5  # only the text of the first links to a page is analyzed
+_ODDS_DIVISOR = 4.0  # a crawl that trusts its borderline pages follows them out of the topic
+_EXPLORATION = 0.1
+_REFERRER_WEIGHT = 0.5  # in a quick score, relative to the link's words
 _STEPS_BACK = 3
-_CREDIT = 0.7  # for each step from a relevant page back to those that led to it
+_DISCOUNT = 0.7  # for each step from a relevant page back to those that led to it
 
 
 class Neighbourhood:
@@ -37,9 +37,9 @@ class Neighbourhood:
         self._score_bags = partial(_scores, model, [model.topics.index(topic) for topic in topics])
         self._pages = Numbering()
         self._links = Membership()
-        self._finds = Membership()  # each page's first link
+        self._first_links = Membership()  # each page's first link
         self._names = Names(model.space.analyzer, self._score_bags, describe)
-        self._likeness = Likeness(embed) if embed else None
+        self._regression = NameRegression(embed) if embed else None
         self._fetched = np.zeros((0, 1), np.float32)
         self._read: list[int] = []
         self._relevance, self._name_sums, self._context_sums = np.zeros((3, 0, len(topics)), np.float32)
@@ -57,13 +57,13 @@ class Neighbourhood:
             rows = self._rows(relevance)
             self._fetched[rows] = 1
             confidences = np.array(list(relevance.values()))
-            self._relevance[rows] = confidences / (confidences + _CAUTION * (1 - confidences))
+            self._relevance[rows] = confidences / (confidences + _ODDS_DIVISOR * (1 - confidences))
 
     def add_titles(self, titles: Mapping[int, str]) -> None:
         """Use titles as the names of fetched pages that have no inbound link, such as the examples."""
-        if self._likeness:
+        if self._regression:
             for row, title in zip(self._rows(titles).tolist(), titles.values(), strict=True):
-                self._likeness.name(row, title)
+                self._regression.name(row, title)
 
     def add_links(self, links: Sequence[Citation]) -> None:
         """The first link to a page counts as the one through which it was found."""
@@ -74,10 +74,10 @@ class Neighbourhood:
         for link, source, target in zip(links, sources.tolist(), targets.tolist(), strict=True):
             read = self._read[target]
             if not read:
-                self._finds.add(source, target)
-                if self._likeness:
-                    self._likeness.name(target, own_name(link.anchor, link.url))
-            if read < _MOST_READ:
+                self._first_links.add(source, target)
+                if self._regression:
+                    self._regression.name(target, own_name(link.anchor, link.url))
+            if read < _MAX_ANALYZED_LINKS:
                 self._read[target] += 1
                 name = self._names.add(target, link.anchor, link.url)
                 if not self._fetched[target, 0]:
@@ -89,10 +89,12 @@ class Neighbourhood:
             np.add.at(self._name_sums, rows, scores[: len(rows)])
             np.add.at(self._context_sums, rows, scores[len(rows) :])
 
-    def glance(self, links: Sequence[Citation]) -> Floats:
+    def quick_scores(self, links: Sequence[Citation]) -> Floats:
         """A rough score for each link, from its page and its words alone."""
         words = self._score([f"{link.anchor} {link.url.split('/', 3)[-1]}" for link in links])
-        return np.asarray((words + _REFERRER * self.relevance(link.source for link in links)).max(axis=1))
+        return np.asarray(
+            (words + _REFERRER_WEIGHT * self.relevance(link.source for link in links)).max(axis=1)
+        )
 
     def relevance(self, keys: Iterable[int]) -> Floats:
         rows = self._rows(keys)
@@ -114,14 +116,14 @@ class Neighbourhood:
         rows = self._rows(keys)
         links = self._links.matrix(len(self._pages), len(self._pages))
         relevance, fetched = self._relevance, self._fetched
-        surprise = relevance - fetched * relevance.sum(axis=0) / max(fetched.sum(), 1)
-        kinds = self._names.evidence(surprise, fetched)
+        residuals = relevance - fetched * relevance.sum(axis=0) / max(fetched.sum(), 1)
+        kinds = self._names.evidence(residuals, fetched)
         read = np.maximum(np.array(self._read, np.float32), 1)[:, None]
         name = self._name_sums / read
         expected = np.where(fetched, relevance, np.clip(name + kinds["word meaning"], 0, 1))
         kinds |= {
             "name": name,
-            "likeness": self._likeness.evidence(relevance, fetched) if self._likeness else 0 * fetched,
+            "embedding": self._regression.evidence(relevance, fetched) if self._regression else 0 * fetched,
             "context": self._context_sums / read,
             "referrers": mean(links.T, relevance),
             "support": np.log1p(total(links.T, relevance)),
@@ -131,18 +133,18 @@ class Neighbourhood:
         }
         return {kind: values[rows] for kind, values in kinds.items()}
 
-    def promise(self, keys: Iterable[int]) -> Floats:
+    def hub_scores(self, keys: Iterable[int]) -> Floats:
         """How likely a page is to lead to relevant ones while off-topic itself, like a list or a menu.
 
         Estimated from pages with similar names. A common but untried name gets an exploration bonus.
         """
         rows = self._rows(keys)
-        finds = self._finds.matrix(len(self._pages), len(self._pages))
+        first_links = self._first_links.matrix(len(self._pages), len(self._pages))
         gain: Floats = np.zeros_like(self._relevance)
         for _ in range(_STEPS_BACK):
-            gain = _CREDIT * np.tanh(total(finds, np.maximum(self._relevance, gain) ** 2))
-        led = self._names.record(gain * (1 - self._relevance), self._fetched)
-        return np.asarray(np.maximum(led, _CURIOSITY * self._names.novelty(self._fetched))[rows])
+            gain = _DISCOUNT * np.tanh(total(first_links, np.maximum(self._relevance, gain) ** 2))
+        observed = self._names.token_means(gain * (1 - self._relevance), self._fetched)
+        return np.asarray(np.maximum(observed, _EXPLORATION * self._names.novelty(self._fetched))[rows])
 
     def _score(self, texts: Sequence[str]) -> Floats:
         terms = self._model.space.analyzer.terms

@@ -23,13 +23,13 @@ WORD = re.compile(r"[^\W_]+")
 LONGEST_WORD = 60
 SHORTEST_PART = 5
 
-_RULES = 1  # increment on any change here that gives a text different terms
-_KEPT_WORDS = 200_000
+_RULES_VERSION = 1  # increment on any change here that gives a text different terms
+_CACHE_SIZE = 200_000
 _SEPARATED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
 _LEAD_TERMS = 60  # a page says what it is about in its title and its first lines
 _LEAD_WEIGHT = 2.0
-_FEWEST_WORDS_TO_TELL = 60
-_LEAST_STOPWORD_SHARE = 0.04  # prose has about 0.25, without the shortest, which many languages share
+_MIN_SAMPLE_WORDS = 60
+_MIN_STOPWORD_SHARE = 0.04  # prose has about 0.25, without the shortest, which many languages share
 
 
 @lru_cache(maxsize=1000)
@@ -48,7 +48,7 @@ class _Memo(dict[bytes, _Terms]):
         self._compute = compute
 
     def __missing__(self, piece: bytes) -> _Terms:
-        if len(self) > _KEPT_WORDS:
+        if len(self) > _CACHE_SIZE:
             self.clear()
         found = self._compute(piece)
         if len(piece) <= LONGEST_WORD:
@@ -63,19 +63,17 @@ class Analyzer:
         self.language = language
         self.has_compounds = language == "german"
         self._stopwords = STOPWORDS[language]
-        self._telling_stopwords = {word.encode() for word in self._stopwords if len(word) > 2}
+        self._long_stopwords = {word.encode() for word in self._stopwords if len(word) > 2}
         self._stemmer = Stemmer.Stemmer(language, 0)
         self._stemming = threading.Lock()  # a stemmer has state
-        self.term = lru_cache(maxsize=_KEPT_WORDS // 4)(self._term)
+        self.term = lru_cache(maxsize=_CACHE_SIZE // 4)(self._term)
         self._terms_of = _Memo(self._piece).__getitem__
 
     @property
     def version(self) -> str:
         """Equal versions give equal terms. Includes the stemmer's, whose rules change between releases."""
         stopwords = zlib.crc32(" ".join(sorted(self._stopwords)).encode())
-        return (
-            f"{self.language}, rules {_RULES}, stop words {stopwords:08x}, PyStemmer {version('PyStemmer')}"
-        )
+        return f"{self.language}, rules {_RULES_VERSION}, stop words {stopwords:08x}, PyStemmer {version('PyStemmer')}"
 
     def _term(self, word: str) -> str:
         """The term of a lower-case word; "" for a stop word or an overlong one."""
@@ -119,5 +117,5 @@ class Analyzer:
 
     def is_foreign(self, text: str) -> bool:
         sample = text[:2500].lower().encode(errors="replace").translate(_SEPARATED).split()
-        share = sum(map(self._telling_stopwords.__contains__, sample)) / max(len(sample), 1)
-        return len(sample) >= _FEWEST_WORDS_TO_TELL and share < _LEAST_STOPWORD_SHARE
+        share = sum(map(self._long_stopwords.__contains__, sample)) / max(len(sample), 1)
+        return len(sample) >= _MIN_SAMPLE_WORDS and share < _MIN_STOPWORD_SHARE

@@ -19,18 +19,18 @@ FOLDS = 5
 _UNLIKE_DEVIATIONS = 0.7
 _UNLIKE_SHARE = 0.3  # where there are no examples to compare
 _REJECTED_SPREADS = 1.4
-_SURELY_UNLIKE, _SURELY_REJECTED = 0.85, 0.7  # caps, or a narrow topic would lose its weaker pages
-_BACKGROUND_A_PAGE = 5  # crawled pages are better negatives, so each replaces several
+_UNLIKE_CAP, _REJECTED_CAP = 0.85, 0.7  # caps, or a narrow topic would lose its weaker pages
+_BACKGROUND_PER_PAGE = 5  # crawled pages are better negatives, so each replaces several
 
 # Estimates of a typical positive's score, for when no example can be held out:
-_BELOW_ARCHETYPES = 0.8  # as a share of the archetypes' score,
-_LEAST_DEVIATIONS = 4  # or else in standard deviations of the negatives,
-_LEAST_UNIT = 0.1  # and never less than this share of what the training pages score.
+_ARCHETYPE_SHARE = 0.8  # as a share of the archetypes' score,
+_MIN_DEVIATIONS = 4  # or else in standard deviations of the negatives,
+_MIN_UNIT = 0.1  # and never less than this share of what the training pages score.
 
-_USUAL_SPREAD, _WIDEST_SPREAD = 0.25, 0.45
+_DEFAULT_SPREAD, _MAX_SPREAD = 0.25, 0.45
 _BORDER = 0.71  # minus the spread, so that a varied topic accepts lower scores
-_UNTRIED_BORDER = 0.8  # stricter: a fit that has seen few off-topic pages scores them too high
-_ENOUGH_OUTSIDERS = 10
+_STRICT_BORDER = 0.8  # stricter: a fit that has seen few off-topic pages scores them too high
+_MIN_OFF_TOPIC = 10
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,10 @@ class TrainingSet:
     crawled: Sequence[int] = ()
     background: Sequence[Bag] = field(default=(), repr=False)
 
-    def lessons_of(self, topics: Iterable[str]) -> list[TopicExamples]:
+    def data_of(self, topics: Iterable[str]) -> list[TopicExamples]:
         """The training data of these topics, in the training set's order."""
         wanted = set(topics)
-        return [lesson for topic, lesson in self.lessons.items() if topic in wanted]
+        return [data for topic, data in self.lessons.items() if topic in wanted]
 
 
 @dataclass(frozen=True)
@@ -94,16 +94,14 @@ class Trainer:
 
     def examples(self, topic: str) -> Indices:
         """A parent learns from the examples of all topics below it."""
-        below = self.training_set.lessons_of(self.training_set.tree.subtree(topic))
-        return self.rows(key for lesson in below for key in lesson.examples)
+        below = self.training_set.data_of(self.training_set.tree.subtree(topic))
+        return self.rows(key for data in below for key in data.examples)
 
     def model(self, fits: Mapping[str, Fit]) -> Model:
         columns = [fit.weights for fit in fits.values()]
         offsets, borders = np.array([(fit.offset, fit.border) for fit in fits.values()]).T
         lessons = self.training_set.lessons.values()
-        labelled = dict.fromkeys(
-            key for lesson in lessons for key in (*lesson.examples, *lesson.counterexamples)
-        )
+        labelled = dict.fromkeys(key for data in lessons for key in (*data.examples, *data.counterexamples))
         rows = self.rows(labelled)
         unseen = confidence(np.transpose([fit.scores[rows] - fit.border for fit in fits.values()]))
         held_out = dict(zip(labelled, unseen.round(3).tolist(), strict=True))
@@ -113,36 +111,37 @@ class Trainer:
 
     def fit(self, topic: str, archetypes: Iterable[int] = (), earlier: Fit | None = None) -> Fit:
         """Clearly off-topic crawled pages serve as negatives, picked by the `earlier` fit or by cosine."""
-        below = self.training_set.lessons_of(self.training_set.tree.subtree(topic))
-        queries = self.rows(lesson.query for lesson in below if lesson.query is not None)
+        below = self.training_set.data_of(self.training_set.tree.subtree(topic))
+        queries = self.rows(data.query for data in below if data.query is not None)
         examples, chosen = self.examples(topic), self.rows(archetypes)
         positives = np.array(list(dict.fromkeys([*examples, *chosen, *queries])))
-        outsiders = self._rejected(earlier) if earlier else self._unlike(examples, positives)
+        off_topic = self._rejected(earlier) if earlier else self._unlike(examples, positives)
         negatives = np.setdiff1d(
-            np.r_[self._set_apart(topic), outsiders, self._filling(outsiders)], positives
+            np.r_[self._labelled_negatives(topic), off_topic, self._background_negatives(off_topic)],
+            positives,
         )
         weights, unseen = self._cross_fit(positives, negatives)
         outside = unseen[negatives[negatives != self._empty] if len(negatives) > 1 else negatives]
         zero = outside.mean()
         if len(examples) > 1:
-            usual = unseen[examples].mean() - zero
+            typical = unseen[examples].mean() - zero
         elif len(chosen) > 1:
-            usual = _BELOW_ARCHETYPES * (unseen[chosen].mean() - zero)
+            typical = _ARCHETYPE_SHARE * (unseen[chosen].mean() - zero)
         else:
-            usual = _LEAST_DEVIATIONS * outside.std()
-        unit = max(usual, _LEAST_UNIT * ((self._vectors[positives] @ weights).mean() - zero))
+            typical = _MIN_DEVIATIONS * outside.std()
+        unit = max(typical, _MIN_UNIT * ((self._vectors[positives] @ weights).mean() - zero))
         unit = unit if unit > 0 else np.inf  # no term separates the topic from the rest
         scores = (unseen - zero) / unit
         spread = _spread(scores[examples])
-        border = _BORDER - spread if len(outsiders) >= _ENOUGH_OUTSIDERS else _UNTRIED_BORDER
+        border = _BORDER - spread if len(off_topic) >= _MIN_OFF_TOPIC else _STRICT_BORDER
         return Fit(sparse.csc_array((weights / unit)[:, None]), -zero / unit, border, spread, scores)
 
-    def _set_apart(self, topic: str) -> Indices:
+    def _labelled_negatives(self, topic: str) -> Indices:
         training_set = self.training_set
-        above = training_set.lessons_of(lineage(topic))
-        rivals = training_set.lessons_of(training_set.tree.rivals(topic))
-        keys = [key for lesson in above for key in lesson.counterexamples]
-        keys += [key for lesson in rivals for key in (*lesson.examples, lesson.query) if key is not None]
+        above = training_set.data_of(lineage(topic))
+        rivals = training_set.data_of(training_set.tree.rivals(topic))
+        keys = [key for data in above for key in data.counterexamples]
+        keys += [key for data in rivals for key in (*data.examples, data.query) if key is not None]
         return self.rows(keys)
 
     def _unlike(self, examples: Indices, positives: Indices) -> Indices:
@@ -151,29 +150,27 @@ class Trainer:
         A fixed share would take only easy negatives from a poor crawl, and on-topic pages from a good one.
         """
         if len(examples) < 2:
-            likeness = self._crawled_vectors @ self._vectors[positives].mean(axis=0)
-            return self.crawled[best(-likeness, int(_UNLIKE_SHARE * len(self.crawled)))]
+            similarity = self._crawled_vectors @ self._vectors[positives].mean(axis=0)
+            return self.crawled[best(-similarity, int(_UNLIKE_SHARE * len(self.crawled)))]
         vectors = self._vectors[examples]
         whole = vectors.sum(axis=0)
         mutual = (vectors @ whole - vectors.power(2).sum(axis=1)) / (len(examples) - 1)
-        cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _SURELY_UNLIKE * mutual.mean())
+        cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _UNLIKE_CAP * mutual.mean())
         return self.crawled[np.flatnonzero(self._crawled_vectors @ whole / len(examples) < cut)]
 
     def _rejected(self, fit: Fit) -> Indices:
-        return self.crawled[
-            fit.scores[self.crawled] < min(1 - _REJECTED_SPREADS * fit.spread, _SURELY_REJECTED)
-        ]
+        return self.crawled[fit.scores[self.crawled] < min(1 - _REJECTED_SPREADS * fit.spread, _REJECTED_CAP)]
 
-    def _filling(self, outsiders: Indices) -> Indices:
-        return self._background[: max(len(self._background) - _BACKGROUND_A_PAGE * len(outsiders), 1)]
+    def _background_negatives(self, off_topic: Indices) -> Indices:
+        return self._background[: max(len(self._background) - _BACKGROUND_PER_PAGE * len(off_topic), 1)]
 
     def _cross_fit(self, positives: Indices, negatives: Indices) -> tuple[Floats, Floats]:
         """The mean hyperplane of the folds, and each row's score by the folds that did not train on it."""
         rows = np.concatenate([positives, negatives])
         inside = np.arange(len(rows)) < len(positives)
         vectors = self._sorted_vectors[rows]
-        telling = np.abs(mutual_information(vectors, inside))
-        columns = np.sort(best(telling, min(self._terms, max(int(np.count_nonzero(telling)), 1))))
+        information = np.abs(mutual_information(vectors, inside))
+        columns = np.sort(best(information, min(self._terms, max(int(np.count_nonzero(information)), 1))))
         vectors = vectors[:, columns]
         # The only row of its class is never held out.
         lone = np.where(inside, len(positives), len(negatives)) == 1
@@ -194,8 +191,8 @@ class Trainer:
 
 def _spread(scores: Floats) -> float:
     """The standard deviation of the examples' scores, shrunk towards a default if they are few."""
-    variance = (((scores - 1) ** 2).sum() + 2 * _USUAL_SPREAD**2) / (len(scores) + 2)
-    return min(float(variance**0.5), _WIDEST_SPREAD) if len(scores) > 1 else _USUAL_SPREAD
+    variance = (((scores - 1) ** 2).sum() + 2 * _DEFAULT_SPREAD**2) / (len(scores) + 2)
+    return min(float(variance**0.5), _MAX_SPREAD) if len(scores) > 1 else _DEFAULT_SPREAD
 
 
 def train(training_set: TrainingSet, classifier: Classifier) -> Model:

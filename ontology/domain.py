@@ -12,8 +12,8 @@ _SIGNS = {
     "<": RelationKind.HYPERNYM,
     ":": RelationKind.INSTANCE,
 }
-_MOST_SYNONYMS = 50
-_REMARK = re.compile(r"\([^()]*\)")
+_MAX_SYNONYMS = 50
+_PARENTHESES = re.compile(r"\([^()]*\)")
 
 
 def read_simple(text: str) -> list[Relation]:
@@ -46,7 +46,7 @@ def synonyms(names: Sequence[str]) -> Iterator[Relation]:
     """Link all pairs of names. In a long list, later names are linked only to the first ones."""
     for index, name in enumerate(names):
         yield from (
-            Relation.usual(other, RelationKind.SYNONYM, name) for other in names[: min(index, _MOST_SYNONYMS)]
+            Relation.usual(other, RelationKind.SYNONYM, name) for other in names[: min(index, _MAX_SYNONYMS)]
         )
 
 
@@ -57,7 +57,7 @@ class Thesaurus:
         self._senses: dict[str, list[list[str]]] = {}
         for line in text.splitlines():
             if not line.startswith("#"):
-                names = [concept(_REMARK.sub("", name)) for name in line.split(";")]
+                names = [concept(_PARENTHESES.sub("", name)) for name in line.split(";")]
                 for name in filter(None, names):
                     self._senses.setdefault(name, []).append(names)
 

@@ -17,7 +17,7 @@ Synset = Any  # NLTK has no type annotations
 _MAX_SENSES = 8
 _MAX_CONTEXT = 60
 _CACHE_SIZE = 20_000
-_FILLERS = frozenset(
+_STOPWORDS = frozenset(
     words_of(
         "and any are especially for from has have into its not one other some something such that the their "
         "used usually was when where which who with"
@@ -33,7 +33,7 @@ class WordNet:
         self._lock = threading.RLock()  # the reader seeks in one open file
         self._described = lru_cache(_CACHE_SIZE)(self._describe)
         self._senses = lru_cache(_CACHE_SIZE)(self._look_up)
-        self._signature = lru_cache(_CACHE_SIZE)(self._sign)
+        self._signature = lru_cache(_CACHE_SIZE)(self._make_signature)
 
     def describe(self, name: str) -> str:
         """The glosses, synonyms and hypernym chains of the likeliest noun senses; "" for an unknown name."""
@@ -109,12 +109,14 @@ class WordNet:
             support = max(support, (2.0 if related else min(0.3 * overlap, 1.2)) / (1 + rank / 2))
         return support
 
-    def _sign(self, sense: Synset) -> frozenset[str]:
+    def _make_signature(self, sense: Synset) -> frozenset[str]:
         """The content words in the names and glosses of a sense and of its parents."""
         texts = (
             " ".join([*synset.lemma_names(), synset.definition()]) for synset in [sense, *_parents(sense)]
         )
-        words = (word for text in texts for word in words_of(text) if len(word) > 2 and word not in _FILLERS)
+        words = (
+            word for text in texts for word in words_of(text) if len(word) > 2 and word not in _STOPWORDS
+        )
         return frozenset(self._reader.morphy(word, "n") or word for word in words)
 
     def _edges(self, word: str, sense: Synset) -> Iterator[Relation]:

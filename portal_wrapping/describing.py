@@ -12,14 +12,14 @@ from portal_wrapping.forms.ranges import quantity, ranges
 from portal_wrapping.forms.words import spaced
 from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
-_MOST_LABEL_WORDS = 4
+_MAX_LABEL_WORDS = 4
 _LONGEST_NAME = 40
 _GERMAN_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _RANDOM_VALUE = re.compile(r"(?=.*\d)[\w+/=:-]{24,}")
 
 
 def describe(form: Form) -> Service:
-    parameters = _named_apart(_with_keywords(list(_parameters(form))))
+    parameters = _with_unique_names(_with_keywords(list(_parameters(form))))
     return Service(
         form.identity, form.page, form.action, form.method, parameters, form.encoding, form.multipart
     )
@@ -31,7 +31,7 @@ def identifier(text: str) -> str:
     return "_".join(letters.decode().lower().split()).lstrip("0123456789_")[:_LONGEST_NAME].rstrip("_")
 
 
-def pressed(button: Control) -> Values:
+def button_values(button: Control) -> Values:
     """What a browser sends for a pressed button. An image button sends the click's coordinates."""
     if not button.name:
         return ()
@@ -40,7 +40,7 @@ def pressed(button: Control) -> Values:
     return ((button.name, button.values[0]),)
 
 
-def untouched(control: Control) -> Values:
+def default_values(control: Control) -> Values:
     return tuple((control.name, value) for value in control.values)
 
 
@@ -54,10 +54,10 @@ def _parameters(form: Form) -> Iterator[Parameter]:
         if id(control) in upper_of:
             yield _range(control, upper_of[id(control)])
         elif control is button:
-            yield _constant(control, Role.SETTING, pressed(control))
+            yield _constant(control, Role.SETTING, button_values(control))
         elif control.kind == "hidden":
             is_token = words.TOKEN.search(spaced(control.name)) or _RANDOM_VALUE.fullmatch(control.values[0])
-            yield _constant(control, Role.TOKEN if is_token else Role.SETTING, untouched(control))
+            yield _constant(control, Role.TOKEN if is_token else Role.SETTING, default_values(control))
         elif control.kind not in BUTTONS:
             yield _field(control)
 
@@ -69,7 +69,7 @@ def _constant(control: Control, role: Role, sent: Values) -> Parameter:
 def _field(control: Control) -> Parameter:
     kind, role = _type_and_role(control)
     label = control.label.strip(" :*")
-    default = untouched(control)
+    default = default_values(control)
     if control.kind in BOXES and role in (Role.KEYWORDS, Role.FILTER):
         default = ((control.name, ""),)  # a prefilled value is only a prompt, or the last query
     name = _name(label, control.name, role)
@@ -89,7 +89,7 @@ def _range(lower: Control, upper: Control) -> Parameter:
 
 
 def _name(label: str, field: str, role: Role) -> str:
-    short = label if len(label.split()) <= _MOST_LABEL_WORDS else ""
+    short = label if len(label.split()) <= _MAX_LABEL_WORDS else ""
     if role is Role.KEYWORDS and not identifier(short):
         return "query"
     return identifier(short) or identifier(field) or "field"
@@ -138,7 +138,7 @@ def _with_keywords(parameters: list[Parameter]) -> list[Parameter]:
     return [replace(each, role=Role.KEYWORDS) if [each] == boxes else each for each in parameters]
 
 
-def _named_apart(parameters: list[Parameter]) -> tuple[Parameter, ...]:
+def _with_unique_names(parameters: list[Parameter]) -> tuple[Parameter, ...]:
     """Number duplicate names. Parameters that callers can set get the unnumbered name first."""
     names: dict[int, str] = {}
     taken: dict[str, int] = {}

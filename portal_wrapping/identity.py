@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from portal_wrapping.service import Values
 
-_PASSING = re.compile(
+_VOLATILE = re.compile(
     r"(?:php|j|asp)?sess(?:ion)?_?id|rank|pos|position|highlight|hilite?|utm_\w+", re.IGNORECASE
 )
 
@@ -24,5 +24,5 @@ def without(url: str, names: Collection[str]) -> str:
     """A record's URL without the parameters `names`, and without session, rank and tracking parameters."""
     parts = urlsplit(url)
     named = ((unquote_plus(pair.partition("=")[0]), pair) for pair in parts.query.split("&"))
-    kept = [pair for name, pair in named if name not in names and not _PASSING.fullmatch(name)]
+    kept = [pair for name, pair in named if name not in names and not _VOLATILE.fullmatch(name)]
     return parts._replace(query="&".join(kept)).geturl()

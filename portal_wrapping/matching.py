@@ -13,11 +13,11 @@ from portal_wrapping.service import Parameter, Role, Service, Type
 DIRECT = "direct"
 
 _OPTION_WEIGHT = 0.9
-_LEAST_WEIGHT = 0.45
-_MOST_NAMES_WIDENED = 40
-_MOST_OPTIONS_WIDENED = 100  # of a menu
-_MOST_WIDENED = 250  # names and options together
-_MOST_RELATED = 30  # of an option; a parameter keeps all of its instances
+_MIN_WEIGHT = 0.45
+_MAX_NAMES_WIDENED = 40
+_MAX_OPTIONS_WIDENED = 100  # of a menu
+_MAX_WIDENED = 250  # names and options together
+_MAX_RELATED = 30  # of an option; a parameter keeps all of its instances
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +37,12 @@ class Match:
 
 def concepts(service: Service) -> dict[str, list[str]]:
     """The names and enumeration values of a service, each with the context that chooses its sense."""
-    parameters = _meaningful(service)[:_MOST_NAMES_WIDENED]
+    parameters = _meaningful(service)[:_MAX_NAMES_WIDENED]
     names = [parameter.meaning for parameter in parameters]
-    room = _MOST_WIDENED - len(names)
+    room = _MAX_WIDENED - len(names)
     found: dict[str, list[str]] = {}
     for parameter in parameters:
-        labels = _labels(parameter)[:_MOST_OPTIONS_WIDENED]
+        labels = _labels(parameter)[:_MAX_OPTIONS_WIDENED]
         found |= {label: [parameter.meaning, *labels[:30]] for label in labels[:room]}
         room = max(room - len(labels), 0)
         found[parameter.meaning] = [*names, *labels[:30]]
@@ -59,7 +59,7 @@ def index(service: Service, ontology: Ontology) -> list[Relation]:
         for label in _labels(parameter)
     ]
     for name, context in concepts(service).items():
-        relations += ontology.relations(name, context)[: None if name in names else _MOST_RELATED]
+        relations += ontology.relations(name, context)[: None if name in names else _MAX_RELATED]
     return list({(each.word, each.other): each for each in reversed(relations)}.values())
 
 
@@ -73,24 +73,24 @@ def matches(service: Service, graph: ConceptGraph) -> Iterator[Match]:
         for option in choices(parameter) if parameter.type is Type.ENUMERATION else ():
             yield Match(concept(option.label or option.value), parameter.name, option.value, 1.0, DIRECT)
             for each in graph.relations(option.label):
-                if each.kind is not RelationKind.HYPERNYM and each.weight >= _LEAST_WEIGHT:
-                    yield Match(each.other, parameter.name, option.value, each.weight, _way(each))
+                if each.kind is not RelationKind.HYPERNYM and each.weight >= _MIN_WEIGHT:
+                    yield Match(each.other, parameter.name, option.value, each.weight, _how(each))
 
 
 def _related_to_name(parameter: Parameter, graph: ConceptGraph) -> Iterator[Match]:
-    related = [each for each in graph.relations(parameter.meaning) if each.weight >= _LEAST_WEIGHT]
+    related = [each for each in graph.relations(parameter.meaning) if each.weight >= _MIN_WEIGHT]
     has_instances = any(each.kind is RelationKind.INSTANCE for each in related)
     options = set(map(concept, _labels(parameter)))
     for each in related:
         if each.kind is not RelationKind.INSTANCE and each.other not in options:
-            yield Match(each.other, parameter.name, None, each.weight, _way(each))
+            yield Match(each.other, parameter.name, None, each.weight, _how(each))
         if parameter.type is Type.TEXT and each.kind is (
             RelationKind.INSTANCE if has_instances else RelationKind.HYPONYM
         ):
-            yield Match(each.other, parameter.name, each.other, each.weight, _way(each))
+            yield Match(each.other, parameter.name, each.other, each.weight, _how(each))
 
 
-def _way(relation: Relation) -> str:
+def _how(relation: Relation) -> str:
     return f'{relation.kind} of "{relation.word}"'
 
 
@@ -139,7 +139,7 @@ class Mapping:
     def keywords(self, text: str) -> Match | None:
         """A match that puts the text in the box most likely to be a keyword search."""
         boxes = text_fields(self._service)
-        return Match(text, boxes[0].name, text, _LEAST_WEIGHT, "search words") if boxes else None
+        return Match(text, boxes[0].name, text, _MIN_WEIGHT, "search words") if boxes else None
 
     def _key(self, term: str) -> str:
         return " ".join(self._stemmer.stemWords(concept(term).split()))

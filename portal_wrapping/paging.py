@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
-from portal_wrapping.describing import pressed, untouched
+from portal_wrapping.describing import button_values, default_values
 from portal_wrapping.forms import Control, Form, Purpose, judge, words
 from portal_wrapping.forms.form import BOXES, BUTTONS
 from portal_wrapping.forms.labels import Element, text_of
@@ -15,7 +15,7 @@ from portal_wrapping.forms.reading import address, base_address
 from portal_wrapping.forms.words import spaced
 from portal_wrapping.submission import Submission
 
-_MOST_LINKS = 5000
+_MAX_LINKS = 5000
 _ARROWS = frozenset(">\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}→▶►⟩")
 _DOUBLE_ARROWS = frozenset({"»", ">>", "⇒"})  # "next" on some sites, "last" on others
 _PAGING_FIELD = re.compile(
@@ -24,7 +24,7 @@ _PAGING_FIELD = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class _Turn:
+class _Pager:
     """A link or button that might lead to the next page."""
 
     submission: Submission
@@ -40,9 +40,11 @@ def next_page(
     `typed` is the query's search text, or "". A link only counts if it continues the same search: a query
     for "next" finds records with that title, and their links may lead to forms that write.
     """
-    turns = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
+    pagers = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
     return (
-        min(turns, key=lambda turn: _rank(turn.text, turn.hints, number) or 0).submission if turns else None
+        min(pagers, key=lambda pager: _rank(pager.text, pager.hints, number) or 0).submission
+        if pagers
+        else None
     )
 
 
@@ -58,16 +60,16 @@ def _rank(text: str, hints: str, number: int) -> int | None:
     return next((rank for rank, sign in enumerate(signs, 1) if sign), None)
 
 
-def _links(tree: Element, url: str, asked: Submission, typed: str, number: int) -> Iterator[_Turn]:
+def _links(tree: Element, url: str, asked: Submission, typed: str, number: int) -> Iterator[_Pager]:
     base = base_address(tree, url)
-    for link in islice(tree.iterfind(".//*[@href]"), _MOST_LINKS):
+    for link in islice(tree.iterfind(".//*[@href]"), _MAX_LINKS):
         parts = [link, *islice(link.iterchildren("img", "i", "span"), 2), *islice(link.iterancestors(), 1)]
         names = ("rel", "class", "title", "aria-label", "alt")
         text, hints = text_of(link), spaced(*(part.get(name, "") for part in parts for name in names))
         if _rank(text, hints, number):
             target = address(base, link.get("href", ""))
             if target != url and _continues(target, url, asked, typed):
-                yield _Turn(Submission("GET", target), text, hints)
+                yield _Pager(Submission("GET", target), text, hints)
 
 
 def _continues(target: str, url: str, asked: Submission, typed: str) -> bool:
@@ -95,16 +97,16 @@ def _stem(path: str) -> str:
     return re.sub(r"/(?:(?:page|seite|p)[/-]?)?[0-9]+/?$", "", path.partition(";")[0]).rstrip("/")
 
 
-def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Turn]:
+def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Pager]:
     for form in forms:
         buttons = [button for button in form.of_kind(BUTTONS - {"button"}) if not button.override]
-        turning = [
+        paging = [
             each for each in buttons if _rank(each.label, spaced(each.hints), number) and not writes(each)
         ]
-        if turning and _is_pager(form, asked):
-            for button in turning:
+        if paging and _is_pager(form, asked):
+            for button in paging:
                 if button.name or len(buttons) == 1:  # a disabled button has lost its name
-                    yield _Turn(_press(form, button, asked), button.label, spaced(button.hints))
+                    yield _Pager(_press(form, button, asked), button.label, spaced(button.hints))
 
 
 def _is_pager(form: Form, asked: Submission) -> bool:
@@ -124,8 +126,8 @@ def _press(form: Form, button: Control, asked: Submission) -> Submission:
     fields: list[tuple[str, str]] = []
     for control in form.controls:
         if control is button:
-            fields += pressed(button)
+            fields += button_values(button)
         elif control.name and control.kind not in BUTTONS:
             kept = before.get(control.name) if control.kind != "hidden" else None
-            fields += kept or untouched(control)
+            fields += kept or default_values(control)
     return Submission(form.method, form.action, tuple(fields), form.encoding, form.multipart)

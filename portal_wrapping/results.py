@@ -10,9 +10,9 @@ from lxml import etree
 from ontology.relations import words_of
 from portal_wrapping.service import Values
 
-_FEWEST_NEW_WORDS = 10
-_FEWEST_NEW_LINKS = 2
-_RICHER = 2
+_MIN_NEW_WORDS = 10
+_MIN_NEW_LINKS = 2
+_MIN_WORD_RATIO = 2
 _COUNT = r"(?<![\w.,-])([0-9]{1,3}(?:[., ][0-9]{3}){1,2}|[0-9]{1,9})(?![0-9])"
 _HITS = r"(?:results?|hits?|match(?:es|ing)?|rows|records|items|entries|treffer|ergebnisse|einträge)\b"
 _SPAN = r"[0-9] ?(?:-|\N{EN DASH}|to|bis|\.\.) ?[0-9]{1,9}"
@@ -45,13 +45,13 @@ def has_results(html: str, empty: str | None, values: Values) -> bool:
     page, usual = _contents(html), _contents(empty or "")
     asked = {word for _, value in values for word in words_of(value)}
     new_words, new_links = page.words - usual.words - asked, page.anchors - usual.anchors
-    return len(new_words) >= _FEWEST_NEW_WORDS or len(new_links) >= _FEWEST_NEW_LINKS
+    return len(new_words) >= _MIN_NEW_WORDS or len(new_links) >= _MIN_NEW_LINKS
 
 
 def has_more_than(html: str, other: str, values: Values) -> bool:
     """A stricter `has_results`, which is not fooled by a "nothing found" page with rotating teasers."""
     page, usual = _contents(html).words, _contents(other).words
-    return has_results(html, other, values) and len(page - usual) >= _RICHER * len(usual - page)
+    return has_results(html, other, values) and len(page - usual) >= _MIN_WORD_RATIO * len(usual - page)
 
 
 def says_none_found(html: str) -> bool:

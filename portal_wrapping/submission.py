@@ -12,7 +12,7 @@ from portal_wrapping.service import Parameter, Role, Service, ServiceError, Type
 LONGEST_VALUE = 500
 PATH_FIELD = "{searchTerms}"  # an OpenSearch template may take the words in its path
 
-_TRUTHS = {
+_BOOLEANS = {
     "true": True,
     "1": True,
     "yes": True,
@@ -117,13 +117,13 @@ def filled(parameter: Parameter, value: str | None) -> Values:
         case Type.ENUMERATION:
             return ((field, _option(parameter, value)),)
         case Type.BOOLEAN:
-            if value.lower() not in _TRUTHS:
+            if value.lower() not in _BOOLEANS:
                 raise ServiceError(f'"{parameter.name}" takes true or false, not "{value}".')
-            return ((field, parameter.options[0].value),) if _TRUTHS[value.lower()] else ()
+            return ((field, parameter.options[0].value),) if _BOOLEANS[value.lower()] else ()
         case Type.RANGE:
             return _ends(parameter, value)
         case Type.NUMBER | Type.DATE:
-            return ((field, _measure(parameter, value)),)
+            return ((field, _checked(parameter, value)),)
     return ((field, value),)
 
 
@@ -147,12 +147,12 @@ def _ends(parameter: Parameter, value: str) -> Values:
     low, dots, high = value.partition("..")
     ends, default = (low.strip(), high.strip() if dots else low.strip()), dict(parameter.default)
     return tuple(
-        (field, _measure(parameter, end) or default.get(field, ""))
+        (field, _checked(parameter, end) or default.get(field, ""))
         for field, end in zip(parameter.fields, ends, strict=True)
     )
 
 
-def _measure(parameter: Parameter, value: str) -> str:
+def _checked(parameter: Parameter, value: str) -> str:
     if value and parameter.quantity == "date":
         try:
             return date.fromisoformat(value).isoformat()

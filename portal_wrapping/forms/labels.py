@@ -10,17 +10,17 @@ Element = etree._Element
 
 CONTROL_TAGS = ("input", "select", "textarea", "button")
 _HIGHLIGHTS = frozenset({"b", "strong", "label", "legend", "th", "dt", "h1", "h2", "h3", "h4", "h5", "h6"})
-_UNSEEN = frozenset({"script", "style", "template", *CONTROL_TAGS})
-_LONGEST = 80
-_MOST_LABEL_STEPS = 100
+_SKIPPED = frozenset({"script", "style", "template", *CONTROL_TAGS})
+_MAX_LENGTH = 80
+_MAX_LABEL_STEPS = 100
 
 
-def tidy(text: str) -> str:
-    return " ".join(text[: 20 * _LONGEST].split())[:_LONGEST]
+def shorten(text: str) -> str:
+    return " ".join(text[: 20 * _MAX_LENGTH].split())[:_MAX_LENGTH]
 
 
 def text_of(element: Element) -> str:
-    return tidy(" ".join(str(piece) for piece in islice(element.itertext(), 40)))
+    return shorten(" ".join(str(piece) for piece in islice(element.itertext(), 40)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Labels:
         return (
             self._declared(field)
             or self.of_group(field)
-            or tidy(field.get("placeholder") or field.get("title") or "")
+            or shorten(field.get("placeholder") or field.get("title") or "")
         )
 
     def of_choice(self, choice: Element) -> str:
@@ -66,9 +66,9 @@ class Labels:
         label = self._tags.get(field.get("id"))
         if label is None:
             label = next(islice(field.iterancestors("label"), 1), None)
-        texts = () if label is None else islice(_flow(label, _MOST_LABEL_STEPS), 10)
-        own = tidy(" ".join(text.words for text in texts if isinstance(text, _Text)))
-        return own or tidy(field.get("aria-label", ""))
+        texts = () if label is None else islice(_flow(label, _MAX_LABEL_STEPS), 10)
+        own = shorten(" ".join(text.words for text in texts if isinstance(text, _Text)))
+        return own or shorten(field.get("aria-label", ""))
 
 
 def _flow(root: Element, most_steps: int | None = None) -> Iterator[_Text | Element]:
@@ -76,7 +76,7 @@ def _flow(root: Element, most_steps: int | None = None) -> Iterator[_Text | Elem
     highlights = 0
     walker = etree.iterwalk(root, events=("start", "end", "comment"))
     for event, element in islice(walker, most_steps):
-        if event == "start" and element.tag in _UNSEEN:
+        if event == "start" and element.tag in _SKIPPED:
             walker.skip_subtree()
             if element.tag in CONTROL_TAGS and element.get("type", "").lower() != "hidden":
                 yield element
@@ -84,5 +84,5 @@ def _flow(root: Element, most_steps: int | None = None) -> Iterator[_Text | Elem
         if element.tag in _HIGHLIGHTS:
             highlights += 1 if event == "start" else -1
         text = element.text if event == "start" else element.tail if element is not root else None
-        if text and any(map(str.isalnum, words := tidy(text))):
+        if text and any(map(str.isalnum, words := shorten(text))):
             yield _Text(words, highlights > 0)

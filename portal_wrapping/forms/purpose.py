@@ -39,7 +39,7 @@ def judge(form: Form) -> FormVerdict:
         return FormVerdict(Purpose.WRITE, reason)
     if form.oversized:
         return FormVerdict(Purpose.OTHER, form.oversized)
-    evidence = _plain_search(form)
+    evidence = _clear_search(form)
     if reason := _personal_field(form) or _writing_name(form):
         is_doubtful = evidence and _presses_search(form)
         return _unsure(evidence, reason) if is_doubtful else FormVerdict(Purpose.WRITE, reason)
@@ -64,8 +64,8 @@ def writes(button: Control) -> str:
     """What pressing the button does, if it is anything but reading."""
     if words.CODE.search(spaced(button.label)):
         return "runs code"
-    by_name = "" if _says_search(button) else words.deed(spaced(button.name))
-    return words.deed(spaced(button.label)) or by_name
+    by_name = "" if _says_search(button) else words.write_action(spaced(button.name))
+    return words.write_action(spaced(button.label)) or by_name
 
 
 def _unsure(evidence: str, doubt: str) -> FormVerdict:
@@ -90,8 +90,8 @@ def _writing_field(form: Form) -> str:
 def _writing_button(form: Form) -> str:
     """A search form may have a second button, such as "Save this search", which is never pressed."""
     for button in form.of_kind(BUTTONS):
-        if (deed := writes(button)) and not _presses_search(form):
-            return f'its button "{button.label or button.name}" {deed}'
+        if (write_action := writes(button)) and not _presses_search(form):
+            return f'its button "{button.label or button.name}" {write_action}'
     return ""
 
 
@@ -107,8 +107,12 @@ def _confusable_button(form: Form) -> str:
     pressed = search_button(form)
     is_anonymous_post = form.method == "POST" and not (pressed and pressed.name)
     for button in form.of_kind(BUTTONS - {"button"}):
-        if (deed := writes(button)) and not button.override and (is_anonymous_post or not button.name):
-            return f'the server may take it for "{button.label}", which {deed}'
+        if (
+            (write_action := writes(button))
+            and not button.override
+            and (is_anonymous_post or not button.name)
+        ):
+            return f'the server may take it for "{button.label}", which {write_action}'
     return ""
 
 
@@ -125,8 +129,8 @@ def _writing_command(form: Form) -> str:
     pairs = [(field.name, field.values[0]) for field in form.controls if field.kind == "hidden"]
     pairs += parse_qsl(_target(form).query)
     for name, value in pairs:
-        if deed := words.commands_writing(name, value):
-            return f'with "{name}={value[:40]}" it {deed}'
+        if write_action := words.commands_writing(name, value):
+            return f'with "{name}={value[:40]}" it {write_action}'
     return ""
 
 
@@ -147,15 +151,15 @@ def _writing_name(form: Form) -> str:
     """Only the last segment of the action's path counts: earlier ones just name a section of the site."""
     steps = [step for step in unquote(_target(form).path).split("/") if step]
     for place, text in (("address", "".join(steps[-1:])), ("name", form.hints)):
-        deed = words.deed(spaced(text))
-        if deed and not (words.SEARCH.search(spaced(text)) and _is_about(deed)):
-            return f'its {place} "{text[:60]}" says that it {deed}'
+        write_action = words.write_action(spaced(text))
+        if write_action and not (words.SEARCH.search(spaced(text)) and _can_be_searched(write_action)):
+            return f'its {place} "{text[:60]}" says that it {write_action}'
     return ""
 
 
-def _is_about(deed: str) -> bool:
+def _can_be_searched(write_action: str) -> bool:
     """Whether the action's word can name what is searched: "comment-search" reads, "save-search" writes."""
-    return deed not in ("changes something", "subscribes")
+    return write_action not in ("changes something", "subscribes")
 
 
 def _target(form: Form) -> SplitResult:
@@ -163,7 +167,7 @@ def _target(form: Form) -> SplitResult:
     return urlsplit(form.action if form.has_action or form.method == "POST" else "")
 
 
-def _plain_search(form: Form) -> str:
+def _clear_search(form: Form) -> str:
     if button := next(filter(_says_search, form.of_kind(BUTTONS)), None):
         return f'its button "{button.label or button.name or "(a picture)"}" searches'
     if box := next((box for box in form.of_kind(BOXES) if box.kind == "search" or _says_search(box)), None):

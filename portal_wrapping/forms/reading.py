@@ -11,7 +11,7 @@ from w3lib.encoding import resolve_encoding
 
 from portal_wrapping.forms import limits
 from portal_wrapping.forms.form import BOXES, BUTTONS, Control, Form, Option
-from portal_wrapping.forms.labels import CONTROL_TAGS, Element, Labels, text_of, tidy
+from portal_wrapping.forms.labels import CONTROL_TAGS, Element, Labels, shorten, text_of
 
 _INPUT_KINDS = BOXES | BUTTONS | {"hidden", "password", "file", "checkbox", "radio", "reset"}
 _WEB_CHARSETS = re.compile(r"utf-8$|cp[0-9]|iso8859|iso2022|koi8|mac-|euc_|gb|big5|shift_jis")
@@ -26,26 +26,26 @@ def fingerprints(tree: Element) -> frozenset[int]:
             (
                 form.get("action"),
                 form.get("method"),
-                *(field.get("name") for field in islice(form.iter(*CONTROL_TAGS), limits.MOST_CONTROLS)),
+                *(field.get("name") for field in islice(form.iter(*CONTROL_TAGS), limits.MAX_CONTROLS)),
             )
         )
-        for form in islice(tree.iter("form"), limits.MOST_FORMS)
+        for form in islice(tree.iter("form"), limits.MAX_FORMS)
     )
 
 
 def read_forms(tree: Element, url: str, encoding: str = "utf-8") -> list[Form]:
     """The forms of the page at `url`, which was sent in `encoding`. Some may be left `oversized`."""
     base = base_address(tree, url)
-    adopted: dict[str | None, list[Element]] = {}
+    external: dict[str | None, list[Element]] = {}
     for field in tree.iter(*CONTROL_TAGS):
         if owner := field.get("form"):
-            adopted.setdefault(owner, []).append(field)
-    forms = list(islice(tree.iter("form"), limits.MOST_FORMS))
+            external.setdefault(owner, []).append(field)
+    forms = list(islice(tree.iter("form"), limits.MAX_FORMS))
     scopes = list(map(_scope, forms))
     fields = [
-        _fields(scope, adopted.get(form.get("id"), [])) for form, scope in zip(forms, scopes, strict=True)
+        _fields(scope, external.get(form.get("id"), [])) for form, scope in zip(forms, scopes, strict=True)
     ]
-    chosen = limits.affordable(list(map(limits.cost, scopes, fields)))
+    chosen = limits.within_budget(list(map(limits.cost, scopes, fields)))
     found = []
     for at, element in enumerate(forms):
         form = _without_controls(element, url, base, encoding)
@@ -56,7 +56,7 @@ def read_forms(tree: Element, url: str, encoding: str = "utf-8") -> list[Form]:
 
 def base_address(tree: Element, url: str) -> str:
     base = tree.find("head/base[@href]")
-    return url if base is None else address(url, base.get("href", "")[: limits.LONGEST_VALUE])
+    return url if base is None else address(url, base.get("href", "")[: limits.MAX_VALUE_LENGTH])
 
 
 def address(base: str, reference: str) -> str:
@@ -94,10 +94,10 @@ def _with_controls(form: Form, scope: Element, fields: list[Element]) -> Form:
     return whole if limits.values_fit(whole) else replace(form, oversized="its values are too long")
 
 
-def _fields(scope: Element, adopted: list[Element]) -> list[Element]:
+def _fields(scope: Element, external: list[Element]) -> list[Element]:
     """The form's fields, cut off at one past the limit so that an excess can be detected."""
     own = (field for field in scope.iter(*CONTROL_TAGS) if not field.get("form"))
-    return list(islice(chain(own, adopted), limits.MOST_CONTROLS + 1))
+    return list(islice(chain(own, external), limits.MAX_CONTROLS + 1))
 
 
 def _scope(form: Element) -> Element:
@@ -151,7 +151,8 @@ def _button(control: Control, field: Element) -> Control:
     return replace(
         control,
         name=control.name if field.get("disabled") is None else "",
-        label=text_of(field) or tidy(field.get("value") or field.get("alt") or field.get("aria-label") or ""),
+        label=text_of(field)
+        or shorten(field.get("value") or field.get("alt") or field.get("aria-label") or ""),
         hints=" ".join([control.hints, *inner]),
         override=field.get("formaction") or field.get("formmethod") or "",
     )
@@ -167,7 +168,7 @@ def _choices(control: Control, group: list[Element], labels: Labels) -> Control:
 
 
 def _menu(control: Control, field: Element) -> Control:
-    listed = islice(field.iter("option"), limits.MOST_OPTIONS)
+    listed = islice(field.iter("option"), limits.MAX_OPTIONS)
     entries = [entry for entry in listed if entry.get("disabled") is None]
     options = tuple(
         Option(entry.get("value", " ".join((entry.text or "").split())), text_of(entry)) for entry in entries
@@ -182,4 +183,4 @@ def _menu(control: Control, field: Element) -> Control:
 
 
 def _hints(element: Element) -> str:
-    return " ".join(tidy(value) for name in _HINTS if (value := element.get(name)))
+    return " ".join(shorten(value) for name in _HINTS if (value := element.get(name)))

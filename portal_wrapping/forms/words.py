@@ -2,14 +2,14 @@
 
 import re
 
-_MOST_CHARACTERS = 1000
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[^\W\d])(?=\d)")
+_MAX_CHARACTERS = 1000
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[^\W\d])(?=\d)")
 
 
 def spaced(*texts: str) -> str:
     """Names and labels as lower-case words: "txtUser_name" is "txt user name"."""
-    joined = " ".join(texts)[:_MOST_CHARACTERS]
-    return " ".join(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", joined).lower()))
+    joined = " ".join(texts)[:_MAX_CHARACTERS]
+    return " ".join(re.findall(r"[^\W_]+", _CAMEL_CASE.sub(" ", joined).lower()))
 
 
 def _pattern(anywhere: str = "", whole: str = "") -> re.Pattern[str]:
@@ -73,7 +73,7 @@ DISPLAY = _pattern(
     "format layout operator darstellung ansicht (?:any|all)_(?:of_the_)?words alle_wörter case_sensitive",
     "view mode op output short",
 )
-EVERYTHING = re.compile(r"(?:all|any|every|alle|beliebig|egal|select|choose|please|bitte|none|keine)\b.*|")
+MENU_PROMPT = re.compile(r"(?:all|any|every|alle|beliebig|egal|select|choose|please|bitte|none|keine)\b.*|")
 YEAR = _pattern("year jahr", "yr")
 YEARS = range(1500, 2100)
 A_YEAR = re.compile(r"(?:1[5-9]|20)[0-9]{2}")
@@ -94,9 +94,9 @@ FIELD_OR_OPERATOR = re.compile(
 _COMMAND_FIELD = re.compile(r"(?:\w+ )?(?:action|act|do|op|cmd|task|mode|method|func|function|command)")
 
 
-def deed(text: str) -> str:
+def write_action(text: str) -> str:
     """The write action that these lower-case words name, such as "logs in"; "" if none."""
-    return next((deed for deed, pattern in WRITING.items() if pattern.search(text)), "")
+    return next((write_action for write_action, pattern in WRITING.items() if pattern.search(text)), "")
 
 
 def commands_writing(name: str, value: str) -> str:
@@ -107,5 +107,5 @@ def commands_writing(name: str, value: str) -> str:
     return (
         "changes something"
         if command in ("new", "update", "put", "patch", "set", "reset", "send")
-        else deed(command)
+        else write_action(command)
     )

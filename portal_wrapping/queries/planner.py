@@ -7,15 +7,15 @@ from itertools import chain
 
 from portal_wrapping.queries import slicing
 from portal_wrapping.queries.progress import REFRESH, PageYield, PortalQuery, QueryProgress
+from portal_wrapping.queries.source_stats import SourceStats
 from portal_wrapping.queries.sources import QuerySource, listed
 from portal_wrapping.queries.vocabulary import Vocabulary
-from portal_wrapping.queries.yields import Yield
 from portal_wrapping.service import Service, Values
 
-_BARREN_PAGES = 3
-_BARREN_REQUESTS = (12, 150)
-_RECORDS_A_BARREN_REQUEST = 15
-_MOSTLY = 0.5  # of the records must be wanted before a claimed total alone justifies paging
+_MAX_PAGE_MISSES = 3
+_MISS_LIMITS = (12, 150)
+_RECORDS_PER_MISS = 15
+_MIN_WANTED = 0.5  # of the records must be wanted before a claimed total alone justifies paging
 _ROUND = 50
 _SLICES = "slices of "
 
@@ -37,10 +37,10 @@ class Planner:
         wanted: int = 0,
     ) -> None:
         self._service, self._vocabulary, self._known = service, vocabulary, known
-        self._yields: dict[tuple[str, str], Yield] = {}
+        self._stats: dict[tuple[str, str], SourceStats] = {}
         self._history = {progress.query.values: progress for progress in history}
         self._gained = wanted
-        self._barren = 0
+        self._misses = 0
         self._taken = {values for values, progress in self._history.items() if progress.pages}
         self._open = {values for values, progress in self._history.items() if progress.following}
         self._pages_seen: set[int] = set()
@@ -52,7 +52,7 @@ class Planner:
         )
         for progress in self._history.values():
             if not progress.pages:
-                self._yield_of(progress.query).waiting.append(progress.query.values)
+                self._stats_of(progress.query).waiting.append(progress.query.values)
 
     def add(self, sources: Sequence[QuerySource]) -> None:
         for source in sources:
@@ -60,7 +60,7 @@ class Planner:
                 listed(_SLICES + source.name, [], source.topic, 12), systematic=source.systematic
             )
             for each in (source, slices):
-                self._yields.setdefault((each.name, each.topic), Yield(each)).source = each
+                self._stats.setdefault((each.name, each.topic), SourceStats(each)).source = each
 
     def expected(self) -> float | None:
         """The gain expected of the best request; infinite for a first trial, and None if nothing is left."""
@@ -82,24 +82,24 @@ class Planner:
         self._open.discard(values)
         if not progress.pages:
             self._taken.add(values)
-            self._yield_of(progress.query).asked += 1
+            self._stats_of(progress.query).asked += 1
             self._stale = [other for other in self._stale if other != values]
         return progress
 
     def tell(self, progress: QueryProgress, outcome: PageYield) -> list[QueryProgress]:
         """Record a page's outcome. Returns the queries that changed, to be saved for later runs."""
-        values, family = progress.query.values, self._yield_of(progress.query)
+        values, stats = progress.query.values, self._stats_of(progress.query)
         page = hash((values, outcome.keys))
         if page in self._pages_seen:  # past the end, some portals repeat a page
             outcome = PageYield()
         self._pages_seen.add(page)
         self._page_size = max(self._page_size, len(outcome.keys))
-        prior = family.rate if family.pages else outcome.gain
-        family.note(outcome.gain, first_page=not progress.pages)
+        prior = stats.rate if stats.pages else outcome.gain
+        stats.record(outcome.gain, first_page=not progress.pages)
         self._known += outcome.new
         self._gained += outcome.gain
-        is_trial = not progress.pages and family.asked <= family.source.trials
-        self._barren = 0 if outcome.gain else self._barren + (not is_trial)
+        is_trial = not progress.pages and stats.asked <= stats.source.trials
+        self._misses = 0 if outcome.gain else self._misses + (not is_trial)
         self._keep(progress := progress.after(outcome, prior))
         earlier_cap = self._cap
         if progress.is_finished:
@@ -115,7 +115,7 @@ class Planner:
 
     def _slice(self, progress: QueryProgress) -> list[QueryProgress]:
         query, numbers = progress.query, self._vocabulary.numbers
-        wanted = progress.gained or self._yield_of(query).hits
+        wanted = progress.gained or self._stats_of(query).hits
         if progress.sliced or not (wanted and self._cap and slicing.is_capped(progress, self._cap)):
             return []
         halves = slicing.by_range(self._service, query.values, numbers)
@@ -127,53 +127,55 @@ class Planner:
             if values not in self._history
         ]
         for part in parts:
-            self._yield_of(part.query).waiting.append(part.query.values)
+            self._stats_of(part.query).waiting.append(part.query.values)
         whole = replace(progress, sliced=True, following=None if halves else progress.following)
         return [self._keep(each) for each in (whole, *parts)]
 
-    def _yield_of(self, query: PortalQuery) -> Yield:
-        if (query.source, query.topic) not in self._yields:
-            self.add([listed(query.source, [], query.topic, patience=12)])
-        return self._yields[query.source, query.topic]
+    def _stats_of(self, query: PortalQuery) -> SourceStats:
+        if (query.source, query.topic) not in self._stats:
+            self.add([listed(query.source, [], query.topic, max_misses=12)])
+        return self._stats[query.source, query.topic]
 
     def _best(self) -> tuple[float, QueryProgress] | None:
-        turn = max(self._turns(), key=lambda turn: (turn[0], turn[1].total or 0), default=None)
-        if turn and not turn[1].query.values and self._certain_gain(turn[1]):
-            return turn  # no query is wider than the blank one
-        promises = [
-            (each.promise(self._page_size), each) for each in self._yields.values() if self._may_ask(each)
+        page = max(self._next_pages(), key=lambda page: (page[0], page[1].total or 0), default=None)
+        if page and not page[1].query.values and self._certain_gain(page[1]):
+            return page  # no query is wider than the blank one
+        estimates = [
+            (each.query_gain(self._page_size), each) for each in self._stats.values() if self._may_ask(each)
         ]
-        for promise, family in sorted(promises, key=lambda pair: (-pair[0], pair[1].asked)):
-            if turn and turn[0] >= min(promise, self._page_size * family.weight) and promise < math.inf:
+        for query_gain, stats in sorted(estimates, key=lambda pair: (-pair[0], pair[1].asked)):
+            if page and page[0] >= min(query_gain, self._page_size * stats.weight) and query_gain < math.inf:
                 break
-            candidates = chain(reversed(family.waiting), family.source.candidates())
+            candidates = chain(reversed(stats.waiting), stats.source.candidates())
             if (values := next((each for each in candidates if each not in self._taken), None)) is not None:
-                return promise, QueryProgress(PortalQuery(values, family.source.name, family.source.topic))
-        return turn or self._refreshment()
+                return query_gain, QueryProgress(PortalQuery(values, stats.source.name, stats.source.topic))
+        return page or self._next_refresh()
 
-    def _may_ask(self, family: Yield) -> bool:
-        return not (family.is_spent or self._is_complete() or (family.asked and self._has_dried_up()))
+    def _may_ask(self, stats: SourceStats) -> bool:
+        return not (stats.is_exhausted or self._is_complete() or (stats.asked and self._is_stalled()))
 
-    def _refreshment(self) -> tuple[float, QueryProgress] | None:
+    def _next_refresh(self) -> tuple[float, QueryProgress] | None:
         """The next old query to repeat once no new one is left: widest first, while they find new records."""
         if not self._stale:
             return None
         again = self._history[self._stale[0]].again()
-        return None if self._yield_of(again.query).is_spent else (0.0, again)
+        return None if self._stats_of(again.query).is_exhausted else (0.0, again)
 
-    def _turns(self) -> Iterator[tuple[float, QueryProgress]]:
+    def _next_pages(self) -> Iterator[tuple[float, QueryProgress]]:
         """The queries whose next page is worth a request, with its expected gain."""
         for values in sorted(self._open):
             progress = self._history[values]
-            family, certain = self._yield_of(progress.query), self._certain_gain(progress)
-            if (certain or progress.barren < self._patience(progress, family)) and not self._is_complete():
-                yield family.promise_of(progress, self._page_size, certain), progress
+            stats, certain = self._stats_of(progress.query), self._certain_gain(progress)
+            if (
+                certain or progress.barren < self._allowed_misses(progress, stats)
+            ) and not self._is_complete():
+                yield stats.page_gain(progress, self._page_size, certain), progress
 
-    def _patience(self, progress: QueryProgress, family: Yield) -> int:
+    def _allowed_misses(self, progress: QueryProgress, stats: SourceStats) -> int:
         """How many pages in a row may bring nothing before the query is dropped."""
-        name = family.source.name
-        has_paid = progress.gained or family.hits or name.startswith(_SLICES)
-        return _BARREN_PAGES if has_paid and (name == REFRESH or not self._has_dried_up()) else 1
+        name = stats.source.name
+        has_gained = progress.gained or stats.hits or name.startswith(_SLICES)
+        return _MAX_PAGE_MISSES if has_gained and (name == REFRESH or not self._is_stalled()) else 1
 
     def _certain_gain(self, progress: QueryProgress) -> float:
         """The gain implied by a claimed total above the known records, or above the query's earlier total."""
@@ -184,13 +186,15 @@ class Planner:
             known = min(known, earlier + progress.gained)
         share = (progress.total - known) / max(progress.total - progress.found, 1)
         useful = min(self._gained / max(self._known, 1), 1.0)
-        return progress.found / progress.pages * min(max(2 * share, 0.0), 1.0) * useful * (useful >= _MOSTLY)
+        return (
+            progress.found / progress.pages * min(max(2 * share, 0.0), 1.0) * useful * (useful >= _MIN_WANTED)
+        )
 
-    def _has_dried_up(self) -> bool:
+    def _is_stalled(self) -> bool:
         """Whether too many requests in a row have brought nothing. A large database is allowed more."""
-        least, most = _BARREN_REQUESTS
-        allowed = min(least + self._gained // _RECORDS_A_BARREN_REQUEST, most)
-        return self._gained > 0 and self._barren >= allowed
+        least, most = _MISS_LIMITS
+        allowed = min(least + self._gained // _RECORDS_PER_MISS, most)
+        return self._gained > 0 and self._misses >= allowed
 
     def _is_complete(self) -> bool:
         """Whether the blank query was read up to its claimed total. A round total may be just a cap."""

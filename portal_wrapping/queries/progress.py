@@ -8,7 +8,7 @@ from portal_wrapping.submission import Submission
 
 REFRESH = "refresh"
 
-_MOST_PATIENCE = 8.0
+_MAX_WAIT_FACTOR = 8.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +58,15 @@ class QueryProgress:
     def again(self) -> "QueryProgress":
         """Restart the query. The wait for its next repetition doubles, unless it finds new records."""
         return QueryProgress(
-            replace(self.query, source=REFRESH), patience=min(2 * self.patience, _MOST_PATIENCE)
+            replace(self.query, source=REFRESH), patience=min(2 * self.patience, _MAX_WAIT_FACTOR)
         )
 
     def after(self, outcome: PageYield, prior: float) -> "QueryProgress":
         """The progress after one more page. The first page's gain is averaged with its source's, `prior`."""
-        is_first_news = self.query.source == REFRESH and outcome.gain and not self.gained
+        is_first_gain = self.query.source == REFRESH and outcome.gain and not self.gained
         return replace(
             self,
-            patience=max(self.patience / 4, 1 / _MOST_PATIENCE) if is_first_news else self.patience,
+            patience=max(self.patience / 4, 1 / _MAX_WAIT_FACTOR) if is_first_gain else self.patience,
             pages=self.pages + 1,
             found=self.found + len(outcome.keys),
             gained=self.gained + outcome.gain,

@@ -10,7 +10,7 @@ from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
 _SMALLEST_CAP = 5
 _OVERESTIMATE = 1.2  # a claimed total may be too high by this factor
-_MOST_ORDERS = 4
+_MAX_ORDERS = 4
 
 
 def find_cap(history: Collection[QueryProgress]) -> int | None:
@@ -53,7 +53,7 @@ def by_choice(service: Service, values: Values, numbers: Counter[int]) -> list[V
 
 def _other_orders(parameter: Parameter) -> list[str]:
     default = {value for _, value in parameter.default}
-    return [option.value for option in choices(parameter) if option.value not in default][:_MOST_ORDERS]
+    return [option.value for option in choices(parameter) if option.value not in default][:_MAX_ORDERS]
 
 
 def _halves(parameter: Parameter, span: str, numbers: Counter[int]) -> list[str]:

@@ -8,7 +8,7 @@ from portal_wrapping.forms.words import spaced
 from portal_wrapping.queries.vocabulary import Vocabulary
 from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
-_MOST_FIELDS = 6
+_MAX_FIELDS = 6
 _RECORDS_TO_LEARN_FROM = 30
 # Used until records supply better words. Some portals ignore stop words, and some match parts of words.
 _FIRST_WORDS = {
@@ -23,12 +23,12 @@ class QuerySource:
     candidates: Callable[[], Iterable[Values]]  # the best first; those already asked are skipped
     topic: str = ""
     trials: int = 1  # queries asked before its yield counts
-    patience: int = 6  # queries in a row without gain, before it is given up
+    max_misses: int = 6  # queries in a row without gain, before it is given up
     systematic: bool = False  # its queries cover the database with little overlap
 
 
-def listed(name: str, queries: Sequence[Values], topic: str = "", patience: int = 6) -> QuerySource:
-    return QuerySource(name, lambda: queries, topic, patience=patience)
+def listed(name: str, queries: Sequence[Values], topic: str = "", max_misses: int = 6) -> QuerySource:
+    return QuerySource(name, lambda: queries, topic, max_misses=max_misses)
 
 
 def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> list[QuerySource]:
@@ -44,13 +44,15 @@ def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> 
     for box in boxes:
         first = box is boxes[0]
         sources += [
-            QuerySource(f"first words in {box.name}", _typed(box, first_words), patience=15 if first else 4),
+            QuerySource(
+                f"first words in {box.name}", _typed(box, first_words), max_misses=15 if first else 4
+            ),
             # Several are tried before any is paged through, to find the widest.
             QuerySource(
                 f"frequent words in {box.name}",
                 _typed(box, vocabulary.frequent),
                 trials=12 if first else 1,
-                patience=12,
+                max_misses=12,
             ),
             QuerySource(f"rare words in {box.name}", _typed(box, vocabulary.rare)),
         ]
@@ -61,21 +63,23 @@ def text_fields(service: Service) -> list[Parameter]:
     """The text boxes, keyword boxes first. A query fills only one of them."""
     boxes = [parameter for parameter in service.inputs if parameter.type is Type.TEXT]
     return sorted(boxes, key=lambda box: not (box.role is Role.KEYWORDS or "keyword" in box.name))[
-        :_MOST_FIELDS
+        :_MAX_FIELDS
     ]
 
 
 def menus(service: Service) -> list[Parameter]:
     filters = service.with_role(Role.FILTER)
     return [parameter for parameter in filters if parameter.type is Type.ENUMERATION and choices(parameter)][
-        :_MOST_FIELDS
+        :_MAX_FIELDS
     ]
 
 
 def choices(menu: Parameter) -> list[Option]:
     """The options that select something, without "All" or "Please choose"."""
     first = menu.options[:1]
-    prompts = [option for option in first if words.EVERYTHING.fullmatch(spaced(option.label or option.value))]
+    prompts = [
+        option for option in first if words.MENU_PROMPT.fullmatch(spaced(option.label or option.value))
+    ]
     return [option for option in menu.options[len(prompts) :] if option.value]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 _WORD = re.compile(r"\b[^\W\d_]{1,30}\b")
 _NUMBER = re.compile(r"(?<![\w.,])[0-9]{1,7}(?![\w])")
-_MOST_ENTRIES = 50_000
-_FEWEST_NEW_WORDS = 5
+_MAX_ENTRIES = 50_000
+_MIN_NEW_WORDS = 5
 _RANKED = 3000
 _GROWTH = 1.15  # re-ranking only after this much growth keeps the cost linear
 
@@ -28,13 +28,13 @@ class Vocabulary:
         self.records += 1
         self._words.update(dict.fromkeys(_WORD.findall(text.lower()), 1))
         self.numbers.update(dict.fromkeys(map(int, _NUMBER.findall(text)), 1))
-        if len(self._words) > _MOST_ENTRIES:
-            self._words = Counter(dict(self._words.most_common(_MOST_ENTRIES // 2)))
-        if len(self.numbers) > _MOST_ENTRIES:
-            self.numbers = Counter(dict(self.numbers.most_common(_MOST_ENTRIES // 2)))
+        if len(self._words) > _MAX_ENTRIES:
+            self._words = Counter(dict(self._words.most_common(_MAX_ENTRIES // 2)))
+        if len(self.numbers) > _MAX_ENTRIES:
+            self.numbers = Counter(dict(self.numbers.most_common(_MAX_ENTRIES // 2)))
 
     def is_enriched_by(self, text: str) -> bool:
-        return len(set(_WORD.findall(text.lower())) - self._words.keys()) >= _FEWEST_NEW_WORDS
+        return len(set(_WORD.findall(text.lower())) - self._words.keys()) >= _MIN_NEW_WORDS
 
     def frequent(self) -> list[str]:
         return self._ranked()[:_RANKED]

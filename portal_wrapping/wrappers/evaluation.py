@@ -69,12 +69,12 @@ def value_f1(pairs: Iterable[tuple[Sequence[Record], Sequence[Record]]]) -> floa
 def next_to_label(samples: Sequence[Sample], unlabelled: Mapping[str, str]) -> tuple[str, str] | None:
     """Of the unlabelled pages, given by name, the one that the wrapper is least sure of, and why."""
     wrapper = induce(samples)
-    doubts = [(*_doubt(wrapper, Page(html)), name) for name, html in unlabelled.items()]
-    worst, reason, name = max(doubts, key=lambda doubt: doubt[0], default=(0, "", ""))
+    ranked = [(*_uncertainty(wrapper, Page(html)), name) for name, html in unlabelled.items()]
+    worst, reason, name = max(ranked, key=lambda each: each[0], default=(0, "", ""))
     return (name, reason) if worst else None
 
 
-def _doubt(wrapper: Wrapper, page: Page) -> tuple[float, str]:
+def _uncertainty(wrapper: Wrapper, page: Page) -> tuple[float, str]:
     records = wrapper.mark(page)
     if reason := wrapper.profile.drift(page, records):
         return 2, reason

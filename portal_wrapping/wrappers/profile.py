@@ -12,8 +12,8 @@ from portal_wrapping.wrappers.pages.page import Element, Page, Slot, own_texts, 
 from portal_wrapping.wrappers.unlabelled.discovery import find_records
 
 _MAX_FINGERPRINTS = 1000
-_FEW = 3  # fewer records than this prove nothing
-_SUBSTANCE = 20  # characters in a record; suggestions and page numbers have fewer
+_MIN_RECORDS = 3  # fewer records than this prove nothing
+_MIN_RECORD_LENGTH = 20  # characters in a record; suggestions and page numbers have fewer
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,14 @@ class Profile:
         chance = (self.records - usual.filled + 1) / (self.records + 2)
         if chance < 0.15 and lacking >= max(0.8 * records, 2) and chance**lacking < 1e-3:
             return f"{label} is empty in {lacking} of {records} records, and nearly never was"
-        if min(len(values), usual.filled) < _FEW:
+        if min(len(values), usual.filled) < _MIN_RECORDS:
             return None
         length = median(map(len, values))
         if not usual.shortest / 3 - 2 <= length <= usual.longest * 3 + 20:
             return f"{label} has about {length:.0f} characters, and had {usual.shortest} to {usual.longest}"
         if abs((letters := _letters(values)) - usual.letters) > 0.65:
             return f"{label} is {letters:.0%} letters, and was {usual.letters:.0%}"
-        if usual.variety > 0.9 and len(values) >= 2 * _FEW and len(set(values)) == 1:
+        if usual.variety > 0.9 and len(values) >= 2 * _MIN_RECORDS and len(set(values)) == 1:
             return f"{label} is the same in all {len(values)} records"
         return None
 
@@ -75,9 +75,9 @@ class Profile:
             region
             for region in find_records([page], is_fixed)
             if not any(element in marked for top in region.elements for element in top.iter())
-            and sum(len(Slot(top).text()) for top in region.elements) >= _SUBSTANCE
+            and sum(len(Slot(top).text()) for top in region.elements) >= _MIN_RECORD_LENGTH
         ]
-        if len(missed) < max(_FEW, 2 * len(records)):
+        if len(missed) < max(_MIN_RECORDS, 2 * len(records)):
             return None
         return f"the wrapper finds {len(records)} records on a page that seems to list {len(missed)} more"
 

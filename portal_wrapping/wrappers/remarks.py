@@ -7,7 +7,7 @@ from portal_wrapping.wrappers.induction import mark_samples
 from portal_wrapping.wrappers.labels import Sample
 from portal_wrapping.wrappers.pages.clues import Clue
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.pages.page import Slot, common_ancestor, lineage, squeeze
+from portal_wrapping.wrappers.pages.page import Slot, ancestry, common_ancestor, squeeze
 from portal_wrapping.wrappers.paper.transducer import PaperTransducer
 from portal_wrapping.wrappers.wrapper import Wrapper
 
@@ -24,7 +24,7 @@ def review(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
             *_contradictions(page, pages),
             *_omissions(page, found),
             *_differences(page, found),
-            *_passed_over(page, found),
+            *_skipped(page, found),
         )
         yield from (f"{sample.name}: {remark}" for remark in remarks)
     if isinstance(wrapper.transducer, PaperTransducer):
@@ -51,16 +51,16 @@ def _differences(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[
         yield f"the labels hold {len(page.records)} of the {len(found)} records that the wrapper finds."
 
 
-def _passed_over(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
+def _skipped(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
     """Warn of skipped records: labels that reach the end of a list make the rest of it counterexamples."""
     if len(page.records) < 2 or page.partial:
         return
-    like, marked = page.records[0][0], {mark.slot for record in (*page.records, *found) for mark in record}
-    others = (slot for slot in page.page.slots([like.slot.source]) if slot not in marked)
-    count = sum(_markup(page, slot) == _markup(page, like.slot) for slot in others)
+    model, marked = page.records[0][0], {mark.slot for record in (*page.records, *found) for mark in record}
+    others = (slot for slot in page.page.slots([model.slot.source]) if slot not in marked)
+    count = sum(_markup(page, slot) == _markup(page, model.slot) for slot in others)
     if count > len(page.records):
         yield (
-            f"{count} unlabelled places look like the {like.label} of a record, and are left out, since the "
+            f"{count} unlabelled places look like the {model.label} of a record, and are left out, since the "
             "labels reach the end of their list. To have them read, label only the first records."
         )
 
@@ -68,12 +68,12 @@ def _passed_over(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[
 def _omissions(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
     """Warn of a value left unlabelled in one record. It is a counterexample, and may hide the field."""
     marked = {mark.slot for record in (*page.records, *found) for mark in record}
-    for label, like in {mark.label: mark for mark in page.marks()}.items():
+    for label, model in {mark.label: mark for mark in page.marks()}.items():
         lacking = (record for record in page.records if all(mark.label != label for mark in record))
         items = {common_ancestor(mark.slot.element for mark in record) for record in lacking}
-        for slot in page.page.slots([like.slot.source]) if items else ():
-            is_inside = slot not in marked and not items.isdisjoint(lineage(slot.element))
-            if is_inside and _markup(page, slot) == _markup(page, like.slot):
+        for slot in page.page.slots([model.slot.source]) if items else ():
+            is_inside = slot not in marked and not items.isdisjoint(ancestry(slot.element))
+            if is_inside and _markup(page, slot) == _markup(page, model.slot):
                 yield f"{slot.text()[:60]!r} looks like the {label} of a record that has none. Label it too?"
                 break
 
@@ -90,10 +90,10 @@ def _contradictions(page: MarkedPage, pages: Sequence[MarkedPage]) -> Iterator[s
             elsewhere[_position(other, mark)].add(mark.label)
     for label in dict.fromkeys(mark.label for mark in page.marks()):
         marks = list(page.marks(label))
-        rivals = [elsewhere[_position(page, mark)] for mark in marks]
+        labels_there = [elsewhere[_position(page, mark)] for mark in marks]
         shared = {other.label for other in page.marks() if other.slot == marks[0].slot}
-        if len(marks) > 1 and all(rivals) and shared.isdisjoint(set().union(*rivals)):
-            yield f"the {label} {marks[0].value!r} stands where other pages have the {min(rivals[0])}."
+        if len(marks) > 1 and all(labels_there) and shared.isdisjoint(set().union(*labels_there)):
+            yield f"the {label} {marks[0].value!r} stands where other pages have the {min(labels_there[0])}."
 
 
 def _position(page: MarkedPage, mark: Mark) -> frozenset[Clue]:

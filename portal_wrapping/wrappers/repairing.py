@@ -78,9 +78,9 @@ def _restore(pages: Sequence[MarkedPage], blank: Page, fields: set[str], key: st
             mark.value: record for record in discovered.records for mark in record if mark.label == "title"
         }
         for record in page.records:
-            twin = by_title.get(next(mark.value for mark in record if mark.label == key), [])
+            match = by_title.get(next(mark.value for mark in record if mark.label == key), [])
             kept = [mark for mark in record if mark.label not in lost]
-            restored = [mark for mark in twin if mark.label in lost]
+            restored = [mark for mark in match if mark.label in lost]
             record[:] = sorted(kept + restored, key=lambda mark: page.page.position(mark.slot))
 
 

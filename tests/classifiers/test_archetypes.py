@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from classifiers.archetypes import ArchetypeOptions, retrain
 from classifiers.linear import LinearSVM, Rocchio
-from tests.classifiers.syllabi import bags, training_set
+from tests.classifiers.training_sets import bags, training_set
 
 BIRDS, TOWN = range(1000, 1060), range(1060, 1120)
 CRAWL = training_set(
@@ -64,7 +64,7 @@ def test_a_sound_round_is_kept():
     assert chosen(result, "confidence")
 
 
-def test_a_page_that_suits_two_rivals_is_an_archetype_of_one_at_most():
+def test_a_page_that_suits_two_competing_topics_is_an_archetype_of_one_at_most():
     examples = {"Owls": bags("birds+birds+owls", 8), "Gulls": bags("birds+birds+gulls", 8)}
     crawled = [*bags("birds+birds+birds+owls+gulls", 20), *bags("football", 200)]
     result = retrain(training_set(examples, crawled), [], Rocchio(), PAPER)

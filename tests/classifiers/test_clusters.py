@@ -1,5 +1,5 @@
 from classifiers.clusters import cluster
-from tests.classifiers.syllabi import ENGLISH, bags
+from tests.classifiers.training_sets import ENGLISH, bags
 from tests.webs import WORDS
 
 

@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
-from classifiers.embeddings import Likeness, onnx_embedder
+from classifiers.embeddings import NameRegression, onnx_embedder
 
 NAMES = ["barn owl", "grey heron", "tax return", "town council", "peregrine falcon", "budget deficit"]
 
 
 def order(embed):
     """The two unfetched names, the more promising first, after two birds and two other pages were fetched."""
-    likeness = Likeness(embed)
+    regression = NameRegression(embed)
     for page, name in enumerate(NAMES):
-        likeness.name(page, name)
-    evidence = likeness.evidence(
+        regression.name(page, name)
+    evidence = regression.evidence(
         np.array([[1.0], [1], [0], [0], [0], [0], [0]]), np.c_[[1, 1, 1, 1, 0, 0, 0]]
     )
     assert evidence[6] == 0, "a page without a name is neither better nor worse"

@@ -9,7 +9,7 @@ from classifiers.linear import LinearSVM
 from classifiers.link_scorer import PRIOR, LinkScorer
 from classifiers.neighbourhood import Neighbourhood
 from classifiers.training import train
-from tests.classifiers.syllabi import bags, training_set
+from tests.classifiers.training_sets import bags, training_set
 
 MODEL = train(training_set({"Birds": bags("birds", 8)}, bags("town", 30)), LinearSVM())
 DICTIONARY = {
@@ -46,7 +46,7 @@ EVIDENCE = {
         {1: 1, 2: 1, 3: 0},
         [link(1, 2, "Unit 4"), link(1, 3, "Memo 4"), link(1, GOOD, "Unit 7"), link(1, POOR, "Memo 7")],
     ),
-    "kindred names": ({1: 1, 2: 0}, [link(1, 2, "Peru"), link(1, GOOD, "Tuba"), link(1, POOR, "Chile")]),
+    "similar names": ({1: 1, 2: 0}, [link(1, 2, "Peru"), link(1, GOOD, "Tuba"), link(1, POOR, "Chile")]),
 }
 
 
@@ -107,10 +107,10 @@ def test_a_neighbourhood_is_freed_as_soon_as_it_is_dropped():
     assert watched() is None
 
 
-def test_a_glance_weighs_a_links_words_and_then_its_page():
+def test_a_quick_score_weighs_a_links_words_and_then_its_page():
     graph = Neighbourhood(MODEL, ["Birds"])
     graph.add_pages({1: [1.0], 2: [0.0]})
-    named, on_topic, neither = graph.glance([link(1, 5, "feathers"), link(1, 6), link(2, 7)])
+    named, on_topic, neither = graph.quick_scores([link(1, 5, "feathers"), link(1, 6), link(2, 7)])
     assert named > on_topic > neither
 
 

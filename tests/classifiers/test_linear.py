@@ -8,7 +8,7 @@ from scipy import sparse
 
 from classifiers.linear import ENTRY_POINTS, registered
 from classifiers.training import train
-from tests.classifiers.syllabi import bags, training_set
+from tests.classifiers.training_sets import bags, training_set
 
 
 @pytest.mark.parametrize("name", sorted(entry_points(group=ENTRY_POINTS).names))

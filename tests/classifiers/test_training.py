@@ -6,7 +6,7 @@ import pytest
 from classifiers.linear import LinearSVM
 from classifiers.model import Model
 from classifiers.training import TopicExamples, train
-from tests.classifiers.syllabi import ENGLISH, bags, training_set
+from tests.classifiers.training_sets import ENGLISH, bags, training_set
 
 
 def filed(model, tree, bag):
@@ -51,8 +51,8 @@ def test_unseen_pages_score_about_one_in_a_tight_topic_and_in_a_loose_one():
 def test_counterexamples_narrow_a_topic():
     plain = training_set({"Owls": bags("birds+birds+owls", 8)}, bags("town", 10))
     gulls = dict(enumerate(bags("birds+birds+gulls", 8), 100))
-    lesson = replace(plain.lessons["Owls"], counterexamples=list(gulls))
-    narrowed = replace(plain, texts=plain.texts | gulls, lessons={"Owls": lesson})
+    data = replace(plain.lessons["Owls"], counterexamples=list(gulls))
+    narrowed = replace(plain, texts=plain.texts | gulls, lessons={"Owls": data})
     before, after = (
         train(one, LinearSVM()).confidences(bags("birds+birds+birds+gulls", 10, 1)).mean()
         for one in (plain, narrowed)

@@ -42,6 +42,6 @@ def test_a_topic_keeps_to_its_own_threshold():
     assert file({"Art": 0.7, "Science": 0.6}, {"Art": 0.8}) == [Filing("Science", 0.6)]
 
 
-def test_rivals_are_in_one_hierarchy_and_not_in_one_line():
+def test_competitors_are_in_one_hierarchy_and_not_in_one_line():
     rivals = [topic for topic in TREE.topics if TREE.are_rivals("Science/Birds", topic)]
     assert rivals == ["Art", "Science/Stars"]

@@ -33,7 +33,7 @@ class Labelled:
 
 
 @dataclass(frozen=True)
-class _Sheet:
+class _Located:
     """A labelled page with the candidate slots of each value."""
 
     page: Page
@@ -43,16 +43,16 @@ class _Sheet:
 
 
 def align(samples: Sequence[Labelled]) -> list[MarkedPage]:
-    sheets = [_sheet(sample) for sample in samples]
-    votes = _votes((s.context, label, slots) for s in sheets for (label, _), slots in s.options.items())
-    pages = [_Chooser(sheet, votes).choose() for sheet in sheets]
+    found = [_locate(sample) for sample in samples]
+    votes = _votes((s.context, label, slots) for s in found for (label, _), slots in s.options.items())
+    pages = [_Chooser(located, votes).choose() for located in found]
     votes = _votes(
-        (s.context, m.label, [m.slot]) for s, page in zip(sheets, pages, strict=True) for m in page.marks()
+        (s.context, m.label, [m.slot]) for s, page in zip(found, pages, strict=True) for m in page.marks()
     )
-    return [_Chooser(sheet, votes).choose() for sheet in sheets]
+    return [_Chooser(located, votes).choose() for located in found]
 
 
-def _sheet(sample: Labelled) -> _Sheet:
+def _locate(sample: Labelled) -> _Located:
     page, records = sample.page, sample.records
     wanted = list(dict.fromkeys(pair for record in records for pair in record))
     locator = Locator(page, [value for _, value in wanted])
@@ -63,9 +63,9 @@ def _sheet(sample: Labelled) -> _Sheet:
             options[label, value] = list(dict.fromkeys(options[label, value] + locator.containing(value)))
         if not options[label, value]:
             nearest = locator.nearest(value)
-            cure = f"The page has {nearest!r}." if nearest else "Copy it from the page, or leave it out."
-            raise WrapperError(f"{sample.name}: the {label} {value!r} is not on the page. {cure}")
-    return _Sheet(page, Context(page), records, options)
+            hint = f"The page has {nearest!r}." if nearest else "Copy it from the page, or leave it out."
+            raise WrapperError(f"{sample.name}: the {label} {value!r} is not on the page. {hint}")
+    return _Located(page, Context(page), records, options)
 
 
 def _votes(ballots: Iterable[tuple[Context, str, Sequence[Slot]]]) -> _Votes:
@@ -82,46 +82,49 @@ def _votes(ballots: Iterable[tuple[Context, str, Sequence[Slot]]]) -> _Votes:
 
 
 class _Chooser:
-    def __init__(self, sheet: _Sheet, votes: _Votes) -> None:
-        self._sheet = sheet
-        self._position = sheet.page.position
-        self._merits = {
+    def __init__(self, located: _Located, votes: _Votes) -> None:
+        self._located = located
+        self._position = located.page.position
+        self._scores = {
             value: {
-                slot: slot_score(*value, slot, sheet.context.clues(slot), votes[value[0]]) for slot in slots
+                slot: slot_score(*value, slot, located.context.clues(slot), votes[value[0]]) for slot in slots
             }
-            for value, slots in sheet.options.items()
+            for value, slots in located.options.items()
         }
-        self._options = {value: self._front_runners(merits) for value, merits in self._merits.items()}
+        self._options = {value: self._shortlist(scores) for value, scores in self._scores.items()}
 
     def choose(self) -> MarkedPage:
         anchors = self._anchors()
-        limits = [*(self._position(anchor.slot) for anchor in anchors[1:]), (len(self._sheet.page.order), 0)]
+        limits = [
+            *(self._position(anchor.slot) for anchor in anchors[1:]),
+            (len(self._located.page.order), 0),
+        ]
         records: list[list[Mark]] = []
-        for pairs, anchor, limit in zip(self._sheet.records, anchors, limits, strict=False):
+        for pairs, anchor, limit in zip(self._located.records, anchors, limits, strict=False):
             start = self._position(records[-1][-1].slot) if records else (-1, 0)
             records.append(self._record(pairs, anchor, start, limit))
-        return MarkedPage(self._sheet.page, records, echoes=self._echoes())
+        return MarkedPage(self._located.page, records, occurrences=self._occurrences())
 
-    def _echoes(self) -> dict[str, list[Slot]]:
-        if len(self._sheet.records) != 1:
+    def _occurrences(self) -> dict[str, list[Slot]]:
+        if len(self._located.records) != 1:
             return {}
         return {
-            squeeze(text): sorted(merits, key=lambda slot: self._lateness(slot) - merits[slot])
-            for (_, text), merits in self._merits.items()
+            squeeze(text): sorted(scores, key=lambda slot: self._lateness(slot) - scores[slot])
+            for (_, text), scores in self._scores.items()
         }
 
-    def _front_runners(self, merits: dict[Slot, float]) -> list[Slot]:
-        least = max(merits.values()) - 1
-        return sorted((slot for slot in merits if merits[slot] >= least), key=self._position)
+    def _shortlist(self, scores: dict[Slot, float]) -> list[Slot]:
+        least = max(scores.values()) - 1
+        return sorted((slot for slot in scores if scores[slot] >= least), key=self._position)
 
     def _anchors(self) -> list[Mark]:
         """Place each record's least ambiguous value, as early as possible after the previous record's."""
         anchors: list[Mark] = []
-        uses = Counter(value for pairs in self._sheet.records for value in pairs)
-        for pairs in self._sheet.records:
+        uses = Counter(value for pairs in self._located.records for value in pairs)
+        for pairs in self._located.records:
             value = min(pairs, key=lambda v: (uses[v], len({slot.element for slot in self._options[v]})))
             start = self._position(anchors[-1].slot) if anchors else (-1, 0)
-            slots = self._between(value, start, (len(self._sheet.page.order), 0))
+            slots = self._between(value, start, (len(self._located.page.order), 0))
             anchors.append(Mark(value[0], self._best(value, slots, lambda _: 0), value[1]))
         return anchors
 
@@ -142,20 +145,20 @@ class _Chooser:
     def _best(self, value: _Value, slots: Sequence[Slot], bonus: Callable[[Slot], float]) -> Slot:
         """The best-scoring slot. The first of look-alikes is favoured: the rest may be other records'."""
         earlier = Counter[object]()
-        merits = {}
+        scores = {}
         for slot in slots:
             style = slot.source, slot.element.get("class")
-            penalty = earlier[style] * (2 * TIE if len(self._sheet.records) > 1 else TIE / 10)
-            merits[slot] = self._merits[value][slot] + bonus(slot) - penalty - self._lateness(slot)
+            penalty = earlier[style] * (2 * TIE if len(self._located.records) > 1 else TIE / 10)
+            scores[slot] = self._scores[value][slot] + bonus(slot) - penalty - self._lateness(slot)
             earlier[style] += 1
-        return max(slots, key=merits.__getitem__)
+        return max(slots, key=scores.__getitem__)
 
     def _lateness(self, slot: Slot) -> float:
         """A penalty for late slots: a detail page states facts near the top, and repeats them below."""
         return (
             0
-            if len(self._sheet.records) > 1
-            else 4 * TIE * self._position(slot)[0] / len(self._sheet.page.order)
+            if len(self._located.records) > 1
+            else 4 * TIE * self._position(slot)[0] / len(self._located.page.order)
         )
 
     def _between(self, value: _Value, start: _Position, limit: _Position) -> list[Slot]:

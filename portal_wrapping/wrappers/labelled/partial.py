@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, common_ancestor, lineage, role, tag
+from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, ancestry, common_ancestor, role, tag
 
 _FEW = 5  # records
 _LOOKAHEAD = 20  # siblings
@@ -22,14 +22,16 @@ def looks_partial(page: MarkedPage) -> bool:
     last = max(page.records, key=lambda record: page.page.position(record[-1].slot))
     if 1 < len(page.records) <= _FEW and _is_sparse(page, last):
         return True
-    around = lineage(common_ancestor(mark.slot.element for mark in page.marks()))
+    around = ancestry(common_ancestor(mark.slot.element for mark in page.marks()))
     for container in around[: 2 if len(page.records) > _FEW else 12]:
         following = _following(page, container, last[-1].slot)
-        if {_style(mark.slot) for mark in last} <= set(map(_style, following)):
+        if {_full_markup(mark.slot) for mark in last} <= set(map(_full_markup, following)):
             return True
         # The first records often have special markup, so several looser matches count too.
-        looks = [_look(slot) for slot in following]
-        if len(page.records) <= _FEW and all(looks.count(_look(mark.slot)) >= _FEW - 1 for mark in last):
+        near_keys = [_near_markup(slot) for slot in following]
+        if len(page.records) <= _FEW and all(
+            near_keys.count(_near_markup(mark.slot)) >= _FEW - 1 for mark in last
+        ):
             return True
     return False
 
@@ -37,21 +39,25 @@ def looks_partial(page: MarkedPage) -> bool:
 def is_listed(record: Sequence[Mark]) -> bool:
     """Whether a record fills one row or list item, so that its page could have had more."""
     item = _item(record)
-    return item is not None and len(record) > 1 and all(item in lineage(mark.slot.element) for mark in record)
+    return (
+        item is not None and len(record) > 1 and all(item in ancestry(mark.slot.element) for mark in record)
+    )
 
 
 def undecided(page: MarkedPage, label: str) -> Callable[[Slot], bool]:
     """A test for slots that may hold the label in an unlabelled record."""
     if not page.partial or not page.records:
         return lambda _: page.partial
-    styles = {_style(mark.slot) for mark in page.marks(label)}
-    looks = {_look(mark.slot) for mark in page.marks(label)}
+    full_keys = {_full_markup(mark.slot) for mark in page.marks(label)}
+    near_keys = {_near_markup(mark.slot) for mark in page.marks(label)}
     labelled = {number for record in page.records for number in _extent(page, record)}
     end = max(labelled)
 
     def is_undecided(slot: Slot) -> bool:
         number = page.page.position(slot)[0]
-        return number not in labelled and (_style(slot) in styles or (number > end and _look(slot) in looks))
+        return number not in labelled and (
+            _full_markup(slot) in full_keys or (number > end and _near_markup(slot) in near_keys)
+        )
 
     return is_undecided
 
@@ -61,20 +67,20 @@ def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
     labelled = {number for record in page.records for number in _extent(page, record)}
     between = set(range(min(labelled), max(labelled))) - labelled
     slots = page.page.slots({mark.slot.source for mark in last})
-    styles = Counter(_style(slot) for slot in slots if page.page.position(slot)[0] in between)
-    return all(styles[_style(mark.slot)] > len(page.records) for mark in last)
+    full_keys = Counter(_full_markup(slot) for slot in slots if page.page.position(slot)[0] in between)
+    return all(full_keys[_full_markup(mark.slot)] > len(page.records) for mark in last)
 
 
 def _could_be_listed(record: Sequence[Mark]) -> bool:
     """Key-value rows also look like a list, so a single record needs a link, a heading or varied fields."""
-    around = {tag(element) for mark in record for element in lineage(mark.slot.element)[:2]}
-    return len({_style(mark.slot) for mark in record}) > 1 or not around.isdisjoint({"a", *HEADINGS})
+    around = {tag(element) for mark in record for element in ancestry(mark.slot.element)[:2]}
+    return len({_full_markup(mark.slot) for mark in record}) > 1 or not around.isdisjoint({"a", *HEADINGS})
 
 
 def _following(page: MarkedPage, container: Element, last: Slot) -> list[Slot]:
     """The slots in the container's children after the one that holds the last labelled value."""
     branch = next(
-        (element for element in lineage(last.element) if element.getparent() is container), last.until
+        (element for element in ancestry(last.element) if element.getparent() is container), last.until
     )
     if branch is None:
         return []
@@ -84,7 +90,7 @@ def _following(page: MarkedPage, container: Element, last: Slot) -> list[Slot]:
 
 
 def _item(record: Sequence[Mark]) -> Element | None:
-    item = next((e for e in lineage(record[0].slot.element)[:4] if e.tag in ("li", "tr")), None)
+    item = next((e for e in ancestry(record[0].slot.element)[:4] if e.tag in ("li", "tr")), None)
     return item if item is not None and len(Slot(item).text()) < _ITEM_SIZE else None
 
 
@@ -96,13 +102,13 @@ def _extent(page: MarkedPage, record: Sequence[Mark]) -> list[int]:
     return [*range(min(positions), max(positions) + 1), *inside]
 
 
-def _look(slot: Slot) -> Hashable:
+def _near_markup(slot: Slot) -> Hashable:
     """A key for the markup of the slot's element and its parent."""
-    near = lineage(slot.element)[:2]
+    near = ancestry(slot.element)[:2]
     return slot.kind, None if slot.after is None else tag(slot.after), *map(tag, near), *map(role, near)
 
 
-def _style(slot: Slot) -> Hashable:
+def _full_markup(slot: Slot) -> Hashable:
     """A stricter key, which adds the whole path of tags."""
-    around = lineage(slot.element)
-    return _look(slot), *map(tag, around), *map(role, around[:3])
+    around = ancestry(slot.element)
+    return _near_markup(slot), *map(tag, around), *map(role, around[:3])

@@ -3,17 +3,17 @@
 import re
 
 from portal_wrapping.wrappers.pages.clues import Clue
-from portal_wrapping.wrappers.pages.page import HEADINGS, WHOLE, Slot, common_ancestor, lineage, squeeze
+from portal_wrapping.wrappers.pages.page import HEADINGS, WHOLE, Slot, ancestry, common_ancestor, squeeze
 
 _HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
-_UNSEEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)
+_HIDDEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)
 _KINDS = {WHOLE: 0.3, "phrase": 0.2, "text": 0.1, "line": 0.0, "@href": 0.5, "@src": 0.5}
 TIE = 0.1  # the unit for tie-breakers; agreement among the values is worth up to 3
 
 
 def closeness(anchor: Slot, slot: Slot) -> float:
     """A bonus for sharing a small element with another value of the record."""
-    climb = lineage(anchor.element).index(common_ancestor([anchor.element, slot.element]))
+    climb = ancestry(anchor.element).index(common_ancestor([anchor.element, slot.element]))
     return 2 * TIE / (1 + climb / 3)
 
 
@@ -36,9 +36,9 @@ def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
     only_wraps = slot.kind == WHOLE and any(Slot(child).text() == slot.text() for child in element)
     return (
         is_named
-        + any(ancestor.tag in HEADINGS for ancestor in lineage(element)[:3])
+        + any(ancestor.tag in HEADINGS for ancestor in ancestry(element)[:3])
         + _KINDS.get(slot.kind, -2)
         - 0.6 * bool(is_highlight)
         - 0.2 * only_wraps
-        - 2 * any(_UNSEEN.search(seen) for probe, seen in clues if probe in ("inside", "element is"))
+        - 2 * any(_HIDDEN.search(seen) for probe, seen in clues if probe in ("inside", "element is"))
     )

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from portal_wrapping.wrappers.pages.facts import DIGITS, FIXED_TEXT, HORIZON, NOTHING, PageFacts, Seen
+from portal_wrapping.wrappers.pages.facts import DIGITS, MAX_FIXED_TEXT, MAX_ITEMS, NOTHING, PageFacts, Seen
 from portal_wrapping.wrappers.pages.page import RUNS, Element, Page, Slot, tag, tidy
 
 Clue = tuple[str, str]
@@ -28,7 +28,7 @@ class Context:
     """The clues of one page's slots, for learning."""
 
     def __init__(self, page: Page) -> None:
-        self._survey = PageFacts(page)
+        self._facts = PageFacts(page)
         self._clues: dict[Slot, frozenset[Clue]] = {}
 
     def clues(self, slot: Slot) -> frozenset[Clue]:
@@ -38,7 +38,7 @@ class Context:
 
     def all_clues(self, slots: Sequence[Slot]) -> list[frozenset[Clue]]:
         new = [slot for slot in slots if slot not in self._clues]
-        columns = [probe.look(self._survey, new) for probe in PROBES.values()]
+        columns = [probe.look(self._facts, new) for probe in PROBES.values()]
         for slot, *row in zip(new, *columns, strict=True):
             by_probe = zip(PROBES, row, strict=True)
             self._clues[slot] = frozenset((name, each) for name, seen in by_probe for each in seen)
@@ -52,54 +52,54 @@ def _ancestors(height: int, slots: Sequence[Slot]) -> Sequence[Element | None]:
     return elements
 
 
-def _is(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    return map(survey.traits, _ancestors(height, slots))
+def _is(height: int, facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.traits, _ancestors(height, slots))
 
 
-def _follows(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    return map(survey.names, [None if e is None else e.getprevious() for e in _ancestors(height, slots)])
+def _follows(height: int, facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.names, [None if e is None else e.getprevious() for e in _ancestors(height, slots)])
 
 
-def _precedes(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    return map(survey.names, [None if e is None else e.getnext() for e in _ancestors(height, slots)])
+def _precedes(height: int, facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.names, [None if e is None else e.getnext() for e in _ancestors(height, slots)])
 
 
-def _number(height: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    return map(survey.number, _ancestors(height, slots))
+def _number(height: int, facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.number, _ancestors(height, slots))
 
 
-def _runs(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _runs(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot in slots:
         ends = [("after", slot.after), ("until", slot.until)] if slot.kind in RUNS else []
-        yield tuple(f"{side} {name}" for side, element in ends for name in survey.names(element))
+        yield tuple(f"{side} {name}" for side, element in ends for name in facts.names(element))
 
 
-def _path(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    outer = map(survey.tags, _ancestors(1, slots))
-    return map(survey.paths, outer, [tag(slot.element) for slot in slots])
+def _path(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    outer = map(facts.tags, _ancestors(1, slots))
+    return map(facts.paths, outer, [tag(slot.element) for slot in slots])
 
 
-def _inside(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    return map(survey.lineage, _ancestors(1, slots))
+def _inside(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.inherited_traits, _ancestors(1, slots))
 
 
-def _holds(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _holds(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot in slots:
-        yield sum(map(survey.names, islice(slot.children(), 4)), ()) or NOTHING
+        yield sum(map(facts.names, islice(slot.children(), 4)), ()) or NOTHING
 
 
-def _text_before(distance: int, survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    return map(survey.fixed_text, [start - distance for start in survey.page.beginnings(slots)])
+def _text_before(distance: int, facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.fixed_text, [start - distance for start in facts.page.beginnings(slots)])
 
 
-def _text_after(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    return map(survey.fixed_text, [survey.page.span(slot)[1] for slot in slots])
+def _text_after(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.fixed_text, [facts.page.span(slot)[1] for slot in slots])
 
 
-def _heading(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+def _heading(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     """The texts that open the enclosing elements: a row's key, a section's heading."""
-    starts, fixed_text = survey.page.starts, survey.fixed_text
-    for slot, own in zip(slots, survey.page.beginnings(slots), strict=True):
+    starts, fixed_text = facts.page.starts, facts.fixed_text
+    for slot, own in zip(slots, facts.page.beginnings(slots), strict=True):
         seen: tuple[str, ...] = ()
         for element in (slot.element, *islice(slot.element.iterancestors(), 3)):
             if starts[element] < own:
@@ -110,15 +110,15 @@ def _heading(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
 
 def _looks(_: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot in slots:
-        text = tidy("".join(islice(slot.pieces(), HORIZON))[:1000])
-        form = _LETTERS.sub("a", DIGITS.sub("0", text[:FIXED_TEXT]))
+        text = tidy("".join(islice(slot.pieces(), MAX_ITEMS))[:1000])
+        form = _LETTERS.sub("a", DIGITS.sub("0", text[:MAX_FIXED_TEXT]))
         length = "short" if len(text) < 20 else "medium" if len(text) < 90 else "long"
-        yield length, f"{form[:1]}...", f"{form[:3]}...", *([form] if len(text) <= FIXED_TEXT else [])
+        yield length, f"{form[:1]}...", f"{form[:3]}...", *([form] if len(text) <= MAX_FIXED_TEXT else [])
 
 
-def _starts(survey: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
-    for slot, start in zip(slots, survey.page.beginnings(slots), strict=True):
-        texts = () if slot.is_attribute else survey.fixed_text(start)
+def _starts(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    for slot, start in zip(slots, facts.page.beginnings(slots), strict=True):
+        texts = () if slot.is_attribute else facts.fixed_text(start)
         yield texts and (texts[0].partition(" ")[0],)
 
 

@@ -16,8 +16,8 @@ _AsCss = Callable[[tuple[str, str]], tuple[str, ...]]
 
 NOTHING = ("nothing",)
 DIGITS = re.compile(r"\d+")
-FIXED_TEXT = 40  # characters; longer text is content, not a heading
-HORIZON = 40
+MAX_FIXED_TEXT = 40  # characters; longer text is content, not a heading
+MAX_ITEMS = 40
 
 _NAMING_ATTRIBUTES = frozenset({"itemprop", "role", "property", "name", "rel", "data-testid", "headers"})
 _MAX_NAMES = 150
@@ -30,7 +30,7 @@ class PageFacts:
         attributes = cache(_as_css)
         self.traits = cache(partial(_traits, attributes))
         self.names = cache(partial(_names, attributes))
-        self.lineage = _Inherited(frozenset[str](), self.traits, _lineage).__getitem__
+        self.inherited_traits = _Inherited(frozenset[str](), self.traits, _inherit_traits).__getitem__
         self.tags = _Inherited("", tag, _tags).__getitem__
         self.paths = cache(_paths)
         self.number = _Numbers({None: ()}).__getitem__
@@ -71,7 +71,7 @@ class _Numbers(dict[Element | None, Seen]):
 
 def _traits(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
     """An element's tag, classes, id and attributes."""
-    return () if element is None else sum(map(as_css, element.items()[:HORIZON]), (tag(element),))
+    return () if element is None else sum(map(as_css, element.items()[:MAX_ITEMS]), (tag(element),))
 
 
 def _names(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
@@ -79,14 +79,14 @@ def _names(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
     if element is None:
         return NOTHING
     return sum(
-        [as_css(pair) for pair in element.items()[:HORIZON] if pair[0] in ("class", "id")], (tag(element),)
+        [as_css(pair) for pair in element.items()[:MAX_ITEMS] if pair[0] in ("class", "id")], (tag(element),)
     )
 
 
 def _as_css(attribute: tuple[str, str]) -> tuple[str, ...]:
     name, value = attribute
     if name == "class":
-        return tuple([f".{word}" for word in value.split()[:HORIZON]])
+        return tuple([f".{word}" for word in value.split()[:MAX_ITEMS]])
     if name == "id":
         return (f"#{DIGITS.sub('0', value)}",)
     return (f"[{name}={value}]" if name in _NAMING_ATTRIBUTES else f"[{name}]",)
@@ -101,7 +101,7 @@ def _paths(outer: str, path: str) -> Seen:
     return tuple([path := f"{name} > {path}" for name in outer.split()])
 
 
-def _lineage(outer: frozenset[str], traits: Seen) -> frozenset[str]:
+def _inherit_traits(outer: frozenset[str], traits: Seen) -> frozenset[str]:
     """The tags and names of an element and its ancestors, outermost first up to a limit."""
     if len(outer) >= _MAX_NAMES:
         return outer
@@ -111,4 +111,4 @@ def _lineage(outer: frozenset[str], traits: Seen) -> frozenset[str]:
 def _fixed_text(texts: list[str], index: int) -> tuple[str, ...]:
     """The text node at `index` with its numbers masked, if it is short enough to be template text."""
     text = tidy(texts[index]) if 0 <= index < len(texts) else ""
-    return (DIGITS.sub("0", text),) if 0 < len(text) <= FIXED_TEXT else ()
+    return (DIGITS.sub("0", text),) if 0 < len(text) <= MAX_FIXED_TEXT else ()

@@ -22,7 +22,7 @@ class MarkedPage:
     page: Page
     records: list[list[Mark]]
     partial: bool = False  # whether the page may have further records
-    echoes: dict[str, list[Slot]] = field(
+    occurrences: dict[str, list[Slot]] = field(
         default_factory=dict
     )  # on a one-record page: all slots of each value
 

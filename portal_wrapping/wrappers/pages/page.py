@@ -22,7 +22,7 @@ BLOCKS = HEADINGS | frozenset(
 
 ITEMS = frozenset({"article", "dt", "li", "tr"})
 
-_STRIPES = frozenset({"alt", "even", "first", "last", "odd"})
+_ROW_CLASSES = frozenset({"alt", "even", "first", "last", "odd"})
 _DIGITS = re.compile(r"\d+")
 
 WHOLE = "element"
@@ -168,20 +168,20 @@ def tag(element: Element) -> str:
 
 def role(element: Element) -> str:
     """The element's first class and its id, without the parts that differ from record to record."""
-    classes = (name for name in element.get("class", "").split() if name not in _STRIPES)
+    classes = (name for name in element.get("class", "").split() if name not in _ROW_CLASSES)
     own = element.get("id", "")
     return _DIGITS.sub("", next(classes, "")) + ("" if not own or _DIGITS.search(own) else f"#{own}")
 
 
-def lineage(element: Element) -> list[Element]:
+def ancestry(element: Element) -> list[Element]:
     """The element and its ancestors, from the inside out."""
     return [element, *element.iterancestors()]
 
 
 def common_ancestor(elements: Iterable[Element]) -> Element:
     first, *others = elements
-    heights = {ancestor: height for height, ancestor in enumerate(lineage(first))}
-    meetings = (next(a for a in lineage(other) if a in heights) for other in others)
+    heights = {ancestor: height for height, ancestor in enumerate(ancestry(first))}
+    meetings = (next(a for a in ancestry(other) if a in heights) for other in others)
     return max(meetings, key=heights.__getitem__, default=first)
 
 

@@ -12,7 +12,7 @@ def minimal_windows(samples: Sequence[Tokens], symbol: str = CONTENT, limit: int
     found = list(occurrences(samples, symbol))
     reach = limit or max(map(len, samples), default=0) + 1
     same_before, same_after = _agreement(found, Occurrence.before), _agreement(found, Occurrence.after)
-    everyone = (1 << len(found)) - 1
+    all_bits = (1 << len(found)) - 1
     by_label = _bit_sets([occurrence.label for occurrence in found])
     sets = defaultdict[str, set[Window]](set)
     conflicts = []
@@ -20,10 +20,10 @@ def minimal_windows(samples: Sequence[Tokens], symbol: str = CONTENT, limit: int
     for number, occurrence in enumerate(found):
         if covered >> number & 1:
             continue
-        rivals = everyone & ~by_label[occurrence.label]
-        lefts = _narrowing(everyone, rivals, (same_before(occurrence, d) for d in range(1, reach + 1)))
-        rights = _narrowing(everyone, rivals, (same_after(occurrence, d) for d in range(1, reach + 1)))
-        choices = [(k, n, lefts[k] & rights[n]) for k, n in _frontier(lefts, rights, rivals)]
+        others = all_bits & ~by_label[occurrence.label]
+        lefts = _narrowing(all_bits, others, (same_before(occurrence, d) for d in range(1, reach + 1)))
+        rights = _narrowing(all_bits, others, (same_after(occurrence, d) for d in range(1, reach + 1)))
+        choices = [(k, n, lefts[k] & rights[n]) for k, n in _frontier(lefts, rights, others)]
         if not choices:
             conflicts.append(occurrence)
             continue
@@ -61,20 +61,20 @@ def _agreement(
     return lambda occurrence, distance: by_token(distance)[look(occurrence, distance)]
 
 
-def _narrowing(members: int, rivals: int, steps: Iterator[int]) -> list[int]:
+def _narrowing(members: int, others: int, steps: Iterator[int]) -> list[int]:
     """The occurrences that share a context of length 0, 1, 2 and so on, until no other label remains."""
     sets = [members]
-    while sets[-1] & rivals and (step := next(steps, None)) is not None:
+    while sets[-1] & others and (step := next(steps, None)) is not None:
         sets.append(sets[-1] & step)
     return sets
 
 
-def _frontier(lefts: Sequence[int], rights: Sequence[int], rivals: int) -> Iterator[tuple[int, int]]:
+def _frontier(lefts: Sequence[int], rights: Sequence[int], others: int) -> Iterator[tuple[int, int]]:
     """The minimal pairs of prefix and suffix length that exclude all occurrences of other labels."""
     shortest = len(rights)
     for k, left in enumerate(lefts):
         n = shortest
-        while n and not left & rights[n - 1] & rivals:
+        while n and not left & rights[n - 1] & others:
             n -= 1
         if n < shortest:
             shortest = n

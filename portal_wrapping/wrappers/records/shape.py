@@ -8,7 +8,7 @@ from operator import and_, attrgetter
 
 from portal_wrapping.wrappers.labels import Record
 from portal_wrapping.wrappers.pages.marks import Mark
-from portal_wrapping.wrappers.pages.page import Element, Page, common_ancestor, lineage
+from portal_wrapping.wrappers.pages.page import Element, Page, ancestry, common_ancestor
 from portal_wrapping.wrappers.records.enumerations import enumerations, with_whole_enumerations
 
 
@@ -101,7 +101,7 @@ class Shape:
 
     def _parts(self, marks: Sequence[Mark], path: str) -> Iterator[list[Mark]]:
         """Split the marks recursively, between the neighbours whose common ancestor is nearest the root."""
-        meetings = [len(lineage(common_ancestor(pair))) for pair in pairwise(m.slot.element for m in marks)]
+        meetings = [len(ancestry(common_ancestor(pair))) for pair in pairwise(m.slot.element for m in marks)]
         pending = [(0, len(marks))] * bool(marks)
         while pending:
             start, end = pending.pop()
@@ -130,7 +130,7 @@ class Shape:
 def height(elements: Sequence[Element]) -> int:
     """The levels from the deepest of the elements up to their common ancestor."""
     top = common_ancestor(elements)
-    return max(lineage(element).index(top) for element in elements)
+    return max(ancestry(element).index(top) for element in elements)
 
 
 def _meet_below(elements: Sequence[Element], levels: int) -> bool:
@@ -139,14 +139,14 @@ def _meet_below(elements: Sequence[Element], levels: int) -> bool:
     return all(accumulate(near, and_))
 
 
-def _fill(records: Sequence[list[Mark]], doubtful: Sequence[Mark]) -> None:
+def _fill(records: Sequence[list[Mark]], near_misses: Sequence[Mark]) -> None:
     """Fill a record's missing field with the best near miss in an element that no other record shares."""
     owners: dict[Element, list[Mark] | None] = {}
     for record in records:
-        for element in {element for mark in record for element in lineage(mark.slot.element)}:
+        for element in {element for mark in record for element in ancestry(mark.slot.element)}:
             owners[element] = None if element in owners else record
-    for mark in sorted(doubtful, key=lambda mark: -mark.score):
-        owner = next((owners[element] for element in lineage(mark.slot.element) if element in owners), None)
+    for mark in sorted(near_misses, key=lambda mark: -mark.score):
+        owner = next((owners[element] for element in ancestry(mark.slot.element) if element in owners), None)
         if owner and all(other.rule != mark.rule for other in owner):
             owner.append(mark)
 

@@ -10,12 +10,12 @@ from portal_wrapping.wrappers.pages.cuts import Cut, learn_cut
 from portal_wrapping.wrappers.pages.marks import MarkedPage
 from portal_wrapping.wrappers.pages.page import Slot, squeeze
 from portal_wrapping.wrappers.rules.margin import Clues, separate
-from portal_wrapping.wrappers.rules.places import Place, echoes, places
+from portal_wrapping.wrappers.rules.places import Place, alternatives, places
 from portal_wrapping.wrappers.rules.transducer import MARGIN, Rule, RuleTransducer
 
-_LENIENCE = 10  # points off the threshold: lists have more layouts than their samples show
-_DOUBT = 45
-_DOUBT_IN_LISTS = 20
+_LIST_DISCOUNT = 10  # points off the threshold: lists have more layouts than their samples show
+_NEAR_MISS = 45
+_LIST_NEAR_MISS = 20
 
 
 def learn_rules(pages: Sequence[MarkedPage], labels: Iterable[str], listing: bool) -> RuleTransducer:
@@ -33,30 +33,32 @@ def field_cut(pages: Sequence[MarkedPage], label: str, slots: set[Slot] | None =
 
 def _list_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
     rule = _rule(pages, label, [(page, mark.slot) for page in pages for mark in page.marks(label)])
-    yield replace(rule, needs=rule.needs - _LENIENCE, doubt=_DOUBT_IN_LISTS)
+    yield replace(rule, needs=rule.needs - _LIST_DISCOUNT, doubt=_LIST_NEAR_MISS)
 
 
 def _detail_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
     found = places(pages, label)
     for place in found:
-        others = echoes(place) if len(found) == 1 else []
-        yield replace(_rule(pages, label, place), echoes=tuple(_rule(pages, label, echo) for echo in others))
+        others = alternatives(place) if len(found) == 1 else []
+        yield replace(
+            _rule(pages, label, place), echoes=tuple(_rule(pages, label, other) for other in others)
+        )
 
 
 def _rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:
     sources = tuple(sorted({slot.source for _, slot in place}))
-    positives = _without_accidents([page.context.clues(slot) for page, slot in place], pages, sources)
+    positives = _without_coincidences([page.context.clues(slot) for page, slot in place], pages, sources)
     negatives = [clues for page in pages for clues in _negatives(page, label, sources)]
     weights, threshold = separate(positives, negatives)
     points = defaultdict[str, dict[str, int]](dict)
     for (probe, seen), weight in weights.items():
-        if worth := round(MARGIN * weight):
-            points[probe][seen] = worth
+        if rounded := round(MARGIN * weight):
+            points[probe][seen] = rounded
     cut = field_cut(pages, label, {slot for _, slot in place})
-    return Rule(label, sources, dict(points), round(MARGIN * threshold), _DOUBT, cut)
+    return Rule(label, sources, dict(points), round(MARGIN * threshold), _NEAR_MISS, cut)
 
 
-def _without_accidents(
+def _without_coincidences(
     positives: list[Clues], pages: Sequence[MarkedPage], sources: Sequence[tuple[str, str]]
 ) -> list[Clues]:
     """If there are unlabelled records, drop text and number clues that only one slot has, as coincidences."""
@@ -64,13 +66,13 @@ def _without_accidents(
         return positives
     every = (clues for page in pages for clues in page.context.all_clues(page.page.slots(sources)))
     seen = Counter(clue for clues in every for clue in clues)
-    accidents = {c for c, n in seen.items() if n == 1 and (c[0] in TEXT_PROBES or c[0].endswith("number"))}
-    return [clues - accidents for clues in positives]
+    coincidences = {c for c, n in seen.items() if n == 1 and (c[0] in TEXT_PROBES or c[0].endswith("number"))}
+    return [clues - coincidences for clues in positives]
 
 
 def _negatives(page: MarkedPage, label: str, sources: Sequence[tuple[str, str]]) -> list[Clues]:
     right = {mark.slot for mark in page.marks(label)}
-    right |= {echo for slot in right for echo in page.echoes.get(squeeze(slot.text()), ())}
+    right |= {other for slot in right for other in page.occurrences.get(squeeze(slot.text()), ())}
     is_undecided = undecided(page, label)
     slots = page.page.slots(sources)
     return page.context.all_clues([slot for slot in slots if slot not in right and not is_undecided(slot)])

@@ -17,8 +17,8 @@ _ROUNDS = 60
 _BIAS = 10.0
 # A marked slot is certainly right. An unmarked one is often just overlooked, so it may violate the margin.
 _SLACK = {1: 0.05, -1: 2.0}
-_TRUST_IN_MARKERS = 5
-_TRUST = {
+_MARKER_BOOST = 5
+_PRIORS = {
     "element is": 1.5,
     "text before is": 1.5,
     "heading is": 0.7,
@@ -34,14 +34,14 @@ def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tupl
     """Weights and a threshold. Positives sum to about 1 above it, the nearest negatives to 1 below."""
     support = Counter(clue for clues in positives for clue in clues)
     least = 1 if len(positives) < 3 else 2
-    trust = {clue: _trust(clue) * count / len(positives) for clue, count in support.items() if count >= least}
-    weights, threshold = _fit(positives, negatives, trust)
-    trust = {clue: trust[clue] for clue in _heaviest(weights)}
-    weights, threshold = _fit(positives, negatives, trust)
+    prior = {clue: _prior(clue) * count / len(positives) for clue, count in support.items() if count >= least}
+    weights, threshold = _fit(positives, negatives, prior)
+    prior = {clue: prior[clue] for clue in _heaviest(weights)}
+    weights, threshold = _fit(positives, negatives, prior)
 
     scored = [(_sum(weights, clues) - threshold, clues) for clues in negatives]
     against = _against(scored, support.keys())
-    return _fit(positives, negatives, trust | against) if against else (weights, threshold)
+    return _fit(positives, negatives, prior | against) if against else (weights, threshold)
 
 
 def _against(negatives: Collection[tuple[float, Clues]], in_favour: Collection[Clue]) -> dict[Clue, float]:
@@ -58,13 +58,13 @@ def _against(negatives: Collection[tuple[float, Clues]], in_favour: Collection[C
         if c[0] == "element is" and c[1][0] == "."
     )
     mistaken = Counter(c for score, clues in negatives if score > -0.5 for c in clues)
-    trust = {clue: _TRUST_IN_MARKERS * _trust(clue) for clue in near}
-    trust |= {clue: (_TRUST_IN_MARKERS if _is_marker(clue) else 1) * _trust(clue) for clue in mistaken}
+    prior = {clue: _MARKER_BOOST * _prior(clue) for clue in near}
+    prior |= {clue: (_MARKER_BOOST if _is_marker(clue) else 1) * _prior(clue) for clue in mistaken}
     new = (
-        clue for clue in trust if clue not in in_favour and (clue[0] not in TEXT_PROBES or mistaken[clue] > 1)
+        clue for clue in prior if clue not in in_favour and (clue[0] not in TEXT_PROBES or mistaken[clue] > 1)
     )
-    ranked = sorted(new, key=lambda clue: (-trust[clue] * (mistaken[clue] or 0.1), clue))
-    return {clue: trust[clue] for clue in ranked[: MAX_CLUES // 3]}
+    ranked = sorted(new, key=lambda clue: (-prior[clue] * (mistaken[clue] or 0.1), clue))
+    return {clue: prior[clue] for clue in ranked[: MAX_CLUES // 3]}
 
 
 def _is_marker(clue: Clue) -> bool:
@@ -72,13 +72,13 @@ def _is_marker(clue: Clue) -> bool:
     return seen[0] in ".#" and (probe == "inside" or probe.endswith(" is"))
 
 
-def _trust(clue: Clue) -> float:
+def _prior(clue: Clue) -> float:
     """The prior weight of a clue, before any evidence."""
     probe, seen = clue
-    trust = _TRUST.get(probe, 1.0 if probe.endswith(_MARKUP_PROBES) else 0.5)
+    prior = _PRIORS.get(probe, 1.0 if probe.endswith(_MARKUP_PROBES) else 0.5)
     if seen.endswith(":") and probe != "text after is":  # a key, as in "Publisher:"
-        return 4 * trust
-    return 0.4 * trust if seen.startswith("[") and "=" not in seen else trust
+        return 4 * prior
+    return 0.4 * prior if seen.startswith("[") and "=" not in seen else prior
 
 
 def _heaviest(weights: Mapping[Clue, float]) -> list[Clue]:
@@ -91,11 +91,11 @@ def _sum(weights: Mapping[Clue, float], clues: Clues) -> float:
 
 
 def _fit(
-    positives: Iterable[Clues], negatives: Iterable[Clues], trust: Mapping[Clue, float]
+    positives: Iterable[Clues], negatives: Iterable[Clues], prior: Mapping[Clue, float]
 ) -> tuple[dict[Clue, float], float]:
     """A linear SVM with squared hinge loss, by dual coordinate descent."""
-    index = {clue: number for number, clue in enumerate(sorted(trust))}
-    scale = [*(trust[clue] for clue in index), _BIAS]
+    index = {clue: number for number, clue in enumerate(sorted(prior))}
+    scale = [*(prior[clue] for clue in index), _BIAS]
     rows = [(1, *row) for row in _distinct(positives, index)]
     rows += [(-1, *row) for row in _distinct([*negatives, frozenset()], index)]
     norms = [sum(scale[column] for column in columns) for _, columns, _ in rows]

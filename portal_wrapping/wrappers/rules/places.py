@@ -6,10 +6,10 @@ For example, a camera's maker under the heading and again in the specifications 
 from collections.abc import Sequence
 
 from portal_wrapping.wrappers.pages.marks import MarkedPage
-from portal_wrapping.wrappers.pages.page import Slot, common_ancestor, lineage, squeeze, tag
+from portal_wrapping.wrappers.pages.page import Slot, ancestry, common_ancestor, squeeze, tag
 
 _MAX_PLACES = 6
-_MAX_ECHOES = 3
+_MAX_ALTERNATIVES = 3
 
 Place = list[tuple[MarkedPage, Slot]]
 
@@ -25,16 +25,16 @@ def places(pages: Sequence[MarkedPage], label: str) -> list[Place]:
     return found
 
 
-def echoes(place: Place) -> list[Place]:
+def alternatives(place: Place) -> list[Place]:
     """Other slots with the same value. With only one sample, any of them may be the one that was meant."""
     if len(place) > 1:
         return []
     page, slot = place[0]
     distinct = [slot]
-    for echo in page.echoes.get(squeeze(slot.text()), ()):
-        if not any(_nested(echo, other) for other in distinct):
-            distinct.append(echo)
-    return [[(page, echo)] for echo in distinct[1 : _MAX_ECHOES + 1]]
+    for repeat in page.occurrences.get(squeeze(slot.text()), ()):
+        if not any(_nested(repeat, other) for other in distinct):
+            distinct.append(repeat)
+    return [[(page, repeat)] for repeat in distinct[1 : _MAX_ALTERNATIVES + 1]]
 
 
 def _places_on(page: MarkedPage, label: str) -> list[Place]:
@@ -48,9 +48,9 @@ def _places_on(page: MarkedPage, label: str) -> list[Place]:
 
 
 def _in_one_row(first: Slot, second: Slot) -> bool:
-    paths = [list(map(tag, lineage(slot.element))) for slot in (first, second)]
+    paths = [list(map(tag, ancestry(slot.element))) for slot in (first, second)]
     top = common_ancestor([first.element, second.element])
-    return first.kind == second.kind and paths[0] == paths[1] and top in lineage(first.element)[:4]
+    return first.kind == second.kind and paths[0] == paths[1] and top in ancestry(first.element)[:4]
 
 
 def _similarity(first: Place, second: Place) -> float:
@@ -59,4 +59,4 @@ def _similarity(first: Place, second: Place) -> float:
 
 
 def _nested(first: Slot, second: Slot) -> bool:
-    return first.element in lineage(second.element) or second.element in lineage(first.element)
+    return first.element in ancestry(second.element) or second.element in ancestry(first.element)

@@ -32,45 +32,45 @@ class Rule:
             raise ValueError(f"unknown clue {min(unknown)!r}")
         if not all(name and (kind in (WHOLE, *RUNS) or kind.startswith("@")) for name, kind in self.sources):
             raise ValueError("a source needs a tag and a kind")
-        if any(echo.label != self.label for echo in self.echoes):
+        if any(rule.label != self.label for rule in self.echoes):
             raise ValueError("an echo needs the label of its rule")
 
-    def marks(self, survey: PageFacts, listing: bool) -> list[Mark]:
-        scores = self._near_enough(survey, listing)
+    def marks(self, facts: PageFacts, listing: bool) -> list[Mark]:
+        scores = self._near_enough(facts, listing)
         marks = [
             Mark(self.label, slot, value, scores[slot])
             for slot in _without_overlaps(scores)
             for value in self.cut.apply(slot.text())
         ]
-        return _vote(marks, [echo.marks(survey, listing) for echo in self.echoes]) if self.echoes else marks
+        return _vote(marks, [rule.marks(facts, listing) for rule in self.echoes]) if self.echoes else marks
 
-    def _near_enough(self, survey: PageFacts, listing: bool) -> dict[Slot, int]:
+    def _near_enough(self, facts: PageFacts, listing: bool) -> dict[Slot, int]:
         """The scores of the slots that pass, and of the near misses that could be useful.
 
         Near misses need few points, so ruling them out is slow. Once a detail page's value is found, they
         can only continue its enumeration, so only its siblings are checked.
         """
-        slots = survey.page.slots(self.sources)
+        slots = facts.page.slots(self.sources)
         if listing:
-            return self._scores(survey, slots, -self.doubt)
-        sure = self._scores(survey, slots, 0)
+            return self._scores(facts, slots, -self.doubt)
+        sure = self._scores(facts, slots, 0)
         if len(parents := {slot.element.getparent() for slot in sure}) == 1:
             slots = [slot for slot in slots if slot.element.getparent() in parents]
-        return sure | self._scores(survey, [slot for slot in slots if slot not in sure], -self.doubt)
+        return sure | self._scores(facts, [slot for slot in slots if slot not in sure], -self.doubt)
 
-    def _scores(self, survey: PageFacts, slots: list[Slot], floor: int) -> dict[Slot, int]:
+    def _scores(self, facts: PageFacts, slots: list[Slot], floor: int) -> dict[Slot, int]:
         """The points above the threshold. A slot is dropped as soon as it cannot reach the floor."""
         scores = [-self.needs] * len(slots)
         for probe, points, to_come in self._steps:
             if not slots:
                 break
             least = floor - to_come
-            column = list(probe.look(survey, slots))
-            worth = {seen: sum(map(points.__getitem__, points.keys() & seen)) for seen in set(column)}
-            scores = list(map(add, scores, map(worth.__getitem__, column)))
+            column = list(probe.look(facts, slots))
+            gain = {seen: sum(map(points.__getitem__, points.keys() & seen)) for seen in set(column)}
+            scores = list(map(add, scores, map(gain.__getitem__, column)))
             if min(scores) < least:
-                hopeful = [score >= least for score in scores]
-                slots, scores = list(compress(slots, hopeful)), list(compress(scores, hopeful))
+                viable = [score >= least for score in scores]
+                slots, scores = list(compress(slots, viable)), list(compress(scores, viable))
         return dict(zip(slots, scores, strict=True))
 
     @cached_property
@@ -84,19 +84,19 @@ class Rule:
         ]
 
     def renamed(self, label: str) -> "Rule":
-        return replace(self, label=label, echoes=tuple(echo.renamed(label) for echo in self.echoes))
+        return replace(self, label=label, echoes=tuple(rule.renamed(label) for rule in self.echoes))
 
     def describe(self) -> Iterator[str]:
         sources = " or ".join(
             f"<{name}>" if kind == WHOLE else f"{kind} of <{name}>" for name, kind in self.sources
         )
         yield f"{self.label}: {', '.join(filter(None, [sources, str(self.cut)]))}, with {self.needs} points"
-        clues = [(worth, probe, seen) for probe in self.points for seen, worth in self.points[probe].items()]
-        for worth, probe, seen in sorted(clues, key=lambda clue: -abs(clue[0])):
-            yield f"  {worth:+4}  {probe} {seen}"
-        for echo in self.echoes:
+        clues = [(gain, probe, seen) for probe in self.points for seen, gain in self.points[probe].items()]
+        for gain, probe, seen in sorted(clues, key=lambda clue: -abs(clue[0])):
+            yield f"  {gain:+4}  {probe} {seen}"
+        for rule in self.echoes:
             yield "  and, with a vote of its own,"
-            yield from (f"  {line}" for line in echo.describe())
+            yield from (f"  {line}" for line in rule.describe())
 
 
 @dataclass(frozen=True)
@@ -109,8 +109,8 @@ class RuleTransducer:
         return {rule.label for rule in self.rules}
 
     def marks(self, page: Page, listing: bool) -> list[Mark]:
-        survey = PageFacts(page)
-        return [m._replace(rule=n) for n, rule in enumerate(self.rules) for m in rule.marks(survey, listing)]
+        facts = PageFacts(page)
+        return [m._replace(rule=n) for n, rule in enumerate(self.rules) for m in rule.marks(facts, listing)]
 
     def renamed(self, names: Mapping[str, str]) -> "RuleTransducer":
         return RuleTransducer(tuple(rule.renamed(names[rule.label]) for rule in self.rules))
@@ -122,7 +122,7 @@ class RuleTransducer:
 
 def _most(probe: Probe, points: Mapping[str, int]) -> int:
     """No slot gets more points than this from the probe."""
-    gains = [0, *(worth for worth in points.values() if worth > 0)]
+    gains = [0, *(gain for gain in points.values() if gain > 0)]
     return max(gains) if probe.single else sum(gains)
 
 

@@ -15,7 +15,7 @@ from portal_wrapping.wrappers.pages.page import (
     WHOLE,
     Element,
     Slot,
-    lineage,
+    ancestry,
     own_texts,
     slots_of,
     tag,
@@ -51,14 +51,14 @@ class Column:
         return mean(map(len, self.texts))
 
     @cached_property
-    def wordiness(self) -> float:
+    def letter_share(self) -> float:
         """The share of letters, with an address counting as having none."""
         return mean(0 if ADDRESS.match(t[:300]) else sum(map(str.isalpha, t)) / len(t) for t in self.texts)
 
     @cached_property
     def heading(self) -> str:
         """The heading of the table column that the slots fill, if they do."""
-        cell = next((e for e in lineage(self.sample[0].element)[:3] if e.tag in ("td", "th")), None)
+        cell = next((e for e in ancestry(self.sample[0].element)[:3] if e.tag in ("td", "th")), None)
         table = None if cell is None else next(cell.iterancestors("table"), None)
         if cell is None or table is None:
             return ""
@@ -86,7 +86,7 @@ def find_columns(regions: Sequence[Region]) -> list[Column]:
 
 
 def _markup(slot: Slot) -> Iterator[Hashable]:
-    tags = tuple(map(tag, lineage(slot.element)[:2]))
+    tags = tuple(map(tag, ancestry(slot.element)[:2]))
     name = slot.element.get("class", "").partition(" ")[0]
     if slot.kind == WHOLE and (name or not HEADINGS.isdisjoint(tags)):
         yield tags, name
@@ -130,4 +130,4 @@ def _numbered(elements: Iterable[Element], path: _Path) -> list[tuple[_Path, Ele
 def _within(inner: Slot, outer: Slot) -> bool:
     if inner.element is outer.element:
         return inner == outer or outer.kind == WHOLE
-    return not set(lineage(inner.element)).isdisjoint(outer.children())
+    return not set(ancestry(inner.element)).isdisjoint(outer.children())

@@ -13,7 +13,7 @@ from portal_wrapping.wrappers.pages.page import (
     WHOLE,
     Element,
     Slot,
-    lineage,
+    ancestry,
     link,
     own_texts,
     tag,
@@ -23,7 +23,7 @@ from portal_wrapping.wrappers.unlabelled.regions import Region
 
 STANDARD = ("title", "url", "snippet")
 
-_MAX_FURTHER = 20
+_MAX_EXTRA_FIELDS = 20
 _TITLE = re.compile(r"title|titel|headline|subject|name", re.IGNORECASE)
 _SNIPPET = re.compile(r"snippet|descr|abstract|summary|excerpt|teaser", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}|\d\d?\.? \w{3,9} \d{4}|\w{3,9} \d\d?, \d{4}")
@@ -36,13 +36,13 @@ def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
     columns = find_columns(regions)
     if not columns:
         return [[] for _ in regions]
-    title = max(columns, key=lambda column: _as_title(column, regions))
+    title = max(columns, key=lambda column: _title_score(column, regions))
     named = {"title": title.slots, "url": _links(title, regions)}
     rest = [column for column in columns if not column.overlaps(title)]
-    if (snippet := max(rest, key=_as_snippet, default=None)) and _as_snippet(snippet):
+    if (snippet := max(rest, key=_snippet_score, default=None)) and _snippet_score(snippet):
         named["snippet"] = snippet.slots
         rest = [column for column in rest if not column.overlaps(snippet)]
-    for column in _further(rest, len(regions)):
+    for column in _extra_fields(rest, len(regions)):
         name = _name(column)
         choices = (f"{name}_{number}" if number > 1 else name for number in count(1))
         named[next(choice for choice in choices if choice not in (*named, *STANDARD))] = column.slots
@@ -56,7 +56,7 @@ def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
     ]
 
 
-def _as_title(column: Column, regions: Sequence[Region]) -> float:
+def _title_score(column: Column, regions: Sequence[Region]) -> float:
     """A title is in every record, comes early, is a few words long, and is often a link or a heading."""
     offset = mean(
         max(0, regions[n].page.position(slot)[0] - regions[n].page.order[regions[n].elements[0]])
@@ -64,34 +64,34 @@ def _as_title(column: Column, regions: Sequence[Region]) -> float:
     )
     signs = (
         1
-        + 1.5 * mean(map(_linkedness, column.sample))
+        + 1.5 * mean(map(_link_score, column.sample))
         + 1.5 * _share(column, 3, lambda element: element.tag in HEADINGS)
         + _called(column, _TITLE)
         + 1 / (1 + offset / 5)
     )
     size = min(1, column.length / 15) ** 0.3 * min(1, 120 / column.length) ** 2
-    parents = Counter(tuple(map(tag, lineage(slot.element)[:2])) for slot in column.sample)
+    parents = Counter(tuple(map(tag, ancestry(slot.element)[:2])) for slot in column.sample)
     purity = max(parents.values()) / parents.total()
     coverage = len(column.slots) / len(regions)
     return float(
-        signs * size * purity * coverage**2 * column.variety**0.5 * min(1, 0.05 + 2 * column.wordiness)
+        signs * size * purity * coverage**2 * column.variety**0.5 * min(1, 0.05 + 2 * column.letter_share)
     )
 
 
-def _linkedness(slot: Slot) -> float:
+def _link_score(slot: Slot) -> float:
     """1 for all of a link's text, and less for a part of it or for more than it."""
     anchor = link(slot.element)
     if anchor is None:
         return 0
     text, linked = slot.text(), Slot(anchor).text()
-    if anchor in lineage(slot.element):
+    if anchor in ancestry(slot.element):
         # Highlighted words are a part of a title; a link around a whole record has the title as its part.
         is_fragment = text != linked and next(own_texts(anchor), None)
         return 0.3 if is_fragment else 1 if slot.element is anchor else 0.95
     return 0.9 if text == linked else 0
 
 
-def _as_snippet(column: Column) -> float:
+def _snippet_score(column: Column) -> float:
     called = _called(column, _SNIPPET)
     if column.length < 25 and not called:
         return 0
@@ -99,7 +99,7 @@ def _as_snippet(column: Column) -> float:
     mixed = mean(
         {"a", "br"} <= {e.tag for child in slot.children() for e in child.iter()} for slot in column.sample
     )
-    prose = min(column.length, 200) * column.wordiness * column.variety * (1 - mixed / 2)
+    prose = min(column.length, 200) * column.letter_share * column.variety * (1 - mixed / 2)
     return prose * len(column.slots) * (1 + called)
 
 
@@ -110,7 +110,7 @@ def _called(column: Column, words: re.Pattern[str]) -> float:
 
 def _share(column: Column, levels: int, test: Callable[[Element], object]) -> float:
     """The share of slots whose element or a near ancestor passes the test."""
-    return mean(any(map(test, lineage(slot.element)[:levels])) for slot in column.sample)
+    return mean(any(map(test, ancestry(slot.element)[:levels])) for slot in column.sample)
 
 
 def _links(title: Column, regions: Sequence[Region]) -> dict[int, Slot]:
@@ -125,12 +125,12 @@ def _anchors(region: Region) -> Iterator[Element]:
     return (a for element in region.elements for a in element.iter("a") if link(a) is a)
 
 
-def _further(columns: Sequence[Column], records: int) -> list[Column]:
+def _extra_fields(columns: Sequence[Column], records: int) -> list[Column]:
     """The columns that hold values, in page order. Of nested columns, only the innermost is kept."""
     chosen: list[Column] = []
     useful = [column for column in columns if len(column.slots) >= records / 2 and _is_value(column)]
     for column in sorted(useful, key=lambda column: (-len(column.slots), column.length)):
-        if len(chosen) < _MAX_FURTHER and not any(map(column.overlaps, chosen)):
+        if len(chosen) < _MAX_EXTRA_FIELDS and not any(map(column.overlaps, chosen)):
             chosen.append(column)
     return [column for column in columns if column in chosen]
 
@@ -157,7 +157,7 @@ def _is_fragment(column: Column) -> bool:
         for slot in column.sample
         if slot.kind == WHOLE and slot.element.tag not in {"a", *BLOCKS}
     ]
-    around = {tuple(own_texts(parent)) for element in inline for parent in lineage(element)[1:2]}
+    around = {tuple(own_texts(parent)) for element in inline for parent in ancestry(element)[1:2]}
     return len(around) > max(2, len(column.sample) / 4)
 
 

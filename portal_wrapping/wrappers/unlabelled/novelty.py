@@ -10,7 +10,7 @@ IsFixed = Callable[
     [Element, str], bool
 ]  # whether one of an element's own texts is known to be the template's
 
-_FURNITURE = frozenset({"button", "head", "label", "legend", "nav", "select", "textarea", "thead"})
+_BOILERPLATE = frozenset({"button", "head", "label", "legend", "nav", "select", "textarea", "thead"})
 _HIDDEN = re.compile(r"display\s*:\s*none")
 
 
@@ -23,12 +23,14 @@ def novelty(pages: Sequence[Page], is_fixed: IsFixed) -> dict[Element, float]:
             own = sum(
                 len(text) / spread[text] ** 2 for text in own_texts(element) if not is_fixed(element, text)
             )
-            amounts[element] = 0 if is_mute(element) else own + sum(amounts[child] for child in element)
+            amounts[element] = (
+                0 if is_boilerplate(element) else own + sum(amounts[child] for child in element)
+            )
     return amounts
 
 
-def is_mute(element: Element) -> bool:
+def is_boilerplate(element: Element) -> bool:
     """Whether the element is hidden, navigation or a control, and so cannot contain a record."""
     if element.tag == "body":  # some sites hide all of it until a script has run
         return False
-    return element.tag in _FURNITURE or bool(_HIDDEN.search(element.get("style", "")))
+    return element.tag in _BOILERPLATE or bool(_HIDDEN.search(element.get("style", "")))

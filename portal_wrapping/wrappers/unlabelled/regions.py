@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 from statistics import median_low
 
-from portal_wrapping.wrappers.pages.page import BLOCKS, ITEMS, Element, Page, lineage
+from portal_wrapping.wrappers.pages.page import BLOCKS, ITEMS, Element, Page, ancestry
 
 Series = Mapping[Page, Sequence[Element]]
 
@@ -24,10 +24,10 @@ class Region:
 
 def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
     tops = {page: _tops(members) for page, members in series.items() if len(members) > 1}
-    heights = [lineage(lead).index(top) for found in tops.values() for lead, top in found.items()]
+    heights = [ancestry(lead).index(top) for found in tops.values() for lead, top in found.items()]
     for page, members in series.items():
         if len(members) == 1:
-            around = lineage(members[0])
+            around = ancestry(members[0])
             height = sorted(heights)[len(heights) // 2] if heights else _lone_height(around, novelty)
             tops[page] = {members[0]: around[: height + 1][-1]}
     starts = {top for found in tops.values() for top in found.values()}
@@ -47,8 +47,8 @@ def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
 
 def _tops(members: Sequence[Element]) -> dict[Element, Element]:
     """For each member, its highest ancestor that holds no other member, capped near the usual height."""
-    holders = Counter(ancestor for member in members for ancestor in lineage(member))
-    alone = {member: list(takewhile(lambda e: holders[e] == 1, lineage(member))) for member in members}
+    holders = Counter(ancestor for member in members for ancestor in ancestry(member))
+    alone = {member: list(takewhile(lambda e: holders[e] == 1, ancestry(member))) for member in members}
     usual = median_low(map(len, alone.values()))
     return {member: chain[: usual + 2][-1] for member, chain in alone.items() if chain}
 

@@ -157,14 +157,14 @@ def test_a_page_that_repeats_ends_its_query():
 
 
 @pytest.mark.parametrize(("wanted", "goes_on"), [(9, True), (2, False)])
-def test_barren_pages_are_turned_for_a_claimed_total_only_if_most_records_are_wanted(wanted, goes_on):
+def test_pages_without_gain_are_read_for_a_claimed_total_only_if_most_records_are_wanted(wanted, goes_on):
     planner = planning([("query", "owl")])
     for page, gain in enumerate([wanted, 0, 0, 0]):
         planner.tell(planner.take(), PageYield(keys(10, page), 0 if page else 10, gain, 999, NEXT))
     assert (planner.take() is not None) == goes_on
 
 
-def test_a_repeated_query_waits_longer_until_it_brings_news():
+def test_a_repeated_query_waits_longer_until_it_finds_new_records():
     idle = QueryProgress(PortalQuery((), "blank")).again().after(PageYield(keys(10)), 0)
     assert idle.again().patience > idle.patience > 1
     assert idle.again().after(PageYield(keys(10), 1, 1), 0).patience < idle.patience

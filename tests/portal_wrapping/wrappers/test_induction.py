@@ -130,13 +130,13 @@ def test_two_labels_may_share_a_value(method):
     assert induce([result_page("Ada", "Bo")], method).apply(asked.html) == asked.records
 
 
-def collections_page(shelves):
-    def shelf(name, papers):
+def collections_page(sections):
+    def section(name, papers):
         return f"<h2>{name}</h2>" + "".join(
             f"<p><cite>{title}</cite> <i>{year}</i></p>" for title, year in papers
         )
 
-    return page("".join(shelf(*pair) for pair in shelves.items()))
+    return page("".join(section(*pair) for pair in sections.items()))
 
 
 TAUGHT = {
@@ -148,7 +148,7 @@ ASKED = {"Birds": [("Owls", "1960")], "Seas": [("Tides", "1687"), ("Salt", "1872
 
 @pytest.mark.parametrize("method", METHODS)
 def test_path_labels_nest(method):
-    def labels(shelves):
+    def labels(sections):
         return [
             {
                 "collection": {
@@ -156,7 +156,7 @@ def test_path_labels_nest(method):
                     "paper": [{"title": title, "year": year} for title, year in papers],
                 }
             }
-            for name, papers in shelves.items()
+            for name, papers in sections.items()
         ]
 
     wrapper = induce([Sample(collections_page(TAUGHT), labels(TAUGHT))], method)

@@ -10,7 +10,7 @@ import numpy as np
 from classifiers.hits import authorities
 from classifiers.linear import Classifier
 from classifiers.model import Model, confidence
-from classifiers.training import SELECTED_TERMS, Fit, Trainer, TrainingSet
+from classifiers.training import MAX_TERMS, Fit, Trainer, TrainingSet
 from classifiers.tree import within
 
 _MAX_PER_KIND = 30
@@ -48,7 +48,7 @@ def retrain(
     training_set: TrainingSet, links: Sequence[Link], classifier: Classifier, options: ArchetypeOptions
 ) -> Round:
     """Always trains on the examples. Guarded rounds ignore earlier archetypes, so errors cannot add up."""
-    trainer = Trainer(training_set, classifier, SELECTED_TERMS if options.guarded else _PAPER_TERMS)
+    trainer = Trainer(training_set, classifier, MAX_TERMS if options.guarded else _PAPER_TERMS)
     earlier = (
         {} if options.guarded else {topic: data.archetypes for topic, data in training_set.lessons.items()}
     )
@@ -100,16 +100,14 @@ def _choose(
     links: Mapping[int, list[Link]],
     options: ArchetypeOptions,
 ) -> list[Archetype]:
-    training_set = trainer.training_set
     scores = _candidates(trainer, topic, fits, _MIN_GUARDED_SCORE if options.guarded else fits[topic].border)
     chosen: dict[int, Archetype] = {}
     if options.confident:
         for page in nlargest(_MAX_PER_KIND, scores, key=scores.__getitem__):
-            chosen[page] = Archetype(
-                page, "confidence", float(confidence(np.array(scores[page] - fits[topic].border)))
-            )
+            margin = np.array(scores[page] - fits[topic].border)
+            chosen[page] = Archetype(page, "confidence", float(confidence(margin)))
     if options.authorities:
-        root = {*scores, *training_set.lessons[topic].examples}
+        root = {*scores, *trainer.training_set.lessons[topic].examples}
         authority = authorities((link for page in root for link in links.get(page, ())), root)
         for page in nlargest(_MAX_PER_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__):
             chosen.setdefault(page, Archetype(page, "authority", authority[page]))

@@ -38,9 +38,7 @@ def cluster(analyzer: Analyzer, bags: Sequence[Bag], count: int | None = None) -
     for label in np.unique(labels):
         inside = labels == label
         information = mutual_information(vectors, inside)
-        terms = [
-            space.terms[column] for column in best(information, _NAMING_TERMS) if information[column] > 0
-        ]
+        terms = [space.terms[at] for at in best(information, _NAMING_TERMS) if information[at] > 0]
         typical = best(points[inside] @ points[inside].mean(axis=0), len(bags))
         clusters.append(Cluster(terms, np.flatnonzero(inside)[typical].tolist()))
     return sorted(clusters, key=lambda one: -len(one.members))

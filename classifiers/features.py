@@ -57,9 +57,7 @@ class FeatureSpace:
         parts: Bag = {}
         for term, weight in bag.items():
             heads = (term[:end] for end in range(len(term) - 4, SHORTEST_PART - 1, -1))
-            for part in filter(
-                None, (self._first_known(heads), self._first_known(self.analyzer.tails(term)))
-            ):
+            for part in filter(None, map(self._first_known, (heads, self.analyzer.tails(term)))):
                 parts[part] = max(weight, parts.get(part, 0), bag.get(part, 0))
         return bag | parts
 

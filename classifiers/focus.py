@@ -49,9 +49,8 @@ class Strategy(ABC):
 
 class BreadthFirst(Strategy):
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
-        return np.asarray(
-            1 / (1 + np.array(candidates.depths)[:, None]) * np.ones_like(graph.relevance(candidates.keys))
-        )
+        depths = np.array(candidates.depths)[:, None]
+        return np.asarray(1 / (1 + depths) * np.ones_like(graph.relevance(candidates.keys)))
 
 
 class Paper(Strategy):

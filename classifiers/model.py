@@ -29,9 +29,7 @@ class Model:
     weights: sparse.csr_array  # terms by topics
     offsets: Floats
     borders: Floats
-    held_out: Mapping[
-        int, Sequence[float]
-    ]  # each labelled page's confidences, from folds that did not see it
+    held_out: Mapping[int, Sequence[float]]  # each labelled page's cross-validated confidences
 
     def scores(self, bags: Sequence[Bag]) -> Floats:
         """A texts x topics array: 0 for a text without informative terms, about 1 for a typical example."""

@@ -17,6 +17,8 @@ _NOVELTY_SCALE = 6
 _NUMBER = re.compile(r"\d+")
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,5}$")
 
+_Score = Callable[[Sequence[Bag]], Floats]
+
 
 def own_name(anchor: str, url: str) -> str:
     """The words of a URL's last part, and those that the anchor adds."""
@@ -36,12 +38,7 @@ class Names:
     "Kestrel" is recognised as a bird, and "Peru" as one more country, before either is fetched.
     """
 
-    def __init__(
-        self,
-        analyzer: Analyzer,
-        score: Callable[[Sequence[Bag]], Floats],
-        describe: Callable[[str], str] | None,
-    ) -> None:
+    def __init__(self, analyzer: Analyzer, score: _Score, describe: Callable[[str], str] | None) -> None:
         self._analyzer = analyzer
         self._score = score
         self._describe = describe

@@ -92,9 +92,8 @@ class Neighbourhood:
     def quick_scores(self, links: Sequence[Citation]) -> Floats:
         """A rough score for each link, from its page and its words alone."""
         words = self._score([f"{link.anchor} {link.url.split('/', 3)[-1]}" for link in links])
-        return np.asarray(
-            (words + _REFERRER_WEIGHT * self.relevance(link.source for link in links)).max(axis=1)
-        )
+        referrers = self.relevance(link.source for link in links)
+        return np.asarray((words + _REFERRER_WEIGHT * referrers).max(axis=1))
 
     def relevance(self, keys: Iterable[int]) -> Floats:
         rows = self._rows(keys)

@@ -73,7 +73,8 @@ class Analyzer:
     def version(self) -> str:
         """Equal versions give equal terms. Includes the stemmer's, whose rules change between releases."""
         stopwords = zlib.crc32(" ".join(sorted(self._stopwords)).encode())
-        return f"{self.language}, rules {_RULES_VERSION}, stop words {stopwords:08x}, PyStemmer {version('PyStemmer')}"
+        stemmer = version("PyStemmer")
+        return f"{self.language}, rules {_RULES_VERSION}, stop words {stopwords:08x}, PyStemmer {stemmer}"
 
     def _term(self, word: str) -> str:
         """The term of a lower-case word; "" for a stop word or an overlong one."""

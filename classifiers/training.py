@@ -12,7 +12,7 @@ from classifiers.model import Model, confidence
 from classifiers.terms import Analyzer, Bag
 from classifiers.tree import TopicTree, lineage
 
-SELECTED_TERMS = 10_000
+MAX_TERMS = 10_000
 FOLDS = 5
 
 # Thresholds for using crawled pages as negatives.
@@ -72,9 +72,7 @@ class Fit:
 
 
 class Trainer:
-    def __init__(
-        self, training_set: TrainingSet, classifier: Classifier, terms: int = SELECTED_TERMS
-    ) -> None:
+    def __init__(self, training_set: TrainingSet, classifier: Classifier, terms: int = MAX_TERMS) -> None:
         self.training_set = training_set
         self._classifier = classifier
         self._terms = terms
@@ -98,16 +96,14 @@ class Trainer:
         return self.rows(key for data in below for key in data.examples)
 
     def model(self, fits: Mapping[str, Fit]) -> Model:
-        columns = [fit.weights for fit in fits.values()]
+        weights = sparse.hstack([fit.weights for fit in fits.values()], format="csr")
         offsets, borders = np.array([(fit.offset, fit.border) for fit in fits.values()]).T
         lessons = self.training_set.lessons.values()
         labelled = dict.fromkeys(key for data in lessons for key in (*data.examples, *data.counterexamples))
         rows = self.rows(labelled)
         unseen = confidence(np.transpose([fit.scores[rows] - fit.border for fit in fits.values()]))
         held_out = dict(zip(labelled, unseen.round(3).tolist(), strict=True))
-        return Model(
-            list(fits), self._space, sparse.hstack(columns, format="csr"), offsets, borders, held_out
-        )
+        return Model(list(fits), self._space, weights, offsets, borders, held_out)
 
     def fit(self, topic: str, archetypes: Iterable[int] = (), earlier: Fit | None = None) -> Fit:
         """Clearly off-topic crawled pages serve as negatives, picked by the `earlier` fit or by cosine."""
@@ -116,10 +112,8 @@ class Trainer:
         examples, chosen = self.examples(topic), self.rows(archetypes)
         positives = np.array(list(dict.fromkeys([*examples, *chosen, *queries])))
         off_topic = self._rejected(earlier) if earlier else self._unlike(examples, positives)
-        negatives = np.setdiff1d(
-            np.r_[self._labelled_negatives(topic), off_topic, self._background_negatives(off_topic)],
-            positives,
-        )
+        background = self._background_negatives(off_topic)
+        negatives = np.setdiff1d(np.r_[self._labelled_negatives(topic), off_topic, background], positives)
         weights, unseen = self._cross_fit(positives, negatives)
         outside = unseen[negatives[negatives != self._empty] if len(negatives) > 1 else negatives]
         zero = outside.mean()
@@ -175,9 +169,7 @@ class Trainer:
         # The only row of its class is never held out.
         lone = np.where(inside, len(positives), len(negatives)) == 1
         folds = np.where(lone, -1, np.arange(len(rows)) % FOLDS)
-        planes = np.array(
-            [self._plane(vectors[folds != fold], inside[folds != fold]) for fold in range(FOLDS)]
-        )
+        planes = np.array([self._plane(vectors[folds != k], inside[folds != k]) for k in range(FOLDS)])
         weights = np.zeros(self._vectors.shape[1])
         weights[columns] = planes.mean(axis=0)
         unseen = self._vectors @ weights
@@ -193,9 +185,3 @@ def _spread(scores: Floats) -> float:
     """The standard deviation of the examples' scores, shrunk towards a default if they are few."""
     variance = (((scores - 1) ** 2).sum() + 2 * _DEFAULT_SPREAD**2) / (len(scores) + 2)
     return min(float(variance**0.5), _MAX_SPREAD) if len(scores) > 1 else _DEFAULT_SPREAD
-
-
-def train(training_set: TrainingSet, classifier: Classifier) -> Model:
-    """A model from the examples alone. Every topic of the tree needs one, or a descendant with one."""
-    trainer = Trainer(training_set, classifier)
-    return trainer.model({topic: trainer.fit(topic) for topic in training_set.tree.topics})

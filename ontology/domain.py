@@ -45,9 +45,8 @@ def _read_line(line: str, number: int) -> Iterator[Relation]:
 def synonyms(names: Sequence[str]) -> Iterator[Relation]:
     """Link all pairs of names. In a long list, later names are linked only to the first ones."""
     for index, name in enumerate(names):
-        yield from (
-            Relation.usual(other, RelationKind.SYNONYM, name) for other in names[: min(index, _MAX_SYNONYMS)]
-        )
+        for earlier in names[: min(index, _MAX_SYNONYMS)]:
+            yield Relation.usual(earlier, RelationKind.SYNONYM, name)
 
 
 class Thesaurus:
@@ -64,9 +63,8 @@ class Thesaurus:
     def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
         """Synonyms in the sense that overlaps the context most. Tied senses all count, with less weight."""
         word = concept(name)
-        around = {near for other in map(concept, context) if other != word for near in self._near(other)} - {
-            word
-        }
+        around = {near for other in map(concept, context) if other != word for near in self._near(other)}
+        around.discard(word)
         senses = self._senses.get(word, [])
         overlaps = [len(around.intersection(sense)) for sense in senses]
         best = [sense for sense, overlap in zip(senses, overlaps, strict=True) if overlap == max(overlaps)]

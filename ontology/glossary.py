@@ -27,9 +27,8 @@ class Glossary:
         """`read` returns the content of a WordNet file, given its name."""
         self._index = read("index.noun").splitlines()  # sorted, after a licence whose lines are indented
         self._data = read("data.noun")
-        self._irregular = {
-            word: bases for word, *bases in map(str.split, read("noun.exc").decode().splitlines())
-        }
+        exceptions = map(str.split, read("noun.exc").decode().splitlines())
+        self._irregular = {word: bases for word, *bases in exceptions}
         self._sense = lru_cache(_CACHE_SIZE)(self._read_sense)
 
     def describe(self, word: str) -> str:

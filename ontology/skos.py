@@ -10,23 +10,17 @@ from rdflib.term import Node
 from ontology.domain import synonyms
 from ontology.relations import OntologyError, Relation, RelationKind, concept
 
+_LABELS = (SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel)
+_PARSER_ERRORS = (Error, SAXException, SyntaxError, ValueError, LookupError, AssertionError, RecursionError)
+
 
 def read_skos(data: bytes, syntax: str, language: str) -> list[Relation]:
     """`syntax` is "turtle" or "xml". Only labels in `language`, such as "en", or in none are read."""
     try:
         graph = Graph().parse(data=data, format=syntax)
-    except (
-        Error,
-        SAXException,
-        SyntaxError,
-        ValueError,
-        LookupError,
-        AssertionError,
-        RecursionError,
-    ) as error:
-        raise OntologyError(
-            f"the text is not valid {syntax}: {' '.join(str(error).split())[:200]}"
-        ) from error
+    except _PARSER_ERRORS as error:
+        reason = " ".join(str(error).split())[:200]
+        raise OntologyError(f"the text is not valid {syntax}: {reason}") from error
     names = {node: _names(graph, node, language) for node in graph.subjects(SKOS.prefLabel, unique=True)}
     if not any(names.values()):
         raise OntologyError(f'there is no skos:prefLabel in the language "{language}" or without a language')
@@ -38,16 +32,8 @@ def read_skos(data: bytes, syntax: str, language: str) -> list[Relation]:
 
 
 def _names(graph: Graph, node: Node, language: str) -> list[str]:
-    labels = (
-        label
-        for kind in (SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel)
-        for label in graph.objects(node, kind)
-    )
-    ours = (
-        label
-        for label in labels
-        if isinstance(label, Literal) and (label.language or language).lower()[:2] == language
-    )
+    labels = (label for kind in _LABELS for label in graph.objects(node, kind) if isinstance(label, Literal))
+    ours = (label for label in labels if (label.language or language).lower()[:2] == language)
     return list(filter(None, dict.fromkeys(concept(str(label)) for label in ours)))
 
 

@@ -18,10 +18,8 @@ _MAX_SENSES = 8
 _MAX_CONTEXT = 60
 _CACHE_SIZE = 20_000
 _STOPWORDS = frozenset(
-    words_of(
-        "and any are especially for from has have into its not one other some something such that the their "
-        "used usually was when where which who with"
-    )
+    "and any are especially for from has have into its not one other some something such that the their "
+    "used usually was when where which who with".split()
 )
 
 
@@ -31,7 +29,7 @@ class WordNet:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()  # the reader seeks in one open file
-        self._described = lru_cache(_CACHE_SIZE)(self._describe)
+        self._described = lru_cache(_CACHE_SIZE)(lambda name: self._glossary.describe(concept(name)))
         self._senses = lru_cache(_CACHE_SIZE)(self._look_up)
         self._signature = lru_cache(_CACHE_SIZE)(self._make_signature)
 
@@ -84,9 +82,6 @@ class WordNet:
                 return sorted(dict.fromkeys(senses), key=self._reader.is_named_person)[:_MAX_SENSES]
         return []
 
-    def _describe(self, name: str) -> str:
-        return self._glossary.describe(concept(name))
-
     def _sense(self, word: str, context: Sequence[str]) -> Synset | None:
         """Pick a sense by Lesk's gloss overlap, with WordNet's frequency order as the prior."""
         senses = self._senses(word)
@@ -111,12 +106,8 @@ class WordNet:
 
     def _make_signature(self, sense: Synset) -> frozenset[str]:
         """The content words in the names and glosses of a sense and of its parents."""
-        texts = (
-            " ".join([*synset.lemma_names(), synset.definition()]) for synset in [sense, *_parents(sense)]
-        )
-        words = (
-            word for text in texts for word in words_of(text) if len(word) > 2 and word not in _STOPWORDS
-        )
+        texts = (" ".join([*each.lemma_names(), each.definition()]) for each in [sense, *_parents(sense)])
+        words = (w for text in texts for w in words_of(text) if len(w) > 2 and w not in _STOPWORDS)
         return frozenset(self._reader.morphy(word, "n") or word for word in words)
 
     def _edges(self, word: str, sense: Synset) -> Iterator[Relation]:

@@ -82,10 +82,8 @@ def _range(lower: Control, upper: Control) -> Parameter:
     label = " ".join(word for word in first.label.split() if not words.LOWER.fullmatch(spaced(word)))
     measure = first.quantity or second.quantity or "number"
     name = _name(label, " ".join(common) or measure, Role.FILTER)
-    fields = (lower.name, upper.name)
-    return Parameter(
-        name, label, Type.RANGE, Role.FILTER, fields, first.default + second.default, lower.options, measure
-    )
+    fields, default = (lower.name, upper.name), first.default + second.default
+    return Parameter(name, label, Type.RANGE, Role.FILTER, fields, default, lower.options, measure)
 
 
 def _name(label: str, field: str, role: Role) -> str:

@@ -80,13 +80,12 @@ def matches(service: Service, graph: ConceptGraph) -> Iterator[Match]:
 def _related_to_name(parameter: Parameter, graph: ConceptGraph) -> Iterator[Match]:
     related = [each for each in graph.relations(parameter.meaning) if each.weight >= _MIN_WEIGHT]
     has_instances = any(each.kind is RelationKind.INSTANCE for each in related)
+    value_kind = RelationKind.INSTANCE if has_instances else RelationKind.HYPONYM
     options = set(map(concept, _labels(parameter)))
     for each in related:
         if each.kind is not RelationKind.INSTANCE and each.other not in options:
             yield Match(each.other, parameter.name, None, each.weight, _how(each))
-        if parameter.type is Type.TEXT and each.kind is (
-            RelationKind.INSTANCE if has_instances else RelationKind.HYPONYM
-        ):
+        if parameter.type is Type.TEXT and each.kind is value_kind:
             yield Match(each.other, parameter.name, each.other, each.weight, _how(each))
 
 

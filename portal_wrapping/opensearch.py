@@ -17,27 +17,20 @@ _PLACEHOLDER = re.compile(r"\{([^{}?]*)(\??)\}")
 
 
 def description_links(tree: Element, url: str) -> list[str]:
-    links = (
-        link for link in tree.iterfind("head/link[@href]") if link.get("type", "").lower() == _MEDIA_TYPE
-    )
+    links = (e for e in tree.iterfind("head/link[@href]") if e.get("type", "").lower() == _MEDIA_TYPE)
     return [address(base_address(tree, url), link.get("href", "")) for link in links]
 
 
 def read_description(data: bytes, url: str) -> Service:
     """The service for the description's HTML search."""
     root = parse_xml(data)
-    entry = next(
-        (entry for entry in root.iterfind("{*}Url[@template]") if "html" in entry.get("type", "")), None
-    )
+    entry = next((e for e in root.iterfind("{*}Url[@template]") if "html" in e.get("type", "")), None)
     if entry is None or entry.get("method", "get").lower() != "get":
         raise ServiceError("The OpenSearch description has no search that answers a GET in HTML.")
     encoding = charset(root.findtext("{*}InputEncoding", ""), "utf-8")
     target = urlsplit(address(url, entry.get("template", "")))
     pairs = parse_qsl(target.query, keep_blank_values=True)
-    pairs += [
-        (each.get("name", ""), each.get("value", ""))
-        for each in entry.iterchildren("{*}Param", "{*}Parameter")
-    ]
+    pairs += [(e.get("name", ""), e.get("value", "")) for e in entry.iterchildren("{*}Param", "{*}Parameter")]
     pairs += [(PATH_FIELD, PATH_FIELD)] if PATH_FIELD in target.path else []
     field = next((name for name, value in pairs if value == PATH_FIELD), None)
     if field is None:
@@ -46,9 +39,8 @@ def read_description(data: bytes, url: str) -> Service:
     constants = [_constant(name, value, entry, encoding) for name, value in pairs if name != field]
     identity = f"GET {target.netloc}{target.path} {field}"
     action = target._replace(query="").geturl()
-    return Service(
-        identity, url, action, "GET", (query, *(each for each in constants if each.default)), encoding
-    )
+    parameters = (query, *(each for each in constants if each.default))
+    return Service(identity, url, action, "GET", parameters, encoding)
 
 
 def _constant(name: str, template: str, entry: etree._Element, encoding: str) -> Parameter:
@@ -60,8 +52,6 @@ def _constant(name: str, template: str, entry: etree._Element, encoding: str) ->
         "inputEncoding": encoding,
         "outputEncoding": "utf-8",
     }
-    value = _PLACEHOLDER.sub(
-        lambda found: "" if found[2] and found[1] != "count" else known.get(found[1], ""), template
-    )
+    value = _PLACEHOLDER.sub(lambda m: "" if m[2] and m[1] != "count" else known.get(m[1], ""), template)
     sent = ((name, value),) if value or not template else ()
     return Parameter(f"fixed_{identifier(name)}", "", Type.CONSTANT, Role.SETTING, (name,), sent)

@@ -41,11 +41,8 @@ def next_page(
     for "next" finds records with that title, and their links may lead to forms that write.
     """
     pagers = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
-    return (
-        min(pagers, key=lambda pager: _rank(pager.text, pager.hints, number) or 0).submission
-        if pagers
-        else None
-    )
+    best = min(pagers, key=lambda pager: _rank(pager.text, pager.hints, number) or 0, default=None)
+    return best.submission if best else None
 
 
 def _rank(text: str, hints: str, number: int) -> int | None:
@@ -100,9 +97,7 @@ def _stem(path: str) -> str:
 def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Pager]:
     for form in forms:
         buttons = [button for button in form.of_kind(BUTTONS - {"button"}) if not button.override]
-        paging = [
-            each for each in buttons if _rank(each.label, spaced(each.hints), number) and not writes(each)
-        ]
+        paging = [b for b in buttons if _rank(b.label, spaced(b.hints), number) and not writes(b)]
         if paging and _is_pager(form, asked):
             for button in paging:
                 if button.name or len(buttons) == 1:  # a disabled button has lost its name

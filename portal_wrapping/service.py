@@ -108,9 +108,8 @@ class Service:
 
         def apply(parameter: Parameter) -> Parameter:
             edit = edits.get(parameter.fields[0], Edit())
-            return replace(
-                parameter, name=edit.name or parameter.name, fixed=edit.fixed, concept=edit.concept or ""
-            )
+            name = edit.name or parameter.name
+            return replace(parameter, name=name, fixed=edit.fixed, concept=edit.concept or "")
 
         return replace(self, parameters=tuple(map(apply, self.parameters)))
 

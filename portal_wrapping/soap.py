@@ -20,9 +20,8 @@ def write_request(service: Interface, arguments: Content) -> bytes:
 
 
 def write_response(service: Interface, results: Iterable[Content]) -> bytes:
-    return _message(
-        service, f"{service.operation}Response", ((service.result.name, each) for each in results)
-    )
+    content = ((service.result.name, each) for each in results)
+    return _message(service, f"{service.operation}Response", content)
 
 
 def write_fault(reason: str, *, by_caller: bool) -> bytes:
@@ -35,9 +34,8 @@ def write_fault(reason: str, *, by_caller: bool) -> bytes:
 
 def read_request(service: Interface, data: bytes) -> Values:
     """The arguments of a call. The two ends of a range become "min..max"."""
-    return tuple(
-        (name, value) for name, value in _arguments(_payload(service, service.operation, data)) if value
-    )
+    payload = _payload(service, service.operation, data)
+    return tuple((name, value) for name, value in _arguments(payload) if value)
 
 
 def read_response(service: Interface, data: bytes) -> list[dict[str, str]]:

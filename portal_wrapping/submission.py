@@ -12,16 +12,7 @@ from portal_wrapping.service import Parameter, Role, Service, ServiceError, Type
 LONGEST_VALUE = 500
 PATH_FIELD = "{searchTerms}"  # an OpenSearch template may take the words in its path
 
-_BOOLEANS = {
-    "true": True,
-    "1": True,
-    "yes": True,
-    "on": True,
-    "false": False,
-    "0": False,
-    "no": False,
-    "off": False,
-}
+_TRUE, _FALSE = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _LARGEST_TYPED_SIZE = "100"
 
@@ -99,11 +90,7 @@ def tokens(service: Service, forms: list[Form]) -> dict[str, str] | None:
     if form is None:
         return None
     names = {parameter.fields[0] for parameter in service.parameters if parameter.role is Role.TOKEN}
-    return {
-        control.name: control.values[0]
-        for control in form.controls
-        if control.name in names and control.values
-    }
+    return {each.name: each.values[0] for each in form.controls if each.name in names and each.values}
 
 
 def filled(parameter: Parameter, value: str | None) -> Values:
@@ -117,9 +104,9 @@ def filled(parameter: Parameter, value: str | None) -> Values:
         case Type.ENUMERATION:
             return ((field, _option(parameter, value)),)
         case Type.BOOLEAN:
-            if value.lower() not in _BOOLEANS:
+            if value.lower() not in _TRUE + _FALSE:
                 raise ServiceError(f'"{parameter.name}" takes true or false, not "{value}".')
-            return ((field, parameter.options[0].value),) if _BOOLEANS[value.lower()] else ()
+            return ((field, parameter.options[0].value),) if value.lower() in _TRUE else ()
         case Type.RANGE:
             return _ends(parameter, value)
         case Type.NUMBER | Type.DATE:
@@ -157,9 +144,8 @@ def _checked(parameter: Parameter, value: str) -> str:
         try:
             return date.fromisoformat(value).isoformat()
         except ValueError:
-            raise ServiceError(
-                f'"{parameter.name}" takes a date such as 1990-12-31, not "{value}".'
-            ) from None
+            message = f'"{parameter.name}" takes a date such as 1990-12-31, not "{value}".'
+            raise ServiceError(message) from None
     if value and not _NUMBER.fullmatch(value):
         shape = "a number or a range such as 10..20" if parameter.type is Type.RANGE else "a number"
         raise ServiceError(f'"{parameter.name}" takes {shape}, not "{value}".')

@@ -57,11 +57,8 @@ def _part(parameter: Parameter) -> Part:
     if parameter.type is Type.RANGE:
         scalar = _SCALARS[parameter.quantity]
         return Part(name, parts=(Part("min", scalar), Part("max", scalar)), note=note)
-    scalars = {
-        Type.BOOLEAN: "boolean",
-        Type.DATE: "date",
-        Type.NUMBER: _SCALARS[parameter.quantity or "number"],
-    }
+    number = _SCALARS[parameter.quantity or "number"]
+    scalars = {Type.BOOLEAN: "boolean", Type.DATE: "date", Type.NUMBER: number}
     return Part(name, scalars.get(parameter.type, "string"), note=note)
 
 
@@ -69,9 +66,8 @@ def write_wsdl(service: Interface, address: str) -> bytes:
     prefixes = {"wsdl": WSDL, "soap": _SOAP, "xsd": _XSD, "tns": service.namespace}
     root = etree.Element(f"{{{WSDL}}}definitions", targetNamespace=service.namespace, nsmap=prefixes)
     _wsdl(root, "documentation", service.note)
-    schema = _xsd(
-        _wsdl(root, "types"), "schema", targetNamespace=service.namespace, elementFormDefault="qualified"
-    )
+    types = _wsdl(root, "types")
+    schema = _xsd(types, "schema", targetNamespace=service.namespace, elementFormDefault="qualified")
     messages = {"input": service.operation, "output": f"{service.operation}Response"}
     for name, parts in zip(messages.values(), (service.inputs, (service.result,)), strict=True):
         _sequence(_xsd(schema, "element", name=name), parts)

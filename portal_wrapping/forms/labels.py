@@ -45,11 +45,8 @@ class Labels:
                 self._after[item] = between = []
 
     def of_field(self, field: Element) -> str:
-        return (
-            self._declared(field)
-            or self.of_group(field)
-            or shorten(field.get("placeholder") or field.get("title") or "")
-        )
+        label = self._declared(field) or self.of_group(field)
+        return label or shorten(field.get("placeholder") or field.get("title") or "")
 
     def of_choice(self, choice: Element) -> str:
         """The label of a radio button or check box usually follows it."""

@@ -40,10 +40,7 @@ def within_budget(costs: Sequence[float]) -> set[int]:
 
 def values_fit(form: Form) -> bool:
     options = [option.value for control in form.controls for option in control.options]
-    if (
-        max(map(len, [form.action, *options, *(control.name for control in form.controls)]))
-        > MAX_VALUE_LENGTH
-    ):
+    if max(map(len, [form.action, *options, *(each.name for each in form.controls)])) > MAX_VALUE_LENGTH:
         return False
     sent = sum(_bytes(each.name + value) for each in form.controls if each.name for value in each.values)
     return sent <= _MAX_BYTES[form.method] and sum(map(_bytes, options)) <= _MAX_OPTION_BYTES

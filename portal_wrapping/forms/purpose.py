@@ -90,8 +90,8 @@ def _writing_field(form: Form) -> str:
 def _writing_button(form: Form) -> str:
     """A search form may have a second button, such as "Save this search", which is never pressed."""
     for button in form.of_kind(BUTTONS):
-        if (write_action := writes(button)) and not _presses_search(form):
-            return f'its button "{button.label or button.name}" {write_action}'
+        if (effect := writes(button)) and not _presses_search(form):
+            return f'its button "{button.label or button.name}" {effect}'
     return ""
 
 
@@ -107,12 +107,8 @@ def _confusable_button(form: Form) -> str:
     pressed = search_button(form)
     is_anonymous_post = form.method == "POST" and not (pressed and pressed.name)
     for button in form.of_kind(BUTTONS - {"button"}):
-        if (
-            (write_action := writes(button))
-            and not button.override
-            and (is_anonymous_post or not button.name)
-        ):
-            return f'the server may take it for "{button.label}", which {write_action}'
+        if (effect := writes(button)) and not button.override and (is_anonymous_post or not button.name):
+            return f'the server may take it for "{button.label}", which {effect}'
     return ""
 
 
@@ -129,8 +125,8 @@ def _writing_command(form: Form) -> str:
     pairs = [(field.name, field.values[0]) for field in form.controls if field.kind == "hidden"]
     pairs += parse_qsl(_target(form).query)
     for name, value in pairs:
-        if write_action := words.commands_writing(name, value):
-            return f'with "{name}={value[:40]}" it {write_action}'
+        if effect := words.commands_writing(name, value):
+            return f'with "{name}={value[:40]}" it {effect}'
     return ""
 
 
@@ -151,15 +147,15 @@ def _writing_name(form: Form) -> str:
     """Only the last segment of the action's path counts: earlier ones just name a section of the site."""
     steps = [step for step in unquote(_target(form).path).split("/") if step]
     for place, text in (("address", "".join(steps[-1:])), ("name", form.hints)):
-        write_action = words.write_action(spaced(text))
-        if write_action and not (words.SEARCH.search(spaced(text)) and _can_be_searched(write_action)):
-            return f'its {place} "{text[:60]}" says that it {write_action}'
+        effect = words.write_action(spaced(text))
+        if effect and not (words.SEARCH.search(spaced(text)) and _can_be_searched(effect)):
+            return f'its {place} "{text[:60]}" says that it {effect}'
     return ""
 
 
-def _can_be_searched(write_action: str) -> bool:
+def _can_be_searched(effect: str) -> bool:
     """Whether the action's word can name what is searched: "comment-search" reads, "save-search" writes."""
-    return write_action not in ("changes something", "subscribes")
+    return effect not in ("changes something", "subscribes")
 
 
 def _target(form: Form) -> SplitResult:

@@ -21,16 +21,11 @@ _HEADINGS = ("legend", "h1", "h2", "h3", "h4", "h5", "h6")
 
 def fingerprints(tree: Element) -> frozenset[int]:
     """A cheap hash of each form, used to skip forms already seen on the same host."""
-    return frozenset(
-        hash(
-            (
-                form.get("action"),
-                form.get("method"),
-                *(field.get("name") for field in islice(form.iter(*CONTROL_TAGS), limits.MAX_CONTROLS)),
-            )
-        )
-        for form in islice(tree.iter("form"), limits.MAX_FORMS)
-    )
+    hashes = set()
+    for form in islice(tree.iter("form"), limits.MAX_FORMS):
+        names = (field.get("name") for field in islice(form.iter(*CONTROL_TAGS), limits.MAX_CONTROLS))
+        hashes.add(hash((form.get("action"), form.get("method"), *names)))
+    return frozenset(hashes)
 
 
 def read_forms(tree: Element, url: str, encoding: str = "utf-8") -> list[Form]:
@@ -133,9 +128,8 @@ def _kind(field: Element) -> str:
 
 def _control(group: list[Element], labels: Labels) -> Control:
     field = group[0]
-    control = Control(
-        _kind(field), field.get("name", ""), values=(field.get("value", ""),), hints=_hints(field)
-    )
+    name, value = field.get("name", ""), field.get("value", "")
+    control = Control(_kind(field), name, values=(value,), hints=_hints(field))
     if control.kind in BUTTONS:
         return _button(control, field)
     if control.kind in ("radio", "checkbox"):
@@ -162,20 +156,15 @@ def _choices(control: Control, group: list[Element], labels: Labels) -> Control:
     options = tuple(Option(field.get("value", "on"), labels.of_choice(field)) for field in group)
     checked = tuple(field.get("value", "on") for field in group if field.get("checked") is not None)
     label = options[0].label if len(group) == 1 else labels.of_group(group[0])
-    return replace(
-        control, label=label, options=options, values=checked[-1:] if control.kind == "radio" else checked
-    )
+    values = checked[-1:] if control.kind == "radio" else checked
+    return replace(control, label=label, options=options, values=values)
 
 
 def _menu(control: Control, field: Element) -> Control:
     listed = islice(field.iter("option"), limits.MAX_OPTIONS)
     entries = [entry for entry in listed if entry.get("disabled") is None]
-    options = tuple(
-        Option(entry.get("value", " ".join((entry.text or "").split())), text_of(entry)) for entry in entries
-    )
-    chosen = [
-        option.value for option, entry in zip(options, entries, strict=True) if "selected" in entry.attrib
-    ]
+    options = tuple(Option(e.get("value", " ".join((e.text or "").split())), text_of(e)) for e in entries)
+    chosen = [option.value for option, e in zip(options, entries, strict=True) if "selected" in e.attrib]
     if field.get("multiple") is None:
         has_prompt = any("selected" in entry.attrib for entry in field.iterfind(".//option[@disabled]"))
         chosen = chosen[-1:] or ([] if has_prompt else [option.value for option in options[:1]])

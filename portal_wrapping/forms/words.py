@@ -96,7 +96,7 @@ _COMMAND_FIELD = re.compile(r"(?:\w+ )?(?:action|act|do|op|cmd|task|mode|method|
 
 def write_action(text: str) -> str:
     """The write action that these lower-case words name, such as "logs in"; "" if none."""
-    return next((write_action for write_action, pattern in WRITING.items() if pattern.search(text)), "")
+    return next((action for action, pattern in WRITING.items() if pattern.search(text)), "")
 
 
 def commands_writing(name: str, value: str) -> str:
@@ -104,8 +104,5 @@ def commands_writing(name: str, value: str) -> str:
     command = spaced(value)
     if not _COMMAND_FIELD.fullmatch(spaced(name)):
         return ""
-    return (
-        "changes something"
-        if command in ("new", "update", "put", "patch", "set", "reset", "send")
-        else write_action(command)
-    )
+    is_change = command in ("new", "update", "put", "patch", "set", "reset", "send")
+    return "changes something" if is_change else write_action(command)

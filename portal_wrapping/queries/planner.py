@@ -47,19 +47,15 @@ class Planner:
         self._cap = slicing.find_cap(self._history.values())
         self._earlier_totals = {values: self._history[values].total for values in stale}
         self._stale = sorted(stale, key=lambda values: -self._history[values].found)
-        self._page_size = max(
-            (each.found // each.pages for each in self._history.values() if each.pages), default=0
-        )
+        self._page_size = max((p.found // p.pages for p in self._history.values() if p.pages), default=0)
         for progress in self._history.values():
             if not progress.pages:
                 self._stats_of(progress.query).waiting.append(progress.query.values)
 
     def add(self, sources: Sequence[QuerySource]) -> None:
         for source in sources:
-            slices = replace(
-                listed(_SLICES + source.name, [], source.topic, 12), systematic=source.systematic
-            )
-            for each in (source, slices):
+            slices = listed(_SLICES + source.name, [], source.topic, max_misses=12)
+            for each in (source, replace(slices, systematic=source.systematic)):
                 self._stats.setdefault((each.name, each.topic), SourceStats(each)).source = each
 
     def expected(self) -> float | None:
@@ -121,11 +117,8 @@ class Planner:
         halves = slicing.by_range(self._service, query.values, numbers)
         slices = halves or slicing.by_choice(self._service, query.values, numbers)
         name = _SLICES + query.source.removeprefix(_SLICES)
-        parts = [
-            QueryProgress(PortalQuery(values, name, query.topic))
-            for values in slices
-            if values not in self._history
-        ]
+        new = (values for values in slices if values not in self._history)
+        parts = [QueryProgress(PortalQuery(values, name, query.topic)) for values in new]
         for part in parts:
             self._stats_of(part.query).waiting.append(part.query.values)
         whole = replace(progress, sliced=True, following=None if halves else progress.following)
@@ -140,15 +133,13 @@ class Planner:
         page = max(self._next_pages(), key=lambda page: (page[0], page[1].total or 0), default=None)
         if page and not page[1].query.values and self._certain_gain(page[1]):
             return page  # no query is wider than the blank one
-        estimates = [
-            (each.query_gain(self._page_size), each) for each in self._stats.values() if self._may_ask(each)
-        ]
-        for query_gain, stats in sorted(estimates, key=lambda pair: (-pair[0], pair[1].asked)):
-            if page and page[0] >= min(query_gain, self._page_size * stats.weight) and query_gain < math.inf:
+        estimates = [(s.query_gain(self._page_size), s) for s in self._stats.values() if self._may_ask(s)]
+        for gain, stats in sorted(estimates, key=lambda pair: (-pair[0], pair[1].asked)):
+            if page and page[0] >= min(gain, self._page_size * stats.weight) and gain < math.inf:
                 break
             candidates = chain(reversed(stats.waiting), stats.source.candidates())
             if (values := next((each for each in candidates if each not in self._taken), None)) is not None:
-                return query_gain, QueryProgress(PortalQuery(values, stats.source.name, stats.source.topic))
+                return gain, QueryProgress(PortalQuery(values, stats.source.name, stats.source.topic))
         return page or self._next_refresh()
 
     def _may_ask(self, stats: SourceStats) -> bool:
@@ -166,12 +157,10 @@ class Planner:
         for values in sorted(self._open):
             progress = self._history[values]
             stats, certain = self._stats_of(progress.query), self._certain_gain(progress)
-            if (
-                certain or progress.barren < self._allowed_misses(progress, stats)
-            ) and not self._is_complete():
+            if (certain or progress.barren < self._max_misses(progress, stats)) and not self._is_complete():
                 yield stats.page_gain(progress, self._page_size, certain), progress
 
-    def _allowed_misses(self, progress: QueryProgress, stats: SourceStats) -> int:
+    def _max_misses(self, progress: QueryProgress, stats: SourceStats) -> int:
         """How many pages in a row may bring nothing before the query is dropped."""
         name = stats.source.name
         has_gained = progress.gained or stats.hits or name.startswith(_SLICES)
@@ -186,9 +175,8 @@ class Planner:
             known = min(known, earlier + progress.gained)
         share = (progress.total - known) / max(progress.total - progress.found, 1)
         useful = min(self._gained / max(self._known, 1), 1.0)
-        return (
-            progress.found / progress.pages * min(max(2 * share, 0.0), 1.0) * useful * (useful >= _MIN_WANTED)
-        )
+        per_page = progress.found / progress.pages
+        return per_page * min(max(2 * share, 0.0), 1.0) * useful * (useful >= _MIN_WANTED)
 
     def _is_stalled(self) -> bool:
         """Whether too many requests in a row have brought nothing. A large database is allowed more."""

@@ -57,9 +57,8 @@ class QueryProgress:
 
     def again(self) -> "QueryProgress":
         """Restart the query. The wait for its next repetition doubles, unless it finds new records."""
-        return QueryProgress(
-            replace(self.query, source=REFRESH), patience=min(2 * self.patience, _MAX_WAIT_FACTOR)
-        )
+        patience = min(2 * self.patience, _MAX_WAIT_FACTOR)
+        return QueryProgress(replace(self.query, source=REFRESH), patience=patience)
 
     def after(self, outcome: PageYield, prior: float) -> "QueryProgress":
         """The progress after one more page. The first page's gain is averaged with its source's, `prior`."""

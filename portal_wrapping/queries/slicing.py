@@ -29,9 +29,8 @@ def is_capped(progress: QueryProgress, cap: int) -> bool:
 def by_range(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:
     """Split the query in two on a range parameter, at the median of the numbers in known records."""
     for parameter in service.inputs:
-        if parameter.type is Type.RANGE and (
-            halves := _halves(parameter, dict(values).get(parameter.name, ".."), numbers)
-        ):
+        span = dict(values).get(parameter.name, "..")
+        if parameter.type is Type.RANGE and (halves := _halves(parameter, span, numbers)):
             return [_with(values, parameter, half) for half in halves]
     return []
 
@@ -41,9 +40,7 @@ def by_choice(service: Service, values: Values, numbers: Counter[int]) -> list[V
     given = dict(values)
     offers = [(menu, [option.value for option in choices(menu)]) for menu in menus(service)]
     years = [str(number) for number, _ in numbers.most_common(200) if number in YEARS]
-    offers += [
-        (each, years) for each in service.inputs if each.type is Type.NUMBER and each.quantity == "year"
-    ]
+    offers += [(p, years) for p in service.inputs if p.type is Type.NUMBER and p.quantity == "year"]
     offers += [(order, _other_orders(order)) for order in service.with_role(Role.SORT)]
     for parameter, offered in offers:
         if parameter.name not in given and offered:

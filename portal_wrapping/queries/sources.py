@@ -62,24 +62,19 @@ def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> 
 def text_fields(service: Service) -> list[Parameter]:
     """The text boxes, keyword boxes first. A query fills only one of them."""
     boxes = [parameter for parameter in service.inputs if parameter.type is Type.TEXT]
-    return sorted(boxes, key=lambda box: not (box.role is Role.KEYWORDS or "keyword" in box.name))[
-        :_MAX_FIELDS
-    ]
+    boxes.sort(key=lambda box: not (box.role is Role.KEYWORDS or "keyword" in box.name))
+    return boxes[:_MAX_FIELDS]
 
 
 def menus(service: Service) -> list[Parameter]:
     filters = service.with_role(Role.FILTER)
-    return [parameter for parameter in filters if parameter.type is Type.ENUMERATION and choices(parameter)][
-        :_MAX_FIELDS
-    ]
+    return [each for each in filters if each.type is Type.ENUMERATION and choices(each)][:_MAX_FIELDS]
 
 
 def choices(menu: Parameter) -> list[Option]:
     """The options that select something, without "All" or "Please choose"."""
     first = menu.options[:1]
-    prompts = [
-        option for option in first if words.MENU_PROMPT.fullmatch(spaced(option.label or option.value))
-    ]
+    prompts = [each for each in first if words.MENU_PROMPT.fullmatch(spaced(each.label or each.value))]
     return [option for option in menu.options[len(prompts) :] if option.value]
 
 

@@ -43,9 +43,7 @@ class Vocabulary:
         """Words found in few known records. Their hits fit on a page, and include what wide queries miss."""
         ranking = self._ranked()
         usual = max(2, self.records // 300)
-        start = next(
-            (index for index, word in enumerate(ranking) if self._words[word] <= usual), len(ranking)
-        )
+        start = next((at for at, word in enumerate(ranking) if self._words[word] <= usual), len(ranking))
         return [word for word in ranking[start : start + _RANKED] if len(word) > 3]
 
     def _ranked(self) -> list[str]:

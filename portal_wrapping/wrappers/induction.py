@@ -58,18 +58,13 @@ def from_marks(
 ) -> Wrapper:
     listing = listing or any(map(_is_list, pages))
     if any(page.partial for page in pages):
-        draft = Wrapper(
-            learn_shape(pages, fields, lists, listing),
-            learn_rules(pages, fields, listing),
-            learn_profile(pages),
-        )
+        rules = learn_rules(pages, fields, listing)
+        draft = Wrapper(learn_shape(pages, fields, lists, listing), rules, learn_profile(pages))
         pages = [_completed(page, draft) if page.partial else page for page in pages]
-    transducer = (
-        learn_rules(pages, fields, listing)
-        if method == "context"
-        else learn_paper(pages, fields, method, stop)
-    )
-    return Wrapper(learn_shape(pages, fields, lists, listing), transducer, learn_profile(pages))
+    shape, profile = learn_shape(pages, fields, lists, listing), learn_profile(pages)
+    if method == "context":
+        return Wrapper(shape, learn_rules(pages, fields, listing), profile)
+    return Wrapper(shape, learn_paper(pages, fields, method, stop), profile)
 
 
 def _is_list(page: MarkedPage) -> bool:

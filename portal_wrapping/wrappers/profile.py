@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import mean, median
 
+from portal_wrapping.wrappers.pages.dom import own_texts, role
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.pages.page import Element, Page, Slot, own_texts, role, tag
+from portal_wrapping.wrappers.pages.page import Element, Page, Slot, tag
 from portal_wrapping.wrappers.unlabelled.discovery import find_records
 
 _MAX_FINGERPRINTS = 1000
@@ -94,10 +95,8 @@ def learn_profile(pages: Sequence[MarkedPage]) -> Profile:
 
 def _field(values: Sequence[str]) -> FieldProfile:
     lengths = [len(value) for value in values]
-    variety = len(set(values)) / len(values)
-    return FieldProfile(
-        len(values), min(lengths), max(lengths), round(_letters(values), 2), round(variety, 2)
-    )
+    variety = round(len(set(values)) / len(values), 2)
+    return FieldProfile(len(values), min(lengths), max(lengths), round(_letters(values), 2), variety)
 
 
 def _values(records: Iterable[Sequence[Mark]]) -> defaultdict[str, list[str]]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from portal_wrapping.wrappers.induction import mark_samples
 from portal_wrapping.wrappers.labels import Sample
 from portal_wrapping.wrappers.pages.clues import Clue
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.pages.page import Slot, ancestry, common_ancestor, squeeze
+from portal_wrapping.wrappers.pages.page import Slot, squeeze
 from portal_wrapping.wrappers.paper.transducer import PaperTransducer
 from portal_wrapping.wrappers.wrapper import Wrapper
 

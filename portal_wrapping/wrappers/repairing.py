@@ -15,6 +15,7 @@ from portal_wrapping.wrappers.unlabelled.induction import discover
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 _MAX_RECORDS = 100  # on one page; the wrapper finds the others itself
+_FAILED = "The wrapper cannot be repaired"
 
 
 def repair(
@@ -29,16 +30,13 @@ def repair(
     parsed, blank = parse_all(dict.fromkeys(pages)), Page(empty or "")
     labelled = [_recognise(page, records, key) for page in parsed]
     if sum(len(page.records) for page in labelled) < (2 if wrapper.shape.listing else 1):
-        raise WrapperError(
-            "The wrapper cannot be repaired: these pages show too few of the records it knows."
-        )
+        raise WrapperError(f"{_FAILED}: these pages show too few of the records it knows.")
     marked = [replace(page, partial=wrapper.shape.listing or not page.records) for page in align(labelled)]
     _restore(marked, blank, set(wrapper.fields), key)
     found = {mark.label for page in marked for mark in page.marks()}
     fields = [field for field in wrapper.fields if field in found]
-    repaired = from_marks(
-        [*marked, MarkedPage(blank, [])], fields, set(wrapper.shape.lists), wrapper.transducer.method
-    )
+    samples = [*marked, MarkedPage(blank, [])]
+    repaired = from_marks(samples, fields, set(wrapper.shape.lists), wrapper.transducer.method)
     _verify(repaired, marked, key)
     return repaired
 
@@ -74,9 +72,7 @@ def _restore(pages: Sequence[MarkedPage], blank: Page, fields: set[str], key: st
     if not lost:
         return
     for page, discovered in zip(pages, discover([page.page for page in pages], blank), strict=True):
-        by_title = {
-            mark.value: record for record in discovered.records for mark in record if mark.label == "title"
-        }
+        by_title = {m.value: record for record in discovered.records for m in record if m.label == "title"}
         for record in page.records:
             match = by_title.get(next(mark.value for mark in record if mark.label == key), [])
             kept = [mark for mark in record if mark.label not in lost]
@@ -86,10 +82,6 @@ def _restore(pages: Sequence[MarkedPage], blank: Page, fields: set[str], key: st
 
 def _verify(wrapper: Wrapper, pages: Sequence[MarkedPage], key: str) -> None:
     wanted = {mark.value for page in pages for mark in page.marks(key)}
-    given = {
-        m.value for page in pages for record in wrapper.mark(page.page) for m in record if m.label == key
-    }
+    given = {m.value for p in pages for record in wrapper.mark(p.page) for m in record if m.label == key}
     if len(wanted & given) < 0.8 * len(wanted):
-        raise WrapperError(
-            "The wrapper cannot be repaired: the records it knows follow no pattern on these pages."
-        )
+        raise WrapperError(f"{_FAILED}: the records it knows follow no pattern on these pages.")

@@ -53,9 +53,8 @@ class Wrapper:
     def renamed(self, names: Mapping[str, str]) -> "Wrapper":
         """The same wrapper with some fields renamed, given as {old: new}."""
         if unknown := names.keys() - set(self.fields):
-            raise WrapperError(
-                f"There is no field {min(unknown)!r}. The fields are {', '.join(self.fields)}."
-            )
+            known = ", ".join(self.fields)
+            raise WrapperError(f"There is no field {min(unknown)!r}. The fields are {known}.")
         names = {field: names.get(field, field) for field in self.fields}
         check_labels(list(names.values()))
         return Wrapper(self.shape.renamed(names), self.transducer.renamed(names), self.profile.renamed(names))
@@ -71,9 +70,7 @@ class Wrapper:
     @staticmethod
     def from_json(text: str) -> "Wrapper":
         try:
-            content = json.loads(
-                text, parse_int=_whole_number, parse_float=_fraction, parse_constant=_fraction
-            )
+            content = json.loads(text, parse_int=_integer, parse_float=_number, parse_constant=_number)
             json.dumps(content, ensure_ascii=False).encode()  # rejects escapes of lone surrogates
         except (ValueError, RecursionError) as error:
             raise WrapperError(f"This is not a wrapper, which is JSON: {error}.") from error
@@ -93,11 +90,11 @@ class Wrapper:
         return wrapper
 
 
-def _whole_number(text: str) -> int:
-    return int(_fraction(text))
+def _integer(text: str) -> int:
+    return int(_number(text))
 
 
-def _fraction(text: str) -> float:
+def _number(text: str) -> float:
     if not abs(number := float(text)) <= _LARGEST_NUMBER:
         raise ValueError(f"the number {text[:20]} is out of range")
     return number

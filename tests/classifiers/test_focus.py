@@ -8,8 +8,7 @@ from classifiers.focus import BreadthFirst, Candidates, Focused, Paper
 from classifiers.linear import LinearSVM
 from classifiers.link_scorer import PRIOR, LinkScorer
 from classifiers.neighbourhood import Neighbourhood
-from classifiers.training import train
-from tests.classifiers.training_sets import bags, training_set
+from tests.classifiers.training_sets import bags, train, training_set
 
 MODEL = train(training_set({"Birds": bags("birds", 8)}, bags("town", 30)), LinearSVM())
 DICTIONARY = {

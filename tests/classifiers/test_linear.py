@@ -7,8 +7,7 @@ import pytest
 from scipy import sparse
 
 from classifiers.linear import ENTRY_POINTS, registered
-from classifiers.training import train
-from tests.classifiers.training_sets import bags, training_set
+from tests.classifiers.training_sets import bags, train, training_set
 
 
 @pytest.mark.parametrize("name", sorted(entry_points(group=ENTRY_POINTS).names))

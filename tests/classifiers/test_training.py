@@ -5,8 +5,8 @@ import pytest
 
 from classifiers.linear import LinearSVM
 from classifiers.model import Model
-from classifiers.training import TopicExamples, train
-from tests.classifiers.training_sets import ENGLISH, bags, training_set
+from classifiers.training import TopicExamples
+from tests.classifiers.training_sets import ENGLISH, bags, train, training_set
 
 
 def filed(model, tree, bag):

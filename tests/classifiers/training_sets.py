@@ -4,7 +4,7 @@ import random
 from itertools import count
 
 from classifiers.terms import Analyzer
-from classifiers.training import TopicExamples, TrainingSet
+from classifiers.training import TopicExamples, Trainer, TrainingSet
 from classifiers.tree import TopicTree
 from tests.webs import prose
 
@@ -25,3 +25,9 @@ def training_set(examples, crawled=(), hierarchies=()):
         lessons[topic] = TopicExamples(list(own))
     crawled_keys = list(range(1000, 1000 + len(crawled)))
     return TrainingSet(ENGLISH, TopicTree(examples, hierarchies), texts, lessons, crawled_keys)
+
+
+def train(training_set, classifier):
+    """A model from the examples alone, without archetypes."""
+    trainer = Trainer(training_set, classifier)
+    return trainer.model({topic: trainer.fit(topic) for topic in training_set.tree.topics})

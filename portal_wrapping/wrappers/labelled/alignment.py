@@ -46,9 +46,8 @@ def align(samples: Sequence[Labelled]) -> list[MarkedPage]:
     found = [_locate(sample) for sample in samples]
     votes = _votes((s.context, label, slots) for s in found for (label, _), slots in s.options.items())
     pages = [_Chooser(located, votes).choose() for located in found]
-    votes = _votes(
-        (s.context, m.label, [m.slot]) for s, page in zip(found, pages, strict=True) for m in page.marks()
-    )
+    chosen = zip(found, pages, strict=True)
+    votes = _votes((s.context, mark.label, [mark.slot]) for s, page in chosen for mark in page.marks())
     return [_Chooser(located, votes).choose() for located in found]
 
 
@@ -85,6 +84,7 @@ class _Chooser:
     def __init__(self, located: _Located, votes: _Votes) -> None:
         self._located = located
         self._position = located.page.position
+        self._end = (len(located.page.order), 0)
         self._scores = {
             value: {
                 slot: slot_score(*value, slot, located.context.clues(slot), votes[value[0]]) for slot in slots
@@ -95,10 +95,7 @@ class _Chooser:
 
     def choose(self) -> MarkedPage:
         anchors = self._anchors()
-        limits = [
-            *(self._position(anchor.slot) for anchor in anchors[1:]),
-            (len(self._located.page.order), 0),
-        ]
+        limits = [*(self._position(anchor.slot) for anchor in anchors[1:]), self._end]
         records: list[list[Mark]] = []
         for pairs, anchor, limit in zip(self._located.records, anchors, limits, strict=False):
             start = self._position(records[-1][-1].slot) if records else (-1, 0)
@@ -124,7 +121,7 @@ class _Chooser:
         for pairs in self._located.records:
             value = min(pairs, key=lambda v: (uses[v], len({slot.element for slot in self._options[v]})))
             start = self._position(anchors[-1].slot) if anchors else (-1, 0)
-            slots = self._between(value, start, (len(self._located.page.order), 0))
+            slots = self._between(value, start, self._end)
             anchors.append(Mark(value[0], self._best(value, slots, lambda _: 0), value[1]))
         return anchors
 
@@ -135,9 +132,8 @@ class _Chooser:
         origin = self._position(anchor.slot)[0]
         for value in others:
             taken = {mark.slot.element for mark in record if (mark.label, mark.value) == value}
-            slots = sorted(
-                self._between(value, start, limit), key=lambda s: abs(self._position(s)[0] - origin)
-            )
+            slots = self._between(value, start, limit)
+            slots.sort(key=lambda slot: abs(self._position(slot)[0] - origin))
             free = [slot for slot in slots if slot.element not in taken] or slots
             record.append(Mark(value[0], self._best(value, free, partial(closeness, anchor.slot)), value[1]))
         return sorted(record, key=lambda mark: self._position(mark.slot))
@@ -155,20 +151,13 @@ class _Chooser:
 
     def _lateness(self, slot: Slot) -> float:
         """A penalty for late slots: a detail page states facts near the top, and repeats them below."""
-        return (
-            0
-            if len(self._located.records) > 1
-            else 4 * TIE * self._position(slot)[0] / len(self._located.page.order)
-        )
+        is_list = len(self._located.records) > 1
+        return 0 if is_list else 4 * TIE * self._position(slot)[0] / len(self._located.page.order)
 
     def _between(self, value: _Value, start: _Position, limit: _Position) -> list[Slot]:
         """The value's places in this stretch of the page or, if it has none there, the nearest."""
         slots = self._options[value]
-        first, last = (
-            bisect_right(slots, start, key=self._position),
-            bisect_left(slots, limit, key=self._position),
-        )
-        return (
-            slots[first : min(last, first + _MAX_OPTIONS)]
-            or slots[max(0, first - _MAX_OPTIONS) : first + 1][::-1]
-        )
+        first = bisect_right(slots, start, key=self._position)
+        last = bisect_left(slots, limit, key=self._position)
+        inside = slots[first : min(last, first + _MAX_OPTIONS)]
+        return inside or slots[max(0, first - _MAX_OPTIONS) : first + 1][::-1]

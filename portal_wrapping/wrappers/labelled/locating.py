@@ -7,16 +7,8 @@ from difflib import get_close_matches
 from itertools import accumulate, islice
 
 from portal_wrapping.wrappers.pages.cuts import splits_word
-from portal_wrapping.wrappers.pages.page import (
-    RUNS,
-    WHOLE,
-    Element,
-    Page,
-    Slot,
-    common_ancestor,
-    slots_of,
-    squeeze,
-)
+from portal_wrapping.wrappers.pages.dom import common_ancestor
+from portal_wrapping.wrappers.pages.page import RUNS, WHOLE, Element, Page, Slot, slots_of, squeeze
 
 _MAX_PARTS = 1000
 
@@ -80,9 +72,7 @@ class Locator:
             yield start, start + len(value)
 
     def _around(self, start: int, end: int) -> Iterator[Slot]:
-        element = common_ancestor(
-            self._owners[bisect_right(self._offsets, at) - 1] for at in (start, end - 1)
-        )
+        element = common_ancestor(self._owners[bisect_right(self._offsets, n) - 1] for n in (start, end - 1))
         for slot in _text_slots(element):
             first, last = self.span(slot)
             if first <= start and end <= last:

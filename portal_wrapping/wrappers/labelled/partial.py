@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, role
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, ancestry, common_ancestor, role, tag
+from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, tag
 
 _FEW = 5  # records
 _LOOKAHEAD = 20  # siblings
@@ -28,10 +29,8 @@ def looks_partial(page: MarkedPage) -> bool:
         if {_full_markup(mark.slot) for mark in last} <= set(map(_full_markup, following)):
             return True
         # The first records often have special markup, so several looser matches count too.
-        near_keys = [_near_markup(slot) for slot in following]
-        if len(page.records) <= _FEW and all(
-            near_keys.count(_near_markup(mark.slot)) >= _FEW - 1 for mark in last
-        ):
+        near = [_near_markup(slot) for slot in following]
+        if len(page.records) <= _FEW and all(near.count(_near_markup(m.slot)) >= _FEW - 1 for m in last):
             return True
     return False
 
@@ -39,25 +38,23 @@ def looks_partial(page: MarkedPage) -> bool:
 def is_listed(record: Sequence[Mark]) -> bool:
     """Whether a record fills one row or list item, so that its page could have had more."""
     item = _item(record)
-    return (
-        item is not None and len(record) > 1 and all(item in ancestry(mark.slot.element) for mark in record)
-    )
+    return item is not None and len(record) > 1 and all(item in ancestry(m.slot.element) for m in record)
 
 
 def undecided(page: MarkedPage, label: str) -> Callable[[Slot], bool]:
     """A test for slots that may hold the label in an unlabelled record."""
     if not page.partial or not page.records:
         return lambda _: page.partial
-    full_keys = {_full_markup(mark.slot) for mark in page.marks(label)}
-    near_keys = {_near_markup(mark.slot) for mark in page.marks(label)}
+    full = {_full_markup(mark.slot) for mark in page.marks(label)}
+    near = {_near_markup(mark.slot) for mark in page.marks(label)}
     labelled = {number for record in page.records for number in _extent(page, record)}
     end = max(labelled)
 
     def is_undecided(slot: Slot) -> bool:
         number = page.page.position(slot)[0]
-        return number not in labelled and (
-            _full_markup(slot) in full_keys or (number > end and _near_markup(slot) in near_keys)
-        )
+        if number in labelled:
+            return False
+        return _full_markup(slot) in full or (number > end and _near_markup(slot) in near)
 
     return is_undecided
 
@@ -67,8 +64,8 @@ def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
     labelled = {number for record in page.records for number in _extent(page, record)}
     between = set(range(min(labelled), max(labelled))) - labelled
     slots = page.page.slots({mark.slot.source for mark in last})
-    full_keys = Counter(_full_markup(slot) for slot in slots if page.page.position(slot)[0] in between)
-    return all(full_keys[_full_markup(mark.slot)] > len(page.records) for mark in last)
+    full = Counter(_full_markup(slot) for slot in slots if page.page.position(slot)[0] in between)
+    return all(full[_full_markup(mark.slot)] > len(page.records) for mark in last)
 
 
 def _could_be_listed(record: Sequence[Mark]) -> bool:
@@ -79,9 +76,7 @@ def _could_be_listed(record: Sequence[Mark]) -> bool:
 
 def _following(page: MarkedPage, container: Element, last: Slot) -> list[Slot]:
     """The slots in the container's children after the one that holds the last labelled value."""
-    branch = next(
-        (element for element in ancestry(last.element) if element.getparent() is container), last.until
-    )
+    branch = next((e for e in ancestry(last.element) if e.getparent() is container), last.until)
     if branch is None:
         return []
     rest = {element for sibling in islice(branch.itersiblings(), _LOOKAHEAD) for element in sibling.iter()}

@@ -3,7 +3,8 @@
 import re
 
 from portal_wrapping.wrappers.pages.clues import Clue
-from portal_wrapping.wrappers.pages.page import HEADINGS, WHOLE, Slot, ancestry, common_ancestor, squeeze
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor
+from portal_wrapping.wrappers.pages.page import HEADINGS, WHOLE, Slot, squeeze
 
 _HIGHLIGHT = re.compile(r"high|hilite|keyword|match|\bhl\b|term", re.IGNORECASE)
 _HIDDEN = re.compile(r"^(head|select)$|hidden|offscreen|sr-only", re.IGNORECASE)

@@ -78,9 +78,8 @@ def _names(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
     """An element's tag, classes and id."""
     if element is None:
         return NOTHING
-    return sum(
-        [as_css(pair) for pair in element.items()[:MAX_ITEMS] if pair[0] in ("class", "id")], (tag(element),)
-    )
+    pairs = element.items()[:MAX_ITEMS]
+    return sum([as_css(pair) for pair in pairs if pair[0] in ("class", "id")], (tag(element),))
 
 
 def _as_css(attribute: tuple[str, str]) -> tuple[str, ...]:

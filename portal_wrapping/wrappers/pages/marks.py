@@ -22,9 +22,7 @@ class MarkedPage:
     page: Page
     records: list[list[Mark]]
     partial: bool = False  # whether the page may have further records
-    occurrences: dict[str, list[Slot]] = field(
-        default_factory=dict
-    )  # on a one-record page: all slots of each value
+    occurrences: dict[str, list[Slot]] = field(default_factory=dict)  # by value, on a one-record page
 
     @cached_property
     def context(self) -> Context:

@@ -1,9 +1,8 @@
 """A parsed page, and the slots in it that can hold a value."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import count, islice
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
@@ -19,11 +18,6 @@ BLOCKS = HEADINGS | frozenset(
     | {"li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "tbody", "td"}
     | {"tfoot", "th", "thead", "title", "tr", "ul"}
 )
-
-ITEMS = frozenset({"article", "dt", "li", "tr"})
-
-_ROW_CLASSES = frozenset({"alt", "even", "first", "last", "odd"})
-_DIGITS = re.compile(r"\d+")
 
 WHOLE = "element"
 # A run is a stretch of an element's content. For each kind of run: which child tags end it.
@@ -147,42 +141,8 @@ def slots_of(element: Element, kind: str) -> Iterator[Slot]:
         yield Slot(element, kind)
 
 
-def own_texts(element: Element) -> Iterator[str]:
-    """The element's text nodes that are not blank."""
-    texts = [element.text, *(child.tail for child in element)]
-    return (tidy(text) for text in texts if text and not text.isspace())
-
-
-def link(element: Element) -> Element | None:
-    """The link to another page that an element is, lies in, or holds first."""
-    near = [element, *islice(element.iterancestors("a"), 1), *islice(element.iter("a"), 1)]
-    targets = ((a, a.get("href", "").strip().lower()) for a in near if a.tag == "a")
-    return next(
-        (a for a, href in targets if href and not href.startswith(("#", "javascript:", "mailto:"))), None
-    )
-
-
 def tag(element: Element) -> str:
     return str(element.tag)
-
-
-def role(element: Element) -> str:
-    """The element's first class and its id, without the parts that differ from record to record."""
-    classes = (name for name in element.get("class", "").split() if name not in _ROW_CLASSES)
-    own = element.get("id", "")
-    return _DIGITS.sub("", next(classes, "")) + ("" if not own or _DIGITS.search(own) else f"#{own}")
-
-
-def ancestry(element: Element) -> list[Element]:
-    """The element and its ancestors, from the inside out."""
-    return [element, *element.iterancestors()]
-
-
-def common_ancestor(elements: Iterable[Element]) -> Element:
-    first, *others = elements
-    heights = {ancestor: height for height, ancestor in enumerate(ancestry(first))}
-    meetings = (next(a for a in ancestry(other) if a in heights) for other in others)
-    return max(meetings, key=heights.__getitem__, default=first)
 
 
 def tidy(text: str) -> str:

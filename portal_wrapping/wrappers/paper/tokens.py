@@ -11,9 +11,7 @@ from portal_wrapping.wrappers.paper.prefixes import CONTENT, Token
 
 STOP = "Stop"
 
-_VOID = frozenset(
-    {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
-)
+_VOID = frozenset("area base br col embed hr img input link meta source wbr".split())
 
 
 class Output(NamedTuple):

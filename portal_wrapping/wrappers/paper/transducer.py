@@ -59,9 +59,8 @@ class PaperTransducer:
             for field, part in self.outputs.get(label, ()):
                 slot = lexemes[at].slot
                 if part.startswith("@"):
-                    values.append(
-                        (field, Slot(slot.element, part), [dict(slot.element.items()).get(part[1:], "")])
-                    )
+                    value = dict(slot.element.items()).get(part[1:], "")
+                    values.append((field, Slot(slot.element, part), [value]))
                     continue
                 if part == "more" and field in latest:
                     previous, pieces = latest[field]
@@ -121,9 +120,8 @@ def learn_paper(
     for symbol in sorted({token.symbol for sample in samples for token in sample if token.label}):
         induced = induce(samples, symbol, MAX_CONTEXT)
         conflicts += len(induced.conflicts)
-        rules += [
-            WindowRule(symbol, h, window) for h in sorted(induced.sets) for window in sorted(induced.sets[h])
-        ]
+        for label in sorted(induced.sets):
+            rules += [WindowRule(symbol, label, window) for window in sorted(induced.sets[label])]
     outputs = {name: outputs for outputs, name in names.items()}
     cuts = {field: field_cut(pages, field) for field in fields}
     deterministic = is_deterministic(prefix_tree(samples))

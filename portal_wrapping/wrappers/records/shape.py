@@ -7,8 +7,9 @@ from itertools import accumulate, chain, islice, pairwise
 from operator import and_, attrgetter
 
 from portal_wrapping.wrappers.labels import Record
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor
 from portal_wrapping.wrappers.pages.marks import Mark
-from portal_wrapping.wrappers.pages.page import Element, Page, ancestry, common_ancestor
+from portal_wrapping.wrappers.pages.page import Element, Page
 from portal_wrapping.wrappers.records.enumerations import enumerations, with_whole_enumerations
 
 
@@ -45,30 +46,23 @@ class Shape:
         record: Record = {}
         inner = (field.removeprefix(path) for field in self.fields if field.startswith(path))
         for name in dict.fromkeys(field.partition(".")[0] for field in inner):
-            label = path + name
+            label, prefix = path + name, f"{path}{name}."
             if own := [mark for mark in marks if mark.label == label]:
                 record[name] = self._value(label, own)
-            elif below := [mark for mark in marks if mark.label.startswith(f"{label}.")]:
-                parts = self._split(below, f"{label}.") if label in self.lists else None
-                record[name] = (
-                    [self.nest(p, f"{label}.") for p in parts] if parts else self.nest(below, f"{label}.")
-                )
+            elif below := [mark for mark in marks if mark.label.startswith(prefix)]:
+                parts = self._split(below, prefix) if label in self.lists else None
+                record[name] = [self.nest(p, prefix) for p in parts] if parts else self.nest(below, prefix)
         return record
 
     def renamed(self, names: Mapping[str, str]) -> "Shape":
-        fields, usual, shared = (
-            tuple(names[f] for f in part) for part in (self.fields, self.usual, self.shared)
-        )
-        lists = tuple(names.get(label, label) for label in self.lists)
-        breaks = tuple((names[first], names[second]) for first, second in self.breaks)
         return replace(
             self,
-            fields=fields,
-            lists=lists,
-            usual=usual,
-            shared=shared,
+            fields=tuple(names[field] for field in self.fields),
+            lists=tuple(names.get(label, label) for label in self.lists),
+            usual=tuple(names[field] for field in self.usual),
+            shared=tuple(names[field] for field in self.shared),
             key=self.key and names[self.key],
-            breaks=breaks,
+            breaks=tuple((names[first], names[second]) for first, second in self.breaks),
         )
 
     def _value(self, label: str, marks: Sequence[Mark]) -> str | list[str]:

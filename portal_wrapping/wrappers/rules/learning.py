@@ -40,9 +40,8 @@ def _detail_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
     found = places(pages, label)
     for place in found:
         others = alternatives(place) if len(found) == 1 else []
-        yield replace(
-            _rule(pages, label, place), echoes=tuple(_rule(pages, label, other) for other in others)
-        )
+        echoes = tuple(_rule(pages, label, other) for other in others)
+        yield replace(_rule(pages, label, place), echoes=echoes)
 
 
 def _rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:

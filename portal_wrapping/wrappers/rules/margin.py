@@ -50,19 +50,12 @@ def _against(negatives: Collection[tuple[float, Clues]], in_favour: Collection[C
     These are the classes of the nearest negatives, and the clues of negatives that score like positives,
     such as advertisements.
     """
-    near = Counter(
-        c
-        for score, clues in negatives
-        if score > -1.1
-        for c in clues
-        if c[0] == "element is" and c[1][0] == "."
-    )
+    nearest = (clue for score, clues in negatives if score > -1.1 for clue in clues)
+    near = Counter(clue for clue in nearest if clue[0] == "element is" and clue[1][0] == ".")
     mistaken = Counter(c for score, clues in negatives if score > -0.5 for c in clues)
     prior = {clue: _MARKER_BOOST * _prior(clue) for clue in near}
     prior |= {clue: (_MARKER_BOOST if _is_marker(clue) else 1) * _prior(clue) for clue in mistaken}
-    new = (
-        clue for clue in prior if clue not in in_favour and (clue[0] not in TEXT_PROBES or mistaken[clue] > 1)
-    )
+    new = (c for c in prior if c not in in_favour and (c[0] not in TEXT_PROBES or mistaken[c] > 1))
     ranked = sorted(new, key=lambda clue: (-prior[clue] * (mistaken[clue] or 0.1), clue))
     return {clue: prior[clue] for clue in ranked[: MAX_CLUES // 3]}
 

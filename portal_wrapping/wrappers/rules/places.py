@@ -5,8 +5,9 @@ For example, a camera's maker under the heading and again in the specifications 
 
 from collections.abc import Sequence
 
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor
 from portal_wrapping.wrappers.pages.marks import MarkedPage
-from portal_wrapping.wrappers.pages.page import Slot, ancestry, common_ancestor, squeeze, tag
+from portal_wrapping.wrappers.pages.page import Slot, squeeze, tag
 
 _MAX_PLACES = 6
 _MAX_ALTERNATIVES = 3

@@ -8,18 +8,8 @@ from functools import cached_property
 from itertools import islice
 from statistics import mean
 
-from portal_wrapping.wrappers.pages.page import (
-    BLOCKS,
-    HEADINGS,
-    RUNS,
-    WHOLE,
-    Element,
-    Slot,
-    ancestry,
-    own_texts,
-    slots_of,
-    tag,
-)
+from portal_wrapping.wrappers.pages.dom import ancestry, own_texts
+from portal_wrapping.wrappers.pages.page import BLOCKS, HEADINGS, RUNS, WHOLE, Element, Slot, slots_of, tag
 from portal_wrapping.wrappers.unlabelled.regions import Region
 
 ADDRESS = re.compile(r"(https?://|www\.|/)\S*( [(-].*)?$|\S+\.[a-z]{2,4}(/\S*( [(-].*)?| \u203a.*)?$")
@@ -67,9 +57,7 @@ class Column:
         return Slot(first[row.index(cell)]).text() if is_heading else ""
 
     def overlaps(self, other: "Column") -> bool:
-        pairs = [
-            (slot, other.slots[n]) for n, slot in islice(self.slots.items(), _SAMPLE) if n in other.slots
-        ]
+        pairs = [(own, other.slots[n]) for n, own in islice(self.slots.items(), _SAMPLE) if n in other.slots]
         return 2 * sum(_within(a, b) or _within(b, a) for a, b in pairs) > len(pairs)
 
 
@@ -108,7 +96,7 @@ def _inner_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
 
 def _loose_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
     """The text between a region's elements, where records are set apart by nothing but line breaks."""
-    parent = region.elements[0].getparent()
+    parent = region.parent
     ends_phrase = RUNS["phrase"]
     for path, element in _numbered(region.elements, ("after",)):
         if parent is not None and ends_phrase(element.tag):

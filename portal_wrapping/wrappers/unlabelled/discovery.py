@@ -10,18 +10,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from statistics import mean, median
 
-from portal_wrapping.wrappers.pages.page import (
-    HEADINGS,
-    ITEMS,
-    Element,
-    Page,
-    Slot,
-    ancestry,
-    link,
-    own_texts,
-    role,
-    tag,
-)
+from portal_wrapping.wrappers.pages.dom import ITEMS, ancestry, link, own_texts, role
+from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Page, Slot, tag
 from portal_wrapping.wrappers.unlabelled.novelty import IsFixed, is_boilerplate, novelty
 from portal_wrapping.wrappers.unlabelled.regions import Region, Series, cut
 
@@ -50,12 +40,8 @@ def _without_outliers(regions: list[Region], amounts: _Novelty) -> list[Region]:
     """Leave out advertisements, and links with next to no text that lie apart from the other records."""
     contents = [_content(region, amounts) for region in regions]
     least = median(contents) / 5
-    lists = {
-        r.elements[0].getparent() for r, content in zip(regions, contents, strict=True) if content >= least
-    }
-    kept = [
-        r for r in regions if r.elements[0].getparent() in lists and not _ADVERTISEMENT.search(_names(r.lead))
-    ]
+    lists = {r.parent for r, content in zip(regions, contents, strict=True) if content >= least}
+    kept = [r for r in regions if r.parent in lists and not _ADVERTISEMENT.search(_names(r.lead))]
     return kept if 2 * len(kept) > len(regions) else regions
 
 
@@ -127,9 +113,8 @@ def _score(regions: Sequence[Region], amounts: _Novelty) -> float:
     content = sum(min(_content(region, amounts), _MAX_CONTENT) for region in regions)
     variety = len({Slot(lead).text() for lead in leads}) / len(leads)
     tops = [region.elements[0] for region in regions]
-    regularity = (
-        _agreement(map(tag, tops)) * (_agreement(map(role, tops)) * _agreement(map(role, leads))) ** 0.3
-    )
+    same_roles = _agreement(map(role, tops)) * _agreement(map(role, leads))
+    regularity = _agreement(map(tag, tops)) * same_roles**0.3
     return float(content * variety**0.5 * regularity * _title_score(leads[:: len(leads) // 50 + 1]))
 
 
@@ -149,9 +134,8 @@ def _title_score(elements: Sequence[Element]) -> float:
 def _names(element: Element) -> str:
     """The tags, classes and ids around an element, except the body's, which describe the page layout."""
     around = (e for e in ancestry(element)[:7] if e.tag not in ("body", "html"))
-    return (
-        " ".join(f"{tag(e)} {e.get('class', '')} {e.get('id', '')}" for e in around).lower().replace("_", " ")
-    )
+    names = " ".join(f"{tag(e)} {e.get('class', '')} {e.get('id', '')}" for e in around)
+    return names.lower().replace("_", " ")
 
 
 def _agreement(items: Iterable[Hashable]) -> float:

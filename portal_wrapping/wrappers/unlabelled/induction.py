@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.induction import Method, from_marks
+from portal_wrapping.wrappers.pages.dom import own_texts
 from portal_wrapping.wrappers.pages.marks import MarkedPage
-from portal_wrapping.wrappers.pages.page import Page, own_texts, parse_all
+from portal_wrapping.wrappers.pages.page import Page, parse_all
 from portal_wrapping.wrappers.unlabelled.discovery import find_records
 from portal_wrapping.wrappers.unlabelled.naming import STANDARD, name_fields
 from portal_wrapping.wrappers.wrapper import Wrapper
@@ -18,9 +19,7 @@ def induce_unlabelled(pages: Sequence[str], empty: str | None = None, method: Me
     if not marked:
         raise WrapperError("No records were found: nothing on these pages looks like a list of results.")
     labels = dict.fromkeys(mark.label for page in marked for mark in page.marks())
-    fields = [label for label in STANDARD if label in labels] + [
-        label for label in labels if label not in STANDARD
-    ]
+    fields = [*(f for f in STANDARD if f in labels), *(f for f in labels if f not in STANDARD)]
     return from_marks([*marked, MarkedPage(blank, [])], fields, set(), method, listing=True)
 
 
@@ -30,7 +29,5 @@ def discover(pages: Sequence[Page], blank: Page) -> list[MarkedPage]:
     marked = {page: MarkedPage(page, []) for page in pages}
     for region, marks in zip(regions, name_fields(regions), strict=True):
         if marks:
-            marked[region.page].records.append(
-                sorted(marks, key=lambda mark: region.page.position(mark.slot))
-            )
+            marked[region.page].records.append(sorted(marks, key=lambda m: region.page.position(m.slot)))
     return list(marked.values())

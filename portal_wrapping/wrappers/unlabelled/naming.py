@@ -6,18 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 from statistics import mean
 
+from portal_wrapping.wrappers.pages.dom import ancestry, link, own_texts
 from portal_wrapping.wrappers.pages.marks import Mark
-from portal_wrapping.wrappers.pages.page import (
-    BLOCKS,
-    HEADINGS,
-    WHOLE,
-    Element,
-    Slot,
-    ancestry,
-    link,
-    own_texts,
-    tag,
-)
+from portal_wrapping.wrappers.pages.page import BLOCKS, HEADINGS, WHOLE, Element, Slot, tag
 from portal_wrapping.wrappers.unlabelled.columns import ADDRESS, Column, find_columns
 from portal_wrapping.wrappers.unlabelled.regions import Region
 
@@ -46,14 +37,10 @@ def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
         name = _name(column)
         choices = (f"{name}_{number}" if number > 1 else name for number in count(1))
         named[next(choice for choice in choices if choice not in (*named, *STANDARD))] = column.slots
-    return [
-        [
-            Mark(label, slots[n], slots[n].text())
-            for label, slots in named.items()
-            if n in slots and n in title.slots
-        ]
-        for n in range(len(regions))
-    ]
+    marks: list[list[Mark]] = [[] for _ in regions]
+    for n in title.slots:
+        marks[n] = [Mark(label, slots[n], slots[n].text()) for label, slots in named.items() if n in slots]
+    return marks
 
 
 def _title_score(column: Column, regions: Sequence[Region]) -> float:
@@ -73,9 +60,8 @@ def _title_score(column: Column, regions: Sequence[Region]) -> float:
     parents = Counter(tuple(map(tag, ancestry(slot.element)[:2])) for slot in column.sample)
     purity = max(parents.values()) / parents.total()
     coverage = len(column.slots) / len(regions)
-    return float(
-        signs * size * purity * coverage**2 * column.variety**0.5 * min(1, 0.05 + 2 * column.letter_share)
-    )
+    letters = min(1, 0.05 + 2 * column.letter_share)
+    return float(signs * size * purity * coverage**2 * column.variety**0.5 * letters)
 
 
 def _link_score(slot: Slot) -> float:
@@ -145,18 +131,13 @@ def _is_value(column: Column) -> bool:
         text.endswith(":") or (slot.element.tail or "").startswith(":")
         for text, slot in zip(texts, column.sample, strict=True)
     )
-    return any(map(str.isalnum, "".join(texts))) and not (
-        is_fixed or is_address or is_key or _is_fragment(column)
-    )
+    has_text = any(map(str.isalnum, "".join(texts)))
+    return has_text and not (is_fixed or is_address or is_key or _is_fragment(column))
 
 
 def _is_fragment(column: Column) -> bool:
     """Whether the slots are highlighted words in a text that varies."""
-    inline = [
-        slot.element
-        for slot in column.sample
-        if slot.kind == WHOLE and slot.element.tag not in {"a", *BLOCKS}
-    ]
+    inline = [s.element for s in column.sample if s.kind == WHOLE and s.element.tag not in {"a", *BLOCKS}]
     around = {tuple(own_texts(parent)) for element in inline for parent in ancestry(element)[1:2]}
     return len(around) > max(2, len(column.sample) / 4)
 

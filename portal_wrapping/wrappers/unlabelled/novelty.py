@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from portal_wrapping.wrappers.pages.page import Element, Page, own_texts
+from portal_wrapping.wrappers.pages.dom import own_texts
+from portal_wrapping.wrappers.pages.page import Element, Page
 
-IsFixed = Callable[
-    [Element, str], bool
-]  # whether one of an element's own texts is known to be the template's
+IsFixed = Callable[[Element, str], bool]  # whether one of an element's own texts is known template text
 
 _BOILERPLATE = frozenset({"button", "head", "label", "legend", "nav", "select", "textarea", "thead"})
 _HIDDEN = re.compile(r"display\s*:\s*none")
@@ -20,12 +19,9 @@ def novelty(pages: Sequence[Page], is_fixed: IsFixed) -> dict[Element, float]:
     amounts: dict[Element, float] = {}
     for page in pages:
         for element in reversed(page.order):
-            own = sum(
-                len(text) / spread[text] ** 2 for text in own_texts(element) if not is_fixed(element, text)
-            )
-            amounts[element] = (
-                0 if is_boilerplate(element) else own + sum(amounts[child] for child in element)
-            )
+            own = sum(len(t) / spread[t] ** 2 for t in own_texts(element) if not is_fixed(element, t))
+            inner = (amounts[child] for child in element)
+            amounts[element] = 0 if is_boilerplate(element) else own + sum(inner)
     return amounts
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 from statistics import median_low
 
-from portal_wrapping.wrappers.pages.page import BLOCKS, ITEMS, Element, Page, ancestry
+from portal_wrapping.wrappers.pages.dom import ITEMS, ancestry
+from portal_wrapping.wrappers.pages.page import BLOCKS, Element, Page
 
 Series = Mapping[Page, Sequence[Element]]
 
@@ -20,6 +21,10 @@ class Region:
     page: Page
     lead: Element
     elements: tuple[Element, ...]
+
+    @property
+    def parent(self) -> Element | None:
+        return self.elements[0].getparent()
 
 
 def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
@@ -57,9 +62,7 @@ def _lone_height(around: Sequence[Element], novelty: Mapping[Element, float]) ->
     """How many levels above its lead a record's top element is, if it has no neighbour to compare with."""
     near = list(takewhile(lambda element: element.tag not in ("body", "form", "main"), around[:5]))
     items = (height for height, element in enumerate(near) if element.tag in ITEMS)
-    fuller = (
-        h for h, element in enumerate(near) if element.tag in BLOCKS and novelty[element] > novelty[near[0]]
-    )
+    fuller = (h for h, e in enumerate(near) if e.tag in BLOCKS and novelty[e] > novelty[near[0]])
     return next(items, next(fuller, 0))
 
 

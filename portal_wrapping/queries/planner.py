@@ -12,11 +12,11 @@ from portal_wrapping.queries.sources import QuerySource, listed
 from portal_wrapping.queries.vocabulary import Vocabulary
 from portal_wrapping.service import Service, Values
 
-_MAX_PAGE_MISSES = 3
-_MISS_LIMITS = (12, 150)
-_RECORDS_PER_MISS = 15
+_MAX_PAGE_MISSES = 3  # a miss is a request that brings no new wanted record
+_MISS_LIMITS = (12, 150)  # misses in a row before a harvest stalls: at first, and at most
+_RECORDS_PER_MISS = 15  # gained records that allow one more miss
 _MIN_WANTED = 0.5  # of the records must be wanted before a claimed total alone justifies paging
-_ROUND = 50
+_ROUND = 50  # a total that is a multiple of this may be a cap
 _SLICES = "slices of "
 
 

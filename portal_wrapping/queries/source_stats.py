@@ -9,7 +9,7 @@ from portal_wrapping.service import Values
 
 _SMOOTHING = 0.2
 _MAX_MISSES = 40
-_SYSTEMATIC_WEIGHT = 4.0  # word queries start as well, but leave gaps that cost far more to close
+_SYSTEMATIC_WEIGHT = 4.0  # word queries find as much at first, but leave gaps that are costly to close
 
 
 @dataclass

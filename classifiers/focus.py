@@ -13,8 +13,8 @@ from classifiers.link_scorer import LinkScorer, stack
 from classifiers.neighbourhood import Neighbourhood
 
 _TUNNEL_DECAY = 0.8
-_ALONE = np.ones(1)
-_PROMISE = 0.5
+_SINGLE_TOPIC = np.ones(1)
+_HUB_WEIGHT = 0.5
 _FAIRNESS = 2.0  # a topic whose links are a quarter as good gets half the requests
 
 
@@ -26,43 +26,42 @@ class Candidates:
 
 
 class Strategy(ABC):
-    reads_words = False  # of links
+    reads_words = False  # whether it scores the text of links
 
     @abstractmethod
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
-        """Candidates by topics, between 0 and 1."""
+        """A candidates x topics array of values between 0 and 1."""
 
     def urgency(self, topics: int) -> Floats:
-        """A factor on each topic's priorities, for its share of the requests."""
+        """A factor for each topic's priorities, which balances the requests between topics."""
         return np.ones(topics)
 
     def least_promising(self, graph: Neighbourhood, links: Sequence[Citation], room: int) -> list[int]:
-        """The targets that can wait to be scored, where there is room for only so many."""
+        """The link targets to postpone when only `room` of them can be scored."""
         return []
 
     def chose(self, key: int, position: int, topic: int) -> None:
-        """The candidate at this position in the last ranking will be fetched, for its best topic."""
+        """Called when the candidate at `position` in the last ranking is picked for its best `topic`."""
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
-        """These pages have arrived."""
+        """Called with the pages that were just fetched."""
 
 
 class BreadthFirst(Strategy):
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
-        return np.asarray(
-            1 / (1 + np.array(candidates.depths)[:, None]) * np.ones_like(graph.relevance(candidates.keys))
-        )
+        depths = np.array(candidates.depths)[:, None]
+        return np.asarray(1 / (1 + depths) * np.ones_like(graph.relevance(candidates.keys)))
 
 
 class Paper(Strategy):
-    """A link is as good as the classifier's confidence in the page that it stands on."""
+    """The paper's strategy: a link's priority is the confidence of the page that contains it."""
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         return graph.best_referrer(candidates.keys)
 
 
 class Focused(Strategy):
-    """Each link is scored by itself, and each topic gets its turns."""
+    """Scores each link individually, and shares the requests fairly between topics."""
 
     reads_words = True
 
@@ -70,34 +69,34 @@ class Focused(Strategy):
         self._scorer = LinkScorer()
         self._learning = learning
         self._evidence: Floats = np.empty(0)
-        self._awaited: dict[int, tuple[int, Floats]] = {}
+        self._pending: dict[int, tuple[int, Floats]] = {}
         self._served: Counter[int] = Counter()
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         evidence = graph.evidence(candidates.keys)
-        worth = np.maximum(self._scorer.scores(evidence), _PROMISE * graph.promise(candidates.keys))
-        self._evidence = stack(evidence, worth.argmax(axis=1))
+        value = np.maximum(self._scorer.scores(evidence), _HUB_WEIGHT * graph.hub_scores(candidates.keys))
+        self._evidence = stack(evidence, value.argmax(axis=1))
         decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
-        return np.asarray(worth * decay)
+        return np.asarray(value * decay)
 
     def urgency(self, topics: int) -> Floats:
         if topics == 1:
-            return _ALONE
+            return _SINGLE_TOPIC
         served = np.array([self._served[topic] for topic in range(topics)]) + 10
         return np.asarray((served.min() / served) ** _FAIRNESS)
 
     def least_promising(self, graph: Neighbourhood, links: Sequence[Citation], room: int) -> list[int]:
-        order = best(graph.glance(links), len(links))
+        order = best(graph.quick_scores(links), len(links))
         return list(dict.fromkeys(links[at].target for at in order))[room:]
 
     def chose(self, key: int, position: int, topic: int) -> None:
         self._served[topic] += 1
-        self._awaited[key] = topic, self._evidence[position].copy()
+        self._pending[key] = topic, self._evidence[position].copy()
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
         for key, relevance in zip(fetched, graph.relevance(fetched), strict=True):
-            if key in self._awaited:
-                topic, evidence = self._awaited.pop(key)
+            if key in self._pending:
+                topic, evidence = self._pending.pop(key)
                 self._scorer.observe(evidence, relevance[topic])
         if self._learning:
             self._scorer.learn()

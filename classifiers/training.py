@@ -12,30 +12,30 @@ from classifiers.model import Model, confidence
 from classifiers.terms import Analyzer, Bag
 from classifiers.tree import TopicTree, lineage
 
-SELECTED_TERMS = 10_000
+MAX_TERMS = 10_000
 FOLDS = 5
 
-# Which crawled pages are taken for negatives.
+# Thresholds for using crawled pages as negatives.
 _UNLIKE_DEVIATIONS = 0.7
 _UNLIKE_SHARE = 0.3  # where there are no examples to compare
 _REJECTED_SPREADS = 1.4
-_SURELY_UNLIKE, _SURELY_REJECTED = 0.85, 0.7  # or a narrow topic would lose its own weaker pages
-_BACKGROUND_A_PAGE = 5  # real pages are the better negatives, so each takes the place of several
+_UNLIKE_CAP, _REJECTED_CAP = 0.85, 0.7  # caps, or a narrow topic would lose its weaker pages
+_BACKGROUND_PER_PAGE = 5  # crawled pages are better negatives, so each replaces several
 
-# The score of a usual page of the topic, where no example can be held out to show it:
-_BELOW_ARCHETYPES = 0.8  # as a share of the archetypes' score,
-_LEAST_DEVIATIONS = 4  # or else in standard deviations of the negatives,
-_LEAST_UNIT = 0.1  # and never less than this share of what the training pages score.
+# Estimates of a typical positive's score, for when no example can be held out:
+_ARCHETYPE_SHARE = 0.8  # as a share of the archetypes' score,
+_MIN_DEVIATIONS = 4  # or else in standard deviations of the negatives,
+_MIN_UNIT = 0.1  # and never less than this share of what the training pages score.
 
-_USUAL_SPREAD, _WIDEST_SPREAD = 0.25, 0.45
-_BORDER = 0.71  # less the spread: a varied topic reaches further out
-_UNTRIED_BORDER = 0.8  # a fit that has seen few real pages outside its topic scores them high
-_ENOUGH_OUTSIDERS = 10
+_DEFAULT_SPREAD, _MAX_SPREAD = 0.25, 0.45
+_BORDER = 0.71  # minus the spread, so that a varied topic accepts lower scores
+_STRICT_BORDER = 0.8  # stricter: a fit that has seen few off-topic pages scores them too high
+_MIN_OFF_TOPIC = 10
 
 
 @dataclass(frozen=True)
 class TopicExamples:
-    """What one topic is taught from, as keys of the syllabus's texts."""
+    """One topic's training data, as keys of `TrainingSet.texts`."""
 
     examples: Sequence[int] = ()
     counterexamples: Sequence[int] = ()
@@ -45,7 +45,7 @@ class TopicExamples:
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """All that a training sees. `crawled` texts are of unknown topic; the `background` is of none."""
+    """The input of a training. `crawled` texts are unlabelled; `background` texts belong to no topic."""
 
     analyzer: Analyzer
     tree: TopicTree
@@ -54,31 +54,29 @@ class TrainingSet:
     crawled: Sequence[int] = ()
     background: Sequence[Bag] = field(default=(), repr=False)
 
-    def lessons_of(self, topics: Iterable[str]) -> list[TopicExamples]:
-        """In the syllabus's order."""
+    def data_of(self, topics: Iterable[str]) -> list[TopicExamples]:
+        """The training data of these topics, in the training set's order."""
         wanted = set(topics)
-        return [lesson for topic, lesson in self.lessons.items() if topic in wanted]
+        return [data for topic, data in self.lessons.items() if topic in wanted]
 
 
 @dataclass(frozen=True)
 class Fit:
-    """One topic's hyperplane, scaled so that the usual negative scores 0 and the usual unseen example 1."""
+    """One topic's hyperplane, scaled so that a typical negative scores 0 and a typical unseen example 1."""
 
     weights: sparse.csc_array  # one column
     offset: float
-    border: float  # the score at which the topic begins
-    spread: float  # of the examples' scores
-    scores: Floats  # of the trainer's rows, each by the folds that did not train on it
+    border: float  # the decision threshold
+    spread: float  # standard deviation of the examples' scores
+    scores: Floats  # cross-validated, one for each of the trainer's rows
 
 
 class Trainer:
-    def __init__(
-        self, training_set: TrainingSet, classifier: Classifier, terms: int = SELECTED_TERMS
-    ) -> None:
+    def __init__(self, training_set: TrainingSet, classifier: Classifier, terms: int = MAX_TERMS) -> None:
         self.training_set = training_set
         self._classifier = classifier
         self._terms = terms
-        # The empty text belongs to no topic, so even a lone topic has something to differ from.
+        # The empty text is always a negative, so that even a single topic has one.
         bags = [*training_set.texts.values(), {}, *training_set.background]
         self._space = FeatureSpace.of(training_set.analyzer, bags)
         self._vectors = self._space.vectors(bags)
@@ -94,94 +92,84 @@ class Trainer:
 
     def examples(self, topic: str) -> Indices:
         """A parent learns from the examples of all topics below it."""
-        below = self.training_set.lessons_of(self.training_set.tree.subtree(topic))
-        return self.rows(key for lesson in below for key in lesson.examples)
+        below = self.training_set.data_of(self.training_set.tree.subtree(topic))
+        return self.rows(key for data in below for key in data.examples)
 
     def model(self, fits: Mapping[str, Fit]) -> Model:
-        columns = [fit.weights for fit in fits.values()]
+        weights = sparse.hstack([fit.weights for fit in fits.values()], format="csr")
         offsets, borders = np.array([(fit.offset, fit.border) for fit in fits.values()]).T
         lessons = self.training_set.lessons.values()
-        labelled = dict.fromkeys(
-            key for lesson in lessons for key in (*lesson.examples, *lesson.counterexamples)
-        )
+        labelled = dict.fromkeys(key for data in lessons for key in (*data.examples, *data.counterexamples))
         rows = self.rows(labelled)
         unseen = confidence(np.transpose([fit.scores[rows] - fit.border for fit in fits.values()]))
         held_out = dict(zip(labelled, unseen.round(3).tolist(), strict=True))
-        return Model(
-            list(fits), self._space, sparse.hstack(columns, format="csr"), offsets, borders, held_out
-        )
+        return Model(list(fits), self._space, weights, offsets, borders, held_out)
 
     def fit(self, topic: str, archetypes: Iterable[int] = (), earlier: Fit | None = None) -> Fit:
-        """Crawled pages well outside the topic are negatives: by an `earlier` fit, or else by cosine."""
-        below = self.training_set.lessons_of(self.training_set.tree.subtree(topic))
-        queries = self.rows(lesson.query for lesson in below if lesson.query is not None)
+        """Clearly off-topic crawled pages serve as negatives, picked by the `earlier` fit or by cosine."""
+        below = self.training_set.data_of(self.training_set.tree.subtree(topic))
+        queries = self.rows(data.query for data in below if data.query is not None)
         examples, chosen = self.examples(topic), self.rows(archetypes)
         positives = np.array(list(dict.fromkeys([*examples, *chosen, *queries])))
-        outsiders = self._rejected(earlier) if earlier else self._unlike(examples, positives)
-        negatives = np.setdiff1d(
-            np.r_[self._set_apart(topic), outsiders, self._filling(outsiders)], positives
-        )
+        off_topic = self._rejected(earlier) if earlier else self._unlike(examples, positives)
+        background = self._background_negatives(off_topic)
+        negatives = np.setdiff1d(np.r_[self._labelled_negatives(topic), off_topic, background], positives)
         weights, unseen = self._cross_fit(positives, negatives)
         outside = unseen[negatives[negatives != self._empty] if len(negatives) > 1 else negatives]
         zero = outside.mean()
         if len(examples) > 1:
-            usual = unseen[examples].mean() - zero
+            typical = unseen[examples].mean() - zero
         elif len(chosen) > 1:
-            usual = _BELOW_ARCHETYPES * (unseen[chosen].mean() - zero)
+            typical = _ARCHETYPE_SHARE * (unseen[chosen].mean() - zero)
         else:
-            usual = _LEAST_DEVIATIONS * outside.std()
-        unit = max(usual, _LEAST_UNIT * ((self._vectors[positives] @ weights).mean() - zero))
-        unit = unit if unit > 0 else np.inf  # nothing tells the topic from the rest
+            typical = _MIN_DEVIATIONS * outside.std()
+        unit = max(typical, _MIN_UNIT * ((self._vectors[positives] @ weights).mean() - zero))
+        unit = unit if unit > 0 else np.inf  # no term separates the topic from the rest
         scores = (unseen - zero) / unit
         spread = _spread(scores[examples])
-        border = _BORDER - spread if len(outsiders) >= _ENOUGH_OUTSIDERS else _UNTRIED_BORDER
+        border = _BORDER - spread if len(off_topic) >= _MIN_OFF_TOPIC else _STRICT_BORDER
         return Fit(sparse.csc_array((weights / unit)[:, None]), -zero / unit, border, spread, scores)
 
-    def _set_apart(self, topic: str) -> Indices:
+    def _labelled_negatives(self, topic: str) -> Indices:
         training_set = self.training_set
-        above = training_set.lessons_of(lineage(topic))
-        rivals = training_set.lessons_of(training_set.tree.rivals(topic))
-        keys = [key for lesson in above for key in lesson.counterexamples]
-        keys += [key for lesson in rivals for key in (*lesson.examples, lesson.query) if key is not None]
+        above = training_set.data_of(lineage(topic))
+        rivals = training_set.data_of(training_set.tree.rivals(topic))
+        keys = [key for data in above for key in data.counterexamples]
+        keys += [key for data in rivals for key in (*data.examples, data.query) if key is not None]
         return self.rows(keys)
 
     def _unlike(self, examples: Indices, positives: Indices) -> Indices:
-        """Pages less like the examples than those are like each other.
+        """Crawled pages that are less similar to the examples than the examples are to each other.
 
-        A fixed share of the crawl would be all far-off pages where the crawl is poor, and would
-        hold the topic itself where it is rich.
+        A fixed share would take only easy negatives from a poor crawl, and on-topic pages from a good one.
         """
         if len(examples) < 2:
-            likeness = self._crawled_vectors @ self._vectors[positives].mean(axis=0)
-            return self.crawled[best(-likeness, int(_UNLIKE_SHARE * len(self.crawled)))]
+            similarity = self._crawled_vectors @ self._vectors[positives].mean(axis=0)
+            return self.crawled[best(-similarity, int(_UNLIKE_SHARE * len(self.crawled)))]
         vectors = self._vectors[examples]
         whole = vectors.sum(axis=0)
         mutual = (vectors @ whole - vectors.power(2).sum(axis=1)) / (len(examples) - 1)
-        cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _SURELY_UNLIKE * mutual.mean())
+        cut = min(mutual.mean() - _UNLIKE_DEVIATIONS * mutual.std(), _UNLIKE_CAP * mutual.mean())
         return self.crawled[np.flatnonzero(self._crawled_vectors @ whole / len(examples) < cut)]
 
     def _rejected(self, fit: Fit) -> Indices:
-        return self.crawled[
-            fit.scores[self.crawled] < min(1 - _REJECTED_SPREADS * fit.spread, _SURELY_REJECTED)
-        ]
+        return self.crawled[fit.scores[self.crawled] < min(1 - _REJECTED_SPREADS * fit.spread, _REJECTED_CAP)]
 
-    def _filling(self, outsiders: Indices) -> Indices:
-        return self._background[: max(len(self._background) - _BACKGROUND_A_PAGE * len(outsiders), 1)]
+    def _background_negatives(self, off_topic: Indices) -> Indices:
+        return self._background[: max(len(self._background) - _BACKGROUND_PER_PAGE * len(off_topic), 1)]
 
     def _cross_fit(self, positives: Indices, negatives: Indices) -> tuple[Floats, Floats]:
         """The mean hyperplane of the folds, and each row's score by the folds that did not train on it."""
         rows = np.concatenate([positives, negatives])
         inside = np.arange(len(rows)) < len(positives)
         vectors = self._sorted_vectors[rows]
-        telling = np.abs(mutual_information(vectors, inside))
-        columns = np.sort(best(telling, min(self._terms, max(int(np.count_nonzero(telling)), 1))))
+        information = np.abs(mutual_information(vectors, inside))
+        columns = np.sort(best(information, min(self._terms, max(int(np.count_nonzero(information)), 1))))
         vectors = vectors[:, columns]
-        # A lone row of its kind stays in every fold.
+        # The only row of its class is never held out.
         lone = np.where(inside, len(positives), len(negatives)) == 1
         folds = np.where(lone, -1, np.arange(len(rows)) % FOLDS)
-        planes = np.array(
-            [self._plane(vectors[folds != fold], inside[folds != fold]) for fold in range(FOLDS)]
-        )
+        planes = np.array([self._plane(vectors[folds != k], inside[folds != k]) for k in range(FOLDS)])
         weights = np.zeros(self._vectors.shape[1])
         weights[columns] = planes.mean(axis=0)
         unseen = self._vectors @ weights
@@ -194,12 +182,6 @@ class Trainer:
 
 
 def _spread(scores: Floats) -> float:
-    """The standard deviation of the examples' scores, drawn towards the usual one where they are few."""
-    variance = (((scores - 1) ** 2).sum() + 2 * _USUAL_SPREAD**2) / (len(scores) + 2)
-    return min(float(variance**0.5), _WIDEST_SPREAD) if len(scores) > 1 else _USUAL_SPREAD
-
-
-def train(training_set: TrainingSet, classifier: Classifier) -> Model:
-    """A model from the examples alone. Every topic of the tree needs one, or a descendant with one."""
-    trainer = Trainer(training_set, classifier)
-    return trainer.model({topic: trainer.fit(topic) for topic in training_set.tree.topics})
+    """The standard deviation of the examples' scores, shrunk towards a default if they are few."""
+    variance = (((scores - 1) ** 2).sum() + 2 * _DEFAULT_SPREAD**2) / (len(scores) + 2)
+    return min(float(variance**0.5), _MAX_SPREAD) if len(scores) > 1 else _DEFAULT_SPREAD

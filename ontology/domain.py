@@ -1,4 +1,4 @@
-"""Ontologies that users bring: a simple list of relations, or OpenThesaurus."""
+"""User-supplied ontologies: a simple list of relations, or OpenThesaurus."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,8 @@ _SIGNS = {
     "<": RelationKind.HYPERNYM,
     ":": RelationKind.INSTANCE,
 }
-_MOST_SYNONYMS = 50
-_REMARK = re.compile(r"\([^()]*\)")
+_MAX_SYNONYMS = 50
+_PARENTHESES = re.compile(r"\([^()]*\)")
 
 
 def read_simple(text: str) -> list[Relation]:
@@ -43,11 +43,10 @@ def _read_line(line: str, number: int) -> Iterator[Relation]:
 
 
 def synonyms(names: Sequence[str]) -> Iterator[Relation]:
-    """Each with each. In a longer list, the later names are only linked to the first ones."""
+    """Link all pairs of names. In a long list, later names are linked only to the first ones."""
     for index, name in enumerate(names):
-        yield from (
-            Relation.usual(other, RelationKind.SYNONYM, name) for other in names[: min(index, _MOST_SYNONYMS)]
-        )
+        for earlier in names[: min(index, _MAX_SYNONYMS)]:
+            yield Relation.usual(earlier, RelationKind.SYNONYM, name)
 
 
 class Thesaurus:
@@ -57,16 +56,15 @@ class Thesaurus:
         self._senses: dict[str, list[list[str]]] = {}
         for line in text.splitlines():
             if not line.startswith("#"):
-                names = [concept(_REMARK.sub("", name)) for name in line.split(";")]
+                names = [concept(_PARENTHESES.sub("", name)) for name in line.split(";")]
                 for name in filter(None, names):
                     self._senses.setdefault(name, []).append(names)
 
     def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
-        """From the sense that shares most words with the context. A tie keeps all, with less weight."""
+        """Synonyms in the sense that overlaps the context most. Tied senses all count, with less weight."""
         word = concept(name)
-        around = {near for other in map(concept, context) if other != word for near in self._near(other)} - {
-            word
-        }
+        around = {near for other in map(concept, context) if other != word for near in self._near(other)}
+        around.discard(word)
         senses = self._senses.get(word, [])
         overlaps = [len(around.intersection(sense)) for sense in senses]
         best = [sense for sense, overlap in zip(senses, overlaps, strict=True) if overlap == max(overlaps)]

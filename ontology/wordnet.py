@@ -17,11 +17,9 @@ Synset = Any  # NLTK has no type annotations
 _MAX_SENSES = 8
 _MAX_CONTEXT = 60
 _CACHE_SIZE = 20_000
-_FILLERS = frozenset(
-    words_of(
-        "and any are especially for from has have into its not one other some something such that the their "
-        "used usually was when where which who with"
-    )
+_STOPWORDS = frozenset(
+    "and any are especially for from has have into its not one other some something such that the their "
+    "used usually was when where which who with".split()
 )
 
 
@@ -31,9 +29,9 @@ class WordNet:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()  # the reader seeks in one open file
-        self._described = lru_cache(_CACHE_SIZE)(self._describe)
+        self._described = lru_cache(_CACHE_SIZE)(lambda name: self._glossary.describe(concept(name)))
         self._senses = lru_cache(_CACHE_SIZE)(self._look_up)
-        self._signature = lru_cache(_CACHE_SIZE)(self._sign)
+        self._signature = lru_cache(_CACHE_SIZE)(self._make_signature)
 
     def describe(self, name: str) -> str:
         """The glosses, synonyms and hypernym chains of the likeliest noun senses; "" for an unknown name."""
@@ -57,7 +55,7 @@ class WordNet:
         return Ontology([self]).widen(words)
 
     def glosses(self, count: int, seed: int) -> list[str]:
-        """A sample of definitions. It reads the data files directly, which spares loading the reader."""
+        """A random sample of definitions, read directly from the data files to avoid loading NLTK."""
         files = (self._read(f"data.{part}") for part in ("noun", "verb", "adj"))
         entries = [line for data in files for line in data.splitlines() if line[:1].isdigit()]
         sample = random.Random(seed).sample(entries, min(count, len(entries)))
@@ -84,11 +82,8 @@ class WordNet:
                 return sorted(dict.fromkeys(senses), key=self._reader.is_named_person)[:_MAX_SENSES]
         return []
 
-    def _describe(self, name: str) -> str:
-        return self._glossary.describe(concept(name))
-
     def _sense(self, word: str, context: Sequence[str]) -> Synset | None:
-        """Lesk's overlap of glosses, with WordNet's order by frequency as the prior."""
+        """Pick a sense by Lesk's gloss overlap, with WordNet's frequency order as the prior."""
         senses = self._senses(word)
         others = [other for other in dict.fromkeys(map(concept, context)) if other != word][:_MAX_CONTEXT]
         if len(senses) < 2 or not others:
@@ -100,7 +95,7 @@ class WordNet:
         return senses[fits.index(max(fits))]
 
     def _support(self, sense: Synset, other: str, word: str) -> float:
-        """How well another word of the context speaks for a sense of `word`."""
+        """How strongly the context word `other` supports this sense of `word`."""
         signature = self._signature(sense) - {word}
         support = 2.0 if other in signature else 0.0
         for rank, neighbour in enumerate(self._senses(other)[:3]):
@@ -109,12 +104,10 @@ class WordNet:
             support = max(support, (2.0 if related else min(0.3 * overlap, 1.2)) / (1 + rank / 2))
         return support
 
-    def _sign(self, sense: Synset) -> frozenset[str]:
+    def _make_signature(self, sense: Synset) -> frozenset[str]:
         """The content words in the names and glosses of a sense and of its parents."""
-        texts = (
-            " ".join([*synset.lemma_names(), synset.definition()]) for synset in [sense, *_parents(sense)]
-        )
-        words = (word for text in texts for word in words_of(text) if len(word) > 2 and word not in _FILLERS)
+        texts = (" ".join([*each.lemma_names(), each.definition()]) for each in [sense, *_parents(sense)])
+        words = (w for text in texts for w in words_of(text) if len(w) > 2 and w not in _STOPWORDS)
         return frozenset(self._reader.morphy(word, "n") or word for word in words)
 
     def _edges(self, word: str, sense: Synset) -> Iterator[Relation]:

@@ -12,14 +12,14 @@ from portal_wrapping.forms.ranges import quantity, ranges
 from portal_wrapping.forms.words import spaced
 from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
-_MOST_LABEL_WORDS = 4
+_MAX_LABEL_WORDS = 4
 _LONGEST_NAME = 40
 _GERMAN_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _RANDOM_VALUE = re.compile(r"(?=.*\d)[\w+/=:-]{24,}")
 
 
 def describe(form: Form) -> Service:
-    parameters = _named_apart(_with_keywords(list(_parameters(form))))
+    parameters = _with_unique_names(_with_keywords(list(_parameters(form))))
     return Service(
         form.identity, form.page, form.action, form.method, parameters, form.encoding, form.multipart
     )
@@ -31,8 +31,8 @@ def identifier(text: str) -> str:
     return "_".join(letters.decode().lower().split()).lstrip("0123456789_")[:_LONGEST_NAME].rstrip("_")
 
 
-def pressed(button: Control) -> Values:
-    """What a browser sends for a button. For a picture, that is the place of the click."""
+def button_values(button: Control) -> Values:
+    """What a browser sends for a pressed button. An image button sends the click's coordinates."""
     if not button.name:
         return ()
     if button.kind == "image":
@@ -40,7 +40,7 @@ def pressed(button: Control) -> Values:
     return ((button.name, button.values[0]),)
 
 
-def untouched(control: Control) -> Values:
+def default_values(control: Control) -> Values:
     return tuple((control.name, value) for value in control.values)
 
 
@@ -54,10 +54,10 @@ def _parameters(form: Form) -> Iterator[Parameter]:
         if id(control) in upper_of:
             yield _range(control, upper_of[id(control)])
         elif control is button:
-            yield _constant(control, Role.SETTING, pressed(control))
+            yield _constant(control, Role.SETTING, button_values(control))
         elif control.kind == "hidden":
             is_token = words.TOKEN.search(spaced(control.name)) or _RANDOM_VALUE.fullmatch(control.values[0])
-            yield _constant(control, Role.TOKEN if is_token else Role.SETTING, untouched(control))
+            yield _constant(control, Role.TOKEN if is_token else Role.SETTING, default_values(control))
         elif control.kind not in BUTTONS:
             yield _field(control)
 
@@ -69,9 +69,9 @@ def _constant(control: Control, role: Role, sent: Values) -> Parameter:
 def _field(control: Control) -> Parameter:
     kind, role = _type_and_role(control)
     label = control.label.strip(" :*")
-    default = untouched(control)
+    default = default_values(control)
     if control.kind in BOXES and role in (Role.KEYWORDS, Role.FILTER):
-        default = ((control.name, ""),)  # what stands in the box is a prompt, or the last query
+        default = ((control.name, ""),)  # a prefilled value is only a prompt, or the last query
     name = _name(label, control.name, role)
     return Parameter(name, label, kind, role, (control.name,), default, control.options, quantity(control))
 
@@ -82,14 +82,12 @@ def _range(lower: Control, upper: Control) -> Parameter:
     label = " ".join(word for word in first.label.split() if not words.LOWER.fullmatch(spaced(word)))
     measure = first.quantity or second.quantity or "number"
     name = _name(label, " ".join(common) or measure, Role.FILTER)
-    fields = (lower.name, upper.name)
-    return Parameter(
-        name, label, Type.RANGE, Role.FILTER, fields, first.default + second.default, lower.options, measure
-    )
+    fields, default = (lower.name, upper.name), first.default + second.default
+    return Parameter(name, label, Type.RANGE, Role.FILTER, fields, default, lower.options, measure)
 
 
 def _name(label: str, field: str, role: Role) -> str:
-    short = label if len(label.split()) <= _MOST_LABEL_WORDS else ""
+    short = label if len(label.split()) <= _MAX_LABEL_WORDS else ""
     if role is Role.KEYWORDS and not identifier(short):
         return "query"
     return identifier(short) or identifier(field) or "field"
@@ -128,18 +126,18 @@ def _sets_page_size(control: Control, values: Iterable[str]) -> bool:
 
 
 def _chooses_field(options: tuple[Option, ...]) -> bool:
-    """A menu of "Title, Author" or "contains, equals" says how to read a box, and selects nothing."""
+    """A menu like "Title, Author" or "contains, equals" modifies a text box and is not a filter."""
     return sum(bool(words.FIELD_OR_OPERATOR.fullmatch(spaced(option.label))) for option in options) >= 2
 
 
 def _with_keywords(parameters: list[Parameter]) -> list[Parameter]:
-    """A form's only text box takes any words, whatever it is called."""
+    """A form's only text box is its keyword field, whatever it is called."""
     boxes = [parameter for parameter in parameters if parameter.type is Type.TEXT]
     return [replace(each, role=Role.KEYWORDS) if [each] == boxes else each for each in parameters]
 
 
-def _named_apart(parameters: list[Parameter]) -> tuple[Parameter, ...]:
-    """Where names collide, parameters that callers fill keep the plain one."""
+def _with_unique_names(parameters: list[Parameter]) -> tuple[Parameter, ...]:
+    """Number duplicate names. Parameters that callers can set get the unnumbered name first."""
     names: dict[int, str] = {}
     taken: dict[str, int] = {}
     for index, parameter in sorted(enumerate(parameters), key=lambda item: not item[1].is_open):

@@ -1,4 +1,4 @@
-"""What makes a record the same record again, whichever query found it and whichever wrapper read it."""
+"""Normalizes record URLs, so that a record is recognised whichever query or wrapper found it."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -6,13 +6,13 @@ from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from portal_wrapping.service import Values
 
-_PASSING = re.compile(
+_VOLATILE = re.compile(
     r"(?:php|j|asp)?sess(?:ion)?_?id|rank|pos|position|highlight|hilite?|utm_\w+", re.IGNORECASE
 )
 
 
 def echoes(urls: Sequence[str], sent: Values) -> set[str]:
-    """The parameters by which the links of one result page all carry its query along."""
+    """The URL parameters that repeat the query in every link of a result page."""
     if len(set(urls)) < 2:
         return set()
     shared = set.intersection(*(set(parse_qsl(urlsplit(url).query)) for url in urls))
@@ -21,8 +21,8 @@ def echoes(urls: Sequence[str], sent: Values) -> set[str]:
 
 
 def without(url: str, names: Collection[str]) -> str:
-    """A record's URL without these parameters, and without those of sessions and positions."""
+    """A record's URL without the parameters `names`, and without session, rank and tracking parameters."""
     parts = urlsplit(url)
     named = ((unquote_plus(pair.partition("=")[0]), pair) for pair in parts.query.split("&"))
-    kept = [pair for name, pair in named if name not in names and not _PASSING.fullmatch(name)]
+    kept = [pair for name, pair in named if name not in names and not _VOLATILE.fullmatch(name)]
     return parts._replace(query="&".join(kept)).geturl()

@@ -1,4 +1,4 @@
-"""What a result page tells without a wrapper, when set against the answer to a nonsense query."""
+"""Reads a result page without a wrapper, by comparing it with the response to a nonsense query."""
 
 import re
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from lxml import etree
 from ontology.relations import words_of
 from portal_wrapping.service import Values
 
-_FEWEST_NEW_WORDS = 10
-_FEWEST_NEW_LINKS = 2
-_RICHER = 2
+_MIN_NEW_WORDS = 10
+_MIN_NEW_LINKS = 2
+_MIN_WORD_RATIO = 2
 _COUNT = r"(?<![\w.,-])([0-9]{1,3}(?:[., ][0-9]{3}){1,2}|[0-9]{1,9})(?![0-9])"
 _HITS = r"(?:results?|hits?|match(?:es|ing)?|rows|records|items|entries|treffer|ergebnisse|einträge)\b"
 _SPAN = r"[0-9] ?(?:-|\N{EN DASH}|to|bis|\.\.) ?[0-9]{1,9}"
@@ -35,23 +35,23 @@ _NONE_FOUND = re.compile(
 @dataclass(frozen=True)
 class _Contents:
     words: frozenset[str]
-    anchors: frozenset[str]  # not addresses, since many of those carry the query
+    anchors: frozenset[str]  # link texts rather than URLs, since many URLs contain the query
     totals: tuple[int, ...]  # the likeliest first
     says_none: bool
 
 
 def has_results(html: str, empty: str | None, values: Values) -> bool:
-    """Whether a page has clearly more to it than the `empty` one. Both come with status 200."""
+    """Whether a page has clearly more content than the `empty` one. The status is 200 for both."""
     page, usual = _contents(html), _contents(empty or "")
     asked = {word for _, value in values for word in words_of(value)}
     new_words, new_links = page.words - usual.words - asked, page.anchors - usual.anchors
-    return len(new_words) >= _FEWEST_NEW_WORDS or len(new_links) >= _FEWEST_NEW_LINKS
+    return len(new_words) >= _MIN_NEW_WORDS or len(new_links) >= _MIN_NEW_LINKS
 
 
 def has_more_than(html: str, other: str, values: Values) -> bool:
-    """Like `has_results`, but not of a notice with changing teasers, which has as much each time."""
+    """A stricter `has_results`, which is not fooled by a "nothing found" page with rotating teasers."""
     page, usual = _contents(html).words, _contents(other).words
-    return has_results(html, other, values) and len(page - usual) >= _RICHER * len(usual - page)
+    return has_results(html, other, values) and len(page - usual) >= _MIN_WORD_RATIO * len(usual - page)
 
 
 def says_none_found(html: str) -> bool:
@@ -66,7 +66,7 @@ def say_the_same(html: str, other: str, values: Values) -> bool:
 
 
 def claimed_total(html: str, empty: str | None, least: int) -> int | None:
-    """The number of hits that a page claims, of which `least` have been seen. Many are estimates."""
+    """The total that a page claims, often an estimate. It must be at least `least`, the hits seen so far."""
     usual = _contents(empty or "").totals
     return next((total for total in _contents(html).totals if total >= least and total not in usual), None)
 

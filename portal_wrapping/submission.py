@@ -12,16 +12,7 @@ from portal_wrapping.service import Parameter, Role, Service, ServiceError, Type
 LONGEST_VALUE = 500
 PATH_FIELD = "{searchTerms}"  # an OpenSearch template may take the words in its path
 
-_TRUTHS = {
-    "true": True,
-    "1": True,
-    "yes": True,
-    "on": True,
-    "false": False,
-    "0": False,
-    "no": False,
-    "off": False,
-}
+_TRUE, _FALSE = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _LARGEST_TYPED_SIZE = "100"
 
@@ -80,7 +71,7 @@ class Submission:
 
 
 def submit(service: Service, values: Values = ()) -> Submission:
-    """Parameters that are not given keep the form's defaults, but the page size is the largest."""
+    """The request for these arguments. Others keep the form's defaults, but the page size is maximized."""
     given = {}
     for name, value in values:
         parameter = service.parameter(name)
@@ -99,11 +90,7 @@ def tokens(service: Service, forms: list[Form]) -> dict[str, str] | None:
     if form is None:
         return None
     names = {parameter.fields[0] for parameter in service.parameters if parameter.role is Role.TOKEN}
-    return {
-        control.name: control.values[0]
-        for control in form.controls
-        if control.name in names and control.values
-    }
+    return {each.name: each.values[0] for each in form.controls if each.name in names and each.values}
 
 
 def filled(parameter: Parameter, value: str | None) -> Values:
@@ -117,13 +104,13 @@ def filled(parameter: Parameter, value: str | None) -> Values:
         case Type.ENUMERATION:
             return ((field, _option(parameter, value)),)
         case Type.BOOLEAN:
-            if value.lower() not in _TRUTHS:
+            if value.lower() not in _TRUE + _FALSE:
                 raise ServiceError(f'"{parameter.name}" takes true or false, not "{value}".')
-            return ((field, parameter.options[0].value),) if _TRUTHS[value.lower()] else ()
+            return ((field, parameter.options[0].value),) if value.lower() in _TRUE else ()
         case Type.RANGE:
             return _ends(parameter, value)
         case Type.NUMBER | Type.DATE:
-            return ((field, _measure(parameter, value)),)
+            return ((field, _checked(parameter, value)),)
     return ((field, value),)
 
 
@@ -134,7 +121,7 @@ def _largest_page(parameter: Parameter) -> Values:
 
 
 def _option(parameter: Parameter, value: str) -> str:
-    """An option is named by its text or by its value."""
+    """The value to send for an option, which may be given by its label or by its value."""
     options, folded = parameter.options, value.casefold()
     exact = [option for option in options if option.label == value] + [o for o in options if o.value == value]
     if found := exact or [o for o in options if folded in (o.label.casefold(), o.value.casefold())]:
@@ -147,19 +134,18 @@ def _ends(parameter: Parameter, value: str) -> Values:
     low, dots, high = value.partition("..")
     ends, default = (low.strip(), high.strip() if dots else low.strip()), dict(parameter.default)
     return tuple(
-        (field, _measure(parameter, end) or default.get(field, ""))
+        (field, _checked(parameter, end) or default.get(field, ""))
         for field, end in zip(parameter.fields, ends, strict=True)
     )
 
 
-def _measure(parameter: Parameter, value: str) -> str:
+def _checked(parameter: Parameter, value: str) -> str:
     if value and parameter.quantity == "date":
         try:
             return date.fromisoformat(value).isoformat()
         except ValueError:
-            raise ServiceError(
-                f'"{parameter.name}" takes a date such as 1990-12-31, not "{value}".'
-            ) from None
+            message = f'"{parameter.name}" takes a date such as 1990-12-31, not "{value}".'
+            raise ServiceError(message) from None
     if value and not _NUMBER.fullmatch(value):
         shape = "a number or a range such as 10..20" if parameter.type is Type.RANGE else "a number"
         raise ServiceError(f'"{parameter.name}" takes {shape}, not "{value}".')

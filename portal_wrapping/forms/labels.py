@@ -1,4 +1,4 @@
-"""The words that a reader takes for a control's name."""
+"""Finds the visible label of a form control."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,17 +10,17 @@ Element = etree._Element
 
 CONTROL_TAGS = ("input", "select", "textarea", "button")
 _HIGHLIGHTS = frozenset({"b", "strong", "label", "legend", "th", "dt", "h1", "h2", "h3", "h4", "h5", "h6"})
-_UNSEEN = frozenset({"script", "style", "template", *CONTROL_TAGS})
-_LONGEST = 80
-_MOST_LABEL_STEPS = 100
+_SKIPPED = frozenset({"script", "style", "template", *CONTROL_TAGS})
+_MAX_LENGTH = 80
+_MAX_LABEL_STEPS = 100
 
 
-def tidy(text: str) -> str:
-    return " ".join(text[: 20 * _LONGEST].split())[:_LONGEST]
+def shorten(text: str) -> str:
+    return " ".join(text[: 20 * _MAX_LENGTH].split())[:_MAX_LENGTH]
 
 
 def text_of(element: Element) -> str:
-    return tidy(" ".join(str(piece) for piece in islice(element.itertext(), 40)))
+    return shorten(" ".join(str(piece) for piece in islice(element.itertext(), 40)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class _Text:
 
 
 class Labels:
-    """One walk over a form, which notes the text between its controls."""
+    """The labels of a form's controls, from one pass that collects the text between them."""
 
     def __init__(self, form: Element) -> None:
         self._before: dict[Element, list[_Text]] = {}
@@ -45,14 +45,11 @@ class Labels:
                 self._after[item] = between = []
 
     def of_field(self, field: Element) -> str:
-        return (
-            self._declared(field)
-            or self.of_group(field)
-            or tidy(field.get("placeholder") or field.get("title") or "")
-        )
+        label = self._declared(field) or self.of_group(field)
+        return label or shorten(field.get("placeholder") or field.get("title") or "")
 
     def of_choice(self, choice: Element) -> str:
-        """A radio button or a check box stands before its text."""
+        """The label of a radio button or check box usually follows it."""
         following = self._after.get(choice)
         return self._declared(choice) or (following[0].words if following else "")
 
@@ -66,9 +63,9 @@ class Labels:
         label = self._tags.get(field.get("id"))
         if label is None:
             label = next(islice(field.iterancestors("label"), 1), None)
-        texts = () if label is None else islice(_flow(label, _MOST_LABEL_STEPS), 10)
-        own = tidy(" ".join(text.words for text in texts if isinstance(text, _Text)))
-        return own or tidy(field.get("aria-label", ""))
+        texts = () if label is None else islice(_flow(label, _MAX_LABEL_STEPS), 10)
+        own = shorten(" ".join(text.words for text in texts if isinstance(text, _Text)))
+        return own or shorten(field.get("aria-label", ""))
 
 
 def _flow(root: Element, most_steps: int | None = None) -> Iterator[_Text | Element]:
@@ -76,7 +73,7 @@ def _flow(root: Element, most_steps: int | None = None) -> Iterator[_Text | Elem
     highlights = 0
     walker = etree.iterwalk(root, events=("start", "end", "comment"))
     for event, element in islice(walker, most_steps):
-        if event == "start" and element.tag in _UNSEEN:
+        if event == "start" and element.tag in _SKIPPED:
             walker.skip_subtree()
             if element.tag in CONTROL_TAGS and element.get("type", "").lower() != "hidden":
                 yield element
@@ -84,5 +81,5 @@ def _flow(root: Element, most_steps: int | None = None) -> Iterator[_Text | Elem
         if element.tag in _HIGHLIGHTS:
             highlights += 1 if event == "start" else -1
         text = element.text if event == "start" else element.tail if element is not root else None
-        if text and any(map(str.isalnum, words := tidy(text))):
+        if text and any(map(str.isalnum, words := shorten(text))):
             yield _Text(words, highlights > 0)

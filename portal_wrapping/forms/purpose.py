@@ -39,7 +39,7 @@ def judge(form: Form) -> FormVerdict:
         return FormVerdict(Purpose.WRITE, reason)
     if form.oversized:
         return FormVerdict(Purpose.OTHER, form.oversized)
-    evidence = _plain_search(form)
+    evidence = _clear_search(form)
     if reason := _personal_field(form) or _writing_name(form):
         is_doubtful = evidence and _presses_search(form)
         return _unsure(evidence, reason) if is_doubtful else FormVerdict(Purpose.WRITE, reason)
@@ -64,8 +64,8 @@ def writes(button: Control) -> str:
     """What pressing the button does, if it is anything but reading."""
     if words.CODE.search(spaced(button.label)):
         return "runs code"
-    by_name = "" if _says_search(button) else words.deed(spaced(button.name))
-    return words.deed(spaced(button.label)) or by_name
+    by_name = "" if _says_search(button) else words.write_action(spaced(button.name))
+    return words.write_action(spaced(button.label)) or by_name
 
 
 def _unsure(evidence: str, doubt: str) -> FormVerdict:
@@ -90,8 +90,8 @@ def _writing_field(form: Form) -> str:
 def _writing_button(form: Form) -> str:
     """A search form may have a second button, such as "Save this search", which is never pressed."""
     for button in form.of_kind(BUTTONS):
-        if (deed := writes(button)) and not _presses_search(form):
-            return f'its button "{button.label or button.name}" {deed}'
+        if (effect := writes(button)) and not _presses_search(form):
+            return f'its button "{button.label or button.name}" {effect}'
     return ""
 
 
@@ -107,13 +107,13 @@ def _confusable_button(form: Form) -> str:
     pressed = search_button(form)
     is_anonymous_post = form.method == "POST" and not (pressed and pressed.name)
     for button in form.of_kind(BUTTONS - {"button"}):
-        if (deed := writes(button)) and not button.override and (is_anonymous_post or not button.name):
-            return f'the server may take it for "{button.label}", which {deed}'
+        if (effect := writes(button)) and not button.override and (is_anonymous_post or not button.name):
+            return f'the server may take it for "{button.label}", which {effect}'
     return ""
 
 
 def _unannounced_post(form: Form) -> str:
-    """A form that submits a site or an event may well have a field for keywords among its others."""
+    """A form for submitting a site or an event may also have a keywords field, so that is not enough."""
     posts_several = form.method == "POST" and len(form.of_kind(BOXES)) > 1
     if posts_several and search_button(form) and not (_presses_search(form) or _named_search(form)):
         return "it posts several fields with a button that does not say so"
@@ -125,8 +125,8 @@ def _writing_command(form: Form) -> str:
     pairs = [(field.name, field.values[0]) for field in form.controls if field.kind == "hidden"]
     pairs += parse_qsl(_target(form).query)
     for name, value in pairs:
-        if deed := words.commands_writing(name, value):
-            return f'with "{name}={value[:40]}" it {deed}'
+        if effect := words.commands_writing(name, value):
+            return f'with "{name}={value[:40]}" it {effect}'
     return ""
 
 
@@ -144,26 +144,26 @@ def _personal_field(form: Form) -> str:
 
 
 def _writing_name(form: Form) -> str:
-    """The last step of the action's path names the deed; earlier steps only name a part of the site."""
+    """Only the last segment of the action's path counts: earlier ones just name a section of the site."""
     steps = [step for step in unquote(_target(form).path).split("/") if step]
     for place, text in (("address", "".join(steps[-1:])), ("name", form.hints)):
-        deed = words.deed(spaced(text))
-        if deed and not (words.SEARCH.search(spaced(text)) and _is_about(deed)):
-            return f'its {place} "{text[:60]}" says that it {deed}'
+        effect = words.write_action(spaced(text))
+        if effect and not (words.SEARCH.search(spaced(text)) and _can_be_searched(effect)):
+            return f'its {place} "{text[:60]}" says that it {effect}'
     return ""
 
 
-def _is_about(deed: str) -> bool:
-    """A "comment-search" searches comments, but a "save-search" saves."""
-    return deed not in ("changes something", "subscribes")
+def _can_be_searched(effect: str) -> bool:
+    """Whether the action's word can name what is searched: "comment-search" reads, "save-search" writes."""
+    return effect not in ("changes something", "subscribes")
 
 
 def _target(form: Form) -> SplitResult:
-    """A GET form without an action may stand on any page of a site, whose address says nothing of it."""
+    """The action URL. Empty for a GET form without one, as the address of its page says nothing about it."""
     return urlsplit(form.action if form.has_action or form.method == "POST" else "")
 
 
-def _plain_search(form: Form) -> str:
+def _clear_search(form: Form) -> str:
     if button := next(filter(_says_search, form.of_kind(BUTTONS)), None):
         return f'its button "{button.label or button.name or "(a picture)"}" searches'
     if box := next((box for box in form.of_kind(BOXES) if box.kind == "search" or _says_search(box)), None):
@@ -180,7 +180,7 @@ def _named_search(form: Form) -> str:
 
 
 def _likely_search(form: Form) -> str:
-    """Signs too weak to trust a POST on."""
+    """Weaker signs of a search, which are trusted only for GET forms."""
     boxes = form.of_kind(BOXES)
     if form.method != "GET":
         return ""

@@ -1,19 +1,19 @@
-"""What forms say, in English and German, with the commonest words of some other languages."""
+"""Patterns for the words in forms: English, German, and the commonest words of some other languages."""
 
 import re
 
-_MOST_CHARACTERS = 1000
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[^\W\d])(?=\d)")
+_MAX_CHARACTERS = 1000
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[^\W\d])(?=\d)")
 
 
 def spaced(*texts: str) -> str:
     """Names and labels as lower-case words: "txtUser_name" is "txt user name"."""
-    joined = " ".join(texts)[:_MOST_CHARACTERS]
-    return " ".join(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", joined).lower()))
+    joined = " ".join(texts)[:_MAX_CHARACTERS]
+    return " ".join(re.findall(r"[^\W_]+", _CAMEL_CASE.sub(" ", joined).lower()))
 
 
 def _pattern(anywhere: str = "", whole: str = "") -> re.Pattern[str]:
-    """Names run words together, so long words match `anywhere`. Short ones must be `whole`."""
+    """Field names run words together, so long words match `anywhere`. Short ones must be `whole` words."""
     parts = [*anywhere.split(), *(rf"\b{word}\b" for word in whole.split())]
     return re.compile("|".join(parts).replace("_", " ?"))
 
@@ -48,7 +48,7 @@ WRITING = {
     ),
 }
 CODE = _pattern(whole="sql sparql cmd command exec eval shell")
-# On a button, these may as well start a search as a deed.
+# On a button, these words may mean either a search or a write.
 AMBIGUOUS = _pattern(
     "melden vorschlagen bestätigen anfordern",
     "send senden report suggest set request ask track follow flag claim confirm book order "
@@ -73,7 +73,7 @@ DISPLAY = _pattern(
     "format layout operator darstellung ansicht (?:any|all)_(?:of_the_)?words alle_wörter case_sensitive",
     "view mode op output short",
 )
-EVERYTHING = re.compile(r"(?:all|any|every|alle|beliebig|egal|select|choose|please|bitte|none|keine)\b.*|")
+MENU_PROMPT = re.compile(r"(?:all|any|every|alle|beliebig|egal|select|choose|please|bitte|none|keine)\b.*|")
 YEAR = _pattern("year jahr", "yr")
 YEARS = range(1500, 2100)
 A_YEAR = re.compile(r"(?:1[5-9]|20)[0-9]{2}")
@@ -94,18 +94,15 @@ FIELD_OR_OPERATOR = re.compile(
 _COMMAND_FIELD = re.compile(r"(?:\w+ )?(?:action|act|do|op|cmd|task|mode|method|func|function|command)")
 
 
-def deed(text: str) -> str:
-    """What these lower-case words do, if it is anything but reading."""
-    return next((deed for deed, pattern in WRITING.items() if pattern.search(text)), "")
+def write_action(text: str) -> str:
+    """The write action that these lower-case words name, such as "logs in"; "" if none."""
+    return next((action for action, pattern in WRITING.items() if pattern.search(text)), "")
 
 
 def commands_writing(name: str, value: str) -> str:
-    """The deed that an argument such as "action=delete" asks for."""
+    """The write action that an argument such as "action=delete" requests; "" if none."""
     command = spaced(value)
     if not _COMMAND_FIELD.fullmatch(spaced(name)):
         return ""
-    return (
-        "changes something"
-        if command in ("new", "update", "put", "patch", "set", "reset", "send")
-        else deed(command)
-    )
+    is_change = command in ("new", "update", "put", "patch", "set", "reset", "send")
+    return "changes something" if is_change else write_action(command)

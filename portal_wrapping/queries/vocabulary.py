@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 _WORD = re.compile(r"\b[^\W\d_]{1,30}\b")
 _NUMBER = re.compile(r"(?<![\w.,])[0-9]{1,7}(?![\w])")
-_MOST_ENTRIES = 50_000
-_FEWEST_NEW_WORDS = 5
+_MAX_ENTRIES = 50_000
+_MIN_NEW_WORDS = 5
 _RANKED = 3000
-_GROWTH = 1.15  # ranking anew only after such growth keeps the cost linear
+_GROWTH = 1.15  # re-ranking only after this much growth keeps the cost linear
 
 
 class Vocabulary:
@@ -28,24 +28,22 @@ class Vocabulary:
         self.records += 1
         self._words.update(dict.fromkeys(_WORD.findall(text.lower()), 1))
         self.numbers.update(dict.fromkeys(map(int, _NUMBER.findall(text)), 1))
-        if len(self._words) > _MOST_ENTRIES:
-            self._words = Counter(dict(self._words.most_common(_MOST_ENTRIES // 2)))
-        if len(self.numbers) > _MOST_ENTRIES:
-            self.numbers = Counter(dict(self.numbers.most_common(_MOST_ENTRIES // 2)))
+        if len(self._words) > _MAX_ENTRIES:
+            self._words = Counter(dict(self._words.most_common(_MAX_ENTRIES // 2)))
+        if len(self.numbers) > _MAX_ENTRIES:
+            self.numbers = Counter(dict(self.numbers.most_common(_MAX_ENTRIES // 2)))
 
     def is_enriched_by(self, text: str) -> bool:
-        return len(set(_WORD.findall(text.lower())) - self._words.keys()) >= _FEWEST_NEW_WORDS
+        return len(set(_WORD.findall(text.lower())) - self._words.keys()) >= _MIN_NEW_WORDS
 
     def frequent(self) -> list[str]:
         return self._ranked()[:_RANKED]
 
     def rare(self) -> list[str]:
-        """Words of few known records. Their hits fit on a page, and reach what wide queries rank too low."""
+        """Words found in few known records. Their hits fit on a page, and include what wide queries miss."""
         ranking = self._ranked()
         usual = max(2, self.records // 300)
-        start = next(
-            (index for index, word in enumerate(ranking) if self._words[word] <= usual), len(ranking)
-        )
+        start = next((at for at, word in enumerate(ranking) if self._words[word] <= usual), len(ranking))
         return [word for word in ranking[start : start + _RANKED] if len(word) > 3]
 
     def _ranked(self) -> list[str]:

@@ -58,18 +58,13 @@ def from_marks(
 ) -> Wrapper:
     listing = listing or any(map(_is_list, pages))
     if any(page.partial for page in pages):
-        draft = Wrapper(
-            learn_shape(pages, fields, lists, listing),
-            learn_rules(pages, fields, listing),
-            learn_profile(pages),
-        )
+        rules = learn_rules(pages, fields, listing)
+        draft = Wrapper(learn_shape(pages, fields, lists, listing), rules, learn_profile(pages))
         pages = [_completed(page, draft) if page.partial else page for page in pages]
-    transducer = (
-        learn_rules(pages, fields, listing)
-        if method == "context"
-        else learn_paper(pages, fields, method, stop)
-    )
-    return Wrapper(learn_shape(pages, fields, lists, listing), transducer, learn_profile(pages))
+    shape, profile = learn_shape(pages, fields, lists, listing), learn_profile(pages)
+    if method == "context":
+        return Wrapper(shape, learn_rules(pages, fields, listing), profile)
+    return Wrapper(shape, learn_paper(pages, fields, method, stop), profile)
 
 
 def _is_list(page: MarkedPage) -> bool:
@@ -77,7 +72,7 @@ def _is_list(page: MarkedPage) -> bool:
 
 
 def _completed(page: MarkedPage, draft: Wrapper) -> MarkedPage:
-    """The page with the further records that a first wrapper finds. They show which clues were accidents."""
+    """Add the records that a draft wrapper finds on the page. They reveal which clues were coincidences."""
     labelled = {(mark.label, mark.slot) for mark in page.marks()}
     found = [r for r in draft.mark(page.page) if labelled.isdisjoint((mark.label, mark.slot) for mark in r)]
     records = [sorted(record, key=lambda m: page.page.position(m.slot)) for record in page.records + found]

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import mean, median
 
+from portal_wrapping.wrappers.pages.dom import own_texts, role
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
-from portal_wrapping.wrappers.pages.page import Element, Page, Slot, own_texts, role, tag
+from portal_wrapping.wrappers.pages.page import Element, Page, Slot, tag
 from portal_wrapping.wrappers.unlabelled.discovery import find_records
 
 _MAX_FINGERPRINTS = 1000
-_FEW = 3  # fewer records than this prove nothing
-_SUBSTANCE = 20  # characters in a record; suggestions and page numbers have fewer
+_MIN_RECORDS = 3  # fewer records than this prove nothing
+_MIN_RECORD_LENGTH = 20  # characters in a record; suggestions and page numbers have fewer
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class FieldProfile:
     filled: int  # records that had the field
     shortest: int
     longest: int
-    letters: float  # their share of a value's characters
-    variety: float  # distinct values for each value
+    letters: float  # the mean share of letters in a value
+    variety: float  # the share of values that are distinct
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Profile:
     records: int
     fullest: int  # the most records on one page
     fields: dict[str, FieldProfile]
-    template: str  # fingerprints of the texts around the records, and of their places
+    template: str  # hashes of the texts around the records, and of their tag paths
 
     def __post_init__(self) -> None:
         if not all(0 <= field.filled <= self.records for field in self.fields.values()):
@@ -50,19 +51,19 @@ class Profile:
         chance = (self.records - usual.filled + 1) / (self.records + 2)
         if chance < 0.15 and lacking >= max(0.8 * records, 2) and chance**lacking < 1e-3:
             return f"{label} is empty in {lacking} of {records} records, and nearly never was"
-        if min(len(values), usual.filled) < _FEW:
+        if min(len(values), usual.filled) < _MIN_RECORDS:
             return None
         length = median(map(len, values))
         if not usual.shortest / 3 - 2 <= length <= usual.longest * 3 + 20:
             return f"{label} has about {length:.0f} characters, and had {usual.shortest} to {usual.longest}"
         if abs((letters := _letters(values)) - usual.letters) > 0.65:
             return f"{label} is {letters:.0%} letters, and was {usual.letters:.0%}"
-        if usual.variety > 0.9 and len(values) >= 2 * _FEW and len(set(values)) == 1:
+        if usual.variety > 0.9 and len(values) >= 2 * _MIN_RECORDS and len(set(values)) == 1:
             return f"{label} is the same in all {len(values)} records"
         return None
 
     def _missed(self, page: Page, records: Sequence[Sequence[Mark]]) -> str | None:
-        """A low yield is honest unless the page has a list that is neither wrapped nor the template's."""
+        """Few records mean drift only if the page has a list that is neither extracted nor template."""
         if 2 * len(records) > self.fullest:
             return None
         known = set(self.template.split())
@@ -75,9 +76,9 @@ class Profile:
             region
             for region in find_records([page], is_fixed)
             if not any(element in marked for top in region.elements for element in top.iter())
-            and sum(len(Slot(top).text()) for top in region.elements) >= _SUBSTANCE
+            and sum(len(Slot(top).text()) for top in region.elements) >= _MIN_RECORD_LENGTH
         ]
-        if len(missed) < max(_FEW, 2 * len(records)):
+        if len(missed) < max(_MIN_RECORDS, 2 * len(records)):
             return None
         return f"the wrapper finds {len(records)} records on a page that seems to list {len(missed)} more"
 
@@ -85,7 +86,7 @@ class Profile:
 def learn_profile(pages: Sequence[MarkedPage]) -> Profile:
     records = [record for page in pages for record in page.records]
     fields = {label: _field(values) for label, values in _values(records).items()}
-    # The empty page goes first, as it is the one that drift must recognise.
+    # The empty page goes first, so that the limit never cuts it: drift detection must recognise it.
     around = (_surroundings(page) for page in sorted(pages, key=lambda page: len(page.records)))
     template = dict.fromkeys(fingerprint for fingerprints in around for fingerprint in fingerprints)
     fullest = max(len(page.records) for page in pages)
@@ -94,10 +95,8 @@ def learn_profile(pages: Sequence[MarkedPage]) -> Profile:
 
 def _field(values: Sequence[str]) -> FieldProfile:
     lengths = [len(value) for value in values]
-    variety = len(set(values)) / len(values)
-    return FieldProfile(
-        len(values), min(lengths), max(lengths), round(_letters(values), 2), round(variety, 2)
-    )
+    variety = round(len(set(values)) / len(values), 2)
+    return FieldProfile(len(values), min(lengths), max(lengths), round(_letters(values), 2), variety)
 
 
 def _values(records: Iterable[Sequence[Mark]]) -> defaultdict[str, list[str]]:

@@ -1,8 +1,8 @@
-"""Gives each labelled value one position, where the page shows it several times.
+"""Chooses one position for each labelled value that a page shows several times.
 
-A field's values stand in like surroundings, so their possible places vote on the clues. The order of the
-records and the nearness of a record's other values settle what remains. Then the chosen places vote again,
-so that a field which every record shows twice is taken from the same place in all of them.
+The values of a field have similar surroundings, so all their candidate slots vote on the clues. Record
+order and closeness to the record's other values break ties. Then the chosen slots vote again, so that a
+field which every record shows twice is taken from the same place in all of them.
 """
 
 from bisect import bisect_left, bisect_right
@@ -33,8 +33,8 @@ class Labelled:
 
 
 @dataclass(frozen=True)
-class _Sheet:
-    """One page while it is being aligned."""
+class _Located:
+    """A labelled page with the candidate slots of each value."""
 
     page: Page
     context: Context
@@ -43,29 +43,28 @@ class _Sheet:
 
 
 def align(samples: Sequence[Labelled]) -> list[MarkedPage]:
-    sheets = [_sheet(sample) for sample in samples]
-    votes = _votes((s.context, label, slots) for s in sheets for (label, _), slots in s.options.items())
-    pages = [_Chooser(sheet, votes).choose() for sheet in sheets]
-    votes = _votes(
-        (s.context, m.label, [m.slot]) for s, page in zip(sheets, pages, strict=True) for m in page.marks()
-    )
-    return [_Chooser(sheet, votes).choose() for sheet in sheets]
+    found = [_locate(sample) for sample in samples]
+    votes = _votes((s.context, label, slots) for s in found for (label, _), slots in s.options.items())
+    pages = [_Chooser(located, votes).choose() for located in found]
+    chosen = zip(found, pages, strict=True)
+    votes = _votes((s.context, mark.label, [mark.slot]) for s, page in chosen for mark in page.marks())
+    return [_Chooser(located, votes).choose() for located in found]
 
 
-def _sheet(sample: Labelled) -> _Sheet:
+def _locate(sample: Labelled) -> _Located:
     page, records = sample.page, sample.records
     wanted = list(dict.fromkeys(pair for record in records for pair in record))
     locator = Locator(page, [value for _, value in wanted])
     options = {(label, value): locator.exact(value) for label, value in wanted}
     in_parts = {label for (label, _), slots in options.items() if not slots}
     for label, value in wanted:
-        if label in in_parts:  # then a value that also stands alone somewhere may do so by chance
+        if label in in_parts:  # this field is part of longer texts, so an exact match may be chance
             options[label, value] = list(dict.fromkeys(options[label, value] + locator.containing(value)))
         if not options[label, value]:
             nearest = locator.nearest(value)
-            cure = f"The page has {nearest!r}." if nearest else "Copy it from the page, or leave it out."
-            raise WrapperError(f"{sample.name}: the {label} {value!r} is not on the page. {cure}")
-    return _Sheet(page, Context(page), records, options)
+            hint = f"The page has {nearest!r}." if nearest else "Copy it from the page, or leave it out."
+            raise WrapperError(f"{sample.name}: the {label} {value!r} is not on the page. {hint}")
+    return _Located(page, Context(page), records, options)
 
 
 def _votes(ballots: Iterable[tuple[Context, str, Sequence[Slot]]]) -> _Votes:
@@ -82,46 +81,47 @@ def _votes(ballots: Iterable[tuple[Context, str, Sequence[Slot]]]) -> _Votes:
 
 
 class _Chooser:
-    def __init__(self, sheet: _Sheet, votes: _Votes) -> None:
-        self._sheet = sheet
-        self._position = sheet.page.position
-        self._merits = {
+    def __init__(self, located: _Located, votes: _Votes) -> None:
+        self._located = located
+        self._position = located.page.position
+        self._end = (len(located.page.order), 0)
+        self._scores = {
             value: {
-                slot: slot_score(*value, slot, sheet.context.clues(slot), votes[value[0]]) for slot in slots
+                slot: slot_score(*value, slot, located.context.clues(slot), votes[value[0]]) for slot in slots
             }
-            for value, slots in sheet.options.items()
+            for value, slots in located.options.items()
         }
-        self._options = {value: self._front_runners(merits) for value, merits in self._merits.items()}
+        self._options = {value: self._shortlist(scores) for value, scores in self._scores.items()}
 
     def choose(self) -> MarkedPage:
         anchors = self._anchors()
-        limits = [*(self._position(anchor.slot) for anchor in anchors[1:]), (len(self._sheet.page.order), 0)]
+        limits = [*(self._position(anchor.slot) for anchor in anchors[1:]), self._end]
         records: list[list[Mark]] = []
-        for pairs, anchor, limit in zip(self._sheet.records, anchors, limits, strict=False):
+        for pairs, anchor, limit in zip(self._located.records, anchors, limits, strict=False):
             start = self._position(records[-1][-1].slot) if records else (-1, 0)
             records.append(self._record(pairs, anchor, start, limit))
-        return MarkedPage(self._sheet.page, records, echoes=self._echoes())
+        return MarkedPage(self._located.page, records, occurrences=self._occurrences())
 
-    def _echoes(self) -> dict[str, list[Slot]]:
-        if len(self._sheet.records) != 1:
+    def _occurrences(self) -> dict[str, list[Slot]]:
+        if len(self._located.records) != 1:
             return {}
         return {
-            squeeze(text): sorted(merits, key=lambda slot: self._lateness(slot) - merits[slot])
-            for (_, text), merits in self._merits.items()
+            squeeze(text): sorted(scores, key=lambda slot: self._lateness(slot) - scores[slot])
+            for (_, text), scores in self._scores.items()
         }
 
-    def _front_runners(self, merits: dict[Slot, float]) -> list[Slot]:
-        least = max(merits.values()) - 1
-        return sorted((slot for slot in merits if merits[slot] >= least), key=self._position)
+    def _shortlist(self, scores: dict[Slot, float]) -> list[Slot]:
+        least = max(scores.values()) - 1
+        return sorted((slot for slot in scores if scores[slot] >= least), key=self._position)
 
     def _anchors(self) -> list[Mark]:
-        """For each record its least ambiguous value, as soon as possible after the previous record's."""
+        """Place each record's least ambiguous value, as early as possible after the previous record's."""
         anchors: list[Mark] = []
-        uses = Counter(value for pairs in self._sheet.records for value in pairs)
-        for pairs in self._sheet.records:
+        uses = Counter(value for pairs in self._located.records for value in pairs)
+        for pairs in self._located.records:
             value = min(pairs, key=lambda v: (uses[v], len({slot.element for slot in self._options[v]})))
             start = self._position(anchors[-1].slot) if anchors else (-1, 0)
-            slots = self._between(value, start, (len(self._sheet.page.order), 0))
+            slots = self._between(value, start, self._end)
             anchors.append(Mark(value[0], self._best(value, slots, lambda _: 0), value[1]))
         return anchors
 
@@ -132,40 +132,32 @@ class _Chooser:
         origin = self._position(anchor.slot)[0]
         for value in others:
             taken = {mark.slot.element for mark in record if (mark.label, mark.value) == value}
-            slots = sorted(
-                self._between(value, start, limit), key=lambda s: abs(self._position(s)[0] - origin)
-            )
+            slots = self._between(value, start, limit)
+            slots.sort(key=lambda slot: abs(self._position(slot)[0] - origin))
             free = [slot for slot in slots if slot.element not in taken] or slots
             record.append(Mark(value[0], self._best(value, free, partial(closeness, anchor.slot)), value[1]))
         return sorted(record, key=lambda mark: self._position(mark.slot))
 
     def _best(self, value: _Value, slots: Sequence[Slot], bonus: Callable[[Slot], float]) -> Slot:
-        """The slot of most merit. Look-alikes may be other records', so the first given is favoured."""
+        """The best-scoring slot. The first of look-alikes is favoured: the rest may be other records'."""
         earlier = Counter[object]()
-        merits = {}
+        scores = {}
         for slot in slots:
             style = slot.source, slot.element.get("class")
-            penalty = earlier[style] * (2 * TIE if len(self._sheet.records) > 1 else TIE / 10)
-            merits[slot] = self._merits[value][slot] + bonus(slot) - penalty - self._lateness(slot)
+            penalty = earlier[style] * (2 * TIE if len(self._located.records) > 1 else TIE / 10)
+            scores[slot] = self._scores[value][slot] + bonus(slot) - penalty - self._lateness(slot)
             earlier[style] += 1
-        return max(slots, key=merits.__getitem__)
+        return max(slots, key=scores.__getitem__)
 
     def _lateness(self, slot: Slot) -> float:
-        """A page about one thing states its facts near the top, and repeats them in offers and reviews."""
-        return (
-            0
-            if len(self._sheet.records) > 1
-            else 4 * TIE * self._position(slot)[0] / len(self._sheet.page.order)
-        )
+        """A penalty for late slots: a detail page states facts near the top, and repeats them below."""
+        is_list = len(self._located.records) > 1
+        return 0 if is_list else 4 * TIE * self._position(slot)[0] / len(self._located.page.order)
 
     def _between(self, value: _Value, start: _Position, limit: _Position) -> list[Slot]:
         """The value's places in this stretch of the page or, if it has none there, the nearest."""
         slots = self._options[value]
-        first, last = (
-            bisect_right(slots, start, key=self._position),
-            bisect_left(slots, limit, key=self._position),
-        )
-        return (
-            slots[first : min(last, first + _MAX_OPTIONS)]
-            or slots[max(0, first - _MAX_OPTIONS) : first + 1][::-1]
-        )
+        first = bisect_right(slots, start, key=self._position)
+        last = bisect_left(slots, limit, key=self._position)
+        inside = slots[first : min(last, first + _MAX_OPTIONS)]
+        return inside or slots[max(0, first - _MAX_OPTIONS) : first + 1][::-1]

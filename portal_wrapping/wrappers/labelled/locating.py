@@ -7,22 +7,14 @@ from difflib import get_close_matches
 from itertools import accumulate, islice
 
 from portal_wrapping.wrappers.pages.cuts import splits_word
-from portal_wrapping.wrappers.pages.page import (
-    RUNS,
-    WHOLE,
-    Element,
-    Page,
-    Slot,
-    common_ancestor,
-    slots_of,
-    squeeze,
-)
+from portal_wrapping.wrappers.pages.dom import common_ancestor
+from portal_wrapping.wrappers.pages.page import RUNS, WHOLE, Element, Page, Slot, slots_of, squeeze
 
 _MAX_PARTS = 1000
 
 
 class Locator:
-    """Lays the page's visible text end to end, so that each slot is a span of one string."""
+    """Concatenates the page's visible text, so that each slot is a span of one string."""
 
     def __init__(self, page: Page, wanted: Collection[str]) -> None:
         self._page = page
@@ -52,7 +44,7 @@ class Locator:
         return [slot for slot in slots if _holds_words(slot.text(), value)] or slots
 
     def nearest(self, value: str) -> str | None:
-        """The text most like a value that is not there, for the message."""
+        """The page's closest text to a value that was not found, for the error message."""
         spans = ((element, self.span(Slot(element))) for element in self._page.order)
         size = len(squeeze(value))
         texts = (Slot(element).text() for element, (start, end) in spans if size / 2 < end - start < 2 * size)
@@ -80,9 +72,7 @@ class Locator:
             yield start, start + len(value)
 
     def _around(self, start: int, end: int) -> Iterator[Slot]:
-        element = common_ancestor(
-            self._owners[bisect_right(self._offsets, at) - 1] for at in (start, end - 1)
-        )
+        element = common_ancestor(self._owners[bisect_right(self._offsets, n) - 1] for n in (start, end - 1))
         for slot in _text_slots(element):
             first, last = self.span(slot)
             if first <= start and end <= last:
@@ -103,6 +93,6 @@ def _text_slots(element: Element) -> Iterator[Slot]:
 
 
 def _holds_words(text: str, value: str) -> bool:
-    """Whether the value stands in the text as whole words, as far as white space lets us tell."""
+    """Whether the value occurs as whole words. True if different white space makes that unclear."""
     start = text.find(value)
     return start < 0 or not splits_word(text, start, start + len(value)) or text.count(value) > 1

@@ -1,6 +1,6 @@
-"""Facts about a page's elements and texts, each worked out only when a probe asks for it.
+"""Facts about a page's elements and texts, computed only when a probe asks for them.
 
-A template repeats itself, so a fact is remembered by its element, and also by what it was made from.
+A template repeats itself, so each fact is cached both by element and by the inputs it is computed from.
 """
 
 import re
@@ -16,8 +16,8 @@ _AsCss = Callable[[tuple[str, str]], tuple[str, ...]]
 
 NOTHING = ("nothing",)
 DIGITS = re.compile(r"\d+")
-FIXED_TEXT = 40  # characters; longer text is content, not a heading
-HORIZON = 40
+MAX_FIXED_TEXT = 40  # characters; longer text is content, not a heading
+MAX_ITEMS = 40
 
 _NAMING_ATTRIBUTES = frozenset({"itemprop", "role", "property", "name", "rel", "data-testid", "headers"})
 _MAX_NAMES = 150
@@ -30,7 +30,7 @@ class PageFacts:
         attributes = cache(_as_css)
         self.traits = cache(partial(_traits, attributes))
         self.names = cache(partial(_names, attributes))
-        self.lineage = _Inherited(frozenset[str](), self.traits, _lineage).__getitem__
+        self.inherited_traits = _Inherited(frozenset[str](), self.traits, _inherit_traits).__getitem__
         self.tags = _Inherited("", tag, _tags).__getitem__
         self.paths = cache(_paths)
         self.number = _Numbers({None: ()}).__getitem__
@@ -38,7 +38,7 @@ class PageFacts:
 
 
 class _Inherited(dict[Element | None, Fact]):
-    """A fact that follows from the parent's, and from something of the element's own."""
+    """A cache of facts that are computed from the parent's fact and a property of the element itself."""
 
     def __init__(
         self, outermost: Fact, own: Callable[[Element], Hashable], extend: Callable[[Fact, Any], Fact]
@@ -71,22 +71,21 @@ class _Numbers(dict[Element | None, Seen]):
 
 def _traits(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
     """An element's tag, classes, id and attributes."""
-    return () if element is None else sum(map(as_css, element.items()[:HORIZON]), (tag(element),))
+    return () if element is None else sum(map(as_css, element.items()[:MAX_ITEMS]), (tag(element),))
 
 
 def _names(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:
     """An element's tag, classes and id."""
     if element is None:
         return NOTHING
-    return sum(
-        [as_css(pair) for pair in element.items()[:HORIZON] if pair[0] in ("class", "id")], (tag(element),)
-    )
+    pairs = element.items()[:MAX_ITEMS]
+    return sum([as_css(pair) for pair in pairs if pair[0] in ("class", "id")], (tag(element),))
 
 
 def _as_css(attribute: tuple[str, str]) -> tuple[str, ...]:
     name, value = attribute
     if name == "class":
-        return tuple([f".{word}" for word in value.split()[:HORIZON]])
+        return tuple([f".{word}" for word in value.split()[:MAX_ITEMS]])
     if name == "id":
         return (f"#{DIGITS.sub('0', value)}",)
     return (f"[{name}={value}]" if name in _NAMING_ATTRIBUTES else f"[{name}]",)
@@ -101,7 +100,7 @@ def _paths(outer: str, path: str) -> Seen:
     return tuple([path := f"{name} > {path}" for name in outer.split()])
 
 
-def _lineage(outer: frozenset[str], traits: Seen) -> frozenset[str]:
+def _inherit_traits(outer: frozenset[str], traits: Seen) -> frozenset[str]:
     """The tags and names of an element and its ancestors, outermost first up to a limit."""
     if len(outer) >= _MAX_NAMES:
         return outer
@@ -109,6 +108,6 @@ def _lineage(outer: frozenset[str], traits: Seen) -> frozenset[str]:
 
 
 def _fixed_text(texts: list[str], index: int) -> tuple[str, ...]:
-    """The page's text node of this number, if it is short enough to be the template's."""
+    """The text node at `index` with its numbers masked, if it is short enough to be template text."""
     text = tidy(texts[index]) if 0 <= index < len(texts) else ""
-    return (DIGITS.sub("0", text),) if 0 < len(text) <= FIXED_TEXT else ()
+    return (DIGITS.sub("0", text),) if 0 < len(text) <= MAX_FIXED_TEXT else ()

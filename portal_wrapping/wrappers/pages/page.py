@@ -1,9 +1,8 @@
 """A parsed page, and the slots in it that can hold a value."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import count, islice
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
@@ -20,13 +19,8 @@ BLOCKS = HEADINGS | frozenset(
     | {"tfoot", "th", "thead", "title", "tr", "ul"}
 )
 
-ITEMS = frozenset({"article", "dt", "li", "tr"})
-
-_STRIPES = frozenset({"alt", "even", "first", "last", "odd"})
-_DIGITS = re.compile(r"\d+")
-
 WHOLE = "element"
-# A run is a stretch of an element's content. Its kind says which children end it.
+# A run is a stretch of an element's content. For each kind of run: which child tags end it.
 RUNS: dict[str, Callable[[object], bool]] = {
     "phrase": (BLOCKS | {"a", "button", "img", "input", "select"}).__contains__,
     "text": lambda _: True,
@@ -147,42 +141,8 @@ def slots_of(element: Element, kind: str) -> Iterator[Slot]:
         yield Slot(element, kind)
 
 
-def own_texts(element: Element) -> Iterator[str]:
-    """The element's text nodes that are not blank."""
-    texts = [element.text, *(child.tail for child in element)]
-    return (tidy(text) for text in texts if text and not text.isspace())
-
-
-def link(element: Element) -> Element | None:
-    """The link to another page that an element is, lies in, or holds first."""
-    near = [element, *islice(element.iterancestors("a"), 1), *islice(element.iter("a"), 1)]
-    targets = ((a, a.get("href", "").strip().lower()) for a in near if a.tag == "a")
-    return next(
-        (a for a, href in targets if href and not href.startswith(("#", "javascript:", "mailto:"))), None
-    )
-
-
 def tag(element: Element) -> str:
     return str(element.tag)
-
-
-def role(element: Element) -> str:
-    """The element's first class and its id, less what differs from record to record."""
-    classes = (name for name in element.get("class", "").split() if name not in _STRIPES)
-    own = element.get("id", "")
-    return _DIGITS.sub("", next(classes, "")) + ("" if not own or _DIGITS.search(own) else f"#{own}")
-
-
-def lineage(element: Element) -> list[Element]:
-    """The element and its ancestors, from the inside out."""
-    return [element, *element.iterancestors()]
-
-
-def common_ancestor(elements: Iterable[Element]) -> Element:
-    first, *others = elements
-    heights = {ancestor: height for height, ancestor in enumerate(lineage(first))}
-    meetings = (next(a for a in lineage(other) if a in heights) for other in others)
-    return max(meetings, key=heights.__getitem__, default=first)
 
 
 def tidy(text: str) -> str:
@@ -190,5 +150,5 @@ def tidy(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    """The form in which values are compared: neither white space nor Unicode composition counts."""
+    """Normalize a value for comparison, ignoring white space and Unicode composition."""
     return "".join(unicodedata.normalize("NFKD", text).split())

@@ -45,7 +45,7 @@ class PaperTransducer:
     outputs: dict[str, tuple[Output, ...]]  # by label
     cuts: dict[str, Cut]  # by field
     conflicts: int = 0  # tokens of the samples that no context could label
-    deterministic: bool = True  # whether the prefix tree of the samples is
+    deterministic: bool = True  # whether the samples' prefix tree is deterministic
 
     @property
     def labels(self) -> set[str]:
@@ -59,9 +59,8 @@ class PaperTransducer:
             for field, part in self.outputs.get(label, ()):
                 slot = lexemes[at].slot
                 if part.startswith("@"):
-                    values.append(
-                        (field, Slot(slot.element, part), [dict(slot.element.items()).get(part[1:], "")])
-                    )
+                    value = dict(slot.element.items()).get(part[1:], "")
+                    values.append((field, Slot(slot.element, part), [value]))
                     continue
                 if part == "more" and field in latest:
                     previous, pieces = latest[field]
@@ -121,9 +120,8 @@ def learn_paper(
     for symbol in sorted({token.symbol for sample in samples for token in sample if token.label}):
         induced = induce(samples, symbol, MAX_CONTEXT)
         conflicts += len(induced.conflicts)
-        rules += [
-            WindowRule(symbol, h, window) for h in sorted(induced.sets) for window in sorted(induced.sets[h])
-        ]
+        for label in sorted(induced.sets):
+            rules += [WindowRule(symbol, label, window) for window in sorted(induced.sets[label])]
     outputs = {name: outputs for outputs, name in names.items()}
     cuts = {field: field_cut(pages, field) for field in fields}
     deterministic = is_deterministic(prefix_tree(samples))
@@ -148,7 +146,7 @@ def _look_up(trie: _Trie, occurrence: Occurrence) -> str:
 
 
 def _gap(between: Sequence[Lexeme]) -> str:
-    """A blank if the tags between two fragments of a value break the line or stand apart."""
+    """A space if the tags between two fragments of a value break the line or have white space beside them."""
     for symbol, slot in between:
         beside = slot.element.tail if symbol.startswith("</") else slot.element.text
         if slot.element.tag in BLOCKS or (beside or "").isspace():

@@ -7,8 +7,9 @@ from itertools import accumulate, chain, islice, pairwise
 from operator import and_, attrgetter
 
 from portal_wrapping.wrappers.labels import Record
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor
 from portal_wrapping.wrappers.pages.marks import Mark
-from portal_wrapping.wrappers.pages.page import Element, Page, common_ancestor, lineage
+from portal_wrapping.wrappers.pages.page import Element, Page
 from portal_wrapping.wrappers.records.enumerations import enumerations, with_whole_enumerations
 
 
@@ -19,8 +20,8 @@ class Shape:
     usual: tuple[str, ...] = ()  # fields that nearly every record has
     shared: tuple[str, ...] = ()  # headings, which belong to all the records below them
     key: str | None = None  # a field that every record has once
-    breaks: tuple[tuple[str, str], ...] = ()  # neighbours that were only seen in different records
-    height: int = 0  # the fewest levels from a record's key up to an element with the next one's
+    breaks: tuple[tuple[str, str], ...] = ()  # label pairs seen only across a record boundary
+    height: int = 0  # the fewest levels from a record's key up to an ancestor of the next record's key
     listing: bool = True  # whether the samples were lists, and not pages of one record
 
     def __post_init__(self) -> None:
@@ -45,30 +46,23 @@ class Shape:
         record: Record = {}
         inner = (field.removeprefix(path) for field in self.fields if field.startswith(path))
         for name in dict.fromkeys(field.partition(".")[0] for field in inner):
-            label = path + name
+            label, prefix = path + name, f"{path}{name}."
             if own := [mark for mark in marks if mark.label == label]:
                 record[name] = self._value(label, own)
-            elif below := [mark for mark in marks if mark.label.startswith(f"{label}.")]:
-                parts = self._split(below, f"{label}.") if label in self.lists else None
-                record[name] = (
-                    [self.nest(p, f"{label}.") for p in parts] if parts else self.nest(below, f"{label}.")
-                )
+            elif below := [mark for mark in marks if mark.label.startswith(prefix)]:
+                parts = self._split(below, prefix) if label in self.lists else None
+                record[name] = [self.nest(p, prefix) for p in parts] if parts else self.nest(below, prefix)
         return record
 
     def renamed(self, names: Mapping[str, str]) -> "Shape":
-        fields, usual, shared = (
-            tuple(names[f] for f in part) for part in (self.fields, self.usual, self.shared)
-        )
-        lists = tuple(names.get(label, label) for label in self.lists)
-        breaks = tuple((names[first], names[second]) for first, second in self.breaks)
         return replace(
             self,
-            fields=fields,
-            lists=lists,
-            usual=usual,
-            shared=shared,
+            fields=tuple(names[field] for field in self.fields),
+            lists=tuple(names.get(label, label) for label in self.lists),
+            usual=tuple(names[field] for field in self.usual),
+            shared=tuple(names[field] for field in self.shared),
             key=self.key and names[self.key],
-            breaks=breaks,
+            breaks=tuple((names[first], names[second]) for first, second in self.breaks),
         )
 
     def _value(self, label: str, marks: Sequence[Mark]) -> str | list[str]:
@@ -79,7 +73,7 @@ class Shape:
         return [mark.value for mark in row] if len(row) > 1 else best.value
 
     def _singles(self, marks: Sequence[Mark], path: str) -> Counter[str]:
-        """How often the labels occur that a record at this path has only once."""
+        """Count the marks of the labels that a record at this path may have only once."""
         lists = tuple(f"{label}." for label in self.lists if label.startswith(path))
         counts = Counter(map(attrgetter("label"), marks))
         return Counter({label: n for label, n in counts.items() if not f"{label}.".startswith(lists)})
@@ -100,8 +94,8 @@ class Shape:
         return records
 
     def _parts(self, marks: Sequence[Mark], path: str) -> Iterator[list[Mark]]:
-        """Each part is cut where two neighbours meet nearest to the root."""
-        meetings = [len(lineage(common_ancestor(pair))) for pair in pairwise(m.slot.element for m in marks)]
+        """Split the marks recursively, between the neighbours whose common ancestor is nearest the root."""
+        meetings = [len(ancestry(common_ancestor(pair))) for pair in pairwise(m.slot.element for m in marks)]
         pending = [(0, len(marks))] * bool(marks)
         while pending:
             start, end = pending.pop()
@@ -115,7 +109,7 @@ class Shape:
                 pending += reversed(list(pairwise([start, *cuts, end])))
 
     def _has_one_key(self, part: Sequence[Mark], counts: Counter[str]) -> bool:
-        """Rivals for the key that lie closer together than two records ever did count as one."""
+        """Key marks that are closer together than any two records in the samples count as one key."""
         if not self.key or not counts[self.key]:
             return False
         keys = [mark.slot.element for mark in part if mark.label == self.key]
@@ -130,7 +124,7 @@ class Shape:
 def height(elements: Sequence[Element]) -> int:
     """The levels from the deepest of the elements up to their common ancestor."""
     top = common_ancestor(elements)
-    return max(lineage(element).index(top) for element in elements)
+    return max(ancestry(element).index(top) for element in elements)
 
 
 def _meet_below(elements: Sequence[Element], levels: int) -> bool:
@@ -139,14 +133,14 @@ def _meet_below(elements: Sequence[Element], levels: int) -> bool:
     return all(accumulate(near, and_))
 
 
-def _fill(records: Sequence[list[Mark]], doubtful: Sequence[Mark]) -> None:
-    """Give a record that lacks a field the best doubtful mark from an element that is its alone."""
+def _fill(records: Sequence[list[Mark]], near_misses: Sequence[Mark]) -> None:
+    """Fill a record's missing field with the best near miss in an element that no other record shares."""
     owners: dict[Element, list[Mark] | None] = {}
     for record in records:
-        for element in {element for mark in record for element in lineage(mark.slot.element)}:
+        for element in {element for mark in record for element in ancestry(mark.slot.element)}:
             owners[element] = None if element in owners else record
-    for mark in sorted(doubtful, key=lambda mark: -mark.score):
-        owner = next((owners[element] for element in lineage(mark.slot.element) if element in owners), None)
+    for mark in sorted(near_misses, key=lambda mark: -mark.score):
+        owner = next((owners[element] for element in ancestry(mark.slot.element) if element in owners), None)
         if owner and all(other.rule != mark.rule for other in owner):
             owner.append(mark)
 

@@ -1,7 +1,7 @@
-"""Weighs clues so that they set a field's slots apart from all others by the widest margin.
+"""Weighs clues so that they separate a field's slots from all others by the widest margin.
 
-The paper keeps the shortest context that separates the samples. From one page that is often an accident,
-so here the weight is spread over all clues that separate, and the loss of a few does no harm.
+The paper keeps the shortest context that separates the samples. With one sample page that is often a
+coincidence, so here the weight is spread over all separating clues, and losing a few does no harm.
 """
 
 from collections import Counter
@@ -17,8 +17,8 @@ _ROUNDS = 60
 _BIAS = 10.0
 # A marked slot is certainly right. An unmarked one is often just overlooked, so it may violate the margin.
 _SLACK = {1: 0.05, -1: 2.0}
-_TRUST_IN_MARKERS = 5
-_TRUST = {
+_MARKER_BOOST = 5
+_PRIORS = {
     "element is": 1.5,
     "text before is": 1.5,
     "heading is": 0.7,
@@ -34,37 +34,30 @@ def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tupl
     """Weights and a threshold. Positives sum to about 1 above it, the nearest negatives to 1 below."""
     support = Counter(clue for clues in positives for clue in clues)
     least = 1 if len(positives) < 3 else 2
-    trust = {clue: _trust(clue) * count / len(positives) for clue, count in support.items() if count >= least}
-    weights, threshold = _fit(positives, negatives, trust)
-    trust = {clue: trust[clue] for clue in _heaviest(weights)}
-    weights, threshold = _fit(positives, negatives, trust)
+    prior = {clue: _prior(clue) * count / len(positives) for clue, count in support.items() if count >= least}
+    weights, threshold = _fit(positives, negatives, prior)
+    prior = {clue: prior[clue] for clue in _heaviest(weights)}
+    weights, threshold = _fit(positives, negatives, prior)
 
     scored = [(_sum(weights, clues) - threshold, clues) for clues in negatives]
     against = _against(scored, support.keys())
-    return _fit(positives, negatives, trust | against) if against else (weights, threshold)
+    return _fit(positives, negatives, prior | against) if against else (weights, threshold)
 
 
 def _against(negatives: Collection[tuple[float, Clues]], in_favour: Collection[Clue]) -> dict[Clue, float]:
-    """Clues that count against a slot, with the trust in them.
+    """Clues that count against a slot, with their priors.
 
-    They are the classes of the nearest negatives, and whatever marks those that pass for positives, such as
-    an advertisement.
+    These are the classes of the nearest negatives, and the clues of negatives that score like positives,
+    such as advertisements.
     """
-    near = Counter(
-        c
-        for score, clues in negatives
-        if score > -1.1
-        for c in clues
-        if c[0] == "element is" and c[1][0] == "."
-    )
+    nearest = (clue for score, clues in negatives if score > -1.1 for clue in clues)
+    near = Counter(clue for clue in nearest if clue[0] == "element is" and clue[1][0] == ".")
     mistaken = Counter(c for score, clues in negatives if score > -0.5 for c in clues)
-    trust = {clue: _TRUST_IN_MARKERS * _trust(clue) for clue in near}
-    trust |= {clue: (_TRUST_IN_MARKERS if _is_marker(clue) else 1) * _trust(clue) for clue in mistaken}
-    new = (
-        clue for clue in trust if clue not in in_favour and (clue[0] not in TEXT_PROBES or mistaken[clue] > 1)
-    )
-    ranked = sorted(new, key=lambda clue: (-trust[clue] * (mistaken[clue] or 0.1), clue))
-    return {clue: trust[clue] for clue in ranked[: MAX_CLUES // 3]}
+    prior = {clue: _MARKER_BOOST * _prior(clue) for clue in near}
+    prior |= {clue: (_MARKER_BOOST if _is_marker(clue) else 1) * _prior(clue) for clue in mistaken}
+    new = (c for c in prior if c not in in_favour and (c[0] not in TEXT_PROBES or mistaken[c] > 1))
+    ranked = sorted(new, key=lambda clue: (-prior[clue] * (mistaken[clue] or 0.1), clue))
+    return {clue: prior[clue] for clue in ranked[: MAX_CLUES // 3]}
 
 
 def _is_marker(clue: Clue) -> bool:
@@ -72,13 +65,13 @@ def _is_marker(clue: Clue) -> bool:
     return seen[0] in ".#" and (probe == "inside" or probe.endswith(" is"))
 
 
-def _trust(clue: Clue) -> float:
-    """How much a clue is believed before any evidence."""
+def _prior(clue: Clue) -> float:
+    """The prior weight of a clue, before any evidence."""
     probe, seen = clue
-    trust = _TRUST.get(probe, 1.0 if probe.endswith(_MARKUP_PROBES) else 0.5)
+    prior = _PRIORS.get(probe, 1.0 if probe.endswith(_MARKUP_PROBES) else 0.5)
     if seen.endswith(":") and probe != "text after is":  # a key, as in "Publisher:"
-        return 4 * trust
-    return 0.4 * trust if seen.startswith("[") and "=" not in seen else trust
+        return 4 * prior
+    return 0.4 * prior if seen.startswith("[") and "=" not in seen else prior
 
 
 def _heaviest(weights: Mapping[Clue, float]) -> list[Clue]:
@@ -91,11 +84,11 @@ def _sum(weights: Mapping[Clue, float], clues: Clues) -> float:
 
 
 def _fit(
-    positives: Iterable[Clues], negatives: Iterable[Clues], trust: Mapping[Clue, float]
+    positives: Iterable[Clues], negatives: Iterable[Clues], prior: Mapping[Clue, float]
 ) -> tuple[dict[Clue, float], float]:
     """A linear SVM with squared hinge loss, by dual coordinate descent."""
-    index = {clue: number for number, clue in enumerate(sorted(trust))}
-    scale = [*(trust[clue] for clue in index), _BIAS]
+    index = {clue: number for number, clue in enumerate(sorted(prior))}
+    scale = [*(prior[clue] for clue in index), _BIAS]
     rows = [(1, *row) for row in _distinct(positives, index)]
     rows += [(-1, *row) for row in _distinct([*negatives, frozenset()], index)]
     norms = [sum(scale[column] for column in columns) for _, columns, _ in rows]

@@ -1,4 +1,4 @@
-"""Splits discovered records into columns: the slots that lie alike in them."""
+"""Splits discovered records into columns: slots that have the same position in each record."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,18 +8,8 @@ from functools import cached_property
 from itertools import islice
 from statistics import mean
 
-from portal_wrapping.wrappers.pages.page import (
-    BLOCKS,
-    HEADINGS,
-    RUNS,
-    WHOLE,
-    Element,
-    Slot,
-    lineage,
-    own_texts,
-    slots_of,
-    tag,
-)
+from portal_wrapping.wrappers.pages.dom import ancestry, own_texts
+from portal_wrapping.wrappers.pages.page import BLOCKS, HEADINGS, RUNS, WHOLE, Element, Slot, slots_of, tag
 from portal_wrapping.wrappers.unlabelled.regions import Region
 
 ADDRESS = re.compile(r"(https?://|www\.|/)\S*( [(-].*)?$|\S+\.[a-z]{2,4}(/\S*( [(-].*)?| \u203a.*)?$")
@@ -51,14 +41,14 @@ class Column:
         return mean(map(len, self.texts))
 
     @cached_property
-    def wordiness(self) -> float:
+    def letter_share(self) -> float:
         """The share of letters, with an address counting as having none."""
         return mean(0 if ADDRESS.match(t[:300]) else sum(map(str.isalpha, t)) / len(t) for t in self.texts)
 
     @cached_property
     def heading(self) -> str:
         """The heading of the table column that the slots fill, if they do."""
-        cell = next((e for e in lineage(self.sample[0].element)[:3] if e.tag in ("td", "th")), None)
+        cell = next((e for e in ancestry(self.sample[0].element)[:3] if e.tag in ("td", "th")), None)
         table = None if cell is None else next(cell.iterancestors("table"), None)
         if cell is None or table is None:
             return ""
@@ -67,14 +57,12 @@ class Column:
         return Slot(first[row.index(cell)]).text() if is_heading else ""
 
     def overlaps(self, other: "Column") -> bool:
-        pairs = [
-            (slot, other.slots[n]) for n, slot in islice(self.slots.items(), _SAMPLE) if n in other.slots
-        ]
+        pairs = [(own, other.slots[n]) for n, own in islice(self.slots.items(), _SAMPLE) if n in other.slots]
         return 2 * sum(_within(a, b) or _within(b, a) for a, b in pairs) > len(pairs)
 
 
 def find_columns(regions: Sequence[Region]) -> list[Column]:
-    """Slots are alike by their path in the record or, as optional parts shift paths, by their near markup."""
+    """Group slots by their path in the record, and by nearby markup, since optional parts shift paths."""
     found = defaultdict[Hashable, dict[int, Slot]](dict)
     for number, region in enumerate(regions):
         for path, slot in (*_inner_slots(region), *_loose_slots(region)):
@@ -86,7 +74,7 @@ def find_columns(regions: Sequence[Region]) -> list[Column]:
 
 
 def _markup(slot: Slot) -> Iterator[Hashable]:
-    tags = tuple(map(tag, lineage(slot.element)[:2]))
+    tags = tuple(map(tag, ancestry(slot.element)[:2]))
     name = slot.element.get("class", "").partition(" ")[0]
     if slot.kind == WHOLE and (name or not HEADINGS.isdisjoint(tags)):
         yield tags, name
@@ -108,7 +96,7 @@ def _inner_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
 
 def _loose_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
     """The text between a region's elements, where records are set apart by nothing but line breaks."""
-    parent = region.elements[0].getparent()
+    parent = region.parent
     ends_phrase = RUNS["phrase"]
     for path, element in _numbered(region.elements, ("after",)):
         if parent is not None and ends_phrase(element.tag):
@@ -130,4 +118,4 @@ def _numbered(elements: Iterable[Element], path: _Path) -> list[tuple[_Path, Ele
 def _within(inner: Slot, outer: Slot) -> bool:
     if inner.element is outer.element:
         return inner == outer or outer.kind == WHOLE
-    return not set(lineage(inner.element)).isdisjoint(outer.children())
+    return not set(ancestry(inner.element)).isdisjoint(outer.children())

@@ -1,4 +1,4 @@
-"""Cuts pages into would-be records, one around each member of a series of like elements."""
+"""Cuts pages into candidate records, one around each member of a series of similar elements."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 from statistics import median_low
 
-from portal_wrapping.wrappers.pages.page import BLOCKS, ITEMS, Element, Page, lineage
+from portal_wrapping.wrappers.pages.dom import ITEMS, ancestry
+from portal_wrapping.wrappers.pages.page import BLOCKS, Element, Page
 
 Series = Mapping[Page, Sequence[Element]]
 
@@ -15,19 +16,23 @@ _MAX_SPAN = 12  # siblings in one record
 
 @dataclass(frozen=True)
 class Region:
-    """Neighbouring siblings, and the member of the series that lies in the first."""
+    """A candidate record: adjacent sibling `elements`. The first contains `lead`, the series' member."""
 
     page: Page
     lead: Element
     elements: tuple[Element, ...]
 
+    @property
+    def parent(self) -> Element | None:
+        return self.elements[0].getparent()
+
 
 def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
     tops = {page: _tops(members) for page, members in series.items() if len(members) > 1}
-    heights = [lineage(lead).index(top) for found in tops.values() for lead, top in found.items()]
+    heights = [ancestry(lead).index(top) for found in tops.values() for lead, top in found.items()]
     for page, members in series.items():
         if len(members) == 1:
-            around = lineage(members[0])
+            around = ancestry(members[0])
             height = sorted(heights)[len(heights) // 2] if heights else _lone_height(around, novelty)
             tops[page] = {members[0]: around[: height + 1][-1]}
     starts = {top for found in tops.values() for top in found.values()}
@@ -46,20 +51,18 @@ def cut(series: Series, novelty: Mapping[Element, float]) -> list[Region]:
 
 
 def _tops(members: Sequence[Element]) -> dict[Element, Element]:
-    """For each member, the largest element that holds no other, unless it is far larger than usual."""
-    holders = Counter(ancestor for member in members for ancestor in lineage(member))
-    alone = {member: list(takewhile(lambda e: holders[e] == 1, lineage(member))) for member in members}
+    """For each member, its highest ancestor that holds no other member, capped near the usual height."""
+    holders = Counter(ancestor for member in members for ancestor in ancestry(member))
+    alone = {member: list(takewhile(lambda e: holders[e] == 1, ancestry(member))) for member in members}
     usual = median_low(map(len, alone.values()))
     return {member: chain[: usual + 2][-1] for member, chain in alone.items() if chain}
 
 
 def _lone_height(around: Sequence[Element], novelty: Mapping[Element, float]) -> int:
-    """How far above its lead a record ends that has no neighbour to show it."""
+    """How many levels above its lead a record's top element is, if it has no neighbour to compare with."""
     near = list(takewhile(lambda element: element.tag not in ("body", "form", "main"), around[:5]))
     items = (height for height, element in enumerate(near) if element.tag in ITEMS)
-    fuller = (
-        h for h, element in enumerate(near) if element.tag in BLOCKS and novelty[element] > novelty[near[0]]
-    )
+    fuller = (h for h, e in enumerate(near) if e.tag in BLOCKS and novelty[e] > novelty[near[0]])
     return next(items, next(fuller, 0))
 
 

@@ -160,7 +160,7 @@ def test_what_is_set_for_a_host_reaches_no_other_and_is_kept_nowhere(serve, tmp_
     }
     sent = {hit.target: hit.headers["Cookie"] for hit in site.hits}
     assert sent["/"] == "login=SECRET-cookie; visit=SECRET-old"
-    assert sent["/inner/1"] == "login=SECRET-cookie; visit=renewed; inner="
+    assert sent["/inner/1"] == "inner=; login=SECRET-cookie; visit=renewed"  # the longer path first
     assert {"/sent", "/linked"} <= set(other.requested)
     assert not any("SECRET" in str(hit.headers) or "Authorization" in hit.headers for hit in other.hits)
     said = [

@@ -34,7 +34,7 @@ class Retrainings:
     def __init__(self, crawls: Crawls) -> None:
         self._crawls = crawls
         self._job: Job | None = None
-        self._grounds: object = None
+        self._inputs: object = None
 
     def latest(self, project: Project) -> Attempt | None:
         if (job := self._job) is None:
@@ -44,7 +44,7 @@ class Retrainings:
         rows = map(json.loads, job.output)
         moves = [Move(row.pop("from"), row.pop("to"), **row) for row in rows]
         return Attempt(
-            job.name == DRY_RUN, False, None, tail(job.log), moves, _grounds(project) == self._grounds
+            job.name == DRY_RUN, False, None, tail(job.log), moves, _inputs(project) == self._inputs
         )
 
     def start(self, project: Project) -> None:
@@ -61,12 +61,12 @@ class Retrainings:
 
     def _launch(self, project: Project, name: str, options: list[str]) -> None:
         self._crawls.check_idle(project)
-        grounds = _grounds(project)
+        grounds = _inputs(project)
         self._job = self._crawls.jobs.start(name, ["retrain", "--json", *options])
-        self._grounds = grounds
+        self._inputs = grounds
 
 
-def _grounds(project: Project) -> object:
+def _inputs(project: Project) -> object:
     """All that could change a retraining's outcome, and that a dry run itself leaves alone."""
     with project.store.transaction() as db:
         corrections = topics.taught(db, [Origin.CORRECTION])

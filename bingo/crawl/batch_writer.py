@@ -102,7 +102,7 @@ class BatchWriter:
         verdicts = {
             id_: _UNCLASSIFIED if page.original_id else prepared[id_].verdict for id_, page in pages.items()
         }
-        with_news = batches.tell(
+        with_news = batches.note_batch(
             db, self.traps, visits, pages, {id_ for id_ in pages if prepared[id_].is_new}
         )
         batch = batches.without_sessions(
@@ -124,12 +124,12 @@ class BatchWriter:
         scheduling.reschedule(
             db, visits, before, intervals, {entry.referrer_id or 0 for entry in new_links.new}
         )
-        # One text at several URLs may be a notice, whose date would earn the real pages a 304.
+        # One text at several URLs may be a notice. With its date, the real pages would come as 304.
         twins = ((page.id, page.original_id) for page in pages.values() if page.original_id)
         schedules.forget_validators(db, set(chain.from_iterable(twins)))
         log.add(db, (line for visit in visits for line in log_lines(visit, pages, verdicts)))
         listed = (link for one in batch if one.stored.barrier == LISTING for link in one.links)
-        due = scheduling.heed(db, seconds(settings.revisit_after), new_links.new, listed)
+        due = scheduling.schedule_listed(db, seconds(settings.revisit_after), new_links.new, listed)
         bare = {entry.id: entry for entry in batches.requeue_bare(db, self.traps, visits)}
         return WrittenBatch(verdicts, replace(new_links, targets={**new_links.targets, **bare}), due)
 

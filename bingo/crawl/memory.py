@@ -11,5 +11,5 @@ def collect_seldom() -> None:
 
 
 def collect() -> None:
-    """Free closed connections, which Python by itself gets to ever more seldom. Best while little is held."""
+    """Free closed connections, which Python collects ever less often. Cheapest while little is loaded."""
     gc.collect()

@@ -55,4 +55,4 @@ def _has_its_own_visit(db: Db, target: FrontierEntry) -> bool:
     known = frontier.load(db, [target.id]).get(target.id)
     if known and known.state is UrlState.FETCHED and documents.is_gone(db, target.id):
         schedules.make_due(db, [target.id])
-    return known is not None and (known.state is UrlState.QUEUED or known.is_watched)
+    return known is not None and (known.state is UrlState.QUEUED or known.is_scheduled)

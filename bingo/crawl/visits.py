@@ -102,7 +102,7 @@ def read(visit: Visit) -> Visit:
         document = document_of(reply)
         if url_key(document.url) != entry.id:
             raise KnownTargetError(document.url)
-        ended = Visit(replace(entry, state=UrlState.FETCHED, outcome=None), is_revisit=entry.is_watched)
+        ended = Visit(replace(entry, state=UrlState.FETCHED, outcome=None), is_revisit=entry.is_scheduled)
     except FetchError as error:
         ended = failed(entry, error)
     kept = replace(reply, body=b"")
@@ -118,7 +118,7 @@ def failed(entry: FrontierEntry, error: FetchError, first_hop: int | None = None
     redirect_id = url_key(error.url) if isinstance(error, KnownTargetError) else None
     ended = replace(entry, state=error.state, outcome=str(error), redirect_id=redirect_id)
     is_attempt = not isinstance(error, HostUnavailableError)
-    return Visit(ended, is_attempt=is_attempt, is_revisit=entry.is_watched, first_hop=first_hop)
+    return Visit(ended, is_attempt=is_attempt, is_revisit=entry.is_scheduled, first_hop=first_hop)
 
 
 async def visit_now(fetcher: Fetcher, entry: FrontierEntry) -> Visit:

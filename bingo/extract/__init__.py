@@ -14,7 +14,7 @@ from bingo.model.document import ParsedDocument
 
 __all__ = ["FORMATS", "READERS", "UnreadableError", "may_be_readable", "read", "reader_for"]
 
-READERS: dict[str, Reader] = {one.name: one for one in (HtmlReader(), XmlReader(), TextReader(), PdfReader())}
+READERS: dict[str, Reader] = {one.name: one for one in (HtmlReader(), PdfReader(), XmlReader(), TextReader())}
 FORMATS = " or ".join(", ".join(one.label for one in READERS.values()).rsplit(", ", 1))
 
 _BY_MEDIA_TYPE = {media_type: one for one in READERS.values() for media_type in one.media_types}

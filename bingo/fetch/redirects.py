@@ -1,5 +1,6 @@
 """The request that a redirect asks for."""
 
+import re
 from dataclasses import replace
 from urllib.parse import urljoin
 
@@ -15,9 +16,9 @@ def redirected(request: Request, reply: Reply) -> Request | None:
     """None if the reply is no redirect to a web address."""
     if reply.status not in (301, 302, 303, 307, 308) or not reply.headers.get("Location"):
         return None
+    location = re.sub(rb"^//+", b"//", reply.headers["Location"][-1])
     try:
-        location = safe_url_string(reply.headers["Location"][-1])
-        url = urljoin(request.url, f"//{location.lstrip('/')}" if location.startswith("//") else location)
+        url = urljoin(request.url, safe_url_string(location))
     except ValueError:
         return None
     headers = {name: value for name, value in request.headers.items() if name not in _FOR_ONE_URL}

@@ -1,4 +1,4 @@
-"""Pages that say what another has said. Of each such group, one is filed."""
+"""Finding copies and near-copies of pages. Of each group, only one is filed."""
 
 from collections.abc import Sequence
 from dataclasses import replace

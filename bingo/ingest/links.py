@@ -62,7 +62,7 @@ def follow(
     }
     frontier.add(db, list(new.values()), guesses)
     # The words around a link serve only to score a page that is yet to be fetched.
-    links.add(db, citations, without_context={id_ for id_, entry in known.items() if entry.is_watched})
+    links.add(db, citations, without_context={id_ for id_, entry in known.items() if entry.is_scheduled})
     log.add(db, [_refusal(entry) for entry in new.values() if entry.outcome])
     queued = [entry for entry in new.values() if not entry.outcome]
     return NewLinks(citations, new | known | _shorten(db, known, distances), queued)

@@ -24,7 +24,7 @@ _SEASONED_PAGES = 5000
 
 
 def current_classifier(project: Project) -> TopicClassifier:
-    """The latest model, or a new one if the user has changed what is taught. Then all is filed again."""
+    """The latest model, or a new one if the user has changed the examples. Then all is filed again."""
     classifier = stored_classifier(project) or learn(project, Phase.LEARNING)
     if refile(classifier, before=classifier.version.first_id):
         rank_authorities(project)
@@ -32,7 +32,7 @@ def current_classifier(project: Project) -> TopicClassifier:
 
 
 def learn_in_crawl(project: Project, phase: Phase) -> TopicClassifier:
-    """A round, after which the latest pages are judged again, since the frontier is ranked by them.
+    """Retrain, and classify the latest pages again, since the frontier is ranked by them.
 
     They are filed again when the run ends.
     """
@@ -48,7 +48,7 @@ def learn_in_crawl(project: Project, phase: Phase) -> TopicClassifier:
 
 
 def refile_run(classifier: TopicClassifier, run_id: int, pages: int) -> None:
-    """What a seasoned model has judged stays. Earlier runs' pages are refiled unless that dwarfs the run."""
+    """Skips pages that a well-trained model has filed, and earlier runs' pages if they are too many."""
     is_large = classifier.version.pages > _REFILED_A_PAGE * pages + _RANKED_PAGES
     before = classifier.project.store.retry_transaction(
         lambda db: models.first_beyond(db, classifier.version, _SEASONED_PAGES)
@@ -59,7 +59,7 @@ def refile_run(classifier: TopicClassifier, run_id: int, pages: int) -> None:
 def refile(
     classifier: TopicClassifier, before: int, run_id: int | None = None, *, reindex: bool = True
 ) -> int:
-    """File again, from their stored text, the pages that a model before this one judged."""
+    """File again, from their stored text, the pages that a model before this one classified."""
     done = 0
     while True:
         with classifier.project.store.transaction() as db:
@@ -71,7 +71,7 @@ def refile(
 
 
 def refile_pages(classifier: TopicClassifier, ids: list[int], *, reindex: bool = True) -> None:
-    def judge(db: Db, chunk: list[int]) -> None:
+    def classify(db: Db, chunk: list[int]) -> None:
         batch = list(documents.load(db, chunk).values())
         verdicts = classifier.classify(batch)
         untouched = documents.lock_unchanged(db, batch)  # a revisit may have come in between
@@ -81,7 +81,7 @@ def refile_pages(classifier: TopicClassifier, ids: list[int], *, reindex: bool =
         )
 
     for chunk in chunks(ids, _BATCH):
-        classifier.project.store.retry_transaction(partial(judge, chunk=chunk))
+        classifier.project.store.retry_transaction(partial(classify, chunk=chunk))
 
 
 def refile_records(records: RecordClassifier) -> None:

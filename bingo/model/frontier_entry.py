@@ -44,7 +44,8 @@ class FrontierEntry:
         return url_key(self.url)
 
     @property
-    def is_watched(self) -> bool:
+    def is_scheduled(self) -> bool:
+        """Whether its next visit is a revisit."""
         return self.state in (UrlState.FETCHED, UrlState.WATCHED)
 
     @property

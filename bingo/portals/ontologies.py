@@ -67,7 +67,7 @@ class Ontologies:
         sources += [Thesaurus(files.read_text(self._thesaurus))] if self._thesaurus else []
         return Ontology(sources)
 
-    async def knowing(self, words: Map[str, Sequence[str]]) -> Ontology:
+    async def combined(self, words: Map[str, Sequence[str]]) -> Ontology:
         """All ontologies together, with what the services say of these words in their contexts."""
         answers: list[Relation] = []
         for remote in list(self._remotes) if words else ():
@@ -86,7 +86,7 @@ class Ontologies:
         ):
             has_room = self._looked_up[portal.page_id] < _WORDS_A_PAGE
             self._looked_up[portal.page_id] += len(words)
-            await asyncio.to_thread(self._map, portal, await self.knowing(words) if has_room else None)
+            await asyncio.to_thread(self._map, portal, await self.combined(words) if has_room else None)
         return await asyncio.to_thread(stored_mapping, self._project, portal)
 
     async def mappings(self, listed: Iterable[Portal]) -> list[Mapping]:
@@ -96,7 +96,7 @@ class Ontologies:
         """What the ontologies and the ontology index relate a word to."""
         with self._project.store.transaction() as db:
             indexed = ConceptGraph(portal_mappings.indexed_relations(db, concept(word)))
-        return Ontology([await self.knowing({word: context}), indexed]).relations(word, context)
+        return Ontology([await self.combined({word: context}), indexed]).relations(word, context)
 
     def _map(self, portal: Portal, ontology: Ontology | None) -> None:
         """Without an ontology, only the portal's own words are mapped, and a later run does the rest."""

@@ -24,7 +24,7 @@ from portal_wrapping.submission import filled
 
 
 def register(project: Project, found: Sequence[FormOffer], *, invited: bool = False) -> list[Portal]:
-    """Take in what may be a search, and return the portals of these offers. Forms that write stay out.
+    """Register the forms that may be searches, and return their portals. Forms that write stay out.
 
     A known portal keeps its description, unless a person has `invited` it to be read again.
     """
@@ -33,14 +33,14 @@ def register(project: Project, found: Sequence[FormOffer], *, invited: bool = Fa
     if not wanted:
         return []
 
-    def take_in(db: Db) -> list[Portal]:
+    def write(db: Db) -> list[Portal]:
         known = {portal.id: portal for portal in portals.load(db, wanted)}
         for id_, offer in wanted.items():
             if id_ not in known or invited:
                 _describe(db, id_, offer, known.get(id_), invited)
         return portals.load(db, wanted)
 
-    return project.store.retry_transaction(take_in)
+    return project.store.retry_transaction(write)
 
 
 def _describe(db: Db, id_: int, offer: FormOffer, before: Portal | None, invited: bool) -> None:
@@ -130,7 +130,7 @@ def public(project: Project, listed: Sequence[Portal]) -> list[Portal]:
 
 
 def is_usable(project: Project, portal: Portal) -> bool:
-    """Whether it is asked without being named."""
+    """Whether harvests and live searches ask it by themselves."""
     return state(project, portal) is PortalState.APPROVED and not portal.suspended
 
 
@@ -168,4 +168,4 @@ def edit(project: Project, portal: Portal, parameter: str, changes: Mapping[str,
     with project.store.transaction() as db:
         portals.change(db, portal.id, edits=edits, off_topic_for=None)
         if edits[field].name != portal.edits.get(field, Edit()).name or edits[field].fixed != target.fixed:
-            portal_queries.forget(db, portal.id)  # they were asked of another service
+            portal_queries.forget(db, portal.id)  # they were for the service as it was before the edit

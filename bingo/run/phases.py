@@ -38,7 +38,7 @@ class PhasePlan:
     def interval(self, pages: int) -> int:
         """How many more pages are fetched before the next round.
 
-        Rounds thin out as the model settles, and where a few poor choices would cost little of the budget.
+        Rounds get rarer as the model settles, and where a few poor choices would cost little of the budget.
         """
         affordable = min(self.budget // 5, 4 * pages)
         return min(max(_FIRST_ROUND, int(_GROWTH * pages), affordable), _LONGEST_INTERVAL)

@@ -1,4 +1,4 @@
-"""Retraining on what is stored, in earnest or as a dry run, and telling what moves."""
+"""Retraining on what is stored, for real or as a dry run, and reporting what moves."""
 
 import asyncio
 import logging
@@ -83,13 +83,13 @@ async def _fetch(project: Project, fetcher: HttpFetcher) -> Examples:
 
 
 def _reusable(
-    project: Project, version: models.ModelVersion | None, pages: int, teaching: UserLabels | None = None
+    project: Project, version: models.ModelVersion | None, pages: int, labels: UserLabels | None = None
 ) -> TopicClassifier | None:
-    """The stored model, if it fits the teaching, has seen all pages, and is whole."""
+    """The stored model, if it fits the user's labels, has seen all pages, and is whole."""
     if version is None or pages > version.pages:
         return None
     try:
-        return TopicClassifier(project, version, TopicClassifier.stored(project, version).model, teaching)
+        return TopicClassifier(project, version, TopicClassifier.stored(project, version).model, labels)
     except DamagedModelError as error:
         log.warning("%s A new one is trained.", error)
         return None
@@ -98,7 +98,7 @@ def _reusable(
 def _refile_all(classifier: TopicClassifier) -> None:
     store = classifier.project.store
     refile_pages(classifier, store.retry_transaction(documents.page_ids))
-    for batch, verdicts in _judged_records(RecordClassifier(classifier)):
+    for batch, verdicts in _classified_records(RecordClassifier(classifier)):
         with store.transaction() as db:
             filing.file(db, classifier, batch, verdicts)
     rank_authorities(classifier.project)
@@ -109,25 +109,25 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
     with project.store.transaction() as db:
         store_files(db, project, found)
         warnings = sync_examples(db, project, found).warnings
-        teaching, material, pages = UserLabels.read(db), TrainingInput.read(db), documents.page_ids(db)
+        labels, material, pages = UserLabels.read(db), TrainingInput.read(db), documents.page_ids(db)
         version = training.fitting_version(db, project)
         files = documents.load(db, privacy.files(db))
         db.rollback()
     for warning in warnings:
         log.warning("%s", warning)
-    classifier = _reusable(project, version, len(pages), teaching) or TopicClassifier(
+    classifier = _reusable(project, version, len(pages), labels) or TopicClassifier(
         project,
         models.ModelVersion(0, now(), "", Phase.LEARNING, 0, 0),
         training.train(project, material).model,
-        teaching,
+        labels,
     )
     examples = {
         one.document_id: material.examples[one.document_id] for one in material.taught if one.positive
     }
     filed, described = {}, dict[int, Listing | StoredDocument]()
     for batch, verdicts in chain(
-        _judged_pages(classifier, pages, files),
-        _judged_records(RecordClassifier(classifier, list(examples.values()))),
+        _classified_pages(classifier, pages, files),
+        _classified_records(RecordClassifier(classifier, list(examples.values()))),
     ):
         for document, verdict in zip(batch, verdicts, strict=True):
             if verdict.filings:
@@ -136,7 +136,7 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
     return filed, described
 
 
-def _judged_pages(
+def _classified_pages(
     classifier: TopicClassifier, ids: Sequence[int], files: Mapping[int, StoredDocument]
 ) -> Judged:
     for chunk in chunks(ids, _BATCH):
@@ -146,12 +146,12 @@ def _judged_pages(
         yield batch, classifier.classify(batch)
 
 
-def _judged_records(judge: RecordClassifier) -> Judged:
-    store = judge.classifier.project.store
+def _classified_records(classifier: RecordClassifier) -> Judged:
+    store = classifier.classifier.project.store
     for ids in store.retry_transaction(lambda db: list(portal_records.batches(db))):
         with store.transaction() as db:
             batch, entries = list(documents.load(db, ids).values()), portal_records.load(db, ids)
-        yield batch, judge.classify(batch, [entries[record.id].listed_under for record in batch])
+        yield batch, classifier.classify(batch, [entries[record.id].listed_under for record in batch])
 
 
 def _topics(listed: Sequence[Listing]) -> Filed:

@@ -1,4 +1,4 @@
-"""The order in which places are fetched, given which hosts are ready."""
+"""The order in which URLs are fetched, given which hosts are ready."""
 
 from collections.abc import KeysView, Sequence, Set
 
@@ -7,11 +7,11 @@ import numpy as np
 from classifiers.features import Floats, Indices
 
 _WORTH_WAITING = 0.5
-_SURELY_FETCHED = 0.1  # of the requests that are left: so many of the best places will get their turn
+_SURELY_FETCHED = 0.1  # of the requests that are left: so many of the best URLs will get their turn
 
 
 class Ranking:
-    """Places by their positions. Each host's best stands for it, so a choice looks at hosts, not places."""
+    """URLs by their positions. Each host's best stands for it, so a choice looks at hosts, not URLs."""
 
     def __init__(self, priorities: Floats, topics: Indices, hosts: Sequence[str]) -> None:
         self.priorities, self.topics = priorities, topics
@@ -37,7 +37,7 @@ class Ranking:
         self._heads[self._of_host.pop(host, [])] = -1
 
     def take(self, urgency: Floats, busy: Set[str], slow: Set[str], requests_left: int) -> int | None:
-        """The position of the best place that is ready.
+        """The position of the best URL that is ready.
 
         None if a busy host has one that is worth twice as much, unless the budget will reach this one anyway.
         """

@@ -18,13 +18,13 @@ from bingo.store.crawl.frontier import FrontierFilter
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper, Strategy
 from classifiers.neighbourhood import Neighbourhood
 
-WINDOW = 6000  # places taken from the store at a time
+WINDOW = 6000  # URLs taken from the store at a time
 LARGEST_BATCH = 100
 _RECENT_PAGES = 1500
 _MOST_LINKS = 300_000
-_SCORED_A_RUN = 200_000  # new places, once the window is crowded,
+_SCORED_A_RUN = 200_000  # new URLs, once the window is crowded,
 _SCORED_A_PAGE = 4  # or so many for each page, if that is more
-_CELLS_A_PAGE = 2500  # of ranking: so much of it may be done for each page
+_CELLS_A_PAGE = 2500  # the ranking work that may be done for each page fetched
 
 
 def strategy_of(project: Project) -> Strategy:
@@ -44,19 +44,19 @@ class FrontierWindow:
         reach: FrontierFilter,
         traps: TrapDetector,
         holds: Callable[[str], bool],
-        away: Collection[int],
+        taken: Collection[int],
         budget: int,
     ) -> None:
-        """`holds` says which hosts this worker may ask, and `away` has the places that are being fetched."""
+        """`holds` says which hosts this worker may ask, and `taken` has the URLs that are being fetched."""
         project = classifier.project
         self._classifier, self._strategy, self._reach = classifier, strategy, reach
         self._traps, self._holds = traps, holds
-        self._ration = max(_SCORED_A_RUN // budget, _SCORED_A_PAGE)
+        self._scored_a_page = max(_SCORED_A_RUN // budget, _SCORED_A_PAGE)
         self._unranked = 0  # pages that have come since the last ranking
         self._topics = classifier.sought
         describe = project.wordnet.describe if project.wordnet and strategy.reads_words else None
         self._graph = Neighbourhood(classifier.model, self._topics, describe, embedder(project))
-        self._taken = set(away)
+        self._taken = set(taken)
         self._shapes: dict[int, Shape] = {}
         self._entries: dict[int, FrontierEntry] = {}
         traps.forget()
@@ -66,9 +66,9 @@ class FrontierWindow:
         self._loaded_hosts = len(self._ranking.hosts)
 
     def _load(self, db: Db) -> None:
-        """The best places, the pages that found them, the latest pages, and the links among all these."""
+        """The best URLs, the pages that found them, the latest pages, and the links among all these."""
         self._admit(db, self._own(frontier.best(db, self._reach, WINDOW)))
-        self.is_whole = len(self._entries) <= WINDOW // 2  # it holds all places within reach
+        self.is_whole = len(self._entries) <= WINDOW // 2  # it holds all URLs within reach
         if not (self._entries or self._taken):
             return
         referrers = {entry.referrer_id for entry in self._entries.values() if entry.referrer_id}
@@ -106,32 +106,32 @@ class FrontierWindow:
     def _pages_a_ranking(self) -> int:
         return (self._graph.size + len(self._entries) * len(self._topics)) // _CELLS_A_PAGE
 
-    def admit(self, db: Db, confidences: Mapping[int, Mapping[str, float]], discovery: NewLinks) -> None:
-        """Take in how each visit of a batch turned out, and its places. This may be repeated.
+    def admit(self, db: Db, confidences: Mapping[int, Mapping[str, float]], new_links: NewLinks) -> None:
+        """Take in how each visit of a batch turned out, and its URLs. This may be repeated.
 
-        A crowded window takes only those that look best at a glance. The others wait for a later one.
+        A crowded window takes only those that a quick estimate ranks best. The others wait for a later one.
         """
         self._graph.add_pages({id_: [c.get(t, 0.0) for t in self._topics] for id_, c in confidences.items()})
-        entries = self._own(discovery.targets.values())
+        entries = self._own(new_links.targets.values())
         new = entries.keys() - self._shapes.keys()
-        room = max(WINDOW - len(self._entries), self._ration * len(confidences))
+        room = max(WINDOW - len(self._entries), self._scored_a_page * len(confidences))
         if len(new) > room:
-            leading = [link for link in discovery.citations if link.target in new]
+            leading = [link for link in new_links.citations if link.target in new]
             for id_ in self._strategy.least_promising(self._graph, leading, room):
                 del entries[id_]
                 self.is_whole = False
         self._admit(db, entries)
 
-    def absorb(self, visited: Collection[int], discovery: NewLinks) -> None:
+    def absorb(self, visited: Collection[int], new_links: NewLinks) -> None:
         """Learn from a batch that has been admitted, and rank again, unless more is about to come."""
-        wanted = {id_ for id_ in discovery.targets if id_ in self._shapes or id_ in self._graph}
-        self._graph.add_links([link for link in discovery.citations if link.target in wanted])
+        wanted = {id_ for id_ in new_links.targets if id_ in self._shapes or id_ in self._graph}
+        self._graph.add_links([link for link in new_links.citations if link.target in wanted])
         for id_ in visited:
             self._entries.pop(id_, None)  # reached through a redirect
         self._strategy.learn(self._graph, list(visited))
         self._unranked += len(visited)
-        is_racing = len(visited) >= LARGEST_BATCH and len(self._ranking.hosts) >= LARGEST_BATCH
-        if not is_racing or self._unranked >= 2 * self._pages_a_ranking:
+        is_fast = len(visited) >= LARGEST_BATCH and len(self._ranking.hosts) >= LARGEST_BATCH
+        if not is_fast or self._unranked >= 2 * self._pages_a_ranking:
             self._rank()
 
     def _own(self, found: Iterable[FrontierEntry]) -> dict[int, FrontierEntry]:
@@ -145,11 +145,11 @@ class FrontierWindow:
         new = {id_: entry.url for id_, entry in entries.items() if id_ not in self._shapes}
         self._entries |= entries
         self._shapes |= {id_: shape_of(url) for id_, url in new.items()}
-        self._traps.recall(db, {self._shapes[id_] for id_ in new})
-        self._traps.recall_sessions(db, new.values())
+        self._traps.load(db, {self._shapes[id_] for id_ in new})
+        self._traps.load_sessions(db, new.values())
 
     def drop(self, host: str) -> None:
-        """Leave a host's places to a later window."""
+        """Leave a host's URLs to a later window."""
         self._ranking.drop(host)
         self._entries = {id_: entry for id_, entry in self._entries.items() if entry.host != host}
 
@@ -158,14 +158,14 @@ class FrontierWindow:
         depths, tunnels = [p.depth for p in self._ranked], [p.tunnel for p in self._ranked]
         priorities = self._strategy.priorities(self._graph, Candidates(list(self._entries), depths, tunnels))
         shapes = [self._shapes[id_] for id_ in self._entries]
-        trust = {shape: self._traps.trust(shape) for shape in set(shapes)}
-        factors = np.array([trust[shape] for shape in shapes])
+        factor_of = {shape: self._traps.priority_factor(shape) for shape in set(shapes)}
+        factors = np.array([factor_of[shape] for shape in shapes])
         hosts = [entry.host for entry in self._ranked]
         self._ranking = Ranking(priorities.max(axis=1) * factors, priorities.argmax(axis=1), hosts)
 
     def pop(self, busy: Set[str], slow: Set[str], requests_left: int) -> FrontierEntry | None:
-        """The best place on a ready host. Busy hosts are worth a wait, unless they are also slow."""
-        if self._entries and not self._ranking.hosts:  # only places that have come since the ranking are left
+        """The best URL on a ready host. Busy hosts are worth a wait, unless they are also slow."""
+        if self._entries and not self._ranking.hosts:  # only URLs that have come since the ranking are left
             self._rank()
         if not self._entries or self._ranking.hosts <= busy:
             return None

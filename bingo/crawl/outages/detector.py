@@ -1,4 +1,4 @@
-"""Telling a page that is gone or changed from a host that is having a bad night.
+"""Telling a page that is gone or changed from a host that is out of order.
 
 A revisit that would remove or replace a stored page waits until the host's other pages have been
 seen. Where those do not settle it, a few more are asked for. While a host is down, nothing that is
@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
 
-from bingo.crawl.outages.evidence import Sign, evidence, stand_in
+from bingo.crawl.outages.evidence import Sign, evidence, unstored_evidence
 from bingo.crawl.outages.host_tally import PROBES, HostTally, Suspect
 from bingo.crawl.outages.streaks import FailureStreaks
 from bingo.crawl.visits import Doubt, Visit, visit_now
@@ -135,7 +135,7 @@ class OutageDetector:
         return host in self._known and not self._known[host].given_up_at
 
     def _is_settled(self, host: str) -> bool:
-        """A host that was down has to show more than one good page, and one of those that had failed."""
+        """A host that was down needs several good pages, among them one that had failed."""
         tally = self._tallies[host]
         is_still_down = host in self._down and not tally.good
         has_recovered = tally.good >= PROBES and (host in self._probed or tally.probes[-1:] == [True])
@@ -166,7 +166,7 @@ class OutageDetector:
         tally, home = self._tallies[only_page.host], FrontierEntry(urljoin(only_page.url, "/"))
         answer = await self._ask(home) if home.id not in tally.visited else None
         if answer and answer.document and answer.document.barrier in (None, NO_TEXT):
-            seen = stand_in(answer)
+            seen = unstored_evidence(answer)
             if any(seen.is_like(suspect.evidence) for suspect in tally.suspects):
                 tally.add(answer, seen)
             else:
@@ -191,8 +191,8 @@ class OutageDetector:
         tally = self._tallies[host]
         self._unchecked.discard(host)
         ids = [suspect.visit.entry.id for suspect in tally.suspects]
-        watched = self._store.retry_transaction(lambda db: schedules.load(db, ids)) if ids else {}
-        failed_before = {id_ for id_, watch in watched.items() if watch.failing_since}
+        known = self._store.retry_transaction(lambda db: schedules.load(db, ids)) if ids else {}
+        failed_before = {id_ for id_, schedule in known.items() if schedule.failing_since}
         for suspect in tally.suspects:
             doubt = tally.doubt(suspect, was_down=self._was_down(host))
             is_confirmed = (
@@ -234,7 +234,7 @@ def _save(db: Db, outage: Outage) -> None:
 
 
 def _doubted(suspect: Suspect, doubt: Doubt) -> Visit:
-    """The visit as a failure, which leaves the stored page as it is."""
+    """The visit turned into a failure, which leaves the stored page as it is."""
     seen = suspect.visit
     what = (
         "its text was replaced"

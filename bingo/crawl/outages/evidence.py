@@ -53,7 +53,7 @@ class Evidence:
         return shares_gain or (self.has_shrunk(other) and other.has_shrunk(self))
 
     def has_shrunk(self, other: "Evidence") -> bool:
-        """In what it has beside the other page."""
+        """Counting only the phrases that the other page lacks."""
         return len(self.new - other.new) < _SHRUNK * len(self.old - other.old)
 
     def _has_lost_own(self, other: "Evidence") -> bool:
@@ -62,19 +62,19 @@ class Evidence:
 
 
 def evidence(visit: Visit, old: StoredDocument) -> Evidence:
-    """Only a page that is in use tells that its host fails, and only one with content that it works."""
+    """Only a page in use can show that its host fails, and only one with content that it works."""
     if old.barrier not in (None, NO_TEXT, LISTING):
         return Evidence(Sign.NONE)
     if sign := _without_text(visit, old):
-        is_telling = not old.barrier if sign is Sign.INTACT else not old.withheld
-        return Evidence(sign if is_telling else Sign.NONE)
+        counts = not old.barrier if sign is Sign.INTACT else not old.withheld
+        return Evidence(sign if counts else Sign.NONE)
     if old.barrier:
         return Evidence(Sign.NONE)
     return _compare(old.text, visit.document.text if visit.document else "", visit.entry.redirect_id)
 
 
-def stand_in(visit: Visit) -> Evidence:
-    """Of a page that was never stored, to be compared with replaced ones."""
+def unstored_evidence(visit: Visit) -> Evidence:
+    """The evidence of a page that was never stored, to be compared with replaced ones."""
     assert visit.document
     return Evidence(Sign.REPLACED, new=phrases(visit.document.text), target_id=visit.entry.redirect_id)
 

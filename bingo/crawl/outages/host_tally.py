@@ -28,14 +28,14 @@ class Suspect:
 
 class HostTally:
     def __init__(self) -> None:
-        self.suspects: list[Suspect] = []  # that wait for a verdict
+        self.suspects: list[Suspect] = []  # waiting for a verdict
         self.good = self.bad = 0
-        self.pages = 0  # that are stored, as of the latest probes
+        self.pages = 0  # stored pages, as of the latest probes
         self.visited: set[int] = set()
         self.intact: deque[int] = deque(maxlen=PROBES)
         self.probes: list[bool] = []  # whether each of the latest check went well
-        self.is_erratic = False  # a suspect came well when it was asked for again
-        self._shows_a_notice = False  # if only in place of some of its pages
+        self.is_erratic = False  # a suspect was fine when it was fetched again
+        self._shows_a_notice = False  # in place of at least some of its pages
         self._successes = 0  # also of pages that were asked for a second time
         self._is_failing = False  # at its last answer
         self._replaced: deque[Suspect] = deque(maxlen=_COMPARED)
@@ -69,7 +69,7 @@ class HostTally:
         ] += 1
 
     def _compare(self, new: Suspect) -> None:
-        """Pages that have each got a text of their own vouch for each other, as after a relaunch."""
+        """Pages that each have a new text of their own confirm each other, as after a relaunch."""
         others = [old for old in self._replaced if old.visit.entry.id != new.visit.entry.id]
         twins = [old for old in others if old.evidence.is_like(new.evidence)]
         for old in twins:
@@ -85,7 +85,7 @@ class HostTally:
         self._replaced.append(new)
 
     def raise_doubt(self) -> None:
-        """New URLs of the host fail, so what it has answered before shows nothing any more."""
+        """New URLs of the host fail, so its earlier good answers no longer count."""
         self._is_failing = True
 
     def clear(self) -> None:
@@ -102,7 +102,7 @@ class HostTally:
     def is_clear(self) -> bool:
         """Whether the host mostly works, and has done so since each suspect's answer."""
         is_working = self.good >= max(self.bad, 1) and not self._is_failing
-        return is_working and all(map(self._is_vouched_for, self.suspects))
+        return is_working and all(map(self._has_worked_since, self.suspects))
 
     @property
     def is_clear_already(self) -> bool:
@@ -119,17 +119,15 @@ class HostTally:
 
     def doubt(self, suspect: Suspect, *, was_down: bool = False) -> Doubt | None:
         """None if what the revisit showed is to be believed."""
-        is_vouched_for, seen = self._is_vouched_for(suspect), suspect.evidence
+        is_confirmed, seen = self._has_worked_since(suspect), suspect.evidence
         if self.is_down:
-            came_before = is_vouched_for and self.good > self.bad and not (suspect.twins or self.is_erratic)
+            came_before = is_confirmed and self.good > self.bad and not (suspect.twins or self.is_erratic)
             return None if came_before else Doubt.OUTAGE
-        if was_down and not is_vouched_for:
+        if was_down and not is_confirmed:
             return Doubt.OUTAGE
         if seen.sign is Sign.REPLACED:
-            return Doubt.UNCONFIRMED if seen.is_mostly_new and not is_vouched_for else None
-        return (
-            Doubt.UNCONFIRMED if self.is_erratic or (seen.sign is Sign.LOST and not is_vouched_for) else None
-        )
+            return Doubt.UNCONFIRMED if seen.is_mostly_new and not is_confirmed else None
+        return Doubt.UNCONFIRMED if self.is_erratic or (seen.sign is Sign.LOST and not is_confirmed) else None
 
-    def _is_vouched_for(self, suspect: Suspect) -> bool:
+    def _has_worked_since(self, suspect: Suspect) -> bool:
         return self._successes > suspect.successes_before

@@ -24,7 +24,7 @@ def is_news(old: StoredDocument, new: StoredDocument, siblings: Iterable[StoredD
     before, after = _lines(old), _lines(new)
     removed, added = _only_in(before, after), _only_in(after, before)
     own_removed, own_added = _own(before, removed, template), _own(after, added, template)
-    # A new template is not yet on the siblings, or the old one no longer: one side vouches for the other.
+    # The siblings have only the old template or only the new one, so one matching side is enough.
     lost = (len(removed) - len(own_removed)) - (len(added) - len(own_added))
     return old.title != new.title or not (
         _is_replaced(after, own_added, max(lost, 0)) and _is_replaced(before, own_removed, max(-lost, 0))

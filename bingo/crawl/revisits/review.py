@@ -30,9 +30,9 @@ def review(
     db: Db, project: Project, visits: Sequence[Visit], before: Mapping[int, StoredDocument]
 ) -> list[Visit]:
     """The visits, each revisit with its result. A page that is gone leaves the directory."""
-    watched = schedules.load(db, before)
+    known = schedules.load(db, before)
     reviewed = [
-        _give_up(_review(db, one, before[id_]), watched.get(id_)) if (id_ := one.entry.id) in before else one
+        _give_up(_review(db, one, before[id_]), known.get(id_)) if (id_ := one.entry.id) in before else one
         for one in visits
     ]
     departed = []
@@ -40,7 +40,7 @@ def review(
         if visit.result is Result.GONE:
             withdraw(db, visit.entry.id, Withheld.GONE)
         elif visit.result and visit.status == NOT_MODIFIED:
-            departed += _heed_headers(db, project, visit, before[visit.entry.id])
+            departed += _apply_headers(db, project, visit, before[visit.entry.id])
         is_hidden = visit.result and visit.document and visit.stored.withheld
         if visit.result in (Result.GONE, Result.CHANGED) or (
             is_hidden and not before[visit.entry.id].withheld
@@ -69,7 +69,7 @@ def _review(db: Db, visit: Visit, old: StoredDocument) -> Visit:
     return replace(visit, result=Result.CHANGED if has_changed(db, old, visit.stored) else Result.UNCHANGED)
 
 
-def _heed_headers(db: Db, project: Project, visit: Visit, old: StoredDocument) -> list[int]:
+def _apply_headers(db: Db, project: Project, visit: Visit, old: StoredDocument) -> list[int]:
     """A 304 may bring new limits. Returns the page's id if it has to leave."""
     new = restricted(old, visit.reply.directives)
     if new == old:
@@ -83,7 +83,7 @@ def _heed_headers(db: Db, project: Project, visit: Visit, old: StoredDocument) -
 
 
 def is_outdated(old: StoredDocument, visit: Visit) -> bool:
-    """Whether a 304 came on other terms than the stored page, which then has to be fetched in full."""
+    """Whether a 304 has other directives or credentials than the stored page, which is then refetched."""
     return restricted(old, visit.reply.directives) != old or old.private_scope != visit.reply.private_scope
 
 
@@ -96,9 +96,9 @@ def has_changed(db: Db, old: StoredDocument, new: StoredDocument) -> bool:
     return is_news(old, new, [page for page in siblings.values() if not page.withheld])
 
 
-def _give_up(visit: Visit, watch: Schedule | None) -> Visit:
+def _give_up(visit: Visit, schedule: Schedule | None) -> Visit:
     """What has not answered for a month is gone."""
     has_failed_long = (
-        watch and watch.failing_since and time.time() - watch.failing_since > outages.LONGEST_FAILURE
+        schedule and schedule.failing_since and time.time() - schedule.failing_since > outages.LONGEST_FAILURE
     )
     return replace(visit, result=Result.GONE) if visit.has_failed and has_failed_long else visit

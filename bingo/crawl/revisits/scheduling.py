@@ -21,14 +21,14 @@ from bingo.store.crawl import frontier, schedules
 from bingo.store.crawl.log import Result
 from bingo.store.crawl.schedules import Schedule
 
-MOST_PATIENCE = 128.0
-FILED, OFF_TOPIC, WORTHLESS = 1.0, 4.0, 32.0  # the patience that a page starts with
+LONGEST_INTERVAL = 128.0  # intervals are multiples of crawl.revisit_after
+FILED, OFF_TOPIC, WORTHLESS = 1.0, 4.0, 32.0  # a page's first interval
 
-_MOST_FAILING_PATIENCE = 8.0  # so that a page is given up only after several failures
+_LONGEST_FAILING_INTERVAL = 8.0  # so that a page is given up only after several failures
 _LONGEST_NOTICE = 500  # characters
 _TRUSTED_SECONDS = 30 * 86400  # after so long a page is fetched in full, in case a longer notice is stored
 _MOST_LOADED = 200_000
-_AGE_DAYS = 10  # a page that has not changed for so long is given one more unit of patience
+_AGE_DAYS = 10  # a page that has not changed for so long has its interval raised by one
 
 
 class RevisitQueue:
@@ -37,7 +37,7 @@ class RevisitQueue:
     def __init__(self, project: Project, budget: Budget) -> None:
         self._budget = budget
         self._waiting: dict[str, deque[FrontierEntry]] = {}
-        self._watches: dict[int, Schedule] = {}
+        self._schedules: dict[int, Schedule] = {}
         self._project = project
 
     def load(self, host_ids: Collection[int] | None) -> None:
@@ -53,13 +53,13 @@ class RevisitQueue:
         """Leave the other hosts to other workers."""
         for host in [host for host in self._waiting if not holds(host)]:
             for entry in self._waiting.pop(host):
-                del self._watches[entry.id]
+                del self._schedules[entry.id]
 
     def __bool__(self) -> bool:
         return bool(self._waiting) and self._budget.revisits_left > 0
 
     def includes(self, entry: FrontierEntry) -> bool:
-        return entry.id in self._watches
+        return entry.id in self._schedules
 
     def has_any_on(self, host: str) -> bool:
         return host in self._waiting and bool(self)
@@ -74,33 +74,35 @@ class RevisitQueue:
         return entry
 
     def defer(self, first: FrontierEntry) -> None:
-        """A host that is put off sends its pages to the back of the line, where they keep no others out."""
-        skipped = [self._watches[entry.id] for entry in (first, *self._waiting.pop(first.host, ()))]
-        later = [replace(watch, checked=time.time()) for watch in skipped]
+        """Move a suspended host's pages to the end of the line, so that they keep no others out."""
+        skipped = [self._schedules[entry.id] for entry in (first, *self._waiting.pop(first.host, ()))]
+        later = [replace(schedule, checked=time.time()) for schedule in skipped]
         self._project.store.retry_transaction(lambda db: schedules.save(db, later))
 
     def conditions(self, entry: FrontierEntry) -> dict[str, str]:
         """The headers that let a server answer "not modified"."""
-        watch = self._watches.get(entry.id)
+        schedule = self._schedules.get(entry.id)
         said = (
-            {"If-None-Match": watch.etag, "If-Modified-Since": watch.last_modified}
-            if watch and time.time() - watch.checked < _TRUSTED_SECONDS
+            {"If-None-Match": schedule.etag, "If-Modified-Since": schedule.last_modified}
+            if schedule and time.time() - schedule.checked < _TRUSTED_SECONDS
             else {}
         )
         return {name: value for name, value in said.items() if value}
 
     def add(self, db: Db, due: Sequence[Schedule]) -> None:
         """Those that are known to have changed go first."""
-        fresh = {watch.id: watch for watch in due if watch.id not in self._watches}
+        fresh = {schedule.id: schedule for schedule in due if schedule.id not in self._schedules}
         entries = frontier.load(db, fresh)
-        for entry in (entries[id_] for id_ in fresh if id_ in entries and entries[id_].is_watched):
+        for entry in (entries[id_] for id_ in fresh if id_ in entries and entries[id_].is_scheduled):
             queue = self._waiting.setdefault(entry.host, deque())
             (queue.appendleft if not fresh[entry.id].patience else queue.append)(entry)
-        schedules.forget(db, [id_ for id_ in fresh if id_ not in entries or not entries[id_].is_watched])
-        self._watches |= fresh
+        schedules.forget(db, [id_ for id_ in fresh if id_ not in entries or not entries[id_].is_scheduled])
+        self._schedules |= fresh
 
 
-def heed(db: Db, unit: float, found: Iterable[FrontierEntry], links: Iterable[Link]) -> list[Schedule]:
+def schedule_listed(
+    db: Db, unit: float, found: Iterable[FrontierEntry], links: Iterable[Link]
+) -> list[Schedule]:
     """What has become due: new sitemaps and feeds, and the pages that those say have changed."""
     new = [
         Schedule(entry.id, time.time() - unit, FILED) for entry in found if entry.state is UrlState.WATCHED
@@ -116,28 +118,32 @@ def reschedule(
     db: Db,
     visits: Sequence[Visit],
     before: Mapping[int, StoredDocument],
-    patience: Mapping[int, float],
-    lively: Collection[int],
+    intervals: Mapping[int, float],
+    with_new_links: Collection[int],
 ) -> None:
-    """`patience` is what each new page starts with. The `lively` ones have brought new links."""
+    """`intervals` has the first interval of each new page."""
     known = schedules.load(db, [visit.entry.id for visit in visits if visit.is_revisit])
     scheduled = []
     for visit in visits:
         id_, page_id = visit.entry.id, visit.page_id
         if id_ in known:
-            scheduled.append(_after_revisit(known[id_], visit, before.get(id_), id_ in lively))
+            scheduled.append(_after_revisit(known[id_], visit, before.get(id_), id_ in with_new_links))
         if visit.document and page_id not in known:
-            scheduled.append(_first(visit, FILED if visit.document.barrier == LISTING else patience[page_id]))
+            scheduled.append(
+                _first(visit, FILED if visit.document.barrier == LISTING else intervals[page_id])
+            )
     schedules.save(db, scheduled)
 
 
-def _first(visit: Visit, patience: float) -> Schedule:
+def _first(visit: Visit, interval: float) -> Schedule:
     age = (now() - (read_date(visit.reply.validator("Last-Modified") or "") or now())).days / _AGE_DAYS
-    return Schedule(visit.page_id, time.time(), min(max(patience, age), MOST_PATIENCE), *_validators(visit))
+    return Schedule(
+        visit.page_id, time.time(), min(max(interval, age), LONGEST_INTERVAL), *_validators(visit)
+    )
 
 
 def _validators(visit: Visit) -> tuple[str | None, str | None]:
-    """None for what may be a notice, whose date would earn the real page a 304 for ever.
+    """None for what may be a notice: with its date, the real page would come as 304 for ever.
 
     None either for a page that asks to stay out, since a 304 could not tell that it no longer does.
     """
@@ -150,18 +156,20 @@ def _validators(visit: Visit) -> tuple[str | None, str | None]:
     )
 
 
-def _after_revisit(watch: Schedule, visit: Visit, old: StoredDocument | None, is_lively: bool) -> Schedule:
+def _after_revisit(
+    schedule: Schedule, visit: Visit, old: StoredDocument | None, has_new_links: bool
+) -> Schedule:
     """A failure waits longer too, or the pages of a dead host would come first every night."""
-    factor = 0.25 if is_lively or visit.result is Result.CHANGED else 2
-    is_standing = old is not None and not old.withheld
-    most = _MOST_FAILING_PATIENCE if visit.has_failed and is_standing else MOST_PATIENCE
-    is_soon_due = visit.doubt is Doubt.UNCONFIRMED or (visit.result is Result.GONE and is_standing)
-    patience = 1 if is_soon_due else min(max(watch.patience * factor, 1), most)
-    failing_since = (watch.failing_since or time.time()) if visit.has_failed else None
-    later = replace(watch, checked=time.time(), patience=patience, failing_since=failing_since)
+    factor = 0.25 if has_new_links or visit.result is Result.CHANGED else 2
+    is_in_use = old is not None and not old.withheld
+    most = _LONGEST_FAILING_INTERVAL if visit.has_failed and is_in_use else LONGEST_INTERVAL
+    is_soon_due = visit.doubt is Doubt.UNCONFIRMED or (visit.result is Result.GONE and is_in_use)
+    interval = 1 if is_soon_due else min(max(schedule.patience * factor, 1), most)
+    failing_since = (schedule.failing_since or time.time()) if visit.has_failed else None
+    later = replace(schedule, checked=time.time(), patience=interval, failing_since=failing_since)
     if visit.result is Result.GONE:  # if it comes back, "not modified" would leave it out
         return replace(later, etag=None, last_modified=None)
-    if visit.document and visit.page_id == watch.id:
+    if visit.document and visit.page_id == schedule.id:
         etag, last_modified = _validators(visit)
         return replace(later, etag=etag, last_modified=last_modified)
     if old and visit.status == NOT_MODIFIED and is_outdated(old, visit):

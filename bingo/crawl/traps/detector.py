@@ -1,6 +1,6 @@
 """Parts of sites that have no end: calendars, facets, growing paths, session ids and mirrors.
 
-No list of such things could be whole, so they are known by what they do. URLs of one shape whose
+No list of such things could be complete, so they are detected. URLs of one shape whose
 pages bring nothing new, time after time, sink in the frontier and are at last refused.
 """
 
@@ -15,9 +15,9 @@ from bingo.store.crawl import shapes
 
 _WEIGHTS = (0.25, 0.25, 0.5, 1.0)  # of a shape's streaks, from its host's to its own
 _TOLERATED = 6
-_HOPELESS = 40
+_REFUSED_FROM = 40
 _MOST_CREDIT = 10
-_WITNESSES = 3
+_COPIES_NEEDED = 3
 _KEPT = 200_000
 _NUMBER = re.compile(r"\d+")
 _OPAQUE = re.compile(r"(?<=[?&])([^=&]+)=(?=[^&]*\d)[\w-]{8,}(?:&|$)")
@@ -45,18 +45,18 @@ class TrapDetector:
     def __init__(self) -> None:
         self._streaks: dict[int, int] = {}
 
-    def recall(self, db: Db, wanted: Iterable[Shape]) -> None:
+    def load(self, db: Db, wanted: Iterable[Shape]) -> None:
         self._streaks |= shapes.streaks(db, {one for shape in wanted for one in shape} - self._streaks.keys())
 
     def forget(self) -> None:
-        """Make room. What is needed again must be recalled."""
+        """Free memory. What is needed again must be loaded again."""
         if len(self._streaks) > _KEPT:
             self._streaks = {}
 
-    def note(self, db: Db, fruitful: Iterable[tuple[str, bool]]) -> None:
+    def note(self, db: Db, with_news: Iterable[tuple[str, bool]]) -> None:
         """Whether the visit to each URL brought anything new."""
-        visited = [(shape_of(url), is_new) for url, is_new in fruitful]
-        self.recall(db, (shape for shape, _ in visited))
+        visited = [(shape_of(url), is_new) for url, is_new in with_news]
+        self.load(db, (shape for shape, _ in visited))
         changed = {}
         for shape, is_new in visited:
             for one in shape:
@@ -66,19 +66,19 @@ class TrapDetector:
                     changed[one] = self._streaks[one]
         shapes.save(db, changed)
 
-    def trust(self, shape: Shape) -> float:
+    def priority_factor(self, shape: Shape) -> float:
         """A factor on the priority of URLs of this shape."""
-        return float(0.5 ** min(max(self._doubt(shape) - _TOLERATED, 0), 200))
+        return float(0.5 ** min(max(self._trap_score(shape) - _TOLERATED, 0), 200))
 
     def refusal(self, entry: FrontierEntry) -> str | None:
-        """A page that a page of substance links to is always fetched, if late."""
+        """A URL that a page with new content links to is never refused as a trap."""
         if self.without_session(entry.url) != entry.url:
             return "it has a session id, and is fetched without"
-        if entry.idle >= TRAP_IDLE_PAGES and self._doubt(shape_of(entry.url)) >= _HOPELESS:
+        if entry.idle >= TRAP_IDLE_PAGES and self._trap_score(shape_of(entry.url)) >= _REFUSED_FROM:
             return IN_A_TRAP
         return None
 
-    def _doubt(self, shape: Shape) -> float:
+    def _trap_score(self, shape: Shape) -> float:
         return sum(weight * self._streaks.get(one, 0) for weight, one in zip(_WEIGHTS, shape, strict=True))
 
     def note_copy(self, db: Db, url: str, original: str) -> None:
@@ -90,25 +90,25 @@ class TrapDetector:
                 self._add(db, _parameter(url, name), 1)
 
     def note_original(self, db: Db, url: str) -> None:
-        """Two of its values that give different pages speak against that, three times as loudly."""
+        """Two values that give different pages count against a session id, three times as much."""
         for name in _opaque_names(url):
             if not self._is_first(db, f"original {_without(url, {name})}"):
-                self._add(db, _parameter(url, name), -_WITNESSES)
+                self._add(db, _parameter(url, name), -_COPIES_NEEDED)
 
     def _is_first(self, db: Db, fact: str) -> bool:
         return self._add(db, key(fact), 1) == 1
 
     def _add(self, db: Db, id_: int, amount: int) -> int:
-        self.recall(db, [(id_,)])
+        self.load(db, [(id_,)])
         self._streaks[id_] += amount
         shapes.save(db, {id_: self._streaks[id_]})
         return self._streaks[id_]
 
-    def recall_sessions(self, db: Db, urls: Iterable[str]) -> None:
-        self.recall(db, ((_parameter(url, name),) for url in urls for name in _opaque_names(url)))
+    def load_sessions(self, db: Db, urls: Iterable[str]) -> None:
+        self.load(db, ((_parameter(url, name),) for url in urls for name in _opaque_names(url)))
 
     def without_session(self, url: str) -> str:
-        names = {n for n in _opaque_names(url) if self._streaks.get(_parameter(url, n), 0) >= _WITNESSES}
+        names = {n for n in _opaque_names(url) if self._streaks.get(_parameter(url, n), 0) >= _COPIES_NEEDED}
         return _without(url, names) if names else url
 
 

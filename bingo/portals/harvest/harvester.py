@@ -178,7 +178,7 @@ class Harvester:
         elif self.expected is None and not self._fit.served:
             # A query that failed might have been the one that fits.
             self._end(
-                **{"problem": self._trouble} if self._trouble else {"off_topic_for": self._fit.teaching}
+                **{"problem": self._trouble} if self._trouble else {"off_topic_for": self._fit.first_model_id}
             )
 
     def _end(self, **marks: object) -> None:

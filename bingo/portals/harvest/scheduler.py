@@ -1,4 +1,4 @@
-"""The Deep-Web side of a run: forms are registered, portals are probed, and the best are harvested."""
+"""The portal side of a run: portals are probed, and the best are harvested."""
 
 import asyncio
 import contextlib
@@ -30,7 +30,7 @@ from bingo.store.portals.portals import Portal
 
 _MOST_TASKS = 4
 _MOST_ACTIVE = 16
-_WORTH_RUNNING = 0.25  # beside the portal with the best yield
+_WORTH_RUNNING = 0.25  # of the yield of the best portal
 _PROBING_SHARE = 0.07
 _FREE_PROBES = 10
 _RECORD_WORTH = 0.2  # against a filed page
@@ -66,8 +66,8 @@ class PortalHarvest:
         self._queue = PortalQueue(self._project, gates.leases.claim, only)
         self._proven_requests = 0  # to portals that have brought something, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
-        first_model = self._classifier.classifier.version.first_id if self._classifier else 0
-        self._project.store.retry_transaction(lambda db: portals.reconsider(db, first_model))
+        first_model_id = self._classifier.classifier.version.first_id if self._classifier else 0
+        self._project.store.retry_transaction(lambda db: portals.reconsider(db, first_model_id))
 
     @property
     def is_busy(self) -> bool:
@@ -127,8 +127,8 @@ class PortalHarvest:
 
     def _best(self) -> Harvester | None:
         best = max(self._idle(), key=lambda each: each.expected or 0, default=None)
-        paying = (each.expected or 0 for each in self._active if each.gained)
-        bar = _WORTH_RUNNING * max(filter(math.isfinite, paying), default=0)
+        proven = (each.expected or 0 for each in self._active if each.gained)
+        bar = _WORTH_RUNNING * max(filter(math.isfinite, proven), default=0)
         return best if best and (best.expected or 0) >= bar else None
 
     def _idle(self) -> list[Harvester]:
@@ -189,8 +189,8 @@ class PortalHarvest:
 
     def _probes(self) -> int:
         """Requests so far to portals that have brought nothing."""
-        paying = sum(each.source.requests for each in self._active if each.is_proven)
-        return self._budget.spent[RequestKind.PORTALS] - self._proven_requests - paying
+        proven = sum(each.source.requests for each in self._active if each.is_proven)
+        return self._budget.spent[RequestKind.PORTALS] - self._proven_requests - proven
 
     def _share(self, link_yield: float) -> None:
         if len(self._gains) >= _WINDOW / 4:

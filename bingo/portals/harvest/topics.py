@@ -41,7 +41,7 @@ async def topic_words(classifier: TopicClassifier, ontologies: Ontologies) -> li
     for topic in filter(classifier.project.tree.is_leaf, classifier.model.topics):
         names, terms = await asyncio.to_thread(_own_words, classifier, topic)
         best = terms[:_WIDENED_TERMS]
-        ontology = await ontologies.knowing(dict.fromkeys(best, best))
+        ontology = await ontologies.combined(dict.fromkeys(best, best))
         related = await asyncio.to_thread(ontology.widen, best)
         found.append(TopicWords(topic, names, terms, list(related)[:_RELATED_WORDS]))
     return found
@@ -52,10 +52,12 @@ def _own_words(classifier: TopicClassifier, topic: str) -> tuple[list[str], list
     query = next((each.query for each in project.settings.topic if each.path == topic), "")
     text = "\n".join([query, *(example.text for example in examples(project, topic))])
     spellings = project.analyzer.spellings(text)
-    telling = [spellings[term] for term in classifier.model.telling_terms(topic, _TERMS) if term in spellings]
+    distinctive = [
+        spellings[term] for term in classifier.model.telling_terms(topic, _TERMS) if term in spellings
+    ]
     name = topic.rpartition("/")[2].lower()
     typed = [word for word in words(query) if project.analyzer.term(word)]
-    terms = dict.fromkeys([*telling[:2], name, *typed, *telling])
+    terms = dict.fromkeys([*distinctive[:2], name, *typed, *distinctive])
     return [name, query], [term for term in terms if len(term) > 2 and not term.isdigit()]
 
 
@@ -66,7 +68,7 @@ class TopicFit:
         self, classifier: RecordClassifier, portal: Portal, mapping: Mapping, wanted: Sequence[TopicWords]
     ) -> None:
         self.served = set(portal.topics)
-        self.teaching = classifier.classifier.version.first_id
+        self.first_model_id = classifier.classifier.version.first_id
         self._records, self._portal, self._mapping, self._wanted = classifier, portal, mapping, wanted
         self._options = {each.topic: match for each in wanted if (match := self._option(each))}
         self._seen: Counter[str] = Counter()
@@ -74,7 +76,7 @@ class TopicFit:
 
     @property
     def is_broad(self) -> bool:
-        """Whether queries that name no topic are worth a try: words have paid, or no topic has a query."""
+        """Whether to try queries that name no topic: words have brought records, or no topic has a query."""
         return bool(self.served - self._options.keys()) or not (self._options or self._mapping.keywords(""))
 
     def sources(self) -> list[QuerySource]:
@@ -94,7 +96,7 @@ class TopicFit:
         return found
 
     def listing(self, query: PortalQuery, batch: Sequence[StoredDocument]) -> list[int]:
-        """The ids of the topics that a query asks for by menu, if its records bear that out."""
+        """The ids of the topics that a query asks for by menu, if its records confirm that."""
         classifier = self._records.classifier
         for topic, option in list(self._options.items()):
             if query.values == _values(option) and topic not in self.served:

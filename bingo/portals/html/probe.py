@@ -31,13 +31,13 @@ async def probe(project: Project, fetcher: Fetcher, portal: Portal) -> ProbeResu
     usual = project.store.retry_transaction(
         lambda db: {link.target for link in links.leaving(db, [portal.page_id])}
     )
-    spoken = words(f"{home.text}\n{home.title}") if home else []
-    telling = [
-        word for word in spoken[:2000] if len(word) > 3 and word.isalpha() and project.analyzer.term(word)
+    all_words = words(f"{home.text}\n{home.title}") if home else []
+    distinctive = [
+        word for word in all_words[:2000] if len(word) > 3 and word.isalpha() and project.analyzer.term(word)
     ]
-    if not telling:
+    if not distinctive:
         return ProbeResult.NOTHING
-    word = Counter(telling).most_common(1)[0][0]
+    word = Counter(distinctive).most_common(1)[0][0]
     page = await session.ask(((text_fields(portal.service)[0].name, word),))
     if page.status >= 400:
         return ProbeResult.NOTHING

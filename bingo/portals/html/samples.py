@@ -16,7 +16,7 @@ from portal_wrapping.service import ServiceError, Values
 from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import Wrapper
 
-_TELLING_TITLE = 6  # characters
+_SHORTEST_TITLE = 6  # characters
 _NONSENSE = "qzvxkwjhgp"
 
 
@@ -28,8 +28,8 @@ class Samples:
         self._settings = project.settings
         self._empty, stored = self.stored()
         self.full = [each for each in stored if self._can_repeat(each.query)]
-        self.known_queries = [each.query for each in self.full]  # that have had results
-        self.has_answered = False  # the nonsense query, as a search that works does
+        self.known_queries = [each.query for each in self.full]  # those that have had results
+        self.has_answered = False  # the nonsense query with "nothing found"
 
     @property
     def empty_page(self) -> str | None:
@@ -77,14 +77,14 @@ class Samples:
         others = [self._empty.html] if self._empty else [page.html for page in pages]
 
         def has_records(page: ResultPage) -> bool:
-            known = sum(title in page.document.text for title in titles if len(title) >= _TELLING_TITLE)
+            known = sum(title in page.document.text for title in titles if len(title) >= _SHORTEST_TITLE)
             is_richer = any(has_more_than(page.html, html, page.values) for html in others)
             differs = any(has_results(page.html, html, page.values) for html in others)
             return page.status < 400 and (is_richer or (differs and known >= 2))
 
-        telling = list(filter(has_records, pages))
+        distinctive = list(filter(has_records, pages))
         self.full = []
-        self.add(*telling or [await self.fetch_control(None, 0)])
+        self.add(*distinctive or [await self.fetch_control(None, 0)])
 
     def stored(self) -> tuple[SamplePage | None, list[SamplePage]]:
         return self._store.retry_transaction(lambda db: portal_wrappers.samples(db, self._portal.id))

@@ -18,7 +18,7 @@ from warcio import ArchiveIterator
 from bingo.api import Directory
 from bingo.project import Project
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, logged
-from tests.bingo.crawl.test_faults import held_at
+from tests.bingo.run.test_faults import held_at
 from tests.commands import BINGO, bingo, environment, rows
 from tests.projects import configure
 from tests.servers import Answer, redirect

@@ -10,7 +10,7 @@ from bingo.learning.classifier import TopicClassifier
 from bingo.project import Project
 from bingo.store.content import documents
 from tests import servers, webs
-from tests.bingo.crawl.test_faults import held_at
+from tests.bingo.run.test_faults import held_at
 from tests.commands import bingo, rows
 from tests.projects import configure
 

@@ -84,7 +84,7 @@ def router() -> APIRouter:
 def _body_schema() -> dict[str, Any]:
     """By hand, since FastAPI would read a body of any size before the limits could refuse it."""
     schema = Feedback.model_json_schema()
-    schema["properties"]["kind"] = schema.pop("$defs")["Kind"]
+    schema["properties"]["kind"] = schema.pop("$defs")[FeedbackKind.__name__]
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 

@@ -24,12 +24,13 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
         problems = (f"{'.'.join(map(str, e['loc'][1:])) or e['loc'][0]}: {e['msg']}." for e in error.errors())
-        return _answer(request, 422, " ".join(problems))
+        message = " ".join(problems)
+        return _answer(request, 422, message)
 
     @app.exception_handler(BingoError)
     def failed(request: Request, error: BingoError) -> Response:
         if isinstance(error, QueryError) and _wants_page(request):
-            return _answer(request, 400, language_of(request).say(error.sentence, **error.values))
+            return _answer(request, 400, language_of(request).gettext(error.sentence, **error.values))
         if isinstance(error, InputError | BusyError):
             return _answer(request, 409 if isinstance(error, BusyError) else 400, str(error))
         log.error("%s", error)  # it may name the database, which is no reader's business

@@ -67,7 +67,7 @@ def router() -> APIRouter:
         except QueryError as error:
             if given.document is not None:
                 raise
-            message = language_of(request).say(error.sentence, **error.values)
+            message = language_of(request).gettext(error.sentence, **error.values)
             return render(
                 request, "suggest.html", 400, topics=project.tree.topics, sent=sent, message=message
             )

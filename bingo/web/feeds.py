@@ -33,7 +33,7 @@ def feed(request: Request, project: CurrentProject) -> Response:
     """The newest hits of any search."""
     given = Parameters.of_form(request.query_params).model_copy(update={"rank": "new"})
     hits, site = search_index(project, given, _ENTRIES).hits, project.settings.site
-    about = [language_of(request).say("What's new"), *given.topic, given.query.text]
+    about = [language_of(request).gettext("What's new"), *given.topic, given.query.text]
     itself = absolute_url(request, "/feed", **given.but(rank=None))
     root = _ATOM.feed(
         _ATOM.id(itself),

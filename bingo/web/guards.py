@@ -26,8 +26,8 @@ class RateLimit:
     def admit(self, request: Request, per_minute: int) -> None:
         """Count a call, or raise."""
         if seconds := self.wait(_client(request), per_minute, time.monotonic()):
-            message = "That was too much at once. Please try again in a minute."
-            raise HTTPException(429, message, {"Retry-After": str(seconds)})
+            headers = {"Retry-After": str(seconds)}
+            raise HTTPException(429, "That was too much at once. Please try again in a minute.", headers)
 
     def wait(self, client: str, per_minute: int, now: float) -> int:
         """The seconds until the client may call. If there are none, the call is counted."""

@@ -1,46 +1,64 @@
-"""The readers' languages. Templates are written in English, and `german.toml` translates their sentences."""
+"""The site's languages. Messages are written in English, and `locales/CODE.po` translates them.
 
-import tomllib
+Babel is imported on first use, so that the server starts quickly.
+"""
+
 from dataclasses import dataclass
 from datetime import date
-from importlib.resources import files
+from functools import cached_property
+from gettext import GNUTranslations, NullTranslations
+from io import BytesIO
+from pathlib import Path
 
 from fastapi import Request
 
 from bingo.web.request_project import project_of
 
 COOKIE = "language"
+LOCALES = Path(__file__).with_name("locales")
 
 
 @dataclass(frozen=True)
 class Language:
     code: str
     name: str
-    sentences: dict[str, str]
-    thousands: str
-    date_format: str
+    date_pattern: str  # in CLDR's syntax
 
-    def say(self, sentence: str, /, **values: object) -> str:
-        translated = self.sentences.get(sentence, sentence)
+    @cached_property
+    def _catalog(self) -> NullTranslations:
+        """Compiled in memory, so that there is no .mo file to build."""
+        from babel.messages import mofile, pofile
+
+        if self.code == "en":
+            return NullTranslations()
+        with (LOCALES / f"{self.code}.po").open("rb") as source:
+            mofile.write_mo(compiled := BytesIO(), pofile.read_po(source), use_fuzzy=False)
+        return GNUTranslations(BytesIO(compiled.getvalue()))
+
+    def gettext(self, message: str, /, **values: object) -> str:
+        translated = message and self._catalog.gettext(message)  # "" would give the catalog's header
         return translated.format(**values) if values else translated
 
+    def ngettext(self, singular: str, plural: str, count: int) -> str:
+        return self._catalog.ngettext(singular, plural, count).format(count=self.number(count))
+
     def number(self, value: int) -> str:
-        return f"{value:,}".replace(",", self.thousands)
+        from babel.numbers import format_decimal
+
+        return format_decimal(value, locale=self.code)
 
     def day(self, when: date) -> str:
-        return self.date_format.format(when)
+        from babel.dates import format_date
+
+        return format_date(when, self.date_pattern, self.code)
 
 
-_GERMAN = tomllib.loads(files("bingo.web").joinpath("german.toml").read_text("utf-8"))
-LANGUAGES = {
-    "en": Language("en", "English", {}, ",", "{0.day} {0:%b %Y}"),
-    "de": Language("de", "Deutsch", _GERMAN, ".", "{0:%d.%m.%Y}"),
-}
+LANGUAGES = {"en": Language("en", "English", "d MMM y"), "de": Language("de", "Deutsch", "dd.MM.y")}
 
 
 def language_of(request: Request) -> Language:
-    """What the reader has chosen, or else the site's."""
+    """The language that the reader has chosen, or else the site's."""
     settings = project_of(request).settings
-    usual = "de" if (settings.site.language or settings.language) == "german" else "en"
-    choices = (request.query_params.get("lang"), request.cookies.get(COOKIE), usual)
+    default = "de" if (settings.site.language or settings.language) == "german" else "en"
+    choices = (request.query_params.get("lang"), request.cookies.get(COOKIE), default)
     return next(LANGUAGES[code] for code in choices if code in LANGUAGES)

@@ -56,7 +56,8 @@ def render(request: Request, template: str, /, status: int = 200, **context: obj
         "url": partial(url, request),
         "language": language,
         "languages": LANGUAGES.values(),
-        "_": language.say,
+        "_": language.gettext,
+        "ngettext": language.ngettext,
     }
     response = HTMLResponse(environment.get_template(template).render(common | context), status)
     if request.query_params.get("lang") == language.code:

@@ -43,7 +43,7 @@ def router(portals: PortalGateway) -> APIRouter:
             given = Parameters.of_form(request.query_params)
             context = await run_in_threadpool(_context, project, given, _page_number(request))
         except QueryError as error:
-            message = language_of(request).say(error.sentence, **error.values)
+            message = language_of(request).gettext(error.sentence, **error.values)
             return render(request, "refused.html", 400, given=given, message=message)
         answer, refusal = await _ask(portals, request, given)
         fresh = answer.beyond(context["results"].hits) if answer else []

@@ -1,41 +1,64 @@
-import ast
 import re
+from datetime import date
 from pathlib import Path
 from string import Formatter
 
 import pytest
-from jinja2 import nodes
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
+from babel.messages.pofile import read_po
+from jinja2.ext import babel_extract
 
 from bingo.project import Project
 from bingo.web import rendering
 from bingo.web.filters import link
 from bingo.web.guards import RateLimit
-from bingo.web.languages import LANGUAGES
+from bingo.web.languages import LANGUAGES, LOCALES
 from bingo.web.results import branches
 from tests.projects import configure
 
+TRANSLATED = sorted(LANGUAGES.keys() - {"en"})
+# The functions that take a message, each with the message's position if it is not the first.
+KEYWORDS = DEFAULT_KEYWORDS | {"QueryError": None, "HTTPException": (2,), "_answer": (3,)}
 
-def sentences():
-    """Of the readers' templates, and of the errors that readers can meet."""
+
+def messages():
+    """Those of the public templates, and of the errors that readers can meet. SOAP faults stay English."""
     for path in (rendering.FOLDER / "templates").glob("*.html"):
-        for call in rendering.environment.parse(path.read_text("utf-8")).find_all(nodes.Call):
-            if getattr(call.node, "name", "") == "_" and isinstance(call.args[0], nodes.Const):
-                yield call.args[0].value
-    for path in [*rendering.FOLDER.glob("*.py"), *Path(rendering.FOLDER.parent, "search").glob("*.py")]:
-        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "QueryError":
-                yield call.args[0].value
+        options = {"extensions": "jinja2.ext.do", "silent": "false"}
+        yield from (found[1] for found in extract_from_file(babel_extract, path, options=options))
+    for path in [*rendering.FOLDER.glob("*.py"), *Path(rendering.FOLDER.parent, "search").rglob("*.py")]:
+        if path.name != "services.py":
+            yield from (found[1] for found in extract_from_file("python", path, KEYWORDS))
 
 
-def test_every_sentence_has_its_german_with_the_same_values():
-    german, found = LANGUAGES["de"].sentences, set(sentences())
+def placeholders(text):
+    return {name for _, name, *_ in Formatter().parse(text) if name}
+
+
+@pytest.mark.parametrize("code", TRANSLATED)
+def test_every_message_has_a_translation_with_the_same_placeholders(code):
+    with (LOCALES / f"{code}.po").open("rb") as file:
+        entries, found = [entry for entry in read_po(file, abort_invalid=True) if entry.id], set(messages())
     assert len(found) > 100
-    assert found - german.keys() == set()
-    for english, translated in german.items():
-        [theirs, ours] = (
-            {name for _, name, *_ in Formatter().parse(t) if name} for t in (english, translated)
-        )
-        assert theirs == ours, english
+    assert found == {entry.id for entry in entries if not entry.fuzzy}
+    for entry in entries:
+        forms = zip(entry.id, entry.string, strict=True) if entry.pluralizable else [(entry.id, entry.string)]
+        for english, translated in forms:
+            assert translated and placeholders(english) == placeholders(translated), english
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("en", ["One result", "12,345 results", "5 Sep 2026", "Next", "{unknown}", ""]),
+        ("de", ["Ein Treffer", "12.345 Treffer", "05.09.2026", "Weiter", "{unknown}", ""]),
+    ],
+)
+def test_plurals_numbers_and_dates_follow_the_language(code, expected):
+    language = LANGUAGES[code]
+    counts = [language.ngettext("One result", "{count} results", count) for count in (1, 12345)]
+    texts = map(language.gettext, ["Next", "{unknown}", ""])
+    assert [*counts, language.day(date(2026, 9, 5)), *texts] == expected
 
 
 @pytest.mark.parametrize("address", ["javascript:alert(1)", " http://a/", "data:text/html,<b>", "//a/", None])

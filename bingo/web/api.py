@@ -15,7 +15,9 @@ from bingo.store.search import changes
 from bingo.web.parameters import Parameters
 from bingo.web.readers import document_or_404
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import PortalGateway, check_topics, search_index
+from bingo.web.searching import check_topics, gateway_of, search_index
+
+router = APIRouter(prefix="/api", tags=["reading"])
 
 
 class PagedParameters(Parameters):
@@ -47,53 +49,50 @@ class ChangeRow(BaseModel):
     removed: bool = Field(description="The document is not in the directory now.")
 
 
-def router(portals: PortalGateway) -> APIRouter:
-    routes = APIRouter(prefix="/api", tags=["reading"])
+@router.get("/search")
+async def search(
+    request: Request, project: CurrentProject, given: Annotated[PagedParameters, fastapi.Query()]
+) -> Found:
+    """Search the directory, or list a part of it."""
+    results = await run_in_threadpool(search_index, project, given, given.limit, given.offset)
+    live = await gateway_of(request).ask(request, given.query) if given.live else None
+    return Found(
+        hits=list(map(HitRow.of, results.hits)),
+        total=results.total,
+        more=results.more,
+        live_hits=list(map(HitRow.of, live.beyond(results.hits))) if live else [],
+        asked_portals=list(live.asked) if live else [],
+        failed_portals=live.failures if live else {},
+    )
 
-    @routes.get("/search")
-    async def search(
-        request: Request, project: CurrentProject, given: Annotated[PagedParameters, fastapi.Query()]
-    ) -> Found:
-        """Search the directory, or list a part of it."""
-        results = await run_in_threadpool(search_index, project, given, given.limit, given.offset)
-        found = Found(hits=list(map(HitRow.of, results.hits)), total=results.total, more=results.more)
-        if given.live:
-            answer = await portals.ask(request, given.query)
-            found.live_hits = list(map(HitRow.of, answer.beyond(results.hits)))
-            found.asked_portals = list(answer.asked)
-            found.failed_portals = answer.failures
-        return found
 
-    @routes.get("/documents/{id}")
-    def document(project: CurrentProject, id: int) -> DocumentRow:
-        """A document of the directory, with its text."""
-        return DocumentRow.of(document_or_404(project, id))
+@router.get("/documents/{id}")
+def document(project: CurrentProject, id: int) -> DocumentRow:
+    """A document of the directory, with its text."""
+    return DocumentRow.of(document_or_404(project, id))
 
-    @routes.get("/topics")
-    def topics(
-        project: CurrentProject, topic: Annotated[tuple[str, ...], fastapi.Query()] = ()
-    ) -> list[Topic]:
-        """The tree. With `topic`, only the documents in those topics are counted."""
-        check_topics(project, topic)
-        counts = topic_counts(project, Query(topics=topic)).items()
-        return [Topic(path=p, hierarchy=project.tree.hierarchy(p) or None, documents=n) for p, n in counts]
 
-    @routes.get("/fields")
-    def fields(project: CurrentProject) -> dict[str, list[str]]:
-        """The fields that the approved portals take, each with any values that they offer."""
-        return form_fields(project)
+@router.get("/topics")
+def topics(project: CurrentProject, topic: Annotated[tuple[str, ...], fastapi.Query()] = ()) -> list[Topic]:
+    """The tree. With `topic`, only the documents in those topics are counted."""
+    check_topics(project, topic)
+    counts = topic_counts(project, Query(topics=topic)).items()
+    return [Topic(path=p, hierarchy=project.tree.hierarchy(p) or None, documents=n) for p, n in counts]
 
-    @routes.get("/changes")
-    def follow_changes(
-        project: CurrentProject,
-        after: Annotated[int, fastapi.Query(ge=0, lt=2**63, description="The last `number` seen.")] = 0,
-        limit: Annotated[int, fastapi.Query(ge=1, le=10_000)] = 1000,
-    ) -> list[ChangeRow]:
-        """Documents that have entered the directory, left it, or got another text or topic."""
-        with project.store.transaction() as db:
-            found = changes.after(db, after, limit)
-        return [
-            ChangeRow.model_validate(vars(each) | {"document_id": str(each.document_id)}) for each in found
-        ]
 
-    return routes
+@router.get("/fields")
+def fields(project: CurrentProject) -> dict[str, list[str]]:
+    """The fields that the approved portals take, each with any values that they offer."""
+    return form_fields(project)
+
+
+@router.get("/changes")
+def follow_changes(
+    project: CurrentProject,
+    after: Annotated[int, fastapi.Query(ge=0, lt=2**63, description="The last `number` seen.")] = 0,
+    limit: Annotated[int, fastapi.Query(ge=1, le=10_000)] = 1000,
+) -> list[ChangeRow]:
+    """Documents that have entered the directory, left it, or got another text or topic."""
+    with project.store.transaction() as db:
+        found = changes.after(db, after, limit)
+    return [ChangeRow.model_validate(vars(each) | {"document_id": str(each.document_id)}) for each in found]

@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from bingo.fetch.http import Web
 from bingo.project.reloading import Reloader
 from bingo.web import admin, api, errors, feedback, feeds, readers, results, services
+from bingo.web.guards import RateLimit
 from bingo.web.rendering import FOLDER
 from bingo.web.searching import PortalGateway
 from bingo.web.security import SecurityMiddleware
@@ -21,9 +22,9 @@ def create(web: Web, names: Collection[str] = ()) -> FastAPI:
     )
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     portals = PortalGateway(web)
-    pages = (readers.router, results.router(portals), feeds.router, feedback.router())
-    for router in (*pages, api.router(portals), services.router(portals)):
-        app.include_router(router)
+    app.state.gateway, app.state.feedback_limit = portals, RateLimit()
+    for module in (readers, results, feeds, feedback, api, services):
+        app.include_router(module.router)
     errors.install(app)
     admin.install(app, web)
     app.add_middleware(SecurityMiddleware, Reloader(web.project, web.adopt), names)

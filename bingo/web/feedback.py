@@ -14,7 +14,7 @@ from bingo.search import QueryError
 from bingo.settings import topic_path
 from bingo.store.site import feedback
 from bingo.store.site.feedback import FeedbackKind, Remark
-from bingo.web.guards import RateLimit, refuse_cross_site, small_body
+from bingo.web.guards import limit_body, refuse_cross_site
 from bingo.web.languages import language_of
 from bingo.web.readers import document_or_404
 from bingo.web.rendering import redirect, render, url
@@ -23,6 +23,8 @@ from bingo.web.searching import check_topics
 
 MOST_OPEN = 10_000
 _LARGEST_BODY = 2**15
+
+router = APIRouter()
 
 
 class Feedback(BaseModel):
@@ -50,42 +52,38 @@ class Receipt(BaseModel):
     id: int
 
 
-def router() -> APIRouter:
-    routes, limit = APIRouter(), RateLimit()
-
-    async def admitted(request: Request) -> bytes:
-        refuse_cross_site(request)
-        limit.admit(request, project_of(request).settings.site.feedback_per_minute)
-        return await small_body(request, _LARGEST_BODY)
-
-    @routes.post("/feedback", include_in_schema=False)
-    async def take_form(request: Request, project: CurrentProject) -> Response:
-        sent = dict(parse_qsl((await admitted(request)).decode(errors="replace")))
-        given = Feedback.of(sent)
-        try:
-            await run_in_threadpool(_queue, project, given)
-        except QueryError as error:
-            if given.document is not None:
-                raise
-            message = language_of(request).gettext(error.sentence, **error.values)
-            return render(
-                request, "suggest.html", 400, topics=project.tree.topics, sent=sent, message=message
-            )
-        return _thanks(request, given, sent.get("search"))
-
-    @routes.post("/api/feedback", status_code=201, tags=["feedback"], openapi_extra=_body_schema())
-    async def give_feedback(request: Request, project: CurrentProject) -> Receipt:
-        """Add to the administrator's queue. It needs no token, and is rate-limited."""
-        return Receipt(id=await run_in_threadpool(_queue, project, Feedback.of(await admitted(request))))
-
-    return routes
-
-
 def _body_schema() -> dict[str, Any]:
     """By hand, since FastAPI would read a body of any size before the limits could refuse it."""
     schema = Feedback.model_json_schema()
     schema["properties"]["kind"] = schema.pop("$defs")[FeedbackKind.__name__]
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+@router.post("/feedback", include_in_schema=False)
+async def take_form(request: Request, project: CurrentProject) -> Response:
+    sent = dict(parse_qsl((await _read_body(request)).decode(errors="replace")))
+    given = Feedback.of(sent)
+    try:
+        await run_in_threadpool(_queue, project, given)
+    except QueryError as error:
+        if given.document is not None:
+            raise
+        message = language_of(request).gettext(error.sentence, **error.values)
+        return render(request, "suggest.html", 400, sent=sent, message=message)
+    return _thanks(request, given, sent.get("search"))
+
+
+@router.post("/api/feedback", status_code=201, tags=["feedback"], openapi_extra=_body_schema())
+async def give_feedback(request: Request, project: CurrentProject) -> Receipt:
+    """Add to the administrator's queue. It needs no token, and is rate-limited."""
+    return Receipt(id=await run_in_threadpool(_queue, project, Feedback.of(await _read_body(request))))
+
+
+async def _read_body(request: Request) -> bytes:
+    """The body, once the request has passed the origin check and the rate limit."""
+    refuse_cross_site(request)
+    request.app.state.feedback_limit.admit(request, project_of(request).settings.site.feedback_per_minute)
+    return await limit_body(request, _LARGEST_BODY).body()
 
 
 def _thanks(request: Request, given: Feedback, search: str | None) -> Response:

@@ -16,16 +16,12 @@ from bingo.web.searching import search_index
 from portal_wrapping.markup import legal
 
 _ENTRIES = 50
+_ATOM, _OPENSEARCH = (
+    ElementMaker(namespace=namespace, nsmap={None: namespace})
+    for namespace in ("http://www.w3.org/2005/Atom", "http://a9.com/-/spec/opensearch/1.1/")
+)
 
 router = APIRouter(include_in_schema=False)
-
-
-def _maker(namespace: str) -> ElementMaker:
-    return ElementMaker(namespace=namespace, nsmap={None: namespace})
-
-
-_ATOM = _maker("http://www.w3.org/2005/Atom")
-_OPENSEARCH = _maker("http://a9.com/-/spec/opensearch/1.1/")
 
 
 @router.get("/feed")

@@ -4,10 +4,11 @@ import ipaddress
 import math
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
+from starlette.types import Message
 
 from bingo.web.request_project import project_of
 
@@ -20,7 +21,6 @@ class RateLimit:
 
     def __init__(self) -> None:
         self._calls: deque[tuple[float, str]] = deque()
-        self._counts: Counter[str] = Counter()
         self._turn = threading.Lock()
 
     def admit(self, request: Request, per_minute: int) -> None:
@@ -33,13 +33,12 @@ class RateLimit:
         """The seconds until the client may call. If there are none, the call is counted."""
         with self._turn:
             while self._calls and self._calls[0][0] <= now - _WINDOW:
-                self._counts -= Counter([self._calls.popleft()[1]])
-            if self._counts[client] >= per_minute:
-                return math.ceil(next(at for at, who in self._calls if who == client) + _WINDOW - now)
+                self._calls.popleft()
+            if len(own := [at for at, caller in self._calls if caller == client]) >= per_minute:
+                return math.ceil(own[0] + _WINDOW - now)
             if len(self._calls) >= per_minute * _CLIENTS_AT_FULL_RATE:
                 return math.ceil(self._calls[0][0] + _WINDOW - now)
             self._calls.append((now, client))
-            self._counts[client] += 1
             return 0
 
 
@@ -71,9 +70,15 @@ def refuse_cross_site(request: Request) -> None:
         raise HTTPException(403, "This came from another site, and was not accepted.")
 
 
-async def small_body(request: Request, limit: int) -> bytes:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > limit:
-            raise HTTPException(413, f"The request is larger than the limit of {limit} bytes.")
-    return body
+def limit_body(request: Request, limit: int, message: str = "") -> Request:
+    """The same request, but reading more than `limit` bytes of its body raises a 413."""
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        event = await request.receive()
+        if (received := received + len(event.get("body", b""))) > limit:
+            raise HTTPException(413, message or f"The request is larger than the limit of {limit} bytes.")
+        return event
+
+    return Request(request.scope, receive)

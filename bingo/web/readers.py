@@ -31,22 +31,15 @@ def advanced(request: Request, project: CurrentProject) -> Response:
         hierarchies.setdefault(tree.hierarchy(topic), []).append(topic)
     mix = given.rank if given.rank and "=" in given.rank else ranking.MIX
     weights = dict.fromkeys(ranking.SIGNALS, "0") | dict(part.partition("=")[::2] for part in mix.split(","))
-    filled = dict(given.query.fields)
-    fields: dict[str, list[str]] = {name: [] for name in filled} | form_fields(project)
+    fields: dict[str, list[str]] = {name: [] for name, _ in given.query.fields} | form_fields(project)
     return render(
-        request,
-        "advanced.html",
-        given=given,
-        hierarchies=hierarchies,
-        weights=weights,
-        fields=fields,
-        filled=filled,
+        request, "advanced.html", given=given, hierarchies=hierarchies, weights=weights, fields=fields
     )
 
 
 @router.get("/documents/{id}")
 def show_document(request: Request, project: CurrentProject, id: int) -> Response:
-    return render(request, "document.html", document=document_or_404(project, id), topics=project.tree.topics)
+    return render(request, "document.html", document=document_or_404(project, id))
 
 
 def document_or_404(project: Project, id_: int) -> Document:
@@ -57,8 +50,8 @@ def document_or_404(project: Project, id_: int) -> Document:
 
 
 @router.get("/suggest")
-def suggest(request: Request, project: CurrentProject) -> Response:
-    return render(request, "suggest.html", topics=project.tree.topics, sent={}, message=None)
+def suggest(request: Request) -> Response:
+    return render(request, "suggest.html", sent={}, message=None)
 
 
 @router.get("/imprint")

@@ -8,7 +8,6 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from bingo.portals.live import LiveResults
 from bingo.project import Project
 from bingo.search import Query, QueryError, Results, ranking, topic_counts
 from bingo.search.engine import DEPTH
@@ -17,10 +16,12 @@ from bingo.web.languages import language_of
 from bingo.web.parameters import Parameters
 from bingo.web.rendering import render
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import PortalGateway, search_index
+from bingo.web.searching import gateway_of, search_index
 from classifiers.tree import lineage
 
 PAGE_SIZE = 10
+
+router = APIRouter(include_in_schema=False)
 
 
 @dataclass(frozen=True)
@@ -33,37 +34,23 @@ class Branch:
     leads_to: list[str]  # the topics that are chosen after a click on it
 
 
-def router(portals: PortalGateway) -> APIRouter:
-    routes = APIRouter(include_in_schema=False)
-
-    @routes.get("/search")
-    async def show_results(request: Request, project: CurrentProject) -> Response:
-        given = Parameters(q=request.query_params.get("q", ""))
-        try:
-            given = Parameters.of_form(request.query_params)
-            context = await run_in_threadpool(_context, project, given, _page_number(request))
-        except QueryError as error:
-            message = language_of(request).gettext(error.sentence, **error.values)
-            return render(request, "refused.html", 400, given=given, message=message)
-        answer, refusal = await _ask(portals, request, given)
-        fresh = answer.beyond(context["results"].hits) if answer else []
-        status = refusal.status_code if refusal else 200
-        live = {"answer": answer, "fresh": fresh, "refusal": refusal}
-        return await run_in_threadpool(render, request, "results.html", status, **context, **live)
-
-    return routes
-
-
-async def _ask(
-    portals: PortalGateway, request: Request, given: Parameters
-) -> tuple[LiveResults | None, HTTPException | None]:
-    """A refusal leaves the index's hits standing."""
-    if not given.live:
-        return None, None
+@router.get("/search")
+async def show_results(request: Request, project: CurrentProject) -> Response:
+    given = Parameters(q=request.query_params.get("q", ""))
     try:
-        return await portals.ask(request, given.query), None
-    except HTTPException as refusal:
-        return None, refusal
+        given = Parameters.of_form(request.query_params)
+        context = await run_in_threadpool(_context, project, given, _page_number(request))
+    except QueryError as error:
+        message = language_of(request).gettext(error.sentence, **error.values)
+        return render(request, "refused.html", 400, given=given, message=message)
+    try:
+        answer, refusal = await gateway_of(request).ask(request, given.query) if given.live else None, None
+    except HTTPException as error:  # the hits from the index are still shown
+        answer, refusal = None, error
+    fresh = answer.beyond(context["results"].hits) if answer else []
+    status = refusal.status_code if refusal else 200
+    live = {"answer": answer, "fresh": fresh, "refusal": refusal}
+    return await run_in_threadpool(render, request, "results.html", status, **context, **live)
 
 
 def _page_number(request: Request) -> int:

@@ -63,3 +63,8 @@ class PortalGateway:
         if self._live.project is not self._web.project:
             self._live = LiveSearch(self._web)
         return self._live
+
+
+def gateway_of(request: Request) -> PortalGateway:
+    gateway: PortalGateway = request.app.state.gateway
+    return gateway

@@ -25,7 +25,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address(listener: socket.socket) -> str:
-    return f"http://{_host(listener)}:{listener.getsockname()[1]}"
+    host, port, *_ = listener.getsockname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 async def run(web: Web, listener: socket.socket) -> None:
@@ -36,11 +37,6 @@ async def run(web: Web, listener: socket.socket) -> None:
         app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
     )
     await _Server(config, web).serve([listener])
-
-
-def _host(listener: socket.socket) -> str:
-    host = str(listener.getsockname()[0])
-    return f"[{host}]" if ":" in host else host
 
 
 class _Server(uvicorn.Server):

@@ -17,10 +17,10 @@ from bingo.portals import ontology_service, registry, reports
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
 from bingo.store.portals.portals import Portal, PortalState
-from bingo.web.guards import small_body
+from bingo.web.guards import limit_body
 from bingo.web.rendering import absolute_url
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import PortalGateway
+from bingo.web.searching import gateway_of
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
 from portal_wrapping.wsdl import Interface, interface, write_wsdl
@@ -29,62 +29,61 @@ _LARGEST_REQUEST = 2**16
 
 _ontologies = lru_cache(maxsize=1)(Ontologies)
 
+router = APIRouter(tags=["services"])
 
-def router(portals: PortalGateway) -> APIRouter:
-    routes = APIRouter(tags=["services"])
 
-    @routes.get("/services")
-    def look_up(
-        request: Request, project: CurrentProject, topic: str | None = None, concept: str | None = None
-    ) -> list[dict[str, object]]:
-        """The registry: approved portals by topic and concept, each with the address of its WSDL."""
-        return [
-            {
-                "name": each.name,
-                "topics": each.topics,
-                "wsdl": absolute_url(request, f"/services/{quote(each.name)}"),
-            }
-            for each in _approved(project, topic, concept)
-        ]
+@router.get("/services")
+def look_up(
+    request: Request, project: CurrentProject, topic: str | None = None, concept: str | None = None
+) -> list[dict[str, object]]:
+    """The registry: approved portals by topic and concept, each with the address of its WSDL."""
+    return [
+        {
+            "name": each.name,
+            "topics": each.topics,
+            "wsdl": absolute_url(request, f"/services/{quote(each.name)}"),
+        }
+        for each in _approved(project, topic, concept)
+    ]
 
-    @routes.get("/services/{name}")
-    def describe_portal(request: Request, project: CurrentProject, name: str) -> Response:
-        """A portal's WSDL 1.1 document."""
-        service = _portal(project, name).service
-        shown = replace(service, page=redact_url(service.page), action=redact_url(service.action))
-        return _wsdl(request, f"/services/{quote(name)}", interface(name, shown))
 
-    @routes.post("/services/{name}")
-    async def call_portal(request: Request, project: CurrentProject, name: str) -> Response:
-        """A SOAP call, answered with the records of the portal's first result page. It is a live search."""
+@router.get("/services/{name}")
+def describe_portal(request: Request, project: CurrentProject, name: str) -> Response:
+    """A portal's WSDL 1.1 document."""
+    service = _portal(project, name).service
+    shown = replace(service, page=redact_url(service.page), action=redact_url(service.action))
+    return _wsdl(request, f"/services/{quote(name)}", interface(name, shown))
 
-        async def answer() -> bytes:
-            portals.admit(request)
-            portal = await asyncio.to_thread(_portal, project, name)
-            service, message = interface(name, portal.service), await _message(request)
-            caught = await portals.call(portal, soap.read_request(service, message))
-            return soap.write_response(service, map(_record, caught))
 
-        return await _soap(answer())
+@router.post("/services/{name}")
+async def call_portal(request: Request, project: CurrentProject, name: str) -> Response:
+    """A SOAP call, answered with the records of the portal's first result page. It is a live search."""
 
-    @routes.get("/ontology")
-    def describe_ontology(request: Request) -> Response:
-        """The ontology's WSDL 1.1 document, whose address another project can put in portals.ontologies."""
-        return _wsdl(request, "/ontology", ontology_service.INTERFACE)
+    async def answer() -> bytes:
+        gateway_of(request).admit(request)
+        portal = await asyncio.to_thread(_portal, project, name)
+        service, message = interface(name, portal.service), await _message(request)
+        caught = await gateway_of(request).call(portal, soap.read_request(service, message))
+        return soap.write_response(service, map(_record, caught))
 
-    @routes.post("/ontology")
-    async def call_ontology(request: Request, project: CurrentProject) -> Response:
-        """A SOAP call, answered with related words."""
+    return await _soap(answer())
 
-        async def answer() -> bytes:
-            message = await _message(request)
-            return await asyncio.to_thread(
-                lambda: ontology_service.answer(_ontologies(project).local, message)
-            )
 
-        return await _soap(answer())
+@router.get("/ontology")
+def describe_ontology(request: Request) -> Response:
+    """The ontology's WSDL 1.1 document, whose address another project can put in portals.ontologies."""
+    return _wsdl(request, "/ontology", ontology_service.INTERFACE)
 
-    return routes
+
+@router.post("/ontology")
+async def call_ontology(request: Request, project: CurrentProject) -> Response:
+    """A SOAP call, answered with related words."""
+
+    async def answer() -> bytes:
+        message = await _message(request)
+        return await asyncio.to_thread(lambda: ontology_service.answer(_ontologies(project).local, message))
+
+    return await _soap(answer())
 
 
 def _approved(project: Project, topic: str | None, concept: str | None) -> list[Portal]:
@@ -112,7 +111,7 @@ async def _message(request: Request) -> bytes:
     # A page on another site cannot send this type without the server's leave.
     if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != "text/xml":
         raise HTTPException(415, "A SOAP 1.1 call has the type text/xml.")
-    return await small_body(request, _LARGEST_REQUEST)
+    return await limit_body(request, _LARGEST_REQUEST).body()
 
 
 async def _soap(answer: Awaitable[bytes]) -> Response:

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 
 from fastapi import HTTPException, Request, Response
 from starlette.datastructures import FormData, UploadFile
-from starlette.types import Message
 
 from bingo.files import MAX_BYTES
 from bingo.tuning.uploads import Upload
-from bingo.web.guards import is_cross_site
+from bingo.web.guards import is_cross_site, limit_body
 from bingo.web.rendering import absolute_url, url
 
 LOGIN = "bingo_login"
 MOST_FILES = 100
 LARGEST_FIELD = 2 * 2**20
 LARGEST_FORM = MAX_BYTES + LARGEST_FIELD
+_TOO_LARGE = f"This is too much at once. Files may have {MAX_BYTES >> 20} MB together."
 
 
 @dataclass(frozen=True)
@@ -53,27 +53,13 @@ async def read_form(request: Request, limit: int = LARGEST_FORM) -> PostedForm:
     secret = request.cookies.get(LOGIN)
     if not secret or is_cross_site(request):
         raise forged
-    async with _bounded(request, limit).form(max_files=MOST_FILES, max_part_size=LARGEST_FIELD) as fields:
+    if int(request.headers.get("Content-Length", 0)) > limit:
+        raise HTTPException(413, _TOO_LARGE)
+    limited = limit_body(request, limit, _TOO_LARGE)
+    async with limited.form(max_files=MOST_FILES, max_part_size=LARGEST_FIELD) as fields:
         if not hmac.compare_digest(PostedForm(fields)["csrf"].encode(), csrf_token(secret).encode()):
             raise forged
         files = (file for file in fields.getlist("files") if isinstance(file, UploadFile))
         return PostedForm(
             fields, tuple([Upload(file.filename, await file.read()) for file in files if file.filename])
         )
-
-
-def _bounded(request: Request, limit: int) -> Request:
-    """The same request, but reading it ends at the limit, whatever length it claims."""
-    too_large = HTTPException(413, f"This is too much at once. Files may have {MAX_BYTES >> 20} MB together.")
-    if int(request.headers.get("Content-Length", 0)) > limit:
-        raise too_large
-    received = 0
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        if (received := received + len(message.get("body", b""))) > limit:
-            raise too_large
-        return message
-
-    return Request(request.scope, receive)

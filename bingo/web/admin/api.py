@@ -14,7 +14,7 @@ from bingo.administration.crawls import CrawlState
 from bingo.operations.status import TopicCount, status
 from bingo.store.crawl import runs
 from bingo.web.admin.context import discreet, services_of
-from bingo.web.guards import small_body
+from bingo.web.guards import limit_body
 from bingo.web.request_project import project_of
 
 _LARGEST_BODY = 1000
@@ -58,7 +58,7 @@ async def _limits(request: Request) -> Limits:
     if request.query_params:
         raise HTTPException(422, 'Give limits in the body, as in {"max_pages": 500}.')
     try:
-        return Limits.model_validate_json(await small_body(request, _LARGEST_BODY) or b"{}")
+        return Limits.model_validate_json(await limit_body(request, _LARGEST_BODY).body() or b"{}")
     except ValidationError as error:
         problems = [{"loc": ("body", *each["loc"]), "msg": each["msg"]} for each in error.errors()]
         raise RequestValidationError(problems) from error
@@ -77,7 +77,7 @@ def crawl_status(request: Request) -> CrawlStatus:
     return CrawlStatus(
         state=activity.state,
         problem=activity.problem and discreet(project, activity.problem),
-        run=_run(request, activity.run) if activity.run else None,
+        run=_run_row(request, activity.run) if activity.run else None,
         topics=found.topics,
         urls={state.value: count for state, count in found.urls.items()},
     )
@@ -113,7 +113,7 @@ def _ask(request: Request, wish: runs.RunCommand) -> CrawlStatus:
     return crawl_status(request)
 
 
-def _run(request: Request, run: runs.Run) -> RunRow:
+def _run_row(request: Request, run: runs.Run) -> RunRow:
     return RunRow(
         id=run.id,
         started_at=run.started_at.replace(tzinfo=UTC),

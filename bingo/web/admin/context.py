@@ -66,7 +66,6 @@ class AdminContext:
             csrf=csrf_token(self.request.cookies[LOGIN]),
             notice=notice,
             waiting=feedback.waiting(self.project),
-            all_topics=self.project.tree.topics,
             **context,
         )
         response.headers["Cache-Control"] = "no-store"
@@ -137,9 +136,8 @@ async def admin_context(request: Request) -> AdminContext:
         here = request.scope["path"].removeprefix(url(request, ""))
         back = quote(here) + (f"?{request.url.query}" if request.url.query else "")
         raise HTTPException(303, "Log in first.", {"Location": url(request, "/admin/login", next=back)})
-    return AdminContext(
-        request, services_of(request), project, name, await read_form(request) if is_post else PostedForm()
-    )
+    form = await read_form(request) if is_post else PostedForm()
+    return AdminContext(request, services_of(request), project, name, form)
 
 
 AtDesk = Annotated[AdminContext, Depends(admin_context)]

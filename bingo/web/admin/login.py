@@ -36,9 +36,8 @@ async def log_in(request: Request) -> Response:
     password = next(iter(form.all("password")), "")
     secret = await asyncio.to_thread(accounts.log_in, project_of(request), form["name"], password)
     if secret is None:
-        return await asyncio.to_thread(
-            _page, request, 401, form["name"], "The name or the password is wrong."
-        )
+        problem = "The name or the password is wrong."
+        return await asyncio.to_thread(_page, request, 401, form["name"], problem)
     wanted = request.query_params.get("next", "")
     onward = redirect(request, wanted if _OWN_PAGE.fullmatch(wanted) else "/admin")
     set_cookie(request, onward, LOGIN, secret)

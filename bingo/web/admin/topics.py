@@ -40,9 +40,8 @@ def import_(admin: AtDesk) -> Response:
         if len(admin.form.uploads) != 1:
             raise InputError("Choose one file of bookmarks or CSV.")
         (file,) = admin.form.uploads
-        found = parse_topics(file.name, decode(file.data)[1], admin.form["under"]).spelled_like(
-            admin.project.tree.topics
-        )
+        parsed = parse_topics(file.name, decode(file.data)[1], admin.form["under"])
+        found = parsed.spelled_like(admin.project.tree.topics)
         new = [new_topic(path=path, examples=examples) for path, examples in found.topics.items()]
         topic_settings.add(admin.project.folder, new)
     count = sum(len(topic.examples) for topic in new)
@@ -53,11 +52,12 @@ def import_(admin: AtDesk) -> Response:
 @router.get("/topic")
 def show(admin: AtDesk) -> Response:
     project, topic = admin.project, admin.topic
+    given = teaching.given(project, topic)
     return admin.page(
         "topic",
         topic=topic,
-        given=teaching.given(project, topic),
-        removable=list(map(project.settings.url_secrets.redact, teaching.given(project, topic).examples)),
+        given=given,
+        removable=list(map(project.settings.url_secrets.redact, given.examples)),
         lessons=teaching.lessons(project, topic),
         report=latest_report(project, topic),
         **_LIMITS,

@@ -29,7 +29,7 @@ from bingo.cli import (
     why,
     wrapper,
 )
-from bingo.cli.common import console, guard_streams, plain, warn
+from bingo.cli.output import console, guard_streams, plain, warn
 from bingo.errors import BingoError, StoppedError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

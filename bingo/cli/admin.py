@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
+from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.output import print_json, print_table, say, warn
 
 app = typer.Typer(no_args_is_help=True, help="Manage who may administer the portal.")
 
@@ -18,9 +19,8 @@ def password(
 ) -> None:
     """Add an administrator, or change a password. It is asked for, or read from standard input."""
     from bingo.administration import accounts
-    from bingo.project import Project
 
-    opened = Project(project)
+    opened = open_project(project)
     if sys.stdin.isatty():
         typed = typer.prompt(f"New password for {name}", hide_input=True, confirmation_prompt=True, err=True)
     else:
@@ -35,9 +35,8 @@ def token(
 ) -> None:
     """Print a new token, with which a program controls crawls. It replaces one of the same name."""
     from bingo.administration import accounts
-    from bingo.project import Project
 
-    say(accounts.new_token(Project(project), name))
+    say(accounts.new_token(open_project(project), name))
     warn('Send it as "Authorization: Bearer TOKEN". It cannot be shown again.')
 
 
@@ -45,14 +44,12 @@ def token(
 def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Show the names of all administrators and tokens."""
     from bingo.administration import accounts
-    from bingo.project import Project
 
-    found = accounts.listed(Project.for_reading(project))
+    found = accounts.listed(read_project(project))
     if json:
         print_json(map(asdict, found))
     elif found:
-        rows = ((each.name, each.kind, f"{each.made_at:%Y-%m-%d %H:%M}") for each in found)
-        print_table(["Name", "Kind", "Set (UTC)"], rows)
+        print_table(["Name", "Kind", "Set (UTC)"], ((each.name, each.kind, each.made_at) for each in found))
     else:
         say("Nobody can log in yet. `bingo admin password` sets the first password.")
 
@@ -61,7 +58,6 @@ def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
 def remove(name: str, project: ProjectOption = HERE) -> None:
     """Take away the password, the logins and the token of this name, at once."""
     from bingo.administration import accounts
-    from bingo.project import Project
 
-    accounts.remove(Project(project), name)
+    accounts.remove(open_project(project), name)
     say(f"Removed {name}.")

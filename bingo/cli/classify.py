@@ -1,11 +1,10 @@
-"""`bingo classify`"""
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
+from bingo.cli.options import HERE, JsonOption, ProjectOption
+from bingo.cli.output import print_json, say
 from bingo.errors import BingoError, InputError
 
 if TYPE_CHECKING:
@@ -71,9 +70,7 @@ def print_decision(decision: "Decision") -> None:
     topics = " and ".join(filing.topic for filing in decision.filings)
     say(f"  {f'Filed under {topics}' if topics else 'Not filed'}: {decision.reason}.")
     if decision.confidences:
-        say(
-            "  Confidence: "
-            + ", ".join(f"{topic} {value:.2f}" for topic, value in decision.confidences.items())
-        )
+        confidences = (f"{topic} {value:.2f}" for topic, value in decision.confidences.items())
+        say("  Confidence: " + ", ".join(confidences))
     if decision.words:
         say("  Telling words: " + ", ".join(decision.words))

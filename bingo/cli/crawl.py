@@ -1,5 +1,3 @@
-"""`bingo crawl`"""
-
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -8,17 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import (
-    HERE,
-    JsonOption,
-    MaxPagesOption,
-    ProjectOption,
-    console,
-    print_json,
-    print_table,
-    say,
-    warn,
-)
+from bingo.cli.options import HERE, JsonOption, MaxPagesOption, ProjectOption
+from bingo.cli.output import console, print_json, print_table, say, warn
 from bingo.cli.status import print_counts, status_row
 
 if TYPE_CHECKING:
@@ -100,10 +89,8 @@ def _join(project: "Project") -> None:
 def print_summary(summary: "Status") -> None:
     last = summary.runs[0]
     say(f"Run {last.id}: {last.requests} requests in {last.seconds:.0f} s; {last.outcome}.\n")
-    print_table(
-        ["Topic", "New pages", "New records", "Pages", "Records"],
-        [(one.topic, one.new_pages, one.new_records, one.pages, one.records) for one in summary.topics],
-    )
+    rows = [(one.topic, one.new_pages, one.new_records, one.pages, one.records) for one in summary.topics]
+    print_table(["Topic", "New pages", "New records", "Pages", "Records"], rows)
     print_counts(summary)
 
 

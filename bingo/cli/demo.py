@@ -1,5 +1,3 @@
-"""`bingo demo`"""
-
 import contextlib
 import os
 import shlex
@@ -13,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bingo.cli import crawl
-from bingo.cli.common import print_table, say
+from bingo.cli.options import open_project
+from bingo.cli.output import print_table, say
 from bingo.cli.search import print_hits
 
 if TYPE_CHECKING:
@@ -51,12 +50,11 @@ def _serve_sites(port: int) -> None:
 def _show(folder: Path) -> None:
     from bingo.demo import demo_project
     from bingo.portals.reports import all_records
-    from bingo.project import Project
     from bingo.search import Query, search
 
     os.environ.pop("BINGO_DATABASE", None)  # the demo must not end up in a real project's database
     with demo_project(folder):
-        project = Project(folder)
+        project = open_project(folder)
         _heading("Crawling a newspaper and a library on this machine, from three examples for each topic")
         crawl.print_summary(crawl.run(project))
     _heading("The directory")

@@ -1,5 +1,3 @@
-"""`bingo export`"""
-
 import csv
 import json
 import sys
@@ -10,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, print_json
+from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.output import json_value, print_json
 from bingo.errors import InputError
 from bingo.model.dates import read_date
 
@@ -44,10 +43,9 @@ def documents(
     project: ProjectOption = HERE,
 ) -> None:
     """The filed documents."""
-    from bingo.project import Project
     from bingo.store.content import directory
 
-    with Project.for_reading(project).store.transaction() as db:
+    with read_project(project).store.transaction() as db:
         listings = directory.all_pages(db, filed_only=not everything, since=_moment(since))
         rows = ({name: getattr(listing, name) for name in _DOCUMENT} for listing in listings)
         _write(_DOCUMENT, rows, Format.JSONL if as_json else form)
@@ -63,22 +61,17 @@ def records(
 ) -> None:
     """The records that were taken from portals, filed or not, once each."""
     from bingo.portals.reports import all_records
-    from bingo.project import Project
 
-    _write(
-        _RECORD,
-        map(vars, all_records(Project.for_reading(project), _moment(since), everything=everything)),
-        Format.JSONL if as_json else form,
-    )
+    found = all_records(read_project(project), _moment(since), everything=everything)
+    _write(_RECORD, map(vars, found), Format.JSONL if as_json else form)
 
 
 @app.command()
 def graph(everything: AllOption = False, project: ProjectOption = HERE) -> None:
     """The filed pages and the links between them, as GraphML."""
     from bingo.operations.graph import write_graph
-    from bingo.project import Project
 
-    with Project.for_reading(project).store.snapshot() as db:
+    with read_project(project).store.snapshot() as db:
         write_graph(db, sys.stdout.buffer, filed_only=not everything)
 
 

@@ -1,11 +1,10 @@
-"""`bingo init`"""
-
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, say
+from bingo.cli.options import HERE
+from bingo.cli.output import say
 
 
 def init(

@@ -1,10 +1,9 @@
-"""`bingo log`"""
-
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, json_value, plain, print_json
+from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.output import json_value, plain, print_json
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,10 +16,9 @@ def log(
     project: ProjectOption = HERE,
 ) -> None:
     """Print a line for every URL of a run: how it was reached, and what became of it."""
-    from bingo.project import Project
     from bingo.store.crawl import log, runs
 
-    with Project.for_reading(project).store.transaction() as db:
+    with read_project(project).store.transaction() as db:
         chosen = runs.last(db) if run is None else runs.find(db, run)
         if chosen is None:
             raise InputError("There is no such run. `bingo status` lists the latest.")
@@ -32,9 +30,8 @@ def log(
 
 
 def log_row(line: "LogLine", referrer: str | None) -> dict[str, object]:
-    return {name: value for name, value in vars(line).items() if name != "referrer_id"} | {
-        "referrer": referrer
-    }
+    row = {name: value for name, value in vars(line).items() if name != "referrer_id"}
+    return row | {"referrer": referrer}
 
 
 def log_text(line: "LogLine", referrer: str | None) -> str:

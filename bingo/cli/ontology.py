@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
+from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.output import print_json, print_table, say, warn
 from bingo.cli.portal_edits import opened
 
 app = typer.Typer(no_args_is_help=True, help="Fetch WordNet, and explain words and matches.")
@@ -35,9 +36,8 @@ def explain(
 ) -> None:
     """A word's related words, in the project's ontologies and in the index that its portals have built."""
     from bingo.portals.ontologies import with_ontologies
-    from bingo.project import Project
 
-    current, around = Project.for_reading(project), context or []
+    current, around = read_project(project), context or []
     found = with_ontologies(current, lambda ontologies: ontologies.explain(word, around))[:limit]
     if json:
         print_json(map(asdict, found))

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say, warn
+from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.output import print_json, say, warn
 from bingo.errors import BingoError
 
 _STYLES = {"warning": "yellow", "error": "red"}
@@ -39,9 +40,8 @@ def metrics(
     from bingo.files import write_text
     from bingo.operations.metrics import metrics
     from bingo.operations.status import status
-    from bingo.project import Project
 
-    text = metrics(status(Project.for_reading(project)))
+    text = metrics(status(read_project(project)))
     if output:
         write_text(output, text)
     else:
@@ -61,9 +61,8 @@ def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: Proj
 def move(database: Annotated[str, typer.Argument(metavar="URL")], project: ProjectOption = HERE) -> None:
     """Copy the project into an empty database, as from SQLite to MySQL, and use that from now on."""
     from bingo.operations.backup import move
-    from bingo.project import Project
 
-    counts = move(Project(project), database)
+    counts = move(open_project(project), database)
     say(f"{sum(counts.values())} rows were copied, with {counts['documents']} documents.")
     say("bingo.toml names the new database. The old one is left as it was.")
     if os.environ.get("BINGO_DATABASE"):
@@ -80,11 +79,10 @@ def prune(
 ) -> None:
     """Delete old log lines and changes, and the texts and links of gone pages and copies."""
     from bingo.operations.pruning import prune
-    from bingo.project import Project
     from bingo.settings import typed_seconds
 
     age = timedelta(seconds=typed_seconds("--older-than", older_than))
-    counts = prune(Project(project), age, rejected=rejected)
+    counts = prune(open_project(project), age, rejected=rejected)
     if json:
         print_json([{kind.replace(" ", "_"): count for kind, count in counts.items()}])
     else:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say
 from bingo.cli.examples import PageArgument, as_address
+from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.output import print_json, print_table, say
 from bingo.cli.topic import TopicArgument
 
 app = typer.Typer(no_args_is_help=True, help="Correct where a page is filed.")
@@ -17,10 +18,9 @@ _NEXT = "`bingo retrain`, or the next crawl, carries the lesson to the other pag
 @app.command()
 def move(page: PageArgument, topic: TopicArgument, project: ProjectOption = HERE) -> None:
     """File a fetched page under a topic, and make it an example there."""
-    from bingo.project import Project
     from bingo.tuning.corrections import move_page, page_id
 
-    opened = Project(project)
+    opened = open_project(project)
     path = opened.topic(topic)
     move_page(opened, page_id(opened, as_address(opened, page)), path)
     say(f"It is filed under {path}, as an example. {_NEXT}")
@@ -33,10 +33,9 @@ def reject(
     project: ProjectOption = HERE,
 ) -> None:
     """Take a page out of the directory, and make it a counterexample."""
-    from bingo.project import Project
     from bingo.tuning.corrections import page_id, reject_page
 
-    opened = Project(project)
+    opened = open_project(project)
     path = opened.topic(topic) if topic else None
     reject_page(opened, page_id(opened, as_address(opened, page)), path)
     say(f"It is a counterexample of {path or 'every topic'}. {_NEXT}")
@@ -49,10 +48,9 @@ def remove(
     project: ProjectOption = HERE,
 ) -> None:
     """Delete a page, a whole host or an example file from the store, and never fetch it again."""
-    from bingo.project import Project
     from bingo.tuning import removal
 
-    opened = Project.for_reading(project) if dry_run else Project(project)
+    opened = read_project(project) if dry_run else open_project(project)
     target = as_address(opened, target) if os.path.isfile(target) else target  # noqa: PTH113 - never raises
     found = (removal.plan if dry_run else removal.remove)(opened, target)
     say(f"{'Would remove' if dry_run else 'Removed'} {found}.")
@@ -75,14 +73,8 @@ def retrain(
     moves = errand(Project(project), retraining.dry_run if dry_run else retraining.retrain)
     if json:
         print_json(
-            {
-                "from": move.old,
-                "to": move.new,
-                "pages": move.pages,
-                "records": move.records,
-                "some": move.some,
-            }
-            for move in moves
+            {"from": one.old, "to": one.new, "pages": one.pages, "records": one.records, "some": one.some}
+            for one in moves
         )
     elif moves:
         rows = [(move.old, move.new, move.pages, move.records) for move in moves]

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bingo.cli import portal_edits
-from bingo.cli.common import (
+from bingo.cli.classify import read_page
+from bingo.cli.options import (
     HERE,
     JsonOption,
     MaxPagesOption,
     ProjectOption,
-    print_json,
-    print_table,
-    say,
-    warn,
+    open_project,
+    pairs,
+    read_project,
 )
-from bingo.cli.portal_edits import NameArgument, opened, pairs
+from bingo.cli.output import print_json, print_table, say, warn
+from bingo.cli.portal_edits import NameArgument, opened
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,8 +51,6 @@ def inspect(
         _print_forms(page, read_html("http://localhost/", markup, encoding), json)
 
     async def job(web: "Web") -> None:
-        from bingo.cli.classify import read_page
-
         for page in pages:
             if is_web(page):
                 _print_forms(page, await read_page(web, page), json)
@@ -75,13 +74,8 @@ def _print_forms(page: str, document: "ParsedDocument", json: bool) -> None:
     for offer in found:
         service, verdict = offer.service, offer.verdict
         if json:
-            row = {
-                "page": page,
-                "searchable": verdict.searchable,
-                **asdict(verdict),
-                "method": service.method,
-            }
-            print_json([row | {"parameters": list(map(asdict, service.parameters))}])
+            form = {"method": service.method, "parameters": list(map(asdict, service.parameters))}
+            print_json([{"page": page, "searchable": verdict.searchable} | asdict(verdict) | form])
         else:
             inputs = ", ".join(f"{each.name}: {each.type}" for each in service.inputs)
             say(f"{page}: {verdict.purpose}, since {verdict.reason}. {service.method} ({inputs})")
@@ -92,11 +86,9 @@ def _print_forms(page: str, document: "ParsedDocument", json: bool) -> None:
 @app.command()
 def add(url: str, json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Register a page's search forms, under the rule portals.approve. A known form is read again."""
-    from bingo.cli.classify import read_page
     from bingo.model.urls import is_web
     from bingo.portals.discovery import add_portals
     from bingo.portals.reports import summaries
-    from bingo.project import Project
     from spiders.runner import errand
 
     async def job(web: "Web") -> "list[Portal]":
@@ -104,7 +96,7 @@ def add(url: str, json: JsonOption = False, project: ProjectOption = HERE) -> No
 
     if not is_web(url):
         raise InputError(f'"{url}" is not a URL that starts with http:// or https://.')
-    current = Project(project)
+    current = open_project(project)
     print_portals(summaries(current, errand(current, job)), json)
 
 
@@ -117,9 +109,8 @@ def list_(
 ) -> None:
     """The registry, by the confidence and authority of each form's page."""
     from bingo.portals import registry, reports
-    from bingo.project import Project
 
-    current = Project.for_reading(project)
+    current = read_project(project)
     if concept:
         from bingo.portals.ontologies import with_ontologies
 
@@ -147,16 +138,12 @@ def print_portal_status(listed: Sequence["Summary"]) -> None:
     if listed:
         states = Counter(portal.state for portal in listed)
         say("\nPortals: " + ", ".join(f"{count} {state}" for state, count in states.items()))
-    telling = [portal for portal in listed if portal.records or portal.needs_labels or _has_failed(portal)]
+    telling = [one for one in listed if one.records or one.needs_labels or "failed: " in (one.note or "")]
     if telling := sorted(telling, key=lambda each: (not each.needs_labels, -each.records))[:_IN_STATUS]:
         print_portals(telling)
     for portal in telling:
         if portal.wrapper and not portal.needs_labels:
             say(f"{portal.name}: its wrapper was {portal.wrapper}")
-
-
-def _has_failed(portal: "Summary") -> bool:
-    return "failed: " in (portal.note or "")
 
 
 @app.command()
@@ -167,28 +154,16 @@ def show(name: NameArgument, json: JsonOption = False, project: ProjectOption = 
     current, portal = opened(project, name)
     [summary], parameters = summaries(current, [portal]), portal.service.parameters
     if json:
-        facts = {
-            "page": portal.service.page,
-            "reason": portal.reason,
-            "parameters": list(map(asdict, parameters)),
-        }
-        print_json([asdict(summary) | facts])
+        form = {"page": portal.service.page, "reason": portal.reason}
+        print_json([asdict(summary) | form | {"parameters": list(map(asdict, parameters))}])
         return
     print_portals([summary])
     say(f"\nThe form is on {portal.service.page}; {portal.reason}.")
     say(f"Wrapper: {summary.wrapper or 'none yet'}.\n")
-    rows = (
-        (
-            p.name,
-            p.type,
-            p.role,
-            ", ".join(p.fields),
-            p.concept or None,
-            p.fixed,
-            ", ".join(o.label for o in p.options)[:200],
-        )
-        for p in parameters
-    )
+    rows = []
+    for one in parameters:
+        fields, options = ", ".join(one.fields), ", ".join(option.label for option in one.options)[:200]
+        rows.append((one.name, one.type, one.role, fields, one.concept or None, one.fixed, options))
     print_table(["Parameter", "Type", "Role", "Fields", "Concept", "Fixed", "Options"], rows)
 
 
@@ -218,10 +193,9 @@ def query(
     """Call a portal once, and print and store its records. A range is written 1985..1990."""
     from bingo.portals.calls import PortalCaller
     from bingo.portals.registry import callable_named
-    from bingo.project import Project
     from spiders.runner import errand
 
-    current, values = Project(project), tuple(pairs(arguments or []).items())
+    current, values = open_project(project), tuple(pairs(arguments or []).items())
     portal = callable_named(current, name)
     caught = errand(current, lambda web: PortalCaller(web).call(portal, values, pages))
     for each in caught:
@@ -245,11 +219,10 @@ def harvest(
     """Only query the approved portals. It takes what fits the topics, or everything if there are none."""
     from bingo.learning.thread import exit_if_training
     from bingo.portals import registry, reports
-    from bingo.project import Project
     from bingo.run import harvest
     from spiders.runner import errand
 
-    current = Project(project)
+    current = open_project(project)
     only = registry.callable_named(current, name) if name else None
     asked = errand(current, lambda web: harvest.harvest(web, only), max_pages)
     print_portals(reports.summaries(current, asked), json)

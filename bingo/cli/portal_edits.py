@@ -1,12 +1,12 @@
 """`bingo portal`: the commands by which an administrator changes a portal."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import HERE, ProjectOption, print_table, say
+from bingo.cli.options import HERE, ProjectOption, pairs, read_project
+from bingo.cli.output import print_table, say
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,22 +20,9 @@ NameArgument = Annotated[str, typer.Argument(help="The portal, as `bingo portal 
 
 def opened(folder: Path, name: str) -> tuple["Project", "Portal"]:
     from bingo.portals.registry import named
-    from bingo.project import Project
 
-    project = Project.for_reading(folder)  # without a database, there is no portal to change
+    project = read_project(folder)  # without a database, there is no portal to change
     return project, named(project, name)
-
-
-def pairs(arguments: Sequence[str]) -> dict[str, str]:
-    found = {}
-    for argument in arguments:
-        name, sign, value = argument.partition("=")
-        if not (name and sign):
-            raise InputError(f'"{argument}" is not of the form NAME=VALUE.')
-        if name in found:
-            raise InputError(f'"{name}" is given twice.')
-        found[name] = value
-    return found
 
 
 @app.command()
@@ -114,7 +101,7 @@ def wrapper(
     if output:
         files.write_text(output, versions[(version or 0) - 1].data)
     rows = (
-        (number, f"{each.made_at:%Y-%m-%d %H:%M}", ", ".join(Wrapper.from_json(each.data).fields), each.cause)
+        (number, each.made_at, ", ".join(Wrapper.from_json(each.data).fields), each.cause)
         for number, each in enumerate(versions, 1)
     )
     print_table(["Version", "Made (UTC)", "Fields", "Cause"], rows)

@@ -1,5 +1,3 @@
-"""`bingo search`"""
-
 import sys
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say, warn
+from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.output import print_json, say, warn
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,7 +49,6 @@ def search(
     project: ProjectOption = HERE,
 ) -> None:
     """Search the directory."""
-    from bingo.project import Project
     from bingo.search import Query
     from bingo.search import search as find
     from bingo.search.fields import split_fields
@@ -74,9 +72,9 @@ def search(
     )
     if query == Query():
         raise InputError("Give words to search for, or a filter such as --topic.")
-    current = Project.for_reading(project)
+    current = read_project(project)
     hits = find(current, query, limit).hits
-    _print(hits, json)
+    print_hits(hits, json)
     if live:
         _ask_portals(current, query, hits, limit, wait, json)
 
@@ -99,23 +97,18 @@ def _ask_portals(
     answer = errand(project, lambda web: LiveSearch(web).ask(query, wait))
     if fresh := answer.beyond(shown)[:limit]:
         warn("From the portals:")
-        _print(fresh, json)
+        print_hits(fresh, json)
     for problem in answer.problems:
         warn(problem)
 
 
-def _print(hits: Sequence["Hit"], json: bool) -> None:
+def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
+    from bingo.search.fields import further
     from bingo.search.json_rows import HitRow
 
     if json:
         print_json(HitRow.of(hit).model_dump() for hit in hits)
-    else:
-        print_hits(hits)
-
-
-def print_hits(hits: Sequence["Hit"]) -> None:
-    from bingo.search.fields import further
-
+        return
     for number, hit in enumerate(hits, 1):
         found = hit.document
         say(f"{number:2}. {found.title}", "bold")

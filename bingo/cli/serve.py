@@ -1,12 +1,11 @@
-"""`bingo serve`"""
-
 import sys
 from functools import partial
 from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, ProjectOption, say
+from bingo.cli.options import HERE, ProjectOption, open_project
+from bingo.cli.output import say
 
 
 def serve(
@@ -15,11 +14,10 @@ def serve(
     project: ProjectOption = HERE,
 ) -> None:
     """Serve the portal, its administration, the API and the Web Services."""
-    from bingo.project import Project
     from bingo.web.server import address, listen, run
     from spiders.runner import errand
 
-    current = Project(project)
+    current = open_project(project)
     with listen(host, port) as socket:
         say(f"The portal is at {address(socket)}{current.settings.site.prefix}/")
         job = partial(run, listener=socket)  # a new project gets its contact in the administration

@@ -1,10 +1,9 @@
-"""`bingo status`"""
-
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say
+from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.output import print_json, print_table, say
 from bingo.cli.portal import print_portal_status
 
 if TYPE_CHECKING:
@@ -16,9 +15,8 @@ _RUN = ("id", "started_at", "ended_at", "phase", "requests", "outcome")
 def status(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Show the latest runs, the topics, the hosts, the frontier and the portals."""
     from bingo.operations.status import status as status_of
-    from bingo.project import Project
 
-    now = status_of(Project.for_reading(project))
+    now = status_of(read_project(project))
     if json:
         print_json([status_row(now)])
     elif now.runs:
@@ -36,26 +34,14 @@ def status_row(now: "Status") -> dict[str, Any]:
 
 
 def _print_runs(now: "Status") -> None:
-    print_table(
-        ["Run", "Started (UTC)", "Requests", "Outcome"],
-        [
-            (
-                run.id,
-                f"{run.started_at:%Y-%m-%d %H:%M}",
-                run.requests,
-                run.outcome or f"not ended: {run.phase}",
-            )
-            for run in now.runs
-        ],
-    )
+    rows = [(r.id, r.started_at, r.requests, r.outcome or f"not ended: {r.phase}") for r in now.runs]
+    print_table(["Run", "Started (UTC)", "Requests", "Outcome"], rows)
 
 
 def _print_topics(now: "Status") -> None:
     say()
-    print_table(
-        ["Topic", "Pages", "Records", "Harvest rate over the last run, in %"],
-        [(one.topic, one.pages, one.records, _percentages(one.harvest_rate)) for one in now.topics],
-    )
+    rows = [(one.topic, one.pages, one.records, _percentages(one.harvest_rate)) for one in now.topics]
+    print_table(["Topic", "Pages", "Records", "Harvest rate over the last run, in %"], rows)
 
 
 def _percentages(rates: Sequence[float]) -> str:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
 from bingo.cli.examples import as_address, as_setting
+from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.output import print_json, print_table, say, warn
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,10 +32,9 @@ def add(
 ) -> None:
     """Add a topic, or add to one."""
     from bingo.learning.examples import check_readable
-    from bingo.project import Project
     from bingo.settings import new_topic, topics
 
-    opened = Project(project)
+    opened = open_project(project)
     topic = new_topic(
         path=path,
         examples=[as_setting(opened, entry) for entry in examples or []],
@@ -45,7 +45,7 @@ def add(
     for remark in check_readable(opened, [topic]):
         warn(remark)
     topics.add(opened.folder, [topic])
-    saved = next(one for one in Project(project).settings.topic if one.path == topic.path)
+    saved = next(one for one in open_project(project).settings.topic if one.path == topic.path)
     say(
         f"Saved {saved.path}. Examples: {len(saved.examples)}; counterexamples: {len(saved.counterexamples)}."
     )
@@ -66,11 +66,10 @@ def remove(
     project: ProjectOption = HERE,
 ) -> None:
     """Remove a topic and those below it, or one of its examples. Stored documents are filed again."""
-    from bingo.project import Project
     from bingo.tuning import teaching
     from bingo.tuning.tree import remove_topic
 
-    opened = Project(project)
+    opened = open_project(project)
     if example or counterexample:
         topic = opened.topic(path)
         entries = [_entry(opened, topic, typed, (True, False)) for typed in example or ()]
@@ -105,10 +104,9 @@ def move(
     project: ProjectOption = HERE,
 ) -> None:
     """Rename a topic, or move it in the tree. It keeps its documents and corrections."""
-    from bingo.project import Project
     from bingo.tuning.tree import move_topic
 
-    say(f"Moved to {move_topic(Project(project), path, new_path)}.")
+    say(f"Moved to {move_topic(open_project(project), path, new_path)}.")
 
 
 @app.command("import")
@@ -119,11 +117,10 @@ def import_(
 ) -> None:
     """Add topics from a browser's bookmark export, a CSV of topic and URL, or a tree of folders."""
     from bingo.learning.examples import address, read_examples
-    from bingo.project import Project
     from bingo.settings import new_topic, topics
     from bingo.tuning.imports import read_topics
 
-    opened = Project(project)
+    opened = open_project(project)
     imported = read_topics(source, under).spelled_like(opened.tree.topics)
     for remark in imported.remarks:
         warn(remark)
@@ -132,21 +129,22 @@ def import_(
     unreadable = {one.url: one for one in read_examples(opened, new).given if one.problem}
     for one in unreadable.values():
         warn(f"{one.complaint} It was left out.")
+    kept = []
     for topic in new:
-        topic.examples[:] = [one for one in topic.examples if address(opened.settings, one) not in unreadable]
-    topics.add(opened.folder, new)
-    print_table(["Topic", "Examples"], [(topic.path, len(topic.examples)) for topic in new])
+        examples = [one for one in topic.examples if address(opened.settings, one) not in unreadable]
+        kept.append(new_topic(path=topic.path, examples=examples))
+    topics.add(opened.folder, kept)
+    print_table(["Topic", "Examples"], [(topic.path, len(topic.examples)) for topic in kept])
 
 
 @app.command("list")
 def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Show the tree, with what is filed under each topic and how well it is learned."""
     from bingo.operations.status import topic_counts
-    from bingo.project import Project
     from bingo.tuning.quality import qualities
     from bingo.tuning.teaching import given
 
-    opened = Project.for_reading(project)
+    opened = read_project(project)
     measured, rows = qualities(opened), []
     for count in topic_counts(opened):
         topic, quality = given(opened, count.topic), measured.get(count.topic)

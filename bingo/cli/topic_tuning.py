@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
+from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.output import print_json, say
 from bingo.cli.topic import TopicArgument
 
 if TYPE_CHECKING:
@@ -19,11 +20,10 @@ _TITLES = 4
 def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Show what a topic has learned, how well, and what to label next."""
     from bingo.crawl.seeds import ready_classifier
-    from bingo.project import Project
     from bingo.tuning.report import report
     from spiders.runner import errand
 
-    opened = Project(project)
+    opened = open_project(project)
     topic = opened.topic(path)
     found = report(errand(opened, ready_classifier), topic)
     if json:
@@ -40,9 +40,8 @@ def _print_report(report: "Report") -> None:
     recall = "unknown (it needs two examples)" if report.recall is None else f"{report.recall:.2f}"
     say(f"Cross-validated on the labelled pages: precision {precision}, recall {recall}")
     if report.confused_with:
-        say(
-            "Confused with: " + ", ".join(f"{topic} ({n} pages)" for topic, n in report.confused_with.items())
-        )
+        others = (f"{topic} ({count} pages)" for topic, count in report.confused_with.items())
+        say("Confused with: " + ", ".join(others))
     _print_pages("Examples, with their confidence when held out", report.examples)
     _print_pages("Doubtful examples: `bingo topic remove --example`, or add more like them", report.doubtful)
     _print_pages("Counterexamples", report.counterexamples)
@@ -71,10 +70,9 @@ def clusters(
     project: ProjectOption = HERE,
 ) -> None:
     """Group a topic's pages, and turn a group into a subtopic."""
-    from bingo.project import Project
     from bingo.tuning import clusters as clustering
 
-    opened = Project.for_reading(project)
+    opened = read_project(project)
     topic = opened.topic(path)
     groups = clustering.groups(opened, topic, count)
     if adopt is not None:

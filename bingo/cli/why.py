@@ -1,20 +1,18 @@
-"""`bingo why`"""
-
 from dataclasses import asdict
 
 from bingo.cli.classify import print_decision
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
 from bingo.cli.examples import PageArgument, as_address
 from bingo.cli.log import log_row, log_text
+from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.output import print_json, say
 
 
 def why(page: PageArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
     """Say how the crawl came to a page and what became of it, or why it was not fetched."""
     from bingo.learning.training import stored_classifier
-    from bingo.project import Project
     from bingo.tuning.explain import decide, history, trail
 
-    opened = Project.for_reading(project)
+    opened = read_project(project)
     address = as_address(opened, page)
     found, lines = trail(opened, address), history(opened, address)
     classifier = stored_classifier(opened) if found.document else None

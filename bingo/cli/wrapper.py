@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import JsonOption, print_json, print_table, say, warn
-from bingo.cli.portal_edits import pairs
+from bingo.cli.options import JsonOption, pairs
+from bingo.cli.output import print_json, print_table, say, warn
 from bingo.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, help="Learn wrappers from saved pages, and use them.")
@@ -49,12 +49,8 @@ def learn(
     """Induce a wrapper from pages of one site."""
     from bingo.wrappers import Sample, files, induce, induce_unlabelled, review
 
-    inputs = [
-        *pages,
-        *(also or ()),
-        *filter(None, [empty]),
-        *(f for page in pages for f in files.label_files(page)),
-    ]
+    labels = (file for page in pages for file in files.label_files(page))
+    inputs = [*pages, *(also or ()), *filter(None, [empty]), *labels]
     if output.resolve() in map(Path.resolve, inputs):
         raise InputError(f"{output} is a page or holds a page's labels. Choose another --output.")
     if stop and (unlabelled or method is MethodName.context):
@@ -131,9 +127,7 @@ def evaluate(
     print_table(_TABLE_1, [list(row.values()) for row in rows])
     if advice:
         say("\nLabel {} next: {}.".format(*advice))
+    elif unlabelled:
+        say("\nNo unlabelled page is in doubt.")
     else:
-        say(
-            "\nNo unlabelled page is in doubt."
-            if unlabelled
-            else "\nAdd unlabelled pages to learn which to label next."
-        )
+        say("\nAdd unlabelled pages to learn which to label next.")

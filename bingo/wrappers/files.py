@@ -21,20 +21,15 @@ def read_page(path: Path | str) -> str:
     if path.suffix.lower() not in ARCHIVES:
         return read_text(path)
     for part in email.message_from_bytes(read_bytes(path)).walk():
-        if part.get_content_type() == "text/html" and isinstance(
-            body := part.get_payload(decode=True), bytes
-        ):
+        body = part.get_payload(decode=True) if part.get_content_type() == "text/html" else None
+        if isinstance(body, bytes):
             return decode(body, str(part["Content-Type"]))[1]
     raise InputError(f"{path} holds no HTML page. Save the page again, as HTML only.")
 
 
 def label_files(page: Path) -> list[Path]:
-    namesakes = page.parent.glob(f"{glob.escape(page.stem)}.*")
-    return sorted(
-        file
-        for file in namesakes
-        if file.stem == page.stem and file.suffix.lower() in READERS and file != page
-    )
+    siblings = (file for file in page.parent.glob(f"{glob.escape(page.stem)}.*") if file != page)
+    return sorted(file for file in siblings if file.stem == page.stem and file.suffix.lower() in READERS)
 
 
 def read_sample(path: Path | str) -> Sample:

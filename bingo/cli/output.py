@@ -1,4 +1,4 @@
-"""What all commands share: their options, and the way to print."""
+"""Printing text, tables and JSON, and handling output that cannot be written."""
 
 import io
 import json
@@ -7,22 +7,13 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Any, TextIO
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from bingo.errors import BingoError
-
-ProjectOption = Annotated[
-    Path, typer.Option("--project", envvar="BINGO_PROJECT", metavar="DIR", help="The folder with bingo.toml.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Requests in this run.")]
-HERE = Path()
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -92,7 +83,7 @@ def json_value(value: object) -> str:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Numbers are set to the right, fractions with two digits, and None as a dash."""
+    """Numbers are right-aligned. Floats get two decimals, times show minutes, and None is a dash."""
     body = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
@@ -106,4 +97,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 def _cell(value: object) -> str:
     if value is None:
         return "-"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
     return f"{value:.2f}" if isinstance(value, float) else plain(value)

@@ -29,7 +29,7 @@ from bingo.cli import (
     why,
     wrapper,
 )
-from bingo.cli.output import console, guard_streams, plain, warn
+from bingo.cli.output import console, guard_streams, strip_controls, warn
 from bingo.errors import BingoError, StoppedError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -71,7 +71,7 @@ def _options(
         os.environ["BINGO_PROJECT"] = str(project)
 
 
-class _Warnings(logging.Handler):
+class _WarningHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warn(self.format(record))
 
@@ -89,11 +89,11 @@ def _run() -> None:
 
 def main() -> None:
     guard_streams()
-    logging.getLogger().addHandler(_Warnings(logging.WARNING))
+    logging.getLogger().addHandler(_WarningHandler(logging.WARNING))
     try:
         _run()
     except BingoError as error:
-        console(stderr=True).print(f"bingo: {plain(error.with_tip)}", style="red", soft_wrap=True)
+        console(stderr=True).print(f"bingo: {strip_controls(error.with_tip)}", style="red", soft_wrap=True)
         with contextlib.suppress(BingoError, BrokenPipeError):
             sys.stdout.flush()
         if isinstance(error, StoppedError):

@@ -1,4 +1,4 @@
-"""`bingo admin`: who may administer the portal."""
+"""`bingo admin`: who may administer the site."""
 
 import sys
 from dataclasses import asdict
@@ -6,32 +6,32 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, print_table, say, warn
 
-app = typer.Typer(no_args_is_help=True, help="Manage who may administer the portal.")
+app = typer.Typer(no_args_is_help=True, help="Manage who may administer the site.")
 
 
 @app.command()
 def password(
     name: Annotated[str, typer.Argument(help="The name to log in with.")] = "admin",
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Add an administrator, or change a password. It is asked for, or read from standard input."""
     from bingo.administration import accounts
 
-    opened = open_project(project)
+    current = open_project(project)
     if sys.stdin.isatty():
         typed = typer.prompt(f"New password for {name}", hide_input=True, confirmation_prompt=True, err=True)
     else:
         typed = sys.stdin.readline(2 * accounts.LONGEST_PASSWORD).rstrip("\r\n")
-    accounts.set_password(opened, name, typed)
+    accounts.set_password(current, name, typed)
     say(f"{name} can log in at /admin of `bingo serve`.")
 
 
 @app.command()
 def token(
-    name: Annotated[str, typer.Argument(help="What it is for, such as cron.")], project: ProjectOption = HERE
+    name: Annotated[str, typer.Argument(help="What it is for, such as cron.")], project: ProjectOption = CWD
 ) -> None:
     """Print a new token, with which a program controls crawls. It replaces one of the same name."""
     from bingo.administration import accounts
@@ -41,7 +41,7 @@ def token(
 
 
 @app.command("list")
-def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def list_(json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Show the names of all administrators and tokens."""
     from bingo.administration import accounts
 
@@ -55,7 +55,7 @@ def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
 
 
 @app.command()
-def remove(name: str, project: ProjectOption = HERE) -> None:
+def remove(name: str, project: ProjectOption = CWD) -> None:
     """Take away the password, the logins and the token of this name, at once."""
     from bingo.administration import accounts
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption
+from bingo.cli.options import CWD, JsonOption, ProjectOption
 from bingo.cli.output import print_json, say
 from bingo.errors import BingoError, InputError
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def classify(
     pages: Annotated[list[str], typer.Argument(metavar="URL|FILE...")],
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Say where pages would be filed, and why. They are not stored."""
     from bingo.crawl.seeds import ready_classifier

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, MaxPagesOption, ProjectOption
+from bingo.cli.options import CWD, JsonOption, MaxPagesOption, ProjectOption
 from bingo.cli.output import console, print_json, print_table, say, warn
 from bingo.cli.status import print_counts, status_row
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bingo.project import Project
     from bingo.run.progress import Progress
 
-_SECONDS_A_LINE = 60
+_SECONDS_PER_LINE = 60
 
 
 def crawl(
@@ -24,7 +24,7 @@ def crawl(
     workers: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Processes; needs MySQL.")] = 1,
     join: Annotated[bool, typer.Option("--join", help="Be one more worker of the crawl that runs.")] = False,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Learn the topics, follow links, query portals and file what fits. A later run goes on from there."""
     from bingo.learning.thread import exit_if_training
@@ -46,19 +46,19 @@ def crawl(
     for warning in summary.warnings:
         warn(f"Warning: {warning}")
     if summary.runs[0].outcome == EndReason.EXHAUSTED:
-        warn(_how_to_go_on(summary))
+        warn(_empty_frontier_advice(summary))
     exit_if_training()
 
 
-def _how_to_go_on(summary: "Status") -> str:
+def _empty_frontier_advice(summary: "Status") -> str:
     from bingo.model.frontier_entry import UrlState
 
-    held_back = "".join(f"\n  {count} not fetched: {reason}" for reason, count in summary.problems.items())
-    held_back += "".join(f"\n  {host} waits: {reason}" for host, reason in summary.put_off.items())
+    details = "".join(f"\n  {count} not fetched: {reason}" for reason, count in summary.problems.items())
+    details += "".join(f"\n  {host} waits: {reason}" for host, reason in summary.put_off.items())
     beyond = " raise crawl.max_tunnel, max_depth or max_host_pages," if summary.urls[UrlState.QUEUED] else ""
     return (
         f"The frontier is empty. To go further, add examples or crawl.start pages with links,{beyond} "
-        f"or register a search engine with `bingo portal add URL`.{held_back}"
+        f"or register a search engine with `bingo portal add URL`.{details}"
     )
 
 
@@ -69,10 +69,10 @@ def run(
     from bingo.run.processes import WorkerProcesses
     from spiders.runner import run_spider
 
-    with show_progress() as show, WorkerProcesses(project, workers - 1) as helpers:
+    with show_progress() as show, WorkerProcesses(project, workers - 1) as processes:
 
         def report(progress: "Progress") -> None:
-            helpers.start()  # the first report comes once there is a run to join
+            processes.start()  # the first report comes once there is a run to join
             show(progress)
 
         run_spider("bingo", project=project, max_pages=max_pages, max_time=max_time, report=report)
@@ -113,7 +113,7 @@ class _ProgressLines:
         self._phase = ""
         self._shown_at = 0.0
 
-    def __call__(self, now: "Progress") -> None:
-        if now.phase != self._phase or time.monotonic() - self._shown_at >= _SECONDS_A_LINE:
-            self._phase, self._shown_at = now.phase, time.monotonic()
-            warn(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {now}")
+    def __call__(self, progress: "Progress") -> None:
+        if progress.phase != self._phase or time.monotonic() - self._shown_at >= _SECONDS_PER_LINE:
+            self._phase, self._shown_at = progress.phase, time.monotonic()
+            warn(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {progress}")

@@ -71,9 +71,11 @@ def _show(folder: Path) -> None:
     say(f"  bingo {here} search telescope --topic Science\n  bingo {here} status")
     say(f"  bingo {here} topic show Baking\n  bingo {here} portal wsdl {service}")
     say("  bingo init my-project      starts a project of your own")
-    _heading("The portal")
+    _heading("The site")
     say(f"  {_command()} serve {here}")
-    say("  and open http://127.0.0.1:8000/ in your browser. The sites behind its hits end with this demo.")
+    say(
+        "  and open http://127.0.0.1:8000/ in your browser. Its hits link to servers that stop with this demo."
+    )
 
 
 def _command() -> str:

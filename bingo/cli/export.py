@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, read_project
 from bingo.cli.output import json_value, print_json
 from bingo.errors import InputError
 from bingo.model.dates import read_date
@@ -40,13 +40,13 @@ def documents(
     since: SinceOption = None,
     form: FormatOption = Format.JSONL,
     as_json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """The filed documents."""
     from bingo.store.content import directory
 
     with read_project(project).store.transaction() as db:
-        listings = directory.all_pages(db, filed_only=not everything, since=_moment(since))
+        listings = directory.all_pages(db, filed_only=not everything, since=_parse_since(since))
         rows = ({name: getattr(listing, name) for name in _DOCUMENT} for listing in listings)
         _write(_DOCUMENT, rows, Format.JSONL if as_json else form)
 
@@ -57,17 +57,17 @@ def records(
     since: SinceOption = None,
     form: FormatOption = Format.JSONL,
     as_json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """The records that were taken from portals, filed or not, once each."""
     from bingo.portals.reports import all_records
 
-    found = all_records(read_project(project), _moment(since), everything=everything)
+    found = all_records(read_project(project), _parse_since(since), everything=everything)
     _write(_RECORD, map(vars, found), Format.JSONL if as_json else form)
 
 
 @app.command()
-def graph(everything: AllOption = False, project: ProjectOption = HERE) -> None:
+def graph(everything: AllOption = False, project: ProjectOption = CWD) -> None:
     """The filed pages and the links between them, as GraphML."""
     from bingo.operations.graph import write_graph
 
@@ -75,15 +75,15 @@ def graph(everything: AllOption = False, project: ProjectOption = HERE) -> None:
         write_graph(db, sys.stdout.buffer, filed_only=not everything)
 
 
-def _moment(text: str | None) -> datetime | None:
+def _parse_since(text: str | None) -> datetime | None:
     from bingo.settings import seconds
     from bingo.store import now
 
     try:
         return None if text is None else read_date(text) or now() - timedelta(seconds=seconds(text))
     except ValueError as error:
-        cure = "write a date such as 2026-01-31 or 2026-01-31T04:00Z, or a duration such as 7d"
-        raise InputError(f'--since is "{text}": {cure}.') from error
+        hint = "write a date such as 2026-01-31 or 2026-01-31T04:00Z, or a duration such as 7d"
+        raise InputError(f'--since is "{text}": {hint}.') from error
 
 
 def _write(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> None:

@@ -3,14 +3,12 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import HERE
+from bingo.cli.options import CWD
 from bingo.cli.output import say
 
 
 def init(
-    folder: Annotated[
-        Path, typer.Argument(metavar="[DIR]", envvar="BINGO_PROJECT", show_envvar=False)
-    ] = HERE,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", envvar="BINGO_PROJECT", show_envvar=False)] = CWD,
     contact: Annotated[str, typer.Option(help="Where site owners reach you: mailto:you@example.org")] = "",
     new_database: Annotated[
         bool,
@@ -26,7 +24,7 @@ def init(
         say(f"The project uses {create_store(folder.resolve(), settings.load(folder)).name}.")
         return
     path = settings.create(folder, contact)
-    say(f"Wrote {path}. Next{'' if folder == HERE else f', in {folder}'}:")
+    say(f"Wrote {path}. Next{'' if folder == CWD else f', in {folder}'}:")
     if not contact:
         say("  fill in `contact` there")
     say("  bingo topic add Birds https://example.org/owls notes/eagles.pdf\n  bingo crawl")

@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
-from bingo.cli.output import json_value, plain, print_json
+from bingo.cli.options import CWD, JsonOption, ProjectOption, read_project
+from bingo.cli.output import json_value, print_json, strip_controls
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def log(
     run: Annotated[int | None, typer.Option(metavar="N", help="This run, and not the last.")] = None,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Print a line for every URL of a run: how it was reached, and what became of it."""
     from bingo.store.crawl import log, runs
@@ -37,4 +37,4 @@ def log_row(line: "LogLine", referrer: str | None) -> dict[str, object]:
 def log_text(line: "LogLine", referrer: str | None) -> str:
     way = f"{line.way} {referrer or '-'}"
     facts = f"{line.status or '-':>3} {line.bytes:8} {line.result:10} {line.url} {way} {line.detail or ''}"
-    return plain(f"{json_value(line.at)} {facts}".strip())
+    return strip_controls(f"{json_value(line.at)} {facts}".strip())

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, read_project
 from bingo.cli.output import print_json, print_table, say, warn
-from bingo.cli.portal_edits import opened
+from bingo.cli.portal_edits import open_portal
 
 app = typer.Typer(no_args_is_help=True, help="Fetch WordNet, and explain words and matches.")
 
@@ -32,7 +32,7 @@ def explain(
     context: Annotated[list[str] | None, typer.Argument(help="Words that choose its sense.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many related words.")] = 20,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """A word's related words, in the project's ontologies and in the index that its portals have built."""
     from bingo.portals.ontologies import with_ontologies
@@ -55,12 +55,12 @@ def match(
     portal: str,
     terms: Annotated[list[str], typer.Argument(metavar="TERM...")],
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Which of a portal's parameters each term names or is a value of, and why."""
     from bingo.portals.ontologies import with_ontologies
 
-    current, found = opened(project, portal)
+    current, found = open_portal(project, portal)
     mapping = with_ontologies(current, lambda ontologies: ontologies.mapping(found))
     rows = [
         asdict(each) | {"term": term}

@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, say, warn
 from bingo.errors import BingoError
 
 _STYLES = {"warning": "yellow", "error": "red"}
 
 
-def doctor(json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def doctor(json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Check the settings, the database, WordNet and the examples. Nothing is fetched."""
     from bingo.operations.doctor import Level, examine
 
@@ -34,7 +34,7 @@ def metrics(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Replace this file in one step.")
     ] = None,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Print the directory's counts and the last run's, for Prometheus."""
     from bingo.files import write_text
@@ -48,7 +48,7 @@ def metrics(
         print(text, end="")
 
 
-def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: ProjectOption = HERE) -> None:
+def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: ProjectOption = CWD) -> None:
     """Copy the project into a new folder, which is a project on SQLite. It is safe during a crawl."""
     from bingo.operations.backup import back_up
     from bingo.project import Project
@@ -58,7 +58,7 @@ def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: Proj
     say(f"The backup is in {folder}.")
 
 
-def move(database: Annotated[str, typer.Argument(metavar="URL")], project: ProjectOption = HERE) -> None:
+def move(database: Annotated[str, typer.Argument(metavar="URL")], project: ProjectOption = CWD) -> None:
     """Copy the project into an empty database, as from SQLite to MySQL, and use that from now on."""
     from bingo.operations.backup import move
 
@@ -75,7 +75,7 @@ def prune(
         bool, typer.Option("--rejected", help="Also the texts of pages that fit no topic.")
     ] = False,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Delete old log lines and changes, and the texts and links of gone pages and copies."""
     from bingo.operations.pruning import prune

@@ -16,7 +16,7 @@ ProjectOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Requests in this run.")]
-HERE = Path()
+CWD = Path()
 
 
 def open_project(folder: Path) -> "Project":
@@ -32,7 +32,7 @@ def read_project(folder: Path) -> "Project":
     return Project.for_reading(folder)
 
 
-def pairs(arguments: Sequence[str]) -> dict[str, str]:
+def parse_pairs(arguments: Sequence[str]) -> dict[str, str]:
     found = {}
     for argument in arguments:
         name, sign, value = argument.partition("=")

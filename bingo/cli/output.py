@@ -18,12 +18,12 @@ from bingo.errors import BingoError
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def plain(value: object) -> str:
+def strip_controls(value: object) -> str:
     """Crawled text without the characters that steer a terminal."""
     return _CONTROL.sub("", str(value))
 
 
-class _Output(io.FileIO):
+class _Stdout(io.FileIO):
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data)
@@ -38,18 +38,18 @@ class _Output(io.FileIO):
         raise BingoError(f"Cannot write the output: {error.strerror}.") from error
 
 
-class _Messages(_Output):
+class _Stderr(_Stdout):
     def on_failure(self, error: OSError) -> None:
         """A crawl goes on when its progress cannot be shown any more."""
 
 
 def guard_streams() -> None:
     """From now on, output that cannot be written raises `BingoError`, wherever it is printed."""
-    sys.stdout = _reopened(sys.stdout, _Output, "utf-8")  # whatever locale cron runs in
-    sys.stderr = _reopened(sys.stderr, _Messages, None)
+    sys.stdout = _reopened(sys.stdout, _Stdout, "utf-8")  # whatever locale cron runs in
+    sys.stderr = _reopened(sys.stderr, _Stderr, None)
 
 
-def _reopened(stream: TextIO | None, kind: type[_Output], encoding: str | None) -> TextIO:
+def _reopened(stream: TextIO | None, kind: type[_Stdout], encoding: str | None) -> TextIO:
     if stream is None:  # it was closed before the program started
         return io.TextIOWrapper(io.BufferedWriter(kind(os.devnull, "w")), encoding, "replace")
     if not isinstance(stream, io.TextIOWrapper):
@@ -66,11 +66,11 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def say(text: object = "", style: str | None = None) -> None:
-    console().print(plain(text), style=style, soft_wrap=True)
+    console().print(strip_controls(text), style=style, soft_wrap=True)
 
 
 def warn(text: object) -> None:
-    console(stderr=True).print(plain(text), style="yellow", soft_wrap=True)
+    console(stderr=True).print(strip_controls(text), style="yellow", soft_wrap=True)
 
 
 def print_json(rows: Iterable[Mapping[str, object]]) -> None:
@@ -99,4 +99,4 @@ def _cell(value: object) -> str:
         return "-"
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
-    return f"{value:.2f}" if isinstance(value, float) else plain(value)
+    return f"{value:.2f}" if isinstance(value, float) else strip_controls(value)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bingo.cli.examples import PageArgument, as_address
-from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, print_table, say
 from bingo.cli.topic import TopicArgument
 
@@ -16,13 +16,13 @@ _NEXT = "`bingo retrain`, or the next crawl, carries the lesson to the other pag
 
 
 @app.command()
-def move(page: PageArgument, topic: TopicArgument, project: ProjectOption = HERE) -> None:
+def move(page: PageArgument, topic: TopicArgument, project: ProjectOption = CWD) -> None:
     """File a fetched page under a topic, and make it an example there."""
     from bingo.tuning.corrections import move_page, page_id
 
-    opened = open_project(project)
-    path = opened.topic(topic)
-    move_page(opened, page_id(opened, as_address(opened, page)), path)
+    current = open_project(project)
+    path = current.topic(topic)
+    move_page(current, page_id(current, as_address(current, page)), path)
     say(f"It is filed under {path}, as an example. {_NEXT}")
 
 
@@ -30,14 +30,14 @@ def move(page: PageArgument, topic: TopicArgument, project: ProjectOption = HERE
 def reject(
     page: PageArgument,
     topic: Annotated[str | None, typer.Option(help="Only from this topic.")] = None,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Take a page out of the directory, and make it a counterexample."""
     from bingo.tuning.corrections import page_id, reject_page
 
-    opened = open_project(project)
-    path = opened.topic(topic) if topic else None
-    reject_page(opened, page_id(opened, as_address(opened, page)), path)
+    current = open_project(project)
+    path = current.topic(topic) if topic else None
+    reject_page(current, page_id(current, as_address(current, page)), path)
     say(f"It is a counterexample of {path or 'every topic'}. {_NEXT}")
 
 
@@ -45,14 +45,14 @@ def reject(
 def remove(
     target: Annotated[str, typer.Argument(metavar="URL|HOST|FILE", help="In a URL, * stands for any text.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")] = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Delete a page, a whole host or an example file from the store, and never fetch it again."""
     from bingo.tuning import removal
 
-    opened = read_project(project) if dry_run else open_project(project)
-    target = as_address(opened, target) if os.path.isfile(target) else target  # noqa: PTH113 - never raises
-    found = (removal.plan if dry_run else removal.remove)(opened, target)
+    current = read_project(project) if dry_run else open_project(project)
+    target = as_address(current, target) if os.path.isfile(target) else target  # noqa: PTH113 - never raises
+    found = (removal.plan if dry_run else removal.remove)(current, target)
     say(f"{'Would remove' if dry_run else 'Removed'} {found}.")
     for loss in found.losses:
         say(loss)
@@ -63,7 +63,7 @@ def remove(
 def retrain(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would move.")] = False,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Learn again and refile all that is stored. Only examples that are new are fetched."""
     from bingo.project import Project

@@ -11,16 +11,15 @@ import typer
 from bingo.cli import portal_edits
 from bingo.cli.classify import read_page
 from bingo.cli.options import (
-    HERE,
+    CWD,
     JsonOption,
     MaxPagesOption,
     ProjectOption,
     open_project,
-    pairs,
     read_project,
 )
 from bingo.cli.output import print_json, print_table, say, warn
-from bingo.cli.portal_edits import NameArgument, opened
+from bingo.cli.portal_edits import NameArgument, open_portal
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ app.add_typer(portal_edits.app)
 def inspect(
     pages: Annotated[list[str], typer.Argument(metavar="URL|FILE...")],
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Say of each form whether it searches, and why. Nothing is submitted; files need no project."""
     from bingo import files
@@ -84,7 +83,7 @@ def _print_forms(page: str, document: "ParsedDocument", json: bool) -> None:
 
 
 @app.command()
-def add(url: str, json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def add(url: str, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Register a page's search forms, under the rule portals.approve. A known form is read again."""
     from bingo.model.urls import is_web
     from bingo.portals.discovery import add_portals
@@ -105,7 +104,7 @@ def list_(
     topic: Annotated[str | None, typer.Option(help="Only those that serve this topic or one below.")] = None,
     concept: Annotated[str | None, typer.Option(help="Only those with such a parameter or value.")] = None,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """The registry, by the confidence and authority of each form's page."""
     from bingo.portals import registry, reports
@@ -138,20 +137,20 @@ def print_portal_status(listed: Sequence["Summary"]) -> None:
     if listed:
         states = Counter(portal.state for portal in listed)
         say("\nPortals: " + ", ".join(f"{count} {state}" for state, count in states.items()))
-    telling = [one for one in listed if one.records or one.needs_labels or "failed: " in (one.note or "")]
-    if telling := sorted(telling, key=lambda each: (not each.needs_labels, -each.records))[:_IN_STATUS]:
-        print_portals(telling)
-    for portal in telling:
+    notable = [one for one in listed if one.records or one.needs_labels or "failed: " in (one.note or "")]
+    if notable := sorted(notable, key=lambda each: (not each.needs_labels, -each.records))[:_IN_STATUS]:
+        print_portals(notable)
+    for portal in notable:
         if portal.wrapper and not portal.needs_labels:
             say(f"{portal.name}: its wrapper was {portal.wrapper}")
 
 
 @app.command()
-def show(name: NameArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def show(name: NameArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """A portal's state and parameters."""
     from bingo.portals.reports import summaries
 
-    current, portal = opened(project, name)
+    current, portal = open_portal(project, name)
     [summary], parameters = summaries(current, [portal]), portal.service.parameters
     if json:
         form = {"page": portal.service.page, "reason": portal.reason}
@@ -173,12 +172,12 @@ def wsdl(
     server: Annotated[
         str, typer.Option(metavar="URL", help="Where `bingo serve` is reached.")
     ] = "http://127.0.0.1:8000",
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Print a portal's WSDL 1.1 document."""
     from portal_wrapping.wsdl import interface, write_wsdl
 
-    portal = opened(project, name)[1]
+    portal = open_portal(project, name)[1]
     typer.echo(write_wsdl(interface(name, portal.service), f"{server.rstrip('/')}/services/{name}"), nl=False)
 
 
@@ -188,24 +187,24 @@ def query(
     arguments: Annotated[list[str] | None, typer.Argument(metavar="KEY=VALUE...")] = None,
     pages: Annotated[int, typer.Option(min=1, metavar="N", help="How many result pages to read.")] = 1,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Call a portal once, and print and store its records. A range is written 1985..1990."""
     from bingo.portals.calls import PortalCaller
     from bingo.portals.registry import callable_named
     from spiders.runner import errand
 
-    current, values = open_project(project), tuple(pairs(arguments or []).items())
+    current, values = open_project(project), tuple(parse_pairs(arguments or []).items())
     portal = callable_named(current, name)
-    caught = errand(current, lambda web: PortalCaller(web).call(portal, values, pages))
-    for each in caught:
+    records = errand(current, lambda web: PortalCaller(web).call(portal, values, pages))
+    for each in records:
         if json:
             print_json([{"portal": name, "url": each.stored.url, "fields": each.fields, "topic": each.topic}])
         else:
             say(each.stored.title, "bold")
             say("    " + " | ".join(filter(None, [each.stored.url, each.topic])), "cyan")
             say(f"    {each.snippet[:300]}")
-    if not caught:
+    if not records:
         warn("The portal found nothing.")
 
 
@@ -214,7 +213,7 @@ def harvest(
     name: Annotated[str | None, typer.Argument(help="Only this portal.")] = None,
     max_pages: MaxPagesOption = None,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Only query the approved portals. It takes what fits the topics, or everything if there are none."""
     from bingo.learning.thread import exit_if_training

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.options import HERE, ProjectOption, pairs, read_project
+from bingo.cli.options import CWD, ProjectOption, parse_pairs, read_project
 from bingo.cli.output import print_table, say
 from bingo.errors import InputError
 
@@ -18,7 +18,7 @@ app = typer.Typer()
 NameArgument = Annotated[str, typer.Argument(help="The portal, as `bingo portal list` names it.")]
 
 
-def opened(folder: Path, name: str) -> tuple["Project", "Portal"]:
+def open_portal(folder: Path, name: str) -> tuple["Project", "Portal"]:
     from bingo.portals.registry import named
 
     project = read_project(folder)  # without a database, there is no portal to change
@@ -26,22 +26,22 @@ def opened(folder: Path, name: str) -> tuple["Project", "Portal"]:
 
 
 @app.command()
-def approve(name: NameArgument, project: ProjectOption = HERE) -> None:
+def approve(name: NameArgument, project: ProjectOption = CWD) -> None:
     """Let bingo submit this form. It also brings back a portal that is off-topic or suspended."""
     from bingo.portals.registry import review
     from bingo.store.portals.portals import PortalState
 
-    review(*opened(project, name), PortalState.APPROVED)
+    review(*open_portal(project, name), PortalState.APPROVED)
     say(f"{name} is approved.")
 
 
 @app.command()
-def reject(name: NameArgument, project: ProjectOption = HERE) -> None:
+def reject(name: NameArgument, project: ProjectOption = CWD) -> None:
     """Never submit this form. The records that it gave stay."""
     from bingo.portals.registry import review
     from bingo.store.portals.portals import PortalState
 
-    review(*opened(project, name), PortalState.REJECTED)
+    review(*open_portal(project, name), PortalState.REJECTED)
     say(f"{name} is rejected.")
 
 
@@ -53,7 +53,7 @@ def edit(
     fix: Annotated[str | None, typer.Option(metavar="VALUE", help="Always send this value.")] = None,
     concept: Annotated[str | None, typer.Option(metavar="WORD", help="What the parameter means.")] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Take back its earlier changes.")] = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Rename a parameter, fix its value or map it to a concept. Later crawls keep such changes."""
     from bingo.portals import registry
@@ -62,16 +62,16 @@ def edit(
     changes = {key: value for key, value in given.items() if reset or value is not None}
     if not changes:
         raise InputError("Say what to change: --rename, --fix, --concept or --reset.")
-    registry.edit(*opened(project, name), parameter, changes)
+    registry.edit(*open_portal(project, name), parameter, changes)
     say(f"The parameter {parameter} of {name} is changed.")
 
 
 @app.command()
-def samples(name: NameArgument, folder: Path, project: ProjectOption = HERE) -> None:
+def samples(name: NameArgument, folder: Path, project: ProjectOption = CWD) -> None:
     """Write a portal's stored result pages to a folder, with labels to correct for `bingo wrapper learn`."""
     from bingo.portals.html.labelling import write_samples
 
-    for page in write_samples(*opened(project, name), folder):
+    for page in write_samples(*open_portal(project, name), folder):
         say(page)
 
 
@@ -84,7 +84,7 @@ def wrapper(
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a version as a file.")] = None,
     version: Annotated[int | None, typer.Option(min=1, metavar="N", help="The version to save.")] = None,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """List the versions of a portal's wrapper, rename its fields, replace it, or save it."""
     from bingo import files, wrappers
@@ -92,10 +92,10 @@ def wrapper(
     from portal_wrapping.wrappers import Wrapper
 
     if use:
-        labelling.use_wrapper(*opened(project, name), wrappers.load(use))
+        labelling.use_wrapper(*open_portal(project, name), wrappers.load(use))
     if rename:
-        labelling.rename_fields(*opened(project, name), pairs(rename))
-    versions = labelling.versions(*opened(project, name))[::-1]
+        labelling.rename_fields(*open_portal(project, name), parse_pairs(rename))
+    versions = labelling.versions(*open_portal(project, name))[::-1]
     if version and version > len(versions):
         raise InputError(f"There is no version {version}: the latest is {len(versions)}.")
     if output:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, read_project
 from bingo.cli.output import print_json, say, warn
 from bingo.errors import InputError
 
@@ -19,11 +19,11 @@ SETTINGS = {"ignore_unknown_options": True}
 _RANKS = 'bm25, cosine, confidence, authority, feedback, modified, new, mix, or as in "bm25=2,authority=1".'
 
 
-def _text(metavar: str, description: str, *names: str) -> Any:
+def _option(metavar: str, description: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=description)
 
 
-def _day(description: str) -> Any:
+def _date_option(description: str) -> Any:
     return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=description)
 
 
@@ -32,21 +32,25 @@ def search(
         list[str] | None,
         typer.Argument(help="""A hit has all of them. Also '"a phrase"', -unwanted and FIELD=VALUE."""),
     ] = None,
-    topic: Annotated[list[str] | None, _text("PATH", "In or below this topic. Repeat to intersect.")] = None,
-    rank: Annotated[str | None, _text("NAME", _RANKS)] = None,
-    host: Annotated[str | None, _text("NAME", "From this host or its subdomains.")] = None,
-    type_: Annotated[str | None, _text("NAME", "A format, such as html or pdf, or record.", "--type")] = None,
-    source: Annotated[str | None, _text("NAME", "example, link or portal.")] = None,
-    since: Annotated[datetime | None, _day("Last modified on or after this day.")] = None,
-    until: Annotated[datetime | None, _day("Last modified on or before this day.")] = None,
-    similar_to: Annotated[str | None, _text("URL", "Like this page, or the hit with this id.")] = None,
-    linking_to: Annotated[str | None, _text("URL", "Its predecessors.")] = None,
-    linked_from: Annotated[str | None, _text("URL", "Its successors.")] = None,
+    topic: Annotated[
+        list[str] | None, _option("PATH", "In or below this topic. Repeat to intersect.")
+    ] = None,
+    rank: Annotated[str | None, _option("NAME", _RANKS)] = None,
+    host: Annotated[str | None, _option("NAME", "From this host or its subdomains.")] = None,
+    type_: Annotated[
+        str | None, _option("NAME", "A format, such as html or pdf, or record.", "--type")
+    ] = None,
+    source: Annotated[str | None, _option("NAME", "example, link or portal.")] = None,
+    since: Annotated[datetime | None, _date_option("Last modified on or after this day.")] = None,
+    until: Annotated[datetime | None, _date_option("Last modified on or before this day.")] = None,
+    similar_to: Annotated[str | None, _option("URL", "Like this page, or the hit with this id.")] = None,
+    linking_to: Annotated[str | None, _option("URL", "Its predecessors.")] = None,
+    linked_from: Annotated[str | None, _option("URL", "Its successors.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="How many hits.")] = 10,
     live: Annotated[bool, typer.Option("--live", help="Also ask the portals.")] = False,
     wait: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="For each portal.")] = 15,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Search the directory."""
     from bingo.search import Query
@@ -95,9 +99,9 @@ def _ask_portals(
 
     sys.stdout.flush()
     answer = errand(project, lambda web: LiveSearch(web).ask(query, wait))
-    if fresh := answer.beyond(shown)[:limit]:
+    if new := answer.beyond(shown)[:limit]:
         warn("From the portals:")
-        print_hits(fresh, json)
+        print_hits(new, json)
     for problem in answer.problems:
         warn(problem)
 

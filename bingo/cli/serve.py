@@ -4,21 +4,21 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import HERE, ProjectOption, open_project
+from bingo.cli.options import CWD, ProjectOption, open_project
 from bingo.cli.output import say
 
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
-    """Serve the portal, its administration, the API and the Web Services."""
+    """Serve the site, its administration, the API and the Web Services."""
     from bingo.web.server import address, listen, run
     from spiders.runner import errand
 
     current = open_project(project)
     with listen(host, port) as socket:
-        say(f"The portal is at {address(socket)}{current.settings.site.prefix}/")
+        say(f"The site is at {address(socket)}{current.settings.site.prefix}/")
         job = partial(run, listener=socket)  # a new project gets its contact in the administration
         errand(current, job, sys.maxsize, needs_contact=False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bingo.cli.examples import as_address, as_setting
-from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, print_table, say, warn
 from bingo.errors import InputError
 
@@ -28,23 +28,23 @@ def add(
     counterexample: Annotated[list[str] | None, typer.Option(help="A page that does not belong.")] = None,
     query: Annotated[str, typer.Option(help="Words that describe the topic.")] = "",
     threshold: Annotated[float | None, typer.Option(help="The confidence that a page needs here.")] = None,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Add a topic, or add to one."""
     from bingo.learning.examples import check_readable
     from bingo.settings import new_topic, topics
 
-    opened = open_project(project)
+    current = open_project(project)
     topic = new_topic(
         path=path,
-        examples=[as_setting(opened, entry) for entry in examples or []],
-        counterexamples=[as_setting(opened, entry) for entry in counterexample or []],
+        examples=[as_setting(current, entry) for entry in examples or []],
+        counterexamples=[as_setting(current, entry) for entry in counterexample or []],
         query=query,
         threshold=threshold,
     )
-    for remark in check_readable(opened, [topic]):
+    for remark in check_readable(current, [topic]):
         warn(remark)
-    topics.add(opened.folder, [topic])
+    topics.add(current.folder, [topic])
     saved = next(one for one in open_project(project).settings.topic if one.path == topic.path)
     say(
         f"Saved {saved.path}. Examples: {len(saved.examples)}; counterexamples: {len(saved.counterexamples)}."
@@ -63,22 +63,22 @@ def remove(
     counterexample: Annotated[
         list[str] | None, typer.Option(metavar="URL|FILE", help="Only this counterexample.")
     ] = None,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Remove a topic and those below it, or one of its examples. Stored documents are filed again."""
     from bingo.tuning import teaching
     from bingo.tuning.tree import remove_topic
 
-    opened = open_project(project)
+    current = open_project(project)
     if example or counterexample:
-        topic = opened.topic(path)
-        entries = [_entry(opened, topic, typed, (True, False)) for typed in example or ()]
-        entries += [_entry(opened, topic, typed, (False,)) for typed in counterexample or ()]
+        topic = current.topic(path)
+        entries = [_entry(current, topic, typed, (True, False)) for typed in example or ()]
+        entries += [_entry(current, topic, typed, (False,)) for typed in counterexample or ()]
         for entry, positive in entries:
-            teaching.drop(opened, topic, entry, positive=positive)
+            teaching.drop(current, topic, entry, positive=positive)
         removed = f"{', '.join(entry for entry, _ in entries)} from {topic}"
     else:
-        removed = remove_topic(opened, path)
+        removed = remove_topic(current, path)
     say(f"Removed {removed}. The next crawl, or `bingo retrain`, files the documents again.")
 
 
@@ -101,7 +101,7 @@ def _entry(project: "Project", topic: str, typed: str, sides: Sequence[bool]) ->
 def move(
     path: TopicArgument,
     new_path: Annotated[str, typer.Argument(metavar="NEW")],
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Rename a topic, or move it in the tree. It keeps its documents and corrections."""
     from bingo.tuning.tree import move_topic
@@ -113,41 +113,41 @@ def move(
 def import_(
     source: Annotated[Path, typer.Argument(metavar="FILE|FOLDER")],
     under: Annotated[str, typer.Option(metavar="TOPIC", help="Put the imported topics below this one.")] = "",
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Add topics from a browser's bookmark export, a CSV of topic and URL, or a tree of folders."""
     from bingo.learning.examples import address, read_examples
     from bingo.settings import new_topic, topics
     from bingo.tuning.imports import read_topics
 
-    opened = open_project(project)
-    imported = read_topics(source, under).spelled_like(opened.tree.topics)
+    current = open_project(project)
+    imported = read_topics(source, under).spelled_like(current.tree.topics)
     for remark in imported.remarks:
         warn(remark)
     found = imported.topics
-    new = [new_topic(path=path, examples=[as_setting(opened, one) for one in found[path]]) for path in found]
-    unreadable = {one.url: one for one in read_examples(opened, new).given if one.problem}
+    new = [new_topic(path=path, examples=[as_setting(current, one) for one in found[path]]) for path in found]
+    unreadable = {one.url: one for one in read_examples(current, new).given if one.problem}
     for one in unreadable.values():
         warn(f"{one.complaint} It was left out.")
     kept = []
     for topic in new:
-        examples = [one for one in topic.examples if address(opened.settings, one) not in unreadable]
+        examples = [one for one in topic.examples if address(current.settings, one) not in unreadable]
         kept.append(new_topic(path=topic.path, examples=examples))
-    topics.add(opened.folder, kept)
+    topics.add(current.folder, kept)
     print_table(["Topic", "Examples"], [(topic.path, len(topic.examples)) for topic in kept])
 
 
 @app.command("list")
-def list_(json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def list_(json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Show the tree, with what is filed under each topic and how well it is learned."""
     from bingo.operations.status import topic_counts
     from bingo.tuning.quality import qualities
     from bingo.tuning.teaching import given
 
-    opened = read_project(project)
-    measured, rows = qualities(opened), []
-    for count in topic_counts(opened):
-        topic, quality = given(opened, count.topic), measured.get(count.topic)
+    current = read_project(project)
+    measured, rows = qualities(current), []
+    for count in topic_counts(current):
+        topic, quality = given(current, count.topic), measured.get(count.topic)
         rows.append(
             {
                 "topic": topic.path,

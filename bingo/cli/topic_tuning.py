@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.options import HERE, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, say
 from bingo.cli.topic import TopicArgument
 
@@ -17,15 +17,15 @@ _SHOWN = 10
 _TITLES = 4
 
 
-def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Show what a topic has learned, how well, and what to label next."""
     from bingo.crawl.seeds import ready_classifier
     from bingo.tuning.report import report
     from spiders.runner import errand
 
-    opened = open_project(project)
-    topic = opened.topic(path)
-    found = report(errand(opened, ready_classifier), topic)
+    current = open_project(project)
+    topic = current.topic(path)
+    found = report(errand(current, ready_classifier), topic)
     if json:
         print_json([asdict(found)])
     else:
@@ -67,16 +67,16 @@ def clusters(
     adopt: Annotated[int | None, typer.Option(metavar="N", help="Make group N a subtopic.")] = None,
     name: Annotated[str, typer.Option(help="The name of that subtopic.")] = "",
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Group a topic's pages, and turn a group into a subtopic."""
     from bingo.tuning import clusters as clustering
 
-    opened = read_project(project)
-    topic = opened.topic(path)
-    groups = clustering.groups(opened, topic, count)
+    current = read_project(project)
+    topic = current.topic(path)
+    groups = clustering.groups(current, topic, count)
     if adopt is not None:
-        subtopic = clustering.adopt(opened, topic, groups, adopt, name)
+        subtopic = clustering.adopt(current, topic, groups, adopt, name)
         if json:
             print_json([subtopic.model_dump()])
         else:

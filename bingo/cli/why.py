@@ -3,19 +3,19 @@ from dataclasses import asdict
 from bingo.cli.classify import print_decision
 from bingo.cli.examples import PageArgument, as_address
 from bingo.cli.log import log_row, log_text
-from bingo.cli.options import HERE, JsonOption, ProjectOption, read_project
+from bingo.cli.options import CWD, JsonOption, ProjectOption, read_project
 from bingo.cli.output import print_json, say
 
 
-def why(page: PageArgument, json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def why(page: PageArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Say how the crawl came to a page and what became of it, or why it was not fetched."""
     from bingo.learning.training import stored_classifier
     from bingo.tuning.explain import decide, history, trail
 
-    opened = read_project(project)
-    address = as_address(opened, page)
-    found, lines = trail(opened, address), history(opened, address)
-    classifier = stored_classifier(opened) if found.document else None
+    current = read_project(project)
+    address = as_address(current, page)
+    found, lines = trail(current, address), history(current, address)
+    classifier = stored_classifier(current) if found.document else None
     decision = decide(classifier, found.document) if classifier and found.document else None
     if json:
         row = {"url": address, "state": found.state, "reason": found.reason}

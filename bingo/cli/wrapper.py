@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import JsonOption, pairs
+from bingo.cli.options import JsonOption, parse_pairs
 from bingo.cli.output import print_json, print_table, say, warn
 from bingo.errors import InputError
 
@@ -93,7 +93,7 @@ def rename(file: WrapperArgument, names: Annotated[list[str], typer.Argument(met
     """Rename fields of a wrapper, in place."""
     from bingo.wrappers import files
 
-    renames = pairs(names)
+    renames = parse_pairs(names)
     with files.as_input_error(file):
         wrapper = files.load(file).renamed(renames)
     files.save(wrapper, file)

@@ -13,7 +13,7 @@ from bingo.demo.pdf import write_pdf
 Page = tuple[str, bytes]  # content type and body
 
 _LINK = re.compile(r"\[([^]]+)\]\(([^)]+)\)")
-_HITS_A_PAGE = 5
+_PAGE_SIZE = 5
 
 
 def _load(name: str) -> dict[str, Any]:
@@ -71,9 +71,9 @@ class Library:
         hits = [
             path for path, book in self._books.items() if all(w in " ".join(book).lower() for w in wanted)
         ]
-        items = "".join(map(self._item, hits[(page - 1) * _HITS_A_PAGE : page * _HITS_A_PAGE]))
-        onward = f'<a href="/search?{escape(urlencode({"q": words, "page": page + 1}))}">Next</a>'
-        return f"<p>{len(hits)} books found.</p><ol>{items}</ol>{onward * (page * _HITS_A_PAGE < len(hits))}"
+        items = "".join(map(self._item, hits[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]))
+        next_link = f'<a href="/search?{escape(urlencode({"q": words, "page": page + 1}))}">Next</a>'
+        return f"<p>{len(hits)} books found.</p><ol>{items}</ol>{next_link * (page * _PAGE_SIZE < len(hits))}"
 
     def _item(self, path: str) -> str:
         title, summary = map(escape, self._books[path])

@@ -12,8 +12,8 @@ NOT_FOUND = "a notice that the page was not found"
 
 # A page with more of its own to say than this is content, whatever banner or login box it carries.
 _MOST_WORDS = 150
-_MOST_WORDS_OF_A_NOTICE = 60
-_MOST_WORDS_OF_A_SHELL = 25
+_MOST_NOTICE_WORDS = 60
+_MOST_APP_SHELL_WORDS = 25
 _LONGEST_SENTENCE = 200
 
 _CHALLENGE = re.compile(
@@ -33,7 +33,7 @@ _CONSENT_WORDS = re.compile(
     r"|einwillig|zustimm|datenschutz|werbung|akzeptier|ablehn|einstellung"
 )
 _LOGIN = re.compile(r"\b(?:log ?in|sign ?in|anmeld\w+|einloggen)\b")
-_LOGIN_DEMAND = re.compile(
+_LOGIN_REQUIRED = re.compile(
     r"(?:log ?in|sign ?in) (?:to (?:continue|view|read|see|your account)|required)"
     r"|must be (?:logged|signed) in|bitte melden sie sich an|anmeldung erforderlich"
 )
@@ -50,7 +50,7 @@ _PARTS = re.compile(r"[.!|\n]\s|[.!]$|\n| [-\u2013\u2014] |: ")
 
 
 def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str | None:
-    """What kind of barrier a page is, if any. `text` is its main text, `all_text` has the furniture too."""
+    """What kind of barrier a page is, if any. `text` is its main text, `all_text` has the boilerplate too."""
     size = len(text.split(maxsplit=_MOST_WORDS))
     if size > _MOST_WORDS:
         return None
@@ -59,21 +59,21 @@ def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str |
         return CHALLENGE
     if _CONSENT.search(own) and len(_CONSENT_WORDS.findall(own)) >= 0.06 * len(own.split()):
         return "a consent wall"
-    notice = own if size <= _MOST_WORDS_OF_A_NOTICE else title.lower()
+    notice = own if size <= _MOST_NOTICE_WORDS else title.lower()
     has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
-    if (has_password or _LOGIN_DEMAND.search(own)) and _LOGIN.search(notice):
+    if (has_password or _LOGIN_REQUIRED.search(own)) and _LOGIN.search(notice):
         return LOGIN
-    opening = _PARTS.split(text.lower(), maxsplit=2)[:2] if size <= _MOST_WORDS_OF_A_NOTICE else []
+    opening = _PARTS.split(text.lower(), maxsplit=2)[:2] if size <= _MOST_NOTICE_WORDS else []
     parts = (part.strip() for part in (*_PARTS.split(title.lower()), *opening))
     if any(len(part) < _LONGEST_SENTENCE and _NOT_FOUND.fullmatch(part) for part in parts):
         return NOT_FOUND
-    if _is_shell(text, all_text, tree):
+    if _is_app_shell(text, all_text, tree):
         return NEEDS_SCRIPTS
     return None if text else NO_TEXT
 
 
-def _is_shell(text: str, all_text: str, tree: etree._Element) -> bool:
+def _is_app_shell(text: str, all_text: str, tree: etree._Element) -> bool:
     """Scripts, and next to no words of its own, but for a request to turn them on or to wait."""
-    if len(all_text.split(maxsplit=_MOST_WORDS_OF_A_SHELL)) > _MOST_WORDS_OF_A_SHELL:
+    if len(all_text.split(maxsplit=_MOST_APP_SHELL_WORDS)) > _MOST_APP_SHELL_WORDS:
         return False
     return tree.find(".//script") is not None and (not text or bool(_WAITING.search(text)))

@@ -16,7 +16,7 @@ MOST_ENTRIES = 50_000  # as many as the sitemap protocol allows
 
 _ENTRIES = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "RDF": "item", "feed": "entry"}
 _DATES = ("lastmod", "updated", "pubDate", "date", "published")
-_LONGEST_WORDS = 200
+_LONGEST_TEXT = 200
 
 
 def read_listing(url: str, root: etree._Element) -> ParsedDocument | None:
@@ -27,7 +27,7 @@ def read_listing(url: str, root: etree._Element) -> ParsedDocument | None:
         return None
     links = {link.url: link for entry in entries for link in _link(url, entry, kind == "sitemap")}
     if kind in ("url", "sitemap"):  # a sitemap speaks for its own host only
-        links = {target: link for target, link in links.items() if _name(target) == _name(url)}
+        links = {target: link for target, link in links.items() if _bare_host(target) == _bare_host(url)}
     return ParsedDocument(
         url, "application/xml", _text(root, ".//{*}title"), "", tuple(links.values()), LISTING
     )
@@ -44,8 +44,8 @@ def _link(base: str, entry: etree._Element, is_listing: bool) -> Iterator[Link]:
 
 
 def _text(element: etree._Element, path: str) -> str:
-    return one_line((element.findtext(path) or "").strip()[:_LONGEST_WORDS])
+    return one_line((element.findtext(path) or "").strip()[:_LONGEST_TEXT])
 
 
-def _name(url: str) -> str:
+def _bare_host(url: str) -> str:
     return host_of(url).removeprefix("www.")

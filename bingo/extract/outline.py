@@ -11,23 +11,25 @@ from functools import lru_cache
 from lxml import etree
 
 LINK, LINK_END, _BREAK = "\ufdd0\ufdd1\ufdd2"
-HEADING, BOILERPLATE, DOUBTFUL, MAIN, END = REGIONS = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"  # each on a line alone
+HEADING, BOILERPLATE, SUSPECT, MAIN, END = REGIONS = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"  # each on a line alone
 
-_UNSEEN = "template svg select textarea button title noframes noembed".split()
+_HIDDEN = "template svg select textarea button title noframes noembed".split()
 _LINKING = "a area frame iframe".split()
 _CONTAINERS = (
     "address article aside blockquote center details dialog div dl fieldset figure footer form header main "
     "nav noscript ol p section table td ul"
 ).split()
 _BLOCKS = [*_CONTAINERS, *"body br caption dd dt figcaption hr li pre summary th tr".split()]
-_FURNITURE_TAGS = frozenset("nav footer aside dialog".split())
-_FURNITURE_ROLES = frozenset("navigation banner contentinfo complementary dialog alertdialog search".split())
-_FURNITURE_NAMES = re.compile(
+_BOILERPLATE_TAGS = frozenset("nav footer aside dialog".split())
+_BOILERPLATE_ROLES = frozenset(
+    "navigation banner contentinfo complementary dialog alertdialog search".split()
+)
+_BOILERPLATE_NAMES = re.compile(
     r"(?:^|[\s_-])(?:nav|navi|navbar|navigation|navheader|navfooter|menu|footer|sidebar|breadcrumbs?"
     r"|(?:cookies?|consent)[_-]?(?:banner|bar|notice|hinweis))(?:$|[\s_-])",
     re.IGNORECASE,
 )
-_TELLING = _FURNITURE_TAGS | {"header", "main", "noscript"}  # even without attributes
+_REGION_TAGS = _BOILERPLATE_TAGS | {"header", "main", "noscript"}  # even without attributes
 _LONGEST_NAMES = 1000
 _BREAKS = re.compile(f"{_BREAK}[ {_BREAK}]*")
 
@@ -49,8 +51,8 @@ _WALK = etree.XSLT(
         <xsl:template match="area|frame|iframe">{LINK}{LINK_END}</xsl:template>
         {_template("a", LINK, LINK_END)}
         {_region("h1|h2|h3|h4|h5|h6", HEADING)}
-        {_region("_furniture", BOILERPLATE)}
-        {_region("_doubtful", DOUBTFUL)}
+        {_region("_boilerplate", BOILERPLATE)}
+        {_region("_suspect", SUSPECT)}
         {_region("_main", MAIN)}
         </xsl:stylesheet>"""
     )
@@ -66,11 +68,11 @@ class Outline:
 
 def outline(tree: etree._Element) -> Outline:
     """It uses up the tree."""
-    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
+    etree.strip_elements(tree, *_HIDDEN, with_tail=False)
     regions = [
         (element, kind)
         for element in tree.iter(*_CONTAINERS)
-        if (element.keys() or element.tag in _TELLING) and (kind := _kind(element))
+        if (element.keys() or element.tag in _REGION_TAGS) and (kind := _kind(element))
     ]
     for element, kind in regions:  # only now, since `_kind` looks at an element's ancestors
         element.tag = kind
@@ -89,15 +91,15 @@ def _kind(element: etree._Element) -> str | None:
     tag, role = element.tag, element.get("role")
     if tag == "header":
         if next(element.iterancestors("article", "main", "section"), None) is None:
-            return "_furniture"
-    elif tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
-        return "_furniture"
+            return "_boilerplate"
+    elif tag in _BOILERPLATE_TAGS or role in _BOILERPLATE_ROLES:
+        return "_boilerplate"
     if tag == "main" or role == "main":
         return "_main"
     names = f"{element.get('id')} {element.get('class')}"[:_LONGEST_NAMES]
-    return "_doubtful" if tag == "noscript" or _sounds_like_furniture(names) else None
+    return "_suspect" if tag == "noscript" or _is_named_like_boilerplate(names) else None
 
 
 @lru_cache(maxsize=2000)
-def _sounds_like_furniture(names: str) -> bool:
-    return bool(_FURNITURE_NAMES.search(names))
+def _is_named_like_boilerplate(names: str) -> bool:
+    return bool(_BOILERPLATE_NAMES.search(names))

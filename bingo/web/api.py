@@ -12,8 +12,8 @@ from bingo.portals.reports import form_fields
 from bingo.search import Query, topic_counts
 from bingo.search.json_rows import DocumentRow, HitRow
 from bingo.store.search import changes
+from bingo.web.pages import document_or_404
 from bingo.web.parameters import Parameters
-from bingo.web.readers import document_or_404
 from bingo.web.request_project import CurrentProject
 from bingo.web.searching import check_topics, gateway_of, search_index
 
@@ -27,7 +27,7 @@ class PagedParameters(Parameters):
     offset: int = Field(default=0, ge=0)
 
 
-class Found(BaseModel):
+class SearchResponse(BaseModel):
     hits: list[HitRow]
     total: int
     more: bool = Field(description="Counting has stopped at `total`, and there are more.")
@@ -51,12 +51,12 @@ class ChangeRow(BaseModel):
 
 @router.get("/search")
 async def search(
-    request: Request, project: CurrentProject, given: Annotated[PagedParameters, fastapi.Query()]
-) -> Found:
+    request: Request, project: CurrentProject, params: Annotated[PagedParameters, fastapi.Query()]
+) -> SearchResponse:
     """Search the directory, or list a part of it."""
-    results = await run_in_threadpool(search_index, project, given, given.limit, given.offset)
-    live = await gateway_of(request).ask(request, given.query) if given.live else None
-    return Found(
+    results = await run_in_threadpool(search_index, project, params, params.limit, params.offset)
+    live = await gateway_of(request).ask(request, params.query) if params.live else None
+    return SearchResponse(
         hits=list(map(HitRow.of, results.hits)),
         total=results.total,
         more=results.more,

@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 
 from bingo.fetch.http import Web
 from bingo.project.reloading import Reloader
-from bingo.web import admin, api, errors, feedback, feeds, readers, results, services
+from bingo.web import admin, api, errors, feedback, feeds, pages, results, services
 from bingo.web.guards import RateLimit
 from bingo.web.rendering import FOLDER
 from bingo.web.searching import PortalGateway
@@ -23,7 +23,7 @@ def create(web: Web, names: Collection[str] = ()) -> FastAPI:
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     portals = PortalGateway(web)
     app.state.gateway, app.state.feedback_limit = portals, RateLimit()
-    for module in (readers, results, feeds, feedback, api, services):
+    for module in (pages, results, feeds, feedback, api, services):
         app.include_router(module.router)
     errors.install(app)
     admin.install(app, web)

@@ -18,23 +18,23 @@ log = logging.getLogger(__name__)
 
 def install(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
-    def refused(request: Request, error: HTTPException) -> Response:
-        return _answer(request, error.status_code, error.detail, error.headers)
+    def http_error(request: Request, error: HTTPException) -> Response:
+        return _error_response(request, error.status_code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
-    def malformed(request: Request, error: RequestValidationError) -> Response:
+    def validation_error(request: Request, error: RequestValidationError) -> Response:
         problems = (f"{'.'.join(map(str, e['loc'][1:])) or e['loc'][0]}: {e['msg']}." for e in error.errors())
         message = " ".join(problems)
-        return _answer(request, 422, message)
+        return _error_response(request, 422, message)
 
     @app.exception_handler(BingoError)
-    def failed(request: Request, error: BingoError) -> Response:
+    def bingo_error(request: Request, error: BingoError) -> Response:
         if isinstance(error, QueryError) and _wants_page(request):
-            return _answer(request, 400, language_of(request).gettext(error.sentence, **error.values))
+            return _error_response(request, 400, language_of(request).gettext(error.sentence, **error.values))
         if isinstance(error, InputError | BusyError):
-            return _answer(request, 409 if isinstance(error, BusyError) else 400, str(error))
+            return _error_response(request, 409 if isinstance(error, BusyError) else 400, str(error))
         log.error("%s", error)  # it may name the database, which is no reader's business
-        return _answer(request, 503, "This cannot be answered just now. Please try again later.")
+        return _error_response(request, 503, "This cannot be answered just now. Please try again later.")
 
 
 def _wants_page(request: Request) -> bool:
@@ -42,11 +42,11 @@ def _wants_page(request: Request) -> bool:
     return not is_call and "text/html" in request.headers.get("Accept", "")
 
 
-def _answer(
+def _error_response(
     request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
     if not _wants_page(request):
         return JSONResponse({"detail": message}, status, headers)
-    page = render(request, "failure.html", status, code=status, message=message)
+    page = render(request, "error.html", status, code=status, message=message)
     page.headers.update(headers or {})
     return page

@@ -16,7 +16,7 @@ from bingo.store.site import feedback
 from bingo.store.site.feedback import FeedbackKind, Remark
 from bingo.web.guards import limit_body, refuse_cross_site
 from bingo.web.languages import language_of
-from bingo.web.readers import document_or_404
+from bingo.web.pages import document_or_404
 from bingo.web.rendering import redirect, render, url
 from bingo.web.request_project import CurrentProject, project_of
 from bingo.web.searching import check_topics
@@ -48,7 +48,7 @@ class Feedback(BaseModel):
             raise HTTPException(422, f"{next(iter(detail['loc']), 'body')}: {detail['msg']}.") from error
 
 
-class Receipt(BaseModel):
+class FeedbackResponse(BaseModel):
     id: int
 
 
@@ -60,67 +60,73 @@ def _body_schema() -> dict[str, Any]:
 
 
 @router.post("/feedback", include_in_schema=False)
-async def take_form(request: Request, project: CurrentProject) -> Response:
+async def submit_form(request: Request, project: CurrentProject) -> Response:
     sent = dict(parse_qsl((await _read_body(request)).decode(errors="replace")))
-    given = Feedback.of(sent)
+    item = Feedback.of(sent)
     try:
-        await run_in_threadpool(_queue, project, given)
+        await run_in_threadpool(_enqueue, project, item)
     except QueryError as error:
-        if given.document is not None:
+        if item.document is not None:
             raise
         message = language_of(request).gettext(error.sentence, **error.values)
         return render(request, "suggest.html", 400, sent=sent, message=message)
-    return _thanks(request, given, sent.get("search"))
+    return _redirect_back(request, item, sent.get("search"))
 
 
 @router.post("/api/feedback", status_code=201, tags=["feedback"], openapi_extra=_body_schema())
-async def give_feedback(request: Request, project: CurrentProject) -> Receipt:
+async def give_feedback(request: Request, project: CurrentProject) -> FeedbackResponse:
     """Add to the administrator's queue. It needs no token, and is rate-limited."""
-    return Receipt(id=await run_in_threadpool(_queue, project, Feedback.of(await _read_body(request))))
+    return FeedbackResponse(
+        id=await run_in_threadpool(_enqueue, project, Feedback.of(await _read_body(request)))
+    )
 
 
 async def _read_body(request: Request) -> bytes:
     """The body, once the request has passed the origin check and the rate limit."""
     refuse_cross_site(request)
-    request.app.state.feedback_limit.admit(request, project_of(request).settings.site.feedback_per_minute)
+    request.app.state.feedback_limit.check(request, project_of(request).settings.site.feedback_per_minute)
     return await limit_body(request, _LARGEST_BODY).body()
 
 
-def _thanks(request: Request, given: Feedback, search: str | None) -> Response:
+def _redirect_back(request: Request, item: Feedback, search: str | None) -> Response:
     """Back to where the form stood."""
-    if given.document is None:
+    if item.document is None:
         return redirect(request, "/suggest", thanks=1)
     if search is None:
-        return redirect(request, f"/documents/{given.document}", thanks=1)
-    query = urlencode([*parse_qsl(search), ("thanks", given.document)])
-    return RedirectResponse(f"{url(request, '/search')}?{query}#hit{given.document}", 303)
+        return redirect(request, f"/documents/{item.document}", thanks=1)
+    query = urlencode([*parse_qsl(search), ("thanks", item.document)])
+    return RedirectResponse(f"{url(request, '/search')}?{query}#hit{item.document}", 303)
 
 
-def _queue(project: Project, given: Feedback) -> int:
-    remark = _remark(project, given)
+def _enqueue(project: Project, item: Feedback) -> int:
+    remark = _remark(project, item)
     with project.store.transaction() as db:
         if feedback.count_open(db) >= MOST_OPEN:
             raise HTTPException(503, "Too much feedback is waiting to be read. Please try again later.")
         return feedback.add(db, remark)
 
 
-def _remark(project: Project, given: Feedback) -> Remark:
-    kind = FeedbackKind(given.kind)
+def _remark(project: Project, item: Feedback) -> Remark:
+    kind = FeedbackKind(item.kind)
     if kind is FeedbackKind.TOPIC:
-        return Remark(kind, topic=_new_topic(given.topic), comment=given.comment)
+        return Remark(kind, topic=_new_topic(item.topic), comment=item.comment)
     if kind is FeedbackKind.SOURCE:
-        return Remark(kind, url=_source(given.url), topic=_known(project, given.topic), comment=given.comment)
-    if given.document is None:
+        return Remark(
+            kind, url=_source(item.url), topic=_existing_topic(project, item.topic), comment=item.comment
+        )
+    if item.document is None:
         raise QueryError("Say which document you mean.")
-    document = document_or_404(project, given.document)
+    document = document_or_404(project, item.document)
     if kind is not FeedbackKind.WRONG_TOPIC:
-        return Remark(kind, document.id, document.url, comment=given.comment)
-    if (wrong := given.topic or document.topic) not in document.topics:
+        return Remark(kind, document.id, document.url, comment=item.comment)
+    if (wrong := item.topic or document.topic) not in document.topics:
         raise QueryError("The document is not filed under this topic.")
-    return Remark(kind, document.id, document.url, wrong, _known(project, given.better_topic), given.comment)
+    return Remark(
+        kind, document.id, document.url, wrong, _existing_topic(project, item.better_topic), item.comment
+    )
 
 
-def _known(project: Project, topic: str) -> str | None:
+def _existing_topic(project: Project, topic: str) -> str | None:
     check_topics(project, [topic] if topic else [])
     return topic or None
 

@@ -27,17 +27,17 @@ router = APIRouter(include_in_schema=False)
 @router.get("/feed")
 def feed(request: Request, project: CurrentProject) -> Response:
     """The newest hits of any search."""
-    given = Parameters.of_form(request.query_params).model_copy(update={"rank": "new"})
-    hits, site = search_index(project, given, _ENTRIES).hits, project.settings.site
-    about = [language_of(request).gettext("What's new"), *given.topic, given.query.text]
-    itself = absolute_url(request, "/feed", **given.but(rank=None))
+    params = Parameters.of_form(request.query_params).model_copy(update={"rank": "new"})
+    hits, site = search_index(project, params, _ENTRIES).hits, project.settings.site
+    about = [language_of(request).gettext("What's new"), *params.topic, params.query.text]
+    feed_url = absolute_url(request, "/feed", **params.url_args(rank=None))
     root = _ATOM.feed(
-        _ATOM.id(itself),
+        _ATOM.id(feed_url),
         _ATOM.title(legal(" · ".join(filter(None, [site.title, *about])))),
         _ATOM.updated(_time(hits[0].document.changed_at if hits else datetime.now(UTC))),
         _ATOM.author(_ATOM.name(legal(site.title))),
-        _ATOM.link(rel="self", href=itself),
-        _ATOM.link(href=absolute_url(request, "/search", **given.but())),
+        _ATOM.link(rel="self", href=feed_url),
+        _ATOM.link(href=absolute_url(request, "/search", **params.url_args())),
         *(_entry(request, hit) for hit in hits),
     )
     return _xml(root, "application/atom+xml")
@@ -45,11 +45,11 @@ def feed(request: Request, project: CurrentProject) -> Response:
 
 def _entry(request: Request, hit: Hit) -> etree._Element:
     document = hit.document
-    ours = absolute_url(request, f"/documents/{document.id}")
+    page_url = absolute_url(request, f"/documents/{document.id}")
     return _ATOM.entry(
-        _ATOM.id(ours),
+        _ATOM.id(page_url),
         _ATOM.title(legal(document.title or document.url or "")),
-        _ATOM.link(href=legal(document.url) if document.url and is_web(document.url) else ours),
+        _ATOM.link(href=legal(document.url) if document.url and is_web(document.url) else page_url),
         _ATOM.updated(_time(document.changed_at)),
         _ATOM.summary(legal(hit.snippet)),
         *(_ATOM.category(term=legal(topic)) for topic in document.topics),

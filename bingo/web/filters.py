@@ -27,7 +27,7 @@ def highlighted(hit: Hit) -> Markup:
     return Markup().join([*pieces, hit.snippet[done:]])
 
 
-def legible(address: str) -> str:
+def display_url(address: str) -> str:
     """An address for the eye. Of a file of the project, only the name."""
     shown = (
         address.partition("://")[2] if is_web(address) else address.replace("file:", "/").rpartition("/")[2]
@@ -38,10 +38,10 @@ def legible(address: str) -> str:
 FILTERS: dict[str, Callable[..., Any]] = {
     "link": link,
     "highlighted": highlighted,
-    "legible": legible,
-    "flat": text_of,
-    "further": further,
+    "display_url": display_url,
+    "as_text": text_of,
+    "extra_fields": further,
     "host": lambda address: host_of(address or ""),
     "name": lambda topic: topic.rpartition("/")[2],
-    "trail": lambda topic: topic.replace("/", " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "),
+    "breadcrumb": lambda topic: topic.replace("/", " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "),
 }

@@ -21,9 +21,9 @@ class RateLimit:
 
     def __init__(self) -> None:
         self._calls: deque[tuple[float, str]] = deque()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
-    def admit(self, request: Request, per_minute: int) -> None:
+    def check(self, request: Request, per_minute: int) -> None:
         """Count a call, or raise."""
         if seconds := self.wait(_client(request), per_minute, time.monotonic()):
             headers = {"Retry-After": str(seconds)}
@@ -31,7 +31,7 @@ class RateLimit:
 
     def wait(self, client: str, per_minute: int, now: float) -> int:
         """The seconds until the client may call. If there are none, the call is counted."""
-        with self._turn:
+        with self._lock:
             while self._calls and self._calls[0][0] <= now - _WINDOW:
                 self._calls.popleft()
             if len(own := [at for at, caller in self._calls if caller == client]) >= per_minute:

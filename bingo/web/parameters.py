@@ -44,20 +44,20 @@ class Parameters(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _without_blanks(cls, values: dict[str, Any]) -> dict[str, Any]:
         """A form sends its empty controls too."""
-        lists = {name: [one for one in given.get(name, ()) if one.strip()] for name in _LISTS}
-        return {name: value for name, value in given.items() if value != ""} | lists
+        lists = {name: [one for one in values.get(name, ()) if one.strip()] for name in _LISTS}
+        return {name: value for name, value in values.items() if value != ""} | lists
 
     @classmethod
-    def of_form(cls, sent: QueryParams) -> Self:
+    def of_form(cls, query_params: QueryParams) -> Self:
         """A form also names its fields `f.NAME`, and the weights of a mix `w.NAME`."""
-        given: dict[str, Any] = {**sent, **{name: sent.getlist(name) for name in _LISTS}}
-        given["field"] += _pairs(sent, "f.")
-        if sent.get("rank") == "mix":
-            given["rank"] = ",".join(_pairs(sent, "w.")) or "mix"
+        values: dict[str, Any] = {**query_params, **{name: query_params.getlist(name) for name in _LISTS}}
+        values["field"] += _pairs(query_params, "f.")
+        if query_params.get("rank") == "mix":
+            values["rank"] = ",".join(_pairs(query_params, "w.")) or "mix"
         try:
-            return cls.model_validate(given)
+            return cls.model_validate(values)
         except ValidationError as error:
             detail = error.errors()[0]
             name, value = detail["loc"][0], str(detail["input"])[:100]
@@ -70,11 +70,11 @@ class Parameters(BaseModel):
         same = self.model_dump(include=set(Parameters.model_fields) - {"q", "live", *_LISTS})
         return Query(self.q, within=self.within, topics=self.topic, fields=fields, **same)
 
-    def but(self, **changes: object) -> dict[str, Any]:
+    def url_args(self, **changes: object) -> dict[str, Any]:
         """For a link to a search like this one. No link asks the portals again."""
         return self.model_dump(exclude_defaults=True, exclude={"live"}) | changes
 
 
-def _pairs(sent: QueryParams, prefix: str) -> list[str]:
-    given = ((name, value) for name, value in sent.multi_items() if name.startswith(prefix) and value.strip())
-    return [f"{name.removeprefix(prefix)}={value.strip()}" for name, value in given]
+def _pairs(query_params: QueryParams, prefix: str) -> list[str]:
+    filled = ((name, value.strip()) for name, value in query_params.multi_items() if value.strip())
+    return [f"{name.removeprefix(prefix)}={value}" for name, value in filled if name.startswith(prefix)]

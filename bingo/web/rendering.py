@@ -14,7 +14,7 @@ from bingo.web.languages import COOKIE, LANGUAGES, language_of
 from bingo.web.request_project import project_of
 
 FOLDER = Path(__file__).parent
-_A_YEAR = 365 * 86400
+_COOKIE_SECONDS = 365 * 86400
 
 environment = Environment(
     loader=FileSystemLoader([FOLDER / "templates", FOLDER / "admin" / "templates"]),
@@ -31,8 +31,8 @@ environment.globals.update(readers=READERS, formats=FORMATS)
 
 def url(request: Request, path: str, /, **query: object) -> str:
     """The address of one of our paths. A list repeats its parameter; None and "" are left out."""
-    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, doseq=True)
-    return f"{project_of(request).settings.site.prefix}{path}{'?' * bool(given)}{given}"
+    encoded = urlencode({key: value for key, value in query.items() if value not in (None, "")}, doseq=True)
+    return f"{project_of(request).settings.site.prefix}{path}{'?' * bool(encoded)}{encoded}"
 
 
 def absolute_url(request: Request, path: str, /, **query: object) -> str:
@@ -61,5 +61,5 @@ def render(request: Request, template: str, /, status: int = 200, **context: obj
     }
     response = HTMLResponse(environment.get_template(template).render(common | context), status)
     if request.query_params.get("lang") == language.code:
-        response.set_cookie(COOKIE, language.code, _A_YEAR, path=url(request, "/"), httponly=True)
+        response.set_cookie(COOKIE, language.code, _COOKIE_SECONDS, path=url(request, "/"), httponly=True)
     return response

@@ -31,26 +31,28 @@ class Branch:
     path: str
     count: int | None
     is_chosen: bool
-    leads_to: list[str]  # the topics that are chosen after a click on it
+    selection: list[str]  # the topics that are chosen after a click on it
 
 
 @router.get("/search")
 async def show_results(request: Request, project: CurrentProject) -> Response:
-    given = Parameters(q=request.query_params.get("q", ""))
+    params = Parameters(q=request.query_params.get("q", ""))
     try:
-        given = Parameters.of_form(request.query_params)
-        context = await run_in_threadpool(_context, project, given, _page_number(request))
+        params = Parameters.of_form(request.query_params)
+        context = await run_in_threadpool(_context, project, params, _page_number(request))
     except QueryError as error:
         message = language_of(request).gettext(error.sentence, **error.values)
-        return render(request, "refused.html", 400, given=given, message=message)
+        return render(request, "query_error.html", 400, params=params, message=message)
+    live, live_error = None, None
     try:
-        answer, refusal = await gateway_of(request).ask(request, given.query) if given.live else None, None
+        if params.live:
+            live = await gateway_of(request).ask(request, params.query)
     except HTTPException as error:  # the hits from the index are still shown
-        answer, refusal = None, error
-    fresh = answer.beyond(context["results"].hits) if answer else []
-    status = refusal.status_code if refusal else 200
-    live = {"answer": answer, "fresh": fresh, "refusal": refusal}
-    return await run_in_threadpool(render, request, "results.html", status, **context, **live)
+        live_error = error
+    live_hits = live.beyond(context["results"].hits) if live else []
+    status = live_error.status_code if live_error else 200
+    context |= {"live": live, "live_hits": live_hits, "live_error": live_error}
+    return await run_in_threadpool(render, request, "results.html", status, **context)
 
 
 def _page_number(request: Request) -> int:
@@ -60,22 +62,22 @@ def _page_number(request: Request) -> int:
     return int(typed)
 
 
-def _context(project: Project, given: Parameters, page: int) -> dict[str, Any]:
-    query, offset = given.query, (page - 1) * PAGE_SIZE
-    results = search_index(project, given, PAGE_SIZE, offset)
-    related = {given.similar_to, given.linking_to, given.linked_from}
+def _context(project: Project, params: Parameters, page: int) -> dict[str, Any]:
+    query, offset = params.query, (page - 1) * PAGE_SIZE
+    results = search_index(project, params, PAGE_SIZE, offset)
+    related = {params.similar_to, params.linking_to, params.linked_from}
     with project.store.transaction() as db:
         titles = documents.titles(db, [id_ for id_ in related if id_ is not None])
     return {
-        "given": given,
+        "params": params,
         "has_words": query.has_words,
-        "rank": given.rank or ranking.usual(query),
+        "rank": params.rank or ranking.usual(query),
         "results": results,
         "offset": offset,
         "page": page,
         "pages": _pages(query, results),
         "titles": titles,
-        "branches": list(branches(project, given.topic, topic_counts(project, query, results))),
+        "branches": list(branches(project, params.topic, topic_counts(project, query, results))),
     }
 
 
@@ -92,8 +94,8 @@ def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> 
     for path in tree.topics:
         parent = path.rpartition("/")[0]
         is_near = "/" not in parent or parent in opened
-        is_aside = any(tree.are_rivals(topic, path) for topic in chosen)
-        if path in opened or (is_near and not is_aside and counts.get(path) != 0):
+        is_rival = any(tree.are_rivals(topic, path) for topic in chosen)
+        if path in opened or (is_near and not is_rival and counts.get(path) != 0):
             others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
             is_above = path in opened and path not in chosen  # a click on it widens, beyond what is counted
             yield Branch(path, None if is_above else counts.get(path), path in chosen, [*others, path])

@@ -19,9 +19,9 @@ from portal_wrapping.service import Values
 _SECONDS_TO_ANSWER = 15
 
 
-def search_index(project: Project, given: Parameters, limit: int, offset: int = 0) -> Results:
-    check_topics(project, given.topic)
-    return search(project, given.query, limit, offset)
+def search_index(project: Project, params: Parameters, limit: int, offset: int = 0) -> Results:
+    check_topics(project, params.topic)
+    return search(project, params.query, limit, offset)
 
 
 def check_topics(project: Project, topics: Sequence[str]) -> None:
@@ -38,15 +38,15 @@ class PortalGateway:
         self._limit = RateLimit()
         self._live = LiveSearch(web)
 
-    def admit(self, request: Request) -> None:
+    def check(self, request: Request) -> None:
         site = project_of(request).settings.site
         if not site.live_search:
             raise HTTPException(403, "This site does not ask the portals: site.live_search is off.")
         refuse_cross_site(request)
-        self._limit.admit(request, site.live_per_minute)
+        self._limit.check(request, site.live_per_minute)
 
     async def ask(self, request: Request, query: Query) -> LiveResults:
-        self.admit(request)
+        self.check(request)
         try:
             return await self._current().ask(query, _SECONDS_TO_ANSWER)
         finally:

@@ -33,7 +33,7 @@ class SecurityMiddleware:
         self._names = names
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_guarded(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in HEADERS.items():
@@ -42,17 +42,17 @@ class SecurityMiddleware:
 
         project = self._reloader.if_current() or await asyncio.to_thread(self._reloader.project)
         site, app = project.settings.site, self._app
-        mounted = _mounted(scope["path"], site.prefix)
+        mounted = _with_prefix(scope["path"], site.prefix)
         if site.origins and mounted["path"].startswith(f"{site.prefix}/api/"):
             app = CORSMiddleware(app, site.origins, ["GET", "POST"], expose_headers=["Retry-After"])
-        if not self._answers_to(Headers(scope=scope).get("host", ""), site):
+        if not self._is_allowed_host(Headers(scope=scope).get("host", ""), site):
             app = PlainTextResponse("Unknown host. Behind a proxy, set site.url in bingo.toml.", 400)
         method = "GET" if scope["method"] == "HEAD" else scope["method"]  # Uvicorn leaves out the body
         await app(
-            {**scope, **mounted, "method": method, "state": {"project": project}}, receive, send_guarded
+            {**scope, **mounted, "method": method, "state": {"project": project}}, receive, send_with_headers
         )
 
-    def _answers_to(self, host: str, site: SiteSettings) -> bool:
+    def _is_allowed_host(self, host: str, site: SiteSettings) -> bool:
         try:
             name = urlsplit(f"//{host}").hostname
         except ValueError:
@@ -60,7 +60,7 @@ class SecurityMiddleware:
         return not self._names or name in {*self._names, urlsplit(site.url or "").hostname} - {None}
 
 
-def _mounted(path: str, prefix: str) -> dict[str, str]:
+def _with_prefix(path: str, prefix: str) -> dict[str, str]:
     """Some proxies pass the prefix on, and some strip it."""
     inner = path.removeprefix(prefix) if f"{path}/".startswith(f"{prefix}/") else path
     return {"root_path": prefix, "path": prefix + (inner or "/")}

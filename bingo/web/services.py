@@ -60,11 +60,11 @@ async def call_portal(request: Request, project: CurrentProject, name: str) -> R
     """A SOAP call, answered with the records of the portal's first result page. It is a live search."""
 
     async def answer() -> bytes:
-        gateway_of(request).admit(request)
+        gateway_of(request).check(request)
         portal = await asyncio.to_thread(_portal, project, name)
         service, message = interface(name, portal.service), await _message(request)
-        caught = await gateway_of(request).call(portal, soap.read_request(service, message))
-        return soap.write_response(service, map(_record, caught))
+        records = await gateway_of(request).call(portal, soap.read_request(service, message))
+        return soap.write_response(service, map(_record, records))
 
     return await _soap(answer())
 
@@ -118,17 +118,17 @@ async def _soap(answer: Awaitable[bytes]) -> Response:
     """A refusal is a fault too, since SOAP clients can read nothing else."""
     try:
         return Response(await answer, media_type=soap.MEDIA_TYPE)
-    except HTTPException as refusal:
-        fault = soap.write_fault(refusal.detail, by_caller=True)
-        return Response(fault, refusal.status_code, refusal.headers, soap.MEDIA_TYPE)
+    except HTTPException as error:
+        fault = soap.write_fault(error.detail, by_caller=True)
+        return Response(fault, error.status_code, error.headers, soap.MEDIA_TYPE)
     except (BingoError, ServiceError) as error:
         fault = soap.write_fault(str(error), by_caller=isinstance(error, InputError | ServiceError))
         return Response(fault, 500, media_type=soap.MEDIA_TYPE)
 
 
-def _record(caught: SavedRecord) -> soap.Content:
-    yield from (("title", caught.stored.title), ("url", caught.stored.url), ("topic", caught.topic))
-    for name, value in caught.fields.items():
+def _record(record: SavedRecord) -> soap.Content:
+    yield from (("title", record.stored.title), ("url", record.stored.url), ("topic", record.topic))
+    for name, value in record.fields.items():
         for part in value if isinstance(value, list) else [value]:
             text = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
             yield "field", (("name", name), ("value", text))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bingo.errors import InputError
 from bingo.files import decode, read_bytes, read_text, write_text
-from bingo.wrappers.labels import READERS
+from bingo.wrappers.labels import PARSERS
 from portal_wrapping.wrappers import Sample, Wrapper, WrapperError
 
 ARCHIVES = (".mht", ".mhtml")
@@ -29,7 +29,7 @@ def read_page(path: Path | str) -> str:
 
 def label_files(page: Path) -> list[Path]:
     siblings = (file for file in page.parent.glob(f"{glob.escape(page.stem)}.*") if file != page)
-    return sorted(file for file in siblings if file.stem == page.stem and file.suffix.lower() in READERS)
+    return sorted(file for file in siblings if file.stem == page.stem and file.suffix.lower() in PARSERS)
 
 
 def read_sample(path: Path | str) -> Sample:
@@ -38,7 +38,7 @@ def read_sample(path: Path | str) -> Sample:
     html = read_page(path)
     match label_files(path):
         case [file]:
-            return Sample(html, READERS[file.suffix.lower()](file), str(path))
+            return Sample(html, PARSERS[file.suffix.lower()](file), str(path))
         case []:
             raise InputError(
                 f"{path} has no labels. Put them in {path.stem}.json or {path.stem}.csv beside it, "

@@ -87,4 +87,4 @@ def _record(path: Path, row: _Row, headings: Sequence[str], repeated: set[str]) 
     return record
 
 
-READERS: dict[str, Callable[[Path], list[Record]]] = {".json": read_json, ".csv": read_csv}
+PARSERS: dict[str, Callable[[Path], list[Record]]] = {".json": read_json, ".csv": read_csv}

@@ -11,13 +11,13 @@ from bingo.extract.head import read_head
 from bingo.extract.markup import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, one_line, parse
 from bingo.extract.outline import (
     BOILERPLATE,
-    DOUBTFUL,
     END,
     HEADING,
     LINK,
     LINK_END,
     MAIN,
     REGIONS,
+    SUSPECT,
     Outline,
     outline,
 )
@@ -34,7 +34,7 @@ _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
 _MOST_PARTS = 20  # of a link without words, among which an image may name it
 _FEWEST_WORDS = 40  # that make an element content, in spite of its name
-_STRAY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
+_ANY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
 _WORDS = re.compile(f"[^\n{REGIONS}]+")
 
 
@@ -50,7 +50,7 @@ class HtmlReader(Reader):
 
 def read_html(url: str, markup: str, encoding: str) -> ParsedDocument:
     tree = parse(markup, styling=False)
-    title = one_line(tree.findtext("head/title") or str(_STRAY_TITLE(tree)))
+    title = one_line(tree.findtext("head/title") or str(_ANY_TITLE(tree)))
     head, forms, descriptions = read_head(url, tree), fingerprints(tree), description_links(tree, url)
     page = _Page(outline(tree))
     text = page.main_text()[:MOST_CHARACTERS]
@@ -86,17 +86,17 @@ class _Page:
             self.text = self.text.replace(mark, " ")
 
     def main_text(self) -> str:
-        """The lines that are neither in the page's furniture nor mere links."""
+        """The lines that are neither in the page's boilerplate nor mere links."""
         kept: list[str] = []
         regions = _Regions()
         for line, unlinked in zip(self._lines.split("\n"), self._unlinked.split("\n"), strict=True):
             if len(line) == 1 and line in REGIONS:
-                regions.meet(line, len(kept))
-            elif regions.furniture or not (line := line.strip()):
+                regions.handle(line, len(kept))
+            elif regions.boilerplate or not (line := line.strip()):
                 continue
             elif regions.headings or 4 * len(unlinked.strip()) > len(line):
                 kept.append(line if line.isprintable() and "  " not in line else one_line(line))
-        return "\n".join(filter(None, _without(regions.doubtful, kept)))
+        return "\n".join(filter(None, _drop_suspect(regions.suspect, kept)))
 
     def links(self, base: str, implied: Iterable[Link]) -> tuple[Link, ...]:
         """One link for each target: the first that has words and may be followed."""
@@ -141,32 +141,32 @@ class _Regions:
     """Where the reading stands among nested regions. Positions count the lines that were kept."""
 
     def __init__(self) -> None:
-        self.furniture = self.headings = 0  # how many of each are open
-        self.doubtful: list[tuple[int, int]] = []  # the closed ones that held no main element
+        self.boilerplate = self.headings = 0  # how many of each are open
+        self.suspect: list[tuple[int, int]] = []  # the closed ones that held no main element
         self._open: list[tuple[str, int, int]] = []
         self._mains = 0
 
-    def meet(self, mark: str, position: int) -> None:
+    def handle(self, mark: str, position: int) -> None:
         step = 1
         if mark != END:
             self._open.append((mark, position, self._mains))
             self._mains += mark == MAIN
         elif self._open:
             (mark, start, mains), step = self._open.pop(), -1
-            if mark == DOUBTFUL and mains == self._mains and start < position:
-                self.doubtful.append((start, position))
-        self.furniture += step * (mark == BOILERPLATE)
+            if mark == SUSPECT and mains == self._mains and start < position:
+                self.suspect.append((start, position))
+        self.boilerplate += step * (mark == BOILERPLATE)
         self.headings += step * (mark == HEADING)
 
 
-def _without(doubtful: list[tuple[int, int]], lines: list[str]) -> list[str]:
-    """The lines, less those of doubtful regions that do not hold most of the page's prose."""
-    if not doubtful:
+def _drop_suspect(suspect: list[tuple[int, int]], lines: list[str]) -> list[str]:
+    """The lines, less those of suspect regions that do not hold most of the page's prose."""
+    if not suspect:
         return lines
     before = [0, *accumulate(line.count(" ") + 1 for line in lines)]
     enough = max(before[-1] / 2, _FEWEST_WORDS)
     kept, done = [], 0
-    for start, end in sorted(doubtful):
+    for start, end in sorted(suspect):
         if before[end] - before[start] < enough:
             kept += lines[done:start]
             done = max(done, end)

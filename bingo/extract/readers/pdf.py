@@ -14,7 +14,7 @@ MOST_PAGES = 200
 MOST_SECONDS = 30
 MOST_MEMORY = 2**30
 
-_READER = Path(__file__).with_name("pdf_process.py")
+_SCRIPT = Path(__file__).with_name("pdf_process.py")
 
 
 class PdfReader(Reader):
@@ -26,7 +26,7 @@ class PdfReader(Reader):
 
     def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
         limits = (MOST_PAGES, MOST_CHARACTERS, MOST_LINKS, MOST_SECONDS, MOST_MEMORY)
-        command = [sys.executable, "-P", str(_READER), *map(str, limits)]
+        command = [sys.executable, "-P", str(_SCRIPT), *map(str, limits)]
         try:
             done = subprocess.run(
                 command, input=data, capture_output=True, timeout=MOST_SECONDS, start_new_session=True

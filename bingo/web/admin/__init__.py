@@ -10,21 +10,21 @@ from bingo.administration.jobs import Jobs
 from bingo.administration.retrainings import Retrainings
 from bingo.fetch.http import Web
 from bingo.web.admin import api, crawl, feedback, labelling, login, portals, removal, settings, topics, tuning
-from bingo.web.admin.context import AdminServices, MistakeError, admin_context
+from bingo.web.admin.context import AdminServices, FormError, admin_context
 from bingo.web.guards import RateLimit
 
 
 def install(app: FastAPI, web: Web) -> None:
     crawls = Crawls(Jobs(web.project.folder))
     app.state.services = AdminServices(web, crawls, Retrainings(crawls), RateLimit())
-    guarded = APIRouter(dependencies=[Depends(admin_context)])
+    protected = APIRouter(dependencies=[Depends(admin_context)])
     for module in (crawl, settings, topics, tuning, feedback, removal, portals, labelling):
-        guarded.include_router(module.router)
-    app.include_router(guarded, include_in_schema=False)
+        protected.include_router(module.router)
+    app.include_router(protected, include_in_schema=False)
     app.include_router(login.router, include_in_schema=False)
     app.include_router(api.router)
     app.mount("/admin/static", StaticFiles(directory=Path(__file__).with_name("static")))
 
-    @app.exception_handler(MistakeError)
-    def show_again(request: Request, mistake: MistakeError) -> Response:
-        return mistake.view(mistake.admin)
+    @app.exception_handler(FormError)
+    def show_form_again(request: Request, error: FormError) -> Response:
+        return error.view(error.admin)

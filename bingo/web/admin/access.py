@@ -12,7 +12,7 @@ from bingo.tuning.uploads import Upload
 from bingo.web.guards import is_cross_site, limit_body
 from bingo.web.rendering import absolute_url, url
 
-LOGIN = "bingo_login"
+LOGIN_COOKIE = "bingo_login"
 MOST_FILES = 100
 LARGEST_FIELD = 2 * 2**20
 LARGEST_FORM = MAX_BYTES + LARGEST_FIELD
@@ -50,7 +50,7 @@ def set_cookie(request: Request, response: Response, name: str, value: str) -> N
 
 async def read_form(request: Request, limit: int = LARGEST_FORM) -> PostedForm:
     forged = HTTPException(403, "This form is out of date, or came from another site. Reload its page.")
-    secret = request.cookies.get(LOGIN)
+    secret = request.cookies.get(LOGIN_COOKIE)
     if not secret or is_cross_site(request):
         raise forged
     if int(request.headers.get("Content-Length", 0)) > limit:

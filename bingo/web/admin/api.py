@@ -13,7 +13,7 @@ from bingo.administration import accounts
 from bingo.administration.crawls import CrawlState
 from bingo.operations.status import TopicCount, status
 from bingo.store.crawl import runs
-from bingo.web.admin.context import discreet, services_of
+from bingo.web.admin.context import redact_message, services_of
 from bingo.web.guards import limit_body
 from bingo.web.request_project import project_of
 
@@ -46,9 +46,9 @@ class CrawlStatus(BaseModel):
 
 
 def _check_token(
-    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 ) -> None:
-    if not (given and accounts.is_token(project_of(request), given.credentials)):
+    if not (bearer and accounts.is_token(project_of(request), bearer.credentials)):
         message = 'Send "Authorization: Bearer TOKEN", with a token from `bingo admin token NAME`.'
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
@@ -76,7 +76,7 @@ def crawl_status(request: Request) -> CrawlStatus:
     activity, found = services_of(request).crawls.activity(project), status(project)
     return CrawlStatus(
         state=activity.state,
-        problem=activity.problem and discreet(project, activity.problem),
+        problem=activity.problem and redact_message(project, activity.problem),
         run=_run_row(request, activity.run) if activity.run else None,
         topics=found.topics,
         urls={state.value: count for state, count in found.urls.items()},
@@ -93,23 +93,23 @@ def start_crawl(request: Request, limits: Annotated[Limits, Depends(_limits)]) -
 @router.post("/pause", responses=_BUSY)
 def pause_crawl(request: Request) -> CrawlStatus:
     """Within seconds, no further request leaves."""
-    return _ask(request, runs.RunCommand.PAUSE)
+    return _send_command(request, runs.RunCommand.PAUSE)
 
 
 @router.post("/resume", responses=_BUSY)
 def resume_crawl(request: Request) -> CrawlStatus:
     """Go on after a pause."""
-    return _ask(request, runs.RunCommand.RUN)
+    return _send_command(request, runs.RunCommand.RUN)
 
 
 @router.post("/stop", responses=_BUSY)
 def stop_crawl(request: Request) -> CrawlStatus:
     """End the run with everything saved. The next goes on from there."""
-    return _ask(request, runs.RunCommand.STOP)
+    return _send_command(request, runs.RunCommand.STOP)
 
 
-def _ask(request: Request, wish: runs.RunCommand) -> CrawlStatus:
-    services_of(request).crawls.ask(project_of(request), wish)
+def _send_command(request: Request, command: runs.RunCommand) -> CrawlStatus:
+    services_of(request).crawls.ask(project_of(request), command)
     return crawl_status(request)
 
 
@@ -120,5 +120,5 @@ def _run_row(request: Request, run: runs.Run) -> RunRow:
         ended_at=run.ended_at and run.ended_at.replace(tzinfo=UTC),
         phase=run.phase,
         requests=run.requests,
-        outcome=run.outcome and discreet(project_of(request), run.outcome),
+        outcome=run.outcome and redact_message(project_of(request), run.outcome),
     )

@@ -6,7 +6,7 @@ from math import ceil
 
 from bingo.operations.status import Status
 
-_GAP = 0.15  # of a bar's room
+_GAP = 0.15  # of a bar's slot
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Chart:
 def harvest_chart(status: Status) -> Chart | None:
     """A page may be filed in several hierarchies, so the total can pass 1."""
     rates = {each.topic: each.harvest_rate for each in status.topics if each.harvest_rate}
-    total = [sum(stretch) for stretch in zip(*rates.values(), strict=True)]
+    total = [sum(interval) for interval in zip(*rates.values(), strict=True)]
     if not any(total):
         return None
     top = ceil(round(max(total) * 5, 1)) / 5 or 0.2
@@ -35,8 +35,8 @@ def harvest_chart(status: Status) -> Chart | None:
 
 
 def _bars(rates: Sequence[float], top: float) -> list[Bar]:
-    room = 100 / len(rates)
+    slot = 100 / len(rates)
     return [
-        Bar(round((at + _GAP / 2) * room, 2), round((1 - _GAP) * room, 2), round(100 * rate / top, 2), rate)
+        Bar(round((at + _GAP / 2) * slot, 2), round((1 - _GAP) * slot, 2), round(100 * rate / top, 2), rate)
         for at, rate in enumerate(rates)
     ]

@@ -17,12 +17,12 @@ from bingo.errors import BingoError, BusyError, InputError
 from bingo.fetch.http import Web
 from bingo.project import Project
 from bingo.tuning import feedback
-from bingo.web.admin.access import LOGIN, PostedForm, csrf_token, read_form, set_cookie
+from bingo.web.admin.access import LOGIN_COOKIE, PostedForm, csrf_token, read_form, set_cookie
 from bingo.web.guards import RateLimit
 from bingo.web.rendering import redirect, render, url
 from bingo.web.request_project import project_of
 
-_NOTICE = "bingo_notice"
+_NOTICE_COOKIE = "bingo_notice"
 _LONGEST_NOTICE = 3000  # escaped; browsers drop a cookie of more than 4 KB
 
 
@@ -46,31 +46,31 @@ class AdminContext:
     problem: str = ""
     status: int = 200
 
-    def asked(self, name: str) -> str:
+    def param(self, name: str) -> str:
         return self.request.query_params.get(name, "").strip()
 
     @property
     def topic(self) -> str:
         try:
-            return self.project.topic(self.asked("topic"))
+            return self.project.topic(self.param("topic"))
         except InputError as error:
             raise HTTPException(404, str(error)) from error
 
     def page(self, template: str, /, **context: object) -> Response:
-        notice = unquote(self.request.cookies.get(_NOTICE, ""))
+        notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
         response = render(
             self.request,
             f"admin/{template}.html",
             self.status,
             admin=self,
-            csrf=csrf_token(self.request.cookies[LOGIN]),
+            csrf=csrf_token(self.request.cookies[LOGIN_COOKIE]),
             notice=notice,
             waiting=feedback.waiting(self.project),
             **context,
         )
         response.headers["Cache-Control"] = "no-store"
         if notice:
-            set_cookie(self.request, response, _NOTICE, "")
+            set_cookie(self.request, response, _NOTICE_COOKIE, "")
         return response
 
     def done(self, notice: str, path: str, /, **query: object) -> Response:
@@ -78,32 +78,32 @@ class AdminContext:
         response = redirect(self.request, path, **query)
         escaped = quote(notice, safe="")
         short = escaped if len(escaped) <= _LONGEST_NOTICE else quote(f"{notice[:240]}…", safe="")
-        set_cookie(self.request, response, _NOTICE, short)
+        set_cookie(self.request, response, _NOTICE_COOKIE, short)
         return response
 
     @contextmanager
-    def form_on(self, view: "View") -> Iterator[None]:
+    def show_errors_on(self, view: "View") -> Iterator[None]:
         """If the work fails, the form's page comes again, with the cause and with what was typed."""
         try:
             yield
         except BingoError as error:
             status = 409 if isinstance(error, BusyError) else 400 if isinstance(error, InputError) else 502
-            problem = discreet(self.project, str(error))
-            raise MistakeError(view, replace(self, problem=problem, status=status)) from error
+            problem = redact_message(self.project, str(error))
+            raise FormError(view, replace(self, problem=problem, status=status)) from error
 
-    def discreet(self, message: str) -> str:
-        return discreet(self.project, message)
+    def redact(self, message: str) -> str:
+        return redact_message(self.project, message)
 
 
 View = Callable[[AdminContext], Response]
 
 
-class MistakeError(Exception):
+class FormError(Exception):
     def __init__(self, view: View, admin: AdminContext) -> None:
         self.view, self.admin = view, admin
 
 
-def discreet(project: Project, message: str) -> str:
+def redact_message(project: Project, message: str) -> str:
     """A message for the terminal, without what it says of the server."""
     file = f"{project.folder / 'bingo.toml'}: "
     if file in message and _is_broken(project):  # it may quote a line with a password
@@ -129,7 +129,7 @@ def services_of(request: Request) -> AdminServices:
 async def admin_context(request: Request) -> AdminContext:
     """No byte of a form is read before the login is known to be good."""
     project, is_post = project_of(request), request.method == "POST"
-    name = await asyncio.to_thread(accounts.logged_in, project, request.cookies.get(LOGIN, ""))
+    name = await asyncio.to_thread(accounts.logged_in, project, request.cookies.get(LOGIN_COOKIE, ""))
     if name is None and is_post:
         raise HTTPException(401, "Nothing was changed, since you are not logged in, or no longer.")
     if name is None:
@@ -140,10 +140,10 @@ async def admin_context(request: Request) -> AdminContext:
     return AdminContext(request, services_of(request), project, name, form)
 
 
-AtDesk = Annotated[AdminContext, Depends(admin_context)]
+CurrentAdmin = Annotated[AdminContext, Depends(admin_context)]
 
 
-def whole_number(text: str, what: str) -> int | None:
+def positive_int(text: str, what: str) -> int | None:
     """None for an empty field."""
     if text and not (text.isdecimal() and len(text) < 10 and int(text)):
         raise InputError(f'{what} is "{text[:50]}": write a whole number above 0, in digits only.')

@@ -8,7 +8,7 @@ from bingo.operations.status import status
 from bingo.store.crawl import host_reports
 from bingo.store.crawl.runs import RunCommand
 from bingo.web.admin.charts import harvest_chart
-from bingo.web.admin.context import AtDesk, whole_number
+from bingo.web.admin.context import CurrentAdmin, positive_int
 from bingo.web.rendering import redirect
 
 _HOSTS = 15
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("")
-def overview(admin: AtDesk) -> Response:
+def overview(admin: CurrentAdmin) -> Response:
     crawls = admin.services.crawls
     activity, found = crawls.activity(admin.project), status(admin.project)
     with admin.project.store.transaction() as db:
@@ -31,25 +31,25 @@ def overview(admin: AtDesk) -> Response:
         chart=harvest_chart(found),
         hosts=hosts,
         failures=failures,
-        log=admin.discreet("\n".join(tail(crawls.jobs.log(CRAWL))[-_LOG_LINES:])),
+        log=admin.redact("\n".join(tail(crawls.jobs.log(CRAWL))[-_LOG_LINES:])),
     )
 
 
 @router.get("/")
-def overview_with_slash(admin: AtDesk) -> Response:
+def overview_with_slash(admin: CurrentAdmin) -> Response:
     return redirect(admin.request, "/admin")
 
 
 @router.post("/crawl/start")
-def start(admin: AtDesk) -> Response:
-    with admin.form_on(overview):
-        max_pages = whole_number(admin.form["max_pages"], "The number of requests")
+def start(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(overview):
+        max_pages = positive_int(admin.form["max_pages"], "The number of requests")
         admin.services.crawls.start(admin.project, max_pages, admin.form["max_time"])
     return redirect(admin.request, "/admin")
 
 
-@router.post("/crawl/ask")
-def ask(admin: AtDesk, wish: RunCommand) -> Response:
-    with admin.form_on(overview):
-        admin.services.crawls.ask(admin.project, wish)
+@router.post("/crawl/command")
+def send_command(admin: CurrentAdmin, command: RunCommand) -> Response:
+    with admin.show_errors_on(overview):
+        admin.services.crawls.ask(admin.project, command)
     return redirect(admin.request, "/admin")

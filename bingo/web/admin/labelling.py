@@ -11,9 +11,9 @@ from bingo.fetch.errors import FetchError
 from bingo.portals.html import labelling
 from bingo.store.portals.portal_wrappers import SamplePage
 from bingo.web.admin import portals
-from bingo.web.admin.context import AdminContext, AtDesk
+from bingo.web.admin.context import AdminContext, CurrentAdmin
 from bingo.web.admin.portals import portal_of
-from bingo.web.admin.sandbox import POLICY, inert
+from bingo.web.admin.sandbox import POLICY, sanitize
 from bingo.web.rendering import redirect, url
 from bingo.wrappers.files import as_input_error
 from portal_wrapping.service import ServiceError
@@ -26,8 +26,8 @@ router = APIRouter(prefix="/admin/portal")
 
 
 @router.post("/sample")
-async def fetch_sample(admin: AtDesk) -> Response:
-    with admin.form_on(portals.show):
+async def fetch_sample(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(portals.show):
         portal, query = await portals.arguments(admin)
         try:
             page = await labelling.fetch_sample(admin.services.web, portal, query)
@@ -40,23 +40,23 @@ async def fetch_sample(admin: AtDesk) -> Response:
 
 
 @router.get("/label")
-def show(admin: AtDesk) -> Response:
+def show(admin: CurrentAdmin) -> Response:
     portal = portal_of(admin)
     return admin.page("label", portal=portal, pages=labelling.stored_pages(admin.project, portal))
 
 
 @router.get("/frame")
-def frame(admin: AtDesk, page: str) -> Response:
+def frame(admin: CurrentAdmin, page: str) -> Response:
     if not (sample := labelling.stored_pages(admin.project, portal_of(admin)).get(page)):
         raise HTTPException(404, "This result page is no longer stored.")
     with as_input_error():
-        markup = inert(sample.html, url(admin.request, "/admin/static/frame.css"))
+        markup = sanitize(sample.html, url(admin.request, "/admin/static/frame.css"))
     headers = {"Content-Security-Policy": POLICY, "Cache-Control": "no-store"}
     return Response(markup, headers=headers, media_type="text/html")
 
 
 @router.post("/preview")
-def preview(admin: AtDesk) -> dict[str, object]:
+def preview(admin: CurrentAdmin) -> dict[str, object]:
     """What a wrapper reads on each stored page: the one for these labels, or without any the present one."""
     portal, labels = portal_of(admin), _labels(admin)
     pages, remarks = labelling.stored_pages(admin.project, portal), list[str]()
@@ -68,9 +68,9 @@ def preview(admin: AtDesk) -> dict[str, object]:
 
 
 @router.post("/label")
-def save(admin: AtDesk) -> Response:
+def save(admin: CurrentAdmin) -> Response:
     portal = portal_of(admin)
-    with admin.form_on(show):
+    with admin.show_errors_on(show):
         wrapper, _ = labelling.learn(labelling.stored_pages(admin.project, portal), _labels(admin))
         labelling.use_wrapper(admin.project, portal, wrapper)
     notice = "The wrapper is saved. The next harvest or crawl reads the portal's records again with it."

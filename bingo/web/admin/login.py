@@ -6,12 +6,12 @@ import re
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from bingo.administration import accounts
-from bingo.web.admin.access import LOGIN, csrf_token, read_form, set_cookie
-from bingo.web.admin.context import AtDesk, services_of
+from bingo.web.admin.access import LOGIN_COOKIE, csrf_token, read_form, set_cookie
+from bingo.web.admin.context import CurrentAdmin, services_of
 from bingo.web.rendering import redirect, render
 from bingo.web.request_project import project_of
 
-ATTEMPTS_A_MINUTE = 10
+ATTEMPTS_PER_MINUTE = 10
 
 _LARGEST_FORM = 2**15
 _OWN_PAGE = re.compile(r"/admin(/[\w%-]+)*(\?[!-~]*)?", re.ASCII)
@@ -28,7 +28,7 @@ def show(request: Request) -> Response:
 async def log_in(request: Request) -> Response:
     form = await read_form(request, _LARGEST_FORM)
     try:
-        services_of(request).attempts.admit(request, ATTEMPTS_A_MINUTE)
+        services_of(request).attempts.check(request, ATTEMPTS_PER_MINUTE)
     except HTTPException as error:
         response = await asyncio.to_thread(_page, request, 429, form["name"], error.detail)
         response.headers.update(error.headers or {})
@@ -39,25 +39,25 @@ async def log_in(request: Request) -> Response:
         problem = "The name or the password is wrong."
         return await asyncio.to_thread(_page, request, 401, form["name"], problem)
     wanted = request.query_params.get("next", "")
-    onward = redirect(request, wanted if _OWN_PAGE.fullmatch(wanted) else "/admin")
-    set_cookie(request, onward, LOGIN, secret)
-    return onward
+    response = redirect(request, wanted if _OWN_PAGE.fullmatch(wanted) else "/admin")
+    set_cookie(request, response, LOGIN_COOKIE, secret)
+    return response
 
 
 @router.post("/logout")
-def log_out(admin: AtDesk) -> Response:
-    accounts.log_out(admin.project, admin.request.cookies[LOGIN])
+def log_out(admin: CurrentAdmin) -> Response:
+    accounts.log_out(admin.project, admin.request.cookies[LOGIN_COOKIE])
     response = redirect(admin.request, "/admin/login")
-    set_cookie(admin.request, response, LOGIN, "")
+    set_cookie(admin.request, response, LOGIN_COOKIE, "")
     return response
 
 
 def _page(request: Request, status: int = 200, name: str = "", problem: str = "") -> Response:
     """Until the login, the cookie only ties the form to this browser. Then it is replaced."""
-    secret = request.cookies.get(LOGIN) or accounts.new_secret()
+    secret = request.cookies.get(LOGIN_COOKIE) or accounts.new_secret()
     has_password = any(each.kind == "password" for each in accounts.listed(project_of(request)))
     context = {"csrf": csrf_token(secret), "name": name, "problem": problem, "has_password": has_password}
     response = render(request, "admin/login.html", status, **context)
     response.headers["Cache-Control"] = "no-store"
-    set_cookie(request, response, LOGIN, secret)
+    set_cookie(request, response, LOGIN_COOKIE, secret)
     return response

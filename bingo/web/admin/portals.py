@@ -18,12 +18,12 @@ from bingo.portals.discovery import add_portals
 from bingo.portals.html import labelling
 from bingo.store.portals import portal_wrappers
 from bingo.store.portals.portals import Portal, PortalState
-from bingo.web.admin.context import AdminContext, AtDesk, whole_number
+from bingo.web.admin.context import AdminContext, CurrentAdmin, positive_int
 from bingo.web.rendering import absolute_url, redirect
 from portal_wrapping.service import Values
 from portal_wrapping.wsdl import interface, write_wsdl
 
-_A_PAGE = 50
+_PAGE_SIZE = 50
 _VERSIONS = 5
 
 router = APIRouter(prefix="/admin")
@@ -31,31 +31,31 @@ router = APIRouter(prefix="/admin")
 
 def portal_of(admin: AdminContext) -> Portal:
     try:
-        return registry.named(admin.project, admin.asked("name"))
+        return registry.named(admin.project, admin.param("name"))
     except InputError as error:
         raise HTTPException(404, str(error)) from error
 
 
 @router.get("/portals")
-def listing(admin: AtDesk) -> Response:
+def show_list(admin: CurrentAdmin) -> Response:
     """Candidates come first, in the registry's order."""
     project = admin.project
     ranked = sorted(
         registry.ranked(project), key=lambda each: registry.state(project, each) != PortalState.CANDIDATE
     )
-    chosen = [each for each in ranked if admin.asked("state") in ("", registry.state(project, each))]
-    number = whole_number(admin.asked("page"), "The page") or 1
-    shown = reports.summaries(project, chosen[(number - 1) * _A_PAGE :][:_A_PAGE])
-    more = len(chosen) > number * _A_PAGE
+    chosen = [each for each in ranked if admin.param("state") in ("", registry.state(project, each))]
+    number = positive_int(admin.param("page"), "The page") or 1
+    shown = reports.summaries(project, chosen[(number - 1) * _PAGE_SIZE :][:_PAGE_SIZE])
+    more = len(chosen) > number * _PAGE_SIZE
     return admin.page(
         "portals", portals=shown, total=len(ranked), states=PortalState, number=number, more=more
     )
 
 
 @router.post("/portals/add")
-async def add(admin: AtDesk) -> Response:
+async def add(admin: CurrentAdmin) -> Response:
     web, typed = admin.services.web, admin.form["url"]
-    with admin.form_on(listing):
+    with admin.show_errors_on(show_list):
         check_contact(admin.project)
         if not (url := normalize(typed)):
             raise InputError(f'"{typed[:200]}" is not a URL that starts with http:// or https://.')
@@ -69,11 +69,11 @@ async def add(admin: AtDesk) -> Response:
 
 
 @router.get("/portal")
-def show(admin: AtDesk) -> Response:
+def show(admin: CurrentAdmin) -> Response:
     return _page(admin, None)
 
 
-def _page(admin: AdminContext, caught: Sequence[SavedRecord] | None) -> Response:
+def _page(admin: AdminContext, records: Sequence[SavedRecord] | None) -> Response:
     portal = portal_of(admin)
     with admin.project.store.transaction() as db:
         versions = portal_wrappers.versions(db, portal.id, _VERSIONS)
@@ -83,55 +83,55 @@ def _page(admin: AdminContext, caught: Sequence[SavedRecord] | None) -> Response
         summary=reports.summaries(admin.project, [portal])[0],
         versions=versions,
         wrapper=labelling.present_wrapper(admin.project, portal),
-        caught=caught,
+        records=records,
     )
 
 
 @router.post("/portal/review")
-def review(admin: AtDesk, decision: Literal["approved", "rejected"]) -> Response:
+def review(admin: CurrentAdmin, decision: Literal["approved", "rejected"]) -> Response:
     portal = portal_of(admin)
     registry.review(admin.project, portal, PortalState(decision))
     notice = f"{portal.name} is {decision}."
     if admin.form["in_list"]:
-        return admin.done(notice, "/admin/portals", state=admin.asked("state"))
+        return admin.done(notice, "/admin/portals", state=admin.param("state"))
     return admin.done(notice, "/admin/portal", name=portal.name)
 
 
 @router.post("/portal/edit")
-def edit(admin: AtDesk) -> Response:
+def edit(admin: CurrentAdmin) -> Response:
     portal, form = portal_of(admin), admin.form
     changes = {key: None if form["reset"] else form[key] or None for key in ("name", "fixed", "concept")}
-    with admin.form_on(show):
-        registry.edit(admin.project, portal, admin.asked("parameter"), changes)
+    with admin.show_errors_on(show):
+        registry.edit(admin.project, portal, admin.param("parameter"), changes)
     return admin.done("The parameter is saved.", "/admin/portal", name=portal.name)
 
 
 @router.post("/portal/query")
-async def query(admin: AtDesk) -> Response:
-    with admin.form_on(show):
+async def query(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
         portal, values = await arguments(admin)
-        caught = await PortalCaller(admin.services.web).call(portal, values)
-    return await asyncio.to_thread(_page, admin, caught)
+        records = await PortalCaller(admin.services.web).call(portal, values)
+    return await asyncio.to_thread(_page, admin, records)
 
 
 async def arguments(admin: AdminContext) -> tuple[Portal, Values]:
     """An approved portal, and what was typed into its form."""
-    portal = await asyncio.to_thread(registry.callable_named, admin.project, admin.asked("name"))
+    portal = await asyncio.to_thread(registry.callable_named, admin.project, admin.param("name"))
     typed = ((each.name, admin.form[f"value.{each.name}"]) for each in portal.service.inputs)
     return portal, tuple((name, value) for name, value in typed if value)
 
 
 @router.post("/portal/harvest")
-def harvest(admin: AtDesk) -> Response:
-    with admin.form_on(show):
-        portal = registry.callable_named(admin.project, admin.asked("name"))
-        max_pages = whole_number(admin.form["max_pages"], "The number of requests")
+def harvest(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
+        portal = registry.callable_named(admin.project, admin.param("name"))
+        max_pages = positive_int(admin.form["max_pages"], "The number of requests")
         admin.services.crawls.harvest(admin.project, portal.name, max_pages)
     return redirect(admin.request, "/admin")
 
 
 @router.get("/portal/wsdl")
-def wsdl(admin: AtDesk) -> Response:
+def wsdl(admin: CurrentAdmin) -> Response:
     portal = portal_of(admin)
     address = absolute_url(admin.request, f"/services/{portal.name}")
     document = write_wsdl(interface(portal.name, portal.service), address).decode()

@@ -20,11 +20,11 @@ _KEPT = frozenset(
     "b blockquote br caption cite code dd dl dt em h1 h2 h3 h4 h5 h6 hr i li mark ol p pre small strong "
     "sub sup table td tfoot th thead tr u ul".split()
 )
-_UNSEEN = frozenset("head iframe noembed noframes select textarea title".split())
-_EMPTY = ("br", "hr")
+_HIDDEN = frozenset("head iframe noembed noframes select textarea title".split())
+_VOID = ("br", "hr")
 
 
-def inert(html: str, stylesheet: str) -> str:
+def sanitize(html: str, stylesheet: str) -> str:
     """Each piece of text is a `data` element, and a link's target is in its `data-href`."""
     head = (
         f'<meta charset="utf-8"><title>Stored page</title><link rel="stylesheet" href="{escape(stylesheet)}">'
@@ -37,9 +37,9 @@ def _markup(root: Element) -> Iterator[str]:
     for event, element in walk:
         name = _name(element)
         if event == "end":
-            yield "" if element.tag in (*_UNSEEN, *_EMPTY) else f"</{name}>"
+            yield "" if element.tag in (*_HIDDEN, *_VOID) else f"</{name}>"
             yield _text(element.tail)
-        elif element.tag in _UNSEEN:
+        elif element.tag in _HIDDEN:
             walk.skip_subtree()
         else:
             yield f"<{name}{_attributes(element)}>{_text(element.text)}"

@@ -13,7 +13,7 @@ from bingo.tuning.quality import qualities
 from bingo.tuning.report import latest_report
 from bingo.tuning.tree import move_topic, remove_topic
 from bingo.web.admin.access import MOST_FILES
-from bingo.web.admin.context import AtDesk
+from bingo.web.admin.context import CurrentAdmin
 
 _LIMITS = {"most_files": MOST_FILES, "most_bytes": MAX_BYTES}
 
@@ -21,22 +21,22 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("/topics")
-def tree(admin: AtDesk) -> Response:
+def tree(admin: CurrentAdmin) -> Response:
     given = {topic.path: topic for topic in admin.project.settings.topic}
     counts, measured = topic_counts(admin.project), qualities(admin.project)
     return admin.page("topics", counts=counts, given=given, qualities=measured, **_LIMITS)
 
 
 @router.post("/topics/add")
-def add(admin: AtDesk) -> Response:
-    with admin.form_on(tree):
+def add(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(tree):
         path = teaching.add(admin.project, admin.form["path"], admin.form["urls"], admin.form.uploads)
     return admin.done(f"Saved {path}.", "/admin/topics")
 
 
 @router.post("/topics/import")
-def import_(admin: AtDesk) -> Response:
-    with admin.form_on(tree):
+def import_(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(tree):
         if len(admin.form.uploads) != 1:
             raise InputError("Choose one file of bookmarks or CSV.")
         (file,) = admin.form.uploads
@@ -45,12 +45,12 @@ def import_(admin: AtDesk) -> Response:
         new = [new_topic(path=path, examples=examples) for path, examples in found.topics.items()]
         topic_settings.add(admin.project.folder, new)
     count = sum(len(topic.examples) for topic in new)
-    said = [f"Imported. Topics: {len(new)}; examples: {count}.", *found.remarks]
-    return admin.done(" ".join(said), "/admin/topics")
+    notices = [f"Imported. Topics: {len(new)}; examples: {count}.", *found.remarks]
+    return admin.done(" ".join(notices), "/admin/topics")
 
 
 @router.get("/topic")
-def show(admin: AtDesk) -> Response:
+def show(admin: CurrentAdmin) -> Response:
     project, topic = admin.project, admin.topic
     given = teaching.given(project, topic)
     return admin.page(
@@ -65,9 +65,9 @@ def show(admin: AtDesk) -> Response:
 
 
 @router.post("/topic/examples/add")
-def add_examples(admin: AtDesk) -> Response:
+def add_examples(admin: CurrentAdmin) -> Response:
     form = admin.form
-    with admin.form_on(show):
+    with admin.show_errors_on(show):
         if not (form["urls"] or form.uploads):
             raise InputError("Give a URL, or choose a file.")
         teaching.add(admin.project, admin.topic, form["urls"], form.uploads, positive=not form["counter"])
@@ -77,16 +77,16 @@ def add_examples(admin: AtDesk) -> Response:
 
 
 @router.post("/topic/examples/drop")
-def drop_example(admin: AtDesk) -> Response:
-    with admin.form_on(show):
+def drop_example(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
         teaching.drop(admin.project, admin.topic, admin.form["entry"], positive=not admin.form["counter"])
     return admin.done(f"{admin.form['entry']} teaches this topic no more.", "/admin/topic", topic=admin.topic)
 
 
 @router.post("/topic/describe")
-def describe(admin: AtDesk) -> Response:
+def describe(admin: CurrentAdmin) -> Response:
     typed = admin.form["threshold"]
-    with admin.form_on(show):
+    with admin.show_errors_on(show):
         try:
             threshold = float(typed) if typed else None
         except ValueError as error:
@@ -99,15 +99,15 @@ def describe(admin: AtDesk) -> Response:
 
 
 @router.post("/topic/move")
-def move(admin: AtDesk) -> Response:
-    with admin.form_on(show):
+def move(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
         path = move_topic(admin.project, admin.topic, admin.form["path"])
     return admin.done(f"Moved to {path}, with its pages and corrections.", "/admin/topic", topic=path)
 
 
 @router.post("/topic/remove")
-def remove(admin: AtDesk) -> Response:
-    with admin.form_on(show):
+def remove(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
         path = remove_topic(admin.project, admin.topic)
     return admin.done(
         f"Removed {path}. A retraining or the next crawl files its pages again.", "/admin/topics"

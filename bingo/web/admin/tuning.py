@@ -9,7 +9,7 @@ from bingo.store.content import documents
 from bingo.tuning import clusters, corrections
 from bingo.tuning.report import latest_report
 from bingo.web.admin import topics
-from bingo.web.admin.context import AdminContext, AtDesk, whole_number
+from bingo.web.admin.context import AdminContext, CurrentAdmin, positive_int
 from bingo.web.rendering import redirect
 
 PageId = Annotated[int, Query(ge=-(2**63), lt=2**63)]
@@ -18,7 +18,7 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("/topic/review")
-def review(admin: AtDesk) -> Response:
+def review(admin: CurrentAdmin) -> Response:
     report = latest_report(admin.project, admin.topic)
     with admin.project.store.transaction() as db:
         pages = documents.load(db, [each.id for each in report.worth_labelling] if report else [])
@@ -26,8 +26,8 @@ def review(admin: AtDesk) -> Response:
 
 
 @router.post("/topic/mark")
-def mark(admin: AtDesk, page: PageId, right: bool) -> Response:
-    with admin.form_on(review):
+def mark(admin: CurrentAdmin, page: PageId, right: bool) -> Response:
+    with admin.show_errors_on(review):
         (corrections.move_page if right else corrections.reject_page)(admin.project, page, admin.topic)
     if admin.form["quietly"]:  # the page's script stays where it is
         return Response(status_code=204)
@@ -35,14 +35,14 @@ def mark(admin: AtDesk, page: PageId, right: bool) -> Response:
 
 
 @router.post("/topic/withdraw")
-def withdraw(admin: AtDesk, page: PageId) -> Response:
-    with admin.form_on(topics.show):
+def withdraw(admin: CurrentAdmin, page: PageId) -> Response:
+    with admin.show_errors_on(topics.show):
         corrections.withdraw(admin.project, page, admin.topic)
     return admin.done("Taken back. A retraining files the page anew.", "/admin/topic", topic=admin.topic)
 
 
 @router.get("/topic/clusters")
-def groups(admin: AtDesk) -> Response:
+def groups(admin: CurrentAdmin) -> Response:
     try:
         return admin.page("clusters", topic=admin.topic, groups=_groups(admin), reason=None)
     except InputError as error:
@@ -50,8 +50,8 @@ def groups(admin: AtDesk) -> Response:
 
 
 @router.post("/topic/adopt")
-def adopt(admin: AtDesk, group: int) -> Response:
-    with admin.form_on(groups):
+def adopt(admin: CurrentAdmin, group: int) -> Response:
+    with admin.show_errors_on(groups):
         found = _groups(admin)
         if 0 < group <= len(found) and " ".join(found[group - 1].words) != admin.form["words"]:
             raise InputError("The topic's pages have changed, and so have its groups. Choose again.")
@@ -61,24 +61,24 @@ def adopt(admin: AtDesk, group: int) -> Response:
 
 def _groups(admin: AdminContext) -> list[clusters.Group]:
     return clusters.groups(
-        admin.project, admin.topic, whole_number(admin.asked("count"), "The number of groups")
+        admin.project, admin.topic, positive_int(admin.param("count"), "The number of groups")
     )
 
 
 @router.get("/retrain")
-def retraining(admin: AtDesk) -> Response:
+def retraining(admin: CurrentAdmin) -> Response:
     return admin.page("retrain", attempt=admin.services.retrainings.latest(admin.project))
 
 
 @router.post("/retrain/try")
-def try_retraining(admin: AtDesk) -> Response:
-    with admin.form_on(retraining):
+def try_retraining(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(retraining):
         admin.services.retrainings.start(admin.project)
     return redirect(admin.request, "/admin/retrain")
 
 
 @router.post("/retrain/accept")
-def accept_retraining(admin: AtDesk) -> Response:
-    with admin.form_on(retraining):
+def accept_retraining(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(retraining):
         admin.services.retrainings.accept(admin.project)
     return redirect(admin.request, "/admin/retrain")

@@ -36,7 +36,7 @@ def test_one_parse_gives_title_text_links_and_forms():
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         "<nav>Shop for <a href=/x>bread</a></nav>",
         "<footer><p>Imprint of the <a href=/x>bakery</a> and its owner</p></footer>",
@@ -46,8 +46,8 @@ def test_one_parse_gives_title_text_links_and_forms():
         "<table><tr><td><a href=/x>Bread</a> | <a href=/x>Cakes and pastries</a></td></tr></table>",
     ],
 )
-def test_navigation_and_footers_are_not_text_but_their_links_count(furniture):
-    document = page(f"<body>{furniture}<p>{ARTICLE}</p>{furniture}</body>")
+def test_navigation_and_footers_are_not_text_but_their_links_count(boilerplate):
+    document = page(f"<body>{boilerplate}<p>{ARTICLE}</p>{boilerplate}</body>")
     assert document.text == ARTICLE.strip()
     assert [link.url for link in document.links] == ["http://example.org/x"]
 
@@ -62,7 +62,7 @@ def test_navigation_and_footers_are_not_text_but_their_links_count(furniture):
         "<noscript>Please switch on JavaScript.</noscript><svg><title>icon</title></svg>{}",
     ],
 )
-def test_content_is_kept_in_a_wrapper_that_is_named_like_furniture(layout):
+def test_content_is_kept_in_a_wrapper_that_is_named_like_boilerplate(layout):
     document = page(layout.format(f"<p>{ARTICLE}</p>"))
     assert document.text == ARTICLE.strip()
     assert document.title.startswith("The barn owl")
@@ -232,7 +232,7 @@ def test_a_page_with_the_outlines_own_marks_is_read_and_keeps_none(parts):
     assert "".join([document.text.replace("\n", ""), *(link.anchor for link in document.links)]).isprintable()
 
 
-def test_a_short_main_element_is_kept_in_a_wrapper_that_is_named_like_furniture():
+def test_a_short_main_element_is_kept_in_a_wrapper_that_is_named_like_boilerplate():
     assert (
         page("<div class=with-sidebar><main>Owls hunt.</main></div><div class=menu>Shop</div>").text
         == "Owls hunt."
@@ -259,7 +259,7 @@ def test_what_was_left_open_does_not_swallow_the_content(before):
     assert document.links[-1].anchor == "Voles"
 
 
-def test_an_article_that_is_named_like_furniture_keeps_its_headline():
+def test_an_article_that_is_named_like_boilerplate_keeps_its_headline():
     document = page(f"<article class='post no-sidebar'><header><h1>Owls</h1></header>{ARTICLE}</article>")
     assert document.text.startswith("Owls\n")
 

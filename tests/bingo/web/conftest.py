@@ -6,7 +6,7 @@ from tests.browser import chromium, serving
 
 
 @pytest.fixture(scope="module")
-def start_portal():
+def start_site():
     """Starts `bingo serve` in a project's folder until the module ends, and gives its address."""
     with contextlib.ExitStack() as stack:
         yield lambda folder, **variables: stack.enter_context(serving(folder, **variables))
@@ -22,11 +22,11 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A fresh tab. A dialog or an uncaught error in it fails the test."""
-    mishaps = []
+    errors = []
     with browser.new_context() as context:
         tab = context.new_page()
         tab.set_default_timeout(30_000)
-        tab.on("pageerror", mishaps.append)
-        tab.on("dialog", lambda dialog: (mishaps.append(dialog.message), dialog.dismiss()))
+        tab.on("pageerror", errors.append)
+        tab.on("dialog", lambda dialog: (errors.append(dialog.message), dialog.dismiss()))
         yield tab
-    assert mishaps == []
+    assert errors == []

@@ -18,7 +18,7 @@ from tests.projects import configure
 
 TRANSLATED = sorted(LANGUAGES.keys() - {"en"})
 # The functions that take a message, each with the message's position if it is not the first.
-KEYWORDS = DEFAULT_KEYWORDS | {"QueryError": None, "HTTPException": (2,), "_answer": (3,)}
+KEYWORDS = DEFAULT_KEYWORDS | {"QueryError": None, "HTTPException": (2,), "_error_response": (3,)}
 
 
 def messages():
@@ -80,7 +80,7 @@ def test_the_rate_limit_counts_each_client_and_all_together():
 def test_a_click_on_a_topic_keeps_the_choice_in_other_hierarchies(tmp_path):
     topics = {path: [] for path in ("Trade/Baker/Cakes", "Trade/Smith", "Step/Work", "Step/Billing")}
     project = Project(configure(tmp_path, [], topics, top={"hierarchies": ["Step"]}))
-    leads = {one.path: one.leads_to for one in branches(project, ["Trade/Baker"], {"Step/Billing": 0})}
+    leads = {one.path: one.selection for one in branches(project, ["Trade/Baker"], {"Step/Billing": 0})}
     assert leads == {
         "Step": ["Trade/Baker", "Step"],
         "Step/Work": ["Trade/Baker", "Step/Work"],

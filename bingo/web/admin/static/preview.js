@@ -11,20 +11,20 @@ export function element(name, properties, ...children) {
 export class Preview {
   constructor(form, chooser, onCorrect) {
     Object.assign(this, { form, chooser, onCorrect });
-    this.place = document.querySelector("#preview");
+    this.container = document.querySelector("#preview");
     this.verdict = document.querySelector("#verdict");
   }
 
   // One induction at a time: what is labelled meanwhile goes into the next.
   async refresh(isLabelled) {
     this.wanted = { isLabelled };
-    if (this.place.ariaBusy === "true") return;
-    this.place.ariaBusy = "true";
+    if (this.container.ariaBusy === "true") return;
+    this.container.ariaBusy = "true";
     for (let asked; asked !== this.wanted; ) {
       asked = this.wanted;
       this.show(await this.ask(), asked.isLabelled);
     }
-    this.place.ariaBusy = "false";
+    this.container.ariaBusy = "false";
   }
 
   async ask() {
@@ -38,10 +38,10 @@ export class Preview {
     const origin = options.length ? "This is the present wrapper. Your labels will make a new one." : "Label a result to see records here.";
     this.verdict.className = `notice lines ${detail ? "bad" : ""}`;
     this.verdict.textContent = detail ?? [isLabelled ? "Learned from your labels. Saving makes it the portal's wrapper." : origin, ...remarks].join("\n");
-    if (detail) return this.place.replaceChildren();
+    if (detail) return this.container.replaceChildren();
     const isShown = (option) => option.selected;
     const othersFirst = options.toSorted((one, other) => isShown(one) - isShown(other));
-    this.place.replaceChildren(...othersFirst.map((option) => this.section(option, records[option.value])));
+    this.container.replaceChildren(...othersFirst.map((option) => this.section(option, records[option.value])));
   }
 
   section(option, records) {

@@ -90,10 +90,10 @@ def crawled(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def served(crawled, start_portal, tmp_path_factory):
+def served(crawled, start_site, tmp_path_factory):
     """A module's own copy of the crawled project, with its server."""
     folder = shutil.copytree(crawled.folder, tmp_path_factory.mktemp("served"), dirs_exist_ok=True)
-    return SimpleNamespace(**vars(crawled) | {"folder": folder, "url": start_portal(folder)})
+    return SimpleNamespace(**vars(crawled) | {"folder": folder, "url": start_site(folder)})
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import lxml.html
 
 from bingo.administration import accounts
 from bingo.project import Project
-from bingo.web.admin.access import LOGIN, csrf_token
+from bingo.web.admin.access import LOGIN_COOKIE, csrf_token
 from tests.browser import client
 
 PASSWORD = "correct horse battery"
@@ -32,7 +32,7 @@ class Administrator:
 
     def __init__(self, url, folder):
         self.secret = new_login(folder)
-        self.http = client(url, cookies={LOGIN: self.secret}, follow_redirects=True)
+        self.http = client(url, cookies={LOGIN_COOKIE: self.secret}, follow_redirects=True)
 
     def get(self, path, status=200, **query):
         return _parsed(self.http.get(path, params=query), status)

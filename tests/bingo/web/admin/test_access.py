@@ -11,14 +11,14 @@ from fastapi.routing import iter_route_contexts
 from bingo.administration import accounts
 from bingo.model.urls import url_key
 from bingo.project import Project
-from bingo.web.admin.access import LOGIN, csrf_token
-from bingo.web.admin.login import ATTEMPTS_A_MINUTE
+from bingo.web.admin.access import LOGIN_COOKIE, csrf_token
+from bingo.web.admin.login import ATTEMPTS_PER_MINUTE
 from bingo.web.app import create
 from tests.bingo.web.admin.services import PASSWORD, new_login
 from tests.browser import client
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
-GUARDED = ("/admin", "/api/crawl")
+PROTECTED = ("/admin", "/api/crawl")
 OPEN = ("/admin/login", "/admin/static")
 READERS_FEEDBACK = ("/feedback", "/api/feedback")
 
@@ -67,7 +67,7 @@ def call(http, served, method, path, secret=""):
         "right": "no",
         "group": 1,
         "item": 2,
-        "wish": "stop",
+        "command": "stop",
         "name": served.portal,
         "decision": "rejected",
         "parameter": "keywords",
@@ -90,7 +90,7 @@ def changed(before, after):
     return {key for key in before | after if before.get(key) != after.get(key)}
 
 
-def test_no_route_changes_anything_for_a_stranger(served, project, routes):
+def test_no_route_changes_anything_without_a_login(served, project, routes):
     ended = new_login(served.folder)
     accounts.log_out(project, ended)
     token = accounts.new_token(project, "gone")
@@ -98,25 +98,25 @@ def test_no_route_changes_anything_for_a_stranger(served, project, routes):
     queueing = [(method, path) for method, path in routes if method == "POST" and path in READERS_FEEDBACK]
     for chosen, may_change in ((sorted(set(routes) - set(queueing)), set()), (queueing, {"feedback"})):
         before = state(served)
-        for headers in ({}, {"Cookie": f"{LOGIN}={ended}", "Authorization": f"Bearer {token}"}):
-            with client(served.url, headers=headers) as stranger:
+        for headers in ({}, {"Cookie": f"{LOGIN_COOKIE}={ended}", "Authorization": f"Bearer {token}"}):
+            with client(served.url, headers=headers) as anonymous:
                 for method, path in chosen:
-                    answer = call(stranger, served, method, path, ended)
+                    answer = call(anonymous, served, method, path, ended)
                     assert answer.status_code < 500, (method, path)
-                    if path.startswith(GUARDED) and path not in OPEN:
+                    if path.startswith(PROTECTED) and path not in OPEN:
                         assert answer.status_code == 401 or "/admin/login" in answer.headers["Location"], path
         assert changed(before, state(served)) <= may_change
 
 
 def test_a_login_changes_nothing_but_by_a_form_of_its_own_pages(served, admin, routes):
     before = state(served)
-    ours = [(method, path) for method, path in routes if path.startswith(GUARDED) and path not in OPEN]
+    ours = [(method, path) for method, path in routes if path.startswith(PROTECTED) and path not in OPEN]
     elsewhere = {"Origin": "http://elsewhere.test"}
-    with client(served.url, cookies={LOGIN: admin.secret}) as browser:
+    with client(served.url, cookies={LOGIN_COOKIE: admin.secret}) as browser:
         for method, path in ours:
             status = call(browser, served, method, path, "another's").status_code
             assert status in (401, 403) if method == "POST" else status < 500, path
-    with client(served.url, cookies={LOGIN: admin.secret}, headers=elsewhere) as browser:
+    with client(served.url, cookies={LOGIN_COOKIE: admin.secret}, headers=elsewhere) as browser:
         assert call(browser, served, "POST", "/admin/settings", admin.secret).status_code == 403
     assert changed(before, state(served)) == set()
 
@@ -139,22 +139,22 @@ def test_a_token_opens_the_api_but_no_page(served, project):
 def test_logging_in_and_out_and_guessing(served):
     def log_in(password, wanted="/admin"):
         http.get("/admin/login")
-        form = {"csrf": csrf_token(http.cookies[LOGIN]), "name": "Admin", "password": password}
+        form = {"csrf": csrf_token(http.cookies[LOGIN_COOKIE]), "name": "Admin", "password": password}
         return http.post("/admin/login", params={"next": wanted}, data=form)
 
     with client(served.url, headers={"X-Forwarded-For": "192.0.2.1"}) as http:  # a client of its own
         wanted = http.get("/admin/topic?topic=Birds").next_request.url.params["next"]
         assert log_in(PASSWORD + "x").status_code == 401
-        planted = http.cookies[LOGIN]
+        planted = http.cookies[LOGIN_COOKIE]
         answer = log_in(PASSWORD, wanted)
         assert answer.headers["Location"] == "/admin/topic?topic=Birds"
         assert {"HttpOnly", "SameSite=lax", "Path=/admin"} <= set(answer.headers["Set-Cookie"].split("; "))
-        assert http.cookies[LOGIN] != planted
+        assert http.cookies[LOGIN_COOKIE] != planted
         assert log_in(PASSWORD, "//elsewhere.test/admin").headers["Location"] == "/admin"
 
-        secret = http.cookies[LOGIN]
+        secret = http.cookies[LOGIN_COOKIE]
         http.post("/admin/logout", data={"csrf": csrf_token(secret)})
-        assert http.get("/admin", headers={"Cookie": f"{LOGIN}={secret}"}).status_code == 303
-        statuses = [log_in("guess").status_code for _ in range(ATTEMPTS_A_MINUTE - 3)]
+        assert http.get("/admin", headers={"Cookie": f"{LOGIN_COOKIE}={secret}"}).status_code == 303
+        statuses = [log_in("guess").status_code for _ in range(ATTEMPTS_PER_MINUTE - 3)]
         assert set(statuses) == {401}
         assert log_in(PASSWORD).status_code == 429

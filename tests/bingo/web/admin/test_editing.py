@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bingo.project import Project
-from bingo.web.admin.access import LOGIN
+from bingo.web.admin.access import LOGIN_COOKIE
 from tests import webs
 from tests.bingo.web.admin.services import new_login, set_password
 from tests.browser import client, serving
@@ -30,7 +30,7 @@ def site(crawled, tmp_path_factory):
 
 @pytest.fixture
 def visit(page, site):
-    page.context.add_cookies([{"name": LOGIN, "value": new_login(site.folder), "url": site.url}])
+    page.context.add_cookies([{"name": LOGIN_COOKIE, "value": new_login(site.folder), "url": site.url}])
 
     def go(path, tab=page, **query):
         tab.goto(f"{site.url}{path}?{urlencode(query)}")
@@ -175,7 +175,7 @@ def test_stop_ends_a_crawl(visit, site, serve, tmp_path):
     project.store.close()
     with serving(tmp_path) as url:
         page = visit("/admin")
-        page.context.add_cookies([{"name": LOGIN, "value": new_login(tmp_path), "url": url}])
+        page.context.add_cookies([{"name": LOGIN_COOKIE, "value": new_login(tmp_path), "url": url}])
         page.goto(f"{url}/admin")
         page.locator("form[action*='crawl/start'] button").click()
         wait_for(lambda: len(pages.hits) > 20)  # when the first round of training is due

@@ -42,11 +42,11 @@ def filed(project, url):
         return directory.listings(db, [url_key(url)])[0].topic
 
 
-def test_from_an_empty_project_to_a_labelled_wrapper(page, start_portal, serve, tmp_path):
+def test_from_an_empty_project_to_a_labelled_wrapper(page, start_site, serve, tmp_path):
     catalogue = Catalogue({"owls": 25}, method="post")
     site, portal = serve(WEB.pages), serve(catalogue.pages)
     (tmp_path / "bingo.toml").write_text(SETTINGS)
-    url = start_portal(tmp_path)
+    url = start_site(tmp_path)
     project = Project(tmp_path)
 
     log_in(page, url, tmp_path)

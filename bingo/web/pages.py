@@ -20,20 +20,20 @@ router = APIRouter(include_in_schema=False)
 @router.get("/")
 def home(request: Request, project: CurrentProject) -> Response:
     counts, newest = topic_counts(project, Query()), search(project, Query(rank="new"), _NEWEST)
-    return render(request, "home.html", given=Parameters(), counts=counts, newest=newest)
+    return render(request, "home.html", params=Parameters(), counts=counts, newest=newest)
 
 
 @router.get("/advanced")
 def advanced(request: Request, project: CurrentProject) -> Response:
-    given, tree = Parameters.of_form(request.query_params), project.tree
+    params, tree = Parameters.of_form(request.query_params), project.tree
     hierarchies: dict[str, list[str]] = {}
     for topic in tree.topics:
         hierarchies.setdefault(tree.hierarchy(topic), []).append(topic)
-    mix = given.rank if given.rank and "=" in given.rank else ranking.MIX
+    mix = params.rank if params.rank and "=" in params.rank else ranking.MIX
     weights = dict.fromkeys(ranking.SIGNALS, "0") | dict(part.partition("=")[::2] for part in mix.split(","))
-    fields: dict[str, list[str]] = {name: [] for name, _ in given.query.fields} | form_fields(project)
+    fields: dict[str, list[str]] = {name: [] for name, _ in params.query.fields} | form_fields(project)
     return render(
-        request, "advanced.html", given=given, hierarchies=hierarchies, weights=weights, fields=fields
+        request, "advanced.html", params=params, hierarchies=hierarchies, weights=weights, fields=fields
     )
 
 
@@ -63,16 +63,16 @@ def imprint(request: Request, project: CurrentProject) -> Response:
 
 @router.get("/logo")
 def logo(project: CurrentProject) -> Response:
-    written = project.settings.site.logo
-    if not (written and project.path(written).is_file()):
+    file = project.settings.site.logo
+    if not (file and project.path(file).is_file()):
         raise HTTPException(404, "The file that site.logo names does not exist.")
     # An SVG may style itself, but runs no script even when it is opened alone.
     policy = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
-    return FileResponse(project.path(written), headers={"Content-Security-Policy": policy})
+    return FileResponse(project.path(file), headers={"Content-Security-Policy": policy})
 
 
 @router.get("/robots.txt")
 def robots(request: Request) -> Response:
     """Searches are without end, and are no place for another crawler."""
-    closed = (f"Disallow: {url(request, path)}\n" for path in ("/search", "/advanced", "/api/", "/admin"))
-    return PlainTextResponse("".join(["User-agent: *\n", *closed]))
+    rules = (f"Disallow: {url(request, path)}\n" for path in ("/search", "/advanced", "/api/", "/admin"))
+    return PlainTextResponse("".join(["User-agent: *\n", *rules]))

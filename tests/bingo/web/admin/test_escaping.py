@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from bingo.web.admin.access import LOGIN
+from bingo.web.admin.access import LOGIN_COOKIE
 from tests.bingo.web.admin.services import ATTACK
 
 
@@ -11,7 +11,7 @@ from tests.bingo.web.admin.services import ATTACK
 def tab(browser, served, admin):
     mishaps = []
     with browser.new_context(bypass_csp=True, viewport={"width": 360, "height": 740}) as context:
-        context.add_cookies([{"name": LOGIN, "value": admin.secret, "url": served.url}])
+        context.add_cookies([{"name": LOGIN_COOKIE, "value": admin.secret, "url": served.url}])
         page = context.new_page()
         page.on("pageerror", mishaps.append)
         page.on("dialog", lambda dialog: (mishaps.append(dialog.message), dialog.dismiss()))

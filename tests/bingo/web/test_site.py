@@ -71,13 +71,13 @@ def totals_around_a_crawl(folder, http):
 
 
 @pytest.fixture(scope="module")
-def portal(tmp_path_factory, start_portal):
+def site(tmp_path_factory, start_site):
     folder = tmp_path_factory.mktemp("portal")
     catalogue = HostileCatalogue({"owls": 6, "bread": 6}, fielded=True)
     catalogue.books[1].title, catalogue.books[1].author = f"hostile {SCRIPT}", escape(SCRIPT)
     with servers.serve(magazine()) as paper, servers.serve(catalogue.pages) as library:
         write_project(folder, paper, library)
-        url = start_portal(folder)
+        url = start_site(folder)
         with client(url) as http:
             yield SimpleNamespace(
                 folder=folder,
@@ -93,39 +93,39 @@ def portal(tmp_path_factory, start_portal):
 
 
 @contextlib.contextmanager
-def site_settings(portal, **values):
-    before = (portal.folder / "bingo.toml").read_text()
-    with settings.edit(portal.folder) as document:
+def site_settings(site, **values):
+    before = (site.folder / "bingo.toml").read_text()
+    with settings.edit(site.folder) as document:
         document["site"].update(values)
     try:
         yield
     finally:
-        (portal.folder / "bingo.toml").write_text(before)
+        (site.folder / "bingo.toml").write_text(before)
 
 
-def queued(portal):
+def queued(site):
     """Empties the queue."""
-    with portal.store.transaction() as db:
+    with site.store.transaction() as db:
         items = feedback.list_open(db)
         feedback.settle(db, [item.id for item in items], feedback.FeedbackState.DISMISSED)
     return [item.remark for item in items]
 
 
-def hits(portal, **parameters):
-    return portal.http.get("/api/search", params=parameters).raise_for_status().json()["hits"]
+def hits(site, **parameters):
+    return site.http.get("/api/search", params=parameters).raise_for_status().json()["hits"]
 
 
-def test_search_answers_before_and_during_a_crawl_and_beside_a_writer(portal):
-    assert "The directory is still empty" in portal.empty
-    assert portal.totals[0] == 0 < portal.totals[-1]
-    with portal.store.transaction() as db:
+def test_search_answers_before_and_during_a_crawl_and_beside_a_writer(site):
+    assert "The directory is still empty" in site.empty
+    assert site.totals[0] == 0 < site.totals[-1]
+    with site.store.transaction() as db:
         changes.note(db, [1])
-        assert len(hits(portal, q="snowy")) == 3
+        assert len(hits(site, q="snowy")) == 3
 
 
-def test_a_reader_browses_searches_refines_and_gives_feedback(portal, page):
+def test_a_reader_browses_searches_refines_and_gives_feedback(site, page):
     titles = page.locator("#hits h3")
-    page.goto(portal.url)
+    page.goto(site.url)
     count = page.locator("li.counted span").first.inner_text()
     page.get_by_role("link", name="Owls", exact=True).click()
     expect(page.get_by_role("heading", name=f"{count} results")).to_be_visible()
@@ -164,70 +164,70 @@ def test_a_reader_browses_searches_refines_and_gives_feedback(portal, page):
     page.get_by_label("Adresse").fill("ftp://example.org/")
     page.get_by_role("button", name="Quelle vorschlagen").click()
     expect(page.get_by_role("alert")).to_contain_text("Geben Sie eine ganze Adresse an")
-    page.get_by_label("Adresse").fill(portal.paper.url("/suggested"))
+    page.get_by_label("Adresse").fill(site.paper.url("/suggested"))
     page.get_by_role("button", name="Quelle vorschlagen").click()
     expect(page.get_by_role("status")).to_contain_text("Vielen Dank")
-    owl = portal.paper.url("/owl/0")
-    assert [(each.kind, each.url, each.topic, each.better_topic) for each in queued(portal)] == [
+    owl = site.paper.url("/owl/0")
+    assert [(each.kind, each.url, each.topic, each.better_topic) for each in queued(site)] == [
         ("useless", owl, None, None),
         ("wrong-topic", owl, "Birds/Owls", "Kind/Baking"),
-        ("source", portal.paper.url("/suggested"), None, None),
+        ("source", site.paper.url("/suggested"), None, None),
     ]
 
 
-def test_the_form_with_fields_asks_the_portals_only_with_the_switch(portal, page):
-    portal.catalogue.add("owls")
-    book, asked = portal.catalogue.books[-1], len(portal.catalogue.asked)
-    with site_settings(portal, live_search=True):
-        page.goto(f"{portal.url}/advanced")
+def test_the_form_with_fields_asks_the_portals_only_with_the_switch(site, page):
+    site.catalogue.add("owls")
+    book, asked = site.catalogue.books[-1], len(site.catalogue.asked)
+    with site_settings(site, live_search=True):
+        page.goto(f"{site.url}/advanced")
         page.get_by_label("Author", exact=True).fill(book.author)
         page.get_by_label("Order").select_option("mix")
         page.get_by_role("button", name="Search").click()
         expect(page.locator("#hits .fields").first).to_contain_text(book.author)
-        assert len(portal.catalogue.asked) == asked
+        assert len(site.catalogue.asked) == asked
         page.get_by_role("link", name="Edit this search").click()
         page.get_by_label("Ask the portals too").check()
         page.get_by_role("button", name="Search").click()
         expect(page.locator("#live h3")).to_have_text([book.title])
         expect(page.locator("#live")).to_contain_text("From the portal catalogue")
-    assert portal.catalogue.asked[asked]["a"] == book.author
+    assert site.catalogue.asked[asked]["a"] == book.author
 
 
-def test_script_in_crawled_and_typed_text_stays_text(portal, page):
+def test_script_in_crawled_and_typed_text_stays_text(site, page):
     """The policy would stop a script that slipped through, so the markup is checked as well."""
-    found = hits(portal, q="hostile") + hits(portal, q="hostile", type="record")
+    found = hits(site, q="hostile") + hits(site, q="hostile", type="record")
     assert {each["kind"] for each in found} == {"page", "record"}
     typed = quote(SCRIPT)
     paths = [f"/documents/{each['id']}" for each in found] + ["/imprint", "/advanced", f"/advanced?q={typed}"]
     paths += [f"/search?{name}={typed}" for name in ("q", "within", "topic", "rank", "since", "host", "f.a")]
     for path in [*paths, "/search?q=hostile", "/search?type=record&q=hostile"]:
-        response = page.goto(portal.url + path)
+        response = page.goto(site.url + path)
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert "alert(1)" in page.content(), path
         assert page.locator("script, [onerror], b, a[href^=javascript], a[href^=file]").count() == 0, path
-    page.goto(f"{portal.url}/logo")
+    page.goto(f"{site.url}/logo")
 
 
-def test_an_example_file_leads_to_its_own_page(portal):
-    shown = html.fromstring(portal.http.get("/search?source=example").text)
+def test_an_example_file_leads_to_its_own_page(site):
+    shown = html.fromstring(site.http.get("/search?source=example").text)
     links = shown.xpath("//li/h3/a/@href")
     assert {link.rpartition("/")[0] for link in links if not link.startswith("http:")} == {"/documents"}
 
 
-def test_the_feed_and_the_description_lead_to_the_same_hits(portal):
-    description = etree.fromstring(portal.http.get("/opensearch.xml").content)
+def test_the_feed_and_the_description_lead_to_the_same_hits(site):
+    description = etree.fromstring(site.http.get("/opensearch.xml").content)
     template = description.find("{*}Url[@type='application/atom+xml']").get("template")
-    feed = etree.fromstring(portal.http.get(template.format(searchTerms="hostile")).content)
-    newest = hits(portal, q="hostile", rank="new")
+    feed = etree.fromstring(site.http.get(template.format(searchTerms="hostile")).content)
+    newest = hits(site, q="hostile", rank="new")
     assert feed.xpath("a:entry/a:title/text()", namespaces=ATOM) == [each["title"] for each in newest] != []
     assert feed.xpath("a:entry/a:link/@href", namespaces=ATOM) == [each["url"] for each in newest]
-    baking = etree.fromstring(portal.http.get("/feed?topic=Kind/Baking").content)
+    baking = etree.fromstring(site.http.get("/feed?topic=Kind/Baking").content)
     assert set(baking.xpath("a:entry/a:category/@term", namespaces=ATOM)) == {"Kind/Baking"}
-    assert portal.http.head("/feed?q=owl%00%01").status_code == 200
+    assert site.http.head("/feed?q=owl%00%01").status_code == 200
 
 
-def test_the_api_reads_what_its_description_promises(portal):
-    http, [hit, *_] = portal.http, hits(portal, q="snowy")
+def test_the_api_reads_what_its_description_promises(site):
+    http, [hit, *_] = site.http, hits(site, q="snowy")
     described = http.get("/openapi.json").json()
     assert hit.keys() == described["components"]["schemas"]["HitRow"]["properties"].keys()
     assert "kind" in str(described["paths"]["/api/feedback"]["post"]["requestBody"])
@@ -238,22 +238,22 @@ def test_the_api_reads_what_its_description_promises(portal):
     assert "Owls" in http.get("/api/fields").json()["subject"]
 
 
-def test_the_documented_page_reads_the_api_from_a_named_origin_only(portal, page, serve):
+def test_the_documented_page_reads_the_api_from_a_named_origin_only(site, page, serve):
     manual = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
     [example] = re.findall(r"```html\n(.*?)```", manual, re.DOTALL)
-    theirs = serve({"*": example.replace("http://127.0.0.1:8000", portal.url)})
+    theirs = serve({"*": example.replace("http://127.0.0.1:8000", site.url)})
     rate = """url => fetch(url, {method: "POST", headers: {"Content-Type": "application/json"},
         body: '{"kind": "topic", "topic": "Gulls"}'}).then(answer => answer.status, () => "blocked")"""
-    with site_settings(portal, origins=[theirs.url("/")]):
+    with site_settings(site, origins=[theirs.url("/")]):
         page.goto(theirs.url("/?q=snowy"))
-        expect(page.get_by_role("link")).to_have_text([each["title"] for each in hits(portal, q="snowy")])
-        assert page.evaluate(rate, f"{portal.url}/api/feedback") == 201
+        expect(page.get_by_role("link")).to_have_text([each["title"] for each in hits(site, q="snowy")])
+        assert page.evaluate(rate, f"{site.url}/api/feedback") == 201
         for path, origin in [("/api/topics", "http://other.test"), ("/admin/login", theirs.url(""))]:
             assert (
-                "Access-Control-Allow-Origin" not in portal.http.get(path, headers={"Origin": origin}).headers
+                "Access-Control-Allow-Origin" not in site.http.get(path, headers={"Origin": origin}).headers
             )
-    assert page.evaluate(rate, f"{portal.url}/api/feedback") == "blocked"
-    assert [each.topic for each in queued(portal)] == ["Gulls"]
+    assert page.evaluate(rate, f"{site.url}/api/feedback") == "blocked"
+    assert [each.topic for each in queued(site)] == ["Gulls"]
 
 
 @pytest.mark.parametrize(
@@ -272,101 +272,99 @@ def test_the_documented_page_reads_the_api_from_a_named_origin_only(portal, page
         ("/search?similar_to=0", 400, "not in the directory"),
     ],
 )
-def test_a_wrong_request_is_told_the_cause(portal, target, status, cause):
-    with client(portal.url) as http:
+def test_a_wrong_request_is_told_the_cause(site, target, status, cause):
+    with client(site.url) as http:
         answer = http.get(target)
     assert (answer.status_code, cause in answer.text) == (status, True)
 
 
-def test_feedback_only_joins_the_queue_and_has_its_limits(portal):
+def test_feedback_only_joins_the_queue_and_has_its_limits(site):
     def post(sent, **headers):
-        return portal.http.post("/api/feedback", json=sent, headers=headers).status_code
+        return site.http.post("/api/feedback", json=sent, headers=headers).status_code
 
-    def known_places():
-        with portal.store.transaction() as db:
+    def crawl_state():
+        with site.store.transaction() as db:
             return frontier.count_by_state(db), changes.latest(db)
 
-    before, source = known_places(), {"kind": "source", "url": portal.paper.url("/suggested")}
+    before, source = crawl_state(), {"kind": "source", "url": site.paper.url("/suggested")}
     assert post(source, Origin="http://other.test") == post(source, **{"Sec-Fetch-Site": "same-site"}) == 403
     assert post(source | {"url": "javascript:alert(1)"}) == post({"kind": "useful"}) == 400
     assert post({"kind": "useful", "document": "1"}) == 404
     assert (post(source | {"comment": "x" * 2001}), post(source | {"comment": "x" * 50_000})) == (422, 413)
-    with site_settings(portal, feedback_per_minute=3):
+    with site_settings(site, feedback_per_minute=3):
         assert [post(source, **{"X-Forwarded-For": "192.0.2.1"}) for _ in range(4)] == [201, 201, 201, 429]
         assert post({"kind": "topic", "topic": "Birds / Gulls"}, **{"X-Forwarded-For": "192.0.2.2"}) == 201
-    assert [each.topic for each in queued(portal)] == [None, None, None, "Birds/Gulls"]
-    assert known_places() == before
-    assert "/suggested" not in portal.paper.requested
+    assert [each.topic for each in queued(site)] == [None, None, None, "Birds/Gulls"]
+    assert crawl_state() == before
+    assert "/suggested" not in site.paper.requested
 
 
-def test_portals_are_asked_only_as_the_settings_allow(portal):
+def test_portals_are_asked_only_as_the_settings_allow(site):
     def search(**headers):
-        return portal.http.get(
-            "/api/search?q=yeast&live=1", headers={"X-Forwarded-For": "192.0.2.3"} | headers
-        )
+        return site.http.get("/api/search?q=yeast&live=1", headers={"X-Forwarded-For": "192.0.2.3"} | headers)
 
     def call():
         headers = {"Content-Type": "text/xml", "X-Forwarded-For": "192.0.2.3"}
-        return portal.http.post("/services/catalogue", content="<x/>", headers=headers).status_code
+        return site.http.post("/services/catalogue", content="<x/>", headers=headers).status_code
 
-    requests, queries = len(portal.library.hits), len(portal.catalogue.asked)
+    requests, queries = len(site.library.hits), len(site.catalogue.asked)
     assert search().status_code == call() == 403
-    with site_settings(portal, live_search=True, live_per_minute=2):
+    with site_settings(site, live_search=True, live_per_minute=2):
         assert search(**{"Sec-Fetch-Site": "cross-site"}).status_code == 403
-        with settings.edit(portal.folder) as document:
+        with settings.edit(site.folder) as document:
             document["portals"]["approve"] = "none"
         assert search().json()["asked_portals"] == []
-        assert len(portal.library.hits) == requests
-    with site_settings(portal, live_search=True, live_per_minute=2):
+        assert len(site.library.hits) == requests
+    with site_settings(site, live_search=True, live_per_minute=2):
         assert search().json()["asked_portals"] == ["catalogue"]
         assert search().status_code == call() == 429
-    assert len(portal.catalogue.asked) == queries + 1
+    assert len(site.catalogue.asked) == queries + 1
 
 
-def test_a_live_search_has_the_present_settings_and_holds_up_no_reader(portal):
+def test_a_live_search_has_the_present_settings_and_holds_up_no_reader(site):
     def search():
-        with client(portal.url) as http:
+        with client(site.url) as http:
             return http.get("/api/search?q=flour&live=1", headers={"X-Forwarded-For": "192.0.2.4"}).json()
 
-    with site_settings(portal, live_search=True), ThreadPoolExecutor() as pool:
-        with settings.edit(portal.folder) as document:
+    with site_settings(site, live_search=True), ThreadPoolExecutor() as pool:
+        with settings.edit(site.folder) as document:
             document["host"] = [
-                {"name": portal.library.url(""), "headers": {"X-Team": "owls"}, "publish": True}
+                {"name": site.library.url(""), "headers": {"X-Team": "owls"}, "publish": True}
             ]
-        assert hits(portal, q="snowy")  # publishing the host takes a write
-        with portal.store.transaction() as writer:  # for which the live search must wait
+        assert hits(site, q="snowy")  # publishing the host takes a write
+        with site.store.transaction() as writer:  # for which the live search must wait
             changes.note(writer, [1])
-            asked, live = len(portal.catalogue.asked), pool.submit(search)
-            wait_for(lambda: len(portal.catalogue.asked) > asked or live.done())
-            assert [len(hits(portal, q="snowy")) for _ in range(5)] == [3] * 5
+            asked, live = len(site.catalogue.asked), pool.submit(search)
+            wait_for(lambda: len(site.catalogue.asked) > asked or live.done())
+            assert [len(hits(site, q="snowy")) for _ in range(5)] == [3] * 5
             assert not live.done()
         assert live.result()["failed_portals"] == {}
-    assert portal.library.hits[-1].headers["X-Team"] == "owls"
+    assert site.library.hits[-1].headers["X-Team"] == "owls"
 
 
-def test_under_a_prefix_every_address_keeps_it(portal):
-    public, [hit, *_] = {"Host": "example.org"}, hits(portal, q="snowy")
-    assert portal.http.get("/", headers=public).status_code == 400
-    with site_settings(portal, url="https://example.org/owls/", language="german"):
+def test_under_a_prefix_every_address_keeps_it(site):
+    public, [hit, *_] = {"Host": "example.org"}, hits(site, q="snowy")
+    assert site.http.get("/", headers=public).status_code == 400
+    with site_settings(site, url="https://example.org/owls/", language="german"):
         for path in ("", "/", "/search?q=owl", "/advanced", "/suggest", f"/documents/{hit['id']}"):
-            passed_on, stripped = (portal.http.get(p, headers=public) for p in (f"/owls{path}", path or "/"))
+            passed_on, stripped = (site.http.get(p, headers=public) for p in (f"/owls{path}", path or "/"))
             assert (passed_on.status_code, passed_on.text) == (200, stripped.text)
             shown = html.fromstring(passed_on.text)
             own = [link for link in shown.xpath("//@href | //@src | //@action") if link.startswith("/")]
             assert ({link.split("/")[1] for link in own}, shown.get("lang")) == ({"owls"}, "de")
-        assert portal.http.get("/owls/static/site.css").status_code == 200
+        assert site.http.get("/owls/static/site.css").status_code == 200
         for path in ("/feed", "/opensearch.xml", "/services", "/services/catalogue"):
-            text = portal.http.get(f"/owls{path}").text
+            text = site.http.get(f"/owls{path}").text
             assert "https://example.org/owls/" in text
-            assert portal.url not in text
+            assert site.url not in text
         sent = {"kind": "useful", "document": hit["id"], "search": "q=owl\r\nX: y"}
-        back = portal.http.post("/owls/feedback", data=sent, headers={"Origin": "https://example.org"})
+        back = site.http.post("/owls/feedback", data=sent, headers={"Origin": "https://example.org"})
         assert back.headers["Location"].startswith("/owls/search?q=owl%0D%0AX")
-    assert len(queued(portal)) == 1
+    assert len(queued(site)) == 1
 
 
-def test_a_mistake_in_the_settings_leaves_the_site_standing(portal):
-    with site_settings(portal, title="Renamed"):
-        assert "Renamed" in portal.http.get("/").text
-        (portal.folder / "bingo.toml").write_text("[site")
-        assert "Renamed" in portal.http.get("/").text
+def test_a_mistake_in_the_settings_keeps_the_site_running(site):
+    with site_settings(site, title="Renamed"):
+        assert "Renamed" in site.http.get("/").text
+        (site.folder / "bingo.toml").write_text("[site")
+        assert "Renamed" in site.http.get("/").text

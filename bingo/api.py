@@ -38,7 +38,7 @@ class Directory:
         return topic_counts(self._reloader.project(), Query())
 
     def changes(self, after: int = 0, limit: int = 1000) -> list[Change]:
-        """What has happened since the change with the number `after`, in order."""
+        """The changes after the one numbered `after`, in order."""
         with self._reloader.project().store.transaction() as db:
             return changes.after(db, after, limit)
 

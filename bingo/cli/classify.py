@@ -37,7 +37,7 @@ def classify(
 
 
 async def read_page(web: "Web", page: str) -> "ParsedDocument":
-    """A URL or a file that is named on the command line."""
+    """Fetch or read a URL or a file named on the command line."""
     from bingo.extract import UnreadableError, read
     from bingo.fetch.errors import FetchError
     from bingo.fetch.reading import read_reply

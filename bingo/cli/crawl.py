@@ -96,7 +96,7 @@ def print_summary(summary: "Status") -> None:
 
 @contextmanager
 def show_progress() -> Iterator[Callable[["Progress"], None]]:
-    """A live bar on a terminal. Elsewhere, a plain line for each phase and each minute."""
+    """A progress bar on a terminal. Otherwise, a plain line for each phase and each minute."""
     if not sys.stderr.isatty():
         yield _ProgressLines()
         return

@@ -73,9 +73,7 @@ def _show(folder: Path) -> None:
     say("  bingo init my-project      starts a project of your own")
     _heading("The site")
     say(f"  {_command()} serve {here}")
-    say(
-        "  and open http://127.0.0.1:8000/ in your browser. Its hits link to servers that stop with this demo."
-    )
+    say("  and open http://127.0.0.1:8000/ in your browser. The sites behind its hits end with this demo.")
 
 
 def _command() -> str:
@@ -88,7 +86,7 @@ def _heading(text: str) -> None:
 
 
 def _print_services(project: "Project") -> str:
-    """Returns the name of the last."""
+    """Returns the last portal's name."""
     from bingo.portals import reports
 
     portals, name = reports.look_up(project), "NAME"

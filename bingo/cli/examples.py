@@ -1,4 +1,4 @@
-"""Pages on the command line. A file is typed as seen from here, and kept as seen from the project."""
+"""Page arguments. Paths are typed relative to the current folder and stored relative to the project."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _WITHOUT_SCHEME = re.compile(r"www\.|[\w-]+(\.[\w-]+)+(:\d+)?/")
 
 
 def as_setting(project: "Project", typed: str) -> str:
-    """What bingo.toml says for an example."""
+    """An example as it is written in bingo.toml."""
     from bingo.model.urls import is_web
 
     if is_web(typed):
@@ -31,7 +31,7 @@ def as_setting(project: "Project", typed: str) -> str:
 
 
 def as_address(project: "Project", typed: str) -> str:
-    """What a page is stored under. A file may also be given as it is listed, as in `file:notes/a.pdf`."""
+    """The URL a page is stored under. A file may also be given as it is listed, as in `file:notes/a.pdf`."""
     from bingo.model.urls import is_web, normalize
 
     if typed.startswith("file:"):

@@ -1,12 +1,9 @@
-"""The options and arguments that several commands share, and opening what they name."""
+"""The options that several commands share, and opening the project that they name."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-
-from bingo.errors import InputError
 
 if TYPE_CHECKING:
     from bingo.project import Project
@@ -30,15 +27,3 @@ def read_project(folder: Path) -> "Project":
     from bingo.project import Project
 
     return Project.for_reading(folder)
-
-
-def parse_pairs(arguments: Sequence[str]) -> dict[str, str]:
-    found = {}
-    for argument in arguments:
-        name, sign, value = argument.partition("=")
-        if not (name and sign):
-            raise InputError(f'"{argument}" is not of the form NAME=VALUE.')
-        if name in found:
-            raise InputError(f'"{name}" is given twice.')
-        found[name] = value
-    return found

@@ -19,7 +19,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def strip_controls(value: object) -> str:
-    """Crawled text without the characters that steer a terminal."""
+    """Remove control characters, so that crawled text cannot send escape sequences to the terminal."""
     return _CONTROL.sub("", str(value))
 
 
@@ -40,12 +40,12 @@ class _Stdout(io.FileIO):
 
 class _Stderr(_Stdout):
     def on_failure(self, error: OSError) -> None:
-        """A crawl goes on when its progress cannot be shown any more."""
+        """Ignored, so that a crawl continues when its progress cannot be shown."""
 
 
 def guard_streams() -> None:
     """From now on, output that cannot be written raises `BingoError`, wherever it is printed."""
-    sys.stdout = _reopened(sys.stdout, _Stdout, "utf-8")  # whatever locale cron runs in
+    sys.stdout = _reopened(sys.stdout, _Stdout, "utf-8")  # regardless of the locale, as under cron
     sys.stderr = _reopened(sys.stderr, _Stderr, None)
 
 
@@ -61,7 +61,7 @@ def _reopened(stream: TextIO | None, kind: type[_Stdout], encoding: str | None) 
 
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 200  # a log or a pipe has no edge to wrap at
+    width = None if stream.isatty() else 200  # do not wrap in a log or a pipe
     return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
 
 

@@ -10,16 +10,9 @@ import typer
 
 from bingo.cli import portal_edits
 from bingo.cli.classify import read_page
-from bingo.cli.options import (
-    CWD,
-    JsonOption,
-    MaxPagesOption,
-    ProjectOption,
-    open_project,
-    read_project,
-)
+from bingo.cli.options import CWD, JsonOption, MaxPagesOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, print_table, say, warn
-from bingo.cli.portal_edits import NameArgument, open_portal
+from bingo.cli.portal_edits import NameArgument, open_portal, parse_pairs
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -133,7 +126,7 @@ def print_portals(listed: Sequence["Summary"], json: bool = False) -> None:
 
 
 def print_portal_status(listed: Sequence["Summary"]) -> None:
-    """A count of all portals, and a table of the few that give records or need attention."""
+    """Print a count of all portals, and a table of the few that give records or need attention."""
     if listed:
         states = Counter(portal.state for portal in listed)
         say("\nPortals: " + ", ".join(f"{count} {state}" for state, count in states.items()))
@@ -196,15 +189,15 @@ def query(
 
     current, values = open_project(project), tuple(parse_pairs(arguments or []).items())
     portal = callable_named(current, name)
-    records = errand(current, lambda web: PortalCaller(web).call(portal, values, pages))
-    for each in records:
+    caught = errand(current, lambda web: PortalCaller(web).call(portal, values, pages))
+    for each in caught:
         if json:
             print_json([{"portal": name, "url": each.stored.url, "fields": each.fields, "topic": each.topic}])
         else:
             say(each.stored.title, "bold")
             say("    " + " | ".join(filter(None, [each.stored.url, each.topic])), "cyan")
             say(f"    {each.snippet[:300]}")
-    if not records:
+    if not caught:
         warn("The portal found nothing.")
 
 

@@ -1,11 +1,12 @@
 """`bingo portal`: the commands by which an administrator changes a portal."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.options import CWD, ProjectOption, parse_pairs, read_project
+from bingo.cli.options import CWD, ProjectOption, read_project
 from bingo.cli.output import print_table, say
 from bingo.errors import InputError
 
@@ -23,6 +24,18 @@ def open_portal(folder: Path, name: str) -> tuple["Project", "Portal"]:
 
     project = read_project(folder)  # without a database, there is no portal to change
     return project, named(project, name)
+
+
+def parse_pairs(arguments: Sequence[str]) -> dict[str, str]:
+    found = {}
+    for argument in arguments:
+        name, sign, value = argument.partition("=")
+        if not (name and sign):
+            raise InputError(f'"{argument}" is not of the form NAME=VALUE.')
+        if name in found:
+            raise InputError(f'"{name}" is given twice.')
+        found[name] = value
+    return found
 
 
 @app.command()

@@ -83,7 +83,7 @@ def remove(
 
 
 def _entry(project: "Project", topic: str, typed: str, sides: Sequence[bool]) -> tuple[str, bool]:
-    """As it is listed, and whether among the examples. A file that it names may be gone from the disk."""
+    """The entry as bingo.toml lists it, and whether it is a positive example. Its file need not exist."""
     from bingo.tuning.teaching import given
 
     settings, shown = given(project, topic), project.settings.url_secrets.redact

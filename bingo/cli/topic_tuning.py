@@ -23,9 +23,9 @@ def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption =
     from bingo.tuning.report import report
     from spiders.runner import errand
 
-    current = open_project(project)
-    topic = current.topic(path)
-    found = report(errand(current, ready_classifier), topic)
+    opened = open_project(project)
+    topic = opened.topic(path)
+    found = report(errand(opened, ready_classifier), topic)
     if json:
         print_json([asdict(found)])
     else:

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.options import JsonOption, parse_pairs
+from bingo.cli.options import JsonOption
 from bingo.cli.output import print_json, print_table, say, warn
+from bingo.cli.portal_edits import parse_pairs
 from bingo.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, help="Learn wrappers from saved pages, and use them.")

@@ -1,5 +1,3 @@
-"""Writing the demo's one PDF."""
-
 import ctypes
 import io
 from collections.abc import Sequence

@@ -29,20 +29,20 @@ _SNIFFED_BYTES = 1024
 
 
 def may_be_readable(url: str) -> bool:
-    """False where the name alone shows that a request would be wasted."""
+    """False if the URL's extension shows a format that no reader supports."""
     binary = _BINARY.search(url.partition("?")[0].split("/", 3)[-1][-6:])
     return not binary or binary[0].lower() in _BY_EXTENSION
 
 
 def read(url: str, data: bytes, content_type: str | None = None) -> ParsedDocument:
-    """A file has no `content_type`. Raises `UnreadableError`."""
+    """`content_type` is None for a local file. Raises `UnreadableError`."""
     if reader := reader_for(url, data, content_type):
         return reader.read(url, data, content_type)
     raise UnreadableError(f"of the type {_media_type(url, content_type)}, not {FORMATS}")
 
 
 def reader_for(url: str, data: bytes, content_type: str | None) -> Reader | None:
-    """By the data's signature, or else its media type, its name, or its first character."""
+    """Chosen by the data's signature, or else by media type, extension or first character."""
     start = data[:_SNIFFED_BYTES].lstrip()
     if signed := next((r for r in READERS.values() if r.signature and start.startswith(r.signature)), None):
         return signed

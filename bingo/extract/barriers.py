@@ -1,4 +1,4 @@
-"""Pages that stand in place of the content that was asked for."""
+"""Detecting pages served instead of the content: logins, bot challenges, consent walls and soft 404s."""
 
 import re
 
@@ -10,7 +10,7 @@ LOGIN = "a login page"
 CHALLENGE = "a bot challenge"
 NOT_FOUND = "a notice that the page was not found"
 
-# A page with more of its own to say than this is content, whatever banner or login box it carries.
+# A page with more words of main text is content, even if it has a banner or a login box.
 _MOST_WORDS = 150
 _MOST_NOTICE_WORDS = 60
 _MOST_APP_SHELL_WORDS = 25
@@ -50,7 +50,7 @@ _PARTS = re.compile(r"[.!|\n]\s|[.!]$|\n| [-\u2013\u2014] |: ")
 
 
 def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str | None:
-    """What kind of barrier a page is, if any. `text` is its main text, `all_text` has the boilerplate too."""
+    """The kind of barrier that a page is, if any. `text` is the main text; `all_text` adds boilerplate."""
     size = len(text.split(maxsplit=_MOST_WORDS))
     if size > _MOST_WORDS:
         return None
@@ -73,7 +73,7 @@ def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str |
 
 
 def _is_app_shell(text: str, all_text: str, tree: etree._Element) -> bool:
-    """Scripts, and next to no words of its own, but for a request to turn them on or to wait."""
+    """Whether the page has scripts and almost no text, except a request to enable them or to wait."""
     if len(all_text.split(maxsplit=_MOST_APP_SHELL_WORDS)) > _MOST_APP_SHELL_WORDS:
         return False
     return tree.find(".//script") is not None and (not text or bool(_WAITING.search(text)))

@@ -1,4 +1,4 @@
-"""What a page says of itself in `<base>`, `<meta>` and `<link>`."""
+"""A page's metadata from `<base>`, `<meta>` and `<link>`."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ class Head:
 
 
 def read_head(url: str, tree: etree._Element) -> Head:
-    """Of several feeds the first counts: the others are most often those of a page's comments."""
+    """Only the first feed is kept, since the others are usually comment feeds."""
     bases, robots, refreshes, canonicals, feeds = (list[str]() for _ in range(5))
     for tag in tree.iter("base", "meta", "link"):
         href, content = tag.get("href", ""), tag.get("content", "")

@@ -26,7 +26,7 @@ def read_listing(url: str, root: etree._Element) -> ParsedDocument | None:
     if not entries and kind in (None, "item"):
         return None
     links = {link.url: link for entry in entries for link in _link(url, entry, kind == "sitemap")}
-    if kind in ("url", "sitemap"):  # a sitemap speaks for its own host only
+    if kind in ("url", "sitemap"):  # a sitemap may list only its own host
         links = {target: link for target, link in links.items() if _bare_host(target) == _bare_host(url)}
     return ParsedDocument(
         url, "application/xml", _text(root, ".//{*}title"), "", tuple(links.values()), LISTING

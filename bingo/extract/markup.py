@@ -1,4 +1,4 @@
-"""A page or a file, whatever its format."""
+"""What all readers share: size limits, HTML parsing and whitespace cleanup."""
 
 import re
 from collections.abc import Sized
@@ -11,7 +11,7 @@ MOST_ATTRIBUTES = 1000  # of one element
 LONGEST_TITLE = 300
 
 _CHECKED_BYTES = 400_000
-# Only a pair around plain text, as in <span class="k">def</span>: no other markup then changes its meaning.
+# Matches only tags around plain text, as in <span class="k">def</span>, so no other markup is affected.
 _STYLED = [
     re.compile(rb'<%b(?: class="[^"<>]*+")?+>([^<>]*+)</%b>' % (tag, tag)) for tag in (b"span", b"code")
 ]
@@ -24,7 +24,7 @@ class UnreadableError(Exception):
 
 
 def parse(markup: str, *, styling: bool = True) -> etree._Element:
-    """Most elements are mere styling, which says nothing of a page's text, and is quicker cut than parsed."""
+    """`styling=False` first strips plain <span> and <code> tags, which is quicker than parsing them."""
     data = markup.encode(errors="replace")
     for styled in [] if styling else _STYLED:
         data = b"".join(styled.split(data))
@@ -39,7 +39,7 @@ def parse(markup: str, *, styling: bool = True) -> etree._Element:
 
 
 class _AttributeCounter:
-    """Building an element takes the square of its attributes' number, so a large page is counted first."""
+    """Checks large pages first, since lxml builds an element in time quadratic in its attribute count."""
 
     def start(self, tag: str, attributes: Sized) -> None:
         if len(attributes) > MOST_ATTRIBUTES:

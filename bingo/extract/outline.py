@@ -1,7 +1,7 @@
 """A page's visible text as one string, with marks for its lines, its links and its regions.
 
 An XSLT does the walk, since libxslt is three times as quick at it as Python. The marks are Unicode's
-noncharacters. A page that has some of its own confuses the reading of that page, and no more.
+noncharacters. If a page contains them itself, only that page is misread.
 """
 
 import re
@@ -29,7 +29,7 @@ _BOILERPLATE_NAMES = re.compile(
     r"|(?:cookies?|consent)[_-]?(?:banner|bar|notice|hinweis))(?:$|[\s_-])",
     re.IGNORECASE,
 )
-_REGION_TAGS = _BOILERPLATE_TAGS | {"header", "main", "noscript"}  # even without attributes
+_REGION_TAGS = _BOILERPLATE_TAGS | {"header", "main", "noscript"}  # regions even without attributes
 _LONGEST_NAMES = 1000
 _BREAKS = re.compile(f"{_BREAK}[ {_BREAK}]*")
 
@@ -63,11 +63,11 @@ _WALK = etree.XSLT(
 class Outline:
     marked: str
     anchors: list[etree._Element]  # one for each LINK
-    references: list[str]  # where they lead, as written
+    references: list[str]  # their href or src, unresolved
 
 
 def outline(tree: etree._Element) -> Outline:
-    """It uses up the tree."""
+    """Modifies the tree, so call it last."""
     etree.strip_elements(tree, *_HIDDEN, with_tail=False)
     regions = [
         (element, kind)
@@ -87,7 +87,7 @@ def outline(tree: etree._Element) -> Outline:
 
 
 def _kind(element: etree._Element) -> str | None:
-    """A class such as "with-sidebar" may also name the wrapper of the content, as a forum's <noscript> is."""
+    """Class names and <noscript> are only suspect: "with-sidebar" or a <noscript> may wrap the content."""
     tag, role = element.tag, element.get("role")
     if tag == "header":
         if next(element.iterancestors("article", "main", "section"), None) is None:

@@ -1,4 +1,4 @@
-"""A text as its runs of three words, less what a notice varies from one request to the next."""
+"""A text's three-word shingles, without the words that vary between requests for one error page."""
 
 import re
 
@@ -9,6 +9,6 @@ Phrases = frozenset[int]
 
 
 def phrases(text: str) -> Phrases:
-    """As hashes that hold within one process."""
+    """The shingles' hashes, which are comparable only within one process."""
     words = [word for word in text[:_COMPARED_CHARACTERS].lower().split() if not _VARYING.search(word)]
     return frozenset(hash(tuple(words[at : at + 3])) for at in range(max(len(words) - 2, bool(words))))

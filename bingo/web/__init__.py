@@ -1,1 +1,1 @@
-"""What `bingo serve` answers."""
+"""The web application that `bingo serve` runs."""

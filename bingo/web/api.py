@@ -1,4 +1,4 @@
-"""The JSON API for reading."""
+"""The read-only JSON API."""
 
 from datetime import datetime
 from typing import Annotated
@@ -31,15 +31,15 @@ class SearchResponse(BaseModel):
     hits: list[HitRow]
     total: int
     more: bool = Field(description="Counting has stopped at `total`, and there are more.")
-    live_hits: list[HitRow] = Field(default=[], description="What the portals gave beyond `hits`.")
+    live_hits: list[HitRow] = Field(default=[], description="Hits from the portals that are not in `hits`.")
     asked_portals: list[str] = []
-    failed_portals: dict[str, str] = Field(default={}, description="Each name, with what went wrong.")
+    failed_portals: dict[str, str] = Field(default={}, description="The error message for each portal.")
 
 
 class Topic(BaseModel):
     path: str
     hierarchy: str | None = Field(description="Its top topic, unless it is in the main hierarchy.")
-    documents: int = Field(description="In and below it.")
+    documents: int = Field(description="The number in this topic and below it.")
 
 
 class ChangeRow(BaseModel):
@@ -74,7 +74,7 @@ def document(project: CurrentProject, id: int) -> DocumentRow:
 
 @router.get("/topics")
 def topics(project: CurrentProject, topic: Annotated[tuple[str, ...], fastapi.Query()] = ()) -> list[Topic]:
-    """The tree. With `topic`, only the documents in those topics are counted."""
+    """The topic tree. With `topic`, only the documents in those topics are counted."""
     check_topics(project, topic)
     counts = topic_counts(project, Query(topics=topic)).items()
     return [Topic(path=p, hierarchy=project.tree.hierarchy(p) or None, documents=n) for p, n in counts]

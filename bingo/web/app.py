@@ -1,4 +1,4 @@
-"""The portal, the API, the Web Services and the administration, as one application."""
+"""The site, the API, the Web Services and the administration, as one application."""
 
 from collections.abc import Collection
 from importlib.metadata import version
@@ -16,7 +16,7 @@ from bingo.web.security import SecurityMiddleware
 
 
 def create(web: Web, names: Collection[str] = ()) -> FastAPI:
-    """With `names`, it answers to no other host names but that of `site.url`."""
+    """If `names` is given, only those host names and that of `site.url` are served."""
     app = FastAPI(
         title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None, redirect_slashes=False
     )

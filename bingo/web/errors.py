@@ -1,4 +1,4 @@
-"""What goes wrong becomes a page for people, and `{"detail": ...}` for programs."""
+"""Error handlers: an HTML page for browsers, and `{"detail": ...}` for programs."""
 
 import logging
 from collections.abc import Mapping
@@ -33,7 +33,7 @@ def install(app: FastAPI) -> None:
             return _error_response(request, 400, language_of(request).gettext(error.sentence, **error.values))
         if isinstance(error, InputError | BusyError):
             return _error_response(request, 409 if isinstance(error, BusyError) else 400, str(error))
-        log.error("%s", error)  # it may name the database, which is no reader's business
+        log.error("%s", error)  # not shown to readers, since it may name the database
         return _error_response(request, 503, "This cannot be answered just now. Please try again later.")
 
 

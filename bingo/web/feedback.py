@@ -1,4 +1,4 @@
-"""What readers send. These are the only routes that write without a login, and they only add to a queue."""
+"""Readers' feedback. Only these routes write without a login, and they only add to a queue."""
 
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
@@ -33,10 +33,8 @@ class Feedback(BaseModel):
     kind: FeedbackKind
     document: int | None = Field(default=None, description="The id of what is rated or reported.")
     url: str = Field(default="", max_length=LONGEST_URL, description="The suggested source.")
-    topic: str = Field(
-        default="", description="The wrong one, the one that a source is for, or the suggested one."
-    )
-    better_topic: str = Field(default="", description="In place of the wrong one.")
+    topic: str = Field(default="", description="The wrong topic, the source's topic, or the suggested topic.")
+    better_topic: str = Field(default="", description="The topic to use instead of the wrong one.")
     comment: str = Field(default="", max_length=2000)
 
     @classmethod
@@ -53,7 +51,7 @@ class FeedbackResponse(BaseModel):
 
 
 def _body_schema() -> dict[str, Any]:
-    """By hand, since FastAPI would read a body of any size before the limits could refuse it."""
+    """Declared by hand: with a body parameter, FastAPI would read any size before our limits apply."""
     schema = Feedback.model_json_schema()
     schema["properties"]["kind"] = schema.pop("$defs")[FeedbackKind.__name__]
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
@@ -89,7 +87,7 @@ async def _read_body(request: Request) -> bytes:
 
 
 def _redirect_back(request: Request, item: Feedback, search: str | None) -> Response:
-    """Back to where the form stood."""
+    """Redirect to the page that had the form, with a thank-you notice."""
     if item.document is None:
         return redirect(request, "/suggest", thanks=1)
     if search is None:

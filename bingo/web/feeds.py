@@ -1,4 +1,4 @@
-"""The portal in XML: what is new as an Atom feed, and the search as an OpenSearch description."""
+"""The site's Atom feed and its OpenSearch description."""
 
 from datetime import UTC, datetime
 

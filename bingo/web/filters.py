@@ -1,4 +1,4 @@
-"""How templates show crawled and typed values."""
+"""Jinja filters that display crawled text and user input."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,7 @@ from bingo.search.fields import further, text_of
 
 
 def link(address: str | None, text: object = None) -> Markup:
-    """A link to a crawled or typed address. Unless that is http or https, only the text."""
+    """A link to an untrusted URL, or only the text if the URL is not http or https."""
     shown = escape(text or address or "")
     if address and is_web(address):
         return Markup('<a href="{}" rel="noreferrer nofollow">{}</a>').format(address, shown)
@@ -27,11 +27,9 @@ def highlighted(hit: Hit) -> Markup:
     return Markup().join([*pieces, hit.snippet[done:]])
 
 
-def display_url(address: str) -> str:
-    """An address for the eye. Of a file of the project, only the name."""
-    shown = (
-        address.partition("://")[2] if is_web(address) else address.replace("file:", "/").rpartition("/")[2]
-    )
+def display_url(url: str) -> str:
+    """A URL decoded and without its scheme. For a file of the project, only the file's name."""
+    shown = url.partition("://")[2] if is_web(url) else url.replace("file:", "/").rpartition("/")[2]
     return "".join(filter(str.isprintable, unquote(shown))).removesuffix("/")
 
 

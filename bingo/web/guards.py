@@ -1,4 +1,4 @@
-"""Limits on what a stranger may ask for."""
+"""Rate limits, cross-site checks and size limits for requests."""
 
 import ipaddress
 import math
@@ -17,20 +17,20 @@ _CLIENTS_AT_FULL_RATE = 10
 
 
 class RateLimit:
-    """So many calls a minute for each client, and ten times as many for all together."""
+    """A sliding window for each client, and one ten times as large for all, which also bounds memory."""
 
     def __init__(self) -> None:
         self._calls: deque[tuple[float, str]] = deque()
         self._lock = threading.Lock()
 
     def check(self, request: Request, per_minute: int) -> None:
-        """Count a call, or raise."""
+        """Count a call, or raise a 429."""
         if seconds := self.wait(_client(request), per_minute, time.monotonic()):
             headers = {"Retry-After": str(seconds)}
             raise HTTPException(429, "That was too much at once. Please try again in a minute.", headers)
 
     def wait(self, client: str, per_minute: int, now: float) -> int:
-        """The seconds until the client may call. If there are none, the call is counted."""
+        """The seconds until the client may call. If that is 0, the call is counted."""
         with self._lock:
             while self._calls and self._calls[0][0] <= now - _WINDOW:
                 self._calls.popleft()
@@ -43,7 +43,7 @@ class RateLimit:
 
 
 def _client(request: Request) -> str:
-    """Whoever has an IPv6 address has its whole /64."""
+    """The client's address. An IPv6 /64 counts as one client, since one user controls all of it."""
     host = request.client.host if request.client else ""
     try:
         address = ipaddress.IPv6Address(host)
@@ -62,11 +62,9 @@ def is_cross_site(request: Request) -> bool:
 
 
 def refuse_cross_site(request: Request) -> None:
-    """For what needs no login. The pages of `site.origins` count as ours."""
-    if (
-        is_cross_site(request)
-        and request.headers.get("Origin") not in project_of(request).settings.site.origins
-    ):
+    """For routes without a login. Requests from `site.origins` are allowed."""
+    allowed = project_of(request).settings.site.origins
+    if is_cross_site(request) and request.headers.get("Origin") not in allowed:
         raise HTTPException(403, "This came from another site, and was not accepted.")
 
 

@@ -1,4 +1,4 @@
-"""The readers' pages other than the results."""
+"""The site's public pages, except for the search results."""
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
@@ -73,6 +73,6 @@ def logo(project: CurrentProject) -> Response:
 
 @router.get("/robots.txt")
 def robots(request: Request) -> Response:
-    """Searches are without end, and are no place for another crawler."""
+    """Keeps other crawlers out of the search, whose URLs are endless."""
     rules = (f"Disallow: {url(request, path)}\n" for path in ("/search", "/advanced", "/api/", "/admin"))
     return PlainTextResponse("".join(["User-agent: *\n", *rules]))

@@ -1,4 +1,4 @@
-"""A search as the parameters of an address, the same for pages, feeds and the API."""
+"""The URL parameters of a search, shared by the pages, the feed and the API."""
 
 from datetime import date
 from typing import Annotated, Any, Literal, Self
@@ -22,7 +22,7 @@ def _pair(text: str) -> str:
 
 
 class Parameters(BaseModel):
-    q: str = Field(default="", description='Words, "phrases" and -exclusions. Without any, the filters list.')
+    q: str = Field(default="", description='Words, "phrases" and -exclusions. Empty: only filters apply.')
     within: list[str] = Field(default=[], description="Earlier searches, which hits must meet as well.")
     field: list[Annotated[str, AfterValidator(_pair)]] = Field(
         default=[],
@@ -45,13 +45,13 @@ class Parameters(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """A form sends its empty controls too."""
+        """Drop empty values, which a form sends for each control left blank."""
         lists = {name: [one for one in values.get(name, ()) if one.strip()] for name in _LISTS}
         return {name: value for name, value in values.items() if value != ""} | lists
 
     @classmethod
     def of_form(cls, query_params: QueryParams) -> Self:
-        """A form also names its fields `f.NAME`, and the weights of a mix `w.NAME`."""
+        """Also accepts the form's `f.NAME` for fields, and `w.NAME` for the weights of a mixed ranking."""
         values: dict[str, Any] = {**query_params, **{name: query_params.getlist(name) for name in _LISTS}}
         values["field"] += _pairs(query_params, "f.")
         if query_params.get("rank") == "mix":
@@ -71,7 +71,7 @@ class Parameters(BaseModel):
         return Query(self.q, within=self.within, topics=self.topic, fields=fields, **same)
 
     def url_args(self, **changes: object) -> dict[str, Any]:
-        """For a link to a search like this one. No link asks the portals again."""
+        """The arguments for a link to this search, with changes. Links never repeat a live search."""
         return self.model_dump(exclude_defaults=True, exclude={"live"}) | changes
 
 

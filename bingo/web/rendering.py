@@ -1,4 +1,4 @@
-"""Rendering pages. All that a template prints is escaped, and all addresses respect a proxy's prefix."""
+"""Rendering pages. Template output is escaped, and URLs include the proxy's prefix."""
 
 from functools import partial
 from pathlib import Path
@@ -42,17 +42,17 @@ def absolute_url(request: Request, path: str, /, **query: object) -> str:
 
 
 def redirect(request: Request, path: str, /, **query: object) -> RedirectResponse:
-    """Where to go after a form."""
+    """A 303 to one of our paths, as the response to a form."""
     return RedirectResponse(url(request, path, **query), 303)
 
 
 def render(request: Request, template: str, /, status: int = 200, **context: object) -> HTMLResponse:
-    """Beside `context`, a template has `request`, `site`, `url`, `language`, and `_` to translate."""
+    """Every template gets the `common` variables below, in addition to `context`."""
     project, language = project_of(request), language_of(request)
     common = {
         "request": request,
         "site": project.settings.site,
-        "known_topics": project.tree.topics,  # the store may still have one that the file has lost
+        "known_topics": project.tree.topics,  # the store may still have topics removed from bingo.toml
         "url": partial(url, request),
         "language": language,
         "languages": LANGUAGES.values(),

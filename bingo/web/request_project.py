@@ -8,7 +8,7 @@ from bingo.project import Project
 
 
 def project_of(request: Request) -> Project:
-    """The same throughout a request."""
+    """It stays the same throughout a request, even if bingo.toml changes."""
     project: Project = request.state.project
     return project
 

@@ -1,4 +1,4 @@
-"""The page of results, which is also the page of a topic and of what is new."""
+"""The search results page. It also serves as a topic's page and as the "What's new" list."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -86,7 +86,7 @@ def _pages(query: Query, results: Results) -> int:
 
 
 def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> Iterator[Branch]:
-    """The upper levels, and the way to each chosen topic and just below it. Empty topics are left out.
+    """The top two levels, and each chosen topic with its ancestors and children, without empty topics.
 
     A click replaces the choice in the topic's own hierarchy, and keeps those in the others.
     """
@@ -97,5 +97,5 @@ def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> 
         is_rival = any(tree.are_rivals(topic, path) for topic in chosen)
         if path in opened or (is_near and not is_rival and counts.get(path) != 0):
             others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
-            is_above = path in opened and path not in chosen  # a click on it widens, beyond what is counted
+            is_above = path in opened and path not in chosen  # no count: it would widen the search
             yield Branch(path, None if is_above else counts.get(path), path in chosen, [*others, path])

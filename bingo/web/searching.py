@@ -25,13 +25,13 @@ def search_index(project: Project, params: Parameters, limit: int, offset: int =
 
 
 def check_topics(project: Project, topics: Sequence[str]) -> None:
-    """In words for a reader, who has no command line."""
+    """Raises for an unknown topic, with a message that mentions no command, since readers see it."""
     if unknown := next((topic for topic in topics if topic not in project.tree.topics), None):
         raise QueryError('There is no topic "{topic}".', topic=unknown[:100])
 
 
 class PortalGateway:
-    """The only way by which a stranger makes bingo send a request."""
+    """Guards calls to portals: the only way for an anonymous user to make bingo send a request."""
 
     def __init__(self, web: Web) -> None:
         self._web = web
@@ -53,7 +53,7 @@ class PortalGateway:
             await asyncio.to_thread(self._web.save_rests)
 
     async def call(self, portal: Portal, values: Values) -> list[SavedRecord]:
-        """For a request that has been admitted."""
+        """Call `check` first."""
         try:
             return await self._current().caller.call(portal, values)
         finally:

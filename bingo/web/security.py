@@ -1,4 +1,4 @@
-"""What every request passes: the checks of host and origin, a proxy's prefix, and security headers."""
+"""Middleware for every request: host and origin checks, the proxy's prefix, and security headers."""
 
 import asyncio
 from collections.abc import Collection
@@ -23,9 +23,7 @@ HEADERS = {
 
 
 class SecurityMiddleware:
-    """`names` are those of a server on loopback. It answers to no others but that of `site.url`, or else
-    any web page could reach it, by pointing a name of its own at this address.
-    """
+    """Against DNS rebinding, a server on loopback accepts only the hosts in `names` and in `site.url`."""
 
     def __init__(self, app: ASGIApp, reloader: Reloader, names: Collection[str]) -> None:
         self._app = app
@@ -48,9 +46,8 @@ class SecurityMiddleware:
         if not self._is_allowed_host(Headers(scope=scope).get("host", ""), site):
             app = PlainTextResponse("Unknown host. Behind a proxy, set site.url in bingo.toml.", 400)
         method = "GET" if scope["method"] == "HEAD" else scope["method"]  # Uvicorn leaves out the body
-        await app(
-            {**scope, **mounted, "method": method, "state": {"project": project}}, receive, send_with_headers
-        )
+        scope = {**scope, **mounted, "method": method, "state": {"project": project}}
+        await app(scope, receive, send_with_headers)
 
     def _is_allowed_host(self, host: str, site: SiteSettings) -> bool:
         try:

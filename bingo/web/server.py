@@ -1,4 +1,4 @@
-"""Uvicorn on Scrapy's event loop, so that calls to portals take the same road as every other request."""
+"""Uvicorn on Scrapy's event loop, so that calls to portals go through Scrapy like all other requests."""
 
 import contextlib
 import ipaddress
@@ -30,7 +30,7 @@ def address(listener: socket.socket) -> str:
 
 
 async def run(web: Web, listener: socket.socket) -> None:
-    """Serve until a signal closes the budget."""
+    """Serve until SIGINT or SIGTERM, on which the engine closes `web.budget`."""
     host = listener.getsockname()[0]
     app = create(web, ["localhost", host] if ipaddress.ip_address(host).is_loopback else [])
     config = uvicorn.Config(
@@ -46,7 +46,7 @@ class _Server(uvicorn.Server):
 
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        yield  # the engine has them
+        yield  # Scrapy's engine handles signals
 
     async def on_tick(self, counter: int) -> bool:
         return await super().on_tick(counter) or self._web.budget.closed

@@ -108,14 +108,14 @@ def _wsdl(request: Request, path: str, service: Interface) -> Response:
 
 
 async def _message(request: Request) -> bytes:
-    # A page on another site cannot send this type without the server's leave.
+    # A page on another site cannot send this type without a CORS preflight.
     if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != "text/xml":
         raise HTTPException(415, "A SOAP 1.1 call has the type text/xml.")
     return await limit_body(request, _LARGEST_REQUEST).body()
 
 
 async def _soap(answer: Awaitable[bytes]) -> Response:
-    """A refusal is a fault too, since SOAP clients can read nothing else."""
+    """HTTP errors are sent as SOAP faults too, since SOAP clients can read nothing else."""
     try:
         return Response(await answer, media_type=soap.MEDIA_TYPE)
     except HTTPException as error:

@@ -66,7 +66,7 @@ def _table(text: str, delimiter: str) -> list[_Row]:
 
 
 def _regularity(rows: Sequence[_Row]) -> int:
-    """The rows that are as wide as the headings, if there are several of both."""
+    """How many rows are as wide as the headings; 0 if there is only one row or one column."""
     width = len(rows[0][1]) if rows else 0
     return sum(len(cells) == width for _, cells in rows) if width > 1 and len(rows) > 1 else 0
 

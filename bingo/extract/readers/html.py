@@ -32,8 +32,8 @@ from portal_wrapping.opensearch import description_links
 _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
-_MOST_PARTS = 20  # of a link without words, among which an image may name it
-_FEWEST_WORDS = 40  # that make an element content, in spite of its name
+_MOST_PARTS = 20  # elements searched for an alt or title, in a link without text
+_FEWEST_WORDS = 40  # that a suspect region needs to count as content
 _ANY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
 _WORDS = re.compile(f"[^\n{REGIONS}]+")
 
@@ -68,7 +68,7 @@ def read_html(url: str, markup: str, encoding: str) -> ParsedDocument:
 
 
 class _Page:
-    """Of "See <a>owls</a> now", `text` is "See owls now", `_unlinked` "See  now", and `_ends` 4, 8, 12.
+    """For "See <a>owls</a> now", `text` is "See owls now", `_unlinked` "See  now", and `_ends` 4, 8, 12.
 
     `_lines` is `text` with the marks of regions still in it, and has the same lines as `_unlinked`.
     """
@@ -77,16 +77,16 @@ class _Page:
         self._anchors, self._references = page.anchors, page.references
         first, *rest = page.marked.split(LINK)
         pieces = [first, *chain.from_iterable([piece.partition(LINK_END)[::2] for piece in rest])]
-        self._ends = list(accumulate(map(len, pieces)))  # of plain text and of an anchor, in turn
+        self._ends = list(accumulate(map(len, pieces)))  # plain text and anchors alternate
         self._lines = "".join(pieces)
         pieces[1::2] = [_WORDS.sub("", anchor) if "\n" in anchor else "" for anchor in pieces[1::2]]
         self._unlinked = "".join(pieces)
         self.text = self._lines
-        for mark in REGIONS + LINK_END:  # that of a link which had another in it
+        for mark in REGIONS + LINK_END:  # a LINK_END is left over where links were nested
             self.text = self.text.replace(mark, " ")
 
     def main_text(self) -> str:
-        """The lines that are neither in the page's boilerplate nor mere links."""
+        """The lines that are neither boilerplate nor mostly links."""
         kept: list[str] = []
         regions = _Regions()
         for line, unlinked in zip(self._lines.split("\n"), self._unlinked.split("\n"), strict=True):
@@ -99,7 +99,7 @@ class _Page:
         return "\n".join(filter(None, _drop_suspect(regions.suspect, kept)))
 
     def links(self, base: str, implied: Iterable[Link]) -> tuple[Link, ...]:
-        """One link for each target: the first that has words and may be followed."""
+        """One link for each target: the first that has anchor text and may be followed."""
         links = {link.url: link for link in implied}
         resolve, done = resolver(base), {""}
         for written, element, start, end in zip(
@@ -138,7 +138,7 @@ class _Page:
 
 
 class _Regions:
-    """Where the reading stands among nested regions. Positions count the lines that were kept."""
+    """Tracks the nested regions that are open. Positions count the lines that were kept."""
 
     def __init__(self) -> None:
         self.boilerplate = self.headings = 0  # how many of each are open
@@ -160,7 +160,7 @@ class _Regions:
 
 
 def _drop_suspect(suspect: list[tuple[int, int]], lines: list[str]) -> list[str]:
-    """The lines, less those of suspect regions that do not hold most of the page's prose."""
+    """Remove the lines of each suspect region, unless it holds most of the page's text."""
     if not suspect:
         return lines
     before = [0, *accumulate(line.count(" ") + 1 for line in lines)]

@@ -1,4 +1,4 @@
-"""Plain text, and formats that come down to it."""
+"""Plain text, and formats that are converted to it."""
 
 import re
 from collections.abc import Iterable

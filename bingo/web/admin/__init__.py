@@ -1,4 +1,4 @@
-"""The administration: pages for those who have logged in, and crawl control for programs with a token."""
+"""The administration: pages behind a login, and a crawl control API behind a token."""
 
 from pathlib import Path
 

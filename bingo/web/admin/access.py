@@ -1,4 +1,4 @@
-"""The login's cookie, and reading a form that is proved to come from one of our pages."""
+"""The login cookie, and reading forms with a CSRF check."""
 
 import hashlib
 import hmac
@@ -32,12 +32,12 @@ class PostedForm:
 
 
 def csrf_token(secret: str) -> str:
-    """Only a page that was made for this cookie's holder has it, and it does not give the cookie away."""
+    """An HMAC of the login cookie: it is tied to that login, and does not reveal the cookie."""
     return hmac.new(secret.encode(), b"form", hashlib.sha256).hexdigest()
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
-    """It lasts until the browser closes. An empty value deletes it."""
+    """Set a session cookie for /admin. An empty value deletes it."""
     response.set_cookie(
         name,
         value,

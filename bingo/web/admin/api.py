@@ -1,4 +1,4 @@
-"""Crawl control for programs. It takes a token and no cookie, so no other site can make a browser call it."""
+"""The crawl control API. It takes a token and no cookie, so no other site can make a browser call it."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -40,7 +40,7 @@ class RunRow(BaseModel):
 class CrawlStatus(BaseModel):
     state: CrawlState
     problem: str | None = Field(description="Why the crawl that this server last started has failed.")
-    run: RunRow | None = Field(description="The latest. While a crawl is starting, still the one before.")
+    run: RunRow | None = Field(description="The latest run, or the previous one while a crawl starts.")
     topics: Sequence[TopicCount]
     urls: Mapping[str, int] = Field(description="How many are in each state.")
 
@@ -54,7 +54,7 @@ def _check_token(
 
 
 async def _limits(request: Request) -> Limits:
-    """Read here, since FastAPI would read a body of any size before it looks at the token."""
+    """Parsed by hand, since FastAPI would read a body of any size before it checks the token."""
     if request.query_params:
         raise HTTPException(422, 'Give limits in the body, as in {"max_pages": 500}.')
     try:
@@ -92,19 +92,19 @@ def start_crawl(request: Request, limits: Annotated[Limits, Depends(_limits)]) -
 
 @router.post("/pause", responses=_BUSY)
 def pause_crawl(request: Request) -> CrawlStatus:
-    """Within seconds, no further request leaves."""
+    """Pause the crawl. It stops sending requests within seconds."""
     return _send_command(request, runs.RunCommand.PAUSE)
 
 
 @router.post("/resume", responses=_BUSY)
 def resume_crawl(request: Request) -> CrawlStatus:
-    """Go on after a pause."""
+    """Resume a paused crawl."""
     return _send_command(request, runs.RunCommand.RUN)
 
 
 @router.post("/stop", responses=_BUSY)
 def stop_crawl(request: Request) -> CrawlStatus:
-    """End the run with everything saved. The next goes on from there."""
+    """End the run with everything saved. The next run continues from there."""
     return _send_command(request, runs.RunCommand.STOP)
 
 

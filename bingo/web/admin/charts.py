@@ -1,4 +1,4 @@
-"""The measures of the harvest chart, in percent of its area, so that a template can draw it at any size."""
+"""The harvest chart's geometry, in percent, so that a template can draw it at any size."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from math import ceil
 
 from bingo.operations.status import Status
 
-_GAP = 0.15  # of a bar's slot
+_GAP = 0.15  # between bars, as a share of a bar's slot
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Chart:
 
 
 def harvest_chart(status: Status) -> Chart | None:
-    """A page may be filed in several hierarchies, so the total can pass 1."""
+    """A page may be filed in several hierarchies, so the total can exceed 1."""
     rates = {each.topic: each.harvest_rate for each in status.topics if each.harvest_rate}
     total = [sum(interval) for interval in zip(*rates.values(), strict=True)]
     if not any(total):

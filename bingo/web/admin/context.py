@@ -1,4 +1,4 @@
-"""What every page of the administration works with. Only someone who has logged in gets a desk."""
+"""The request context of the administration pages. Creating one requires a login."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -28,7 +28,7 @@ _LONGEST_NOTICE = 3000  # escaped; browsers drop a cookie of more than 4 KB
 
 @dataclass(frozen=True)
 class AdminServices:
-    """What lasts as long as the server."""
+    """The objects that live as long as the server."""
 
     web: Web
     crawls: Crawls
@@ -74,7 +74,7 @@ class AdminContext:
         return response
 
     def done(self, notice: str, path: str, /, **query: object) -> Response:
-        """Go to a page that says what has happened."""
+        """Redirect to a page, and show the notice there."""
         response = redirect(self.request, path, **query)
         escaped = quote(notice, safe="")
         short = escaped if len(escaped) <= _LONGEST_NOTICE else quote(f"{notice[:240]}…", safe="")
@@ -83,7 +83,7 @@ class AdminContext:
 
     @contextmanager
     def show_errors_on(self, view: "View") -> Iterator[None]:
-        """If the work fails, the form's page comes again, with the cause and with what was typed."""
+        """On a `BingoError`, render `view` again, with the error and the form's input."""
         try:
             yield
         except BingoError as error:
@@ -104,7 +104,7 @@ class FormError(Exception):
 
 
 def redact_message(project: Project, message: str) -> str:
-    """A message for the terminal, without what it says of the server."""
+    """Remove server details, such as paths and the database, from a message meant for the terminal."""
     file = f"{project.folder / 'bingo.toml'}: "
     if file in message and _is_broken(project):  # it may quote a line with a password
         return "bingo.toml has a mistake. On the server, `bingo status` names it."
@@ -127,7 +127,7 @@ def services_of(request: Request) -> AdminServices:
 
 
 async def admin_context(request: Request) -> AdminContext:
-    """No byte of a form is read before the login is known to be good."""
+    """Checks the login before it reads any of the form."""
     project, is_post = project_of(request), request.method == "POST"
     name = await asyncio.to_thread(accounts.logged_in, project, request.cookies.get(LOGIN_COOKIE, ""))
     if name is None and is_post:

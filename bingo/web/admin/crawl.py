@@ -1,4 +1,4 @@
-"""The first page: the first steps, and the crawl with its controls and charts."""
+"""The overview page: steps to get started, and the crawl's controls and charts."""
 
 from fastapi import APIRouter, Response
 

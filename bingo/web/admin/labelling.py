@@ -1,4 +1,4 @@
-"""Labelling a portal's result pages by clicks, with a preview of the wrapper that comes of it."""
+"""Labelling a portal's result pages by clicks, with a preview of the resulting wrapper."""
 
 import asyncio
 from collections.abc import Mapping
@@ -57,7 +57,7 @@ def frame(admin: CurrentAdmin, page: str) -> Response:
 
 @router.post("/preview")
 def preview(admin: CurrentAdmin) -> dict[str, object]:
-    """What a wrapper reads on each stored page: the one for these labels, or without any the present one."""
+    """The records on each stored page, by a wrapper learned from the labels, or else by the current one."""
     portal, labels = portal_of(admin), _labels(admin)
     pages, remarks = labelling.stored_pages(admin.project, portal), list[str]()
     if any(labels.values()):

@@ -53,7 +53,7 @@ def log_out(admin: CurrentAdmin) -> Response:
 
 
 def _page(request: Request, status: int = 200, name: str = "", problem: str = "") -> Response:
-    """Until the login, the cookie only ties the form to this browser. Then it is replaced."""
+    """Before login, the cookie only serves the CSRF check. Logging in replaces it."""
     secret = request.cookies.get(LOGIN_COOKIE) or accounts.new_secret()
     has_password = any(each.kind == "password" for each in accounts.listed(project_of(request)))
     context = {"csrf": csrf_token(secret), "name": name, "problem": problem, "has_password": has_password}

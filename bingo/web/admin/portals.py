@@ -115,7 +115,7 @@ async def query(admin: CurrentAdmin) -> Response:
 
 
 async def arguments(admin: AdminContext) -> tuple[Portal, Values]:
-    """An approved portal, and what was typed into its form."""
+    """The approved portal that the request names, and the values typed into its form."""
     portal = await asyncio.to_thread(registry.callable_named, admin.project, admin.param("name"))
     typed = ((each.name, admin.form[f"value.{each.name}"]) for each in portal.service.inputs)
     return portal, tuple((name, value) for name, value in typed if value)

@@ -1,7 +1,7 @@
-"""A stored page as a labeller sees it.
+"""Sanitizing a stored page for the labelling frame.
 
-It is written anew from the tree that wrappers read, with known tags only and none of the page's own
-addresses, styles or scripts. The policy and the frame's sandbox are a second and a third lock.
+It is rebuilt from the tree that wrappers read, with known tags only and none of the page's own
+URLs, styles or scripts. The Content-Security-Policy and the frame's sandbox are two further defences.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Making topics better: marking the pages that are worth it, adopting clusters, and retraining."""
+"""Tuning topics: labelling the most informative pages, adopting clusters, and retraining."""
 
 from typing import Annotated
 
@@ -29,7 +29,7 @@ def review(admin: CurrentAdmin) -> Response:
 def mark(admin: CurrentAdmin, page: PageId, right: bool) -> Response:
     with admin.show_errors_on(review):
         (corrections.move_page if right else corrections.reject_page)(admin.project, page, admin.topic)
-    if admin.form["quietly"]:  # the page's script stays where it is
+    if admin.form["quietly"]:  # sent by the page's script, which needs no redirect
         return Response(status_code=204)
     return redirect(admin.request, "/admin/topic/review", topic=admin.topic)
 

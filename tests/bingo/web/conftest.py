@@ -14,7 +14,7 @@ def start_site():
 
 @pytest.fixture(scope="module")
 def browser():
-    """Not for the session: Playwright keeps an event loop running, which other modules' tests would meet."""
+    """Not session-scoped: Playwright keeps an event loop running, which would break other modules' tests."""
     with chromium() as launched:
         yield launched
 

@@ -1,4 +1,4 @@
-"""The readers' side of one served project, which is crawled while the server runs."""
+"""The public pages of one served project, which is crawled while the server runs."""
 
 import contextlib
 import random

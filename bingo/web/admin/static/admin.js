@@ -1,8 +1,8 @@
-// What all pages share: live regions, and a word about uploads that are too large before they are sent.
+// What all pages share: live regions, and a warning before an oversized upload is sent.
 
 const SHORTEST_REST = 1000;
 
-// While something is at work, the page is fetched again and its [data-live] parts are replaced.
+// While a job runs, the page is fetched again and its [data-live] parts are replaced.
 // A part whose data-live has a value is left alone until that changes, and so keeps what is typed in it.
 async function follow() {
   const address = document.querySelector(".masthead [aria-current]").href;

@@ -55,7 +55,7 @@ function widen(value) {
   changed();
 }
 
-// Make what the wrapper reads on a page that page's labels, to be corrected.
+// Use the wrapper's records as the page's labels, for the user to correct.
 async function correct(key, read) {
   chooser.value = key;
   await load();

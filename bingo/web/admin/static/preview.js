@@ -15,7 +15,7 @@ export class Preview {
     this.verdict = document.querySelector("#verdict");
   }
 
-  // One induction at a time: what is labelled meanwhile goes into the next.
+  // One induction at a time: labels added meanwhile go into the next one.
   async refresh(isLabelled) {
     this.wanted = { isLabelled };
     if (this.container.ariaBusy === "true") return;

@@ -1,4 +1,4 @@
-// Marking pages by key. Marks are sent one after another, so that the last on a page holds.
+// Marking pages by keyboard. Marks are sent in order, so that the last one for a page wins.
 
 const cards = [...document.querySelectorAll("#review article")];
 const onward = document.querySelector("#onward");

@@ -59,14 +59,14 @@ export class StoredPage {
     return this.elements.includes(element) ? this.value(element) : null;
   }
 
-  // The innermost element with this text or target, the first from a number on.
+  // The innermost element with this text or target, searching from a given element number.
   find(text, from) {
     const holds = (element) => element.dataset.href === text || tidy(element.textContent).includes(text);
     const isInnermost = (element) => holds(element) && ![...element.children].some(holds);
     return this.elements.findIndex((element, at) => at >= from && isInnermost(element));
   }
 
-  // How deep the element lies that holds both.
+  // The depth of the two elements' closest common ancestor.
   kinship(one, other) {
     let depth = 0;
     for (let element = this.elements[one]; element; element = element.parentElement) {

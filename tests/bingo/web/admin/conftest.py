@@ -20,7 +20,7 @@ TOPIC = f"Stars {ATTACK.replace('/', '')}"
 
 
 class HostileCatalogue(Catalogue):
-    """Its form has script in a label and an option, and its result pages reach out in every way."""
+    """Its form has script in a label and an option, and its result pages load external URLs in every way."""
 
     outside = home = ""
 
@@ -41,7 +41,7 @@ class HostileCatalogue(Catalogue):
 
 @pytest.fixture(scope="package")
 def crawled(tmp_path_factory):
-    """A crawled project with a portal and a queue of feedback. Script is wherever text can be."""
+    """A crawled project with a portal and a queue of feedback. Every text in it contains a script."""
     folder = tmp_path_factory.mktemp("crawled")
     web = webs.encyclopedia({"birds+owls": 15, "birds+gulls": 15, "stars": 15, "town": 15})
     tail = f"?{quote(ATTACK)}"

@@ -1,4 +1,4 @@
-"""An administrator without a browser, and all that a request could change."""
+"""An HTTP client that is logged in to the administration."""
 
 from unittest import mock
 from urllib.parse import urlencode
@@ -50,6 +50,6 @@ def _parsed(answer, status):
 
 
 def problem(answer):
-    """The message, which must stand in the form that was sent."""
+    """The message, which must appear in the form that was sent."""
     (message,) = answer.page.xpath("//form//*[@role='alert']")
     return message.text_content()

@@ -1,4 +1,4 @@
-"""An administrator's edits in Chromium, with second tabs and second thoughts."""
+"""An administrator's edits in Chromium, including stale tabs and undone changes."""
 
 import random
 import re

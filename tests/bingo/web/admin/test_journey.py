@@ -1,4 +1,4 @@
-"""An administrator's way in Chromium, under a proxy's prefix, from an empty project to a labelled wrapper."""
+"""A full session in Chromium, under a proxy's prefix, from an empty project to a labelled wrapper."""
 
 import random
 import re

@@ -24,9 +24,8 @@ class Directory:
         self._reloader.project()
 
     def search(self, query: str | Query, limit: int = 10, offset: int = 0) -> Results:
-        return search(
-            self._reloader.project(), Query(query) if isinstance(query, str) else query, limit, offset
-        )
+        query = Query(query) if isinstance(query, str) else query
+        return search(self._reloader.project(), query, limit, offset)
 
     def document(self, id_: int, /) -> Document | None:
         """None if it is not in the directory."""

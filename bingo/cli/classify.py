@@ -1,8 +1,7 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from bingo.cli.examples import PagesArgument
 from bingo.cli.options import CWD, JsonOption, ProjectOption
 from bingo.cli.output import print_json, say
 from bingo.errors import BingoError, InputError
@@ -13,11 +12,7 @@ if TYPE_CHECKING:
     from bingo.tuning.explain import Decision
 
 
-def classify(
-    pages: Annotated[list[str], typer.Argument(metavar="URL|FILE...")],
-    json: JsonOption = False,
-    project: ProjectOption = CWD,
-) -> None:
+def classify(pages: PagesArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Say where pages would be filed, and why. They are not stored."""
     from bingo.crawl.seeds import ready_classifier
     from bingo.ingest.links import Incoming

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from bingo.project import Project
 
 PageArgument = Annotated[str, typer.Argument(metavar="URL|FILE")]
+PagesArgument = Annotated[list[str], typer.Argument(metavar="URL|FILE...")]
 
 _WITHOUT_SCHEME = re.compile(r"www\.|[\w-]+(\.[\w-]+)+(:\d+)?/")
 

@@ -10,6 +10,7 @@ import typer
 
 from bingo.cli import portal_edits
 from bingo.cli.classify import read_page
+from bingo.cli.examples import PagesArgument
 from bingo.cli.options import CWD, JsonOption, MaxPagesOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, print_table, say, warn
 from bingo.cli.portal_edits import NameArgument, open_portal, parse_pairs
@@ -28,11 +29,7 @@ app.add_typer(portal_edits.app)
 
 
 @app.command()
-def inspect(
-    pages: Annotated[list[str], typer.Argument(metavar="URL|FILE...")],
-    json: JsonOption = False,
-    project: ProjectOption = CWD,
-) -> None:
+def inspect(pages: PagesArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Say of each form whether it searches, and why. Nothing is submitted; files need no project."""
     from bingo import files
     from bingo.extract.readers.html import read_html

@@ -19,11 +19,11 @@ SETTINGS = {"ignore_unknown_options": True}
 _RANKS = 'bm25, cosine, confidence, authority, feedback, modified, new, mix, or as in "bm25=2,authority=1".'
 
 
-def _option(metavar: str, description: str, *names: str) -> Any:
+def _text(metavar: str, description: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=description)
 
 
-def _date_option(description: str) -> Any:
+def _day(description: str) -> Any:
     return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=description)
 
 
@@ -32,20 +32,16 @@ def search(
         list[str] | None,
         typer.Argument(help="""A hit has all of them. Also '"a phrase"', -unwanted and FIELD=VALUE."""),
     ] = None,
-    topic: Annotated[
-        list[str] | None, _option("PATH", "In or below this topic. Repeat to intersect.")
-    ] = None,
-    rank: Annotated[str | None, _option("NAME", _RANKS)] = None,
-    host: Annotated[str | None, _option("NAME", "From this host or its subdomains.")] = None,
-    type_: Annotated[
-        str | None, _option("NAME", "A format, such as html or pdf, or record.", "--type")
-    ] = None,
-    source: Annotated[str | None, _option("NAME", "example, link or portal.")] = None,
-    since: Annotated[datetime | None, _date_option("Last modified on or after this day.")] = None,
-    until: Annotated[datetime | None, _date_option("Last modified on or before this day.")] = None,
-    similar_to: Annotated[str | None, _option("URL", "Like this page, or the hit with this id.")] = None,
-    linking_to: Annotated[str | None, _option("URL", "Its predecessors.")] = None,
-    linked_from: Annotated[str | None, _option("URL", "Its successors.")] = None,
+    topic: Annotated[list[str] | None, _text("PATH", "In or below this topic. Repeat to intersect.")] = None,
+    rank: Annotated[str | None, _text("NAME", _RANKS)] = None,
+    host: Annotated[str | None, _text("NAME", "From this host or its subdomains.")] = None,
+    type_: Annotated[str | None, _text("NAME", "A format, such as html or pdf, or record.", "--type")] = None,
+    source: Annotated[str | None, _text("NAME", "example, link or portal.")] = None,
+    since: Annotated[datetime | None, _day("Last modified on or after this day.")] = None,
+    until: Annotated[datetime | None, _day("Last modified on or before this day.")] = None,
+    similar_to: Annotated[str | None, _text("URL", "Like this page, or the hit with this id.")] = None,
+    linking_to: Annotated[str | None, _text("URL", "Its predecessors.")] = None,
+    linked_from: Annotated[str | None, _text("URL", "Its successors.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="How many hits.")] = 10,
     live: Annotated[bool, typer.Option("--live", help="Also ask the portals.")] = False,
     wait: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="For each portal.")] = 15,

@@ -88,9 +88,8 @@ def _entry(project: "Project", topic: str, typed: str, sides: Sequence[bool]) ->
 
     settings, shown = given(project, topic), project.settings.url_secrets.redact
     lists = {True: list(map(shown, settings.examples)), False: list(map(shown, settings.counterexamples))}
-    entry = (
-        typed if typed in (*lists[True], *lists[False]) else as_address(project, typed).removeprefix("file:")
-    )
+    is_listed = typed in lists[True] or typed in lists[False]
+    entry = typed if is_listed else as_address(project, typed).removeprefix("file:")
     for positive in sides:
         if entry in lists[positive]:
             return entry, positive

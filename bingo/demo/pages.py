@@ -62,9 +62,8 @@ class Library:
             '<form action="/search"><label for="q">Keywords</label> '
             f'<input id="q" name="q" value="{escape(words)}"> <button>Search</button></form>\n'
         )
-        return _html(
-            "Valley Library", form + (self._results(words, int(page)) if words else ""), self._NAVIGATION
-        )
+        results = self._results(words, int(page)) if words else ""
+        return _html("Valley Library", form + results, self._NAVIGATION)
 
     def _results(self, words: str, page: int) -> str:
         wanted = words.lower().split()

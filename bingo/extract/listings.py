@@ -28,9 +28,8 @@ def read_listing(url: str, root: etree._Element) -> ParsedDocument | None:
     links = {link.url: link for entry in entries for link in _link(url, entry, kind == "sitemap")}
     if kind in ("url", "sitemap"):  # a sitemap may list only its own host
         links = {target: link for target, link in links.items() if _bare_host(target) == _bare_host(url)}
-    return ParsedDocument(
-        url, "application/xml", _text(root, ".//{*}title"), "", tuple(links.values()), LISTING
-    )
+    title = _text(root, ".//{*}title")
+    return ParsedDocument(url, "application/xml", title, "", tuple(links.values()), LISTING)
 
 
 def _link(base: str, entry: etree._Element, is_listing: bool) -> Iterator[Link]:

@@ -28,7 +28,7 @@ router = APIRouter()
 
 
 class Feedback(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True, use_enum_values=True)
+    model_config = ConfigDict(str_strip_whitespace=True)
 
     kind: FeedbackKind
     document: int | None = Field(default=None, description="The id of what is rated or reported.")
@@ -74,9 +74,8 @@ async def submit_form(request: Request, project: CurrentProject) -> Response:
 @router.post("/api/feedback", status_code=201, tags=["feedback"], openapi_extra=_body_schema())
 async def give_feedback(request: Request, project: CurrentProject) -> FeedbackResponse:
     """Add to the administrator's queue. It needs no token, and is rate-limited."""
-    return FeedbackResponse(
-        id=await run_in_threadpool(_enqueue, project, Feedback.of(await _read_body(request)))
-    )
+    item = Feedback.of(await _read_body(request))
+    return FeedbackResponse(id=await run_in_threadpool(_enqueue, project, item))
 
 
 async def _read_body(request: Request) -> bytes:
@@ -105,26 +104,22 @@ def _enqueue(project: Project, item: Feedback) -> int:
 
 
 def _remark(project: Project, item: Feedback) -> Remark:
-    kind = FeedbackKind(item.kind)
+    kind, comment = item.kind, item.comment
     if kind is FeedbackKind.TOPIC:
-        return Remark(kind, topic=_new_topic(item.topic), comment=item.comment)
+        return Remark(kind, topic=_new_topic(item.topic), comment=comment)
     if kind is FeedbackKind.SOURCE:
-        return Remark(
-            kind, url=_source(item.url), topic=_existing_topic(project, item.topic), comment=item.comment
-        )
+        return Remark(kind, url=_source(item.url), topic=_known_topic(project, item.topic), comment=comment)
     if item.document is None:
         raise QueryError("Say which document you mean.")
     document = document_or_404(project, item.document)
     if kind is not FeedbackKind.WRONG_TOPIC:
-        return Remark(kind, document.id, document.url, comment=item.comment)
+        return Remark(kind, document.id, document.url, comment=comment)
     if (wrong := item.topic or document.topic) not in document.topics:
         raise QueryError("The document is not filed under this topic.")
-    return Remark(
-        kind, document.id, document.url, wrong, _existing_topic(project, item.better_topic), item.comment
-    )
+    return Remark(kind, document.id, document.url, wrong, _known_topic(project, item.better_topic), comment)
 
 
-def _existing_topic(project: Project, topic: str) -> str | None:
+def _known_topic(project: Project, topic: str) -> str | None:
     check_topics(project, [topic] if topic else [])
     return topic or None
 

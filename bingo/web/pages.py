@@ -32,9 +32,8 @@ def advanced(request: Request, project: CurrentProject) -> Response:
     mix = params.rank if params.rank and "=" in params.rank else ranking.MIX
     weights = dict.fromkeys(ranking.SIGNALS, "0") | dict(part.partition("=")[::2] for part in mix.split(","))
     fields: dict[str, list[str]] = {name: [] for name, _ in params.query.fields} | form_fields(project)
-    return render(
-        request, "advanced.html", params=params, hierarchies=hierarchies, weights=weights, fields=fields
-    )
+    choices = {"hierarchies": hierarchies, "weights": weights, "fields": fields}
+    return render(request, "advanced.html", 200, params=params, **choices)
 
 
 @router.get("/documents/{id}")

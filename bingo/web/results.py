@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from bingo.project import Project
-from bingo.search import Query, QueryError, Results, ranking, topic_counts
+from bingo.search import QueryError, ranking, topic_counts
 from bingo.search.engine import DEPTH
 from bingo.store.content import documents
 from bingo.web.languages import language_of
@@ -75,14 +75,10 @@ def _context(project: Project, params: Parameters, page: int) -> dict[str, Any]:
         "results": results,
         "offset": offset,
         "page": page,
-        "pages": _pages(query, results),
+        "pages": math.ceil((min(results.total, DEPTH) if query.has_words else results.total) / PAGE_SIZE),
         "titles": titles,
         "branches": list(branches(project, params.topic, topic_counts(project, query, results))),
     }
-
-
-def _pages(query: Query, results: Results) -> int:
-    return math.ceil((min(results.total, DEPTH) if query.has_words else results.total) / PAGE_SIZE)
 
 
 def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> Iterator[Branch]:

@@ -38,11 +38,7 @@ def look_up(
 ) -> list[dict[str, object]]:
     """The registry: approved portals by topic and concept, each with the address of its WSDL."""
     return [
-        {
-            "name": each.name,
-            "topics": each.topics,
-            "wsdl": absolute_url(request, f"/services/{quote(each.name)}"),
-        }
+        {"name": each.name, "topics": each.topics, "wsdl": absolute_url(request, _path(each.name))}
         for each in _approved(project, topic, concept)
     ]
 
@@ -52,7 +48,7 @@ def describe_portal(request: Request, project: CurrentProject, name: str) -> Res
     """A portal's WSDL 1.1 document."""
     service = _portal(project, name).service
     shown = replace(service, page=redact_url(service.page), action=redact_url(service.action))
-    return _wsdl(request, f"/services/{quote(name)}", interface(name, shown))
+    return _wsdl(request, _path(name), interface(name, shown))
 
 
 @router.post("/services/{name}")
@@ -86,14 +82,17 @@ async def call_ontology(request: Request, project: CurrentProject) -> Response:
     return await _soap(answer())
 
 
+def _path(name: str) -> str:
+    return f"/services/{quote(name)}"
+
+
 def _approved(project: Project, topic: str | None, concept: str | None) -> list[Portal]:
     try:
         found = reports.look_up(project, topic, concept)
     except InputError as error:
         raise HTTPException(404, str(error)) from error
-    return registry.public(
-        project, [each for each in found if registry.state(project, each) is PortalState.APPROVED]
-    )
+    approved = [each for each in found if registry.state(project, each) is PortalState.APPROVED]
+    return registry.public(project, approved)
 
 
 def _portal(project: Project, name: str) -> Portal:

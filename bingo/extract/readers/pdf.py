@@ -35,8 +35,7 @@ class PdfReader(Reader):
             raise UnreadableError(f"a PDF that takes more than {MOST_SECONDS} seconds to read") from error
         if done.returncode:
             cause = one_line(done.stderr.decode(errors="replace"))[-200:] if done.returncode == 1 else ""
-            raise UnreadableError(
-                f"a PDF that cannot be opened: {cause or 'it is damaged, or needs over 1 GB'}"
-            )
+            cause = cause or "it is damaged, or needs over 1 GB"
+            raise UnreadableError(f"a PDF that cannot be opened: {cause}")
         title, text, targets = json.loads(done.stdout)
         return read_text(url, text, "application/pdf", one_line(title), targets)

@@ -60,6 +60,5 @@ async def read_form(request: Request, limit: int = LARGEST_FORM) -> PostedForm:
         if not hmac.compare_digest(PostedForm(fields)["csrf"].encode(), csrf_token(secret).encode()):
             raise forged
         files = (file for file in fields.getlist("files") if isinstance(file, UploadFile))
-        return PostedForm(
-            fields, tuple([Upload(file.filename, await file.read()) for file in files if file.filename])
-        )
+        uploads = [Upload(file.filename, await file.read()) for file in files if file.filename]
+        return PostedForm(fields, tuple(uploads))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Response
@@ -39,11 +40,9 @@ def portal_of(admin: AdminContext) -> Portal:
 @router.get("/portals")
 def show_list(admin: CurrentAdmin) -> Response:
     """Candidates come first, in the registry's order."""
-    project = admin.project
-    ranked = sorted(
-        registry.ranked(project), key=lambda each: registry.state(project, each) != PortalState.CANDIDATE
-    )
-    chosen = [each for each in ranked if admin.param("state") in ("", registry.state(project, each))]
+    project, state = admin.project, partial(registry.state, admin.project)
+    ranked = sorted(registry.ranked(project), key=lambda each: state(each) != PortalState.CANDIDATE)
+    chosen = [each for each in ranked if admin.param("state") in ("", state(each))]
     number = positive_int(admin.param("page"), "The page") or 1
     shown = reports.summaries(project, chosen[(number - 1) * _PAGE_SIZE :][:_PAGE_SIZE])
     more = len(chosen) > number * _PAGE_SIZE
@@ -63,9 +62,8 @@ async def add(admin: CurrentAdmin) -> Response:
             added = await add_portals(web, await read_reply(await web.fetch(url)))
         except FetchError as error:
             raise BingoError(f"{url} was not fetched: {error}.") from error
-    return admin.done(
-        f"Registered {', '.join(each.name for each in added)}.", "/admin/portal", name=added[0].name
-    )
+    names = [each.name for each in added]
+    return admin.done(f"Registered {', '.join(names)}.", "/admin/portal", name=names[0])
 
 
 @router.get("/portal")

@@ -71,9 +71,8 @@ def add_examples(admin: CurrentAdmin) -> Response:
         if not (form["urls"] or form.uploads):
             raise InputError("Give a URL, or choose a file.")
         teaching.add(admin.project, admin.topic, form["urls"], form.uploads, positive=not form["counter"])
-    return admin.done(
-        "Added. A retraining or the next crawl learns from it.", "/admin/topic", topic=admin.topic
-    )
+    notice = "Added. A retraining or the next crawl learns from it."
+    return admin.done(notice, "/admin/topic", topic=admin.topic)
 
 
 @router.post("/topic/examples/drop")
@@ -93,9 +92,8 @@ def describe(admin: CurrentAdmin) -> Response:
             raise InputError(f'The threshold is "{typed[:50]}": write a number such as 0.7.') from error
         topic = new_topic(path=admin.topic, query=admin.form["query"], threshold=threshold)
         topic_settings.describe(admin.project.folder, topic, is_hierarchy=bool(admin.form["hierarchy"]))
-    return admin.done(
-        "Saved. It takes effect with a retraining or the next crawl.", "/admin/topic", topic=topic.path
-    )
+    notice = "Saved. It takes effect with a retraining or the next crawl."
+    return admin.done(notice, "/admin/topic", topic=topic.path)
 
 
 @router.post("/topic/move")
@@ -109,6 +107,5 @@ def move(admin: CurrentAdmin) -> Response:
 def remove(admin: CurrentAdmin) -> Response:
     with admin.show_errors_on(show):
         path = remove_topic(admin.project, admin.topic)
-    return admin.done(
-        f"Removed {path}. A retraining or the next crawl files its pages again.", "/admin/topics"
-    )
+    notice = f"Removed {path}. A retraining or the next crawl files its pages again."
+    return admin.done(notice, "/admin/topics")

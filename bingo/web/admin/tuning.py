@@ -60,9 +60,8 @@ def adopt(admin: CurrentAdmin, group: int) -> Response:
 
 
 def _groups(admin: AdminContext) -> list[clusters.Group]:
-    return clusters.groups(
-        admin.project, admin.topic, positive_int(admin.param("count"), "The number of groups")
-    )
+    topic, count = admin.topic, positive_int(admin.param("count"), "The number of groups")
+    return clusters.groups(admin.project, topic, count)
 
 
 @router.get("/retrain")

@@ -77,6 +77,13 @@ def test_the_rate_limit_counts_each_client_and_all_together():
     assert waits == [0] * 20 + [60]
 
 
+def test_the_rate_limit_forgets_old_clients_and_keeps_no_refused_ones():
+    limit = RateLimit()
+    for client in range(10_000):
+        limit.wait(str(client), 2, client / 10)
+    assert len(limit._calls) <= 20
+
+
 def test_a_click_on_a_topic_keeps_the_choice_in_other_hierarchies(tmp_path):
     topics = {path: [] for path in ("Trade/Baker/Cakes", "Trade/Smith", "Step/Work", "Step/Billing")}
     project = Project(configure(tmp_path, [], topics, top={"hierarchies": ["Step"]}))

@@ -24,9 +24,8 @@ class Directory:
         self._reloader.project()
 
     def search(self, query: str | Query, limit: int = 10, offset: int = 0) -> Results:
-        return search(
-            self._reloader.project(), Query(query) if isinstance(query, str) else query, limit, offset
-        )
+        query = Query(query) if isinstance(query, str) else query
+        return search(self._reloader.project(), query, limit, offset)
 
     def document(self, id_: int, /) -> Document | None:
         """None if it is not in the directory."""
@@ -38,7 +37,7 @@ class Directory:
         return topic_counts(self._reloader.project(), Query())
 
     def changes(self, after: int = 0, limit: int = 1000) -> list[Change]:
-        """What has happened since the change with the number `after`, in order."""
+        """The changes after the one numbered `after`, in order."""
         with self._reloader.project().store.transaction() as db:
             return changes.after(db, after, limit)
 

@@ -1,11 +1,9 @@
-"""`bingo classify`"""
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say
+from bingo.cli.examples import PagesArgument
+from bingo.cli.options import CWD, JsonOption, ProjectOption
+from bingo.cli.output import print_json, say
 from bingo.errors import BingoError, InputError
 
 if TYPE_CHECKING:
@@ -14,11 +12,7 @@ if TYPE_CHECKING:
     from bingo.tuning.explain import Decision
 
 
-def classify(
-    pages: Annotated[list[str], typer.Argument(metavar="URL|FILE...")],
-    json: JsonOption = False,
-    project: ProjectOption = HERE,
-) -> None:
+def classify(pages: PagesArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Say where pages would be filed, and why. They are not stored."""
     from bingo.crawl.seeds import ready_classifier
     from bingo.ingest.incoming import as_stored
@@ -37,7 +31,7 @@ def classify(
 
 
 async def read_page(fetcher: "HttpFetcher", page: str) -> "ParsedDocument":
-    """A URL or a file that is named on the command line."""
+    """Fetch or read a URL or a file named on the command line."""
     from bingo.extract import UnreadableError, read
     from bingo.fetch.errors import FetchError
     from bingo.fetch.reading import fetch_document
@@ -70,9 +64,7 @@ def print_decision(decision: "Decision") -> None:
     topics = " and ".join(filing.topic for filing in decision.filings)
     say(f"  {f'Filed under {topics}' if topics else 'Not filed'}: {decision.reason}.")
     if decision.confidences:
-        say(
-            "  Confidence: "
-            + ", ".join(f"{topic} {value:.2f}" for topic, value in decision.confidences.items())
-        )
+        confidences = (f"{topic} {value:.2f}" for topic, value in decision.confidences.items())
+        say("  Confidence: " + ", ".join(confidences))
     if decision.words:
         say("  Telling words: " + ", ".join(decision.words))

@@ -1,5 +1,3 @@
-"""`bingo demo`"""
-
 import contextlib
 import os
 import shlex
@@ -13,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bingo.cli import crawl
-from bingo.cli.common import print_table, say
+from bingo.cli.options import open_project
+from bingo.cli.output import print_table, say
 from bingo.cli.search import print_hits
 
 if TYPE_CHECKING:
@@ -51,12 +50,11 @@ def _serve_sites(port: int) -> None:
 def _show(folder: Path) -> None:
     from bingo.demo import demo_project
     from bingo.portals.reports import all_records
-    from bingo.project import Project
     from bingo.search import Query, search
 
     os.environ.pop("BINGO_DATABASE", None)  # the demo must not end up in a real project's database
     with demo_project(folder):
-        project = Project(folder)
+        project = open_project(folder)
         _heading("Crawling a newspaper and a library on this machine, from three examples for each topic")
         crawl.print_summary(crawl.run(project))
     _heading("The directory")
@@ -73,7 +71,7 @@ def _show(folder: Path) -> None:
     say(f"  bingo {here} search telescope --topic Science\n  bingo {here} status")
     say(f"  bingo {here} topic show Baking\n  bingo {here} portal wsdl {service}")
     say("  bingo init my-project      starts a project of your own")
-    _heading("The portal")
+    _heading("The site")
     say(f"  {_command()} serve {here}")
     say("  and open http://127.0.0.1:8000/ in your browser. The sites behind its hits end with this demo.")
 
@@ -88,7 +86,7 @@ def _heading(text: str) -> None:
 
 
 def _print_services(project: "Project") -> str:
-    """Returns the name of the last."""
+    """Returns the last portal's name."""
     from bingo.portals import reports
 
     portals, name = reports.look_up(project), "NAME"

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, print_table, say, warn
-from bingo.cli.portal_edits import opened
+from bingo.cli.options import CWD, JsonOption, ProjectOption, read_project
+from bingo.cli.output import print_json, print_table, say, warn
+from bingo.cli.portal_edits import open_portal
 
 if TYPE_CHECKING:
     from bingo.portals.ontologies import Ontologies
@@ -38,12 +39,11 @@ def explain(
     context: Annotated[list[str] | None, typer.Argument(help="Words that choose its sense.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many related words.")] = 20,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """A word's related words, in the project's ontologies and in the index that its portals have built."""
-    from bingo.project import Project
 
-    current, around = Project.for_reading(project), context or []
+    current, around = read_project(project), context or []
     found = with_ontologies(current, lambda ontologies: ontologies.explain(word, around))[:limit]
     if json:
         print_json(map(asdict, found))
@@ -61,11 +61,11 @@ def match(
     portal: str,
     terms: Annotated[list[str], typer.Argument(metavar="TERM...")],
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Which of a portal's parameters each term names or is a value of, and why."""
 
-    current, found = opened(project, portal)
+    current, found = open_portal(project, portal)
     mapping = with_ontologies(current, lambda ontologies: ontologies.mapping(found))
     rows = [
         asdict(each) | {"term": term}

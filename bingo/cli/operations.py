@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from bingo.cli.common import HERE, JsonOption, ProjectOption, print_json, say, warn
+from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read_project
+from bingo.cli.output import print_json, say, warn
 from bingo.errors import BingoError
 
 _STYLES = {"warning": "yellow", "error": "red"}
 
 
-def doctor(json: JsonOption = False, project: ProjectOption = HERE) -> None:
+def doctor(json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Check the settings, the database, WordNet and the examples. Nothing is fetched."""
     from bingo.operations.doctor import Level, examine
 
@@ -33,22 +34,21 @@ def metrics(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Replace this file in one step.")
     ] = None,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Print the directory's counts and the last run's, for Prometheus."""
     from bingo.files import write_text
     from bingo.operations.metrics import metrics
     from bingo.operations.status import status
-    from bingo.project import Project
 
-    text = metrics(status(Project.for_reading(project)))
+    text = metrics(status(read_project(project)))
     if output:
         write_text(output, text)
     else:
         print(text, end="")
 
 
-def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: ProjectOption = HERE) -> None:
+def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: ProjectOption = CWD) -> None:
     """Copy the project into a new folder, which is a project on SQLite. It is safe during a crawl."""
     from bingo.operations.backup import back_up
     from bingo.project import Project
@@ -58,12 +58,11 @@ def backup(folder: Annotated[Path, typer.Argument(metavar="DIR")], project: Proj
     say(f"The backup is in {folder}.")
 
 
-def move(database: Annotated[str, typer.Argument(metavar="URL")], project: ProjectOption = HERE) -> None:
+def move(database: Annotated[str, typer.Argument(metavar="URL")], project: ProjectOption = CWD) -> None:
     """Copy the project into an empty database, as from SQLite to MySQL, and use that from now on."""
     from bingo.operations.backup import move
-    from bingo.project import Project
 
-    counts = move(Project(project), database)
+    counts = move(open_project(project), database)
     say(f"{sum(counts.values())} rows were copied, with {counts['documents']} documents.")
     say("bingo.toml names the new database. The old one is left as it was.")
     if os.environ.get("BINGO_DATABASE"):
@@ -76,15 +75,14 @@ def prune(
         bool, typer.Option("--rejected", help="Also the texts of pages that fit no topic.")
     ] = False,
     json: JsonOption = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Delete old log lines and changes, and the texts and links of gone pages and copies."""
     from bingo.operations.pruning import prune
-    from bingo.project import Project
     from bingo.settings import typed_seconds
 
     age = timedelta(seconds=typed_seconds("--older-than", older_than))
-    counts = prune(Project(project), age, rejected=rejected)
+    counts = prune(open_project(project), age, rejected=rejected)
     if json:
         print_json([{kind.replace(" ", "_"): count for kind, count in counts.items()}])
     else:

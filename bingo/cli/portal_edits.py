@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.common import HERE, ProjectOption, print_table, say
+from bingo.cli.options import CWD, ProjectOption, read_project
+from bingo.cli.output import print_table, say
 from bingo.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,15 +19,14 @@ app = typer.Typer()
 NameArgument = Annotated[str, typer.Argument(help="The portal, as `bingo portal list` names it.")]
 
 
-def opened(folder: Path, name: str) -> tuple["Project", "Portal"]:
+def open_portal(folder: Path, name: str) -> tuple["Project", "Portal"]:
     from bingo.portals.registry import named
-    from bingo.project import Project
 
-    project = Project.for_reading(folder)  # without a database, there is no portal to change
+    project = read_project(folder)  # without a database, there is no portal to change
     return project, named(project, name)
 
 
-def pairs(arguments: Sequence[str]) -> dict[str, str]:
+def parse_pairs(arguments: Sequence[str]) -> dict[str, str]:
     found = {}
     for argument in arguments:
         name, sign, value = argument.partition("=")
@@ -39,22 +39,22 @@ def pairs(arguments: Sequence[str]) -> dict[str, str]:
 
 
 @app.command()
-def approve(name: NameArgument, project: ProjectOption = HERE) -> None:
+def approve(name: NameArgument, project: ProjectOption = CWD) -> None:
     """Let bingo submit this form. It also brings back a portal that is off-topic or suspended."""
     from bingo.portals.registry import review
     from bingo.store.portals.portals import PortalState
 
-    review(*opened(project, name), PortalState.APPROVED)
+    review(*open_portal(project, name), PortalState.APPROVED)
     say(f"{name} is approved.")
 
 
 @app.command()
-def reject(name: NameArgument, project: ProjectOption = HERE) -> None:
+def reject(name: NameArgument, project: ProjectOption = CWD) -> None:
     """Never submit this form. The records that it gave stay."""
     from bingo.portals.registry import review
     from bingo.store.portals.portals import PortalState
 
-    review(*opened(project, name), PortalState.REJECTED)
+    review(*open_portal(project, name), PortalState.REJECTED)
     say(f"{name} is rejected.")
 
 
@@ -66,7 +66,7 @@ def edit(
     fix: Annotated[str | None, typer.Option(metavar="VALUE", help="Always send this value.")] = None,
     concept: Annotated[str | None, typer.Option(metavar="WORD", help="What the parameter means.")] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Take back its earlier changes.")] = False,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """Rename a parameter, fix its value or map it to a concept. Later crawls keep such changes."""
     from bingo.portals import registry
@@ -75,16 +75,16 @@ def edit(
     changes = {key: value for key, value in given.items() if reset or value is not None}
     if not changes:
         raise InputError("Say what to change: --rename, --fix, --concept or --reset.")
-    registry.edit(*opened(project, name), parameter, changes)
+    registry.edit(*open_portal(project, name), parameter, changes)
     say(f"The parameter {parameter} of {name} is changed.")
 
 
 @app.command()
-def samples(name: NameArgument, folder: Path, project: ProjectOption = HERE) -> None:
+def samples(name: NameArgument, folder: Path, project: ProjectOption = CWD) -> None:
     """Write a portal's stored result pages to a folder, with labels to correct for `bingo wrapper learn`."""
     from bingo.portals.html.labelling import write_samples
 
-    for page in write_samples(*opened(project, name), folder):
+    for page in write_samples(*open_portal(project, name), folder):
         say(page)
 
 
@@ -97,7 +97,7 @@ def wrapper(
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a version as a file.")] = None,
     version: Annotated[int | None, typer.Option(min=1, metavar="N", help="The version to save.")] = None,
-    project: ProjectOption = HERE,
+    project: ProjectOption = CWD,
 ) -> None:
     """List the versions of a portal's wrapper, rename its fields, replace it, or save it."""
     from bingo import files, wrappers
@@ -105,16 +105,16 @@ def wrapper(
     from portal_wrapping.wrappers import Wrapper
 
     if use:
-        labelling.use_wrapper(*opened(project, name), wrappers.load(use))
+        labelling.use_wrapper(*open_portal(project, name), wrappers.load(use))
     if rename:
-        labelling.rename_fields(*opened(project, name), pairs(rename))
-    versions = labelling.versions(*opened(project, name))[::-1]
+        labelling.rename_fields(*open_portal(project, name), parse_pairs(rename))
+    versions = labelling.versions(*open_portal(project, name))[::-1]
     if version and version > len(versions):
         raise InputError(f"There is no version {version}: the latest is {len(versions)}.")
     if output:
         files.write_text(output, versions[(version or 0) - 1].data)
     rows = (
-        (number, f"{each.made_at:%Y-%m-%d %H:%M}", ", ".join(Wrapper.from_json(each.data).fields), each.cause)
+        (number, each.made_at, ", ".join(Wrapper.from_json(each.data).fields), each.cause)
         for number, each in enumerate(versions, 1)
     )
     print_table(["Version", "Made (UTC)", "Fields", "Cause"], rows)

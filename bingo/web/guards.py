@@ -1,13 +1,14 @@
-"""Limits on what a stranger may ask for."""
+"""Rate limits, cross-site checks and size limits for requests."""
 
 import ipaddress
 import math
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
+from starlette.types import Message
 
 from bingo.web.request_project import project_of
 
@@ -16,35 +17,33 @@ _CLIENTS_AT_FULL_RATE = 10
 
 
 class RateLimit:
-    """So many calls a minute for each client, and ten times as many for all together."""
+    """A sliding window for each client, and one ten times as large for all, which also bounds memory."""
 
     def __init__(self) -> None:
         self._calls: deque[tuple[float, str]] = deque()
-        self._counts: Counter[str] = Counter()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
-    def admit(self, request: Request, per_minute: int) -> None:
-        """Count a call, or raise."""
+    def check(self, request: Request, per_minute: int) -> None:
+        """Count a call, or raise a 429."""
         if seconds := self.wait(_client(request), per_minute, time.monotonic()):
-            message = "That was too much at once. Please try again in a minute."
-            raise HTTPException(429, message, {"Retry-After": str(seconds)})
+            headers = {"Retry-After": str(seconds)}
+            raise HTTPException(429, "That was too much at once. Please try again in a minute.", headers)
 
     def wait(self, client: str, per_minute: int, now: float) -> int:
-        """The seconds until the client may call. If there are none, the call is counted."""
-        with self._turn:
+        """The seconds until the client may call. If that is 0, the call is counted."""
+        with self._lock:
             while self._calls and self._calls[0][0] <= now - _WINDOW:
-                self._counts -= Counter([self._calls.popleft()[1]])
-            if self._counts[client] >= per_minute:
-                return math.ceil(next(at for at, who in self._calls if who == client) + _WINDOW - now)
+                self._calls.popleft()
+            if len(own := [at for at, caller in self._calls if caller == client]) >= per_minute:
+                return math.ceil(own[0] + _WINDOW - now)
             if len(self._calls) >= per_minute * _CLIENTS_AT_FULL_RATE:
                 return math.ceil(self._calls[0][0] + _WINDOW - now)
             self._calls.append((now, client))
-            self._counts[client] += 1
             return 0
 
 
 def _client(request: Request) -> str:
-    """Whoever has an IPv6 address has its whole /64."""
+    """The client's address. An IPv6 /64 counts as one client, since one user controls all of it."""
     host = request.client.host if request.client else ""
     try:
         address = ipaddress.IPv6Address(host)
@@ -63,17 +62,21 @@ def is_cross_site(request: Request) -> bool:
 
 
 def refuse_cross_site(request: Request) -> None:
-    """For what needs no login. The pages of `site.origins` count as ours."""
-    if (
-        is_cross_site(request)
-        and request.headers.get("Origin") not in project_of(request).settings.site.origins
-    ):
+    """For routes without a login. Requests from `site.origins` are allowed."""
+    allowed = project_of(request).settings.site.origins
+    if is_cross_site(request) and request.headers.get("Origin") not in allowed:
         raise HTTPException(403, "This came from another site, and was not accepted.")
 
 
-async def small_body(request: Request, limit: int) -> bytes:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > limit:
-            raise HTTPException(413, f"The request is larger than the limit of {limit} bytes.")
-    return body
+def limit_body(request: Request, limit: int, message: str = "") -> Request:
+    """The same request, but reading more than `limit` bytes of its body raises a 413."""
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        event = await request.receive()
+        if (received := received + len(event.get("body", b""))) > limit:
+            raise HTTPException(413, message or f"The request is larger than the limit of {limit} bytes.")
+        return event
+
+    return Request(request.scope, receive)

@@ -1,4 +1,4 @@
-"""Rendering pages. All that a template prints is escaped, and all addresses respect a proxy's prefix."""
+"""Rendering pages. Template output is escaped, and URLs include the proxy's prefix."""
 
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from bingo.web.languages import COOKIE, LANGUAGES, language_of
 from bingo.web.request_project import project_of
 
 FOLDER = Path(__file__).parent
-_A_YEAR = 365 * 86400
+_COOKIE_SECONDS = 365 * 86400
 
 environment = Environment(
     loader=FileSystemLoader([FOLDER / "templates", FOLDER / "admin" / "templates"]),
@@ -31,8 +31,8 @@ environment.globals.update(readers=READERS, formats=FORMATS)
 
 def url(request: Request, path: str, /, **query: object) -> str:
     """The address of one of our paths. A list repeats its parameter; None and "" are left out."""
-    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, doseq=True)
-    return f"{project_of(request).settings.site.prefix}{path}{'?' * bool(given)}{given}"
+    encoded = urlencode({key: value for key, value in query.items() if value not in (None, "")}, doseq=True)
+    return f"{project_of(request).settings.site.prefix}{path}{'?' * bool(encoded)}{encoded}"
 
 
 def absolute_url(request: Request, path: str, /, **query: object) -> str:
@@ -42,23 +42,24 @@ def absolute_url(request: Request, path: str, /, **query: object) -> str:
 
 
 def redirect(request: Request, path: str, /, **query: object) -> RedirectResponse:
-    """Where to go after a form."""
+    """A 303 to one of our paths, as the response to a form."""
     return RedirectResponse(url(request, path, **query), 303)
 
 
 def render(request: Request, template: str, /, status: int = 200, **context: object) -> HTMLResponse:
-    """Beside `context`, a template has `request`, `site`, `url`, `language`, and `_` to translate."""
+    """Every template gets the `common` variables below, in addition to `context`."""
     project, language = project_of(request), language_of(request)
     common = {
         "request": request,
         "site": project.settings.site,
-        "known_topics": project.tree.topics,  # the store may still have one that the file has lost
+        "known_topics": project.tree.topics,  # the store may still have topics removed from bingo.toml
         "url": partial(url, request),
         "language": language,
         "languages": LANGUAGES.values(),
-        "_": language.say,
+        "_": language.gettext,
+        "ngettext": language.ngettext,
     }
     response = HTMLResponse(environment.get_template(template).render(common | context), status)
     if request.query_params.get("lang") == language.code:
-        response.set_cookie(COOKIE, language.code, _A_YEAR, path=url(request, "/"), httponly=True)
+        response.set_cookie(COOKIE, language.code, _COOKIE_SECONDS, path=url(request, "/"), httponly=True)
     return response

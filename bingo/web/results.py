@@ -1,4 +1,4 @@
-"""The page of results, which is also the page of a topic and of what is new."""
+"""The search results page. It also serves as a topic's page and as the "What's new" list."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,19 +8,20 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from bingo.portals.live import LiveResults
 from bingo.project import Project
-from bingo.search import Query, QueryError, Results, ranking, topic_counts
+from bingo.search import QueryError, ranking, topic_counts
 from bingo.search.engine import DEPTH
 from bingo.store.content import documents
 from bingo.web.languages import language_of
 from bingo.web.parameters import Parameters
 from bingo.web.rendering import render
 from bingo.web.request_project import CurrentProject
-from bingo.web.searching import PortalGateway, search_index
+from bingo.web.searching import gateway_of, search_index
 from classifiers.tree import lineage
 
 PAGE_SIZE = 10
+
+router = APIRouter(include_in_schema=False)
 
 
 @dataclass(frozen=True)
@@ -30,40 +31,28 @@ class Branch:
     path: str
     count: int | None
     is_chosen: bool
-    leads_to: list[str]  # the topics that are chosen after a click on it
+    selection: list[str]  # the topics that are chosen after a click on it
 
 
-def router(portals: PortalGateway) -> APIRouter:
-    routes = APIRouter(include_in_schema=False)
-
-    @routes.get("/search")
-    async def show_results(request: Request, project: CurrentProject) -> Response:
-        given = Parameters(q=request.query_params.get("q", ""))
-        try:
-            given = Parameters.of_form(request.query_params)
-            context = await run_in_threadpool(_context, project, given, _page_number(request))
-        except QueryError as error:
-            message = language_of(request).say(error.sentence, **error.values)
-            return render(request, "refused.html", 400, given=given, message=message)
-        answer, refusal = await _ask(portals, request, given)
-        fresh = answer.beyond(context["results"].hits) if answer else []
-        status = refusal.status_code if refusal else 200
-        live = {"answer": answer, "fresh": fresh, "refusal": refusal}
-        return await run_in_threadpool(render, request, "results.html", status, **context, **live)
-
-    return routes
-
-
-async def _ask(
-    portals: PortalGateway, request: Request, given: Parameters
-) -> tuple[LiveResults | None, HTTPException | None]:
-    """A refusal leaves the index's hits standing."""
-    if not given.live:
-        return None, None
+@router.get("/search")
+async def show_results(request: Request, project: CurrentProject) -> Response:
+    params = Parameters(q=request.query_params.get("q", ""))
     try:
-        return await portals.ask(request, given.query), None
-    except HTTPException as refusal:
-        return None, refusal
+        params = Parameters.of_form(request.query_params)
+        context = await run_in_threadpool(_context, project, params, _page_number(request))
+    except QueryError as error:
+        message = language_of(request).gettext(error.sentence, **error.values)
+        return render(request, "query_error.html", 400, params=params, message=message)
+    live, live_error = None, None
+    try:
+        if params.live:
+            live = await gateway_of(request).ask(request, params.query)
+    except HTTPException as error:  # the hits from the index are still shown
+        live_error = error
+    live_hits = live.beyond(context["results"].hits) if live else []
+    status = live_error.status_code if live_error else 200
+    context |= {"live": live, "live_hits": live_hits, "live_error": live_error}
+    return await run_in_threadpool(render, request, "results.html", status, **context)
 
 
 def _page_number(request: Request) -> int:
@@ -73,31 +62,27 @@ def _page_number(request: Request) -> int:
     return int(typed)
 
 
-def _context(project: Project, given: Parameters, page: int) -> dict[str, Any]:
-    query, offset = given.query, (page - 1) * PAGE_SIZE
-    results = search_index(project, given, PAGE_SIZE, offset)
-    related = {given.similar_to, given.linking_to, given.linked_from}
+def _context(project: Project, params: Parameters, page: int) -> dict[str, Any]:
+    query, offset = params.query, (page - 1) * PAGE_SIZE
+    results = search_index(project, params, PAGE_SIZE, offset)
+    related = {params.similar_to, params.linking_to, params.linked_from}
     with project.store.transaction() as db:
         titles = documents.titles(db, [id_ for id_ in related if id_ is not None])
     return {
-        "given": given,
+        "params": params,
         "has_words": query.has_words,
-        "rank": given.rank or ranking.usual(query),
+        "rank": params.rank or ranking.usual(query),
         "results": results,
         "offset": offset,
         "page": page,
-        "pages": _pages(query, results),
+        "pages": math.ceil((min(results.total, DEPTH) if query.has_words else results.total) / PAGE_SIZE),
         "titles": titles,
-        "branches": list(branches(project, given.topic, topic_counts(project, query, results))),
+        "branches": list(branches(project, params.topic, topic_counts(project, query, results))),
     }
 
 
-def _pages(query: Query, results: Results) -> int:
-    return math.ceil((min(results.total, DEPTH) if query.has_words else results.total) / PAGE_SIZE)
-
-
 def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> Iterator[Branch]:
-    """The upper levels, and the way to each chosen topic and just below it. Empty topics are left out.
+    """The top two levels, and each chosen topic with its ancestors and children, without empty topics.
 
     A click replaces the choice in the topic's own hierarchy, and keeps those in the others.
     """
@@ -105,8 +90,8 @@ def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> 
     for path in tree.topics:
         parent = path.rpartition("/")[0]
         is_near = "/" not in parent or parent in opened
-        is_aside = any(tree.are_rivals(topic, path) for topic in chosen)
-        if path in opened or (is_near and not is_aside and counts.get(path) != 0):
+        is_rival = any(tree.are_rivals(topic, path) for topic in chosen)
+        if path in opened or (is_near and not is_rival and counts.get(path) != 0):
             others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
-            is_above = path in opened and path not in chosen  # a click on it widens, beyond what is counted
+            is_above = path in opened and path not in chosen  # no count: it would widen the search
             yield Branch(path, None if is_above else counts.get(path), path in chosen, [*others, path])

@@ -19,41 +19,41 @@ from portal_wrapping.service import Values
 _SECONDS_TO_ANSWER = 15
 
 
-def search_index(project: Project, given: Parameters, limit: int, offset: int = 0) -> Results:
-    check_topics(project, given.topic)
-    return search(project, given.query, limit, offset)
+def search_index(project: Project, params: Parameters, limit: int, offset: int = 0) -> Results:
+    check_topics(project, params.topic)
+    return search(project, params.query, limit, offset)
 
 
 def check_topics(project: Project, topics: Sequence[str]) -> None:
-    """In words for a reader, who has no command line."""
+    """Raises for an unknown topic, with a message that mentions no command, since readers see it."""
     if unknown := next((topic for topic in topics if topic not in project.tree.topics), None):
         raise QueryError('There is no topic "{topic}".', topic=unknown[:100])
 
 
 class PortalGateway:
-    """The only way by which a stranger makes bingo send a request."""
+    """Guards calls to portals: the only way for an anonymous user to make bingo send a request."""
 
     def __init__(self, project: Project, fetcher: HttpFetcher) -> None:
         self._fetcher = fetcher
         self._limit = RateLimit()
         self._live = LiveSearch(project, fetcher)
 
-    def admit(self, request: Request) -> None:
+    def check(self, request: Request) -> None:
         site = project_of(request).settings.site
         if not site.live_search:
             raise HTTPException(403, "This site does not ask the portals: site.live_search is off.")
         refuse_cross_site(request)
-        self._limit.admit(request, site.live_per_minute)
+        self._limit.check(request, site.live_per_minute)
 
     async def ask(self, request: Request, query: Query) -> LiveResults:
-        self.admit(request)
+        self.check(request)
         try:
             return await self._current(request).ask(query, _SECONDS_TO_ANSWER)
         finally:
             await asyncio.to_thread(self._fetcher.gates.save_waits)
 
     async def call(self, request: Request, portal: Portal, values: Values) -> list[SavedRecord]:
-        """For a request that has been admitted."""
+        """Call `check` first."""
         try:
             return await self._current(request).caller.call(portal, values)
         finally:
@@ -63,3 +63,8 @@ class PortalGateway:
         if self._live.project is not (project := project_of(request)):
             self._live = LiveSearch(project, self._fetcher)
         return self._live
+
+
+def gateway_of(request: Request) -> PortalGateway:
+    gateway: PortalGateway = request.app.state.gateway
+    return gateway

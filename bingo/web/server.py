@@ -1,4 +1,4 @@
-"""Uvicorn on Scrapy's event loop, so that calls to portals take the same road as every other request."""
+"""Uvicorn on Scrapy's event loop, so that calls to portals go through Scrapy like all other requests."""
 
 import contextlib
 import ipaddress
@@ -27,22 +27,18 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address(listener: socket.socket) -> str:
-    return f"http://{_host(listener)}:{listener.getsockname()[1]}"
+    host, port, *_ = listener.getsockname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 async def run(project: Project, fetcher: HttpFetcher, listener: socket.socket) -> None:
-    """Serve until a signal closes the budget."""
+    """Serve until SIGINT or SIGTERM, on which the runner closes the budget."""
     host = listener.getsockname()[0]
     app = create(project, fetcher, ["localhost", host] if ipaddress.ip_address(host).is_loopback else [])
     config = uvicorn.Config(
         app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
     )
     await _Server(config, fetcher.gates.budget).serve([listener])
-
-
-def _host(listener: socket.socket) -> str:
-    host = str(listener.getsockname()[0])
-    return f"[{host}]" if ":" in host else host
 
 
 class _Server(uvicorn.Server):
@@ -52,7 +48,7 @@ class _Server(uvicorn.Server):
 
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        yield  # the engine has them
+        yield  # Scrapy's engine handles signals
 
     async def on_tick(self, counter: int) -> bool:
         return await super().on_tick(counter) or self._budget.closed

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bingo.errors import InputError
 from bingo.files import decode, read_bytes, read_text, write_text
-from bingo.wrappers.labels import READERS
+from bingo.wrappers.labels import PARSERS
 from portal_wrapping.wrappers import Sample, Wrapper, WrapperError
 
 ARCHIVES = (".mht", ".mhtml")
@@ -21,20 +21,15 @@ def read_page(path: Path | str) -> str:
     if path.suffix.lower() not in ARCHIVES:
         return read_text(path)
     for part in email.message_from_bytes(read_bytes(path)).walk():
-        if part.get_content_type() == "text/html" and isinstance(
-            body := part.get_payload(decode=True), bytes
-        ):
+        body = part.get_payload(decode=True) if part.get_content_type() == "text/html" else None
+        if isinstance(body, bytes):
             return decode(body, str(part["Content-Type"]))[1]
     raise InputError(f"{path} holds no HTML page. Save the page again, as HTML only.")
 
 
 def label_files(page: Path) -> list[Path]:
-    namesakes = page.parent.glob(f"{glob.escape(page.stem)}.*")
-    return sorted(
-        file
-        for file in namesakes
-        if file.stem == page.stem and file.suffix.lower() in READERS and file != page
-    )
+    siblings = (file for file in page.parent.glob(f"{glob.escape(page.stem)}.*") if file != page)
+    return sorted(file for file in siblings if file.stem == page.stem and file.suffix.lower() in PARSERS)
 
 
 def read_sample(path: Path | str) -> Sample:
@@ -43,7 +38,7 @@ def read_sample(path: Path | str) -> Sample:
     html = read_page(path)
     match label_files(path):
         case [file]:
-            return Sample(html, READERS[file.suffix.lower()](file), str(path))
+            return Sample(html, PARSERS[file.suffix.lower()](file), str(path))
         case []:
             raise InputError(
                 f"{path} has no labels. Put them in {path.stem}.json or {path.stem}.csv beside it, "

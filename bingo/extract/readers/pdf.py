@@ -14,7 +14,7 @@ MOST_PAGES = 200
 MOST_SECONDS = 30
 MOST_MEMORY = 2**30
 
-_READER = Path(__file__).with_name("pdf_process.py")
+_SCRIPT = Path(__file__).with_name("pdf_process.py")
 
 
 class PdfReader(Reader):
@@ -26,7 +26,7 @@ class PdfReader(Reader):
 
     def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
         limits = (MOST_PAGES, MOST_CHARACTERS, MOST_LINKS, MOST_SECONDS, MOST_MEMORY)
-        command = [sys.executable, "-P", str(_READER), *map(str, limits)]
+        command = [sys.executable, "-P", str(_SCRIPT), *map(str, limits)]
         try:
             done = subprocess.run(
                 command, input=data, capture_output=True, timeout=MOST_SECONDS, start_new_session=True
@@ -35,8 +35,7 @@ class PdfReader(Reader):
             raise UnreadableError(f"a PDF that takes more than {MOST_SECONDS} seconds to read") from error
         if done.returncode:
             cause = one_line(done.stderr.decode(errors="replace"))[-200:] if done.returncode == 1 else ""
-            raise UnreadableError(
-                f"a PDF that cannot be opened: {cause or 'it is damaged, or needs over 1 GB'}"
-            )
+            cause = cause or "it is damaged, or needs over 1 GB"
+            raise UnreadableError(f"a PDF that cannot be opened: {cause}")
         title, text, targets = json.loads(done.stdout)
         return read_text(url, text, "application/pdf", one_line(title), targets)

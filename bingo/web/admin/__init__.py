@@ -1,4 +1,4 @@
-"""The administration: pages for those who have logged in, and crawl control for programs with a token."""
+"""The administration: pages behind a login, and a crawl control API behind a token."""
 
 from pathlib import Path
 
@@ -11,21 +11,21 @@ from bingo.administration.retrainings import Retrainings
 from bingo.fetch.http import HttpFetcher
 from bingo.project import Project
 from bingo.web.admin import api, crawl, feedback, labelling, login, portals, removal, settings, topics, tuning
-from bingo.web.admin.context import AdminServices, MistakeError, admin_context
+from bingo.web.admin.context import AdminServices, FormError, admin_context
 from bingo.web.guards import RateLimit
 
 
 def install(app: FastAPI, project: Project, fetcher: HttpFetcher) -> None:
     crawls = Crawls(Jobs(project.folder))
     app.state.services = AdminServices(fetcher, crawls, Retrainings(crawls), RateLimit())
-    guarded = APIRouter(dependencies=[Depends(admin_context)])
+    protected = APIRouter(dependencies=[Depends(admin_context)])
     for module in (crawl, settings, topics, tuning, feedback, removal, portals, labelling):
-        guarded.include_router(module.router)
-    app.include_router(guarded, include_in_schema=False)
+        protected.include_router(module.router)
+    app.include_router(protected, include_in_schema=False)
     app.include_router(login.router, include_in_schema=False)
     app.include_router(api.router)
     app.mount("/admin/static", StaticFiles(directory=Path(__file__).with_name("static")))
 
-    @app.exception_handler(MistakeError)
-    def show_again(request: Request, mistake: MistakeError) -> Response:
-        return mistake.view(mistake.admin)
+    @app.exception_handler(FormError)
+    def show_form_again(request: Request, error: FormError) -> Response:
+        return error.view(error.admin)

@@ -1,4 +1,4 @@
-"""Crawl control for programs. It takes a token and no cookie, so no other site can make a browser call it."""
+"""The crawl control API. It takes a token and no cookie, so no other site can make a browser call it."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -13,8 +13,8 @@ from bingo.administration import accounts
 from bingo.administration.crawls import CrawlState
 from bingo.operations.status import TopicCount, status
 from bingo.store.crawl import runs
-from bingo.web.admin.context import discreet, services_of
-from bingo.web.guards import small_body
+from bingo.web.admin.context import redact_message, services_of
+from bingo.web.guards import limit_body
 from bingo.web.request_project import project_of
 
 _LARGEST_BODY = 1000
@@ -40,25 +40,25 @@ class RunRow(BaseModel):
 class CrawlStatus(BaseModel):
     state: CrawlState
     problem: str | None = Field(description="Why the crawl that this server last started has failed.")
-    run: RunRow | None = Field(description="The latest. While a crawl is starting, still the one before.")
+    run: RunRow | None = Field(description="The latest run, or the previous one while a crawl starts.")
     topics: Sequence[TopicCount]
     urls: Mapping[str, int] = Field(description="How many are in each state.")
 
 
 def _check_token(
-    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 ) -> None:
-    if not (given and accounts.is_token(project_of(request), given.credentials)):
+    if not (bearer and accounts.is_token(project_of(request), bearer.credentials)):
         message = 'Send "Authorization: Bearer TOKEN", with a token from `bingo admin token NAME`.'
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
 
 async def _limits(request: Request) -> Limits:
-    """Read here, since FastAPI would read a body of any size before it looks at the token."""
+    """Parsed by hand, since FastAPI would read a body of any size before it checks the token."""
     if request.query_params:
         raise HTTPException(422, 'Give limits in the body, as in {"max_pages": 500}.')
     try:
-        return Limits.model_validate_json(await small_body(request, _LARGEST_BODY) or b"{}")
+        return Limits.model_validate_json(await limit_body(request, _LARGEST_BODY).body() or b"{}")
     except ValidationError as error:
         problems = [{"loc": ("body", *each["loc"]), "msg": each["msg"]} for each in error.errors()]
         raise RequestValidationError(problems) from error
@@ -76,8 +76,8 @@ def crawl_status(request: Request) -> CrawlStatus:
     activity, found = services_of(request).crawls.activity(project), status(project)
     return CrawlStatus(
         state=activity.state,
-        problem=activity.problem and discreet(project, activity.problem),
-        run=_run(request, activity.run) if activity.run else None,
+        problem=activity.problem and redact_message(project, activity.problem),
+        run=_run_row(request, activity.run) if activity.run else None,
         topics=found.topics,
         urls={state.value: count for state, count in found.urls.items()},
     )
@@ -92,33 +92,33 @@ def start_crawl(request: Request, limits: Annotated[Limits, Depends(_limits)]) -
 
 @router.post("/pause", responses=_BUSY)
 def pause_crawl(request: Request) -> CrawlStatus:
-    """Within seconds, no further request leaves."""
-    return _ask(request, runs.RunCommand.PAUSE)
+    """Pause the crawl. It stops sending requests within seconds."""
+    return _send_command(request, runs.RunCommand.PAUSE)
 
 
 @router.post("/resume", responses=_BUSY)
 def resume_crawl(request: Request) -> CrawlStatus:
-    """Go on after a pause."""
-    return _ask(request, runs.RunCommand.RUN)
+    """Resume a paused crawl."""
+    return _send_command(request, runs.RunCommand.RUN)
 
 
 @router.post("/stop", responses=_BUSY)
 def stop_crawl(request: Request) -> CrawlStatus:
-    """End the run with everything saved. The next goes on from there."""
-    return _ask(request, runs.RunCommand.STOP)
+    """End the run with everything saved. The next run continues from there."""
+    return _send_command(request, runs.RunCommand.STOP)
 
 
-def _ask(request: Request, wish: runs.RunCommand) -> CrawlStatus:
-    services_of(request).crawls.ask(project_of(request), wish)
+def _send_command(request: Request, command: runs.RunCommand) -> CrawlStatus:
+    services_of(request).crawls.ask(project_of(request), command)
     return crawl_status(request)
 
 
-def _run(request: Request, run: runs.Run) -> RunRow:
+def _run_row(request: Request, run: runs.Run) -> RunRow:
     return RunRow(
         id=run.id,
         started_at=run.started_at.replace(tzinfo=UTC),
         ended_at=run.ended_at and run.ended_at.replace(tzinfo=UTC),
         phase=run.phase,
         requests=run.requests,
-        outcome=run.outcome and discreet(project_of(request), run.outcome),
+        outcome=run.outcome and redact_message(project_of(request), run.outcome),
     )

@@ -13,7 +13,7 @@ from bingo.tuning.quality import qualities
 from bingo.tuning.report import latest_report
 from bingo.tuning.tree import move_topic, remove_topic
 from bingo.web.admin.access import MOST_FILES
-from bingo.web.admin.context import AtDesk
+from bingo.web.admin.context import CurrentAdmin
 
 _LIMITS = {"most_files": MOST_FILES, "most_bytes": MAX_BYTES}
 
@@ -21,43 +21,43 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("/topics")
-def tree(admin: AtDesk) -> Response:
+def tree(admin: CurrentAdmin) -> Response:
     given = {topic.path: topic for topic in admin.project.settings.topic}
     counts, measured = topic_counts(admin.project), qualities(admin.project)
     return admin.page("topics", counts=counts, given=given, qualities=measured, **_LIMITS)
 
 
 @router.post("/topics/add")
-def add(admin: AtDesk) -> Response:
-    with admin.form_on(tree):
+def add(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(tree):
         path = teaching.add(admin.project, admin.form["path"], admin.form["urls"], admin.form.uploads)
     return admin.done(f"Saved {path}.", "/admin/topics")
 
 
 @router.post("/topics/import")
-def import_(admin: AtDesk) -> Response:
-    with admin.form_on(tree):
+def import_(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(tree):
         if len(admin.form.uploads) != 1:
             raise InputError("Choose one file of bookmarks or CSV.")
         (file,) = admin.form.uploads
-        found = parse_topics(file.name, decode(file.data)[1], admin.form["under"]).spelled_like(
-            admin.project.tree.topics
-        )
+        parsed = parse_topics(file.name, decode(file.data)[1], admin.form["under"])
+        found = parsed.spelled_like(admin.project.tree.topics)
         new = [new_topic(path=path, examples=examples) for path, examples in found.topics.items()]
         topic_settings.add(admin.project.folder, new)
     count = sum(len(topic.examples) for topic in new)
-    said = [f"Imported. Topics: {len(new)}; examples: {count}.", *found.remarks]
-    return admin.done(" ".join(said), "/admin/topics")
+    notices = [f"Imported. Topics: {len(new)}; examples: {count}.", *found.remarks]
+    return admin.done(" ".join(notices), "/admin/topics")
 
 
 @router.get("/topic")
-def show(admin: AtDesk) -> Response:
+def show(admin: CurrentAdmin) -> Response:
     project, topic = admin.project, admin.topic
+    given = teaching.given(project, topic)
     return admin.page(
         "topic",
         topic=topic,
-        given=teaching.given(project, topic),
-        removable=list(map(project.settings.url_secrets.redact, teaching.given(project, topic).examples)),
+        given=given,
+        removable=list(map(project.settings.url_secrets.redact, given.examples)),
         lessons=teaching.lessons(project, topic),
         report=latest_report(project, topic),
         **_LIMITS,
@@ -65,50 +65,47 @@ def show(admin: AtDesk) -> Response:
 
 
 @router.post("/topic/examples/add")
-def add_examples(admin: AtDesk) -> Response:
+def add_examples(admin: CurrentAdmin) -> Response:
     form = admin.form
-    with admin.form_on(show):
+    with admin.show_errors_on(show):
         if not (form["urls"] or form.uploads):
             raise InputError("Give a URL, or choose a file.")
         teaching.add(admin.project, admin.topic, form["urls"], form.uploads, positive=not form["counter"])
-    return admin.done(
-        "Added. A retraining or the next crawl learns from it.", "/admin/topic", topic=admin.topic
-    )
+    notice = "Added. A retraining or the next crawl learns from it."
+    return admin.done(notice, "/admin/topic", topic=admin.topic)
 
 
 @router.post("/topic/examples/drop")
-def drop_example(admin: AtDesk) -> Response:
-    with admin.form_on(show):
+def drop_example(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
         teaching.drop(admin.project, admin.topic, admin.form["entry"], positive=not admin.form["counter"])
     return admin.done(f"{admin.form['entry']} teaches this topic no more.", "/admin/topic", topic=admin.topic)
 
 
 @router.post("/topic/describe")
-def describe(admin: AtDesk) -> Response:
+def describe(admin: CurrentAdmin) -> Response:
     typed = admin.form["threshold"]
-    with admin.form_on(show):
+    with admin.show_errors_on(show):
         try:
             threshold = float(typed) if typed else None
         except ValueError as error:
             raise InputError(f'The threshold is "{typed[:50]}": write a number such as 0.7.') from error
         topic = new_topic(path=admin.topic, query=admin.form["query"], threshold=threshold)
         topic_settings.describe(admin.project.folder, topic, is_hierarchy=bool(admin.form["hierarchy"]))
-    return admin.done(
-        "Saved. It takes effect with a retraining or the next crawl.", "/admin/topic", topic=topic.path
-    )
+    notice = "Saved. It takes effect with a retraining or the next crawl."
+    return admin.done(notice, "/admin/topic", topic=topic.path)
 
 
 @router.post("/topic/move")
-def move(admin: AtDesk) -> Response:
-    with admin.form_on(show):
+def move(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
         path = move_topic(admin.project, admin.topic, admin.form["path"])
     return admin.done(f"Moved to {path}, with its pages and corrections.", "/admin/topic", topic=path)
 
 
 @router.post("/topic/remove")
-def remove(admin: AtDesk) -> Response:
-    with admin.form_on(show):
+def remove(admin: CurrentAdmin) -> Response:
+    with admin.show_errors_on(show):
         path = remove_topic(admin.project, admin.topic)
-    return admin.done(
-        f"Removed {path}. A retraining or the next crawl files its pages again.", "/admin/topics"
-    )
+    notice = f"Removed {path}. A retraining or the next crawl files its pages again."
+    return admin.done(notice, "/admin/topics")

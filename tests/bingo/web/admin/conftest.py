@@ -20,7 +20,7 @@ TOPIC = f"Stars {ATTACK.replace('/', '')}"
 
 
 class HostileCatalogue(Catalogue):
-    """Its form has script in a label and an option, and its result pages reach out in every way."""
+    """Its form has script in a label and an option, and its result pages load external URLs in every way."""
 
     outside = home = ""
 
@@ -41,7 +41,7 @@ class HostileCatalogue(Catalogue):
 
 @pytest.fixture(scope="package")
 def crawled(tmp_path_factory):
-    """A crawled project with a portal and a queue of feedback. Script is wherever text can be."""
+    """A crawled project with a portal and a queue of feedback. Every text in it contains a script."""
     folder = tmp_path_factory.mktemp("crawled")
     web = webs.encyclopedia({"birds+owls": 15, "birds+gulls": 15, "stars": 15, "town": 15})
     tail = f"?{quote(ATTACK)}"
@@ -90,10 +90,10 @@ def crawled(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def served(crawled, start_portal, tmp_path_factory):
+def served(crawled, start_site, tmp_path_factory):
     """A module's own copy of the crawled project, with its server."""
     folder = shutil.copytree(crawled.folder, tmp_path_factory.mktemp("served"), dirs_exist_ok=True)
-    return SimpleNamespace(**vars(crawled) | {"folder": folder, "url": start_portal(folder)})
+    return SimpleNamespace(**vars(crawled) | {"folder": folder, "url": start_site(folder)})
 
 
 @pytest.fixture(scope="module")

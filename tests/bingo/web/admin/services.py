@@ -1,4 +1,4 @@
-"""An administrator without a browser, and all that a request could change."""
+"""An HTTP client that is logged in to the administration."""
 
 from unittest import mock
 from urllib.parse import urlencode
@@ -7,7 +7,7 @@ import lxml.html
 
 from bingo.administration import accounts
 from bingo.project import Project
-from bingo.web.admin.access import LOGIN, csrf_token
+from bingo.web.admin.access import LOGIN_COOKIE, csrf_token
 from tests.browser import client
 
 PASSWORD = "correct horse battery"
@@ -32,7 +32,7 @@ class Administrator:
 
     def __init__(self, url, folder):
         self.secret = new_login(folder)
-        self.http = client(url, cookies={LOGIN: self.secret}, follow_redirects=True)
+        self.http = client(url, cookies={LOGIN_COOKIE: self.secret}, follow_redirects=True)
 
     def get(self, path, status=200, **query):
         return _parsed(self.http.get(path, params=query), status)
@@ -50,6 +50,6 @@ def _parsed(answer, status):
 
 
 def problem(answer):
-    """The message, which must stand in the form that was sent."""
+    """The message, which must appear in the form that was sent."""
     (message,) = answer.page.xpath("//form//*[@role='alert']")
     return message.text_content()

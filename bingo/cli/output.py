@@ -1,4 +1,4 @@
-"""What all commands share: their options, and the way to print."""
+"""Printing text, tables and JSON, and handling output that cannot be written."""
 
 import io
 import json
@@ -7,32 +7,23 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Any, TextIO
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from bingo.errors import BingoError
 
-ProjectOption = Annotated[
-    Path, typer.Option("--project", envvar="BINGO_PROJECT", metavar="DIR", help="The folder with bingo.toml.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Requests in this run.")]
-HERE = Path()
-
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def plain(value: object) -> str:
-    """Crawled text without the characters that steer a terminal."""
+def strip_controls(value: object) -> str:
+    """Remove control characters, so that crawled text cannot send escape sequences to the terminal."""
     return _CONTROL.sub("", str(value))
 
 
-class _Output(io.FileIO):
+class _Stdout(io.FileIO):
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data)
@@ -47,18 +38,18 @@ class _Output(io.FileIO):
         raise BingoError(f"Cannot write the output: {error.strerror}.") from error
 
 
-class _Messages(_Output):
+class _Stderr(_Stdout):
     def on_failure(self, error: OSError) -> None:
-        """A crawl goes on when its progress cannot be shown any more."""
+        """Ignored, so that a crawl continues when its progress cannot be shown."""
 
 
 def guard_streams() -> None:
     """From now on, output that cannot be written raises `BingoError`, wherever it is printed."""
-    sys.stdout = _reopened(sys.stdout, _Output, "utf-8")  # whatever locale cron runs in
-    sys.stderr = _reopened(sys.stderr, _Messages, None)
+    sys.stdout = _reopened(sys.stdout, _Stdout, "utf-8")  # regardless of the locale, as under cron
+    sys.stderr = _reopened(sys.stderr, _Stderr, None)
 
 
-def _reopened(stream: TextIO | None, kind: type[_Output], encoding: str | None) -> TextIO:
+def _reopened(stream: TextIO | None, kind: type[_Stdout], encoding: str | None) -> TextIO:
     if stream is None:  # it was closed before the program started
         return io.TextIOWrapper(io.BufferedWriter(kind(os.devnull, "w")), encoding, "replace")
     if not isinstance(stream, io.TextIOWrapper):
@@ -70,16 +61,16 @@ def _reopened(stream: TextIO | None, kind: type[_Output], encoding: str | None) 
 
 def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 200  # a log or a pipe has no edge to wrap at
+    width = None if stream.isatty() else 200  # do not wrap in a log or a pipe
     return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
 
 
 def say(text: object = "", style: str | None = None) -> None:
-    console().print(plain(text), style=style, soft_wrap=True)
+    console().print(strip_controls(text), style=style, soft_wrap=True)
 
 
 def warn(text: object) -> None:
-    console(stderr=True).print(plain(text), style="yellow", soft_wrap=True)
+    console(stderr=True).print(strip_controls(text), style="yellow", soft_wrap=True)
 
 
 def print_json(rows: Iterable[Mapping[str, object]]) -> None:
@@ -92,7 +83,7 @@ def json_value(value: object) -> str:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Numbers are set to the right, fractions with two digits, and None as a dash."""
+    """Numbers are right-aligned. Floats get two decimals, times show minutes, and None is a dash."""
     body = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
@@ -106,4 +97,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 def _cell(value: object) -> str:
     if value is None:
         return "-"
-    return f"{value:.2f}" if isinstance(value, float) else plain(value)
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return f"{value:.2f}" if isinstance(value, float) else strip_controls(value)

@@ -1,4 +1,4 @@
-"""Passwords for people and tokens for programs. There is none until someone at the terminal makes one."""
+"""Passwords for people and tokens for programs. They can only be created on the command line."""
 
 import hashlib
 import hmac
@@ -18,8 +18,8 @@ LONGEST_PASSWORD = 1000
 LOGIN_LASTS = timedelta(hours=12)
 
 _NAME = re.compile(r"[\w.@+-]{1,64}")
-_SCRYPT = "scrypt:16384:8:5"  # cost, block size and rounds; stored with each hash, so that they may grow
-_NOBODY = f"{_SCRYPT}:00:"  # costs as much to check as a real hash, so that timing gives no name away
+_SCRYPT = "scrypt:16384:8:5"  # cost, block size and rounds; stored with each hash, so they can be raised
+_NOBODY = f"{_SCRYPT}:00:"  # as slow to check as a real hash, so timing does not reveal which names exist
 
 
 def listed(project: Project) -> list[Account]:
@@ -36,7 +36,7 @@ def set_password(project: Project, name: str, password: str) -> None:
 
 
 def new_token(project: Project, name: str) -> str:
-    """It replaces any token of this name, and cannot be shown again."""
+    """Replaces any token of this name. Only its hash is stored, so it cannot be shown again."""
     token = f"bingo_{new_secret()}"
     with project.store.transaction() as db:
         accounts.set_token(db, _checked(name), _digest(token))
@@ -100,5 +100,5 @@ def _stretch(password: str, recipe: str) -> str:
 
 
 def _digest(secret: str) -> str:
-    """A fast hash does for 256 random bits."""
+    """A fast hash is enough for 256 random bits."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,4 +1,4 @@
-"""Starting, pausing and stopping crawls. One that was started elsewhere obeys as well."""
+"""Starting, pausing and stopping crawls. Pause and stop also reach crawls that were started elsewhere."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,7 +15,7 @@ from bingo.store.crawl.runs import Run, RunCommand
 
 CRAWL = "crawl"
 
-_SILENCE = timedelta(seconds=5)  # a living run notes its progress each second
+_SILENCE = timedelta(seconds=5)  # a running crawl saves its progress each second
 
 
 class CrawlState(StrEnum):
@@ -37,19 +37,19 @@ _BY_WISH = {
 class Activity:
     state: CrawlState
     run: Run | None  # the latest
-    budget: int  # its most requests, as far as that is known here
+    budget: int  # its request limit, as far as this process knows it
     problem: str | None  # why the crawl that was last started here has failed
 
 
 class Crawls:
     def __init__(self, jobs: Jobs) -> None:
         self.jobs = jobs
-        self._earlier_run = 0  # the latest when a crawl was last started here
+        self._earlier_run = 0  # the id of the latest run when a crawl was last started here
         self._budget = 0
 
     def activity(self, project: Project) -> Activity:
         job = self.jobs.latest if self.jobs.latest and self.jobs.latest.name == CRAWL else None
-        was_running = bool(job and job.is_running)  # asked first, so that an ended job has noted its end
+        was_running = bool(job and job.is_running)  # read first: a job that has ended has saved its run
         with project.store.transaction() as db:
             run = runs.last(db)
         since = (run.id if run else 0) - self._earlier_run
@@ -99,7 +99,7 @@ class Crawls:
         self._earlier_run, self._budget = run.id if run else 0, budget
 
     def _lives_elsewhere(self, project: Project, run: Run) -> bool:
-        """The lock is tried last, since holding it even briefly could turn a starting crawl away."""
+        """The lock is tried last, since holding it even briefly could make a starting crawl fail."""
         if now() - run.noted_at < _SILENCE:
             return True
         if self.jobs.running:
@@ -117,6 +117,6 @@ def check_contact(project: Project) -> None:
 
 
 def check_ready(project: Project) -> None:
-    """Raise at once what a crawl or a retraining would find out after starting."""
+    """Raise the errors that a crawl or a retraining would only report after starting."""
     check_contact(project)
     examples.untaught_topics(project, examples.given_examples(project))

@@ -13,7 +13,7 @@ from bingo.errors import BusyError, InputError
 LOGS = "logs"
 
 _TAIL_BYTES = 16_000
-_FAILURE = "bingo: "  # how a command begins its last words
+_FAILURE = "bingo: "  # the prefix of a command's error message
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Job:
 
 
 class Jobs:
-    """One at a time, since each needs the project's lock."""
+    """Runs one job at a time, since each needs the project's lock."""
 
     def __init__(self, folder: Path) -> None:
         self.latest: Job | None = None

@@ -1,6 +1,6 @@
 """The settings that may be changed from a browser.
 
-What reaches into the server's own machine is not among them: files, the database, private addresses and
+Those that give access to the server's machine are left out: files, the database, private addresses and
 the credentials of hosts.
 """
 
@@ -107,7 +107,7 @@ def save(project: Project, typed: Mapping[str, str], before: Mapping[str, str]) 
 def _edit_list(
     settings: Settings, table: Any, field: str, shown: Sequence[str], typed: Sequence[str]
 ) -> None:
-    """Only the lines that were deleted go. A removal may have added others since the page was opened."""
+    """Apply only the user's changes. A removal may have added lines since the page was opened."""
     deleted = set(shown) - set(typed)
     lists.drop(table, field, lambda entry: _as_shown(settings, field, entry) in deleted)
     lists.extend(table, field, [line for line in typed if line not in shown])
@@ -116,13 +116,13 @@ def _edit_list(
 
 
 def _as_shown(settings: Settings, field: str, entry: str) -> str:
-    """The file may spell it otherwise."""
+    """An entry as the page shows it: normalized, and with secrets redacted."""
     checked = CrawlSettings.model_validate({"contact": "", field: [entry]})
     return settings.url_secrets.redact(getattr(checked, field)[0])
 
 
 def _write(table: Any, field: str, value: object) -> None:
-    """None brings the default back."""
+    """None deletes the key, which restores the default."""
     if value is None:
         table.pop(field, None)
     else:

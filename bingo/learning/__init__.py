@@ -1,1 +1,1 @@
-"""From the examples and the crawl so far to a model, and from a new model to a refiled directory."""
+"""Training the topic classifier on the examples and the crawled pages, and applying it."""

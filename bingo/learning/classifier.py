@@ -24,7 +24,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class UserLabels:
-    """What the user has said, as the store has it."""
+    """The user's examples, corrections and rejections, as stored."""
 
     topic_ids: Mapping[str, int]
     taught: Sequence[Example]
@@ -80,7 +80,7 @@ class TopicClassifier:
 
     @cached_property
     def sought(self) -> list[str]:
-        """The topics that a crawl looks for: all but the parents that only hold their children together."""
+        """The topics that a crawl looks for: those with examples or a query of their own."""
         taught = {one.topic for said in self._taught.values() for one in said if one.positive}
         taught |= {topic.path for topic in self.project.settings.topic if topic.query}
         return [topic for topic in self.model.topics if topic in taught]
@@ -96,7 +96,7 @@ class TopicClassifier:
     def verdict(
         self, document: StoredDocument, confidences: Mapping[str, float], late: Sequence[Example] = ()
     ) -> Verdict:
-        """Where a document with these confidences belongs. What the user has said of it comes first."""
+        """Where a document with these confidences belongs. The user's labels override the model."""
         if document.barrier or document.withheld is Withheld.COPY:
             return Verdict([], dict.fromkeys(confidences, 0.0))
         tree, confidences = self.project.tree, dict(confidences)
@@ -119,11 +119,11 @@ class TopicClassifier:
         return self.project.tree.file(taught, self.thresholds, look_ahead=True)
 
     def labels_of(self, document_id: int) -> list[Example]:
-        """Corrections come last, as the last word."""
+        """Corrections come last, so that they override the settings."""
         return sorted(self._taught.get(document_id, []), key=lambda one: one.origin is Origin.CORRECTION)
 
     def late_corrections(self, db: Db, ids: Sequence[int]) -> dict[int, list[Example]]:
-        """By document, those that were made after this filer, as they may be during a crawl."""
+        """By document, the corrections made since this classifier was loaded, as during a crawl."""
         late = defaultdict(list)
         for one in topics.corrections(db, ids):
             if one.topic in self.topic_ids and one not in self._taught.get(one.document_id, ()):

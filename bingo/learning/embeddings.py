@@ -31,7 +31,7 @@ def embedder(project: Project) -> Embed | None:
 
 
 def _downloaded(name: str) -> Embed:
-    """Files that turn out damaged are fetched once more, or they would stay in the cache for ever."""
+    """Damaged files are downloaded once more, or they would stay in the cache for ever."""
     files = [_download(name, file, again=False) for file in _FILES]
     with suppress(BingoError):
         return _load(*files)

@@ -1,4 +1,4 @@
-"""Making the stored documents behind the examples the lessons of their topics."""
+"""Labelling the stored documents as the examples that the settings name."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,11 +24,11 @@ _INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
 @dataclass(frozen=True)
 class SyncResult:
     warnings: list[str]
-    erased: set[int]  # the files that are no examples any more
+    erased: set[int]  # the ids of the files that are no longer examples
 
 
 def sync_examples(db: Db, project: Project, examples: Examples) -> SyncResult:
-    """Bring the store's topics, example files and lessons in line with the settings."""
+    """Update the store's topics, example files and labels to match the settings."""
     sync_topics(db, project)
     stored_files = privacy.files(db)
     given, warnings = _with_earlier_texts(examples, stored_files)
@@ -44,7 +44,7 @@ def sync_examples(db: Db, project: Project, examples: Examples) -> SyncResult:
         f"The example {url} is not used: it seems gone, since it redirects to {to}."
         for url, to in strays.items()
     ]
-    # One that is not stored was named when it could not be fetched or read.
+    # An example that is not stored was already reported, when fetching or reading it failed.
     found = [
         (one, stored[id_of[one.url]]) for one in given if id_of[one.url] in stored and one.url not in strays
     ]
@@ -64,7 +64,7 @@ def sync_examples(db: Db, project: Project, examples: Examples) -> SyncResult:
 
 
 def notice_ids(pages: Iterable[StoredDocument]) -> set[int]:
-    """Examples of one host that have one text, and so were fetched while it showed a notice."""
+    """Examples of one host with the same text: the host showed a notice in place of its pages."""
     groups = defaultdict(set)
     for page in (page for page in pages if is_web(page.url or "") and not page.barrier):
         groups[host_of(page.url or ""), phrases(page.text)].add(page.id)
@@ -74,7 +74,7 @@ def notice_ids(pages: Iterable[StoredDocument]) -> set[int]:
 def _with_earlier_texts(
     examples: Examples, stored_files: Mapping[int, str]
 ) -> tuple[list[ExampleEntry], list[str]]:
-    """A file or folder that cannot be read today, as on a disk that is not mounted, teaches what it did."""
+    """Fall back on the stored text of a file or folder that is unreadable, as on an unmounted disk."""
     given, warnings = [one for one in examples.given if not one.problem], []
     for one in (one for one in examples.given if one.problem):
         earlier = [url for url in stored_files.values() if covers(one.url, url)]
@@ -86,14 +86,14 @@ def _with_earlier_texts(
 
 
 def _strays(landings: Mapping[str, str]) -> dict[str, str]:
-    """Dead addresses, as old bookmarks have: they lead to a home page, or several to one page."""
+    """Dead URLs, common in old bookmarks: they redirect to a home page, or several to the same page."""
     moved = {url: landing for url, landing in sorted(landings.items()) if _path(url) != _path(landing)}
     crowd = Counter(moved.values())
     return {url: to for url, to in moved.items() if crowd[to] > 1 or (_path(url) and not _path(to))}
 
 
 def _path(url: str) -> str:
-    """Without what two spellings of one page differ in."""
+    """The path and query, without a trailing slash or "index.html"."""
     parts = urlsplit(url)
     return _INDEX.sub("", parts.path).rstrip("/") + parts.query
 

@@ -43,7 +43,7 @@ class Examples:
 
 
 def address(settings: Settings, entry: str) -> str:
-    """What an entry of the settings is stored under."""
+    """The URL under which an example of the settings is stored."""
     return (
         settings.url_secrets.redact(entry)
         if is_web(entry)
@@ -52,12 +52,12 @@ def address(settings: Settings, entry: str) -> str:
 
 
 def covers(entry_address: str, url: str) -> bool:
-    """Whether an entry is a document's own, or the folder that it lies in."""
+    """Whether an example entry names this document, or a folder that contains it."""
     return url == entry_address or (not is_web(url) and url.startswith(f"{entry_address}/"))
 
 
 def given_examples(project: Project, topics: Sequence[TopicSettings] | None = None) -> list[ExampleEntry]:
-    """All that the settings name, or these topics do."""
+    """The examples of these topics, or of all, with folders expanded to their files."""
     given = []
     for topic in project.settings.topic if topics is None else topics:
         for positive, entries in ((True, topic.examples), (False, topic.counterexamples)):
@@ -98,7 +98,7 @@ def files_in(folder: Path) -> Iterator[Path]:
 
 
 def is_content(path: Path) -> bool:
-    """False for hidden files, and for the folder of parts that a browser saves beside a page."""
+    """False for hidden files, and for the "_files" folder that a browser saves beside a page."""
     page = path.name.removesuffix("_files").removesuffix("-Dateien")
     parts = page != path.name and any(path.with_name(page + end).exists() for end in (".html", ".htm"))
     return not (parts or path.name.startswith((".", "~$")) or path.name.lower() in _CLUTTER)
@@ -112,7 +112,7 @@ def _cure(entry: str, path: Path) -> str:
 
 
 def read_examples(project: Project, topics: Sequence[TopicSettings] | None = None) -> Examples:
-    """A file that cannot be read gets its `problem`."""
+    """Parse the example files. One that cannot be read gets a `problem`."""
     given, files = [], {}
     for one in given_examples(project, topics):
         try:
@@ -127,7 +127,7 @@ def read_examples(project: Project, topics: Sequence[TopicSettings] | None = Non
 
 
 def check_readable(project: Project, topics: Sequence[TopicSettings]) -> list[str]:
-    """Refuse a new example that could never teach. Returns remarks on a folder's files of other formats."""
+    """Raise if a new example is unusable. Unusable files in a usable folder are returned as warnings."""
     found = read_examples(project, topics)
     barriers = {url: f"is {page.barrier}." for url, page in found.files.items() if page.barrier}
     given = [replace(one, problem=one.problem or barriers.get(one.url)) for one in found.given]
@@ -141,7 +141,7 @@ def check_readable(project: Project, topics: Sequence[TopicSettings]) -> list[st
 
 
 def untaught_topics(project: Project, given: Sequence[ExampleEntry]) -> list[str]:
-    """The leaves that have nothing to be learned from. Raises if that is all of them."""
+    """The leaf topics without usable examples or a query. Raises if no topic has any."""
     if not project.tree.topics:
         raise InputError(
             "There are no topics yet. Add one, with about ten examples.",

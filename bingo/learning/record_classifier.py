@@ -16,12 +16,12 @@ from classifiers.tree import lineage
 
 _LENGTH_EXPONENT = 0.25
 _MOST_BOOST = 2.0
-_LISTED = 0.9  # the least confidence where the portal's own menu lists a record under a topic
+_LISTED = 0.9  # the minimum confidence if the portal's own menu lists a record under the topic
 _TINY = 1e-12
 
 
 def examples(project: Project, topic: str | None = None) -> list[StoredDocument]:
-    """The positive ones, of one topic or of all."""
+    """The positive examples, of one topic or of all."""
 
     def load(db: Db) -> list[StoredDocument]:
         ids = [
@@ -36,7 +36,7 @@ class RecordClassifier:
     def __init__(
         self, classifier: TopicClassifier, positives: Sequence[StoredDocument] | None = None
     ) -> None:
-        """`positives` take the place of the stored examples."""
+        """`positives` are used instead of the stored examples."""
         self.classifier = classifier
         lengths = [
             len(classifier.project.bag(each.title, each.text))
@@ -45,7 +45,7 @@ class RecordClassifier:
         self._usual_terms = median(lengths or [1])
 
     def nearness(self, batch: Sequence[StoredDocument], topic: str) -> float:
-        """How far the records come on average, from a text of no topic (0) to the topic's border (1)."""
+        """The records' mean score, scaled so that an empty text is 0 and the topic's decision boundary 1."""
         logits, blank = self._logits(batch)
         column = self.classifier.model.topics.index(topic)
         return float(1 - logits[:, column].mean() / blank[column])
@@ -63,9 +63,9 @@ class RecordClassifier:
         ]
 
     def _logits(self, batch: Sequence[StoredDocument]) -> tuple[Floats, Floats]:
-        """Of the records by topics, and of a blank text.
+        """The logits of each record for each topic, and those of an empty text.
 
-        A few terms can match only a part of a topic's, so a short text's lead over the blank is scaled up.
+        A short text can match only some of a topic's terms, so its lead over the empty text is scaled up.
         """
         bags = [{}, *(self.classifier.project.analyzer.bag(record.title, record.text) for record in batch)]
         logits = logit(np.clip(self.classifier.model.confidences(bags), _TINY, 1 - _TINY))

@@ -1,4 +1,4 @@
-"""The thread that trains. It is always the same, since each thread keeps the memory that it once needed."""
+"""The training thread. There is only one, since each thread holds on to the memory that it has used."""
 
 import asyncio
 import os
@@ -21,7 +21,7 @@ async def in_training_thread(job: Callable[..., T], *arguments: object) -> T:
 
 
 def exit_if_training() -> None:
-    """For a command that has succeeded. Python would wait for the training that a stop has cut short."""
+    """Exit a successful command at once. Python would otherwise wait for an abandoned training."""
     if _jobs:
         sys.stdout.flush()
         os._exit(0)

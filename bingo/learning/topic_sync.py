@@ -1,4 +1,4 @@
-"""Bringing the store's topics in line with `bingo.toml`, where one may have been renamed by hand."""
+"""Updating the store's topics to match `bingo.toml`, where one may have been renamed by hand."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -26,7 +26,7 @@ def sync_topics(db: Db, project: Project) -> None:
 
 
 def _renames(gone: Mapping[str, set[int]], new: Mapping[str, set[int]]) -> dict[str, str]:
-    """A topic is known by its examples, and a parent by its children. Of the rest, only a single pair is."""
+    """Match topics by shared examples, then parents by their children, then a last pair without examples."""
     renames: dict[str, str] = {}
 
     def pair(old: str, path: str) -> None:
@@ -55,7 +55,7 @@ def _stored_examples(db: Db, paths: Collection[str]) -> dict[str, set[int]]:
 
 
 def _given_examples(db: Db, project: Project, paths: Collection[str]) -> dict[str, set[int]]:
-    """As the ids of the documents that they are, or would be."""
+    """By topic, the document ids of the examples in the settings, fetched or not."""
     files, found = privacy.files(db), {path: set[int]() for path in paths}
     for topic in (topic for topic in project.settings.topic if topic.path in paths):
         urls = [address(project.settings, entry) for entry in topic.examples]

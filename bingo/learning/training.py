@@ -1,4 +1,4 @@
-"""Rounds of training, and keeping the directory in step with them."""
+"""Training a model, storing it, and checking whether the stored one is still current."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def stored_classifier(project: Project) -> TopicClassifier | None:
-    """The latest model, unless the teaching has changed since, or it is damaged."""
+    """The latest model, unless it is damaged, or the labels or settings have changed since."""
     version = project.store.retry_transaction(lambda db: fitting_version(db, project))
     try:
         return TopicClassifier.stored(project, version) if version else None
@@ -30,7 +30,7 @@ def stored_classifier(project: Project) -> TopicClassifier | None:
 
 
 def fitting_version(db: Db, project: Project) -> models.ModelVersion | None:
-    """The latest, if it was trained on what is taught now."""
+    """The latest model version, if it was trained on the current labels and settings."""
     version = models.latest(db)
     return version if version and version.teaching == _labels_digest(db, project) else None
 
@@ -77,11 +77,11 @@ def method(project: Project) -> ArchetypeOptions:
 
 
 def _labels_digest(db: Db, project: Project) -> str:
-    """A digest of all that the user has said about what to learn."""
+    """A digest of the labels and of the settings that affect training."""
     settings = project.settings
     taught = topics.taught(db)
     pages = documents.load(db, [example.document_id for example in taught])
-    # A file changes when its user edits it. A web page that changes is no new teaching.
+    # Editing an example file counts as a change of the labels. A change to a web page does not.
     content = {id_: page.url if is_web(page.url or "") else page.text for id_, page in pages.items()}
     facts = [
         settings.model_dump(include={"language", "hierarchies"}),

@@ -1,4 +1,4 @@
-"""Gathering what a training sees: the examples, a sample of the crawl, and a background of no topic."""
+"""Building the training set: the examples, a sample of the crawl, and off-topic background texts."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -50,7 +50,7 @@ class TrainingInput:
 
 
 def build_training_set(project: Project, material: TrainingInput) -> TrainingSet:
-    """Topics with nothing to learn from, since their examples are out of reach, are left out."""
+    """Topics without a query are left out if none of their examples could be fetched or read."""
     taught, archetypes, examples = material.taught, material.archetypes, material.examples
     crawled = [page for page in material.sample if page.id not in examples and _may_teach(project, page)]
     repeated = _repeated_lines(examples.values(), crawled)
@@ -83,7 +83,7 @@ def _query_key(topic: str) -> int:
 
 
 def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, StoredDocument]:
-    """The latest pages and the best of each topic: as many in a large crawl as in a small one."""
+    """The latest pages and the best of each topic. The sample does not grow with the crawl."""
     ids = [example.document_id for example in archetypes]
     topic_ids = [id_ for _, id_ in sorted(topics.ids(db).items())]
     for topic_id in topic_ids:
@@ -99,7 +99,7 @@ def _may_teach(project: Project, page: StoredDocument) -> bool:
 def _repeated_lines(
     examples: Collection[StoredDocument], crawled: Sequence[StoredDocument]
 ) -> set[tuple[str, str]]:
-    """Lines on most pages of an example's host: a header or footer that its markup did not give away."""
+    """Lines on most pages of an example's host: headers and footers that were not marked up as such."""
     by_site: dict[str, list[StoredDocument]] = {_site(page): [] for page in examples}
     for page in (*examples, *crawled):
         by_site.get(_site(page), []).append(page)

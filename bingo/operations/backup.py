@@ -1,4 +1,4 @@
-"""A project's copy in a folder of its own, and its move to another database."""
+"""Backing a project up to a folder, and moving it to another database."""
 
 import os
 import re
@@ -31,7 +31,7 @@ shutil.rmtree(sys.argv[1], ignore_errors=True)
 
 
 def back_up(project: Project, folder: Path) -> None:
-    """The folder becomes a project on SQLite. It gets its name last, so a broken backup never has it."""
+    """Write a project on SQLite. The folder is renamed into place last, so it is never half written."""
     folder = folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already. Name a new folder, such as one with the date.")
@@ -52,7 +52,7 @@ def move(project: Project, address: str) -> dict[str, int]:
         counts = copy(project.store, target)
         with settings.edit(project.folder) as document:
             document["database"] = address
-    project.store.close()  # SQLite then puts its write-ahead log into the file, which may be carried off
+    project.store.close()  # SQLite then merges its write-ahead log, so the file alone can be copied
     return counts
 
 
@@ -67,7 +67,7 @@ def _fill(draft: Path, project: Project) -> None:
 
 @contextmanager
 def _draft(folder: Path) -> Iterator[Path]:
-    """An empty folder, within a hidden one that is locked while it is in use."""
+    """An empty folder, inside a hidden one that is locked while it is in use."""
     hidden = folder.with_name(f".{folder.name}.{secrets.randbelow(10**9)}.draft")
     with _deleted_at_end(hidden):
         hidden.mkdir(mode=0o700, parents=True)
@@ -78,7 +78,7 @@ def _draft(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def _deleted_at_end(folder: Path) -> Iterator[None]:
-    """A child deletes it when its input closes, which also happens when this process is killed."""
+    """A child process deletes the folder when its stdin closes, so also if this process is killed."""
     command = [sys.executable, "-I", "-S", "-c", _DELETER, str(folder)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True), _exiting_on_sigterm():
         try:
@@ -89,7 +89,7 @@ def _deleted_at_end(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _exiting_on_sigterm() -> Iterator[None]:
-    """With an exception, so that all is cleaned up by the time that the process has ended."""
+    """Turn SIGTERM into an exception, so that clean-up finishes before the process ends."""
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield
@@ -110,7 +110,7 @@ def _sweep_drafts(parent: Path) -> None:
 
 
 def _own_files(project: Project) -> Iterator[Path]:
-    """The files and folders that the settings name, where they lie in the project's folder."""
+    """The files and folders that the settings name, if they are inside the project's folder."""
     given = project.settings
     examples = (entry for topic in given.topic for entry in (*topic.examples, *topic.counterexamples))
     named = [

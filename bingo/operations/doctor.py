@@ -1,4 +1,4 @@
-"""Checks of all that a crawl depends on. They fetch nothing."""
+"""Checks of the settings, the database, WordNet and the examples. They fetch nothing."""
 
 import shutil
 import stat
@@ -141,7 +141,7 @@ def _examples(project: Project) -> _Notes:
 
 
 def _unusable(project: Project, found: examples.Examples) -> dict[str, str]:
-    """By the files, and by what earlier runs found of the URLs."""
+    """Why examples are unusable, by URL. Web pages are checked against what earlier runs found."""
     reasons = {url: f"it is {page.barrier}" for url, page in found.files.items() if page.barrier}
     urls = {url_key(one.url): one.url for one in found.given if is_web(one.url)}
     with project.store.transaction() as db:

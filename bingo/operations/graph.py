@@ -1,4 +1,4 @@
-"""The link graph as GraphML. It is written as it is read, so its size does not matter."""
+"""The link graph as GraphML. It is streamed, so its size does not matter."""
 
 import re
 from typing import BinaryIO

@@ -1,4 +1,4 @@
-"""Making room: old log lines and changes, and the texts and links of pages outside the directory."""
+"""Freeing space: deleting old log lines and changes, and texts and links of pages outside the directory."""
 
 from datetime import timedelta
 
@@ -9,7 +9,7 @@ from bingo.store.sql.statements import chunks
 
 
 def prune(project: Project, age: timedelta, *, rejected: bool = False) -> dict[str, int]:
-    """How much of each kind went. Without their text, `rejected` pages cannot be refiled under new topics."""
+    """Returns the counts by kind. Once pruned, `rejected` pages cannot be refiled under new topics."""
     before = now() - age
     kinds = {"gone pages": pruning.gone_pages(before), "copies": pruning.copies(before)}
     kinds |= {"rejected pages": pruning.rejected_pages(before)} if rejected else {}

@@ -1,4 +1,4 @@
-"""What a run achieved, and where the project stands."""
+"""The statistics of the project and of its latest run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class TopicCount:
     records: int
     new_pages: int
     new_records: int
-    harvest_rate: Sequence[float]  # pages filed for each request, in up to ten equal stretches of the run
+    harvest_rate: Sequence[float]  # pages filed per request, in up to ten equal intervals of the run
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class Status:
     problems: Mapping[str, int]  # the commonest reasons why URLs were not fetched
     portals: Sequence[reports.Summary]
     results: Mapping[Result, int]  # of the latest run's URLs
-    bytes: int  # that it fetched
-    hosts: Sequence[HostInRun]  # its busiest
-    put_off: Mapping[str, str]  # some of the hosts that are left alone for now, each with the reason
+    bytes: int  # fetched in the latest run
+    hosts: Sequence[HostInRun]  # the busiest of the latest run
+    put_off: Mapping[str, str]  # some of the suspended hosts, each with the reason
     warnings: Sequence[str]
     private: Mapping[
         str, int

@@ -1,4 +1,4 @@
-"""What somebody should look into after a run."""
+"""Warnings about a run, for the operator to look into."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -14,7 +14,7 @@ from bingo.store.crawl.outages import LONGEST_FAILURE, Outage
 from bingo.store.crawl.runs import KILLED, Run
 from bingo.store.portals import portal_records, portals
 
-_FEWEST_REQUESTS = 20  # for a run's rates to mean anything
+_FEWEST_REQUESTS = 20  # with fewer, a run's rates mean nothing
 _MUCH_WORSE = 0.33
 _MANY_FAILURES = 0.25
 _FEWEST_PAGES = 3
@@ -57,7 +57,7 @@ def gone_examples(db: Db, since: datetime = _EVER) -> Iterator[str]:
 
 
 def _outages(db: Db, current: Sequence[Outage]) -> Iterator[str]:
-    """A host with nothing filed is of no concern. Those with the most pages come first."""
+    """Hosts without filed pages are skipped. Those with the most come first."""
     filed = {outage.host: outages.count_filed(db, outage.host) for outage in current}
     telling = sorted(
         (one for one in current if filed[one.host] or one.given_up_at), key=lambda one: -filed[one.host]
@@ -76,7 +76,7 @@ def _outages(db: Db, current: Sequence[Outage]) -> Iterator[str]:
 
 
 def _failed_portals(db: Db, run: Run) -> Iterator[str]:
-    """Of those that the run asked, and that have given records or were named by a person."""
+    """Only portals that the run queried, and that have given records or were added by a person."""
     counts = portal_records.counts(db)
     failed = [one for one in portals.load(db) if one.problem and (one.invited or counts.get(one.id))]
     details = log.details(db, run, Way.QUERY) if failed else []

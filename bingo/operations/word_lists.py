@@ -1,4 +1,4 @@
-"""Fetches the word lists, on the user's command only, and without needing root."""
+"""Downloading WordNet and OpenThesaurus, only on the user's command, and without root."""
 
 import shutil
 import subprocess
@@ -13,7 +13,7 @@ _SECONDS = 300
 
 
 def fetch_wordnet() -> Path:
-    """Debian's package where there is apt, which needs only a package mirror; otherwise NLTK's archive."""
+    """Try Debian's package first, which needs only apt and a package mirror, and then NLTK's archive."""
     failures = []
     for road in (_wordnet_from_debian, _wordnet_from_nltk):
         try:
@@ -49,7 +49,7 @@ def _wordnet_from_nltk(scratch: Path) -> Path:
 
 
 def _unpack_debian(package: str, scratch: Path) -> Path:
-    """Package lists of our own let apt work for any user, and leave the system's lists alone."""
+    """With package lists of its own, apt works for any user and does not touch the system's lists."""
     (scratch / "lists/partial").mkdir(parents=True)
     apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={scratch}/lists", "-o", f"Dir::Cache={scratch}/cache"]
     _run([*apt, "update"], scratch, check=False)  # one broken source among several does no harm
@@ -70,7 +70,7 @@ def _run(command: list[str], folder: Path, *, check: bool = True) -> None:
 
 
 def _install(source: Path, name: str) -> Path:
-    """The copy gets its name last, so that an interrupted one is never found."""
+    """The copy is renamed into place last, so that a partial one is never used."""
     target, draft = data_folder() / name, data_folder() / f".{name}.draft"
     shutil.copytree(source, draft, dirs_exist_ok=True)
     shutil.rmtree(target, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""The terms by which documents are found, and rebuilding them when the analyzer has changed."""
+"""Indexing documents for search, and rebuilding the index when the analyzer has changed."""
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 _TITLE_WEIGHT = 3
 _BATCH = 200
-_STATE = "index"  # its `language`, the `analyzer`'s version, and while it is rebuilt the last entry `done`
+_STATE = "index"  # a property: `language`, `analyzer` version and, during a rebuild, the last entry `done`
 _LONG_REBUILD = 2000  # entries
 
 _analyzer_of = lru_cache(Analyzer)
@@ -26,7 +26,7 @@ class Indexer:
         self._terms_of_text = terms_of_text or analyzer.terms
 
     def add(self, db: Db, batch: Iterable[StoredDocument]) -> None:
-        """The only way into the directory. A private document that is not published leaves it instead."""
+        """The only way into the directory. Unpublished private documents are removed from it instead."""
         given = list(batch)
         if not given:
             return
@@ -51,7 +51,7 @@ class Indexer:
         return terms
 
     def rebuild_if_stale(self, store: Store) -> None:
-        """It goes on where an interrupted rebuild has stopped."""
+        """Rebuild if the language or the analyzer has changed. An interrupted rebuild is resumed."""
         current = {"language": self._analyzer.language, "analyzer": self._analyzer.version}
         state = store.retry_transaction(lambda db: properties.get(db, _STATE)) or {}
         if state == current:

@@ -1,4 +1,4 @@
-"""Opening a project's database, so that a misspelt or lost one is never taken for a new one."""
+"""Opening a project's database. A misspelt or lost one is an error, and is not created anew."""
 
 import os
 import shutil
@@ -20,7 +20,7 @@ _USUAL = "bingo.db"
 
 
 class IfMissing(Enum):
-    """What is done where a project has never had a database."""
+    """What to do if a project has never had a database."""
 
     CREATE = auto()
     READ_BLANK = auto()
@@ -28,7 +28,7 @@ class IfMissing(Enum):
 
 
 class BlankStore(Store):
-    """Stands in for the database of a new project, for a command that only reads."""
+    """An empty temporary database, for a read-only command in a project that has none yet."""
 
     def __init__(self, missing: NoDatabaseError) -> None:
         self.reason, self.is_emptied = str(missing), isinstance(missing, EmptyFileError)
@@ -55,7 +55,7 @@ def open_store(folder: Path, settings: Settings, if_missing: IfMissing) -> Store
 
 
 def create_store(folder: Path, settings: Settings) -> Store:
-    """A database that exists is opened, and keeps all that it has."""
+    """An existing database is opened unchanged."""
     store = Store(_address(settings), folder, facts=_facts(settings))
     _remember(folder, store)
     return store
@@ -66,7 +66,7 @@ def _address(settings: Settings) -> str:
 
 
 def _facts(settings: Settings) -> dict[str, object]:
-    """What only the settings can tell a migration."""
+    """The parts of the settings that migrations need."""
     return {
         "published": published_scopes(settings),
         "with_credentials": [host.name for host in settings.host if host.has_credentials],
@@ -78,7 +78,7 @@ def _facts(settings: Settings) -> dict[str, object]:
 
 
 def _earlier_database(folder: Path) -> str | None:
-    """A project that has no marker yet shows by its other files that it had a database."""
+    """Says that the project had a database. Without a marker, the lock or bingo.db is the evidence."""
     if name := _remembered(folder):
         return f"This project has used {name} before"
     if (folder / LOCK).exists() or ((folder / _USUAL).is_file() and (folder / _USUAL).stat().st_size):

@@ -46,19 +46,19 @@ class Project:
 
     @classmethod
     def for_reading(cls, folder: Path) -> Self:
-        """It creates no database."""
+        """Never creates a database."""
         return cls(folder, if_missing=IfMissing.READ_BLANK)
 
     @classmethod
     def for_worker(cls, folder: Path) -> Self:
-        """Its copy of the settings may be outdated, and so does not say what is published."""
+        """A worker's copy of the settings may be outdated, so it is not applied to the directory."""
         project = cls(folder)
         project.store = open_store(project.folder, project.settings, IfMissing.CREATE)
         return project
 
     @classmethod
     def of_database(cls, address: str) -> Self:
-        """For a worker on another machine: the project as the latest run has left it in the database."""
+        """For a worker on another machine: uses the settings that the latest run stored in the database."""
         store = Store(address, Path(), create=False)
         if not store.is_shared:
             raise InputError(f"A worker without a project's folder needs MySQL, and {store.name} is not.")
@@ -66,7 +66,7 @@ class Project:
             latest, excluded = runs.latest(db, 1), applied_exclusions(db)
         if not latest:
             raise InputError(f"{store.name} has no settings yet. Run `bingo crawl` once in the project.")
-        stored = latest[0].settings  # a removal since that run has added to its exclusions
+        stored = latest[0].settings  # a removal since that run may have added exclusions
         crawl = stored["crawl"] | {"exclude": list(dict.fromkeys([*stored["crawl"]["exclude"], *excluded]))}
         project = cls(Path(), settings.Settings.from_stored({**stored, "crawl": crawl}))
         project.store = store
@@ -77,7 +77,7 @@ class Project:
         return self.prepare(open_store(self.folder, self.settings, self._if_missing))
 
     def prepare(self, store: Store) -> Store:
-        """Bring the directory in line with the settings and the clock, before anything is read from it."""
+        """Apply the publishing settings, expiry dates and analyzer to the directory before it is read."""
         self.publisher.apply_scopes(store)
         store.retry_transaction(self.publisher.apply_expiry)
         self.indexer.rebuild_if_stale(store)
@@ -85,7 +85,7 @@ class Project:
 
     @cached_property
     def wordnet(self) -> "WordNet | None":
-        """None where it is missing, and in a German project, which English senses would mislead."""
+        """None if it is missing, and in a German project, where English senses would mislead."""
         from ontology import WordNet, find_wordnet
 
         configured = self.path(self.settings.wordnet) if self.settings.wordnet else None
@@ -93,14 +93,14 @@ class Project:
         return WordNet(found) if found else None
 
     def path(self, written: str) -> Path:
-        """A file that the settings name, perhaps on another operating system."""
+        """Resolve a path in the settings, which may have been written on another operating system."""
         return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - never raises
 
     def bag(self, title: str, text: str) -> Bag:
         return self._bag(title, _head(text))
 
     def terms(self, text: str) -> list[str]:
-        """A page that has just been judged need not be analyzed again for the index."""
+        """Reuses the cached terms of a page that was just classified."""
         head = _head(text)
         return self._terms(head) + self.analyzer.terms(text[len(head) :])
 
@@ -125,7 +125,7 @@ class Project:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Held by whatever crawls or retrains. The system frees it when its process dies."""
+        """Held while crawling or retraining. The operating system releases it when the process dies."""
         store = self.store
         try:
             held = FileLock(self.folder / LOCK, blocking=False).acquire()
@@ -140,7 +140,7 @@ class Project:
 
 
 def _head(text: str) -> str:
-    """What is classified. It ends between two words."""
+    """The part of a text that is classified, cut between two words."""
     return (
         text
         if len(text) <= _CLASSIFIED_CHARACTERS

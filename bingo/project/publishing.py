@@ -1,4 +1,4 @@
-"""What keeps a document out of the directory, whatever its topic, and what lets it back in."""
+"""Taking documents out of the directory and back in: privacy, expiry, exclusions and noindex."""
 
 from collections.abc import Collection, Iterable
 from functools import partial
@@ -29,7 +29,7 @@ def applied_exclusions(db: Db) -> list[str]:
 
 
 def note_exclusions(db: Db, patterns: Iterable[str]) -> None:
-    """For a removal, which has taken out all that fits them."""
+    """Mark patterns as applied, after a removal has erased all that matches them."""
     properties.put(db, _EXCLUDED, list(dict.fromkeys([*applied_exclusions(db), *patterns])))
 
 
@@ -45,7 +45,7 @@ class Publisher:
         self._settings, self._indexer = settings, indexer
 
     def apply_scopes(self, store: Store) -> None:
-        """Bring the directory in line with `publish` and `site.publish_files`."""
+        """Update the directory to match `publish` and `site.publish_files`."""
         wanted, present = published_scopes(self._settings), store.retry_transaction(privacy.published)
         for scope in present.keys() - wanted:
             store.retry_transaction(partial(privacy.unpublish, scope=scope))
@@ -56,7 +56,7 @@ class Publisher:
             store.retry_transaction(partial(privacy.publish, scope=scope, is_indexed=True))
 
     def apply_expiry(self, db: Db) -> None:
-        """Withdraw the pages whose `unavailable_after` has passed. A revisit may find it put off."""
+        """Withdraw pages whose `unavailable_after` has passed. A revisit may find a later date."""
         expired = documents.expired(db)
         for id_ in expired:
             withdraw(db, id_, Withheld.EXPIRED)
@@ -64,9 +64,9 @@ class Publisher:
         self.apply_to_records(db, expired)
 
     def apply_exclusions(self, db: Db) -> list[str]:
-        """Withdraw what a new pattern of `crawl.exclude` fits, and release what none fits any more.
+        """Withdraw what matches a new pattern of `crawl.exclude`, and release what no longer matches any.
 
-        Returns a warning if that takes most of the directory, as a slip in a pattern would.
+        Returns a warning if that removes most of the directory, as a typo in a pattern would.
         """
         crawl, applied = self._settings.crawl, applied_exclusions(db)
         if applied == crawl.exclude:
@@ -104,7 +104,7 @@ class Publisher:
             self._index(db, chunk)
 
     def _index(self, db: Db, ids: Collection[int]) -> None:
-        """Those that are filed. Without topics, all that portals gave belongs in the directory."""
+        """Index those that are filed. A project without topics indexes all documents from portals."""
         filed, takes_all = directory.filings_of(db, ids), not self._settings.topic
         batch = (one for one in documents.load(db, ids).values() if not one.withheld)
         self._indexer.add(

@@ -1,4 +1,4 @@
-"""The project as `bingo.toml` describes it now, for a process that outlives edits to the file."""
+"""Reloading the project when `bingo.toml` changes, for long-running processes."""
 
 import logging
 import threading
@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_EXPIRIES = 5
 
 
 class Reloader:
-    """A file with a mistake leaves the last good settings in force."""
+    """If the edited file is invalid, the last good settings stay in force."""
 
     def __init__(self, project: Project, adopt: Callable[[Project], None] = lambda _: None) -> None:
         """`adopt` is given each new project, and may refuse it by raising."""
@@ -28,7 +28,7 @@ class Reloader:
         self._turn = threading.Lock()
 
     def if_current(self) -> Project | None:
-        """The project, where that takes neither SQL nor waiting."""
+        """The project, or None if getting it would need SQL or waiting."""
         is_recent = time.monotonic() - self._expired_at < _SECONDS_BETWEEN_EXPIRIES
         return self._project if is_recent and self._stamp() == self._seen else None
 
@@ -50,7 +50,7 @@ class Reloader:
         self._store.close()
 
     def _reload(self) -> bool:
-        """False if it is worth trying again with the same file, since it was the database that failed."""
+        """False if the database failed, so that the same file is worth another try."""
         old = self._project
         try:
             new = Project.for_reading(old.folder)

@@ -1,4 +1,4 @@
-"""Ranked search over the directory, for the command line, the portal and programs alike."""
+"""Ranked search over the directory, for the command line, the site and the API."""
 
 from bingo.search.engine import Hit, Results, search, topic_counts
 from bingo.search.query import Query, QueryError

@@ -1,4 +1,4 @@
-"""Counts of the directory. They need a pass over all of it, and so are kept for a while."""
+"""Document counts. Each needs a pass over the whole directory, so they are cached."""
 
 import time
 from collections import Counter
@@ -16,7 +16,7 @@ from classifiers.tree import lineage
 T = TypeVar("T")
 
 _SECONDS_KEPT = 300  # while the directory stays the same
-_SECONDS_KEPT_IN_A_CRAWL = 10  # of a count that is slow
+_SECONDS_KEPT_IN_A_CRAWL = 10  # while the directory changes, and only for slow counts
 _SLOW = 0.05
 
 
@@ -39,7 +39,7 @@ def total(project: Project, db: Db, filters: Filters) -> int:
 
 
 def by_topic(project: Project, db: Db, among: Filters | Collection[int]) -> dict[str, int]:
-    """How many lie in and below each topic, in the tree's order."""
+    """The number of documents in and below each topic, in the tree's order."""
     if isinstance(among, Filters):
         return _summed(project, _kept(project.store, db, queries.count_by_topic, among))
     return _summed(project, queries.count_by_topic(db, among))

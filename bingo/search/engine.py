@@ -16,7 +16,7 @@ from bingo.store import Db
 from bingo.store.search import details, queries
 from bingo.store.search.details import Document
 
-DEPTH = 1000  # the best matches, which can be paged through
+DEPTH = 1000  # how many of the best matches can be paged through
 MOST_HITS = 10_000
 
 
@@ -24,7 +24,7 @@ MOST_HITS = 10_000
 class Hit:
     document: Document
     snippet: str
-    highlights: Sequence[tuple[int, int]]  # where the snippet has the words, as slices
+    highlights: Sequence[tuple[int, int]]  # where the search words are in the snippet, as slices
     score: float
 
 
@@ -32,7 +32,7 @@ class Hit:
 class Results:
     hits: Sequence[Hit]
     total: int
-    more: bool = False  # than `total`, where counting has stopped
+    more: bool = False  # counting stopped at `total`, and there are more
     _ids: Collection[int] = field(default=(), repr=False)  # of all matches of the words
 
 
@@ -58,7 +58,7 @@ def _retriever(project: Project, asked: SearchPlan) -> Retriever:
 
 
 def topic_counts(project: Project, query: Query, results: Results | None = None) -> dict[str, int]:
-    """Of a query's filters, or of the `results` of its words. Empty where those were too many to count."""
+    """Counts for a query's filters, or for the `results` of its words. Empty if those were too many."""
     with project.store.transaction() as db:
         if results and query.has_words:
             return {} if results.more else counting.by_topic(project, db, results._ids)

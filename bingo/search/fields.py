@@ -1,4 +1,4 @@
-"""Named values: those that a search asks for, and those that a record has."""
+"""Fields: the name=value pairs of a search, and those of a record."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ def split_fields(arguments: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
 
 
 def years(value: str) -> range:
-    """Those of a range such as "1985..1990" or "1985..". There are none for any other value."""
+    """The years of a range such as "1985..1990" or "1985..". Empty for any other value."""
     ends = _YEARS.fullmatch(value)
     if not (ends and any(ends.groups())):
         return range(0)
@@ -26,7 +26,7 @@ def years(value: str) -> range:
 
 
 def further(fields: Mapping[str, object]) -> dict[str, str]:
-    """What a record has beside its title, address and snippet, for a reader."""
+    """A record's fields other than title, URL and snippet, as text for display."""
     texts = {
         name.replace("_", " "): text_of(value) for name, value in fields.items() if name not in _STANDARD
     }

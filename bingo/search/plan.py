@@ -1,4 +1,4 @@
-"""A query, checked and put in the store's terms."""
+"""Validating a query, and translating it for the store."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ _MODEL_CHARACTERS = 60_000
 @dataclass(frozen=True)
 class SearchPlan:
     words: Words
-    term_weights: Mapping[str, float]  # of the terms of which a hit needs only one
+    term_weights: Mapping[str, float]  # of the optional terms, of which a hit needs one
     filters: Filters
     text_weights: Mapping[str, float]
     signals: SignalMix
@@ -51,7 +51,7 @@ def make(project: Project, db: Db, query: Query) -> SearchPlan:
 
 
 def listed_document(db: Db, id_: int) -> Document | None:
-    """Only what is in the directory is ever shown."""
+    """The document, or None if it is not in the directory."""
     return next(iter(details.load(db, index.indexed(db, [id_]))), None) if -(2**63) <= id_ < 2**63 else None
 
 
@@ -70,7 +70,7 @@ def _telling_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
 
 
 def _years(query: Query) -> dict[str, float]:
-    """A hit names one of the years of a range. Together they weigh as much as one word."""
+    """The years of a range as terms, of which a hit needs one. Together they weigh as much as one word."""
     years = next(filter(None, (fields.years(value) for _, value in query.fields)), ())
     return {str(year): 1 / len(years) for year in years}
 
@@ -117,7 +117,7 @@ def _check(query: Query) -> None:
 
 
 def _host(typed: str) -> str:
-    """A whole URL stands for its host."""
+    """Accepts a whole URL too."""
     text = typed.strip()
     url = normalize(text if is_web(text) else f"http://{text}")
     if not url or re.search(r"\s", text):

@@ -14,7 +14,7 @@ SourceName = Literal["example", "link", "portal"]
 
 @dataclass(frozen=True)
 class Query:
-    """A hit meets all of it. Without words, it lists what passes the filters."""
+    """A hit meets all conditions. A query without words lists all that passes the filters."""
 
     words: str = ""
     _: KW_ONLY
@@ -33,7 +33,7 @@ class Query:
 
     @property
     def texts(self) -> list[str]:
-        """The index has no fields, so it takes their values as words, unless they are ranges."""
+        """The texts to search for. The index has no fields, so their values count as words, except ranges."""
         values = [value for _, value in self.fields if ".." not in value]
         return [text for text in (*self.within, self.words, *values) if text.strip()]
 
@@ -47,7 +47,7 @@ class Query:
 
 
 class QueryError(InputError):
-    """It keeps its sentence apart from the values, so that the portal can translate it."""
+    """Keeps the message template apart from its values, so that the site can translate it."""
 
     def __init__(self, sentence: str, **values: object) -> None:
         super().__init__(sentence.format(**values))

@@ -18,7 +18,7 @@ def usual(query: Query) -> str:
 
 
 def weights(query: Query) -> Mapping[str, float]:
-    """They add up to 1. Where there are no words, the text has no say."""
+    """The weight of each signal, adding up to 1. Text signals are dropped if the query has no words."""
     rank = (query.rank or "").strip().lower() or usual(query)
     parts = re.split(r"[\s,;]+", re.sub(r" ?[=:] ?", "=", MIX if rank == "mix" else rank).strip(",; "))
     given = [_weighted(part, rank) for part in parts]

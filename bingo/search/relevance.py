@@ -12,7 +12,7 @@ from bingo.store.search import changes, index
 from bingo.store.search.fulltext import Phrase, Words
 
 _SAMPLE = 1000
-_GROWTH = 1.1  # of the log of changes, before the sample is drawn again
+_GROWTH = 1.1  # the sample is drawn again when the log of changes has grown by this factor
 _K1, _B = 1.2, 0.75
 _TELLING_TERMS = 12
 
@@ -22,12 +22,12 @@ Counts = Mapping[str, int]
 
 @dataclass(frozen=True)
 class TermStatistics:
-    """How common words are, judged by a sample. That is exact enough, and costs a crawl nothing."""
+    """Document frequencies, estimated from a sample. That is exact enough, and costs a crawl nothing."""
 
     documents: int
     mean_length: float
     spread: Counts  # in how many documents each token is
-    drawn_at: int  # the latest change then
+    drawn_at: int  # the number of the latest change when it was sampled
 
     @classmethod
     def draw(cls, db: Db, latest: int) -> Self:
@@ -42,9 +42,9 @@ class TermStatistics:
         return math.log(1 + (self.documents - having + 0.5) / (having + 0.5))
 
     def telling(self, terms: Sequence[str]) -> dict[str, float]:
-        """The terms by which to find documents like this one, each with how much it stresses them."""
+        """The best terms for finding similar documents, each weighted by its frequency in this one."""
         stress = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
-        if self.documents < _SAMPLE:  # then it is known which terms no other document has
+        if self.documents < _SAMPLE:  # the sample is complete, so drop the terms that no other document has
             stress = {t: s for t, s in stress.items() if self.spread.get(index.token(t), 0) > 1} or stress
         best = sorted(stress, key=lambda term: -stress[term] * self.idf(term))[:_TELLING_TERMS]
         return {term: stress[term] for term in best}
@@ -72,7 +72,7 @@ class Relevance:
         }
 
     def bm25(self, counts: Counts) -> float:
-        """As a share of the most that any document could reach."""
+        """As a share of the highest possible score."""
         damping = _K1 * (1 - _B + _B * sum(counts.values()) / self._mean_length)
         reached = sum(weight * count / (count + damping) for weight, count in self._matches(counts))
         return reached / sum(self._weights.values())
@@ -88,7 +88,7 @@ class Relevance:
         return [(weight, count) for weight, count in found if count]
 
     def _count(self, word: Phrase, counts: Counts) -> int:
-        """A required word is there at least once, if only beyond the part of the text that was counted."""
+        """A required word counts at least once: it may occur beyond the part of the text that was read."""
         token = index.token(word.terms[0])
         if word.as_beginning:
             return sum(count for other, count in counts.items() if other.startswith(token)) or 1

@@ -23,7 +23,7 @@ def highlights(passage: str, matcher: Matcher) -> list[tuple[int, int]]:
 
 
 def snippet(text: str, matcher: Matcher, limit: int | None = None) -> str:
-    """With its marks of omission, it has no more characters than the `limit`."""
+    """No longer than `limit`, including the ellipses."""
     length = LENGTH if limit is None else min(LENGTH, limit - 2 * len(" …"))
     if length <= 0:
         return ""
@@ -41,7 +41,7 @@ def snippet(text: str, matcher: Matcher, limit: int | None = None) -> str:
 
 
 def _best_place(text: str, matcher: Matcher) -> int:
-    """Where the first passage begins that has most of the terms."""
+    """The start of the first passage with the most different terms."""
     matches = ((word.start(), term) for word in _WORD.finditer(text) if (term := matcher.term_of(word[0])))
     near, most, place = deque[tuple[int, str]](), 0, 0
     for position, term in islice(matches, _MOST_MATCHES):

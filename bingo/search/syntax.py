@@ -1,4 +1,4 @@
-"""What people type: words, "phrases", and -either with a minus before it. No other sign means anything."""
+"""The search syntax: words, "phrases", and a leading minus to exclude either. It has no other operators."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _PART = re.compile(rf"((?<!\S)[{_MINUS}])?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES
 
 
 def parse(texts: Sequence[str], analyzer: Analyzer) -> Words:
-    """What all these texts ask for together. A phrase that is not closed ends with its text."""
+    """Combine all texts into one search. An unclosed phrase ends with its text."""
     if (length := sum(map(len, texts))) > MOST_CHARACTERS:
         raise QueryError(
             "The search has {count} characters, and the limit is {limit}.",
@@ -37,12 +37,12 @@ def parse(texts: Sequence[str], analyzer: Analyzer) -> Words:
 
 
 def sought(text: str) -> str:
-    """The plain words that a text looks for, since a portal has a syntax of its own."""
+    """The plain words of a search, without syntax and exclusions, since a portal has a syntax of its own."""
     return " ".join(quoted or word for minus, quoted, word in _PART.findall(text) if not minus).strip()
 
 
 def excludes(words: Words, text: str, analyzer: Analyzer) -> bool:
-    """Whether a text that is not in the index has something that the search leaves out."""
+    """Whether a text outside the index contains a word or phrase that the search excludes."""
     terms = f" {' '.join(analyzer.terms(text))} " if words.none_of else ""
     return any((p.terms[0] if p.as_beginning else f" {' '.join(p.terms)} ") in terms for p in words.none_of)
 
@@ -56,7 +56,7 @@ def matcher(words: Words, analyzer: Analyzer) -> Matcher:
     @cache
     def term_of(word: str) -> str | None:
         if not parts and word.isascii() and word.isalnum() and word[0].lower() not in initials:
-            return None  # stemming keeps the first letter, and is what takes the time
+            return None  # stemming is slow, and never changes the first letter
         for term in analyzer.terms(word):
             if found := term if term in whole else next((part for part in parts if part in term), None):
                 return found

@@ -1,4 +1,4 @@
-"""`bingo.toml`, the one truth for settings and topics."""
+"""`bingo.toml`, the only source of settings and topics."""
 
 from bingo.settings.file import create, edit, load, new_topic
 from bingo.settings.problems import suggestion

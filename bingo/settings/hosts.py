@@ -1,4 +1,4 @@
-"""The `[[host]]` tables: what is sent to one host, and to no other."""
+"""The `[[host]]` tables: the credentials and the proxy for each host."""
 
 import re
 from typing import Annotated, Self
@@ -36,7 +36,7 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
 
 
 class HostSettings(Table):
-    name: Annotated[str, AfterValidator(_name)]  # once checked, the URL of its home page
+    name: Annotated[str, AfterValidator(_name)]  # normalized to the URL of its home page
     proxy: Annotated[str, AfterValidator(_proxy), Field(repr=False)] = ""
     headers: Annotated[dict[str, str], AfterValidator(_headers), Field(repr=False)] = {}
     user: str = Field("", repr=False)
@@ -52,7 +52,7 @@ class HostSettings(Table):
         return self.name == ANY_HOST or host_of(url) == host_of(self.name)
 
     def trusts(self, url: str) -> bool:
-        """Secrets travel unencrypted only where the name begins with http://."""
+        """Whether secrets may be sent to a URL. Over plain HTTP, only if the name begins with http://."""
         return url.startswith((self.name, self.name.replace("http://", "https://")))
 
     @model_validator(mode="after")

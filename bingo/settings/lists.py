@@ -1,4 +1,4 @@
-"""Editing the lists of `bingo.toml` in place. One entry may stand for a list of one."""
+"""Editing the lists of `bingo.toml` in place. A single string counts as a list of one."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

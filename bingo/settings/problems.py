@@ -1,4 +1,4 @@
-"""Saying what is wrong with `bingo.toml`, where, and how to cure it."""
+"""Error messages for `bingo.toml`: what is wrong, where, and how to fix it."""
 
 import json
 import re
@@ -65,7 +65,7 @@ def _table_at(lines: Sequence[str], number: int) -> str:
 def describe_values(error: ValidationError) -> list[str]:
     details = error.errors()
     mistyped = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
-    # A key that is missing beside an unknown one is most likely that one.
+    # If a table has both a missing and an unknown key, it is most likely one typo.
     return [_describe(d) for d in details if not (d["type"] == "missing" and d["loc"][:-1] in mistyped)]
 
 

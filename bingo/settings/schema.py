@@ -1,4 +1,4 @@
-"""What `bingo.toml` may say."""
+"""The schema of `bingo.toml`."""
 
 import re
 import string
@@ -43,7 +43,7 @@ def seconds(duration: str) -> float:
 
 
 def typed_seconds(what: str, duration: str) -> float:
-    """For a duration in an option or a form, which the message calls `what`."""
+    """Parse a duration from an option or a form. The error message calls it `what`."""
     try:
         return seconds(duration)
     except ValueError as error:
@@ -77,7 +77,7 @@ def _host(text: str) -> str:
 
 
 def _pattern(text: str) -> str:
-    """It is spelled as the URLs are that it will meet."""
+    """Normalize a pattern like the URLs that it is matched against."""
     if not text.lower().startswith(("http", "*")):
         raise ValueError('write a URL with * for any text, such as "https://example.org/shop/*" or "*.pdf"')
     if "*" not in text:
@@ -214,7 +214,7 @@ class Settings(Table):
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        """Without the ontologies that are files in the project's folder."""
+        """From a run's stored settings. Ontologies that are files in the project's folder are dropped."""
         if stored["host"]:
             raise InputError(
                 "The project has [[host]] tables, which the database does not hold. "

@@ -1,4 +1,4 @@
-"""Topics whose paths differ only in case, which nobody means to be two."""
+"""Detecting topics whose paths differ only in case, which is always a mistake."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,7 +12,7 @@ class Spellings:
         self._first = {path.casefold(): path for path in sorted(self._exact)}
 
     def usual(self, path: str) -> str:
-        """The path, spelled like the topics known so far. It is known from then on."""
+        """The path in the case of the topics known so far. A new path is remembered."""
         spelled = ""
         for name in path.split("/"):
             spelled = f"{spelled}/{name}".removeprefix("/")

@@ -50,7 +50,7 @@ def describe(folder: Path, topic: TopicSettings, *, is_hierarchy: bool) -> None:
 
 
 def drop_examples(folder: Path, is_dropped: Callable[[str, bool, str], bool]) -> None:
-    """Remove the entries that a function picks by their topic, by being positive, and by their text."""
+    """Remove the entries for which `is_dropped(topic, is_positive, entry)` is true."""
     with edit(folder) as document:
         for table in document.get("topic", []):
             for key in ("examples", "counterexamples"):

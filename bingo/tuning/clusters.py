@@ -42,7 +42,7 @@ def groups(project: Project, topic: str, count: int | None = None) -> list[Group
 
 
 def adopt(project: Project, topic: str, found: Sequence[Group], number: int, name: str = "") -> TopicSettings:
-    """Make a group a subtopic. The other groups' typical pages keep it from taking the whole topic."""
+    """Make a group a subtopic, with the other groups' typical pages as its counterexamples."""
     if not 1 <= number <= len(found):
         raise InputError(f"There is no group {number}: choose from 1 to {len(found)}.")
     chosen = found[number - 1]

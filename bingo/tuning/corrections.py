@@ -31,7 +31,7 @@ def page_id(project: Project, address: str) -> int:
 
 
 def move_page(project: Project, id_: int, topic: str) -> None:
-    """File a page under a topic for good. It becomes an example there, and a counterexample where it was."""
+    """Pin a page to a topic. It becomes an example there, and a counterexample where it was."""
     _correct(project, lambda db: _move(db, project, _fileable(db, id_), topic))
 
 
@@ -46,13 +46,13 @@ def withdraw(project: Project, id_: int, topic: str) -> None:
     def forget(db: Db) -> None:
         topics.forget(db, [Example(topic, id_, Origin.CORRECTION)])
         rejections.remove(db, id_)
-        documents.unjudge(db, [id_])  # the teaching may be that of the stored model again
+        documents.unjudge(db, [id_])  # the labels may match the stored model again
 
     _correct(project, forget)
 
 
 def _correct(project: Project, correction: Callable[[Db], None]) -> None:
-    """A crawl under way learns a correction in its next round, but cannot take in another tree of topics."""
+    """A running crawl picks up a correction in its next round, but changed topics need the lock."""
     if project.store.retry_transaction(topics.ids).keys() != set(project.tree.topics):
         with project.lock(), project.store.transaction() as db:
             sync_topics(db, project)
@@ -95,6 +95,6 @@ def _fileable(db: Db, id_: int) -> StoredDocument:
 
 def _stored(db: Db, id_: int) -> StoredDocument:
     if page := documents.load(db, [id_]).get(id_):
-        documents.lock_unchanged(db, [page])  # a crawl that files it then comes wholly before or after
+        documents.lock_unchanged(db, [page])  # so that a crawl cannot refile it at the same time
         return page
     raise InputError("This page is no longer stored.")

@@ -1,4 +1,4 @@
-"""Erasing the example files that the settings have just ceased to name."""
+"""Erasing the example files that were just removed from the settings."""
 
 from bingo import settings
 from bingo.learning.examples import address, covers

@@ -31,7 +31,7 @@ _WITHHELD: dict[Withheld | None, str] = {
 class Decision:
     filings: Sequence[Filing]
     confidences: Mapping[str, float]  # of the likeliest topics, best first
-    words: Sequence[str]  # that speak most for the likeliest
+    words: Sequence[str]  # that count most for the likeliest topic
     reason: str
 
 

@@ -1,4 +1,4 @@
-"""Carrying out what readers have said, once an administrator agrees."""
+"""Acting on readers' feedback, once an administrator accepts it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def oldest(project: Project) -> list[Case]:
 
 
 def accept(project: Project, id_: int, topic: str) -> str:
-    """Says what was done. `topic` is the administrator's choice, whatever the reader proposed."""
+    """Returns what was done. `topic` is the administrator's choice, whatever the reader proposed."""
     with project.store.transaction() as db:
         item = feedback.load(db, id_)
     if item is None or item.state is not FeedbackState.OPEN:
@@ -49,7 +49,7 @@ def accept(project: Project, id_: int, topic: str) -> str:
 
 
 def dismiss(project: Project, ids: Sequence[int]) -> None:
-    """What a colleague has accepted meanwhile stays accepted."""
+    """Feedback that someone else has accepted meanwhile stays accepted."""
     with project.store.transaction() as db:
         items = filter(None, (feedback.load(db, id_) for id_ in ids[:SHOWN]))
         feedback.settle(

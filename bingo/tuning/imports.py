@@ -23,7 +23,7 @@ class Import:
     remarks: Sequence[str]  # on what was left out
 
     def spelled_like(self, known: Iterable[str]) -> "Import":
-        """Topics that differ only in case, from known ones or from each other, are one."""
+        """Merge topics that differ only in case, from known ones or from each other."""
         spellings, merged, remarks = Spellings(known), dict[str, list[str]](), list(self.remarks)
         for path, examples in self.topics.items():
             usual = spellings.usual(path)
@@ -40,7 +40,7 @@ def read_topics(source: Path, under: str = "") -> Import:
 
 
 def parse_topics(source: str, text: str, under: str = "") -> Import:
-    """Bookmarks or CSV, which messages call `source`. All their examples are URLs."""
+    """Parse bookmarks or CSV. `source` names the text in messages. All examples are URLs."""
     remarks: list[str] = []
     return _gather(source, _pairs(source, text, remarks), under, remarks)
 
@@ -63,7 +63,7 @@ def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: 
 
 
 def _path(source: str, under: str, topic: str) -> str:
-    """Without the invisible marks that join emoji or set the direction of writing."""
+    """The topic's path, without the invisible marks that join emoji or set the direction of writing."""
     visible = "".join(letter for letter in topic if unicodedata.category(letter) != "Cf")
     if not "".join(visible.split()).isprintable():
         raise InputError(f"{source}: the topic {topic[:100]!r} has a character that cannot be shown.")

@@ -1,4 +1,4 @@
-"""How well a topic is learned: each labelled page is judged by the folds that did not train on it."""
+"""Cross-validated precision and recall: each labelled page is scored by a fold that did not train on it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -43,11 +43,11 @@ def fitting_classifier(project: Project) -> TopicClassifier | None:
 
 
 class Assessor:
-    """Each labelled page is filed once, however many topics ask for it."""
+    """Files each labelled page once, and computes each topic's quality from that."""
 
     def __init__(self, classifier: TopicClassifier, taught: Sequence[Example]) -> None:
         self._classifier, self._taught = classifier, taught
-        self._taken: defaultdict[str, set[int]] = defaultdict(set)  # by each topic, or by one below it
+        self._taken: defaultdict[str, set[int]] = defaultdict(set)  # the pages filed in or below each topic
         for page in {one.document_id for one in taught}:
             for filing in classifier.filings(held_out(classifier, page)):
                 for topic in lineage(filing.topic):
@@ -81,12 +81,12 @@ def counterexamples_of(taught: Sequence[Example], topic: str) -> list[Example]:
 
 
 def held_out(classifier: TopicClassifier, page: int) -> Mapping[str, float]:
-    """A labelled page's confidences, had it not been taught."""
+    """A labelled page's confidences from the fold that did not train on it."""
     return dict(zip(classifier.model.topics, classifier.model.held_out.get(page, ()), strict=False))
 
 
 def held_out_topic(classifier: TopicClassifier, page: int, topic: str) -> str | None:
-    """Where it would then be filed, in the hierarchy of `topic`."""
+    """Where those confidences would file the page, in the hierarchy of `topic`."""
     hierarchy = classifier.project.tree.hierarchy
     filed = (filing.topic for filing in classifier.filings(held_out(classifier, page)))
     return next((each for each in filed if hierarchy(each) == hierarchy(topic)), None)

@@ -1,4 +1,4 @@
-"""Removing a URL or a host for good: from the store, and by `crawl.exclude` from all later crawls."""
+"""Removing a URL or a host permanently: from the store, and by `crawl.exclude` from all later crawls."""
 
 import os
 import re
@@ -35,7 +35,7 @@ _CURE = 'Write a host such as "example.org", or a whole URL, in which * stands f
 class Removal:
     patterns: Sequence[str]
     documents: Sequence[Listing]
-    portals: Sequence[Portal]  # whose form is sent there
+    portals: Sequence[Portal]  # whose form's action matches
     examples: Mapping[str, Sequence[str]]  # by topic, the entries that bingo.toml loses
     untaught: Sequence[str]  # the topics that are left with nothing to learn from
     start: Sequence[str]
@@ -123,7 +123,7 @@ def _erase(db: Db, crawl: CrawlSettings, removal: Removal) -> None:
 
 
 def _result_pages(db: Db, crawl: CrawlSettings, removal: Removal) -> list[int]:
-    """Those that were stored for want of a wrapper, and list something that is removed."""
+    """Result pages that were stored because the portal had no wrapper, and link to a removed URL."""
     found = []
     for portal in portals.load(db) if removal.patterns else ():
         pages = erasure.result_pages(db, portal.described.action.partition("?")[0]) if portal.requests else []
@@ -150,7 +150,7 @@ def _with_entries(
 
 
 def _files(db: Db, project: Project, target: str) -> list[int]:
-    """One that still lies in a folder of examples would be read again."""
+    """Refuses a file that is still in a folder of examples, since the next run would read it again."""
     named = (address(project.settings, entry) for entry in file_entries(project.settings))
     folder = next((one for one in named if one != target and covers(one, target)), None)
     if folder and os.path.exists(project.path(target.removeprefix("file:"))):  # noqa: PTH110 - never raises
@@ -205,7 +205,7 @@ def _wildcard(target: str) -> str:
 
 
 def _spellings(db: Db, url: str) -> list[str]:
-    """As it was typed, as the crawl knows it, and where it redirects to."""
+    """The URL as typed, as the frontier has it, and its redirect target."""
     known = list(frontier.load(db, [url_key(url)]).values())
     known += frontier.load(db, [entry.redirect_id for entry in known if entry.redirect_id]).values()
     return list(dict.fromkeys([url, *(entry.url for entry in known)]))

@@ -130,7 +130,7 @@ class _Assessment:
         return [spelled.get(term, term) for term in self._classifier.model.telling_terms(self._topic, _TERMS)]
 
     def _confusion(self, measured: Quality) -> dict[str, int]:
-        """Labelled pages that go astray either way, and crawled pages that both topics would take."""
+        """Counts labelled pages misfiled either way, and crawled pages that both topics would take."""
         classifier = self._classifier
         counts = Counter(
             held_out_topic(classifier, one.document_id, self._topic) or "" for one in measured.missed
@@ -150,7 +150,7 @@ class _Assessment:
         return {other: count for other, count in counts.most_common() if other in rivals}
 
     def _worth_labelling(self) -> list[Mention]:
-        """The pages nearest to the threshold: an answer on those moves the border most."""
+        """The pages nearest to the threshold, whose labels would move the decision boundary most."""
         topic_id, threshold = (
             self._classifier.topic_ids[self._topic],
             self._classifier.thresholds[self._topic],

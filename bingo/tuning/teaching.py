@@ -54,7 +54,7 @@ def lessons(project: Project, topic: str) -> list[ExampleInfo]:
 
 
 def add(project: Project, path: str, urls: str, uploads: Sequence[Upload], *, positive: bool = True) -> str:
-    """Add a topic, or add to one. `urls` has one on each line. Nothing is saved unless all is right."""
+    """Add a topic, or add to one. `urls` has one on each line. Nothing is saved unless all are valid."""
     entries = [*_urls(urls), *map(readable_entry, uploads)]
     topic = new_topic(path=path, **{"examples" if positive else "counterexamples": entries})
     Spellings(project.tree.topics).check(topic.path)

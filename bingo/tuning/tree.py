@@ -1,4 +1,4 @@
-"""Moving and removing topics, whose documents stay."""
+"""Moving and removing topics. Their documents stay in the store."""
 
 from bingo.errors import InputError
 from bingo.learning.topic_sync import sync_topics
@@ -22,7 +22,7 @@ def move_topic(project: Project, typed_old: str, typed_new: str) -> str:
         sync_topics(db, project)
         topics.move(db, old, new)
         topic_settings.move(project.folder, old, new)
-        topics.keep_only(db, Project(project.folder).tree.topics)  # parents come and go with it
+        topics.keep_only(db, Project(project.folder).tree.topics)  # the move may add or drop parents
     return new
 
 

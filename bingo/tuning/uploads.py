@@ -23,7 +23,7 @@ class Upload:
 
     @property
     def entry(self) -> str:
-        """Its place in the project. The digest keeps namesakes apart, and the name is only for people."""
+        """Its path in the project. The digest separates files of the same name, which is only for people."""
         name = PurePosixPath(unicodedata.normalize("NFC", self.name).replace("\\", "/"))
         stem, suffix = (re.sub(r"\W+", "-", part).strip("-") for part in (name.stem, name.suffix))
         safe = f"{stem[:_LONGEST_STEM] or 'example'}.{suffix[:8]}".rstrip(".")

@@ -7,7 +7,7 @@ from bingo.store import Db
 
 
 class Retriever(Protocol):
-    """It serves one query."""
+    """Each instance serves one query."""
 
     def candidates(self, db: Db, count: int) -> list[int]:
         """The ids of the best matches, in a rough order that is cheap to get."""

@@ -10,7 +10,7 @@ from bingo.store import Db, Store
 from bingo.store.search import index, queries
 
 _TIER = 100
-_FINE_TIER = 20  # where the rough order is BM25 already
+_FINE_TIER = 20  # if the rough order is BM25 already
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class WordRetriever:
         return sorted(signals, key=lambda id_: (-signals[id_] - share * found[id_], id_))
 
     def scores(self, db: Db, candidates: Sequence[int], page: slice) -> dict[int, float]:
-        """Candidates are scored exactly a tier at a time, so paging repeats nothing and skips nothing."""
+        """Candidates are scored exactly in fixed tiers, so paging repeats nothing and skips nothing."""
         plan = self.plan
         relevance = Relevance(plan.words, term_statistics(self.store, db), plan.term_weights)
         measures = [(getattr(relevance, name), weight) for name, weight in plan.text_weights.items()]

@@ -63,7 +63,7 @@ def refile(db: Connection, ids: Collection[int], new: Sequence[FilingRow]) -> No
 
 
 def add_filings(db: Connection, shelving: FilingRow) -> None:
-    """File a document anew in one hierarchy, and leave its other filings."""
+    """Replace a document's filing in one hierarchy, and keep its other filings."""
     there = exists().where(
         filings.c.document_id == shelving.document_id, filings.c.topic_id == shelving.topic_id
     )
@@ -84,7 +84,7 @@ def note_authorities(db: Connection, topic_id: int, authorities: Mapping[int, fl
         filings.update().where(filings.c.topic_id == topic_id, filings.c.authority > 0).values(authority=0.0)
     )
     if rows := [{"_id": id_, "authority": value} for id_, value in authorities.items() if value]:
-        # Without the sum, SQLite would go through all of the topic for each document.
+        # Without the "+ 0", SQLite would scan the whole topic for each document.
         own = (filings.c.document_id == bindparam("_id")) & (filings.c.topic_id + 0 == topic_id)
         db.execute(filings.update().where(own), rows)
 
@@ -102,7 +102,7 @@ def count_by_topic(db: Connection, kind: DocumentKind, run_id: int | None = None
 
 
 def harvest(db: Connection, run_id: int, width: int) -> dict[str, dict[int, int]]:
-    """For each topic, how many pages were filed in each stretch of `width` requests of a run."""
+    """For each topic, how many pages were filed in each interval of `width` requests of a run."""
     stretch = ((documents.c.request - 1) // width).label("stretch")
     query = select(topics.c.path, stretch, func.count()).select_from(filings.join(topics).join(documents))
     query = query.where(documents.c.run_id == run_id, documents.c.kind == DocumentKind.PAGE)
@@ -115,7 +115,7 @@ def harvest(db: Connection, run_id: int, width: int) -> dict[str, dict[int, int]
 
 
 def filings_of(db: Connection, ids: Collection[int]) -> dict[int, list[Row[*tuple[Any, ...]]]]:
-    """Each with its topic's `path`, the most confident first."""
+    """Each document's filings, with the topic's `path`, the most confident first."""
     query = select(topics.c.path, filings).join_from(filings, topics)
     filed = defaultdict(list)
     for row in select_in(db, query.order_by(filings.c.confidence.desc(), "path"), filings.c.document_id, ids):
@@ -139,7 +139,7 @@ def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None
     """With `filed_only`, those in the directory."""
     query = select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE)
     if since:
-        noted = select(changes.c.document_id).where(changes.c.noted_at >= since)  # it came, went or moved
+        noted = select(changes.c.document_id).where(changes.c.noted_at >= since)  # added, removed, moved
         query = query.where(
             (documents.c.changed_at >= since) | (documents.c.gone_at >= since) | documents.c.id.in_(noted)
         )

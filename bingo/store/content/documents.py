@@ -18,7 +18,7 @@ _LIMITS = ("noarchive", "max_snippet", "unavailable_after")
 
 
 def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) -> None:
-    """A document that is stored already keeps its source, and the times of its first sight and change."""
+    """A document that is stored already keeps its source, `first_seen_at` and `changed_at`."""
     time = now()
     times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at"], time)
     common = times | {"run_id": run_id, "model_id": 0, "gone_at": None}
@@ -66,12 +66,12 @@ def save_limits(db: Connection, document: StoredDocument) -> None:
 
 
 def release(db: Connection, ids: Collection[int]) -> None:
-    """End their withholding. The next refiling takes them in."""
+    """Stop withholding documents. The next refiling includes them."""
     update_by_id(db, documents, {id_: {"withheld": None, "model_id": 0} for id_ in ids})
 
 
 def unjudge(db: Connection, ids: Collection[int]) -> None:
-    """Have the next refiling judge them again, even with the same model."""
+    """Make the next refiling classify them again, even with the same model."""
     update_by_id(db, documents, {id_: {"model_id": 0} for id_ in ids})
 
 
@@ -90,7 +90,7 @@ def withholdings(db: Connection, ids: Collection[int]) -> dict[int, Withheld | N
 
 
 def lock_unchanged(db: Connection, batch: Sequence[StoredDocument]) -> set[int]:
-    """Keep other writers from these documents, and say which are still as they were loaded."""
+    """Lock these documents, and return the ids of those that have not changed since they were loaded."""
     loaded = {document.id: (document.fetched_at, document.withheld) for document in batch}
     for chunk in chunks(sorted(loaded)):
         db.execute(documents.update().where(documents.c.id.in_(chunk)).values(request=documents.c.request))
@@ -103,7 +103,7 @@ def is_gone(db: Connection, id_: int) -> bool:
 
 
 def inherit_dates(db: Connection, originals: Mapping[int, int]) -> None:
-    """The same text at another address is no news."""
+    """Give copies the dates of their originals, so that known text at a new URL does not count as new."""
     names = ("first_seen_at", "changed_at", "modified_at")
     rows = select_in(db, select(documents.c.id, *documents.c[names]), documents.c.id, set(originals.values()))
     dates = {id_: dict(zip(names, times, strict=True)) for id_, *times in rows}
@@ -171,7 +171,7 @@ def judged_before(
     run_id: int | None = None,
     kind: DocumentKind = DocumentKind.PAGE,
 ) -> list[int]:
-    """Documents that an older model judged, or none did: of one run, or of all."""
+    """Documents that were classified by an older model, or not at all: of one run, or of all."""
     query = select(documents.c.id).where(documents.c.kind == kind, documents.c.model_id < model_id)
     return list(db.scalars((query.where(documents.c.run_id == run_id) if run_id else query).limit(limit)))
 

@@ -1,4 +1,4 @@
-"""Deleting documents for good, with all that hangs on them."""
+"""Deleting documents permanently, with all rows that refer to them."""
 
 from collections.abc import Collection
 
@@ -18,13 +18,13 @@ from bingo.store.tables.publishing import rejections
 
 
 def documents_beginning(db: Connection, beginning: str) -> dict[int, str]:
-    """The URLs by id. In SQLite the case of letters is ignored, so the caller looks again."""
+    """The URLs with this prefix, by id. SQLite ignores case here, so the caller must check them."""
     query = select(documents.c.id, documents.c.url)
     return dict(db.execute(query.where(documents.c.url.startswith(beginning, autoescape=True))).all())
 
 
 def result_pages(db: Connection, action: str) -> list[int]:
-    """The stored answers of a portal. Unlike other pages, they were not fetched as URLs of the frontier."""
+    """A portal's stored result pages. Unlike other pages, they were not fetched through the frontier."""
     is_place = exists().where(urls.c.id == documents.c.id, urls.c.state == UrlState.FETCHED)
     answers = select(documents.c.id).where(
         documents.c.kind == DocumentKind.PAGE, documents.c.source == Source.PORTAL
@@ -63,13 +63,13 @@ def scrub(store: Store) -> None:
 
 
 def forget_portal(db: Connection, portal_id: int) -> None:
-    """Its sample pages and its queries, which are made of its records' words."""
+    """Delete a portal's sample pages, and its queries, which contain words of its records."""
     for table in (portal_samples, portal_queries):
         db.execute(table.delete().where(table.c.portal_id == portal_id))
 
 
 def refuse(db: Connection, ids: Collection[int], reason: str) -> None:
-    """Like any refused place, these are queued again once the settings allow them."""
+    """Mark URLs as refused. Like all such, they are queued again once the settings allow them."""
     for chunk in chunks(ids):
         statement = urls.update().where(urls.c.id.in_(chunk))
         db.execute(statement.values(state=UrlState.REFUSED, outcome=reason, redirect_id=None))

@@ -1,4 +1,4 @@
-"""Hashes of parts of texts, by which a copy finds its original."""
+"""Hashes of parts of texts, for finding the original of a copy."""
 
 from collections.abc import Collection, Mapping
 

@@ -27,7 +27,7 @@ class ModelVersion:
     teaching: str
     phase: Phase
     pages: int
-    first_id: int  # the first version since the user last changed the teaching
+    first_id: int  # the first version that was trained on the same labels and settings
 
 
 def add(db: Connection, teaching: str, phase: Phase, pages: int, data: bytes) -> ModelVersion:
@@ -62,13 +62,13 @@ def latest_id(db: Connection) -> int:
 
 
 def first_beyond(db: Connection, version: ModelVersion, pages: int) -> int:
-    """The id of the first model of this teaching that had seen so many pages, or else this one's."""
+    """The id of the first model with the same labels that had seen this many pages, or else this one's."""
     query = select(func.min(models.c.id)).where(models.c.id >= version.first_id, models.c.pages >= pages)
     return db.scalar(query) or version.id
 
 
 def data(db: Connection, version: ModelVersion) -> bytes:
-    """Parts that are missing are left out."""
+    """The model's bytes, joined from its parts. Missing parts are skipped."""
     first = db.scalar(select(models.c.data).where(models.c.id == version.id))
     rest = db.execute(select(*model_parts.c["number", "data"]).where(model_parts.c.model_id == version.id))
     return b"".join([first or b"", *(part for _, part in sorted(rest))])

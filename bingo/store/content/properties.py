@@ -1,4 +1,4 @@
-"""Single facts about the database, such as what made the terms of its index."""
+"""Key-value facts about the database, such as which analyzer built its index."""
 
 import json
 from typing import Any

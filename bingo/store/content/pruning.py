@@ -1,4 +1,4 @@
-"""Deleting what no longer serves."""
+"""Deleting old data to free space."""
 
 from datetime import datetime
 
@@ -23,7 +23,7 @@ def old_log(db: Connection, before: datetime) -> int:
 
 
 def old_changes(db: Connection, before: datetime) -> int:
-    """Each document's latest change stays, so that a follower at any number still learns of all."""
+    """Each document's latest change stays, so that a client can catch up from any change number."""
     latest = select(func.max(changes.c.id).label("id")).group_by(changes.c.document_id).subquery()
     superseded = changes.c.id.not_in(select(latest.c.id))
     return db.execute(changes.delete().where(changes.c.noted_at < before, superseded)).rowcount
@@ -48,7 +48,7 @@ def rejected_pages(before: datetime) -> ColumnElement[bool]:
 
 
 def prunable(db: Connection, which: ColumnElement[bool]) -> list[int]:
-    """Examples are never among them."""
+    """The pages that meet a condition and still have their text, except examples."""
     taught = exists().where(examples.c.document_id == documents.c.id, examples.c.origin.not_in(ARCHETYPES))
     has_text = exists().where(
         texts.c.document_id == documents.c.id, func.length(texts.c.compressed) > len(_EMPTY)

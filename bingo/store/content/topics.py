@@ -1,4 +1,4 @@
-"""Topics, which keep their ids, and the documents that teach them."""
+"""Topics and their labelled documents. A topic keeps its id when it is renamed."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def ids(db: Connection) -> dict[str, int]:
 
 
 def keep_only(db: Connection, paths: Collection[str]) -> None:
-    """Make these the topics. The others retire."""
+    """Make these the active topics, and retire all others."""
     present, wanted = ids(db), set(paths)
     upsert(
         db, topics, [{"path": path, "retired": False} for path in paths if path not in present], ["retired"]
@@ -59,7 +59,7 @@ def keep_only(db: Connection, paths: Collection[str]) -> None:
 
 
 def _retire(db: Connection, topic_id: int, heir_id: int | None) -> None:
-    """Its documents wait to be filed again: under a topic above it, or outside the directory."""
+    """Until the next refiling, its documents move to an ancestor, or out of the directory if it has none."""
     own = filings.c.topic_id == topic_id
     filed = list(db.scalars(select(filings.c.document_id).where(own)))
     db.execute(topics.update().where(topics.c.id == topic_id).values(retired=True))
@@ -81,7 +81,7 @@ def move(db: Connection, old: str, new: str) -> None:
 
 
 def rename(db: Connection, old: str, new: str) -> None:
-    """It keeps its documents, corrections and feedback. An earlier topic of that path is forgotten."""
+    """The topic keeps its documents, corrections and feedback. An earlier topic at `new` is deleted."""
     if namesake := db.scalar(select(topics.c.id).where(topics.c.path == new)):
         _retire(db, namesake, None)
         db.execute(examples.delete().where(examples.c.topic_id == namesake))
@@ -92,7 +92,7 @@ def rename(db: Connection, old: str, new: str) -> None:
 
 
 def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:
-    """A correction overrules what the settings say of the same topic and document."""
+    """The labels of these origins. A correction overrides the settings for the same topic and document."""
     rows = db.execute(_EXAMPLES.where(examples.c.origin.in_(origins)))
     return list({(row.path, row.document_id): _example(row) for row in rows}.values())
 

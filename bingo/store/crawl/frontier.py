@@ -52,8 +52,6 @@ class FrontierFilter:
 
 @dataclass(frozen=True)
 class UrlHistory:
-    """A place's record."""
-
     entry: FrontierEntry
     found_at: datetime
     visited_at: datetime | None
@@ -89,7 +87,7 @@ def history(db: Connection, id_: int) -> UrlHistory | None:
 def add(
     db: Connection, found: Sequence[FrontierEntry], priorities: Mapping[int, float] | None = None
 ) -> None:
-    """Take in new places, in the order given, with their referrers' priorities. Known ones stay."""
+    """Add URLs in the order given, each with its referrer's priority. Known ones are left unchanged."""
     hosts.add(db, (entry.host for entry in found))
     start = now()
     rows = [
@@ -114,12 +112,12 @@ def add(
 
 
 def shorten(db: Connection, closer: Iterable[FrontierEntry]) -> None:
-    """Note a better way to places that are known."""
+    """Save a shorter path to known URLs."""
     update_by_id(db, urls, {p.id: {"depth": p.depth, "tunnel": p.tunnel, "idle": p.idle} for p in closer})
 
 
 def save_outcomes(db: Connection, visited: Sequence[FrontierEntry], excused: Collection[int] = ()) -> None:
-    """Note how visits ended. Each uses up an attempt, unless it is excused."""
+    """Save how visits ended. Each counts as an attempt, unless its id is in `excused`."""
     add(db, visited)
     if visited:
         statement = urls.update().where(urls.c.id == bindparam("_id"))
@@ -138,14 +136,14 @@ def save_outcomes(db: Connection, visited: Sequence[FrontierEntry], excused: Col
 
 
 def retry_later(db: Connection, ids: Collection[int], seconds: float) -> None:
-    """After so long, times the square of the attempts that have been made."""
+    """Retry after `seconds` times the square of the attempts so far."""
     wait = case((urls.c.attempts > 1, urls.c.attempts * urls.c.attempts), else_=1) * seconds
     for chunk in chunks(ids):
         db.execute(urls.update().where(urls.c.id.in_(chunk)).values(retry_at=time.time() + wait))
 
 
 def requeue(db: Connection, *, is_reconfigured: bool = False) -> None:
-    """At the start of a run. New settings may allow what was refused, or log in where that was asked."""
+    """Queue retries as a run starts. New settings may also allow refused URLs, or add a missing login."""
     is_young = (urls.c.attempts < MOST_ATTEMPTS) & (urls.c.found_at > now() - _NIGHTLY_TRIES)
     which = [urls.c.retry_at <= time.time(), (urls.c.state == UrlState.POSTPONED) & is_young]
     if is_reconfigured:
@@ -161,16 +159,16 @@ def queue_again(db: Connection, ids: Collection[int]) -> None:
 
 
 def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:
-    """Save the most promising topic of each place, and its priority."""
+    """Save each URL's most promising topic, and its priority."""
     topic_ids = topics.ids(db)
     rows = {id_: {"topic_id": topic_ids.get(topic), "priority": p} for id_, (topic, p) in priorities.items()}
     update_by_id(db, urls, rows)
 
 
 def best(db: Connection, reach: FrontierFilter, count: int) -> list[FrontierEntry]:
-    """About `count` queued places, in the order found: the best of each topic, and of many hosts.
+    """About `count` queued URLs, in the order found: the best of each topic, and of many hosts.
 
-    Each query reads an index in its order and stops, so it costs the same however long the frontier is.
+    Each query reads only the start of an index, so its cost does not depend on the size of the frontier.
     """
     queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions())
     queued = queued.order_by(urls.c.priority.desc(), urls.c.id.desc())
@@ -182,7 +180,7 @@ def best(db: Connection, reach: FrontierFilter, count: int) -> list[FrontierEntr
 
 
 def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int) -> tuple[list[Any], bool]:
-    """A third of the room is for places that are not ranked yet. What a topic leaves, the others get."""
+    """Unranked URLs get a third of `count`. A topic's unused share goes to the others."""
     rows = list(db.execute(queued.where(urls.c.topic_id.is_(None)).limit(count // 3)))
     taken: dict[int | None, int] = {
         None: len(rows),
@@ -199,7 +197,7 @@ def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int
 
 
 def _other_hosts(db: Connection, reach: FrontierFilter, present: Collection[int]) -> list[int]:
-    """Hosts with queued places, from a random point on."""
+    """Hosts with queued URLs, from a random id on."""
     waiting = exists().where(urls.c.host_id == hosts_table.c.id, *reach.conditions())
     query = select(hosts_table.c.id).where(waiting).order_by(hosts_table.c.id).limit(_ENOUGH_HOSTS)
     start, wanted = random.randrange(-(2**63), 2**63), _ENOUGH_HOSTS - len(present)

@@ -1,4 +1,4 @@
-"""How the crawl has fared on each host, and what has gone wrong lately."""
+"""Crawl statistics by host, and the latest failures."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Failure:
 
 
 def busiest(db: Connection, count: int) -> list[HostReport]:
-    """By the visits that were made, whatever came of them."""
+    """The hosts with the most visits, whether they succeeded or failed."""
     fetched, queued, failed = (
         func.count(case((urls.c.state.in_(states), 1)))
         for states in ([UrlState.FETCHED], [UrlState.QUEUED], _ERRORS)

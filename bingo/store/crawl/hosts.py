@@ -1,4 +1,4 @@
-"""Hosts, and when each may be asked again."""
+"""Hosts, with their delays and suspensions."""
 
 import time
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ class Suspension:
 
 
 def add(db: Connection, names: Iterable[str]) -> None:
-    """Only the missing ones are written, since another worker would have to wait for a row that is."""
+    """Only missing hosts are written, since writing a known row would lock it against other workers."""
     named = {key(name): name for name in set(names)}
     known = {id_ for (id_,) in select_in(db, select(hosts.c.id), hosts.c.id, named)}
     upsert(db, hosts, [{"id": id_, "name": named[id_][:300]} for id_ in sorted(named.keys() - known)])
@@ -32,7 +32,7 @@ def save_waits(db: Connection, until: Mapping[str, float]) -> None:
 
 
 def availability(db: Connection, name: str) -> tuple[float, Suspension | None]:
-    """When a host's rest ends, and whether it is put off."""
+    """When a host's delay ends, and its suspension if it has one."""
     row = db.execute(select(hosts).where(hosts.c.id == key(name))).first()
     if row is None:
         return 0.0, None
@@ -48,7 +48,7 @@ def suspend(db: Connection, name: str, how: Suspension) -> None:
 
 
 def lift_suspensions(db: Connection) -> None:
-    """A new run gives a new chance to each host that has not asked to be left alone."""
+    """As a run starts, lift all suspensions except those that the host itself asked for."""
     db.execute(
         hosts.update().where(hosts.c.put_off_lasts.is_(False)).values(put_off_until=None, put_off_lasts=None)
     )
@@ -59,6 +59,6 @@ def suspended_ids() -> Select[int]:
 
 
 def reasons(db: Connection, limit: int) -> dict[str, str]:
-    """Why each host is put off."""
+    """Why each suspended host is suspended."""
     query = select(hosts.c.name, hosts.c.put_off_reason).where(hosts.c.put_off_until > time.time())
     return dict(db.execute(query.order_by(hosts.c.name).limit(limit)).all())

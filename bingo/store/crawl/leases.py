@@ -1,4 +1,4 @@
-"""Which worker may ask which host."""
+"""Host leases: only the worker that holds one may send requests to that host."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Lease:
 
 
 def take(db: Connection, worker_id: int, part: int, parts: int) -> Sequence[Lease]:
-    """Lease the free hosts of one part. A row that another transaction holds is left for the next time."""
+    """Lease the free hosts of one partition. Rows that another transaction has locked are skipped."""
     free = select(hosts.c.id, hosts.c.name, hosts.c.rests_until).where(hosts.c.leased_by.is_(None))
     rows = db.execute(free.where(func.abs(hosts.c.id % parts) == part).with_for_update(skip_locked=True))
     taken = [Lease(*row) for row in rows]
@@ -34,7 +34,7 @@ def give_back(db: Connection, worker_id: int, host_ids: Collection[int]) -> None
 
 
 def end(db: Connection, worker_id: int | None = None) -> None:
-    """All leases of one worker, or of every worker."""
+    """End all leases of one worker, or of every worker."""
     whose = hosts.c.leased_by.is_not(None) if worker_id is None else hosts.c.leased_by == worker_id
     db.execute(hosts.update().where(whose).values(leased_by=None))
 

@@ -1,7 +1,7 @@
-"""The link graph, with the words of each link.
+"""The link graph, with each link's anchor text and context.
 
-Targets are hashes, so in one index of them all, each new link would change another page on disk. That
-index is therefore cut into volumes. Only the last one grows, and a search for a target looks into each.
+Target ids are hashes, so with a single index on them, each new link would write another page on disk. The
+index is therefore partitioned into volumes. Only the last one grows, and a lookup by target reads them all.
 """
 
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
@@ -28,7 +28,7 @@ def add(db: Connection, citations: Collection[Citation], without_context: Contai
 
 
 def _volume_for(db: Connection, sources: Iterable[int]) -> int:
-    """A page whose hash is a round number opens a new one, so that workers need no common count."""
+    """A source id that is a multiple of `PAGES_A_VOLUME` starts a new one, so workers share no counter."""
     last: int | None = db.scalar(select(func.max(volumes.c.id)))
     if last is None or any(source % PAGES_A_VOLUME == 0 for source in sources):
         last = (last or 0) + 1
@@ -42,7 +42,7 @@ def forget(db: Connection, sources: Collection[int]) -> None:
 
 
 def among(db: Connection, sources: Collection[int], targets: Mapping[int, str]) -> list[Citation]:
-    """`targets` has the URLs of the wanted ones."""
+    """The links from `sources` to `targets`, which maps ids to URLs."""
     rows = select_in(db, _WORDED, links.c.source_id, sources)
     return [
         Citation(one, other, words, near, targets[other])
@@ -75,7 +75,7 @@ def reached_from(source: int) -> Select[Any]:
 
 
 def leading_to(db: Connection, target: int) -> Select[Any]:
-    """The volumes are spelled out in short lists. With a join, or a long list, an engine reads all links."""
+    """The volume ids are inlined in short lists. With a join or a long list, the engine scans all links."""
     names = [target, *db.scalars(select(urls.c.id).where(urls.c.redirect_id == target))]
     lists = (links.c.volume.in_(_spelled(chunk)) for chunk in chunks(db.scalars(select(volumes)).all()))
     return select(links.c.source_id).where(or_(false(), *lists), links.c.target_id.in_(_spelled(names)))

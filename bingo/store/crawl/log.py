@@ -24,7 +24,7 @@ class Way(StrEnum):
     RECORD = "record"  # the link of a portal's record
     QUERY = "query"  # to a portal
     REVISIT = "revisit"
-    PROBE = "probe"  # to tell an outage of its host from the loss of another page
+    PROBE = "probe"  # tests whether a whole host is down, or only one page is gone
 
 
 class Result(StrEnum):

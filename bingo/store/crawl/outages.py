@@ -1,4 +1,4 @@
-"""Hosts that answer alike or mostly fail, and since when."""
+"""Outages: hosts that mostly fail, or return the same page for every URL."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ def save(db: Connection, outage: Outage) -> None:
 
 
 def end(db: Connection, host: str) -> None:
-    """The pages that it kept from us are soon due again."""
+    """End an outage, and make the pages that failed during it due for a revisit soon."""
     db.execute(outages.delete().where(outages.c.id == key(host)))
     own = select(urls.c.id).where(urls.c.host_id == key(host))
     failing = watches.update().where(watches.c.id.in_(own), watches.c.failing_since.is_not(None))
@@ -43,7 +43,7 @@ def end(db: Connection, host: str) -> None:
 
 
 def note_failing(db: Connection, host: str, since: float) -> None:
-    """Of all its pages, also those that were not asked for. If they come back, they come in full."""
+    """Mark all of a host's pages as failing, visited or not. Without validators, they are fetched in full."""
     own = select(urls.c.id).where(urls.c.host_id == key(host))
     db.execute(
         watches.update()
@@ -60,7 +60,7 @@ def _standing(host: str) -> Select[int]:
 
 
 def pages(db: Connection, host: str) -> list[int]:
-    """Those of a host that are not withheld."""
+    """A host's pages that are not withheld."""
     return list(db.scalars(_standing(host)))
 
 
@@ -71,9 +71,9 @@ def count_pages(db: Connection, host: str) -> int:
 def some_pages(
     db: Connection, host: str, count: int, other_than: Collection[int], before: datetime
 ) -> list[int]:
-    """Pages with content that were stored `before` some time: those that have failed, and then others.
+    """A sample of pages with content that were stored `before` some time. In an outage, failing ones first.
 
-    Ids are hashes, so they are a fair draw, which starts elsewhere each time.
+    Ids are hashes, so a range of them is a random sample. The range starts elsewhere each time.
     """
     query = _standing(host).where(documents.c.barrier.is_(None), documents.c.first_seen_at < before)
     failing = query.join(watches, watches.c.id == urls.c.id).where(watches.c.failing_since.is_not(None))
@@ -96,7 +96,7 @@ def count_filed(db: Connection, host: str) -> int:
 
 
 def distrust_first_visits(db: Connection, host: str, since: datetime) -> None:
-    """What a host said of new URLs during its outage is asked again, and in full."""
+    """Fetch again, in full, the new URLs that were visited during a host's outage."""
     visited = (urls.c.host_id == key(host), urls.c.visited_at >= since)
     db.execute(
         urls.update()

@@ -40,7 +40,7 @@ class Run:
 
 
 def start(db: Connection, settings: Mapping[str, Any]) -> int:
-    dead = runs.update().where(runs.c.outcome.is_(None))  # or they would hold the lock
+    dead = runs.update().where(runs.c.outcome.is_(None))  # a live run would still hold the lock
     db.execute(dead.values(outcome=KILLED, ended_at=runs.c.noted_at))
     times = {"started_at": now(), "noted_at": now()}
     db.execute(
@@ -52,7 +52,7 @@ def start(db: Connection, settings: Mapping[str, Any]) -> int:
 
 
 def note(db: Connection, run_id: int, phase: Phase | None, more_requests: int) -> None:
-    """Save how far a run has come. Of several workers, only one gives the phase."""
+    """Save a run's progress. Of several workers, only one passes the phase."""
     values = {"requests": runs.c.requests + more_requests, "noted_at": now()} | (
         {"phase": phase} if phase else {}
     )
@@ -69,7 +69,7 @@ def end(db: Connection, run_id: int, outcome: str) -> None:
 
 
 def send_command(db: Connection, run_id: int, wish: RunCommand) -> None:
-    """The run does as it is asked within seconds, in whatever process it is."""
+    """The run obeys within seconds, whichever process it is in."""
     db.execute(runs.update().where(runs.c.id == run_id).values(wish=wish))
 
 

@@ -1,4 +1,4 @@
-"""The pages, sitemaps and feeds that are visited again, and how soon."""
+"""Revisit schedules of pages, sitemaps and feeds."""
 
 import time
 from collections.abc import Collection, Iterable
@@ -18,7 +18,7 @@ _SOONEST = 1e-9
 class Schedule:
     id: int
     checked: float  # seconds since the epoch
-    patience: float  # in multiples of crawl.revisit_after; 0: it is known to have changed
+    patience: float  # the revisit interval, in multiples of crawl.revisit_after; 0: known to have changed
     etag: str | None = None
     last_modified: str | None = None
     failing_since: float | None = None
@@ -53,7 +53,7 @@ def forget(db: Connection, ids: Collection[int]) -> None:
 
 
 def due(db: Connection, unit: float, limit: int, host_ids: Collection[int] | None = None) -> list[Schedule]:
-    """The most overdue first, on some hosts or on all. `unit` is the seconds that a patience of 1 waits."""
+    """The most overdue first, on some hosts or on all. `unit` is crawl.revisit_after in seconds."""
     waited = time.time() - watches.c.checked
     query = select(watches).where(waited >= watches.c.patience * unit)
     query = query.order_by((waited / (watches.c.patience + _SOONEST)).desc()).limit(limit)

@@ -1,4 +1,4 @@
-"""How the visits to each shape of URL have turned out."""
+"""For each URL shape, how many visits in a row found no new content."""
 
 from collections.abc import Collection, Mapping
 

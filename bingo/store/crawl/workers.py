@@ -1,6 +1,6 @@
-"""The processes of a run, and what they share: its budget, its progress and its end.
+"""The workers of a run, and what they share: its budget, its progress and its deadline.
 
-Every function that writes takes the `turn` first, so the workers see one order of events.
+Callers take `lock_run` before they write, so all workers see events in the same order.
 """
 
 import time
@@ -14,8 +14,8 @@ from bingo.store.crawl import leases
 from bingo.store.sql.database import presence_name
 from bingo.store.tables.workers import tallies, workers
 
-ABSENT_SECONDS = 25.0  # without a connection and without a beat, a worker is dead after this long
-SILENT_SECONDS = 120.0  # and with a connection, which a machine that has lost its power does not close
+ABSENT_SECONDS = 25.0  # a worker without a connection is dead after this long without a heartbeat
+SILENT_SECONDS = 120.0  # the same with a connection, which stays open if its machine loses power
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class RunTotals:
 
 
 def lock_run(db: Connection) -> None:
-    """Lock the one row that every database of ours has."""
+    """Serialize the workers by locking Alembic's version row, which always exists."""
     db.execute(select(column("version_num")).select_from(table("alembic_version")).with_for_update())
 
 
 def active_run(db: Connection) -> int | None:
-    """The run of any worker that is connected. SQLite's workers are known by the project's lock instead."""
+    """The run of any connected worker. On SQLite, the project's lock shows that a run is active instead."""
     if db.dialect.name == "sqlite":
         return None
     query = select(workers.c.run_id).where(_is_present(db), _age(db) < SILENT_SECONDS)
@@ -43,7 +43,7 @@ def active_run(db: Connection) -> int | None:
 
 
 def open_run(db: Connection, run_id: int, budget: int, deadline: datetime | None) -> None:
-    """Whatever workers the runs before have left are dead."""
+    """Start a run's totals, and delete the workers and leases that earlier runs have left."""
     last_worker = db.scalar(select(func.max(tallies.c.last_worker))) or 0
     db.execute(workers.delete())
     leases.end(db)
@@ -59,7 +59,7 @@ def register(db: Connection, run_id: int) -> int:
 
 
 def heartbeat(db: Connection, run_id: int, worker_id: int, idle_at: int | None) -> Mapping[int, int | None]:
-    """Show that a worker lives, and dismiss the dead. Returns `idle_at` for each that is left."""
+    """Save a heartbeat, and deregister dead workers. Returns `idle_at` for each live one."""
     db.execute(workers.update().where(workers.c.id == worker_id).values(seen=_clock(db), idle_at=idle_at))
     is_dead = (_age(db) > SILENT_SECONDS) | ((_age(db) > ABSENT_SECONDS) & ~_is_present(db))
     for dead in db.scalars(select(workers.c.id).where(is_dead)).all():

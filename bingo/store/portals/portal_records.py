@@ -1,4 +1,4 @@
-"""What a record has beyond being a document: its portal and its fields."""
+"""The portal and the fields of each record. The rest is in its document."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -58,7 +58,7 @@ def pointing_to(db: Connection, page_ids: Collection[int]) -> dict[int, int]:
 
 
 def opted_out(db: Connection, url_ids: Collection[int]) -> set[int]:
-    """The URLs whose page asks not to be indexed. A login page in its place has no say."""
+    """The URLs whose page asks not to be indexed. A redirect to a login page does not count."""
     page = documents.c.id == func.coalesce(urls.c.redirect_id, urls.c.id)
     asks = documents.c.withheld.in_([Withheld.NOINDEX, Withheld.EXPIRED])
     query = (

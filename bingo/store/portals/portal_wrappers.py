@@ -15,7 +15,7 @@ from portal_wrapping.service import Values, as_values
 class WrapperVersion:
     id: int
     made_at: datetime
-    labelled: bool  # it stems from a wrapper that a person gave
+    labelled: bool  # it derives from a wrapper that a person supplied
     cause: str
     data: str
 

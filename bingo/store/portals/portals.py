@@ -29,17 +29,17 @@ class PortalState(StrEnum):
 class Portal:
     id: int
     name: str
-    described: Service  # as its form gave it
+    described: Service  # as read from its form, before edits
     searchable: bool  # if not, only a person can approve it
     reason: str
     page_id: int
-    invited: bool = False  # a person added or approved it, so it is not suspected of being a site's search
+    invited: bool = False  # a person added or approved it, so it is not taken for a mere site search
     decision: str | None = None  # a person's
     edits: Mapping[str, Edit] = field(default_factory=dict)
     renames: Mapping[str, str] = field(default_factory=dict)  # of its wrapper's fields
-    echoes: Sequence[str] = ()  # parameters by which its records' URLs carry the query
+    echoes: Sequence[str] = ()  # the parameters that repeat the query in its records' URLs
     mapped: str | None = None  # a digest of what its stored mapping was made from
-    off_topic_for: int | None = None  # the first model of the teaching under which no topic fitted
+    off_topic_for: int | None = None  # ModelVersion.first_id of the labels under which no topic fitted
     suspended: str | None = None
     problem: str | None = None  # why its last harvest broke off
     unwrapped: str | None = None  # why it needs labelled pages
@@ -75,7 +75,7 @@ _PLAIN = [each.name for each in fields(Portal) if each.name in portals.c and eac
 
 
 def add(db: Connection, portal: Portal) -> None:
-    """A known portal only takes over the new description."""
+    """For a known portal, only the description is updated."""
     row = {name: getattr(portal, name) for name in _PLAIN}
     row |= {"found_at": now(), "service": portal.described.to_json(), "edits": {}}
     upsert(db, portals, [row], ["service", "searchable", "reason", "page_id", "invited"])
@@ -131,7 +131,7 @@ def serve(db: Connection, portal_id: int, topic_id: int) -> None:
 
 
 def reconsider(db: Connection, teaching: int) -> None:
-    """Portals that were set aside under other topics get another chance."""
+    """Clear the off-topic mark of portals that got it under other labels."""
     db.execute(portals.update().where(portals.c.off_topic_for != teaching).values(off_topic_for=None))
 
 
@@ -143,7 +143,7 @@ def page_standings(db: Connection, page_ids: Collection[int]) -> dict[int, float
 
 
 def host_counts(db: Connection, hosts: Collection[str]) -> dict[str, HostCount]:
-    """Of the pages that links, not records, lead to."""
+    """Counts the pages that were reached by links, not through records."""
     states = (UrlState.FETCHED, UrlState.QUEUED)
     fetched, queued = (func.count(case((urls.c.state == state, urls.c.id)).distinct()) for state in states)
     query = (

@@ -24,7 +24,7 @@ class Change:
     number: int
     document_id: int
     noted_at: datetime
-    removed: bool  # by now, whatever this change was
+    removed: bool  # the document is out of the directory now, whatever this change was
 
 
 def note(db: Connection, document_ids: Collection[int]) -> None:
@@ -34,7 +34,7 @@ def note(db: Connection, document_ids: Collection[int]) -> None:
 
 
 def note_topics(db: Connection, topic_ids: Collection[int]) -> None:
-    """All that is filed under these topics has changed."""
+    """Log a change for each document that is filed under these topics."""
     if topic_ids:
         listed = select(filings.c.document_id).join(entries, entries.c.document_id == filings.c.document_id)
         note(db, set(db.scalars(listed.where(filings.c.topic_id.in_(topic_ids)))))

@@ -1,4 +1,4 @@
-"""A document with all that a reader is told about it."""
+"""Documents as the site and the API show them."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class Document:
     modified_at: datetime
     portal: str | None  # of a record, or of the record that points to this page
     fields: Mapping[str, Any]
-    # `text` is only what the page lets others show. These say what a snippet may be cut from, and how long.
+    # `text` is cut to what the page's robots directives allow. Snippets are made from these two.
     _whole_text: str = field(default="", repr=False, compare=False)
     _max_snippet: int | None = field(default=None, repr=False, compare=False)
 
@@ -52,7 +52,7 @@ class Document:
 
 
 def twins(db: Connection, record_ids: Collection[int]) -> dict[int, int]:
-    """The page of each of these that is a record and has one."""
+    """For the records among these ids, the page that each points to, if that is in the directory."""
     if not _has_records(db):
         return {}
     return {row[0]: row[1] for row in select_in(db, TWINS, records.c.document_id, record_ids)}

@@ -1,4 +1,4 @@
-"""What narrows a search, beside its words."""
+"""The filters of a search, as SQL conditions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Filters:
     other_than: int | None = None
 
     def conditions(self, db: Connection, *, leading: bool) -> Iterator[ColumnElement[bool]]:
-        """On `entries`. Where there are no words to start from, the filters are `leading`."""
+        """Conditions on `entries`. They are `leading` if the query has no words, and so starts from them."""
         for group in self.topics:
             filed = select(filings.c.document_id).where(filings.c.topic_id.in_(group))
             yield _ID.in_(filed) if leading else _holds(filed.where(filings.c.document_id == _ID))
@@ -44,7 +44,7 @@ class Filters:
 
     def _facts(self) -> Iterator[ColumnElement[bool]]:
         if self.host:
-            yield documents.c.url.contains(self.host)  # spares most rows what follows
+            yield documents.c.url.contains(self.host)  # a cheap test that rules out most rows
             rest = func.substr(documents.c.url, func.instr(documents.c.url, "://") + 3)
             host = func.substr(rest, 1, func.instr(rest, "/") - 1, type_=String)
             yield documents.c.url.startswith("http") & (func.instr("." + host + ":", f".{self.host}:") > 0)
@@ -65,5 +65,5 @@ def _holds(query: Select[Any]) -> ColumnElement[bool]:
 
 
 def _among(ids: Select[Any], leading: bool) -> ColumnElement[bool]:
-    """Without the sum, SQLite might start from these ids, and search its full-text index once for each."""
+    """Without the "+ 0", SQLite might start from these ids, and run a full-text search for each."""
     return (_ID if leading else _ID + 0).in_(ids)

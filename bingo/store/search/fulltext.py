@@ -1,4 +1,4 @@
-"""Asking each engine's full-text index, so that both find the same entries."""
+"""Full-text queries for SQLite and MySQL, written so that both find the same entries."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,14 +18,14 @@ class Phrase:
     """Terms that follow each other. A word is a phrase of one."""
 
     terms: tuple[str, ...]
-    as_beginning: bool = False  # a single term matches longer ones too
+    as_beginning: bool = False  # a single term also matches as a prefix
 
 
 @dataclass(frozen=True)
 class Words:
     all_of: Sequence[Phrase] = ()
     any_of: Sequence[Phrase] = ()  # single terms
-    none_of: Sequence[Phrase] = ()  # only beside some of the others
+    none_of: Sequence[Phrase] = ()  # needs at least one phrase in the other two
 
     def __bool__(self) -> bool:
         return bool(self.all_of or self.any_of)
@@ -54,7 +54,7 @@ def in_sqlite(words: Words) -> Matching:
 
 
 def in_mysql(words: Words) -> Matching:
-    """InnoDB's own phrases are slower than a look at the text, and pass over gaps."""
+    """Phrases are matched as substrings: InnoDB's phrase search is slower, and ignores gaps."""
 
     def tokens(phrases: Iterable[Phrase]) -> list[str]:
         spellings = (token(term) + "*" * each.as_beginning for each in phrases for term in each.terms)

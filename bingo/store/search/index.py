@@ -16,11 +16,11 @@ from bingo.store.search import changes
 from bingo.store.sql.statements import chunks, insert_joined, select_in
 from bingo.store.tables.core import entries
 
-GAP = ""  # among terms, where no phrase may run across
+GAP = ""  # a term that no phrase matches across
 
 _PREFIX = "zz"
 _LONGEST_TOKEN = 84  # InnoDB ignores longer ones
-_BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # of a book, ranking reads no more
+_BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # ranking reads no more of a long text
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class IndexEntry:
 
 @lru_cache(maxsize=20_000)
 def token(term: str) -> str:
-    """A term in ASCII, so that neither engine's tokenizer or collation has a say."""
+    """A term in ASCII, so that neither engine's tokenizer or collation affects it."""
     return f"{_PREFIX}{term}" if term.isascii() else f"zx{term.encode().hex()}"[:_LONGEST_TOKEN]
 
 
@@ -59,7 +59,7 @@ def add(db: Connection, batch: Iterable[IndexEntry]) -> None:
 
 
 def replace_terms(db: Connection, terms: Mapping[int, Sequence[str]]) -> None:
-    """By document. An entry keeps its number, and no follower hears of it."""
+    """Replace the terms by document id. Entries keep their ids, and no change is logged."""
     rows = select_in(db, select(entries), entries.c.document_id, terms)
     new: list[tuple[Any, ...]] = [
         (*row[:-1], tokens) for row in rows if (tokens := spelled(terms[row.document_id])) != row.terms
@@ -73,13 +73,13 @@ def count(db: Connection) -> int:
 
 
 def following(db: Connection, number: int, limit: int) -> dict[int, int]:
-    """The entries after one, each with its document's id."""
+    """The document ids of the entries after entry `number`, by entry id."""
     query = select(entries.c.id, entries.c.document_id).where(entries.c.id > number)
     return dict(db.execute(query.order_by(entries.c.id).limit(limit)).all())
 
 
 def purge(db: Connection) -> None:
-    """FTS5 keeps the words of a deleted entry until it merges its parts."""
+    """Merge FTS5's segments. Until then, it keeps the words of deleted entries."""
     for name in ("entry_terms", "entry_words") if db.dialect.name == "sqlite" else ():
         db.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
 
@@ -91,7 +91,7 @@ def remove(db: Connection, ids: Collection[int]) -> None:
 
 
 def note_refiled(db: Connection, ids: Collection[int]) -> None:
-    """Their topics have changed. Those that are not indexed yet will be noted when they are."""
+    """Log a change of topics. Documents that are not indexed yet are logged when they are."""
     changes.note(db, indexed(db, ids))
 
 
@@ -101,7 +101,7 @@ def token_counts(db: Connection, ids: Collection[int]) -> dict[int, Counter[str]
 
 
 def sample(db: Connection, size: int) -> Iterator[list[str]]:
-    """The tokens of some entries. Ids are hashes, so the lowest are a fair draw, in any engine."""
+    """The tokens of some entries. Ids are hashes, so the lowest are a random sample, in any engine."""
     drawn = select(_BEGINNING).order_by(entries.c.document_id).limit(size)
     return (terms.split() for terms in db.scalars(drawn))
 

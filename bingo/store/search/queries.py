@@ -26,7 +26,7 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[
     score = found.score.label("score")
     query = select(_ID, score).select_from(found.source).where(*found.conditions, *conditions)
     if db.dialect.name != "sqlite":
-        # Where no other table has a say, InnoDB gives its best first, and sorting would read every match.
+        # Without filters, InnoDB returns the best first. Sorting would read every match.
         query = query.order_by(score.desc(), entries.c.id) if conditions else query
         rows = db.execute(query.add_columns(func.length(entries.c.terms)).limit(limit)).all()
         usual = fmean([length for *_, length in rows] or [0])
@@ -45,7 +45,7 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[
 
 
 def by_signals(db: Connection, words: Words, filters: Filters, signals: SignalMix, limit: int) -> list[int]:
-    """The matches that stand highest. Among equals, the text decides."""
+    """The matches with the highest signals. The text score breaks ties."""
     found = _matching(db, words)
     query = (
         select(_ID).select_from(found.source).where(*found.conditions, *filters.conditions(db, leading=False))
@@ -54,7 +54,7 @@ def by_signals(db: Connection, words: Words, filters: Filters, signals: SignalMi
 
 
 def listed(db: Connection, filters: Filters, signals: SignalMix, offset: int, limit: int) -> list[int]:
-    """A stretch of all that passes the filters. The usual orders start from the table that holds them."""
+    """One page of all that passes the filters. Common orders start from the table with the sort column."""
     if signals.alone in DATES:
         source = select(_ID).join_from(documents, entries)
         query = _passing(db, source, filters).order_by(DATES[signals.alone].desc(), documents.c.id.desc())
@@ -99,13 +99,13 @@ def _matching(db: Connection, words: Words) -> Matching:
 
 
 def _map_file(db: Connection) -> None:
-    """It halves the time for common words. A crawl never comes here, and so keeps its memory small."""
+    """Memory-map SQLite's file, which halves the time for common words. Crawls do not, to save memory."""
     if db.dialect.name == "sqlite" and not db.info.get("mapped"):
         db.info["mapped"] = db.exec_driver_sql(f"PRAGMA mmap_size = {_MAPPED_BYTES}").all()
 
 
 def _passing(db: Connection, query: Select[*tuple[Any, ...]], filters: Filters) -> Select[*tuple[Any, ...]]:
-    """Unless one kind is asked for, a record gives way to the page that it points to."""
+    """Apply the filters. Unless one kind is asked for, a record is left out if its page is listed."""
     # Written as EXISTS, MariaDB might first find the twins of all records.
     its_own = TWINS.with_only_columns(records.c.document_id).where(records.c.document_id == _ID)
     has_no_twin = its_own.correlate(entries).limit(1).scalar_subquery().is_(None)

@@ -1,4 +1,4 @@
-"""What ranks a document apart from its text. Each signal is at most 1, so that they can be mixed."""
+"""Ranking signals other than the text. Each is at most 1, so that they can be mixed."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The queue of what readers have said. Nothing in it has any effect until an administrator accepts it."""
+"""The queue of readers' feedback. Nothing in it has any effect until an administrator accepts it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -65,13 +65,13 @@ def load(db: Connection, id_: int) -> FeedbackItem | None:
 
 
 def settle(db: Connection, ids: Collection[int], state: FeedbackState) -> None:
-    """Note the decision. But for ratings, carrying it out is the caller's job."""
+    """Save the decision. Ratings need no more; the caller carries out other feedback."""
     for chunk in chunks(ids):
         db.execute(feedback.update().where(feedback.c.id.in_(chunk)).values(state=state))
 
 
 def rename_topic(db: Connection, old: str, new: str) -> None:
-    """In the open remarks. A suggestion of a new topic keeps the reader's words."""
+    """Update the open feedback. A suggestion of a new topic keeps the reader's words."""
     is_open = (feedback.c.state == FeedbackState.OPEN) & (feedback.c.kind != FeedbackKind.TOPIC)
     for name in ("topic", "better_topic"):
         db.execute(feedback.update().where(is_open, feedback.c[name] == old).values({name: new}))

@@ -19,14 +19,14 @@ _FEWER_ROWS = {"model_parts": 20}  # where each is large
 
 
 def all_tables() -> list[Table]:
-    """Each after those that it refers to."""
+    """In the order of their foreign keys."""
     for module in pkgutil.iter_modules(tables.__path__, f"{tables.__name__}."):
         import_module(module.name)
     return list(metadata.sorted_tables)
 
 
 def copy(source: Store, target: Store) -> dict[str, int]:
-    """All rows as they were at one moment, whatever is written meanwhile, or none. Returns their numbers."""
+    """Copy a consistent snapshot, all or nothing. Returns the number of rows by table."""
     counts = {table.name: 0 for table in all_tables()}
     with target.transaction() as writing, closing(_batches(source)) as batches:
         if any(writing.execute(select(table).limit(1)).first() for table in all_tables()):
@@ -38,14 +38,14 @@ def copy(source: Store, target: Store) -> dict[str, int]:
 
 
 def _batches(source: Store) -> Generator[tuple[Table, list[dict[str, Any]]]]:
-    """A generator, so that neither database is blamed for an error of the other."""
+    """A generator, so that an error's message names the database that caused it."""
     with source.snapshot() as reading:
         for table in all_tables():
             yield from ((table, rows) for rows in _batches_of(reading, table))
 
 
 def _batches_of(db: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
-    """A query for each, since PyMySQL cannot close a streamed result whose connection is lost."""
+    """One query per batch, since PyMySQL cannot close a streamed result whose connection is lost."""
     key = list(table.primary_key)
     query = first = select(table).order_by(*key).limit(_FEWER_ROWS.get(table.name, _ROWS))
     while rows := [dict(row) for row in db.execute(query).mappings()]:

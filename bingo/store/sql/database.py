@@ -53,15 +53,15 @@ class Store:
     def __init__(
         self, address: str, folder: Path, *, create: bool = True, facts: Mapping[str, object] | None = None
     ) -> None:
-        """`folder` is where a relative SQLite path starts. `facts` tell migrations of the settings."""
+        """A relative SQLite path starts at `folder`. `facts` are the settings that migrations need."""
         url = _parse(address, folder)
         self.name = _without_secrets(url)
         self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
         self._watchdog = Watchdog()
         self._engine = mysql_engine(url, self.name, self._watchdog) if self.is_shared else _sqlite(url)
-        weakref.finalize(self, self._engine.dispose)  # at the end, SQLite folds its log into the one file
+        weakref.finalize(self, self._engine.dispose)  # on closing, SQLite merges its write-ahead log
         weakref.finalize(self, self._watchdog.stop)
-        self.patience = 0.0  # the seconds for which a database that is away is waited for
+        self.patience = 0.0  # how many seconds to wait for an unreachable database
         self._presence: Connection | None = None
         if not self.is_shared:
             upgrading.check_file(Path(url.database or ""), self.name, create=create)
@@ -74,7 +74,7 @@ class Store:
             with self._connect() as db, db.begin():
                 yield db
         except (IntegrityError, ProgrammingError):
-            raise  # our own fault, not the database's
+            raise  # a bug in bingo, not a failure of the database
         except DBAPIError as error:
             if self._watchdog.is_silent:
                 raise TransientError(
@@ -102,7 +102,7 @@ class Store:
                 return self._engine.connect()
             except DBAPIError as error:
                 if is_last or self._watchdog.is_silent or not _is_transient(error):
-                    self.patience = 0.0  # it has been waited for once
+                    self.patience = 0.0  # wait only once
                     raise
         raise AssertionError
 
@@ -133,7 +133,7 @@ class Store:
             yield db
 
     def compact(self) -> None:
-        """Give free pages back to the disk. InnoDB fills its own again."""
+        """Shrink SQLite's file. InnoDB reuses its free pages instead."""
         with self.transaction() as db:
             if db.dialect.name == "sqlite":
                 db.exec_driver_sql("VACUUM")
@@ -144,7 +144,7 @@ class Store:
 
 
 def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
-    """Such names hold across all databases of a server."""
+    """The name of a worker's lock. Lock names are server-wide, so it includes the database's."""
     return func.concat("bingo ", func.crc32(func.database()), " ", worker_id)
 
 
@@ -155,7 +155,7 @@ def _is_transient(error: DBAPIError) -> bool:
 
 
 def _tries(seconds: float) -> Iterator[bool]:
-    """Whether each is the last. Between them lie pauses that grow, and differ from worker to worker."""
+    """Yields whether each try is the last, with exponential backoff and jitter between them."""
     deadline = time.monotonic() + seconds
     for attempt in count():
         yield time.monotonic() >= deadline
@@ -186,7 +186,7 @@ def _sqlite(url: URL) -> Engine:
             f"This Python has SQLite {found}, and bingo needs {needed} or later. "
             "Install bingo with a newer Python, or use MySQL."
         )
-    # A connection loses its cache when another one writes, so the one that was used last is used again.
+    # A connection loses its cache when another one writes, so reuse the most recent connection.
     engine = create_engine(url, connect_args={"timeout": 60}, pool_use_lifo=True)
 
     @event.listens_for(engine, "connect")
@@ -197,7 +197,7 @@ def _sqlite(url: URL) -> Engine:
             "foreign_keys = ON",
             "secure_delete = ON",  # so that a removed text is not left in a free page
             "cache_size = -32000",
-            "wal_autocheckpoint = 8000",  # a page that many batches change is then copied once
+            "wal_autocheckpoint = 8000",  # so that a page that many batches change is copied only once
         ):
             connection.execute(f"PRAGMA {pragma}")
 

@@ -1,4 +1,4 @@
-"""Whether the database is whole."""
+"""Integrity checks of the database."""
 
 from collections.abc import Iterator
 

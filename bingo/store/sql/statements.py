@@ -22,15 +22,15 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
 
 
 def insert_plain(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
-    """Add those that are missing of whole rows that need no converting, past SQLAlchemy."""
+    """Insert whole rows, and skip those that exist. It bypasses SQLAlchemy, so values are not converted."""
     if rows:
         db.exec_driver_sql(_insertion(db.dialect.name, table, 1), list(rows))
 
 
 def insert_joined(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
-    """The same in few statements, as suits FTS5, which writes out its buffer after each.
+    """Like `insert_plain`, with many rows per statement, since FTS5 flushes its buffer after each one.
 
-    It suits no other table, since SQLite journals such a statement. PyMySQL joins all rows by itself.
+    Other tables get slower, since SQLite journals such a statement. PyMySQL joins the rows by itself.
     """
     if db.dialect.name != "sqlite":
         insert_plain(db, table, rows)
@@ -70,7 +70,7 @@ def update_by_id(db: Connection, table: Table, rows: Mapping[int, Values]) -> No
 
 
 def _update_joined(db: Connection, table: Table, rows: Sequence[tuple[int, Values]]) -> None:
-    """PyMySQL would wait for the server's answer to each row."""
+    """Update all rows in one statement. PyMySQL would make a round trip for each."""
     encoders = {name: table.c[name].type.bind_processor(db.dialect) for name in rows[0][1]}
     first = ", ".join(f"%s AS `{name}`" for name in ("id", *encoders))
     given = f"SELECT {first}" + f" UNION ALL SELECT %s{', %s' * len(encoders)}" * (len(rows) - 1)

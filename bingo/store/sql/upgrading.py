@@ -21,7 +21,7 @@ class NoDatabaseError(BingoError):
 
 
 class EmptyFileError(NoDatabaseError):
-    """The file is there, and has not one byte."""
+    """The file exists, and is empty."""
 
 
 def check_file(path: Path, name: str, *, create: bool) -> None:
@@ -52,7 +52,7 @@ def upgrade(db: Connection, name: str, facts: Mapping[str, object], *, create: b
 
 
 def _is_current(db: Connection, name: str) -> bool:
-    """Raises if it is newer."""
+    """Raises if a newer bingo wrote the database."""
     known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
     version = db.scalar(text("SELECT version_num FROM alembic_version")) if _is_versioned(db) else None
     if version and version not in known:
@@ -68,7 +68,7 @@ def _is_versioned(db: Connection) -> bool:
 
 
 def _skip_what_is_done(cursor: Any, statement: str, parameters: Any, _: object) -> bool:
-    """MySQL commits each step of a migration by itself, so one that was killed must be able to go on."""
+    """MySQL commits each step of a migration by itself, so a killed migration must be able to resume."""
     try:
         cursor.execute(statement, parameters)
     except Exception as error:

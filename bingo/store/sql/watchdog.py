@@ -38,13 +38,13 @@ class Watchdog:
             if self._stopped is None:
                 self._stopped = threading.Event()
                 threading.Thread(target=self._watch, args=(options, self._stopped), daemon=True).start()
-        # During a TLS handshake the socket is out of reach, so logging in has a time limit of its own.
+        # The socket cannot be shut down during a TLS handshake, so the login has its own timeout.
         usual, connection._read_timeout = connection._read_timeout, SILENCE_SECONDS + 3 * PING_SECONDS
         connection.connect()
         connection._read_timeout = usual
 
     def stop(self) -> None:
-        """Until the next connection is opened."""
+        """Stop watching until the next connection is opened."""
         with self._lock:
             if self._stopped:
                 self._stopped.set()
@@ -69,7 +69,7 @@ class Watchdog:
 
 
 def _times_out(connection: Any) -> bool:
-    """Any other failure is an answer too, which the store's own connections will get."""
+    """Other failures mean that the server answers. The store's own connections will report them."""
     try:
         if connection.open:
             connection.ping(reconnect=False)

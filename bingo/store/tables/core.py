@@ -40,23 +40,23 @@ runs = table(
     Column("phase", String(20), nullable=False),
     Column("requests", Integer, nullable=False),
     Column("outcome", Text),
-    Column("noted_at", TIME, nullable=False),  # a living run notes its progress every few seconds
-    Column("wish", String(12), nullable=False),  # what an administrator asks of it
-    Column("warnings", JSON),  # those that the log and the other tables cannot tell
+    Column("noted_at", TIME, nullable=False),  # a running crawl saves its progress every few seconds
+    Column("wish", String(12), nullable=False),  # the administrator's RunCommand
+    Column("warnings", JSON),  # those that cannot be derived from other tables
 )
 
 topics = table(
     "topics",
     Column("id", Integer, primary_key=True),
     Column("path", String(500), nullable=False, unique=True),
-    Column("retired", Boolean, nullable=False),  # gone from the settings; its corrections wait for its return
+    Column("retired", Boolean, nullable=False),  # not in the settings; its corrections are kept for now
 )
 
 models = table(
     "models",
     Column("id", Integer, primary_key=True),
     Column("trained_at", TIME, nullable=False),
-    Column("teaching", String(32), nullable=False),  # a digest of all that the user taught
+    Column("teaching", String(32), nullable=False),  # a digest of the labels and settings
     Column("phase", String(20), nullable=False),
     Column("pages", Integer, nullable=False),  # how many had been fetched
     Column("data", LONG_BYTES),  # kept for the latest few
@@ -66,11 +66,11 @@ hosts = table(
     "hosts",
     hashed_id(),
     Column("name", String(300), nullable=False),
-    Column("rests_until", Double),  # seconds since the epoch
-    Column("put_off_until", Double),  # its pages wait in the frontier until then
+    Column("rests_until", Double),  # when its delay ends, in seconds since the epoch
+    Column("put_off_until", Double),  # suspended: its URLs wait in the frontier until then
     Column("put_off_reason", Text),
     Column("put_off_lasts", Boolean),  # beyond the run, since the host asked for it
-    Column("leased_by", Integer),  # the one worker that may ask it
+    Column("leased_by", Integer),  # the only worker that may send it requests
     Index("hosts_by_worker", "leased_by"),
     Index("hosts_by_put_off", "put_off_until"),
 )
@@ -93,7 +93,7 @@ urls = table(
     Column("visited_at", TIME),
     Column("outcome", Text),
     Column("redirect_id", KEY),
-    Column("retry_at", Double),  # seconds since the epoch, where what stood in the way may go
+    Column("retry_at", Double),  # seconds since the epoch; set if the obstacle may be temporary
     Index("urls_by_retry", "retry_at"),
     Index("urls_by_host", "host_id", "state", "priority"),
     Index("urls_by_topic", "state", "topic_id", "priority"),
@@ -172,7 +172,7 @@ filings = table(
     Index("filings_by_topic", "topic_id", "confidence"),
 )
 
-# The directory's text. Its full-text indexes differ by engine, and stand in the migration alone.
+# The directory's text. Its full-text indexes differ by engine, and are defined only in the migration.
 entries = table(
     "entries",
     Column("id", Integer, primary_key=True),  # full-text indexes want ids that grow

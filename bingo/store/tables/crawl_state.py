@@ -21,12 +21,12 @@ log = table(
     Index("log_by_url", "url_id"),
 )
 
-# Pages, sitemaps and feeds that are visited again, by the ids of their URLs.
+# Revisit schedules of pages, sitemaps and feeds, by the ids of their URLs.
 watches = table(
     "watches",
     hashed_id(),
     Column("checked", Double, nullable=False),  # seconds since the epoch
-    Column("patience", Double, nullable=False),  # in multiples of crawl.revisit_after
+    Column("patience", Double, nullable=False),  # the interval, in multiples of crawl.revisit_after
     Column("etag", Text),
     Column("last_modified", Text),
     Column("failing_since", Double),
@@ -38,7 +38,7 @@ fingerprints = table("fingerprints", hashed_id(), Column("document_id", KEY, nul
 shapes = table("shapes", hashed_id(), Column("streak", Integer, nullable=False))
 
 
-# Hosts that answer alike, or mostly fail.
+# Hosts that mostly fail, or return the same page for every URL.
 outages = table(
     "outages",
     hashed_id(),

@@ -9,7 +9,7 @@ from bingo.store.tables.core import table
 published_scopes = table(
     "published_scopes",
     Column("name", String(300), primary_key=True),
-    Column("is_indexed", Boolean, nullable=False),  # all of its documents are, by now
+    Column("is_indexed", Boolean, nullable=False),  # all of its documents are indexed
 )
 
 # Pages that an administrator has taken out of all topics, present and future.

@@ -1,4 +1,4 @@
-"""The tables that serve readers and programs."""
+"""The tables of readers' feedback and of the log of changes."""
 
 from sqlalchemy import Column, Index, Integer, String, Text
 

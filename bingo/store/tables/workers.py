@@ -1,4 +1,4 @@
-"""The tables through which the workers of a run agree."""
+"""The tables that coordinate the workers of a run."""
 
 from sqlalchemy import Column, Double, ForeignKey, Integer
 

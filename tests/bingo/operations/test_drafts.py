@@ -18,7 +18,7 @@ pytestmark = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
 @contextmanager
 def held_backup(folder, database):
-    """One to `backups/held`, which waits in the middle of its copying until the relay thaws."""
+    """A backup to `backups/held`, blocked in the middle of copying until the relay thaws."""
     reached = threading.Event()
 
     def see(data):

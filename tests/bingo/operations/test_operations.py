@@ -173,7 +173,7 @@ def test_a_backup_made_during_a_crawl_is_a_project_that_goes_on(serve, tmp_path,
 
 
 def changed_documents(folder):
-    """What a follower learns that starts from the beginning."""
+    """What a client gets that reads the log of changes from the start."""
     with Directory(folder) as directory:
         return {change.document_id: change for change in directory.changes()}
 

@@ -21,7 +21,7 @@ def project(tmp_path):
 
 
 def night(project, outcome=EndReason.BUDGET, requests=None, *, filed=0, failed=0, locked=0):
-    """Notes a run on one host, and gives its warnings."""
+    """Stores a run on one host, and returns its warnings."""
     fates = [(Result.FILED, None)] * filed + [(Result.FAILED, "no answer")] * failed
     fates += [(Result.FETCHED, LOGIN)] * locked
     with project.store.transaction() as db:

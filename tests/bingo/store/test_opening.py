@@ -1,4 +1,4 @@
-"""What the drivers cannot do is said in one message."""
+"""Each thing that a driver cannot do gives one clear message."""
 
 import sqlite3
 import uuid

@@ -23,7 +23,7 @@ def upgrade() -> None:
 
 
 def _split_large_models(db: sa.Connection, parts: sa.Table) -> None:
-    """Or they could not be moved from SQLite to MySQL."""
+    """Unsplit, they would be too large to move from SQLite to MySQL."""
     models = sa.table("models", sa.column("id"), sa.column("data", LONG_BYTES))
     for id_ in db.scalars(sa.select(models.c.id).where(sa.func.length(models.c.data) > _PART_BYTES)).all():
         data = db.execute(sa.select(models.c.data).where(models.c.id == id_)).scalar_one()

@@ -64,7 +64,7 @@ def upgrade() -> None:
     _redact(of_forms | facts.get("secrets", {}))
     _redact_texts(replacements(pair.partition("=")[::2] for pair in facts.get("secrets", ())), of_forms)
     _keep_rejections()
-    # A stored validator may be a notice's, and a 304 would not tell what a page asks of robots.
+    # A stored validator may belong to an outage notice, and a 304 would hide a page's robots directives.
     _run("UPDATE watches SET etag = NULL, last_modified = NULL")
 
 
@@ -158,7 +158,7 @@ def _withhold_records_of_noindex_pages() -> None:
 
 
 def _withdraw() -> None:
-    """Only the entries go. The texts stay."""
+    """Remove withheld and private documents from the index. Their texts stay."""
     hidden = f"document_id IN (SELECT d.id FROM documents d WHERE d.withheld IS NOT NULL OR NOT {_IS_PUBLIC})"
     _run(
         f"INSERT INTO changes (document_id, noted_at) SELECT document_id, :time FROM entries WHERE {hidden}",
@@ -168,7 +168,7 @@ def _withdraw() -> None:
 
 
 def _secrets_of_forms() -> dict[str, str]:
-    """Those that went into URLs, each with what stands for it."""
+    """The secrets of forms that went into URLs, each with its placeholder."""
     services = (json.loads(service) for service in _run("SELECT service FROM portals").scalars())
     constants = (one for service in services for one in service["parameters"] if one["type"] == "constant")
     pairs = (pair for one in constants for pair in one["default"] if len(pair[1]) < LONGEST_URL)
@@ -180,7 +180,7 @@ def _secrets_of_forms() -> dict[str, str]:
 
 
 def _bare_records(pairs: Iterable[str]) -> None:
-    """A record's URL loses a form's secret. An id that was made of that URL is made anew."""
+    """Strip forms' secrets from records' URLs, and recompute the ids that were made from those URLs."""
     query = """SELECT d.id, d.url, p.service FROM documents d JOIN records r ON r.document_id = d.id
         JOIN portals p ON p.id = r.portal_id WHERE instr(d.url, :pair) > 0"""
     for pair in pairs:
@@ -201,7 +201,7 @@ def _bare_records(pairs: Iterable[str]) -> None:
 
 
 def _redact_texts(of_urls: Mapping[str, str], of_forms: Iterable[str]) -> None:
-    """Where an answer has repeated a secret."""
+    """Redact secrets that a response has repeated in its text."""
     fields = ((name, unquote_plus(value)) for name, _, value in (pair.partition("=") for pair in of_forms))
     secrets = {**of_urls, **replacements(fields)}
     for portal, number, data in (
@@ -234,7 +234,7 @@ def _now() -> str:
 
 
 def _redact(pairs: Mapping[str, str]) -> None:
-    """A URL's id is its hash, so one that loses a secret gets a new id."""
+    """Redact secrets in URLs. A URL's id is its hash, so the id changes too."""
     ids = {}
     for pair in pairs:
         for id_, url in _run("SELECT id, url FROM urls WHERE instr(url, :pair) > 0", pair=pair).all():

@@ -15,11 +15,11 @@ from bingo.store.site.accounts import Account
 
 SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 1000
-LOGIN_LASTS = timedelta(hours=12)
+LOGIN_DURATION = timedelta(hours=12)
 
 _NAME = re.compile(r"[\w.@+-]{1,64}")
 _SCRYPT = "scrypt:16384:8:5"  # cost, block size and rounds; stored with each hash, so they can be raised
-_NOBODY = f"{_SCRYPT}:00:"  # as slow to check as a real hash, so timing does not reveal which names exist
+_DUMMY_HASH = f"{_SCRYPT}:00:"  # as slow to check as a real hash, so timing does not reveal which names exist
 
 
 def listed(project: Project) -> list[Account]:
@@ -30,9 +30,9 @@ def listed(project: Project) -> list[Account]:
 def set_password(project: Project, name: str, password: str) -> None:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise InputError(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
-    recipe = f"{_SCRYPT}:{secrets.token_hex(16)}"
+    method = f"{_SCRYPT}:{secrets.token_hex(16)}"
     with project.store.transaction() as db:
-        accounts.set_password(db, _checked(name), f"{recipe}:{_stretch(password, recipe)}")
+        accounts.set_password(db, _checked(name), f"{method}:{_hash(password, method)}")
 
 
 def new_token(project: Project, name: str) -> str:
@@ -51,15 +51,15 @@ def remove(project: Project, name: str) -> None:
 
 def log_in(project: Project, name: str, password: str) -> str | None:
     """The secret of a new login, or None if the name or the password is wrong."""
-    name = _folded(name)
+    name = _normalized(name)
     with project.store.transaction() as db:
         stored = accounts.password_hash(db, name) if _NAME.fullmatch(name) else None
-    recipe, _, expected = (stored or _NOBODY).rpartition(":")
-    if not hmac.compare_digest(_stretch(password, recipe), expected):
+    method, _, expected = (stored or _DUMMY_HASH).rpartition(":")
+    if not hmac.compare_digest(_hash(password, method), expected):
         return None
     secret = new_secret()
     with project.store.transaction() as db:
-        accounts.add_login(db, _digest(secret), name, now() + LOGIN_LASTS)
+        accounts.add_login(db, _digest(secret), name, now() + LOGIN_DURATION)
     return secret
 
 
@@ -84,17 +84,17 @@ def new_secret() -> str:
 
 
 def _checked(name: str) -> str:
-    if not _NAME.fullmatch(folded := _folded(name)):
+    if not _NAME.fullmatch(normalized := _normalized(name)):
         raise InputError(f'"{name}" is no name: use up to 64 letters, digits and . _ @ + -, without spaces.')
-    return folded
+    return normalized
 
 
-def _folded(name: str) -> str:
+def _normalized(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().lower()
 
 
-def _stretch(password: str, recipe: str) -> str:
-    _, cost, block, rounds, salt = recipe.split(":")
+def _hash(password: str, method: str) -> str:
+    _, cost, block, rounds, salt = method.split(":")
     typed = unicodedata.normalize("NFKC", password).encode(errors="replace")
     return hashlib.scrypt(typed, salt=salt.encode(), n=int(cost), r=int(block), p=int(rounds), dklen=32).hex()
 

@@ -15,7 +15,7 @@ from bingo.store.crawl.runs import Run, RunCommand
 
 CRAWL = "crawl"
 
-_SILENCE = timedelta(seconds=5)  # a running crawl saves its progress each second
+_HEARTBEAT_TIMEOUT = timedelta(seconds=5)  # a running crawl saves its progress each second
 
 
 class CrawlState(StrEnum):
@@ -26,7 +26,7 @@ class CrawlState(StrEnum):
     STOPPING = "stopping"
 
 
-_BY_WISH = {
+_BY_COMMAND = {
     RunCommand.RUN: CrawlState.RUNNING,
     RunCommand.PAUSE: CrawlState.PAUSED,
     RunCommand.STOP: CrawlState.STOPPING,
@@ -57,8 +57,8 @@ class Crawls:
         budget = self._budget if is_ours else run.settings["crawl"]["max_pages"] if run else 0
         if was_running and not since:
             return Activity(CrawlState.STARTING, run, budget, None)
-        if run and not run.ended_at and (was_running or self._lives_elsewhere(project, run)):
-            return Activity(_BY_WISH[run.wish], run, budget, None)
+        if run and not run.ended_at and (was_running or self._runs_elsewhere(project, run)):
+            return Activity(_BY_COMMAND[run.wish], run, budget, None)
         if was_running:
             return Activity(CrawlState.STOPPING, run, budget, None)
         return Activity(CrawlState.IDLE, run, budget, job.problem if job and since <= 1 else None)
@@ -73,16 +73,14 @@ class Crawls:
         check_contact(project)
         self._launch(project, ["portal", "harvest"], max_pages, ["--", portal])
 
-    def ask(self, project: Project, wish: RunCommand) -> None:
+    def ask(self, project: Project, command: RunCommand) -> None:
         activity = self.activity(project)
+        if activity.state is CrawlState.IDLE:
+            raise BusyError("No crawl is running.")
         if activity.run is None or activity.state not in (CrawlState.RUNNING, CrawlState.PAUSED):
-            raise BusyError(
-                "No crawl is running."
-                if activity.state is CrawlState.IDLE
-                else f"The crawl is {activity.state}. Give it a moment."
-            )
+            raise BusyError(f"The crawl is {activity.state}. Give it a moment.")
         with project.store.transaction() as db:
-            runs.send_command(db, activity.run.id, wish)
+            runs.send_command(db, activity.run.id, command)
 
     def check_idle(self, project: Project) -> Activity:
         activity = self.activity(project)
@@ -98,9 +96,9 @@ class Crawls:
         self.jobs.start(CRAWL, [*command, f"--max-pages={budget}", "--json", *rest])
         self._earlier_run, self._budget = run.id if run else 0, budget
 
-    def _lives_elsewhere(self, project: Project, run: Run) -> bool:
+    def _runs_elsewhere(self, project: Project, run: Run) -> bool:
         """The lock is tried last, since holding it even briefly could make a starting crawl fail."""
-        if now() - run.noted_at < _SILENCE:
+        if now() - run.noted_at < _HEARTBEAT_TIMEOUT:
             return True
         if self.jobs.running:
             return False

@@ -36,8 +36,8 @@ class Job:
         """Why it failed, if it did."""
         if not self.process.poll():
             return None
-        said = "\n".join(["", *tail(self.log)]).partition(f"\n{_FAILURE}")[2]
-        return said or f"It ended with the code {self.process.returncode}. See {LOGS}/{self.log.name}."
+        message = "\n".join(["", *tail(self.log)]).partition(f"\n{_FAILURE}")[2]
+        return message or f"It ended with the code {self.process.returncode}. See {LOGS}/{self.log.name}."
 
 
 class Jobs:

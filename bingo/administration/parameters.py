@@ -37,8 +37,8 @@ class EditableSetting:
         try:
             return int(text) if text.lstrip("-").isdecimal() else float(text)
         except ValueError as error:
-            cure = "write a plain number, such as 5000 or 0.5"
-            raise InputError(f'{self.key} is "{text[:200]}": {cure}.') from error
+            advice = "write a plain number, such as 5000 or 0.5"
+            raise InputError(f'{self.key} is "{text[:200]}": {advice}.') from error
 
 
 GROUPS = {

@@ -27,7 +27,7 @@ class UserLabels:
     """The user's examples, corrections and rejections, as stored."""
 
     topic_ids: Mapping[str, int]
-    taught: Sequence[Example]
+    examples: Sequence[Example]
     rejected: Set[int]  # from all topics
 
     @classmethod
@@ -37,30 +37,28 @@ class UserLabels:
 
 class DamagedModelError(BingoError):
     def __init__(self) -> None:
-        super().__init__(
-            "The stored model is damaged.", tip="`bingo retrain`, or the next crawl, replaces it."
-        )
+        tip = "`bingo retrain`, or the next crawl, replaces it."
+        super().__init__("The stored model is damaged.", tip=tip)
 
 
 class TopicClassifier:
     def __init__(
-        self, project: Project, version: models.ModelVersion, model: Model, teaching: UserLabels | None = None
+        self, project: Project, version: models.ModelVersion, model: Model, labels: UserLabels | None = None
     ) -> None:
         self.project = project
         self.version = version
         self.model = model
         own = {topic.path: topic.threshold for topic in project.settings.topic}
+        default = project.settings.learning.threshold
         self.thresholds = {
-            topic: next(
-                filter(None, map(own.get, reversed(lineage(topic)))), project.settings.learning.threshold
-            )
+            topic: next(filter(None, map(own.get, reversed(lineage(topic)))), default)
             for topic in project.tree.topics
         }
-        self._taught: dict[int, list[Example]] = defaultdict(list)
-        teaching = teaching or project.store.retry_transaction(UserLabels.read)
-        self.topic_ids, self.rejected = teaching.topic_ids, teaching.rejected
-        for example in teaching.taught:
-            self._taught[example.document_id].append(example)
+        self._examples: dict[int, list[Example]] = defaultdict(list)
+        labels = labels or project.store.retry_transaction(UserLabels.read)
+        self.topic_ids, self.rejected = labels.topic_ids, labels.rejected
+        for example in labels.examples:
+            self._examples[example.document_id].append(example)
 
     @classmethod
     def stored(cls, project: Project, version: models.ModelVersion) -> Self:
@@ -81,9 +79,9 @@ class TopicClassifier:
     @cached_property
     def sought(self) -> list[str]:
         """The topics that a crawl looks for: those with examples or a query of their own."""
-        taught = {one.topic for said in self._taught.values() for one in said if one.positive}
-        taught |= {topic.path for topic in self.project.settings.topic if topic.query}
-        return [topic for topic in self.model.topics if topic in taught]
+        labelled = {one.topic for examples in self._examples.values() for one in examples if one.positive}
+        labelled |= {topic.path for topic in self.project.settings.topic if topic.query}
+        return [topic for topic in self.model.topics if topic in labelled]
 
     def classify(self, batch: Sequence[StoredDocument]) -> list[Verdict]:
         bags = [self.project.bag(document.title, document.text) for document in batch]
@@ -106,26 +104,26 @@ class TopicClassifier:
                 confidences |= dict.fromkeys(rivals, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
-        newly_sought = [one.topic for one in late if one.positive]
-        is_out = document.withheld or (document.id in self.rejected and not newly_sought)
-        return Verdict([] if is_out else self.filings(confidences, newly_sought), confidences)
+        newly_labelled = [one.topic for one in late if one.positive]
+        is_out = document.withheld or (document.id in self.rejected and not newly_labelled)
+        return Verdict([] if is_out else self.filings(confidences, newly_labelled), confidences)
 
-    def filings(self, confidences: Mapping[str, float], also_sought: Sequence[str] = ()) -> list[Filing]:
+    def filings(self, confidences: Mapping[str, float], extra_topics: Sequence[str] = ()) -> list[Filing]:
         if self.project.settings.crawl.strategy == "paper":
             return self.project.tree.file(confidences, self.thresholds, look_ahead=False)
         # A parent without examples of its own would only collect its children's near misses.
-        sought = {*self.sought, *also_sought}
-        taught = {topic: value for topic, value in confidences.items() if topic in sought}
-        return self.project.tree.file(taught, self.thresholds, look_ahead=True)
+        sought = {*self.sought, *extra_topics}
+        candidates = {topic: value for topic, value in confidences.items() if topic in sought}
+        return self.project.tree.file(candidates, self.thresholds, look_ahead=True)
 
     def labels_of(self, document_id: int) -> list[Example]:
         """Corrections come last, so that they override the settings."""
-        return sorted(self._taught.get(document_id, []), key=lambda one: one.origin is Origin.CORRECTION)
+        return sorted(self._examples.get(document_id, []), key=lambda one: one.origin is Origin.CORRECTION)
 
     def late_corrections(self, db: Db, ids: Sequence[int]) -> dict[int, list[Example]]:
         """By document, the corrections made since this classifier was loaded, as during a crawl."""
         late = defaultdict(list)
         for one in topics.corrections(db, ids):
-            if one.topic in self.topic_ids and one not in self._taught.get(one.document_id, ()):
+            if one.topic in self.topic_ids and one not in self._examples.get(one.document_id, ()):
                 late[one.document_id].append(one)
         return late

@@ -35,31 +35,24 @@ def sync_examples(db: Db, project: Project, examples: Examples) -> SyncResult:
     erased = stored_files.keys() - {url_key(one.url) for one in given}
     erasure.erase(db, erased)
 
-    id_of = {one.url: url_key(one.url) for one in given}
-    entries = frontier.load(db, set(id_of.values()))
-    id_of |= {url: entries[id_].redirect_id or id_ for url, id_ in id_of.items() if id_ in entries}
+    redirects = frontier.redirects(db, {url_key(one.url) for one in given})
+    id_of = {one.url: redirects.get(url_key(one.url), url_key(one.url)) for one in given}
     stored = documents.load(db, set(id_of.values()))
-    strays = _strays({url: stored[id_].url or "" for url, id_ in id_of.items() if id_ in stored})
-    warnings += [
-        f"The example {url} is not used: it seems gone, since it redirects to {to}."
-        for url, to in strays.items()
-    ]
+    pages = {url: stored[id_] for url, id_ in id_of.items() if id_ in stored}
+    dead = _dead_urls({url: page.url or "" for url, page in pages.items()})
+    for url, to in dead.items():
+        warnings.append(f"The example {url} is not used: it seems gone, since it redirects to {to}.")
     # An example that is not stored was already reported, when fetching or reading it failed.
-    found = [
-        (one, stored[id_of[one.url]]) for one in given if id_of[one.url] in stored and one.url not in strays
-    ]
+    found = [(one, pages[one.url]) for one in given if one.url in pages and one.url not in dead]
     notices = notice_ids(page for _, page in found)
-    warnings += [
-        f"The example {one.url} is not used: other examples of its host have the same text."
-        for one, page in found
-        if page.id in notices
-    ]
+    for url in (one.url for one, page in found if page.id in notices):
+        warnings.append(f"The example {url} is not used: other examples of its host have the same text.")
     found = [(one, page) for one, page in found if page.id not in notices]
-    warnings += filter(None, (_remark(project, one, page) for one, page in found))
-    lessons = [
+    warnings += filter(None, (_warning(project, one, page) for one, page in found))
+    labels = [
         Example(one.topic, page.id, Origin.SETTINGS, one.positive) for one, page in found if not page.barrier
     ]
-    topics.teach(db, lessons, in_place_of=[Origin.SETTINGS])
+    topics.save_labels(db, labels, in_place_of=[Origin.SETTINGS])
     return SyncResult(warnings, erased)
 
 
@@ -79,17 +72,16 @@ def _with_earlier_texts(
     for one in (one for one in examples.given if one.problem):
         earlier = [url for url in stored_files.values() if covers(one.url, url)]
         given += [replace(one, url=url) for url in earlier]
-        warnings.append(
-            f"{one.complaint} {'Its stored text still teaches.' if earlier else 'It is passed over.'}"
-        )
+        consequence = "Its stored text still teaches." if earlier else "It is passed over."
+        warnings.append(f"{one.complaint} {consequence}")
     return given, warnings
 
 
-def _strays(landings: Mapping[str, str]) -> dict[str, str]:
+def _dead_urls(targets: Mapping[str, str]) -> dict[str, str]:
     """Dead URLs, common in old bookmarks: they redirect to a home page, or several to the same page."""
-    moved = {url: landing for url, landing in sorted(landings.items()) if _path(url) != _path(landing)}
-    crowd = Counter(moved.values())
-    return {url: to for url, to in moved.items() if crowd[to] > 1 or (_path(url) and not _path(to))}
+    moved = {url: target for url, target in sorted(targets.items()) if _path(url) != _path(target)}
+    counts = Counter(moved.values())
+    return {url: to for url, to in moved.items() if counts[to] > 1 or (_path(url) and not _path(to))}
 
 
 def _path(url: str) -> str:
@@ -98,7 +90,7 @@ def _path(url: str) -> str:
     return _INDEX.sub("", parts.path).rstrip("/") + parts.query
 
 
-def _remark(project: Project, one: ExampleEntry, document: StoredDocument) -> str | None:
+def _warning(project: Project, one: ExampleEntry, document: StoredDocument) -> str | None:
     example, language = f"The example {one.path or one.url} of {one.topic}", project.settings.language
     if document.barrier:
         return f"{example} is not used: it is {document.barrier}."

@@ -17,7 +17,7 @@ from bingo.store.content import privacy, topics
 from bingo.store.content.topics import Origin
 
 MOST_FILES = 5000
-_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,9 @@ class Examples:
 
 def address(settings: Settings, entry: str) -> str:
     """The URL under which an example of the settings is stored."""
-    return (
-        settings.url_secrets.redact(entry)
-        if is_web(entry)
-        else "file:" + entry.replace("\\", "/").rstrip("/")
-    )
+    if is_web(entry):
+        return settings.url_secrets.redact(entry)
+    return "file:" + entry.replace("\\", "/").rstrip("/")
 
 
 def covers(entry_address: str, url: str) -> bool:
@@ -62,9 +60,8 @@ def given_examples(project: Project, topics: Sequence[TopicSettings] | None = No
     for topic in project.settings.topic if topics is None else topics:
         for positive, entries in ((True, topic.examples), (False, topic.counterexamples)):
             for entry in entries:
-                given += _expand(
-                    project, ExampleEntry(topic.path, positive, address(project.settings, entry)), entry
-                )
+                url = address(project.settings, entry)
+                given += _expand(project, ExampleEntry(topic.path, positive, url), entry)
     return given
 
 
@@ -76,7 +73,7 @@ def _expand(project: Project, one: ExampleEntry, entry: str) -> list[ExampleEntr
         if path.is_file():
             return [one]
         if not path.is_dir():
-            return [replace(one, problem=f"does not exist.{_cure(entry, path)}")]
+            return [replace(one, problem=f"does not exist.{_hint(entry, path)}")]
         files = list(islice(files_in(path), MOST_FILES + 1))
     except OSError as error:
         return [replace(one, problem=f"cannot be read: {error.strerror}.")]
@@ -101,10 +98,10 @@ def is_content(path: Path) -> bool:
     """False for hidden files, and for the "_files" folder that a browser saves beside a page."""
     page = path.name.removesuffix("_files").removesuffix("-Dateien")
     parts = page != path.name and any(path.with_name(page + end).exists() for end in (".html", ".htm"))
-    return not (parts or path.name.startswith((".", "~$")) or path.name.lower() in _CLUTTER)
+    return not (parts or path.name.startswith((".", "~$")) or path.name.lower() in _SYSTEM_FILES)
 
 
-def _cure(entry: str, path: Path) -> str:
+def _hint(entry: str, path: Path) -> str:
     if entry.startswith("www."):
         return " If it is a web page, begin it with https://."
     neighbours = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
@@ -132,11 +129,10 @@ def check_readable(project: Project, topics: Sequence[TopicSettings]) -> list[st
     barriers = {url: f"is {page.barrier}." for url, page in found.files.items() if page.barrier}
     given = [replace(one, problem=one.problem or barriers.get(one.url)) for one in found.given]
     useless = [one for one in given if one.problem]
-    taught = {(one.topic, one.positive) for one in given if not one.problem}
-    if refused := next(
-        (one for one in useless if not one.in_folder or (one.topic, one.positive) not in taught), None
-    ):
-        raise InputError(refused.complaint)
+    usable = {(one.topic, one.positive) for one in given if not one.problem}
+    for one in useless:
+        if not one.in_folder or (one.topic, one.positive) not in usable:
+            raise InputError(one.complaint)
     return [f"{one.complaint} It is passed over." for one in useless]
 
 
@@ -152,13 +148,13 @@ def untaught_topics(project: Project, given: Sequence[ExampleEntry]) -> list[str
         stored = privacy.files(db).values()
     usable = (one for one in given if not one.problem or any(covers(one.url, url) for url in stored))
     described = {topic.path for topic in project.settings.topic if project.analyzer.terms(topic.query)}
-    taught = (corrected & {*project.tree.topics}) | described | {one.topic for one in usable if one.positive}
-    untaught = [topic for topic in project.tree.topics if project.tree.is_leaf(topic) and topic not in taught]
-    if not taught:
+    ready = (corrected & {*project.tree.topics}) | described | {one.topic for one in usable if one.positive}
+    empty = [topic for topic in project.tree.topics if project.tree.is_leaf(topic) and topic not in ready]
+    if not ready:
         if faulty := next((one for one in given if one.problem), None):
             raise InputError(faulty.complaint)
         raise InputError(
-            f"The topic {untaught[0]} has no examples. Give it some, or describe it in words.",
-            tip=f'Run `bingo topic add "{untaught[0]}"` with URLs, files or --query WORDS.',
+            f"The topic {empty[0]} has no examples. Give it some, or describe it in words.",
+            tip=f'Run `bingo topic add "{empty[0]}"` with URLs, files or --query WORDS.',
         )
-    return untaught
+    return empty

@@ -24,9 +24,7 @@ def examples(project: Project, topic: str | None = None) -> list[StoredDocument]
     """The positive examples, of one topic or of all."""
 
     def load(db: Db) -> list[StoredDocument]:
-        ids = [
-            each.document_id for each in topics.taught(db) if each.positive and topic in (None, each.topic)
-        ]
+        ids = [one.document_id for one in topics.taught(db) if one.positive and topic in (None, one.topic)]
         return list(documents.load(db, ids).values())
 
     return project.store.retry_transaction(load)
@@ -38,11 +36,8 @@ class RecordClassifier:
     ) -> None:
         """`positives` are used instead of the stored examples."""
         self.classifier = classifier
-        lengths = [
-            len(classifier.project.bag(each.title, each.text))
-            for each in positives or examples(classifier.project)
-        ]
-        self._usual_terms = median(lengths or [1])
+        pages = positives or examples(classifier.project)
+        self._median_terms = median([len(classifier.project.bag(p.title, p.text)) for p in pages] or [1])
 
     def nearness(self, batch: Sequence[StoredDocument], topic: str) -> float:
         """The records' mean score, scaled so that an empty text is 0 and the topic's decision boundary 1."""
@@ -53,12 +48,10 @@ class RecordClassifier:
     def classify(
         self, batch: Sequence[StoredDocument], listed_under: Sequence[Collection[int]]
     ) -> list[Verdict]:
-        model = self.classifier.model
-        rows = expit(self._logits(batch)[0]).tolist()
+        paths = self.classifier.model.topics
+        rows = (dict(zip(paths, row, strict=True)) for row in expit(self._logits(batch)[0]).tolist())
         return [
-            self.classifier.verdict(
-                record, self._with_listing(dict(zip(model.topics, row, strict=True)), ids)
-            )
+            self.classifier.verdict(record, self._with_listing(row, ids))
             for record, row, ids in zip(batch, rows, listed_under, strict=True)
         ]
 
@@ -70,15 +63,13 @@ class RecordClassifier:
         bags = [{}, *(self.classifier.project.analyzer.bag(record.title, record.text) for record in batch)]
         logits = logit(np.clip(self.classifier.model.confidences(bags), _TINY, 1 - _TINY))
         lengths = np.array([[max(len(bag), 1)] for bag in bags])
-        boosts = np.clip((self._usual_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
+        boosts = np.clip((self._median_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
         return (logits[0] + boosts * (logits - logits[0]))[1:], logits[0]
 
     def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
         tree = self.classifier.project.tree
         listed = [topic for topic in confidences if self.classifier.topic_ids[topic] in topic_ids]
         raised = {above for topic in listed for above in lineage(topic)}
-        rivals = {
-            other for topic in listed for other in confidences if tree.are_rivals(topic, other)
-        } - raised
-        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in rivals}
+        rivals = {other for topic in listed for other in confidences if tree.are_rivals(topic, other)}
+        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in rivals - raised}
         return confidences | {topic: _LISTED + (1 - _LISTED) * confidences[topic] for topic in raised}

@@ -18,9 +18,8 @@ def sync_topics(db: Db, project: Project) -> None:
     stored, wanted = set(topics.ids(db)), set(project.tree.topics)
     if stored == wanted:
         return
-    for old, new in _renames(
-        _stored_examples(db, stored - wanted), _given_examples(db, project, wanted - stored)
-    ).items():
+    gone, added = _stored_examples(db, stored - wanted), _given_examples(db, project, wanted - stored)
+    for old, new in _renames(gone, added).items():
         topics.rename(db, old, new)
     topics.keep_only(db, project.tree.topics)
 
@@ -60,11 +59,8 @@ def _given_examples(db: Db, project: Project, paths: Collection[str]) -> dict[st
     for topic in (topic for topic in project.settings.topic if topic.path in paths):
         urls = [address(project.settings, entry) for entry in topic.examples]
         ids = {url_key(url) for url in urls if is_web(url)}
-        landings = {
-            id_: entry.redirect_id for id_, entry in frontier.load(db, ids).items() if entry.redirect_id
-        }
-        own_files = (
-            id_ for entry in urls if not is_web(entry) for id_, url in files.items() if covers(entry, url)
-        )
-        found[topic.path] = {*(landings.get(id_, id_) for id_ in ids), *own_files}
+        redirects = frontier.redirects(db, ids)
+        local = [url for url in urls if not is_web(url)]
+        own_files = (id_ for id_, url in files.items() if any(covers(entry, url) for entry in local))
+        found[topic.path] = {*(redirects.get(id_, id_) for id_ in ids), *own_files}
     return found

@@ -35,22 +35,22 @@ def fitting_version(db: Db, project: Project) -> models.ModelVersion | None:
     return version if version and version.teaching == _labels_digest(db, project) else None
 
 
-def train(project: Project, material: TrainingInput) -> Round:
+def train(project: Project, inputs: TrainingInput) -> Round:
     """Choose archetypes and train, but store nothing."""
-    training_set = build_training_set(project, material)
+    training_set = build_training_set(project, inputs)
     if not training_set.lessons:
         raise BingoError("No example could be used, so there is nothing to learn from.")
-    graph = [link for link in material.links if link[0] in training_set.texts]
+    graph = [link for link in inputs.links if link[0] in training_set.texts]
     return retrain(training_set, graph, registered(project.settings.learning.classifier), method(project))
 
 
 def learn(project: Project, phase: Phase) -> TopicClassifier:
     """One round of training, whose model is stored."""
     # The digest is taken first, so that a correction made meanwhile still counts as a change.
-    teaching, material = project.store.retry_transaction(
+    digest, inputs = project.store.retry_transaction(
         lambda db: (_labels_digest(db, project), TrainingInput.read(db))
     )
-    result = train(project, material)
+    result = train(project, inputs)
     for topic in result.undone:
         log.debug("The archetypes of %s made it worse, and were dropped.", topic)
     archetypes = [
@@ -61,8 +61,8 @@ def learn(project: Project, phase: Phase) -> TopicClassifier:
     data = result.model.to_bytes()
 
     def store(db: Db) -> models.ModelVersion:
-        topics.teach(db, archetypes, in_place_of=topics.ARCHETYPES)
-        return models.add(db, teaching, phase, documents.count(db), data)
+        topics.save_labels(db, archetypes, in_place_of=topics.ARCHETYPES)
+        return models.add(db, digest, phase, documents.count(db), data)
 
     return TopicClassifier(project, project.store.retry_transaction(store), result.model)
 
@@ -79,8 +79,8 @@ def method(project: Project) -> ArchetypeOptions:
 def _labels_digest(db: Db, project: Project) -> str:
     """A digest of the labels and of the settings that affect training."""
     settings = project.settings
-    taught = topics.taught(db)
-    pages = documents.load(db, [example.document_id for example in taught])
+    labels = topics.taught(db)
+    pages = documents.load(db, [example.document_id for example in labels])
     # Editing an example file counts as a change of the labels. A change to a web page does not.
     content = {id_: page.url if is_web(page.url or "") else page.text for id_, page in pages.items()}
     facts = [
@@ -90,6 +90,6 @@ def _labels_digest(db: Db, project: Project) -> str:
         project.wordnet is not None,
         project.analyzer.version,
         sorted((topic.path, topic.query, topic.threshold) for topic in settings.topic),
-        [(one.topic, one.positive, one.origin, content[one.document_id]) for one in taught],
+        [(one.topic, one.positive, one.origin, content[one.document_id]) for one in labels],
     ]
     return blake2b(json.dumps(facts).encode(), digest_size=16).hexdigest()

@@ -21,7 +21,7 @@ from classifiers.tree import TopicTree
 RECENT_PAGES = 800
 _FILED_PAGES = 200
 _BACKGROUND_TEXTS = 100
-_GLOSSES_A_TEXT = 30
+_GLOSSES_PER_TEXT = 30
 _FEWEST_REPEATS = 3
 _COMPARED_PAGES = 40
 
@@ -38,41 +38,35 @@ class TrainingInput:
 
     @classmethod
     def read(cls, db: Db) -> Self:
-        taught, archetypes = topics.taught(db), topics.taught(db, topics.ARCHETYPES)
-        examples, sample = documents.load(db, [one.document_id for one in taught]), _sample(db, archetypes)
-        return cls(
-            taught,
-            archetypes,
-            examples,
-            list(sample.values()),
-            links.pairs_leaving(db, {**examples, **sample}),
-        )
+        labels, archetypes = topics.taught(db), topics.taught(db, topics.ARCHETYPES)
+        examples, sample = documents.load(db, [one.document_id for one in labels]), _sample(db, archetypes)
+        graph = links.pairs_leaving(db, {**examples, **sample})
+        return cls(labels, archetypes, examples, list(sample.values()), graph)
 
 
-def build_training_set(project: Project, material: TrainingInput) -> TrainingSet:
+def build_training_set(project: Project, inputs: TrainingInput) -> TrainingSet:
     """Topics without a query are left out if none of their examples could be fetched or read."""
-    taught, archetypes, examples = material.taught, material.archetypes, material.examples
-    crawled = [page for page in material.sample if page.id not in examples and _may_teach(project, page)]
-    repeated = _repeated_lines(examples.values(), crawled)
-    texts = {page.id: project.bag(page.title, _without(repeated, page)) for page in examples.values()}
+    labels, archetypes, examples = inputs.taught, inputs.archetypes, inputs.examples
+    crawled = [page for page in inputs.sample if page.id not in examples and _is_trainable(project, page)]
+    boilerplate = _boilerplate(examples.values(), crawled)
+    texts = {page.id: project.bag(page.title, _without(boilerplate, page)) for page in examples.values()}
     texts |= {page.id: project.bag(page.title, page.text) for page in crawled}
     queries = {topic.path: _query_bag(project, topic.query) for topic in project.settings.topic}
     texts |= {_query_key(path): bag for path, bag in queries.items() if bag}
-    lessons = {path: _lesson(path, taught, archetypes, texts) for path in project.tree.topics}
-    teachable = [path for path, lesson in lessons.items() if lesson.examples or lesson.query]
-    tree = TopicTree(teachable, project.settings.hierarchies)
-    lessons = {path: lessons[path] for path in tree.topics}
-    return TrainingSet(
-        project.analyzer, tree, texts, lessons, [page.id for page in crawled], _background(project)
-    )
+    by_topic = {path: _topic_examples(path, labels, archetypes, texts) for path in project.tree.topics}
+    trainable = [path for path, one in by_topic.items() if one.examples or one.query]
+    tree = TopicTree(trainable, project.settings.hierarchies)
+    by_topic = {path: by_topic[path] for path in tree.topics}
+    crawled_ids = [page.id for page in crawled]
+    return TrainingSet(project.analyzer, tree, texts, by_topic, crawled_ids, _background(project))
 
 
-def _lesson(
-    topic: str, taught: Sequence[Example], archetypes: Sequence[Example], texts: Collection[int]
+def _topic_examples(
+    topic: str, labels: Sequence[Example], archetypes: Sequence[Example], texts: Collection[int]
 ) -> TopicExamples:
     return TopicExamples(
-        examples=[one.document_id for one in taught if one.topic == topic and one.positive],
-        counterexamples=[one.document_id for one in taught if one.topic == topic and not one.positive],
+        examples=[one.document_id for one in labels if one.topic == topic and one.positive],
+        counterexamples=[one.document_id for one in labels if one.topic == topic and not one.positive],
         query=_query_key(topic) if _query_key(topic) in texts else None,
         archetypes=[one.document_id for one in archetypes if one.topic == topic and one.document_id in texts],
     )
@@ -91,34 +85,34 @@ def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, StoredDocumen
     return documents.load(db, dict.fromkeys([*documents.recent(db, RECENT_PAGES), *ids]))
 
 
-def _may_teach(project: Project, page: StoredDocument) -> bool:
+def _is_trainable(project: Project, page: StoredDocument) -> bool:
     is_content = not (page.barrier or page.withheld)
     return is_web(page.url or "") and is_content and not project.analyzer.is_foreign(page.text)
 
 
-def _repeated_lines(
+def _boilerplate(
     examples: Collection[StoredDocument], crawled: Sequence[StoredDocument]
 ) -> set[tuple[str, str]]:
     """Lines on most pages of an example's host: headers and footers that were not marked up as such."""
-    by_site: dict[str, list[StoredDocument]] = {_site(page): [] for page in examples}
+    by_host: dict[str, list[StoredDocument]] = {_host(page): [] for page in examples}
     for page in (*examples, *crawled):
-        by_site.get(_site(page), []).append(page)
-    repeated = set()
-    for site, pages in by_site.items():
+        by_host.get(_host(page), []).append(page)
+    boilerplate = set()
+    for host, pages in by_host.items():
         sample = pages[:: len(pages) // _COMPARED_PAGES + 1]
         counts = Counter(chain.from_iterable(set(page.text.split("\n")) for page in sample))
         enough = max(_FEWEST_REPEATS, 0.6 * len(sample))
-        repeated |= {(site, line) for line, count in counts.items() if count >= enough}
-    return repeated
+        boilerplate |= {(host, line) for line, count in counts.items() if count >= enough}
+    return boilerplate
 
 
-def _site(page: StoredDocument) -> str:
+def _host(page: StoredDocument) -> str:
     return host_of(page.url or "")
 
 
-def _without(repeated: set[tuple[str, str]], page: StoredDocument) -> str:
-    site = _site(page)
-    return "\n".join(line for line in page.text.split("\n") if (site, line) not in repeated) or page.text
+def _without(boilerplate: set[tuple[str, str]], page: StoredDocument) -> str:
+    host = _host(page)
+    return "\n".join(line for line in page.text.split("\n") if (host, line) not in boilerplate) or page.text
 
 
 def _query_bag(project: Project, query: str) -> Bag:
@@ -130,6 +124,7 @@ def _query_bag(project: Project, query: str) -> Bag:
 
 @lru_cache(maxsize=1)
 def _background(project: Project) -> list[Bag]:
-    glosses = project.wordnet.glosses(_BACKGROUND_TEXTS * _GLOSSES_A_TEXT, seed=0) if project.wordnet else []
-    starts = range(0, len(glosses), _GLOSSES_A_TEXT)
-    return [project.bag("", "\n".join(glosses[start : start + _GLOSSES_A_TEXT])) for start in starts]
+    count = _BACKGROUND_TEXTS * _GLOSSES_PER_TEXT
+    glosses = project.wordnet.glosses(count, seed=0) if project.wordnet else []
+    starts = range(0, len(glosses), _GLOSSES_PER_TEXT)
+    return [project.bag("", "\n".join(glosses[start : start + _GLOSSES_PER_TEXT])) for start in starts]

@@ -36,7 +36,7 @@ def back_up(project: Project, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already. Name a new folder, such as one with the date.")
     try:
-        _sweep_drafts(folder.parent)
+        _delete_stale_drafts(folder.parent)
         with _draft(folder) as draft:
             _fill(draft, project)
             draft.rename(folder)
@@ -97,14 +97,13 @@ def _exiting_on_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _sweep_drafts(parent: Path) -> None:
+def _delete_stale_drafts(parent: Path) -> None:
     """Delete the drafts that no process has locked, as after a power loss."""
     for hidden in parent.glob(".*.draft"):
         with suppress(OSError):  # it is locked, or another user's, or a file
             is_draft = _DRAFT.fullmatch(hidden.name) and not hidden.is_symlink()
-            if is_draft and any(
-                path.name != _LOCK for path in hidden.iterdir()
-            ):  # or its lock is yet to come
+            # A draft with nothing but the lock file may be about to be locked.
+            if is_draft and any(path.name != _LOCK for path in hidden.iterdir()):
                 with FileLock(hidden / _LOCK, blocking=False):
                     shutil.rmtree(hidden)
 
@@ -112,14 +111,8 @@ def _sweep_drafts(parent: Path) -> None:
 def _own_files(project: Project) -> Iterator[Path]:
     """The files and folders that the settings name, if they are inside the project's folder."""
     given = project.settings
-    examples = (entry for topic in given.topic for entry in (*topic.examples, *topic.counterexamples))
-    named = [
-        "bingo.toml",
-        *examples,
-        *given.portals.ontologies,
-        given.site.logo,
-        *(host.cookies for host in given.host),
-    ]
+    cookies = (host.cookies for host in given.host)
+    named = ["bingo.toml", *given.example_entries, *given.portals.ontologies, given.site.logo, *cookies]
     for path in {Path(os.path.normpath(project.path(entry))) for entry in named if entry}:
         if project.folder in path.parents and os.path.exists(path):  # noqa: PTH110 - never raises
             yield path

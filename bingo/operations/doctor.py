@@ -22,7 +22,7 @@ from bingo.store.crawl import frontier
 from bingo.store.sql import integrity
 
 _FEW_EXAMPLES = 4
-_LITTLE_ROOM = 2**30
+_LOW_MEGABYTES = 1024
 
 
 class Level(StrEnum):
@@ -63,9 +63,8 @@ def examine(folder: Path) -> Iterator[Diagnosis]:
 def _settings(project: Project) -> _Notes:
     crawl = project.settings.crawl
     Credentials(project)
-    missing = [
-        one for one in project.settings.portals.ontologies if not (is_web(one) or project.path(one).exists())
-    ]
+    ontologies = project.settings.portals.ontologies
+    missing = [one for one in ontologies if not (is_web(one) or project.path(one).exists())]
     problems = ["crawl.contact is empty."] * (not crawl.contact)
     problems += [f"The ontology {name} does not exist." for name in missing]
     start = map(project.settings.url_secrets.redact, crawl.start)
@@ -81,30 +80,22 @@ def _settings(project: Project) -> _Notes:
     if crawl.allow_private_addresses and not crawl.allowed_hosts:
         yield Level.WARNING, "Any page may lead the crawl into your network. Set crawl.allowed_hosts."
     if project.settings.has_secrets and (project.folder / "bingo.toml").stat().st_mode & stat.S_IROTH:
-        yield (
-            Level.WARNING,
-            "bingo.toml holds credentials, and all users may read it. Run `chmod o-r bingo.toml`.",
-        )
+        advice = "Run `chmod o-r bingo.toml`."
+        yield Level.WARNING, f"bingo.toml holds credentials, and all users may read it. {advice}"
 
 
 def _database(project: Project) -> _Notes:
     if isinstance(store := project.store, BlankStore):
-        yield (
-            Level.ERROR if store.is_emptied else Level.WARNING,
-            f"{store.reason} The first crawl creates it.",
-        )
+        level = Level.ERROR if store.is_emptied else Level.WARNING
+        yield level, f"{store.reason} The first crawl creates it."
         return
     with project.store.snapshot() as db:
         faults, pages = list(integrity.faults(db)), documents.count(db)
-    yield from [(Level.ERROR, f"{fault}.") for fault in faults] or [
-        (Level.OK, f"{project.store.name} is whole, with {pages} pages.")
-    ]
+    errors = [(Level.ERROR, f"{fault}.") for fault in faults]
+    yield from errors or [(Level.OK, f"{project.store.name} is whole, with {pages} pages.")]
     TopicClassifier.latest(project)  # raises if the model is damaged
-    if (free := shutil.disk_usage(project.folder).free) < _LITTLE_ROOM:
-        yield (
-            Level.WARNING,
-            f"Only {free // 2**20} MB are free on the project's disk. `bingo prune` makes room.",
-        )
+    if (free := shutil.disk_usage(project.folder).free // 2**20) < _LOW_MEGABYTES:
+        yield Level.WARNING, f"Only {free} MB are free on the project's disk. `bingo prune` makes room."
 
 
 def _wordnet(project: Project) -> _Notes:
@@ -132,11 +123,8 @@ def _examples(project: Project) -> _Notes:
         yield from ((Level.WARNING, warning) for warning in gone_examples(db))
     usable = [one.topic for one in given if one.positive and one.url not in unusable]
     for topic in project.settings.topic:
-        if topic.examples and usable.count(topic.path) < _FEW_EXAMPLES:
-            yield (
-                Level.WARNING,
-                f"{topic.path} has {usable.count(topic.path)} usable examples. Give it about ten.",
-            )
+        if topic.examples and (count := usable.count(topic.path)) < _FEW_EXAMPLES:
+            yield Level.WARNING, f"{topic.path} has {count} usable examples. Give it about ten."
     yield Level.OK, f"{len(usable)} examples teach {len(project.tree.topics)} topics."
 
 

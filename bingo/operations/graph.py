@@ -9,7 +9,7 @@ from bingo.store import Db
 from bingo.store.content import directory
 from bingo.store.crawl import links
 
-_SPACE = "http://graphml.graphdrawing.org/xmlns"
+_NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 _KEYS = {"url": "string", "title": "string", "topic": "string", "confidence": "double", "authority": "double"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -18,19 +18,16 @@ def write_graph(db: Db, output: BinaryIO, *, filed_only: bool) -> None:
     pages = set()
     with etree.xmlfile(output, encoding="utf-8") as xml:
         xml.write_declaration()
-        with xml.element("graphml", xmlns=_SPACE):
+        with xml.element("graphml", xmlns=_NAMESPACE):
             for name, kind in [*_KEYS.items(), ("anchor", "string")]:
                 owner = "node" if name in _KEYS else "edge"
-                xml.write(
-                    etree.Element("key", {"id": name, "for": owner, "attr.name": name, "attr.type": kind}),
-                    "\n",
-                )
+                attributes = {"id": name, "for": owner, "attr.name": name, "attr.type": kind}
+                xml.write(etree.Element("key", attributes), "\n")
             with xml.element("graph", edgedefault="directed"):
                 for page in directory.all_pages(db, filed_only=filed_only):
                     pages.add(page.id)
-                    xml.write(
-                        _element("node", {name: getattr(page, name) for name in _KEYS}, id=page.id), "\n"
-                    )
+                    data = {name: getattr(page, name) for name in _KEYS}
+                    xml.write(_element("node", data, id=page.id), "\n")
                 for source, target, anchor in links.edges(db, pages):
                     if target in pages:
                         xml.write(_element("edge", {"anchor": anchor}, source=source, target=target), "\n")

@@ -23,18 +23,13 @@ def metrics(status: Status) -> str:
         for key, value in values.items():
             family.labels(key).set(value)
 
-    gauges("pages", "Pages filed under a topic", "topic", {one.topic: one.pages for one in status.topics})
-    gauges(
-        "records", "Records filed under a topic", "topic", {one.topic: one.records for one in status.topics}
-    )
+    gauges("pages", "Pages filed under a topic", "topic", {t.topic: t.pages for t in status.topics})
+    gauges("records", "Records filed under a topic", "topic", {t.topic: t.records for t in status.topics})
     gauges("urls", "Known URLs", "state", {str(state): count for state, count in status.urls.items()})
     gauges("portals", "Registered portals", "state", Counter(str(portal.state) for portal in status.portals))
     for run in status.runs[:1]:
-        gauge(
-            "run_start_timestamp_seconds",
-            "When the last run began",
-            run.started_at.replace(tzinfo=UTC).timestamp(),
-        )
+        started = run.started_at.replace(tzinfo=UTC)
+        gauge("run_start_timestamp_seconds", "When the last run began", started.timestamp())
         gauge("run_duration_seconds", "How long it has taken", run.seconds)
         gauge("run_ended", "1 if it has ended", run.outcome is not None)
         gauge("run_success", "1 if it came to its planned end", run.outcome in _SUCCESSES)

@@ -17,7 +17,7 @@ from bingo.store.crawl.log import Result
 from bingo.store.crawl.runs import Run
 
 _RUNS = 5
-_STRETCHES = 10
+_INTERVALS = 10
 _PROBLEMS = 5
 _HOSTS = 10
 _NOT_FETCHED = (UrlState.REFUSED, UrlState.POSTPONED, UrlState.FAILED)
@@ -47,9 +47,7 @@ class Status:
     hosts: Sequence[HostInRun]  # the busiest of the latest run
     put_off: Mapping[str, str]  # some of the suspended hosts, each with the reason
     warnings: Sequence[str]
-    private: Mapping[
-        str, int
-    ]  # filed documents that readers do not see, by host, and "file:" for example files
+    private: Mapping[str, int]  # filed documents hidden from readers, by host; "file:" for example files
 
 
 def status(project: Project) -> Status:
@@ -80,11 +78,9 @@ def topic_counts(project: Project) -> list[TopicCount]:
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:
-    totals = [directory.count_by_topic(db, kind) for kind in (DocumentKind.PAGE, DocumentKind.RECORD)]
-    new = [
-        directory.count_by_topic(db, kind, run.id) if run else {}
-        for kind in (DocumentKind.PAGE, DocumentKind.RECORD)
-    ]
+    kinds = (DocumentKind.PAGE, DocumentKind.RECORD)
+    totals = [directory.count_by_topic(db, kind) for kind in kinds]
+    new = [directory.count_by_topic(db, kind, run.id) if run else {} for kind in kinds]
     rates = _harvest_rates(db, topics, run) if run and run.requests else {}
     counts = []
     for topic in topics:
@@ -94,7 +90,7 @@ def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:
 
 
 def _harvest_rates(db: Db, topics: Sequence[str], run: Run) -> dict[str, list[float]]:
-    width = ceil(run.requests / _STRETCHES)
+    width = ceil(run.requests / _INTERVALS)
     sizes = [min(width, run.requests - start) for start in range(0, run.requests, width)]
     filed = directory.harvest(db, run.id, width)
     return {

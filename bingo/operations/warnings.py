@@ -21,7 +21,7 @@ _FEWEST_PAGES = 3
 _MOST_NAMED = 5
 _EVER = datetime(1970, 1, 1)
 _NEW_PAGES = (Result.FILED, Result.FETCHED, Result.COPY)
-_HINDRANCES = {
+_OBSTACLES = {
     "are empty without JavaScript, which bingo does not run": [NEEDS_SCRIPTS],
     "lie behind a login; a [[host]] table can give it credentials": [
         LOGIN,
@@ -36,15 +36,14 @@ def warnings(db: Db, run: Run, hosts: Sequence[HostInRun], earlier: Run | None) 
     found = [*(run.warnings or ()), *_outages(db, current), *_failed_portals(db, run)]
     down = {outage.host for outage in current}
     if earlier and run.outcome:
-        found += _interrupted(earlier)
+        if earlier.outcome == KILLED:
+            found.append(f"The run before, {earlier.id}, was killed or lost its database.")
         found += _worse_rates(log.results(db, run), log.results(db, earlier))
         found += _slower(run, earlier)
-        found += islice(
-            _lost_hosts([one for one in hosts if one.host not in down], host_reports.in_run(db, earlier)),
-            _MOST_NAMED,
-        )
-    for hindrance, reasons in _HINDRANCES.items():
-        found += islice(_hindered_hosts(hosts, hindrance, reasons), _MOST_NAMED)
+        up = [one for one in hosts if one.host not in down]
+        found += islice(_lost_hosts(up, host_reports.in_run(db, earlier)), _MOST_NAMED)
+    for obstacle, reasons in _OBSTACLES.items():
+        found += islice(_blocked_hosts(hosts, obstacle, reasons), _MOST_NAMED)
     return [*found, *gone_examples(db, run.started_at)]
 
 
@@ -59,19 +58,14 @@ def gone_examples(db: Db, since: datetime = _EVER) -> Iterator[str]:
 def _outages(db: Db, current: Sequence[Outage]) -> Iterator[str]:
     """Hosts without filed pages are skipped. Those with the most come first."""
     filed = {outage.host: outages.count_filed(db, outage.host) for outage in current}
-    telling = sorted(
-        (one for one in current if filed[one.host] or one.given_up_at), key=lambda one: -filed[one.host]
-    )
-    for outage in telling[:_MOST_NAMED]:
-        leaving = outage.since + timedelta(seconds=LONGEST_FAILURE)
-        fate = (
-            f"Its filed pages ({filed[outage.host]}) stay; any that still fail on {leaving:%Y-%m-%d} leave."
-        )
-        yield (
-            f"{outage.host} has been out of order since {outage.since:%Y-%m-%d}: {outage.reason}. "
-            + ("Its pages have left the directory." if outage.given_up_at else fate)
-        )
-    if rest := telling[_MOST_NAMED:]:
+    relevant = [one for one in current if filed[one.host] or one.given_up_at]
+    relevant.sort(key=lambda one: -filed[one.host])
+    for outage in relevant[:_MOST_NAMED]:
+        end = outage.since + timedelta(seconds=LONGEST_FAILURE)
+        stay = f"Its filed pages ({filed[outage.host]}) stay; any that still fail on {end:%Y-%m-%d} leave."
+        effect = "Its pages have left the directory." if outage.given_up_at else stay
+        yield f"{outage.host} has been out of order since {outage.since:%Y-%m-%d}: {outage.reason}. {effect}"
+    if rest := relevant[_MOST_NAMED:]:
         yield f"{len(rest)} more hosts are out of order, such as {rest[0].host}."
 
 
@@ -85,19 +79,15 @@ def _failed_portals(db: Db, run: Run) -> Iterator[str]:
         yield f"The portal {portal.name} failed: {portal.problem}."
 
 
-def _interrupted(earlier: Run) -> Iterator[str]:
-    if earlier.outcome == KILLED:
-        yield f"The run before, {earlier.id}, was killed or lost its database."
-
-
 def _worse_rates(now: Mapping[Result, int], then: Mapping[Result, int]) -> Iterator[str]:
     if min(_tried(now), _tried(then)) < _FEWEST_REQUESTS:
         return
-    if _failing(now) >= _MANY_FAILURES and _failing(then) <= _MUCH_WORSE * _failing(now):
-        yield f"{_failing(now):.0%} of the URLs failed, against {_failing(then):.0%} in the run before."
-    if _new_pages(now) >= _FEWEST_REQUESTS and _harvest(now) < _MUCH_WORSE * _harvest(then):
-        filed = f"{_harvest(now):.0%} of the new pages were filed"
-        yield f"{filed}, against {_harvest(then):.0%} in the run before."
+    failures, before = _failure_rate(now), _failure_rate(then)
+    if failures >= _MANY_FAILURES and before <= _MUCH_WORSE * failures:
+        yield f"{failures:.0%} of the URLs failed, against {before:.0%} in the run before."
+    if _new_pages(now) >= _FEWEST_REQUESTS and _harvest_rate(now) < _MUCH_WORSE * _harvest_rate(then):
+        filed = f"{_harvest_rate(now):.0%} of the new pages were filed"
+        yield f"{filed}, against {_harvest_rate(then):.0%} in the run before."
 
 
 def _slower(run: Run, earlier: Run) -> Iterator[str]:
@@ -107,12 +97,12 @@ def _slower(run: Run, earlier: Run) -> Iterator[str]:
 
 
 def _lost_hosts(now: Sequence[HostInRun], then: Sequence[HostInRun]) -> Iterator[str]:
-    fruitful = {each.host: each.filed for each in then if each.filed >= _FEWEST_PAGES and not _is_lost(each)}
+    filed = {each.host: each.filed for each in then if each.filed >= _FEWEST_PAGES and not _is_lost(each)}
     for each in now:
-        if each.host in fruitful and _is_lost(each):
+        if each.host in filed and _is_lost(each):
             reason = next(iter(each.problems), "no reason is known")
             yield (
-                f"{each.host} gave {fruitful[each.host]} filed pages in the run before, and now "
+                f"{each.host} gave {filed[each.host]} filed pages in the run before, and now "
                 f"{each.failed + each.refused} of its {each.urls} URLs were not fetched: {reason}."
             )
 
@@ -121,11 +111,11 @@ def _is_lost(host: HostInRun) -> bool:
     return _is_most(host.failed + host.refused, host.urls)
 
 
-def _hindered_hosts(hosts: Sequence[HostInRun], hindrance: str, reasons: Sequence[str]) -> Iterator[str]:
+def _blocked_hosts(hosts: Sequence[HostInRun], obstacle: str, reasons: Sequence[str]) -> Iterator[str]:
     for each in hosts:
         count = sum(each.problems.get(reason, 0) for reason in reasons)
         if _is_most(count, each.urls - each.refused):
-            yield f"{count} pages of {each.host} {hindrance}."
+            yield f"{count} pages of {each.host} {obstacle}."
 
 
 def _is_most(part: int, whole: int) -> bool:
@@ -140,11 +130,11 @@ def _new_pages(results: Mapping[Result, int]) -> int:
     return sum(results[result] for result in _NEW_PAGES)
 
 
-def _failing(results: Mapping[Result, int]) -> float:
+def _failure_rate(results: Mapping[Result, int]) -> float:
     return (results[Result.FAILED] + results[Result.POSTPONED]) / _tried(results)
 
 
-def _harvest(results: Mapping[Result, int]) -> float:
+def _harvest_rate(results: Mapping[Result, int]) -> float:
     return results[Result.FILED] / max(_new_pages(results), 1)
 
 

@@ -15,10 +15,10 @@ _SECONDS = 300
 def fetch_wordnet() -> Path:
     """Try Debian's package first, which needs only apt and a package mirror, and then NLTK's archive."""
     failures = []
-    for road in (_wordnet_from_debian, _wordnet_from_nltk):
+    for download in (_wordnet_from_debian, _wordnet_from_nltk):
         try:
             with tempfile.TemporaryDirectory() as scratch:
-                return _install(road(Path(scratch)), "wordnet")
+                return _install(download(Path(scratch)), "wordnet")
         except (BingoError, OSError) as error:
             failures.append(str(error))
     raise BingoError("Cannot fetch WordNet. " + " ".join(failures))

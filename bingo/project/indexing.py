@@ -35,17 +35,15 @@ class Indexer:
         index.remove(db, hidden)
         # The language may have been changed while this process crawls.
         language = (properties.get(db, _STATE) or {}).get("language", self._analyzer.language)
-        fitting = self if language == self._analyzer.language else Indexer(_analyzer_of(language))
+        indexer = self if language == self._analyzer.language else Indexer(_analyzer_of(language))
         shown = (one for one in given if one.id not in hidden)
-        index.add(
-            db, (index.IndexEntry(one.id, one.title, one.showable_text, fitting.terms(one)) for one in shown)
-        )
+        rows = (index.IndexEntry(one.id, one.title, one.showable_text, indexer.terms(one)) for one in shown)
+        index.add(db, rows)
 
     def terms(self, document: StoredDocument) -> Sequence[str]:
         analyzer = self._analyzer
-        terms = [*analyzer.terms(document.title), index.GAP] * _TITLE_WEIGHT + self._terms_of_text(
-            document.text
-        )
+        title = [*analyzer.terms(document.title), index.GAP]
+        terms = title * _TITLE_WEIGHT + self._terms_of_text(document.text)
         if analyzer.has_compounds:
             terms += [index.GAP, *(tail for term in dict.fromkeys(terms) for tail in analyzer.tails(term))]
         return terms

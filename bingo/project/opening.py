@@ -16,7 +16,7 @@ from bingo.store.sql.upgrading import EmptyFileError, NoDatabaseError
 
 LOCK = ".bingo.lock"
 _MARKER = ".bingo.database"  # names the database that the project last used
-_USUAL = "bingo.db"
+_DEFAULT_FILE = "bingo.db"
 
 
 class IfMissing(Enum):
@@ -34,7 +34,7 @@ class BlankStore(Store):
         self.reason, self.is_emptied = str(missing), isinstance(missing, EmptyFileError)
         folder = tempfile.mkdtemp(prefix="bingo-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        super().__init__(f"sqlite:///{_USUAL}", Path(folder))
+        super().__init__(f"sqlite:///{_DEFAULT_FILE}", Path(folder))
 
 
 def open_store(folder: Path, settings: Settings, if_missing: IfMissing) -> Store:
@@ -67,12 +67,11 @@ def _address(settings: Settings) -> str:
 
 def _facts(settings: Settings) -> dict[str, object]:
     """The parts of the settings that migrations need."""
+    hosts = settings.host
     return {
         "published": published_scopes(settings),
-        "with_credentials": [host.name for host in settings.host if host.has_credentials],
-        "without_credentials": [
-            host.name for host in settings.host if not (host.has_credentials or host.publish)
-        ],
+        "with_credentials": [host.name for host in hosts if host.has_credentials],
+        "without_credentials": [host.name for host in hosts if not (host.has_credentials or host.publish)],
         "secrets": settings.url_secrets.pairs,
     }
 
@@ -81,7 +80,8 @@ def _earlier_database(folder: Path) -> str | None:
     """Says that the project had a database. Without a marker, the lock or bingo.db is the evidence."""
     if name := _remembered(folder):
         return f"This project has used {name} before"
-    if (folder / LOCK).exists() or ((folder / _USUAL).is_file() and (folder / _USUAL).stat().st_size):
+    default = folder / _DEFAULT_FILE
+    if (folder / LOCK).exists() or (default.is_file() and default.stat().st_size):
         return "This project has had a database before"
     return None
 

@@ -33,7 +33,9 @@ class Project:
         given: settings.Settings | None = None,
         *,
         if_missing: IfMissing = IfMissing.CREATE,
+        store: Store | None = None,
     ) -> None:
+        """A `store` that is given is used as it is, without applying the settings to it."""
         self.folder = folder.resolve()
         self.settings = given or settings.load(folder)
         self.tree = self.settings.tree
@@ -43,6 +45,8 @@ class Project:
         self._if_missing = if_missing
         self.indexer = Indexer(self.analyzer, self.terms)
         self.publisher = Publisher(self.settings, self.indexer)
+        if store:
+            self.store = store
 
     @classmethod
     def for_reading(cls, folder: Path) -> Self:
@@ -52,9 +56,8 @@ class Project:
     @classmethod
     def for_worker(cls, folder: Path) -> Self:
         """A worker's copy of the settings may be outdated, so it is not applied to the directory."""
-        project = cls(folder)
-        project.store = open_store(project.folder, project.settings, IfMissing.CREATE)
-        return project
+        given = settings.load(folder)
+        return cls(folder, given, store=open_store(folder.resolve(), given, IfMissing.CREATE))
 
     @classmethod
     def of_database(cls, address: str) -> Self:
@@ -63,20 +66,22 @@ class Project:
         if not store.is_shared:
             raise InputError(f"A worker without a project's folder needs MySQL, and {store.name} is not.")
         with store.transaction() as db:
-            latest, excluded = runs.latest(db, 1), applied_exclusions(db)
+            latest, excluded = runs.last(db), applied_exclusions(db)
         if not latest:
             raise InputError(f"{store.name} has no settings yet. Run `bingo crawl` once in the project.")
-        stored = latest[0].settings  # a removal since that run may have added exclusions
+        stored = latest.settings  # a removal since that run may have added exclusions
         crawl = stored["crawl"] | {"exclude": list(dict.fromkeys([*stored["crawl"]["exclude"], *excluded]))}
-        project = cls(Path(), settings.Settings.from_stored({**stored, "crawl": crawl}))
-        project.store = store
-        return project
+        return cls(Path(), settings.Settings.from_stored({**stored, "crawl": crawl}), store=store)
 
     @cached_property
     def store(self) -> Store:
-        return self.prepare(open_store(self.folder, self.settings, self._if_missing))
+        return self._prepare(open_store(self.folder, self.settings, self._if_missing))
 
-    def prepare(self, store: Store) -> Store:
+    def reuse(self, store: Store) -> None:
+        """Take over a store that is already open, in place of opening one."""
+        self.store = self._prepare(store)
+
+    def _prepare(self, store: Store) -> Store:
         """Apply the publishing settings, expiry dates and analyzer to the directory before it is read."""
         self.publisher.apply_scopes(store)
         store.retry_transaction(self.publisher.apply_expiry)
@@ -113,14 +118,11 @@ class Project:
             path = settings.topic_path(typed)
         except ValueError as error:
             raise InputError(f'"{typed}" is not a topic: {error}.') from error
-        if path in self.tree.topics:
+        topics = self.tree.topics
+        if path in topics:
             return path
-        by_name = [topic for topic in self.tree.topics if topic.casefold().endswith(f"/{path.casefold()}")]
-        hint = (
-            f' Give the full path, "{by_name[0]}".'
-            if by_name
-            else settings.suggestion(path, self.tree.topics)
-        )
+        by_name = [topic for topic in topics if topic.casefold().endswith(f"/{path.casefold()}")]
+        hint = f' Give the full path, "{by_name[0]}".' if by_name else settings.suggestion(path, topics)
         raise InputError(f'There is no topic "{path}".{hint}', tip="`bingo topic list` shows them all.")
 
     @contextmanager
@@ -141,8 +143,5 @@ class Project:
 
 def _head(text: str) -> str:
     """The part of a text that is classified, cut between two words."""
-    return (
-        text
-        if len(text) <= _CLASSIFIED_CHARACTERS
-        else text[:_CLASSIFIED_CHARACTERS].rpartition(" ")[0] or text[:_CLASSIFIED_CHARACTERS]
-    )
+    head = text[:_CLASSIFIED_CHARACTERS]
+    return text if len(text) == len(head) else head.rpartition(" ")[0] or head

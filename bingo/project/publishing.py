@@ -28,7 +28,7 @@ def applied_exclusions(db: Db) -> list[str]:
     return list(properties.get(db, _EXCLUDED) or [])
 
 
-def note_exclusions(db: Db, patterns: Iterable[str]) -> None:
+def record_exclusions(db: Db, patterns: Iterable[str]) -> None:
     """Mark patterns as applied, after a removal has erased all that matches them."""
     properties.put(db, _EXCLUDED, list(dict.fromkeys([*applied_exclusions(db), *patterns])))
 
@@ -74,19 +74,17 @@ class Publisher:
         before = index.count(db)
         excluded = documents.withheld_urls(db, Withheld.EXCLUDED)
         self._release(db, [id_ for id_, url in excluded.items() if not crawl.exclusion(url)])
-        for beginning in {pattern.partition("*")[0] for pattern in crawl.exclude if pattern not in applied}:
-            near = erasure.documents_beginning(db, beginning)
-            fitting = [id_ for id_, url in near.items() if is_web(url) and crawl.exclusion(url)]
-            leaving = [id_ for id_, why in documents.withholdings(db, fitting).items() if why is None]
+        for prefix in {pattern.partition("*")[0] for pattern in crawl.exclude if pattern not in applied}:
+            candidates = erasure.documents_with_prefix(db, prefix)
+            matching = [id_ for id_, url in candidates.items() if is_web(url) and crawl.exclusion(url)]
+            leaving = [id_ for id_, why in documents.withholdings(db, matching).items() if why is None]
             for id_ in leaving:
                 withdraw(db, id_, Withheld.EXCLUDED)
             schedules.make_due(db, documents.copies_of(db, leaving))
         properties.put(db, _EXCLUDED, crawl.exclude)
         lost = before - index.count(db)
-        warning = (
-            f"crawl.exclude took {lost} of the directory's {before} documents out. Without it, they return."
-        )
-        return [warning] if 2 * lost > before else []
+        warning = f"crawl.exclude took {lost} of the directory's {before} documents out."
+        return [f"{warning} Without it, they return."] if 2 * lost > before else []
 
     def apply_to_records(self, db: Db, page_ids: Collection[int]) -> None:
         """A record is out of the directory while its own page asks not to be indexed."""
@@ -107,6 +105,5 @@ class Publisher:
         """Index those that are filed. A project without topics indexes all documents from portals."""
         filed, takes_all = directory.filings_of(db, ids), not self._settings.topic
         batch = (one for one in documents.load(db, ids).values() if not one.withheld)
-        self._indexer.add(
-            db, (one for one in batch if one.id in filed or (takes_all and one.source is Source.PORTAL))
-        )
+        listed = (one for one in batch if one.id in filed or (takes_all and one.source is Source.PORTAL))
+        self._indexer.add(db, listed)

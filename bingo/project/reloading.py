@@ -25,7 +25,7 @@ class Reloader:
         self._store = project.store
         self._seen: tuple[int, ...] | None = None  # the file may have changed since it was read
         self._expired_at = time.monotonic()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def if_current(self) -> Project | None:
         """The project, or None if getting it would need SQL or waiting."""
@@ -33,16 +33,13 @@ class Reloader:
         return self._project if is_recent and self._stamp() == self._seen else None
 
     def project(self) -> Project:
-        with self._turn:
+        with self._lock:
             if (stamp := self._stamp()) != self._seen or isinstance(self._store, BlankStore):
                 self._seen = stamp if self._reload() else None
             is_due = time.monotonic() - self._expired_at >= _SECONDS_BETWEEN_EXPIRIES
             self._expired_at = time.monotonic() if is_due else self._expired_at
-        if is_due:
-            with (
-                suppress(BingoError),
-                self._store.transaction() as db,
-            ):  # whoever reads next reports the failure
+        if is_due:  # a failure is reported by the next read
+            with suppress(BingoError), self._store.transaction() as db:
                 self._project.publisher.apply_expiry(db)
         return self._project
 
@@ -55,7 +52,7 @@ class Reloader:
         try:
             new = Project.for_reading(old.folder)
             if new.settings.database == old.settings.database and not isinstance(self._store, BlankStore):
-                new.store = new.prepare(self._store)
+                new.reuse(self._store)
             store = new.store
             self._adopt(new)
         except BingoError as error:

@@ -21,13 +21,13 @@ _SLOW = 0.05
 
 
 @dataclass(frozen=True)
-class _Tally:
+class _CachedCount:
     value: Any
     latest_change: int
     made_at: float
     seconds: float
 
-    def holds(self, latest_change: int) -> bool:
+    def is_fresh(self, latest_change: int) -> bool:
         age = time.monotonic() - self.made_at
         if latest_change == self.latest_change:
             return age < _SECONDS_KEPT
@@ -35,13 +35,13 @@ class _Tally:
 
 
 def total(project: Project, db: Db, filters: Filters) -> int:
-    return _kept(project.store, db, queries.count, filters)
+    return _cached(project.store, db, queries.count, filters)
 
 
 def by_topic(project: Project, db: Db, among: Filters | Collection[int]) -> dict[str, int]:
     """The number of documents in and below each topic, in the tree's order."""
     if isinstance(among, Filters):
-        return _summed(project, _kept(project.store, db, queries.count_by_topic, among))
+        return _summed(project, _cached(project.store, db, queries.count_by_topic, among))
     return _summed(project, queries.count_by_topic(db, among))
 
 
@@ -52,14 +52,14 @@ def _summed(project: Project, filed: Mapping[str, int]) -> dict[str, int]:
     return {topic: sums[topic] for topic in project.tree.topics}
 
 
-def _kept(store: Store, db: Db, count: Callable[[Db, Filters], T], filters: Filters) -> T:
+def _cached(store: Store, db: Db, count: Callable[[Db, Filters], T], filters: Filters) -> T:
     slot, latest, start = _slot(store, count, filters), changes.latest(db), time.monotonic()
-    if not (slot and slot[0].holds(latest)):
-        slot[:] = [_Tally(count(db, filters), latest, time.monotonic(), time.monotonic() - start)]
+    if not (slot and slot[0].is_fresh(latest)):
+        slot[:] = [_CachedCount(count(db, filters), latest, time.monotonic(), time.monotonic() - start)]
     value: T = slot[0].value
     return value
 
 
 @lru_cache(maxsize=500)
-def _slot(*_key: object) -> list[_Tally]:
+def _slot(*_key: object) -> list[_CachedCount]:
     return []

@@ -39,22 +39,22 @@ class Results:
 def search(project: Project, query: Query, limit: int = 10, offset: int = 0) -> Results:
     _check_page(query, limit, offset)
     with project.store.transaction() as db:
-        asked = plan.make(project, db, query)
-        if query.has_words and not asked.words:
+        planned = plan.make(project, db, query)
+        if query.has_words and not planned.words:
             return Results([], 0)
-        if not asked.words:
-            ids = queries.listed(db, asked.filters, asked.signals, offset, limit)
-            hits = _hits(project, db, asked, signal_scores(db, asked, ids))
-            return Results(hits, counting.total(project, db, asked.filters))
-        retriever, depth = _retriever(project, asked), max(DEPTH, offset + limit)
+        if not planned.words:
+            ids = queries.listed(db, planned.filters, planned.signals, offset, limit)
+            hits = _hits(project, db, planned, signal_scores(db, planned, ids))
+            return Results(hits, counting.total(project, db, planned.filters))
+        retriever, depth = _retriever(project, planned), max(DEPTH, offset + limit)
         found = retriever.candidates(db, depth + 1)
-        ids = _without_twins(db, found[:depth], asked.filters.other_than)
+        ids = _without_duplicate_records(db, found[:depth], planned.filters.other_than)
         scores = retriever.scores(db, ids, slice(offset, offset + limit))
-        return Results(_hits(project, db, asked, scores), len(ids), len(found) > depth, ids)
+        return Results(_hits(project, db, planned, scores), len(ids), len(found) > depth, ids)
 
 
-def _retriever(project: Project, asked: SearchPlan) -> Retriever:
-    return WordRetriever(asked, project.store) if asked.text_weights else SignalRetriever(asked)
+def _retriever(project: Project, planned: SearchPlan) -> Retriever:
+    return WordRetriever(planned, project.store) if planned.text_weights else SignalRetriever(planned)
 
 
 def topic_counts(project: Project, query: Query, results: Results | None = None) -> dict[str, int]:
@@ -72,15 +72,15 @@ def _check_page(query: Query, limit: int, offset: int) -> None:
         raise QueryError("Only the best {limit} hits can be paged through. Narrow the search.", limit=DEPTH)
 
 
-def _without_twins(db: Db, ids: Sequence[int], other_than: int | None) -> list[int]:
+def _without_duplicate_records(db: Db, ids: Sequence[int], other_than: int | None) -> list[int]:
     """A record is left out where the page that it points to is a hit too."""
     shown = {*ids, other_than}
-    twins = {record for record, page in details.twins(db, ids).items() if page in shown}
-    return [id_ for id_ in ids if id_ not in twins]
+    duplicates = {record for record, page in details.record_pages(db, ids).items() if page in shown}
+    return [id_ for id_ in ids if id_ not in duplicates]
 
 
-def _hits(project: Project, db: Db, asked: SearchPlan, scores: Mapping[int, float]) -> list[Hit]:
-    matcher = syntax.matcher(asked.words, project.analyzer)
+def _hits(project: Project, db: Db, planned: SearchPlan, scores: Mapping[int, float]) -> list[Hit]:
+    matcher = syntax.matcher(planned.words, project.analyzer)
     return [hit(document, matcher, scores[document.id]) for document in details.load(db, scores)]
 
 

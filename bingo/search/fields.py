@@ -27,9 +27,7 @@ def years(value: str) -> range:
 
 def further(fields: Mapping[str, object]) -> dict[str, str]:
     """A record's fields other than title, URL and snippet, as text for display."""
-    texts = {
-        name.replace("_", " "): text_of(value) for name, value in fields.items() if name not in _STANDARD
-    }
+    texts = {name.replace("_", " "): text_of(fields[name]) for name in fields if name not in _STANDARD}
     return {name: text for name, text in texts.items() if text}
 
 

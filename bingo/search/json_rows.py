@@ -9,7 +9,7 @@ from bingo.search.engine import Hit
 from bingo.store.search.details import Document
 
 
-class _Described(BaseModel):
+class _BaseRow(BaseModel):
     id: str = Field(description="A 64-bit number, as text since JavaScript would round it.")
     url: str | None
     title: str
@@ -26,23 +26,23 @@ class _Described(BaseModel):
     fields: dict[str, Any]
 
 
-class DocumentRow(_Described):
+class DocumentRow(_BaseRow):
     text: str
 
     @classmethod
     def of(cls, document: Document) -> Self:
-        return cls(**_facts(document))
+        return cls(**_values(document))
 
 
-class HitRow(_Described):
+class HitRow(_BaseRow):
     snippet: str
     highlights: list[tuple[int, int]] = Field(description="Slices of the snippet, counted in code points.")
     score: float
 
     @classmethod
     def of(cls, hit: Hit) -> Self:
-        return cls(**_facts(hit.document) | vars(hit))
+        return cls(**_values(hit.document) | vars(hit))
 
 
-def _facts(document: Document) -> dict[str, Any]:
+def _values(document: Document) -> dict[str, Any]:
     return vars(document) | {"id": str(document.id), "topic": document.topic}

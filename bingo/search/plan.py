@@ -22,7 +22,7 @@ from bingo.store.search.signals import SignalMix
 from classifiers.tree import within
 
 MOST_TOPICS = 10
-_MODEL_CHARACTERS = 60_000
+_COMPARED_CHARACTERS = 60_000
 
 
 @dataclass(frozen=True)
@@ -35,19 +35,13 @@ class SearchPlan:
 
 
 def make(project: Project, db: Db, query: Query) -> SearchPlan:
-    term_weights = (
-        _years(query) if query.similar_to is None else _telling_terms(project, db, query.similar_to)
-    )
-    words, filters, weights = (
-        _words(project, query, term_weights),
-        _filters(project, db, query),
-        ranking.weights(query),
-    )
-    text = {name: weight for name, weight in weights.items() if name in ranking.OF_TEXT}
+    term_weights = _years(query) if query.similar_to is None else _key_terms(project, db, query.similar_to)
+    words, filters = _words(project, query, term_weights), _filters(project, db, query)
+    weights = ranking.weights(query)
+    text = {name: weight for name, weight in weights.items() if name in ranking.TEXT_SIGNALS}
     others = {name: weight for name, weight in weights.items() if name not in text}
-    return SearchPlan(
-        words, term_weights, filters, text, SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
-    )
+    signals = SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
+    return SearchPlan(words, term_weights, filters, text, signals)
 
 
 def listed_document(db: Db, id_: int) -> Document | None:
@@ -61,12 +55,12 @@ def _known(db: Db, id_: int) -> Document:
     raise QueryError("The document that this search starts from is not in the directory.")
 
 
-def _telling_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
-    model = _known(db, id_)
-    terms = project.analyzer.terms(f"{model.title}\n{model.text[:_MODEL_CHARACTERS]}")
+def _key_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
+    document = _known(db, id_)
+    terms = project.analyzer.terms(f"{document.title}\n{document.text[:_COMPARED_CHARACTERS]}")
     if not terms:
         raise QueryError("That document has no words by which to find others.")
-    return term_statistics(project.store, db).telling(terms)
+    return term_statistics(project.store, db).key_terms(terms)
 
 
 def _years(query: Query) -> dict[str, float]:
@@ -76,15 +70,13 @@ def _years(query: Query) -> dict[str, float]:
 
 
 def _words(project: Project, query: Query, term_weights: Mapping[str, float]) -> Words:
-    words = replace(
-        syntax.parse(query.texts, project.analyzer), any_of=[Phrase((term,)) for term in term_weights]
-    )
+    words = syntax.parse(query.texts, project.analyzer)
+    words = replace(words, any_of=[Phrase((term,)) for term in term_weights])
     if words.none_of and not words:
         raise QueryError("A search needs a word to look for, beside those to leave out.")
     if query.has_words and not (words or query.fields):  # a portal may still know what to do with fields
         raise QueryError(
-            '"{words}" has nothing to search for: words as common as "the" are not indexed.',
-            words=query.text,
+            '"{words}" has nothing to search for: words as common as "the" are not indexed.', words=query.text
         )
     return words
 

@@ -8,7 +8,7 @@ from typing import Literal
 from bingo.errors import InputError
 from bingo.extract import READERS
 
-TYPES = (*READERS, "record")
+TYPES = (*sorted(READERS), "record")
 SourceName = Literal["example", "link", "portal"]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from bingo.search.query import Query, QueryError
 
-OF_TEXT = ("bm25", "cosine")
-SIGNALS = (*OF_TEXT, "confidence", "authority", "feedback", "modified", "new")
+TEXT_SIGNALS = ("bm25", "cosine")
+SIGNALS = (*TEXT_SIGNALS, "confidence", "authority", "feedback", "modified", "new")
 MIX = "bm25=10,confidence=4,authority=3,feedback=2,modified=1"
 
 
@@ -24,8 +24,9 @@ def weights(query: Query) -> Mapping[str, float]:
     given = [_weighted(part, rank) for part in parts]
     if len(dict(given)) < len(given) or not any(weight for _, weight in given):
         raise _unknown(rank)
-    telling = {name: weight for name, weight in given if weight and (query.has_words or name not in OF_TEXT)}
-    return {name: weight / sum(telling.values()) for name, weight in telling.items()} or {"confidence": 1.0}
+    unusable = () if query.has_words else TEXT_SIGNALS
+    used = {name: weight for name, weight in given if weight and name not in unusable}
+    return {name: weight / sum(used.values()) for name, weight in used.items()} or {"confidence": 1.0}
 
 
 def _weighted(part: str, rank: str) -> tuple[str, float]:

@@ -14,7 +14,7 @@ from bingo.store.search.fulltext import Phrase, Words
 _SAMPLE = 1000
 _GROWTH = 1.1  # the sample is drawn again when the log of changes has grown by this factor
 _K1, _B = 1.2, 0.75
-_TELLING_TERMS = 12
+_KEY_TERMS = 12
 
 Counts = Mapping[str, int]
 """How often a document has each token."""
@@ -26,49 +26,50 @@ class TermStatistics:
 
     documents: int
     mean_length: float
-    spread: Counts  # in how many documents each token is
-    drawn_at: int  # the number of the latest change when it was sampled
+    frequencies: Counts  # in how many documents each token is
+    sampled_at: int  # the number of the latest change when it was sampled
 
     @classmethod
-    def draw(cls, db: Db, latest: int) -> Self:
-        spread, lengths = Counter[str](), []
+    def sample(cls, db: Db, latest: int) -> Self:
+        frequencies, lengths = Counter[str](), []
         for tokens in index.sample(db, _SAMPLE):
-            spread.update(set(tokens))
+            frequencies.update(set(tokens))
             lengths.append(len(tokens))
-        return cls(len(lengths), sum(lengths) / len(lengths) if any(lengths) else 1, spread, latest)
+        return cls(len(lengths), sum(lengths) / len(lengths) if any(lengths) else 1, frequencies, latest)
 
     def idf(self, term: str) -> float:
-        having = self.spread.get(index.token(term), 0)
-        return math.log(1 + (self.documents - having + 0.5) / (having + 0.5))
+        frequency = self.frequencies.get(index.token(term), 0)
+        return math.log(1 + (self.documents - frequency + 0.5) / (frequency + 0.5))
 
-    def telling(self, terms: Sequence[str]) -> dict[str, float]:
+    def key_terms(self, terms: Sequence[str]) -> dict[str, float]:
         """The best terms for finding similar documents, each weighted by its frequency in this one."""
-        stress = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
+        weights = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
         if self.documents < _SAMPLE:  # the sample is complete, so drop the terms that no other document has
-            stress = {t: s for t, s in stress.items() if self.spread.get(index.token(t), 0) > 1} or stress
-        best = sorted(stress, key=lambda term: -stress[term] * self.idf(term))[:_TELLING_TERMS]
-        return {term: stress[term] for term in best}
+            shared = {t: w for t, w in weights.items() if self.frequencies.get(index.token(t), 0) > 1}
+            weights = shared or weights
+        best = sorted(weights, key=lambda term: -weights[term] * self.idf(term))[:_KEY_TERMS]
+        return {term: weights[term] for term in best}
 
 
-_drawn: WeakKeyDictionary[Store, TermStatistics] = WeakKeyDictionary()
+_statistics: WeakKeyDictionary[Store, TermStatistics] = WeakKeyDictionary()
 
 
 def term_statistics(store: Store, db: Db) -> TermStatistics:
-    latest, known = changes.latest(db), _drawn.get(store)
-    if known is None or latest > known.drawn_at * _GROWTH:
-        known = _drawn[store] = TermStatistics.draw(db, latest)
+    latest, known = changes.latest(db), _statistics.get(store)
+    if known is None or latest > known.sampled_at * _GROWTH:
+        known = _statistics[store] = TermStatistics.sample(db, latest)
     return known
 
 
 class Relevance:
     """Both measures lie between 0 and 1."""
 
-    def __init__(self, words: Words, known: TermStatistics, stress: Mapping[str, float]) -> None:
+    def __init__(self, words: Words, known: TermStatistics, weights: Mapping[str, float]) -> None:
         self._mean_length = known.mean_length
-        self._certain = {Phrase((term,), each.as_beginning) for each in words.all_of for term in each.terms}
+        self._required = {Phrase((term,), each.as_prefix) for each in words.all_of for term in each.terms}
         self._weights = {
-            word: known.idf(word.terms[0]) * stress.get(word.terms[0], 1)
-            for word in sorted({*self._certain, *words.any_of}, key=repr)
+            word: known.idf(word.terms[0]) * weights.get(word.terms[0], 1)
+            for word in sorted({*self._required, *words.any_of}, key=repr)
         }
 
     def bm25(self, counts: Counts) -> float:
@@ -90,6 +91,6 @@ class Relevance:
     def _count(self, word: Phrase, counts: Counts) -> int:
         """A required word counts at least once: it may occur beyond the part of the text that was read."""
         token = index.token(word.terms[0])
-        if word.as_beginning:
+        if word.as_prefix:
             return sum(count for other, count in counts.items() if other.startswith(token)) or 1
-        return counts.get(token, 0) or int(word in self._certain)
+        return counts.get(token, 0) or int(word in self._required)

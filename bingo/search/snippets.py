@@ -28,7 +28,7 @@ def snippet(text: str, matcher: Matcher, limit: int | None = None) -> str:
     if length <= 0:
         return ""
     lead_in = _LEAD_IN * length // LENGTH
-    centre = _best_place(text, matcher) if matcher.terms else 0
+    centre = _best_position(text, matcher) if matcher.terms else 0
     centre = min(centre, max(len(text) - length + lead_in, 0))  # near the end, more goes before the words
     start = text.rfind("\n", 0, centre) + 1
     cut = centre - start > lead_in
@@ -40,16 +40,16 @@ def snippet(text: str, matcher: Matcher, limit: int | None = None) -> str:
     return " ".join(("… " * cut + passage).split())
 
 
-def _best_place(text: str, matcher: Matcher) -> int:
+def _best_position(text: str, matcher: Matcher) -> int:
     """The start of the first passage with the most different terms."""
     matches = ((word.start(), term) for word in _WORD.finditer(text) if (term := matcher.term_of(word[0])))
-    near, most, place = deque[tuple[int, str]](), 0, 0
+    near, most, best = deque[tuple[int, str]](), 0, 0
     for position, term in islice(matches, _MOST_MATCHES):
         near.append((position, term))
         while near[0][0] < position - (LENGTH - 2 * _LEAD_IN):
             near.popleft()
         if (variety := len({each for _, each in near})) > most:
-            most, place = variety, near[0][0]
+            most, best = variety, near[0][0]
         if most == matcher.terms:
             break
-    return place
+    return best

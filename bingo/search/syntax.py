@@ -44,13 +44,13 @@ def sought(text: str) -> str:
 def excludes(words: Words, text: str, analyzer: Analyzer) -> bool:
     """Whether a text outside the index contains a word or phrase that the search excludes."""
     terms = f" {' '.join(analyzer.terms(text))} " if words.none_of else ""
-    return any((p.terms[0] if p.as_beginning else f" {' '.join(p.terms)} ") in terms for p in words.none_of)
+    return any((p.terms[0] if p.as_prefix else f" {' '.join(p.terms)} ") in terms for p in words.none_of)
 
 
 def matcher(words: Words, analyzer: Analyzer) -> Matcher:
     phrases = [*words.all_of, *words.any_of]
     whole = {term for phrase in phrases for term in phrase.terms}
-    parts = [phrase.terms[0] for phrase in phrases if phrase.as_beginning]
+    parts = [phrase.terms[0] for phrase in phrases if phrase.as_prefix]
     initials = {term[0] for term in whole}
 
     @cache

@@ -63,9 +63,8 @@ def new_topic(**values: object) -> TopicSettings:
 
 def _existing(folder: Path) -> Path:
     if not (folder / NAME).is_file():
-        raise InputError(
-            f"There is no {NAME} in {folder.resolve()}. Run `bingo init`, or give --project DIR."
-        )
+        advice = "Run `bingo init`, or give --project DIR."
+        raise InputError(f"There is no {NAME} in {folder.resolve()}. {advice}")
     return folder / NAME
 
 

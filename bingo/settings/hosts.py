@@ -10,7 +10,7 @@ from bingo.settings.table import Table
 
 ANY_HOST = "*"
 
-_OURS = ("host", "user-agent", "content-length", "transfer-encoding")
+_RESERVED_HEADERS = ("host", "user-agent", "content-length", "transfer-encoding")
 
 
 def _name(text: str) -> str:
@@ -28,7 +28,7 @@ def _proxy(text: str) -> str:
 
 def _headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
-        if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or name.lower() in _OURS:
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or name.lower() in _RESERVED_HEADERS:
             raise ValueError(f"a header may not be called {name[:20]!r}")
         if not value.isprintable():
             raise ValueError(f"write the value of {name} on one line")

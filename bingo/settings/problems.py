@@ -13,7 +13,7 @@ from tomlkit.exceptions import ParseError, TOMLKitError
 from bingo.settings.schema import Settings
 from bingo.settings.table import Table
 
-_CURES = {
+_ADVICE = {
     "bool_type": "write true or false, without quotes",
     "int_type": "write a whole number, without quotes",
     "float_type": "write a number, without quotes",
@@ -45,16 +45,16 @@ def describe_syntax(error: TOMLKitError, text: str) -> str:
         return str(error)
     line = lines[error.line - 1].strip()
     if set(line) & set("\u201c\u201d\u201e\u2018\u2019"):
-        cure = 'Use straight quotes (") in place of typographic ones.'
+        advice = 'Use straight quotes (") in place of typographic ones.'
     elif "\N{NO-BREAK SPACE}" in lines[error.line - 1]:
-        cure = "The line has a no-break space, as text copied from a web page may. Type its spaces again."
+        advice = "The line has a no-break space, as text copied from a web page may. Type its spaces again."
     elif "\\" in line:
-        cure = "Write paths with / in place of \\."
+        advice = "Write paths with / in place of \\."
     else:
-        cure = "Text needs quotes, lists need commas, and true and false are lower case."
+        advice = "Text needs quotes, lists need commas, and true and false are lower case."
     if _SECRET.search(line) or _table_at(lines, error.line).startswith("host"):
-        return f"Line {error.line} cannot be read. It may hold a secret, and is not shown.\n{cure}"
-    return f"{error}\n  {line[:200]}\n{cure}"
+        return f"Line {error.line} cannot be read. It may hold a secret, and is not shown.\n{advice}"
+    return f"{error}\n  {line[:200]}\n{advice}"
 
 
 def _table_at(lines: Sequence[str], number: int) -> str:
@@ -78,13 +78,12 @@ def _describe(detail: ErrorDetails) -> str:
         return f"{name} is missing: {_MISSING[str(location[-1])]}."
     if location in (("topic",), ("host",)):
         return f"{name} is not a list of tables: begin each {name} with [[{name}]], in double brackets."
-    cure = _CURES.get(kind) or detail["msg"].removeprefix("Value error, ").replace(
-        "Input should", "it should"
-    )
+    message = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    advice = _ADVICE.get(kind, message)
     value = json.dumps(detail["input"], ensure_ascii=False, default=str)[:200]
     if location[:1] in (("host",), ("database",)) and location[-1] != "name":
         value = "wrong"  # it may be a secret
-    return f"{name} is {value}: {cure}." if location else f"{cure}."
+    return f"{name} is {value}: {advice}." if location else f"{advice}."
 
 
 def _known_instead(location: Sequence[int | str]) -> str:

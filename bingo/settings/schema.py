@@ -192,21 +192,21 @@ class Settings(Table):
     def has_secrets(self) -> bool:
         addresses = [self.database, *(host.proxy for host in self.host)]
         has_login = any(re.search(r"://[^/]*:.*@", address) for address in addresses)
-        return (
-            has_login
-            or bool(self.url_secrets.hosts)
-            or any(host.password or host.headers for host in self.host)
-        )
+        has_host_secrets = any(host.password or host.headers for host in self.host)
+        return has_login or has_host_secrets or bool(self.url_secrets.hosts)
+
+    @property
+    def example_entries(self) -> list[str]:
+        """The examples and counterexamples of all topics."""
+        return [entry for topic in self.topic for entry in (*topic.examples, *topic.counterexamples)]
 
     @cached_property
     def url_secrets(self) -> UrlSecrets:
-        entries = (entry for topic in self.topic for entry in (*topic.examples, *topic.counterexamples))
-        return UrlSecrets([*self.crawl.start, *filter(is_web, entries)])
+        return UrlSecrets([*self.crawl.start, *filter(is_web, self.example_entries)])
 
     def without_secrets(self) -> dict[str, Any]:
-        plain: dict[str, Any] = self.model_dump(exclude={"database", "host"}) | {
-            "host": [host.name for host in self.host]
-        }
+        plain = self.model_dump(exclude={"database", "host"})
+        plain["host"] = [host.name for host in self.host]
         lists = (topic[name] for topic in plain["topic"] for name in ("examples", "counterexamples"))
         for urls in (plain["crawl"]["start"], *lists):
             urls[:] = map(self.url_secrets.redact, urls)

@@ -11,7 +11,7 @@ class Spellings:
         self._exact = {above for path in paths for above in lineage(path)}
         self._first = {path.casefold(): path for path in sorted(self._exact)}
 
-    def usual(self, path: str) -> str:
+    def canonical(self, path: str) -> str:
         """The path in the case of the topics known so far. A new path is remembered."""
         spelled = ""
         for name in path.split("/"):
@@ -21,10 +21,9 @@ class Spellings:
         return spelled
 
     def check(self, path: str) -> None:
-        if (usual := self.usual(path)) != path:
-            raise InputError(
-                f'"{path}" differs only in case from a topic that is there. Write "{usual}", or another name.'
-            )
+        if (canonical := self.canonical(path)) != path:
+            advice = f'Write "{canonical}", or another name.'
+            raise InputError(f'"{path}" differs only in case from a topic that is there. {advice}')
 
 
 def clashes(paths: Iterable[str]) -> Iterator[str]:

@@ -6,7 +6,6 @@ from itertools import chain, zip_longest
 
 from bingo.errors import InputError
 from bingo.model.document import StoredDocument
-from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
@@ -59,6 +58,5 @@ def adopt(project: Project, topic: str, found: Sequence[Group], number: int, nam
 
 
 def _entries(pages: Sequence[StoredDocument], count: int = _EXAMPLES) -> list[str]:
-    return [page.url if is_web(page.url) else page.url.removeprefix("file:") for page in pages if page.url][
-        :count
-    ]
+    urls = [page.url for page in pages if page.url]
+    return [url.removeprefix("file:") for url in urls[:count]]

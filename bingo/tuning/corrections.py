@@ -21,13 +21,11 @@ def page_id(project: Project, address: str) -> int:
     """The stored page at an address, or behind its redirect."""
     id_ = url_key(address)
     with project.store.transaction() as db:
-        entry = frontier.load(db, [id_]).get(id_)
-        id_ = (entry and entry.redirect_id) or id_
+        id_ = frontier.redirects(db, [id_]).get(id_, id_)
         if documents.titles(db, [id_]):
             return id_
-    raise InputError(
-        f"{address} is not among the stored pages.", tip="To teach from it, use `bingo topic add`."
-    )
+    tip = "To teach from it, use `bingo topic add`."
+    raise InputError(f"{address} is not among the stored pages.", tip=tip)
 
 
 def move_page(project: Project, id_: int, topic: str) -> None:
@@ -46,7 +44,7 @@ def withdraw(project: Project, id_: int, topic: str) -> None:
     def forget(db: Db) -> None:
         topics.forget(db, [Example(topic, id_, Origin.CORRECTION)])
         rejections.remove(db, id_)
-        documents.unjudge(db, [id_])  # the labels may match the stored model again
+        documents.mark_for_refiling(db, [id_])  # the labels may match the stored model again
 
     _correct(project, forget)
 
@@ -64,9 +62,10 @@ def _move(db: Db, project: Project, page: StoredDocument, topic: str) -> None:
     (listing,) = directory.listings(db, [page.id])
     left = [old for old in listing.topics if hierarchy(old) == hierarchy(topic) and not within(topic, old)]
     topics.forget(db, [one for one in topics.corrections(db, [page.id]) if within(topic, one.topic)])
-    topics.teach(db, [Example(path, page.id, Origin.CORRECTION, path == topic) for path in [*left, topic]])
+    labels = [Example(path, page.id, Origin.CORRECTION, path == topic) for path in [*left, topic]]
+    topics.save_labels(db, labels)
     ids = topics.ids(db)
-    directory.add_filings(db, FilingRow(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
+    directory.add_filing(db, FilingRow(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
     rejections.remove(db, page.id)
     project.indexer.add(db, [page])
 
@@ -75,7 +74,7 @@ def _reject(db: Db, project: Project, page: StoredDocument, topic: str | None) -
     (listing,) = directory.listings(db, [page.id])
     tops = [path for path in project.tree.topics if "/" not in path]
     rejected = [topic] if topic else list(dict.fromkeys([*listing.topics, *tops]))
-    topics.teach(db, [Example(path, page.id, Origin.CORRECTION, False) for path in rejected])
+    topics.save_labels(db, [Example(path, page.id, Origin.CORRECTION, False) for path in rejected])
     left = [old for old in listing.topics if any(within(old, path) for path in rejected)]
     if topic is None:
         rejections.add(db, page.id)

@@ -9,19 +9,17 @@ from bingo.tuning.uploads import is_uploaded
 
 
 def file_entries(given: settings.Settings) -> set[str]:
-    entries = (entry for topic in given.topic for entry in (*topic.examples, *topic.counterexamples))
-    return {entry for entry in entries if not is_web(entry)}
+    return {entry for entry in given.example_entries if not is_web(entry)}
 
 
-def erase_withdrawn(project: Project) -> None:
+def erase_unlisted(project: Project) -> None:
     """`project` has the settings from before the edit. Only uploads are deleted from the disk too."""
     edited = settings.load(project.folder)
     entries = file_entries(edited)
     named = [address(edited, entry) for entry in entries]
     with project.store.transaction() as db:
-        unnamed = [
-            id_ for id_, url in privacy.files(db).items() if not any(covers(one, url) for one in named)
-        ]
+        files = privacy.files(db)
+        unnamed = [id_ for id_, url in files.items() if not any(covers(one, url) for one in named)]
         erasure.erase(db, unnamed)
     if unnamed:
         erasure.scrub(project.store)

@@ -20,6 +20,7 @@ _RUNNERS_UP = 3
 _LONGEST_TRAIL = 100
 _LOG_LINES = 10
 _UNKNOWN = "unknown"
+_SEEDS = {Source.EXAMPLE: "an example", Source.LINK: "a start page", Source.PORTAL: "a portal"}
 _WITHHELD: dict[Withheld | None, str] = {
     Withheld.GONE: "it is gone, or no longer open to us",
     Withheld.EXPIRED: "its unavailable_after has passed",
@@ -74,13 +75,13 @@ def _of_url(db: Db, url: str) -> Trail:
     if known is None:
         return Trail(_UNKNOWN, "No page that was fetched links to it, or only with nofollow.")
     entry = known.entry
-    landing = entry.redirect_id or entry.id
-    _, put_off = hosts.availability(db, entry.host)
-    reason = _fate(known) + (f" Its host is put off: {put_off.reason}." if put_off else "")
-    return Trail(entry.state, reason, _steps(db, entry.id), documents.load(db, [landing]).get(landing))
+    target = entry.redirect_id or entry.id
+    _, suspension = hosts.availability(db, entry.host)
+    reason = _describe_state(known) + (f" Its host is put off: {suspension.reason}." if suspension else "")
+    return Trail(entry.state, reason, _steps(db, entry.id), documents.load(db, [target]).get(target))
 
 
-def _fate(known: UrlHistory) -> str:
+def _describe_state(known: UrlHistory) -> str:
     entry = known.entry
     return {
         UrlState.QUEUED: f"It waits in the frontier with a priority of {known.priority:.3f},"
@@ -112,9 +113,7 @@ def _step(db: Db, id_: int, entry: FrontierEntry | None) -> Step:
 
 def _reached(db: Db, entry: FrontierEntry) -> str:
     if entry.referrer_id is None:
-        return {Source.EXAMPLE: "an example", Source.LINK: "a start page", Source.PORTAL: "a portal"}[
-            entry.source
-        ]
+        return _SEEDS[entry.source]
     if (anchor := links.anchor(db, entry.referrer_id, entry.id)) is not None:
         return f'by the link "{anchor}"' if anchor else "by a link without words"
     referrer = frontier.load(db, [entry.referrer_id]).get(entry.referrer_id)
@@ -150,8 +149,8 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")
     terms = classifier.model.telling_terms(likeliest, _TERMS, project.bag(document.title, document.text))
     confidence, threshold = verdict.confidences[likeliest], classifier.thresholds[likeliest]
-    if said := classifier.labels_of(document.id):
-        roles = (f"{'an example' if one.positive else 'a counterexample'} of {one.topic}" for one in said)
+    if labels := classifier.labels_of(document.id):
+        roles = (f"{'an example' if one.positive else 'a counterexample'} of {one.topic}" for one in labels)
         reason = f"it is {' and '.join(roles)}"
     elif verdict.filings:
         reason = f"its confidence of {confidence:.2f} reaches the threshold of {threshold:.2f}"
@@ -159,11 +158,8 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
         reason = f"{likeliest} would take it, but filing from the top down does not end there"
     else:
         reason = f"nearest is {likeliest}, where {confidence:.2f} misses the threshold of {threshold:.2f}"
-    if (
-        verdict.filings
-        and document.private_scope
-        and project.store.retry_transaction(lambda db: privacy.hidden(db, [document.id]))
-    ):
-        reason += f". Readers do not see it: {why_private(document.private_scope)}"
+    scope = document.private_scope if verdict.filings else None
+    if scope and project.store.retry_transaction(lambda db: privacy.hidden(db, [document.id])):
+        reason += f". Readers do not see it: {why_private(scope)}"
     confidences = {topic: round(verdict.confidences[topic], 3) for topic in ranked[: _RUNNERS_UP + 1]}
     return Decision(verdict.filings, confidences, [spelled.get(term, term) for term in terms], reason)

@@ -18,7 +18,7 @@ SHOWN = 50
 
 
 @dataclass(frozen=True)
-class Case:
+class OpenFeedback:
     item: FeedbackItem
     document: Listing | None  # None also if it has been removed since
 
@@ -28,12 +28,12 @@ def waiting(project: Project) -> int:
         return feedback.count_open(db)
 
 
-def oldest(project: Project) -> list[Case]:
+def oldest(project: Project) -> list[OpenFeedback]:
     with project.store.transaction() as db:
         items = feedback.list_open(db, SHOWN)
         ids = {item.remark.document_id for item in items if item.remark.document_id is not None}
         found: dict[int | None, Listing] = {each.id: each for each in directory.listings(db, ids)}
-    return [Case(item, found.get(item.remark.document_id)) for item in items]
+    return [OpenFeedback(item, found.get(item.remark.document_id)) for item in items]
 
 
 def accept(project: Project, id_: int, topic: str) -> str:
@@ -52,9 +52,8 @@ def dismiss(project: Project, ids: Sequence[int]) -> None:
     """Feedback that someone else has accepted meanwhile stays accepted."""
     with project.store.transaction() as db:
         items = filter(None, (feedback.load(db, id_) for id_ in ids[:SHOWN]))
-        feedback.settle(
-            db, [item.id for item in items if item.state is FeedbackState.OPEN], FeedbackState.DISMISSED
-        )
+        still_open = [item.id for item in items if item.state is FeedbackState.OPEN]
+        feedback.settle(db, still_open, FeedbackState.DISMISSED)
 
 
 def _carry_out(project: Project, remark: Remark, topic: str) -> str:

@@ -26,9 +26,9 @@ class Import:
         """Merge topics that differ only in case, from known ones or from each other."""
         spellings, merged, remarks = Spellings(known), dict[str, list[str]](), list(self.remarks)
         for path, examples in self.topics.items():
-            usual = spellings.usual(path)
-            merged[usual] = list(dict.fromkeys([*merged.get(usual, []), *examples]))
-            remarks += [f'"{path}" was taken for "{usual}".'] * (usual != path)
+            canonical = spellings.canonical(path)
+            merged[canonical] = list(dict.fromkeys([*merged.get(canonical, []), *examples]))
+            remarks += [f'"{path}" was taken for "{canonical}".'] * (canonical != path)
         return Import(merged, remarks)
 
 
@@ -47,15 +47,15 @@ def parse_topics(source: str, text: str, under: str = "") -> Import:
 
 def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: list[str]) -> Import:
     topics: dict[str, dict[str, None]] = {}
-    homeless = 0
+    loose = 0
     for count, (topic, example) in enumerate(pairs, 1):
         if count > MOST_EXAMPLES:
             raise InputError(f"{source} has more than the limit of {MOST_EXAMPLES} examples.")
         if topic or under:
             topics.setdefault(_path(source, under, topic), {})[example] = None
         else:
-            homeless += 1
-    left_out = f"{homeless} in no folder were left out: name a topic to put them under." if homeless else ""
+            loose += 1
+    left_out = f"{loose} in no folder were left out: name a topic to put them under." if loose else ""
     if not topics:
         raise InputError(f"{source} holds no example in a topic. {left_out}".strip())
     found = {path: list(examples) for path, examples in topics.items()}

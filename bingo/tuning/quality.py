@@ -16,68 +16,64 @@ class Quality:
     precision: float | None  # None without labelled pages outside the topic
     recall: float | None  # None with fewer than two examples
     missed: Sequence[Example]  # its examples that would be filed elsewhere, or not at all
-    strays: Sequence[Example]  # its counterexamples, and its rivals' examples, that it would take
+    false_positives: Sequence[Example]  # its counterexamples and rivals' examples that it would take
 
 
 def qualities(project: Project) -> dict[str, Quality]:
     """Of the topics that the stored model knows."""
-    classifier = fitting_classifier(project)
+    classifier = compatible_classifier(project)
     if classifier is None:
         return {}
-    taught = project.store.retry_transaction(topics.taught)
-    assessor = Assessor(classifier, taught)
-    return {topic: assessor.quality(topic) for topic in classifier.model.topics}
+    evaluator = Evaluator(classifier, project.store.retry_transaction(topics.taught))
+    return {topic: evaluator.quality(topic) for topic in classifier.model.topics}
 
 
-def fitting_classifier(project: Project) -> TopicClassifier | None:
+def compatible_classifier(project: Project) -> TopicClassifier | None:
     """The stored model, without training. None if it is damaged, or knows a topic that today's tree lacks."""
     try:
         classifier = TopicClassifier.latest(project)
     except DamagedModelError:
         return None
-    return (
-        classifier
-        if classifier and {*classifier.model.topics} <= {*classifier.topic_ids} <= {*project.tree.topics}
-        else None
-    )
+    if classifier and {*classifier.model.topics} <= {*classifier.topic_ids} <= {*project.tree.topics}:
+        return classifier
+    return None
 
 
-class Assessor:
+class Evaluator:
     """Files each labelled page once, and computes each topic's quality from that."""
 
-    def __init__(self, classifier: TopicClassifier, taught: Sequence[Example]) -> None:
-        self._classifier, self._taught = classifier, taught
-        self._taken: defaultdict[str, set[int]] = defaultdict(set)  # the pages filed in or below each topic
-        for page in {one.document_id for one in taught}:
+    def __init__(self, classifier: TopicClassifier, labels: Sequence[Example]) -> None:
+        self._classifier, self._labels = classifier, labels
+        self._filed: defaultdict[str, set[int]] = defaultdict(set)  # the pages filed in or below each topic
+        for page in {one.document_id for one in labels}:
             for filing in classifier.filings(held_out(classifier, page)):
                 for topic in lineage(filing.topic):
-                    self._taken[topic].add(page)
+                    self._filed[topic].add(page)
 
     def quality(self, topic: str) -> Quality:
-        taught, taken, rivals = self._taught, self._taken[topic], self._classifier.project.tree.rivals(topic)
-        examples = examples_of(taught, topic)
+        labels, filed, rivals = self._labels, self._filed[topic], self._classifier.project.tree.rivals(topic)
+        examples = examples_of(labels, topic)
         learned = [one for one in examples if one.document_id in self._classifier.model.held_out]
         own = {one.document_id for one in examples}
-        others = [
-            *counterexamples_of(taught, topic),
-            *(one for one in taught if one.positive and one.topic in rivals),
-        ]
-        outsiders = {one.document_id: one for one in others if one.document_id not in own}.values()
-        missed = [one for one in learned if one.document_id not in taken]
-        strays = [one for one in outsiders if one.document_id in taken]
+        others = counterexamples_of(labels, topic)
+        others += [one for one in labels if one.positive and one.topic in rivals]
+        negatives = {one.document_id: one for one in others if one.document_id not in own}.values()
+        missed = [one for one in learned if one.document_id not in filed]
+        false_positives = [one for one in negatives if one.document_id in filed]
         if len(learned) < 2:
-            return Quality(None, None, missed, strays)
+            return Quality(None, None, missed, false_positives)
         found = len(learned) - len(missed)
-        precision = found / (found + len(strays)) if outsiders and (found or strays) else None
-        return Quality(precision, found / len(learned), missed, strays)
+        predicted = found + len(false_positives)
+        precision = found / predicted if negatives and predicted else None
+        return Quality(precision, found / len(learned), missed, false_positives)
 
 
-def examples_of(taught: Sequence[Example], topic: str) -> list[Example]:
-    return [one for one in taught if one.positive and within(one.topic, topic)]
+def examples_of(labels: Sequence[Example], topic: str) -> list[Example]:
+    return [one for one in labels if one.positive and within(one.topic, topic)]
 
 
-def counterexamples_of(taught: Sequence[Example], topic: str) -> list[Example]:
-    return [one for one in taught if not one.positive and within(topic, one.topic)]
+def counterexamples_of(labels: Sequence[Example], topic: str) -> list[Example]:
+    return [one for one in labels if not one.positive and within(topic, one.topic)]
 
 
 def held_out(classifier: TopicClassifier, page: int) -> Mapping[str, float]:

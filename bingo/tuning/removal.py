@@ -15,7 +15,7 @@ from bingo.model.document import DocumentKind
 from bingo.model.urls import fits, host_of, is_web, normalize, url_key
 from bingo.portals.html.exclusion import is_excluded, without_excluded
 from bingo.project import Project
-from bingo.project.publishing import note_exclusions
+from bingo.project.publishing import record_exclusions
 from bingo.settings import CrawlSettings, edit, lists
 from bingo.settings import topics as topic_settings
 from bingo.store import Db
@@ -24,11 +24,11 @@ from bingo.store.content.directory import Listing
 from bingo.store.crawl import frontier, links
 from bingo.store.portals import portal_records, portal_wrappers, portals
 from bingo.store.portals.portals import Portal, PortalState
-from bingo.tuning.example_files import erase_withdrawn, file_entries
+from bingo.tuning.example_files import erase_unlisted, file_entries
 from portal_wrapping.wrappers import Wrapper
 
 _HOST = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[0-9a-fA-F:]+\])(?::\d+)?/?")
-_CURE = 'Write a host such as "example.org", or a whole URL, in which * stands for any text.'
+_ADVICE = 'Write a host such as "example.org", or a whole URL, in which * stands for any text.'
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Removal:
     documents: Sequence[Listing]
     portals: Sequence[Portal]  # whose form's action matches
     examples: Mapping[str, Sequence[str]]  # by topic, the entries that bingo.toml loses
-    untaught: Sequence[str]  # the topics that are left with nothing to learn from
+    emptied: Sequence[str]  # the topics that are left with nothing to learn from
     start: Sequence[str]
 
     def __str__(self) -> str:
@@ -48,12 +48,12 @@ class Removal:
     @property
     def losses(self) -> list[str]:
         """What the settings lose, in sentences."""
-        said = [
+        sentences = [
             f"{topic} loses {_counted(len(entries), 'example')}"
-            + (", and has none left." if topic in self.untaught else ".")
+            + (", and has none left." if topic in self.emptied else ".")
             for topic, entries in self.examples.items()
         ]
-        return said + [f"crawl.start loses {_counted(len(self.start), 'page')}."] * bool(self.start)
+        return sentences + [f"crawl.start loses {_counted(len(self.start), 'page')}."] * bool(self.start)
 
 
 def _counted(count: int, noun: str) -> str:
@@ -65,20 +65,17 @@ def plan(project: Project, target: str) -> Removal:
     target = project.settings.url_secrets.redact(target.strip())
     with project.store.transaction() as db:
         if target.startswith("file:"):
-            return _with_entries(
-                project, [], directory.listings(db, _files(db, project, target)), [], partial(covers, target)
-            )
+            files = directory.listings(db, _files(db, project, target))
+            return _with_entries(project, [], files, [], partial(covers, target))
         patterns = _patterns(db, target)
-        lost = [portal for portal in portals.load(db) if _fit(portal.described.action, patterns)]
-        ids = _fitting(db, erasure.documents_beginning, patterns)
+        lost = [portal for portal in portals.load(db) if _matches(portal.described.action, patterns)]
+        ids = _matching_ids(db, erasure.documents_with_prefix, patterns)
         patterns += _own_copies(db, ids, patterns)
-        ids.update(
-            documents.copies_of(db, ids),
-            (id_ for portal in lost for id_ in portal_records.ids(db, portal.id)),
-        )
-        leading = _leading_to(db, project, patterns)
+        ids.update(documents.copies_of(db, ids))
+        ids.update(id_ for portal in lost for id_ in portal_records.ids(db, portal.id))
+        aliases = _redirecting_to(db, project, patterns)
         listed = directory.listings(db, sorted(ids))
-    return _with_entries(project, patterns, listed, lost, lambda url: _fit(url, patterns) or url in leading)
+    return _with_entries(project, patterns, listed, lost, lambda u: _matches(u, patterns) or u in aliases)
 
 
 def remove(project: Project, target: str) -> Removal:
@@ -93,7 +90,7 @@ def remove(project: Project, target: str) -> Removal:
         )
         with project.store.transaction() as db:
             _erase(db, Project(project.folder).settings.crawl, removal)
-        erase_withdrawn(project)
+        erase_unlisted(project)
         erasure.scrub(project.store)
     return removal
 
@@ -102,24 +99,18 @@ def _erase(db: Db, crawl: CrawlSettings, removal: Removal) -> None:
     ids = [each.id for each in removal.documents]
     listing = {entry.portal_id for entry in portal_records.load(db, ids).values()}
     erasure.erase(db, ids + _result_pages(db, crawl, removal))
-    frontier.queue_again(
-        db, ids
-    )  # what is not refused below is another host's copy, and a page of its own now
-    erasure.refuse(
-        db, _fitting(db, erasure.places_beginning, removal.patterns), "an administrator removed it"
-    )
-    note_exclusions(db, removal.patterns)
+    frontier.queue_again(db, ids)  # those not refused below are copies on other hosts, and now originals
+    matching = _matching_ids(db, erasure.urls_with_prefix, removal.patterns)
+    erasure.refuse(db, matching, "an administrator removed it")
+    record_exclusions(db, removal.patterns)
     for portal in removal.portals:
         portals.change(db, portal.id, decision=PortalState.REJECTED)
         erasure.forget_portal(db, portal.id)
     for portal in portals.load(db, listing):
         empty, samples = portal_wrappers.samples(db, portal.id)
-        wrapper = (
-            Wrapper.from_json(latest.data) if (latest := portal_wrappers.latest(db, portal.id)) else None
-        )
-        portal_wrappers.save_samples(
-            db, portal.id, empty, without_excluded(samples, wrapper, portal, crawl) if wrapper else []
-        )
+        latest = portal_wrappers.latest(db, portal.id)
+        kept = without_excluded(samples, Wrapper.from_json(latest.data), portal, crawl) if latest else []
+        portal_wrappers.save_samples(db, portal.id, empty, kept)
 
 
 def _result_pages(db: Db, crawl: CrawlSettings, removal: Removal) -> list[int]:
@@ -136,17 +127,17 @@ def _with_entries(
     patterns: Sequence[str],
     listed: Sequence[Listing],
     lost: Sequence[Portal],
-    fits_: Callable[[str], bool],
+    is_removed: Callable[[str], bool],
 ) -> Removal:
-    def fitting(entries: Sequence[str]) -> list[str]:
-        return list(filter(fits_, (address(project.settings, entry) for entry in entries)))
+    def removed(entries: Sequence[str]) -> list[str]:
+        return list(filter(is_removed, (address(project.settings, entry) for entry in entries)))
 
     given = project.settings.topic
-    examples = {one.path: found for one in given if (found := fitting([*one.examples, *one.counterexamples]))}
-    untaught = [
-        one.path for one in given if not one.query and 0 < len(fitting(one.examples)) == len(one.examples)
+    examples = {one.path: found for one in given if (found := removed([*one.examples, *one.counterexamples]))}
+    emptied = [
+        one.path for one in given if not one.query and 0 < len(removed(one.examples)) == len(one.examples)
     ]
-    return Removal(patterns, listed, lost, examples, untaught, fitting(project.settings.crawl.start))
+    return Removal(patterns, listed, lost, examples, emptied, removed(project.settings.crawl.start))
 
 
 def _files(db: Db, project: Project, target: str) -> list[int]:
@@ -162,27 +153,21 @@ def _files(db: Db, project: Project, target: str) -> list[int]:
 
 def _own_copies(db: Db, ids: Collection[int], patterns: Collection[str]) -> list[str]:
     """The same text at other addresses of the same host, such as a page's view for printing."""
-    copies = [
-        copy
-        for copy in documents.load(db, documents.copies_of(db, ids)).values()
-        if not _fit(copy.url or "", patterns)
-    ]
+    stored = documents.load(db, documents.copies_of(db, ids)).values()
+    copies = [copy for copy in stored if not _matches(copy.url or "", patterns)]
     originals = frontier.load(db, {copy.original_id or 0 for copy in copies})
     hosts = {id_: entry.host for id_, entry in originals.items()}
     return [copy.url for copy in copies if copy.url and host_of(copy.url) == hosts.get(copy.original_id or 0)]
 
 
-def _leading_to(db: Db, project: Project, patterns: Collection[str]) -> set[str]:
+def _redirecting_to(db: Db, project: Project, patterns: Collection[str]) -> set[str]:
     """The examples that redirect to what is removed."""
-    entries = (
-        entry for topic in project.settings.topic for entry in (*topic.examples, *topic.counterexamples)
-    )
-    urls = {
-        url_key(url): url for url in (address(project.settings, entry) for entry in entries) if is_web(url)
-    }
-    landings = {id_: entry.redirect_id for id_, entry in frontier.load(db, urls).items() if entry.redirect_id}
-    targets = frontier.load(db, set(landings.values()))
-    return {urls[id_] for id_, to in landings.items() if to in targets and _fit(targets[to].url, patterns)}
+    addresses = (address(project.settings, entry) for entry in project.settings.example_entries)
+    urls = {url_key(url): url for url in addresses if is_web(url)}
+    redirects = frontier.redirects(db, urls)
+    targets = frontier.load(db, set(redirects.values()))
+    removed = {id_ for id_, entry in targets.items() if _matches(entry.url, patterns)}
+    return {urls[id_] for id_, target in redirects.items() if target in removed}
 
 
 def _patterns(db: Db, target: str) -> list[str]:
@@ -191,32 +176,32 @@ def _patterns(db: Db, target: str) -> list[str]:
     if "*" in target:
         return [_wildcard(target)]
     if url := normalize(target):
-        return _spellings(db, url)
-    raise InputError(f'"{target[:200]}" is neither a URL nor a host. {_CURE}')
+        return _variants(db, url)
+    raise InputError(f'"{target[:200]}" is neither a URL nor a host. {_ADVICE}')
 
 
 def _wildcard(target: str) -> str:
     if not re.sub(r"^[a-z*]*://|[*/.]", "", target.lower()).removeprefix("http"):
-        raise InputError(f'"{target}" would remove everything. {_CURE}')
+        raise InputError(f'"{target}" would remove everything. {_ADVICE}')
     try:
         return CrawlSettings.model_validate({"contact": "", "exclude": target}).exclude[0]
     except ValidationError as error:
-        raise InputError(f'"{target[:200]}" is no pattern. {_CURE}') from error
+        raise InputError(f'"{target[:200]}" is no pattern. {_ADVICE}') from error
 
 
-def _spellings(db: Db, url: str) -> list[str]:
+def _variants(db: Db, url: str) -> list[str]:
     """The URL as typed, as the frontier has it, and its redirect target."""
     known = list(frontier.load(db, [url_key(url)]).values())
     known += frontier.load(db, [entry.redirect_id for entry in known if entry.redirect_id]).values()
     return list(dict.fromkeys([url, *(entry.url for entry in known)]))
 
 
-def _fitting(
-    db: Db, beginning: Callable[[Db, str], Mapping[int, str]], patterns: Collection[str]
+def _matching_ids(
+    db: Db, with_prefix: Callable[[Db, str], Mapping[int, str]], patterns: Collection[str]
 ) -> set[int]:
-    near = (beginning(db, pattern.partition("*")[0]) for pattern in patterns)
-    return {id_ for urls in near for id_, url in urls.items() if _fit(url, patterns)}
+    candidates = (with_prefix(db, pattern.partition("*")[0]) for pattern in patterns)
+    return {id_ for urls in candidates for id_, url in urls.items() if _matches(url, patterns)}
 
 
-def _fit(url: str, patterns: Collection[str]) -> bool:
+def _matches(url: str, patterns: Collection[str]) -> bool:
     return is_web(url) and any(fits(urldefrag(url).url, pattern) for pattern in patterns)

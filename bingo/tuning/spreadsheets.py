@@ -15,9 +15,9 @@ Row = tuple[int, list[str]]  # with its line number
 
 
 def csv_examples(source: str, text: str, remarks: list[str]) -> Iterator[tuple[str, str]]:
-    rows = max((_rows(source, text, delimiter) for delimiter in "\t;,"), key=_fit)
+    rows = max((_rows(source, text, delimiter) for delimiter in "\t;,"), key=_usable_rows)
     addresses = Counter(column for _, cells in rows for column, cell in enumerate(cells) if is_web(cell))
-    if not addresses or not _fit(rows):
+    if not addresses or not _usable_rows(rows):
         raise InputError(f"{source} has no row with a topic and a URL, as in: Birds,https://example.org/owls")
     url_column = addresses.most_common(1)[0][0]
     start = next(at for at, (_, cells) in enumerate(rows) if _looks_like_address(_cell(cells, url_column)))
@@ -46,7 +46,7 @@ def _rows(source: str, text: str, delimiter: str) -> list[Row]:
         raise InputError(f"{source}, line {reader.line_num}: {error}.") from error
 
 
-def _fit(rows: Sequence[Row]) -> int:
+def _usable_rows(rows: Sequence[Row]) -> int:
     """How many rows have a URL in a cell of its own, and something beside it."""
     return sum(any(map(is_web, cells)) and len(list(filter(None, cells))) > 1 for _, cells in rows)
 

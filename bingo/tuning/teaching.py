@@ -15,7 +15,7 @@ from bingo.store import Db
 from bingo.store.content import directory, topics
 from bingo.store.content.topics import Origin
 from bingo.store.crawl import frontier
-from bingo.tuning.example_files import erase_withdrawn
+from bingo.tuning.example_files import erase_unlisted
 from bingo.tuning.uploads import Upload, is_uploaded, readable_entry, save
 
 MOST_URLS = 1000
@@ -37,20 +37,14 @@ def given(project: Project, topic: str) -> TopicSettings:
 
 
 def lessons(project: Project, topic: str) -> list[ExampleInfo]:
-    settings = given(project, topic)
+    settings, shown = given(project, topic), project.settings.url_secrets.redact
     with project.store.transaction() as db:
-        lists = {True: settings.examples, False: settings.counterexamples}
-        shown = project.settings.url_secrets.redact
-        found = [
-            one
-            for is_positive in lists
-            for one in _entries(db, list(map(shown, lists[is_positive])), is_positive)
-        ]
-        said = {one.document_id: one for one in topics.taught(db, [Origin.CORRECTION]) if one.topic == topic}
-        corrected = directory.listings(db, said)
-    return found + [
-        ExampleInfo(page.url, said[page.id].positive, page.title, None, page.id) for page in corrected
-    ]
+        found = [*_entries(db, list(map(shown, settings.examples)), positive=True)]
+        found += _entries(db, list(map(shown, settings.counterexamples)), positive=False)
+        corrections = topics.taught(db, [Origin.CORRECTION])
+        positive = {one.document_id: one.positive for one in corrections if one.topic == topic}
+        corrected = directory.listings(db, positive)
+    return found + [ExampleInfo(page.url, positive[page.id], page.title, None, page.id) for page in corrected]
 
 
 def add(project: Project, path: str, urls: str, uploads: Sequence[Upload], *, positive: bool = True) -> str:
@@ -68,7 +62,7 @@ def drop(project: Project, topic: str, entry: str, *, positive: bool = True) -> 
     """A file that no other topic uses is erased from the store, and an upload from the disk as well."""
     shown = project.settings.url_secrets.redact
 
-    def is_it(path: str, is_positive: bool, written: str) -> bool:
+    def is_dropped(path: str, is_positive: bool, written: str) -> bool:
         return (path, is_positive, shown(written)) == (topic, positive, shown(entry))
 
     with ExitStack() as held:
@@ -78,9 +72,9 @@ def drop(project: Project, topic: str, entry: str, *, positive: bool = True) -> 
             if is_uploaded(entry):
                 raise
             is_locked = False  # the next run erases it
-        topic_settings.drop_examples(project.folder, is_it)
+        topic_settings.drop_examples(project.folder, is_dropped)
         if is_locked:
-            erase_withdrawn(project)
+            erase_unlisted(project)
 
 
 def _urls(text: str) -> list[str]:
@@ -100,14 +94,13 @@ def _urls(text: str) -> list[str]:
 
 def _entries(db: Db, entries: Sequence[str], positive: bool) -> Iterable[ExampleInfo]:
     known = frontier.load(db, [_id(entry) for entry in entries])
-    landings = {id_: one.redirect_id for id_, one in known.items() if one.redirect_id}
-    ids = [landings.get(_id(entry), _id(entry)) for entry in entries]
+    redirects = {id_: one.redirect_id for id_, one in known.items() if one.redirect_id}
+    ids = [redirects.get(_id(entry), _id(entry)) for entry in entries]
     titles = {page.id: page.title for page in directory.listings(db, set(ids))}
     for entry, id_ in zip(entries, ids, strict=True):
         problem = (known[id_].outcome if id_ in known else None) or "not fetched yet"
-        yield ExampleInfo(
-            entry, positive, titles.get(id_, ""), problem if is_web(entry) and id_ not in titles else None
-        )
+        is_missing = is_web(entry) and id_ not in titles
+        yield ExampleInfo(entry, positive, titles.get(id_, ""), problem if is_missing else None)
 
 
 def _id(entry: str) -> int:

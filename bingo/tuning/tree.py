@@ -7,7 +7,7 @@ from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
 from bingo.settings.spelling import Spellings
 from bingo.store.content import topics
-from bingo.tuning.example_files import erase_withdrawn
+from bingo.tuning.example_files import erase_unlisted
 from classifiers.tree import within
 
 
@@ -34,5 +34,5 @@ def remove_topic(project: Project, typed: str) -> str:
             sync_topics(db, project)
             topic_settings.remove(project.folder, path)
             topics.keep_only(db, Project(project.folder).tree.topics)
-        erase_withdrawn(project)
+        erase_unlisted(project)
     return path

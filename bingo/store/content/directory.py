@@ -12,7 +12,7 @@ from bingo.model.document import DocumentKind
 from bingo.model.frontier_entry import Source
 from bingo.store.content.privacy import IS_PUBLIC
 from bingo.store.search import index
-from bingo.store.sql.statements import chunks, select_in, upsert
+from bingo.store.sql.statements import chunks, delete_in, select_in, upsert
 from bingo.store.tables.core import documents, filings, topics
 from bingo.store.tables.search import changes
 
@@ -53,36 +53,32 @@ def refile(db: Connection, ids: Collection[int], new: Sequence[FilingRow]) -> No
     """Replace all filings of these documents. One that stays in its topic keeps its authority."""
     old = select_in(db, select(filings), filings.c.document_id, ids)
     authority = {(row.document_id, row.topic_id): row.authority for row in old}
-    for chunk in chunks({document_id for document_id, _ in authority}):
-        db.execute(filings.delete().where(filings.c.document_id.in_(chunk)))
+    delete_in(db, filings.c.document_id, {document_id for document_id, _ in authority})
     if new:
         rows = [vars(one) | {"authority": authority.get((one.document_id, one.topic_id), 0.0)} for one in new]
         db.execute(filings.insert(), rows)
     moved = authority.keys() ^ {(one.document_id, one.topic_id) for one in new}
-    index.note_refiled(db, {document_id for document_id, _ in moved})
+    index.log_refiled(db, {document_id for document_id, _ in moved})
 
 
-def add_filings(db: Connection, shelving: FilingRow) -> None:
+def add_filing(db: Connection, filing: FilingRow) -> None:
     """Replace a document's filing in one hierarchy, and keep its other filings."""
-    there = exists().where(
-        filings.c.document_id == shelving.document_id, filings.c.topic_id == shelving.topic_id
-    )
-    if not db.scalar(select(there)):
-        index.note_refiled(db, [shelving.document_id])
-    upsert(db, filings, [vars(shelving) | {"authority": 0.0}], ["topic_id", "confidence", "authority"])
+    same = (filings.c.document_id == filing.document_id, filings.c.topic_id == filing.topic_id)
+    if not db.scalar(select(exists().where(*same))):
+        index.log_refiled(db, [filing.document_id])
+    upsert(db, filings, [vars(filing) | {"authority": 0.0}], ["topic_id", "confidence", "authority"])
 
 
 def remove_filings(db: Connection, document_id: int, paths: Collection[str]) -> None:
     named = select(topics.c.id).where(topics.c.path.in_(paths))
     taken = filings.delete().where(filings.c.document_id == document_id, filings.c.topic_id.in_(named))
     if db.execute(taken).rowcount:
-        index.note_refiled(db, [document_id])
+        index.log_refiled(db, [document_id])
 
 
 def note_authorities(db: Connection, topic_id: int, authorities: Mapping[int, float]) -> None:
-    db.execute(
-        filings.update().where(filings.c.topic_id == topic_id, filings.c.authority > 0).values(authority=0.0)
-    )
+    scored = filings.update().where(filings.c.topic_id == topic_id, filings.c.authority > 0)
+    db.execute(scored.values(authority=0.0))
     if rows := [{"_id": id_, "authority": value} for id_, value in authorities.items() if value]:
         # Without the "+ 0", SQLite would scan the whole topic for each document.
         own = (filings.c.document_id == bindparam("_id")) & (filings.c.topic_id + 0 == topic_id)
@@ -103,13 +99,12 @@ def count_by_topic(db: Connection, kind: DocumentKind, run_id: int | None = None
 
 def harvest(db: Connection, run_id: int, width: int) -> dict[str, dict[int, int]]:
     """For each topic, how many pages were filed in each interval of `width` requests of a run."""
-    stretch = ((documents.c.request - 1) // width).label("stretch")
-    query = select(topics.c.path, stretch, func.count()).select_from(filings.join(topics).join(documents))
+    interval = ((documents.c.request - 1) // width).label("interval_number")
+    query = select(topics.c.path, interval, func.count()).select_from(filings.join(topics).join(documents))
     query = query.where(documents.c.run_id == run_id, documents.c.kind == DocumentKind.PAGE)
+    query = query.where(documents.c.source != Source.EXAMPLE).group_by("path", "interval_number")
     counts: dict[str, dict[int, int]] = defaultdict(dict)
-    for path, number, count in db.execute(
-        query.where(documents.c.source != Source.EXAMPLE).group_by("path", "stretch")
-    ):
+    for path, number, count in db.execute(query):
         counts[path][int(number)] = count
     return counts
 
@@ -140,9 +135,8 @@ def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None
     query = select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE)
     if since:
         noted = select(changes.c.document_id).where(changes.c.noted_at >= since)  # added, removed, moved
-        query = query.where(
-            (documents.c.changed_at >= since) | (documents.c.gone_at >= since) | documents.c.id.in_(noted)
-        )
+        is_changed = (documents.c.changed_at >= since) | (documents.c.gone_at >= since)
+        query = query.where(is_changed | documents.c.id.in_(noted))
     if filed_only:
         query = query.where(exists().where(filings.c.document_id == documents.c.id), IS_PUBLIC)
     for chunk in chunks(db.scalars(query.order_by(documents.c.fetched_at, documents.c.request)).all()):

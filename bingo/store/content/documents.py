@@ -8,13 +8,12 @@ from sqlalchemy import Connection, func, select
 from bingo.model.document import DocumentKind, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
 from bingo.store.columns import now, packed, unpacked
-from bingo.store.sql.statements import chunks, select_in, update_by_id, upsert
+from bingo.store.sql.statements import select_in, update_by_id, update_in, upsert
 from bingo.store.tables.core import documents, texts
 
 _FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was not set
-
-
 _LIMITS = ("noarchive", "max_snippet", "unavailable_after")
+_RENEWED = ("media_type", "title", "barrier", "withheld", "original_id", "canonical_id", "private_scope")
 
 
 def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) -> None:
@@ -22,36 +21,25 @@ def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) ->
     time = now()
     times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at"], time)
     common = times | {"run_id": run_id, "model_id": 0, "gone_at": None}
-    renewed = (
-        "media_type",
-        "title",
-        "barrier",
-        "withheld",
-        "original_id",
-        "canonical_id",
-        "private_scope",
-        *_LIMITS,
-    )
-    names = ("id", "kind", "url", "source", "request", *renewed)
+    names = ("id", "kind", "url", "source", "request", *_RENEWED, *_LIMITS)
     rows = [
         common | {name: getattr(one, name) for name in names} | {"modified_at": _modified(one, time)}
         for one in batch
     ]
-    upsert(db, documents, rows, [*renewed, "fetched_at", "model_id", "gone_at"])
+    upsert(db, documents, rows, [*_RENEWED, *_LIMITS, "fetched_at", "model_id", "gone_at"])
     bodies = [{"document_id": d.id, "compressed": packed(d.text)} for d in batch]
     upsert(db, texts, bodies, ["compressed"])
 
 
 def note_changes(db: Connection, batch: Sequence[StoredDocument]) -> None:
     time = now()
-    update_by_id(
-        db, documents, {d.id: {"changed_at": time, "modified_at": _modified(d, time)} for d in batch}
-    )
+    dates = {one.id: {"changed_at": time, "modified_at": _modified(one, time)} for one in batch}
+    update_by_id(db, documents, dates)
 
 
 def _modified(document: StoredDocument, time: datetime) -> datetime:
-    said = document.modified_at
-    return said if said and _FIRST_DATE < said < time else time
+    claimed = document.modified_at
+    return claimed if claimed and _FIRST_DATE < claimed < time else time
 
 
 def withhold(db: Connection, id_: int, why: Withheld, original_id: int | None = None) -> None:
@@ -70,7 +58,7 @@ def release(db: Connection, ids: Collection[int]) -> None:
     update_by_id(db, documents, {id_: {"withheld": None, "model_id": 0} for id_ in ids})
 
 
-def unjudge(db: Connection, ids: Collection[int]) -> None:
+def mark_for_refiling(db: Connection, ids: Collection[int]) -> None:
     """Make the next refiling classify them again, even with the same model."""
     update_by_id(db, documents, {id_: {"model_id": 0} for id_ in ids})
 
@@ -92,8 +80,7 @@ def withholdings(db: Connection, ids: Collection[int]) -> dict[int, Withheld | N
 def lock_unchanged(db: Connection, batch: Sequence[StoredDocument]) -> set[int]:
     """Lock these documents, and return the ids of those that have not changed since they were loaded."""
     loaded = {document.id: (document.fetched_at, document.withheld) for document in batch}
-    for chunk in chunks(sorted(loaded)):
-        db.execute(documents.update().where(documents.c.id.in_(chunk)).values(request=documents.c.request))
+    update_in(db, documents.c.id, sorted(loaded), request=documents.c.request)  # takes the locks
     rows = select_in(db, select(*documents.c["id", "fetched_at", "withheld"]), documents.c.id, loaded)
     return {id_ for id_, *state in rows if tuple(state) == loaded[id_]}
 
@@ -143,10 +130,8 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, StoredDocument]:
 
 
 def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:
-    return {
-        row.id: row.title
-        for row in select_in(db, select(documents.c.id, documents.c.title), documents.c.id, ids)
-    }
+    rows = select_in(db, select(documents.c.id, documents.c.title), documents.c.id, ids)
+    return {row.id: row.title for row in rows}
 
 
 def count(db: Connection, kind: DocumentKind = DocumentKind.PAGE) -> int:
@@ -159,9 +144,8 @@ def page_ids(db: Connection) -> list[int]:
 
 def recent(db: Connection, limit: int, kind: DocumentKind = DocumentKind.PAGE) -> list[int]:
     query = select(documents.c.id).where(documents.c.kind == kind)
-    return list(
-        db.scalars(query.order_by(documents.c.fetched_at.desc(), documents.c.request.desc()).limit(limit))
-    )
+    query = query.order_by(documents.c.fetched_at.desc(), documents.c.request.desc())
+    return list(db.scalars(query.limit(limit)))
 
 
 def judged_before(

@@ -11,29 +11,28 @@ from bingo.store.content.documents import copies_of
 from bingo.store.crawl import schedules
 from bingo.store.search import index
 from bingo.store.sql.database import Store
-from bingo.store.sql.statements import chunks
+from bingo.store.sql.statements import delete_in, update_in
 from bingo.store.tables.core import documents, examples, links, texts, urls
 from bingo.store.tables.portals import portal_queries, portal_samples, records
 from bingo.store.tables.publishing import rejections
 
 
-def documents_beginning(db: Connection, beginning: str) -> dict[int, str]:
+def documents_with_prefix(db: Connection, prefix: str) -> dict[int, str]:
     """The URLs with this prefix, by id. SQLite ignores case here, so the caller must check them."""
     query = select(documents.c.id, documents.c.url)
-    return dict(db.execute(query.where(documents.c.url.startswith(beginning, autoescape=True))).all())
+    return dict(db.execute(query.where(documents.c.url.startswith(prefix, autoescape=True))).all())
 
 
 def result_pages(db: Connection, action: str) -> list[int]:
     """A portal's stored result pages. Unlike other pages, they were not fetched through the frontier."""
-    is_place = exists().where(urls.c.id == documents.c.id, urls.c.state == UrlState.FETCHED)
-    answers = select(documents.c.id).where(
-        documents.c.kind == DocumentKind.PAGE, documents.c.source == Source.PORTAL
-    )
-    return list(db.scalars(answers.where(documents.c.url.startswith(action, autoescape=True), ~is_place)))
+    in_frontier = exists().where(urls.c.id == documents.c.id, urls.c.state == UrlState.FETCHED)
+    from_portal = (documents.c.kind == DocumentKind.PAGE, documents.c.source == Source.PORTAL)
+    query = select(documents.c.id).where(*from_portal, documents.c.url.startswith(action, autoescape=True))
+    return list(db.scalars(query.where(~in_frontier)))
 
 
-def places_beginning(db: Connection, beginning: str) -> dict[int, str]:
-    query = select(urls.c.id, urls.c.url).where(urls.c.url.startswith(beginning, autoescape=True))
+def urls_with_prefix(db: Connection, prefix: str) -> dict[int, str]:
+    query = select(urls.c.id, urls.c.url).where(urls.c.url.startswith(prefix, autoescape=True))
     return dict(db.execute(query).all())
 
 
@@ -42,16 +41,10 @@ def erase(db: Connection, ids: Collection[int]) -> None:
     index.remove(db, ids)
     schedules.forget(db, ids)
     schedules.make_due(db, copies_of(db, ids))
-    owners = (
-        rejections.c.document_id,
-        examples.c.document_id,
-        records.c.document_id,
-        texts.c.document_id,
-        links.c.source_id,
-    )
-    for chunk in chunks(ids):
-        for column in (*owners, documents.c.id):
-            db.execute(column.table.delete().where(column.in_(chunk)))
+    for table in (rejections, examples, records, texts):
+        delete_in(db, table.c.document_id, ids)
+    delete_in(db, links.c.source_id, ids)
+    delete_in(db, documents.c.id, ids)
 
 
 def scrub(store: Store) -> None:
@@ -70,6 +63,4 @@ def forget_portal(db: Connection, portal_id: int) -> None:
 
 def refuse(db: Connection, ids: Collection[int], reason: str) -> None:
     """Mark URLs as refused. Like all such, they are queued again once the settings allow them."""
-    for chunk in chunks(ids):
-        statement = urls.update().where(urls.c.id.in_(chunk))
-        db.execute(statement.values(state=UrlState.REFUSED, outcome=reason, redirect_id=None))
+    update_in(db, urls.c.id, ids, state=UrlState.REFUSED, outcome=reason, redirect_id=None)

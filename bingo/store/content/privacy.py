@@ -14,9 +14,8 @@ from bingo.store.tables.publishing import published_scopes
 
 FILES = "file:"
 
-IS_PUBLIC = documents.c.private_scope.is_(None) | documents.c.private_scope.in_(
-    select(published_scopes.c.name)
-)
+_PUBLISHED = select(published_scopes.c.name)
+IS_PUBLIC = documents.c.private_scope.is_(None) | documents.c.private_scope.in_(_PUBLISHED)
 
 
 def published(db: Connection) -> dict[str, bool]:

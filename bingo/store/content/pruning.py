@@ -8,7 +8,7 @@ from bingo.model.document import DocumentKind, Withheld
 from bingo.store.columns import packed
 from bingo.store.content.topics import ARCHETYPES
 from bingo.store.crawl import links
-from bingo.store.sql.statements import chunks
+from bingo.store.sql.statements import update_in
 from bingo.store.tables.core import documents, examples, filings, texts
 from bingo.store.tables.crawl_state import log
 from bingo.store.tables.search import changes
@@ -39,30 +39,21 @@ def copies(before: datetime) -> ColumnElement[bool]:
 
 def rejected_pages(before: datetime) -> ColumnElement[bool]:
     unfiled = ~exists().where(filings.c.document_id == documents.c.id)
-    return (
-        unfiled
-        & documents.c.withheld.is_(None)
-        & (documents.c.model_id > 0)
-        & (documents.c.fetched_at < before)
-    )
+    is_classified = documents.c.model_id > 0
+    return unfiled & documents.c.withheld.is_(None) & is_classified & (documents.c.fetched_at < before)
 
 
 def prunable(db: Connection, which: ColumnElement[bool]) -> list[int]:
     """The pages that meet a condition and still have their text, except examples."""
-    taught = exists().where(examples.c.document_id == documents.c.id, examples.c.origin.not_in(ARCHETYPES))
-    has_text = exists().where(
-        texts.c.document_id == documents.c.id, func.length(texts.c.compressed) > len(_EMPTY)
-    )
-    return list(
-        db.scalars(
-            select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE, which, ~taught, has_text)
-        )
-    )
+    labelled = exists().where(examples.c.document_id == documents.c.id, examples.c.origin.not_in(ARCHETYPES))
+    is_filled = func.length(texts.c.compressed) > len(_EMPTY)
+    has_text = exists().where(texts.c.document_id == documents.c.id, is_filled)
+    pages = select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE)
+    return list(db.scalars(pages.where(which, ~labelled, has_text)))
 
 
 def drop_texts(db: Connection, ids: list[int]) -> None:
     """The row stays, with its URL, title and dates, so that the page is not found anew."""
-    for chunk in chunks(ids):
-        db.execute(texts.update().where(texts.c.document_id.in_(chunk)).values(compressed=_EMPTY))
-        db.execute(documents.update().where(documents.c.id.in_(chunk)).values(barrier=PRUNED))
+    update_in(db, texts.c.document_id, ids, compressed=_EMPTY)
+    update_in(db, documents.c.id, ids, barrier=PRUNED)
     links.forget(db, ids)

@@ -27,6 +27,5 @@ def among(db: Connection, document_ids: Collection[int]) -> set[int]:
 
 
 def has_portal(db: Connection, portal_id: int) -> bool:
-    return bool(
-        db.scalar(select(portals.c.decision).where(portals.c.id == portal_id)) == PortalState.REJECTED
-    )
+    decision: str | None = db.scalar(select(portals.c.decision).where(portals.c.id == portal_id))
+    return decision == PortalState.REJECTED

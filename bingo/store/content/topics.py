@@ -49,29 +49,27 @@ def ids(db: Connection) -> dict[str, int]:
 def keep_only(db: Connection, paths: Collection[str]) -> None:
     """Make these the active topics, and retire all others."""
     present, wanted = ids(db), set(paths)
-    upsert(
-        db, topics, [{"path": path, "retired": False} for path in paths if path not in present], ["retired"]
-    )
+    missing = [{"path": path, "retired": False} for path in paths if path not in present]
+    upsert(db, topics, missing, ["retired"])
     present = ids(db)
     for path in present.keys() - wanted:
-        heirs = (present[above] for above in reversed(lineage(path)) if above in wanted)
-        _retire(db, present[path], next(heirs, None))
+        ancestors = (present[above] for above in reversed(lineage(path)) if above in wanted)
+        _retire(db, present[path], next(ancestors, None))
 
 
-def _retire(db: Connection, topic_id: int, heir_id: int | None) -> None:
+def _retire(db: Connection, topic_id: int, ancestor_id: int | None) -> None:
     """Until the next refiling, its documents move to an ancestor, or out of the directory if it has none."""
     own = filings.c.topic_id == topic_id
     filed = list(db.scalars(select(filings.c.document_id).where(own)))
     db.execute(topics.update().where(topics.c.id == topic_id).values(retired=True))
-    db.execute(
-        filings.update().where(own).values(topic_id=heir_id) if heir_id else filings.delete().where(own)
-    )
+    if ancestor_id:
+        db.execute(filings.update().where(own).values(topic_id=ancestor_id))
+    else:
+        db.execute(filings.delete().where(own))
     update_by_id(db, documents, {id_: {"model_id": 0} for id_ in filed})
-    still_filed = {
-        id_ for (id_,) in select_in(db, select(filings.c.document_id), filings.c.document_id, filed)
-    }
+    still_filed = {row.document_id for row in select_in(db, select(filings), filings.c.document_id, filed)}
     index.remove(db, set(filed) - still_filed)
-    index.note_refiled(db, still_filed)
+    index.log_refiled(db, still_filed)
 
 
 def move(db: Connection, old: str, new: str) -> None:
@@ -82,12 +80,12 @@ def move(db: Connection, old: str, new: str) -> None:
 
 def rename(db: Connection, old: str, new: str) -> None:
     """The topic keeps its documents, corrections and feedback. An earlier topic at `new` is deleted."""
-    if namesake := db.scalar(select(topics.c.id).where(topics.c.path == new)):
-        _retire(db, namesake, None)
-        db.execute(examples.delete().where(examples.c.topic_id == namesake))
-        db.execute(topics.delete().where(topics.c.id == namesake))
+    if earlier_id := db.scalar(select(topics.c.id).where(topics.c.path == new)):
+        _retire(db, earlier_id, None)
+        db.execute(examples.delete().where(examples.c.topic_id == earlier_id))
+        db.execute(topics.delete().where(topics.c.id == earlier_id))
     db.execute(topics.update().where(topics.c.path == old).values(path=new))
-    changes.note_topics(db, list(db.scalars(select(topics.c.id).where(topics.c.path == new))))
+    changes.log_topic_changes(db, list(db.scalars(select(topics.c.id).where(topics.c.path == new))))
     feedback.rename_topic(db, old, new)
 
 
@@ -105,14 +103,14 @@ def _example(row: Row[*tuple[Any, ...]]) -> Example:
     return Example(row.path, row.document_id, Origin(row.origin), row.positive, row.value)
 
 
-def forget(db: Connection, lessons: Iterable[Example]) -> None:
+def forget(db: Connection, labels: Iterable[Example]) -> None:
     id_of = ids(db)
-    for one in lessons:
+    for one in labels:
         same = (examples.c.topic_id == id_of[one.topic], examples.c.document_id == one.document_id)
         db.execute(examples.delete().where(*same, examples.c.origin == one.origin))
 
 
-def teach(db: Connection, lessons: Iterable[Example], *, in_place_of: Collection[Origin] = ()) -> None:
+def save_labels(db: Connection, labels: Iterable[Example], *, in_place_of: Collection[Origin] = ()) -> None:
     db.execute(examples.delete().where(examples.c.origin.in_(in_place_of)))
     id_of = ids(db)
     rows = [
@@ -123,6 +121,6 @@ def teach(db: Connection, lessons: Iterable[Example], *, in_place_of: Collection
             "positive": example.positive,
             "value": example.value,
         }
-        for example in lessons
+        for example in labels
     ]
     upsert(db, examples, rows, ["positive", "value"])

@@ -16,13 +16,13 @@ from bingo.model.urls import host_key, host_of, key
 from bingo.store.columns import now
 from bingo.store.content import topics
 from bingo.store.crawl import hosts, leases
-from bingo.store.sql.statements import chunks, select_in, update_by_id, upsert
+from bingo.store.sql.statements import select_in, update_by_id, update_in, upsert
 from bingo.store.tables.core import hosts as hosts_table
 from bingo.store.tables.core import topics as topics_table
 from bingo.store.tables.core import urls
 
 MOST_ATTEMPTS = 3
-_NIGHTLY_TRIES = timedelta(days=30)
+_RETRY_PERIOD = timedelta(days=30)
 _ENOUGH_HOSTS = 600  # to keep a polite crawl busy
 
 
@@ -60,14 +60,11 @@ class UrlHistory:
 
 _STATES = {state.value: state for state in UrlState}  # quicker than calling the class
 _SOURCES = {source.value: source for source in Source}
-_PLACE = select(
-    *urls.c[
-        "id", "url", "source", "depth", "tunnel", "referrer_id", "state", "outcome", "redirect_id", "idle"
-    ]
-)
+_FIELDS = ("url", "source", "depth", "tunnel", "referrer_id", "state", "outcome", "redirect_id", "idle")
+_ENTRIES = select(urls.c.id, *urls.c[_FIELDS])
 
 
-def _place(row: Row[*tuple[Any, ...]]) -> FrontierEntry:
+def _entry(row: Row[*tuple[Any, ...]]) -> FrontierEntry:
     url, source, depth, tunnel, referrer_id, state, outcome, redirect_id, idle = row[1:10]
     return FrontierEntry(
         url, _SOURCES[source], depth, tunnel, referrer_id, _STATES[state], outcome, redirect_id, idle
@@ -75,13 +72,18 @@ def _place(row: Row[*tuple[Any, ...]]) -> FrontierEntry:
 
 
 def load(db: Connection, ids: Collection[int]) -> dict[int, FrontierEntry]:
-    return {row[0]: _place(row) for row in select_in(db, _PLACE, urls.c.id, ids)}
+    return {row[0]: _entry(row) for row in select_in(db, _ENTRIES, urls.c.id, ids)}
+
+
+def redirects(db: Connection, ids: Collection[int]) -> dict[int, int]:
+    """The id of the target of each URL that redirects."""
+    return {id_: entry.redirect_id for id_, entry in load(db, ids).items() if entry.redirect_id}
 
 
 def history(db: Connection, id_: int) -> UrlHistory | None:
-    query = _PLACE.add_columns(urls.c.found_at, urls.c.visited_at, urls.c.priority).where(urls.c.id == id_)
+    query = _ENTRIES.add_columns(urls.c.found_at, urls.c.visited_at, urls.c.priority).where(urls.c.id == id_)
     row = db.execute(query).first()
-    return UrlHistory(_place(row), row.found_at, row.visited_at, row.priority) if row else None
+    return UrlHistory(_entry(row), row.found_at, row.visited_at, row.priority) if row else None
 
 
 def add(
@@ -138,20 +140,18 @@ def save_outcomes(db: Connection, visited: Sequence[FrontierEntry], excused: Col
 def retry_later(db: Connection, ids: Collection[int], seconds: float) -> None:
     """Retry after `seconds` times the square of the attempts so far."""
     wait = case((urls.c.attempts > 1, urls.c.attempts * urls.c.attempts), else_=1) * seconds
-    for chunk in chunks(ids):
-        db.execute(urls.update().where(urls.c.id.in_(chunk)).values(retry_at=time.time() + wait))
+    update_in(db, urls.c.id, ids, retry_at=time.time() + wait)
 
 
 def requeue(db: Connection, *, is_reconfigured: bool = False) -> None:
     """Queue retries as a run starts. New settings may also allow refused URLs, or add a missing login."""
-    is_young = (urls.c.attempts < MOST_ATTEMPTS) & (urls.c.found_at > now() - _NIGHTLY_TRIES)
+    is_young = (urls.c.attempts < MOST_ATTEMPTS) & (urls.c.found_at > now() - _RETRY_PERIOD)
     which = [urls.c.retry_at <= time.time(), (urls.c.state == UrlState.POSTPONED) & is_young]
     if is_reconfigured:
         which += [urls.c.state == UrlState.REFUSED, urls.c.retry_at > time.time()]
+    queue = urls.update().values(state=UrlState.QUEUED, retry_at=None, redirect_id=None)
     for condition in which:
-        db.execute(
-            urls.update().where(condition).values(state=UrlState.QUEUED, retry_at=None, redirect_id=None)
-        )
+        db.execute(queue.where(condition))
 
 
 def queue_again(db: Connection, ids: Collection[int]) -> None:
@@ -165,27 +165,25 @@ def rank(db: Connection, priorities: Mapping[int, tuple[str, float]]) -> None:
     update_by_id(db, urls, rows)
 
 
-def best(db: Connection, reach: FrontierFilter, count: int) -> list[FrontierEntry]:
+def best(db: Connection, allowed: FrontierFilter, count: int) -> list[FrontierEntry]:
     """About `count` queued URLs, in the order found: the best of each topic, and of many hosts.
 
     Each query reads only the start of an index, so its cost does not depend on the size of the frontier.
     """
-    queued = _PLACE.add_columns(urls.c.found_at).where(*reach.conditions())
+    queued = _ENTRIES.add_columns(urls.c.found_at).where(*allowed.conditions())
     queued = queued.order_by(urls.c.priority.desc(), urls.c.id.desc())
     rows, has_more = _best_of_topics(db, queued, count)
-    others = _other_hosts(db, reach, {key(host_of(row.url)) for row in rows}) if has_more else []
+    others = _other_hosts(db, allowed, {key(host_of(row.url)) for row in rows}) if has_more else []
     for host_id in others:
         rows += db.execute(queued.where(urls.c.host_id == host_id).limit(max(count // 4 // len(others), 1)))
-    return [_place(row) for row in sorted(rows, key=lambda row: row.found_at)]
+    return [_entry(row) for row in sorted(rows, key=lambda row: row.found_at)]
 
 
 def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int) -> tuple[list[Any], bool]:
     """Unranked URLs get a third of `count`. A topic's unused share goes to the others."""
     rows = list(db.execute(queued.where(urls.c.topic_id.is_(None)).limit(count // 3)))
-    taken: dict[int | None, int] = {
-        None: len(rows),
-        **dict.fromkeys(db.scalars(select(topics_table.c.id)), 0),
-    }
+    taken: dict[int | None, int] = {None: len(rows)}
+    taken |= dict.fromkeys(db.scalars(select(topics_table.c.id)), 0)
     while taken and (share := (count - len(rows)) // len(taken)):
         for topic_id, offset in list(taken.items()):
             found = db.execute(queued.where(urls.c.topic_id == topic_id).offset(offset).limit(share)).all()
@@ -196,9 +194,9 @@ def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int
     return rows, bool(taken)
 
 
-def _other_hosts(db: Connection, reach: FrontierFilter, present: Collection[int]) -> list[int]:
+def _other_hosts(db: Connection, allowed: FrontierFilter, present: Collection[int]) -> list[int]:
     """Hosts with queued URLs, from a random id on."""
-    waiting = exists().where(urls.c.host_id == hosts_table.c.id, *reach.conditions())
+    waiting = exists().where(urls.c.host_id == hosts_table.c.id, *allowed.conditions())
     query = select(hosts_table.c.id).where(waiting).order_by(hosts_table.c.id).limit(_ENOUGH_HOSTS)
     start, wanted = random.randrange(-(2**63), 2**63), _ENOUGH_HOSTS - len(present)
     halves = (hosts_table.c.id >= start, hosts_table.c.id < start) if wanted > 0 else ()

@@ -51,23 +51,15 @@ def busiest(db: Connection, count: int) -> list[HostReport]:
         func.count(case((urls.c.state.in_(states), 1)))
         for states in ([UrlState.FETCHED], [UrlState.QUEUED], _ERRORS)
     )
-    query = (
-        select(urls.c.host_id, fetched, queued, failed).group_by(urls.c.host_id).having(fetched + failed > 0)
-    )
+    query = select(urls.c.host_id, fetched, queued, failed).group_by(urls.c.host_id)
+    query = query.having(fetched + failed > 0)
     rows = db.execute(query.order_by((fetched + failed).desc(), urls.c.host_id).limit(count)).all()
     ids = [row.host_id for row in rows]
     names = dict(db.execute(select(hosts.c.id, hosts.c.name).where(hosts.c.id.in_(ids))).all())
-    filed = dict(
-        db.execute(
-            select(urls.c.host_id, func.count(filings.c.document_id.distinct()))
-            .join_from(urls, filings, filings.c.document_id == urls.c.id)
-            .where(urls.c.host_id.in_(ids), urls.c.state == UrlState.FETCHED)
-            .group_by(urls.c.host_id)
-        ).all()
-    )
-    return [
-        HostReport(names[id_], done, waiting, lost, filed.get(id_, 0)) for id_, done, waiting, lost in rows
-    ]
+    counts = select(urls.c.host_id, func.count(filings.c.document_id.distinct())).group_by(urls.c.host_id)
+    counts = counts.join_from(urls, filings, filings.c.document_id == urls.c.id)
+    filed = dict(db.execute(counts.where(urls.c.host_id.in_(ids), urls.c.state == UrlState.FETCHED)).all())
+    return [HostReport(names[id_], done, left, lost, filed.get(id_, 0)) for id_, done, left, lost in rows]
 
 
 def in_run(db: Connection, run: Run) -> list[HostInRun]:
@@ -75,10 +67,9 @@ def in_run(db: Connection, run: Run) -> list[HostInRun]:
     reason = case((log.c.result.in_(_WITH_REASON), log.c.detail)).label("reason")
     query = select(hosts.c.name, log.c.result, reason, func.count()).select_from(log)
     query = query.join(urls, urls.c.id == log.c.url_id).join(hosts, hosts.c.id == urls.c.host_id)
+    query = query.where(*during(run)).group_by("name", "result", "reason")
     results, problems = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
-    for host, result, why, count in db.execute(
-        query.where(*during(run)).group_by("name", "result", "reason")
-    ):
+    for host, result, why, count in db.execute(query):
         results[host][result] += count
         problems[host].update({why: count} if why else {})
     found = [_in_run(host, results[host], problems[host]) for host in sorted(results)]

@@ -36,10 +36,8 @@ def availability(db: Connection, name: str) -> tuple[float, Suspension | None]:
     row = db.execute(select(hosts).where(hosts.c.id == key(name))).first()
     if row is None:
         return 0.0, None
-    is_put_off = (row.put_off_until or 0) > time.time()
-    return row.rests_until or 0.0, Suspension(
-        row.put_off_until, row.put_off_reason, row.put_off_lasts
-    ) if is_put_off else None
+    suspension = Suspension(row.put_off_until, row.put_off_reason, row.put_off_lasts)
+    return row.rests_until or 0.0, suspension if (row.put_off_until or 0) > time.time() else None
 
 
 def suspend(db: Connection, name: str, how: Suspension) -> None:
@@ -49,9 +47,8 @@ def suspend(db: Connection, name: str, how: Suspension) -> None:
 
 def lift_suspensions(db: Connection) -> None:
     """As a run starts, lift all suspensions except those that the host itself asked for."""
-    db.execute(
-        hosts.update().where(hosts.c.put_off_lasts.is_(False)).values(put_off_until=None, put_off_lasts=None)
-    )
+    for_one_run = hosts.c.put_off_lasts.is_(False)
+    db.execute(hosts.update().where(for_one_run).values(put_off_until=None, put_off_lasts=None))
 
 
 def suspended_ids() -> Select[int]:

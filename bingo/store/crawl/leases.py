@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Select, func, select
 
-from bingo.store.sql.statements import chunks
+from bingo.store.sql.statements import chunks, update_in
 from bingo.store.tables.core import hosts
 
 
@@ -21,16 +21,14 @@ def take(db: Connection, worker_id: int, part: int, parts: int) -> Sequence[Leas
     free = select(hosts.c.id, hosts.c.name, hosts.c.rests_until).where(hosts.c.leased_by.is_(None))
     rows = db.execute(free.where(func.abs(hosts.c.id % parts) == part).with_for_update(skip_locked=True))
     taken = [Lease(*row) for row in rows]
-    for chunk in chunks([lease.host_id for lease in taken]):
-        db.execute(hosts.update().where(hosts.c.id.in_(chunk)).values(leased_by=worker_id))
+    update_in(db, hosts.c.id, [lease.host_id for lease in taken], leased_by=worker_id)
     return taken
 
 
 def give_back(db: Connection, worker_id: int, host_ids: Collection[int]) -> None:
+    release = hosts.update().where(hosts.c.leased_by == worker_id).values(leased_by=None)
     for chunk in chunks(host_ids):
-        db.execute(
-            hosts.update().where(hosts.c.id.in_(chunk), hosts.c.leased_by == worker_id).values(leased_by=None)
-        )
+        db.execute(release.where(hosts.c.id.in_(chunk)))
 
 
 def end(db: Connection, worker_id: int | None = None) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 
 from sqlalchemy import BindParameter, Connection, Select, bindparam, false, func, or_, select
 
-from bingo.store.sql.statements import chunks, insert_plain, select_in
+from bingo.store.sql.statements import chunks, delete_in, insert_plain, select_in
 from bingo.store.tables.core import links, urls, volumes
 from classifiers.citation import Citation
 
-PAGES_A_VOLUME = 2000
+PAGES_PER_VOLUME = 2000
 
-_WORDED = select(*links.c["source_id", "target_id", "anchor", "context"])
+_LINKS = select(*links.c["source_id", "target_id", "anchor", "context"])
 
 
 def add(db: Connection, citations: Collection[Citation], without_context: Container[int] = ()) -> None:
@@ -28,31 +28,30 @@ def add(db: Connection, citations: Collection[Citation], without_context: Contai
 
 
 def _volume_for(db: Connection, sources: Iterable[int]) -> int:
-    """A source id that is a multiple of `PAGES_A_VOLUME` starts a new one, so workers share no counter."""
+    """A source id that is a multiple of `PAGES_PER_VOLUME` starts a new one, so workers share no counter."""
     last: int | None = db.scalar(select(func.max(volumes.c.id)))
-    if last is None or any(source % PAGES_A_VOLUME == 0 for source in sources):
+    if last is None or any(source % PAGES_PER_VOLUME == 0 for source in sources):
         last = (last or 0) + 1
         insert_plain(db, volumes, [(last,)])
     return last
 
 
 def forget(db: Connection, sources: Collection[int]) -> None:
-    for chunk in chunks(sources):
-        db.execute(links.delete().where(links.c.source_id.in_(chunk)))
+    delete_in(db, links.c.source_id, sources)
 
 
 def among(db: Connection, sources: Collection[int], targets: Mapping[int, str]) -> list[Citation]:
     """The links from `sources` to `targets`, which maps ids to URLs."""
-    rows = select_in(db, _WORDED, links.c.source_id, sources)
+    rows = select_in(db, _LINKS, links.c.source_id, sources)
     return [
-        Citation(one, other, words, near, targets[other])
-        for one, other, words, near in rows
-        if other in targets
+        Citation(source, target, words, context, targets[target])
+        for source, target, words, context in rows
+        if target in targets
     ]
 
 
 def leaving(db: Connection, sources: Collection[int]) -> list[Citation]:
-    query = _WORDED.add_columns(urls.c.url).join(urls, urls.c.id == links.c.target_id)
+    query = _LINKS.add_columns(urls.c.url).join(urls, urls.c.id == links.c.target_id)
     return [Citation(*row) for row in select_in(db, query, links.c.source_id, sources)]
 
 
@@ -77,11 +76,11 @@ def reached_from(source: int) -> Select[Any]:
 def leading_to(db: Connection, target: int) -> Select[Any]:
     """The volume ids are inlined in short lists. With a join or a long list, the engine scans all links."""
     names = [target, *db.scalars(select(urls.c.id).where(urls.c.redirect_id == target))]
-    lists = (links.c.volume.in_(_spelled(chunk)) for chunk in chunks(db.scalars(select(volumes)).all()))
-    return select(links.c.source_id).where(or_(false(), *lists), links.c.target_id.in_(_spelled(names)))
+    lists = (links.c.volume.in_(_inlined(chunk)) for chunk in chunks(db.scalars(select(volumes)).all()))
+    return select(links.c.source_id).where(or_(false(), *lists), links.c.target_id.in_(_inlined(names)))
 
 
-def _spelled(ids: list[int]) -> BindParameter[Any]:
+def _inlined(ids: list[int]) -> BindParameter[Any]:
     return bindparam(None, ids, literal_execute=True)
 
 

@@ -60,11 +60,8 @@ def add(db: Connection, lines: Iterable[LogLine]) -> None:
 
 def _clipped(line: LogLine) -> dict[str, object]:
     """A portal's link to its next page may be longer than MySQL's column."""
-    return {
-        "url_id": url_key(line.url),
-        "url": line.url[:_LONGEST],
-        "detail": line.detail and line.detail[:_LONGEST],
-    }
+    detail = line.detail and line.detail[:_LONGEST]
+    return {"url_id": url_key(line.url), "url": line.url[:_LONGEST], "detail": detail}
 
 
 def read(
@@ -78,10 +75,8 @@ def read(
         last = rows[-1].id
         for row in rows:
             way, result = Way(row.way), Result(row.result)
-            yield (
-                LogLine(row.url, way, result, row.detail, row.status, row.bytes, row.referrer_id, row.at),
-                row.referrer,
-            )
+            line = LogLine(row.url, way, result, row.detail, row.status, row.bytes, row.referrer_id, row.at)
+            yield line, row.referrer
 
 
 def results(db: Connection, run: Run) -> dict[Result, int]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Select, Update, func, select
 
 from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import key
@@ -37,35 +37,35 @@ def save(db: Connection, outage: Outage) -> None:
 def end(db: Connection, host: str) -> None:
     """End an outage, and make the pages that failed during it due for a revisit soon."""
     db.execute(outages.delete().where(outages.c.id == key(host)))
-    own = select(urls.c.id).where(urls.c.host_id == key(host))
-    failing = watches.update().where(watches.c.id.in_(own), watches.c.failing_since.is_not(None))
+    failing = _update_schedules(_urls_of(host)).where(watches.c.failing_since.is_not(None))
     db.execute(failing.values(patience=1.0))
 
 
 def note_failing(db: Connection, host: str, since: float) -> None:
     """Mark all of a host's pages as failing, visited or not. Without validators, they are fetched in full."""
-    own = select(urls.c.id).where(urls.c.host_id == key(host))
-    db.execute(
-        watches.update()
-        .where(watches.c.id.in_(own))
-        .values(failing_since=since, etag=None, last_modified=None)
-    )
+    db.execute(_update_schedules(_urls_of(host)).values(failing_since=since, etag=None, last_modified=None))
 
 
-def _standing(host: str) -> Select[int]:
-    query = select(urls.c.id).join(documents, documents.c.id == urls.c.id)
-    return query.where(
-        urls.c.host_id == key(host), urls.c.state == UrlState.FETCHED, documents.c.withheld.is_(None)
-    )
+def _urls_of(host: str) -> Select[int]:
+    return select(urls.c.id).where(urls.c.host_id == key(host))
+
+
+def _update_schedules(ids: Select[int]) -> Update:
+    return watches.update().where(watches.c.id.in_(ids))
+
+
+def _live_pages(host: str) -> Select[int]:
+    query = _urls_of(host).join(documents, documents.c.id == urls.c.id)
+    return query.where(urls.c.state == UrlState.FETCHED, documents.c.withheld.is_(None))
 
 
 def pages(db: Connection, host: str) -> list[int]:
     """A host's pages that are not withheld."""
-    return list(db.scalars(_standing(host)))
+    return list(db.scalars(_live_pages(host)))
 
 
 def count_pages(db: Connection, host: str) -> int:
-    return db.execute(_standing(host).with_only_columns(func.count(urls.c.id))).scalar_one()
+    return db.execute(_live_pages(host).with_only_columns(func.count(urls.c.id))).scalar_one()
 
 
 def some_pages(
@@ -75,7 +75,7 @@ def some_pages(
 
     Ids are hashes, so a range of them is a random sample. The range starts elsewhere each time.
     """
-    query = _standing(host).where(documents.c.barrier.is_(None), documents.c.first_seen_at < before)
+    query = _live_pages(host).where(documents.c.barrier.is_(None), documents.c.first_seen_at < before)
     failing = query.join(watches, watches.c.id == urls.c.id).where(watches.c.failing_since.is_not(None))
     has_outage = db.scalar(select(outages.c.id).where(outages.c.id == key(host))) is not None
     start = key(str(now()))
@@ -89,25 +89,15 @@ def some_pages(
 
 
 def count_filed(db: Connection, host: str) -> int:
-    query = select(func.count(filings.c.document_id.distinct())).join(
-        urls, urls.c.id == filings.c.document_id
-    )
-    return db.execute(query.where(urls.c.host_id == key(host))).scalar_one()
+    query = select(func.count(filings.c.document_id.distinct())).where(urls.c.host_id == key(host))
+    return db.execute(query.join(urls, urls.c.id == filings.c.document_id)).scalar_one()
 
 
 def distrust_first_visits(db: Connection, host: str, since: datetime) -> None:
     """Fetch again, in full, the new URLs that were visited during a host's outage."""
     visited = (urls.c.host_id == key(host), urls.c.visited_at >= since)
-    db.execute(
-        urls.update()
-        .where(*visited, urls.c.state == UrlState.FAILED)
-        .values(state=UrlState.POSTPONED, attempts=0)
-    )
-    new = (
-        select(urls.c.id)
-        .join(documents, documents.c.id == urls.c.id)
-        .where(*visited, documents.c.first_seen_at >= since)
-    )
-    db.execute(
-        watches.update().where(watches.c.id.in_(new)).values(patience=1.0, etag=None, last_modified=None)
-    )
+    failed = urls.update().where(*visited, urls.c.state == UrlState.FAILED)
+    db.execute(failed.values(state=UrlState.POSTPONED, attempts=0))
+    stored = select(urls.c.id).join(documents, documents.c.id == urls.c.id)
+    new = stored.where(*visited, documents.c.first_seen_at >= since)
+    db.execute(_update_schedules(new).values(patience=1.0, etag=None, last_modified=None))

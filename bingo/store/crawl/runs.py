@@ -42,21 +42,15 @@ class Run:
 def start(db: Connection, settings: Mapping[str, Any]) -> int:
     dead = runs.update().where(runs.c.outcome.is_(None))  # a live run would still hold the lock
     db.execute(dead.values(outcome=KILLED, ended_at=runs.c.noted_at))
-    times = {"started_at": now(), "noted_at": now()}
-    db.execute(
-        runs.insert().values(
-            settings=settings, phase=Phase.EXAMPLES, requests=0, wish=RunCommand.RUN, **times
-        )
-    )
+    row = {"started_at": now(), "noted_at": now(), "phase": Phase.EXAMPLES, "wish": RunCommand.RUN}
+    db.execute(runs.insert().values(settings=settings, requests=0, **row))
     return int(db.execute(select(func.max(runs.c.id))).scalar_one())
 
 
 def note(db: Connection, run_id: int, phase: Phase | None, more_requests: int) -> None:
     """Save a run's progress. Of several workers, only one passes the phase."""
-    values = {"requests": runs.c.requests + more_requests, "noted_at": now()} | (
-        {"phase": phase} if phase else {}
-    )
-    db.execute(runs.update().where(runs.c.id == run_id).values(values))
+    statement = runs.update().where(runs.c.id == run_id).values({"phase": phase} if phase else {})
+    db.execute(statement.values(requests=runs.c.requests + more_requests, noted_at=now()))
 
 
 def warn(db: Connection, run_id: int, warnings: Sequence[str]) -> None:
@@ -68,9 +62,9 @@ def end(db: Connection, run_id: int, outcome: str) -> None:
     db.execute(runs.update().where(runs.c.id == run_id).values(outcome=outcome, ended_at=now()))
 
 
-def send_command(db: Connection, run_id: int, wish: RunCommand) -> None:
+def send_command(db: Connection, run_id: int, command: RunCommand) -> None:
     """The run obeys within seconds, whichever process it is in."""
-    db.execute(runs.update().where(runs.c.id == run_id).values(wish=wish))
+    db.execute(runs.update().where(runs.c.id == run_id).values(wish=command))
 
 
 def find(db: Connection, run_id: int) -> Run | None:

@@ -7,7 +7,7 @@ from heapq import nlargest
 
 from sqlalchemy import Connection, select
 
-from bingo.store.sql.statements import chunks, select_in, upsert
+from bingo.store.sql.statements import delete_in, select_in, update_in, upsert
 from bingo.store.tables.core import urls
 from bingo.store.tables.crawl_state import watches
 
@@ -29,27 +29,21 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, Schedule]:
 
 
 def save(db: Connection, batch: Iterable[Schedule]) -> None:
-    upsert(
-        db, watches, list(map(vars, batch)), ["checked", "patience", "etag", "last_modified", "failing_since"]
-    )
+    columns = ["checked", "patience", "etag", "last_modified", "failing_since"]
+    upsert(db, watches, list(map(vars, batch)), columns)
 
 
 def make_due(db: Connection, ids: Collection[int]) -> None:
     """Have pages fetched again in full, before all others."""
-    for chunk in chunks(ids):
-        db.execute(
-            watches.update().where(watches.c.id.in_(chunk)).values(patience=0, etag=None, last_modified=None)
-        )
+    update_in(db, watches.c.id, ids, patience=0, etag=None, last_modified=None)
 
 
 def forget_validators(db: Connection, ids: Collection[int]) -> None:
-    for chunk in chunks(ids):
-        db.execute(watches.update().where(watches.c.id.in_(chunk)).values(etag=None, last_modified=None))
+    update_in(db, watches.c.id, ids, etag=None, last_modified=None)
 
 
 def forget(db: Connection, ids: Collection[int]) -> None:
-    for chunk in chunks(ids):
-        db.execute(watches.delete().where(watches.c.id.in_(chunk)))
+    delete_in(db, watches.c.id, ids)
 
 
 def due(db: Connection, unit: float, limit: int, host_ids: Collection[int] | None = None) -> list[Schedule]:
@@ -60,7 +54,5 @@ def due(db: Connection, unit: float, limit: int, host_ids: Collection[int] | Non
     if host_ids is None:
         return [Schedule(*row) for row in db.execute(query)]
     rows = select_in(db, query.join(urls, urls.c.id == watches.c.id), urls.c.host_id, host_ids)
-    start = time.time()
-    return nlargest(
-        limit, (Schedule(*row) for row in rows), lambda w: (start - w.checked) / (w.patience + _SOONEST)
-    )
+    start, found = time.time(), (Schedule(*row) for row in rows)
+    return nlargest(limit, found, lambda one: (start - one.checked) / (one.patience + _SOONEST))

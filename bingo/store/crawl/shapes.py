@@ -9,9 +9,8 @@ from bingo.store.tables.crawl_state import shapes
 
 
 def streaks(db: Connection, ids: Collection[int]) -> dict[int, int]:
-    return dict.fromkeys(ids, 0) | {
-        row.id: row.streak for row in select_in(db, select(shapes), shapes.c.id, ids)
-    }
+    rows = select_in(db, select(shapes), shapes.c.id, ids)
+    return dict.fromkeys(ids, 0) | {row.id: row.streak for row in rows}
 
 
 def save(db: Connection, changed: Mapping[int, int]) -> None:

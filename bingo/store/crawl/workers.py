@@ -11,7 +11,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, column, func, literal, select, table, true
 
 from bingo.store.crawl import leases
-from bingo.store.sql.database import presence_name
+from bingo.store.sql.database import worker_lock_name
 from bingo.store.tables.workers import tallies, workers
 
 ABSENT_SECONDS = 25.0  # a worker without a connection is dead after this long without a heartbeat
@@ -91,6 +91,6 @@ def _age(db: Connection) -> ColumnElement[float]:
 
 
 def _is_present(db: Connection) -> ColumnElement[bool]:
-    return (
-        true() if db.dialect.name == "sqlite" else func.is_used_lock(presence_name(workers.c.id)).is_not(None)
-    )
+    if db.dialect.name == "sqlite":
+        return true()
+    return func.is_used_lock(worker_lock_name(workers.c.id)).is_not(None)

@@ -31,9 +31,8 @@ def save(db: Connection, entries: Sequence[RecordRow]) -> None:
 
 
 def load(db: Connection, ids: Collection[int]) -> dict[int, RecordRow]:
-    return {
-        row.document_id: RecordRow(*row) for row in select_in(db, select(records), records.c.document_id, ids)
-    }
+    rows = select_in(db, select(records), records.c.document_id, ids)
+    return {row.document_id: RecordRow(*row) for row in rows}
 
 
 def ids(db: Connection, portal_id: int, limit: int | None = None, *, filed_only: bool = False) -> list[int]:
@@ -45,9 +44,8 @@ def ids(db: Connection, portal_id: int, limit: int | None = None, *, filed_only:
 def counts(db: Connection, portal_id: int | None = None, *, filed_only: bool = False) -> dict[int, int]:
     query = select(records.c.portal_id, func.count()).group_by(records.c.portal_id)
     query = query.where(_IS_FILED) if filed_only else query
-    return dict(
-        db.execute(query if portal_id is None else query.where(records.c.portal_id == portal_id)).all()
-    )
+    query = query if portal_id is None else query.where(records.c.portal_id == portal_id)
+    return dict(db.execute(query).all())
 
 
 def pointing_to(db: Connection, page_ids: Collection[int]) -> dict[int, int]:
@@ -61,11 +59,8 @@ def opted_out(db: Connection, url_ids: Collection[int]) -> set[int]:
     """The URLs whose page asks not to be indexed. A redirect to a login page does not count."""
     page = documents.c.id == func.coalesce(urls.c.redirect_id, urls.c.id)
     asks = documents.c.withheld.in_([Withheld.NOINDEX, Withheld.EXPIRED])
-    query = (
-        select(urls.c.id)
-        .join(documents, page)
-        .where(asks, documents.c.barrier.is_(None) | urls.c.redirect_id.is_(None))
-    )
+    is_own_page = documents.c.barrier.is_(None) | urls.c.redirect_id.is_(None)
+    query = select(urls.c.id).join(documents, page).where(asks, is_own_page)
     return {id_ for (id_,) in select_in(db, query, urls.c.id, url_ids)}
 
 
@@ -81,8 +76,5 @@ def batches(
 
 def rename_fields(db: Connection, portal_id: int, names: Mapping[str, str]) -> None:
     for chunk in chunks(ids(db, portal_id)):
-        entries = load(db, chunk).values()
-        save(
-            db,
-            [replace(each, fields={names.get(k, k): v for k, v in each.fields.items()}) for each in entries],
-        )
+        rows = load(db, chunk).values()
+        save(db, [replace(row, fields={names.get(k, k): v for k, v in row.fields.items()}) for row in rows])

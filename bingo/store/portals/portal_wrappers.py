@@ -27,20 +27,16 @@ class SamplePage:
 
 
 def add(db: Connection, portal_id: int, data: str, cause: str, *, labelled: bool) -> WrapperVersion:
-    db.execute(
-        wrappers.insert().values(
-            portal_id=portal_id, made_at=now(), labelled=labelled, cause=cause, data=data
-        )
-    )
+    row = {"portal_id": portal_id, "made_at": now(), "labelled": labelled, "cause": cause, "data": data}
+    db.execute(wrappers.insert().values(row))
     return versions(db, portal_id, 1)[0]
 
 
 def versions(db: Connection, portal_id: int, count: int | None = None) -> list[WrapperVersion]:
     """The latest first."""
-    query = select(*wrappers.c["id", "made_at", "labelled", "cause", "data"]).where(
-        wrappers.c.portal_id == portal_id
-    )
-    return [WrapperVersion(*row) for row in db.execute(query.order_by(wrappers.c.id.desc()).limit(count))]
+    query = select(*wrappers.c["id", "made_at", "labelled", "cause", "data"])
+    query = query.where(wrappers.c.portal_id == portal_id).order_by(wrappers.c.id.desc())
+    return [WrapperVersion(*row) for row in db.execute(query.limit(count))]
 
 
 def latest(db: Connection, portal_id: int) -> WrapperVersion | None:
@@ -53,22 +49,13 @@ def save_samples(
     db.execute(portal_samples.delete().where(portal_samples.c.portal_id == portal_id))
     for number, sample in enumerate([empty, *full]):
         if sample:
-            row = {
-                "number": number,
-                "query": sample.query,
-                "compressed": packed(sample.html),
-            }
+            row = {"number": number, "query": sample.query, "compressed": packed(sample.html)}
             db.execute(portal_samples.insert().values(portal_id=portal_id, **row))
 
 
 def samples(db: Connection, portal_id: int) -> tuple[SamplePage | None, list[SamplePage]]:
     """The page without results, and those with some."""
-    query = (
-        select(portal_samples)
-        .where(portal_samples.c.portal_id == portal_id)
-        .order_by(portal_samples.c.number)
-    )
-    found = {
-        row.number: SamplePage(as_values(row.query), unpacked(row.compressed)) for row in db.execute(query)
-    }
+    query = select(portal_samples).where(portal_samples.c.portal_id == portal_id)
+    rows = db.execute(query.order_by(portal_samples.c.number))
+    found = {row.number: SamplePage(as_values(row.query), unpacked(row.compressed)) for row in rows}
     return found.pop(0, None), list(found.values())

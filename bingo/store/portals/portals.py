@@ -130,9 +130,9 @@ def serve(db: Connection, portal_id: int, topic_id: int) -> None:
     upsert(db, portal_topics, [{"portal_id": portal_id, "topic_id": topic_id}])
 
 
-def reconsider(db: Connection, teaching: int) -> None:
+def reconsider(db: Connection, first_model_id: int) -> None:
     """Clear the off-topic mark of portals that got it under other labels."""
-    db.execute(portals.update().where(portals.c.off_topic_for != teaching).values(off_topic_for=None))
+    db.execute(portals.update().where(portals.c.off_topic_for != first_model_id).values(off_topic_for=None))
 
 
 def page_standings(db: Connection, page_ids: Collection[int]) -> dict[int, float]:
@@ -152,7 +152,6 @@ def host_counts(db: Connection, hosts: Collection[str]) -> dict[str, HostCount]:
         .where(urls.c.source != Source.PORTAL)
         .group_by(urls.c.host_id)
     )
-    found = {
-        row[0]: HostCount(*row[1:]) for row in select_in(db, query, urls.c.host_id, set(map(key, hosts)))
-    }
+    rows = select_in(db, query, urls.c.host_id, set(map(key, hosts)))
+    found = {host_id: HostCount(*counts) for host_id, *counts in rows}
     return {host: found.get(key(host), HostCount()) for host in hosts}

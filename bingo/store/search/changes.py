@@ -33,7 +33,7 @@ def note(db: Connection, document_ids: Collection[int]) -> None:
         db.execute(changes.insert(), [{"document_id": id_, "noted_at": time} for id_ in document_ids])
 
 
-def note_topics(db: Connection, topic_ids: Collection[int]) -> None:
+def log_topic_changes(db: Connection, topic_ids: Collection[int]) -> None:
     """Log a change for each document that is filed under these topics."""
     if topic_ids:
         listed = select(filings.c.document_id).join(entries, entries.c.document_id == filings.c.document_id)
@@ -41,10 +41,8 @@ def note_topics(db: Connection, topic_ids: Collection[int]) -> None:
 
 
 def after(db: Connection, number: int, limit: int) -> list[Change]:
-    query = select(_FEED).where(_FEED.c.number > number).order_by(_FEED.c.number)
-    return [
-        Change(n, id_, at.replace(tzinfo=UTC), gone) for n, id_, at, gone in db.execute(query.limit(limit))
-    ]
+    query = select(_FEED).where(_FEED.c.number > number).order_by(_FEED.c.number).limit(limit)
+    return [Change(n, id_, at.replace(tzinfo=UTC), gone) for n, id_, at, gone in db.execute(query)]
 
 
 def latest(db: Connection) -> int:

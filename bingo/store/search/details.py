@@ -18,7 +18,7 @@ _record, _page, _entry = documents.alias("record"), documents.alias("page"), ent
 _ANY_RECORD = select(records.c.document_id).limit(1)
 
 # Records, each with the page that it points to, where that is in the directory.
-TWINS = (
+RECORD_PAGES = (
     select(records.c.document_id, records.c.page_id)
     .join_from(records, _entry, _entry.c.document_id == records.c.page_id)
     .join(_record, _record.c.id == records.c.document_id)
@@ -51,11 +51,11 @@ class Document:
         return next(iter(self.topics), None)
 
 
-def twins(db: Connection, record_ids: Collection[int]) -> dict[int, int]:
+def record_pages(db: Connection, record_ids: Collection[int]) -> dict[int, int]:
     """For the records among these ids, the page that each points to, if that is in the directory."""
     if not _has_records(db):
         return {}
-    return {row[0]: row[1] for row in select_in(db, TWINS, records.c.document_id, record_ids)}
+    return {row[0]: row[1] for row in select_in(db, RECORD_PAGES, records.c.document_id, record_ids)}
 
 
 def load(db: Connection, ids: Collection[int]) -> list[Document]:
@@ -92,7 +92,7 @@ def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str | None
     none: dict[int, tuple[str | None, Mapping[str, Any]]] = {id_: (None, {}) for id_ in ids}
     if not _has_records(db):
         return none
-    pointing = select_in(db, TWINS.order_by(records.c.document_id), records.c.page_id, ids)
+    pointing = select_in(db, RECORD_PAGES.order_by(records.c.document_id), records.c.page_id, ids)
     record_of = {id_: id_ for id_ in ids} | {page: record for record, page in pointing}
     query = select(records.c.document_id, portals.c.name, records.c.fields).join_from(records, portals)
     query = query.join(documents, documents.c.id == records.c.document_id)

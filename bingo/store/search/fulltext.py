@@ -18,7 +18,7 @@ class Phrase:
     """Terms that follow each other. A word is a phrase of one."""
 
     terms: tuple[str, ...]
-    as_beginning: bool = False  # a single term also matches as a prefix
+    as_prefix: bool = False  # a single term also matches as a prefix
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Words:
 
 
 @dataclass(frozen=True)
-class Matching:
+class FullTextQuery:
     """The parts of a query on `entries`."""
 
     source: FromClause
@@ -40,24 +40,24 @@ class Matching:
     score: ColumnElement[Any]  # by the engine's own measure
 
 
-def in_sqlite(words: Words) -> Matching:
+def in_sqlite(words: Words) -> FullTextQuery:
     def quoted(phrases: Iterable[Phrase]) -> list[str]:
-        return [f'"{spelled(each.terms).strip()}"{"*" * each.as_beginning}' for each in phrases]
+        return [f'"{spelled(each.terms).strip()}"{"*" * each.as_prefix}' for each in phrases]
 
     either = [f"({' OR '.join(quoted(words.any_of))})"] if words.any_of else []
     expression = " NOT ".join([f"({' AND '.join(quoted(words.all_of) + either)})", *quoted(words.none_of)])
-    return Matching(
+    return FullTextQuery(
         FTS5.join(entries, entries.c.id == FTS5.c.rowid),
         [FTS5.c.terms.match(expression)],
         -func.bm25(literal_column(FTS5.name)),
     )
 
 
-def in_mysql(words: Words) -> Matching:
+def in_mysql(words: Words) -> FullTextQuery:
     """Phrases are matched as substrings: InnoDB's phrase search is slower, and ignores gaps."""
 
     def tokens(phrases: Iterable[Phrase]) -> list[str]:
-        spellings = (token(term) + "*" * each.as_beginning for each in phrases for term in each.terms)
+        spellings = (token(term) + "*" * each.as_prefix for each in phrases for term in each.terms)
         return list(dict.fromkeys(spellings))
 
     def position(phrase: Phrase) -> ColumnElement[Any]:
@@ -69,4 +69,4 @@ def in_mysql(words: Words) -> Matching:
     score = match(entries.c.terms, against=" ".join(parts)).in_boolean_mode()
     present = [position(phrase) > 0 for phrase in words.all_of if len(phrase.terms) > 1]
     absent = [position(phrase) == 0 for phrase in words.none_of if len(phrase.terms) > 1]
-    return Matching(entries, [score, *present, *absent], score)
+    return FullTextQuery(entries, [score, *present, *absent], score)

@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from bingo.store.search import changes
-from bingo.store.sql.statements import chunks, insert_joined, select_in
+from bingo.store.sql.statements import delete_in, insert_joined, select_in
 from bingo.store.tables.core import entries
 
 GAP = ""  # a term that no phrase matches across
@@ -53,7 +53,7 @@ def add(db: Connection, batch: Iterable[IndexEntry]) -> None:
     query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)
     earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
-        _delete(db, new.keys() & earlier.keys())
+        delete_in(db, entries.c.document_id, new.keys() & earlier.keys())
         insert_joined(db, entries, [(None, id_, *row) for id_, row in new.items()])
         changes.note(db, new)
 
@@ -64,7 +64,7 @@ def replace_terms(db: Connection, terms: Mapping[int, Sequence[str]]) -> None:
     new: list[tuple[Any, ...]] = [
         (*row[:-1], tokens) for row in rows if (tokens := spelled(terms[row.document_id])) != row.terms
     ]
-    _delete(db, [row[1] for row in new])
+    delete_in(db, entries.c.document_id, [row[1] for row in new])
     insert_joined(db, entries, new)
 
 
@@ -86,11 +86,11 @@ def purge(db: Connection) -> None:
 
 def remove(db: Connection, ids: Collection[int]) -> None:
     present = indexed(db, ids)
-    _delete(db, present)
+    delete_in(db, entries.c.document_id, present)
     changes.note(db, present)
 
 
-def note_refiled(db: Connection, ids: Collection[int]) -> None:
+def log_refiled(db: Connection, ids: Collection[int]) -> None:
     """Log a change of topics. Documents that are not indexed yet are logged when they are."""
     changes.note(db, indexed(db, ids))
 
@@ -102,10 +102,5 @@ def token_counts(db: Connection, ids: Collection[int]) -> dict[int, Counter[str]
 
 def sample(db: Connection, size: int) -> Iterator[list[str]]:
     """The tokens of some entries. Ids are hashes, so the lowest are a random sample, in any engine."""
-    drawn = select(_BEGINNING).order_by(entries.c.document_id).limit(size)
-    return (terms.split() for terms in db.scalars(drawn))
-
-
-def _delete(db: Connection, ids: Collection[int]) -> None:
-    for chunk in chunks(ids):
-        db.execute(entries.delete().where(entries.c.document_id.in_(chunk)))
+    query = select(_BEGINNING).order_by(entries.c.document_id).limit(size)
+    return (terms.split() for terms in db.scalars(query))

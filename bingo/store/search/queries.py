@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, select
 
 from bingo.store.search import fulltext
-from bingo.store.search.details import TWINS
+from bingo.store.search.details import RECORD_PAGES
 from bingo.store.search.filters import Filters
-from bingo.store.search.fulltext import FTS5, Matching, Words
+from bingo.store.search.fulltext import FTS5, FullTextQuery, Words
 from bingo.store.search.signals import DATES, SignalMix
 from bingo.store.sql.statements import select_in
 from bingo.store.tables.core import documents, entries, filings, topics
@@ -29,27 +29,20 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[
         # Without filters, InnoDB returns the best first. Sorting would read every match.
         query = query.order_by(score.desc(), entries.c.id) if conditions else query
         rows = db.execute(query.add_columns(func.length(entries.c.terms)).limit(limit)).all()
-        usual = fmean([length for *_, length in rows] or [0])
-        return {id_: score / (length + usual / 3) for id_, score, length in rows}  # InnoDB ignores lengths
+        mean = fmean([length for *_, length in rows] or [0])
+        return {id_: score / (length + mean / 3) for id_, score, length in rows}  # InnoDB ignores length
     if not conditions:  # then only the best need to be looked up
-        best = (
-            select(FTS5.c.rowid, score)
-            .where(*found.conditions)
-            .order_by(score.desc())
-            .limit(limit)
-            .subquery()
-        )
-        query = select(_ID, best.c.score).join_from(best, entries, entries.c.id == best.c.rowid)
+        best = select(FTS5.c.rowid, score).where(*found.conditions).order_by(score.desc()).limit(limit)
+        top = best.subquery()
+        query = select(_ID, top.c.score).join_from(top, entries, entries.c.id == top.c.rowid)
         return dict(db.execute(query).all())
     return dict(db.execute(query.order_by(score.desc()).limit(limit)).all())
 
 
 def by_signals(db: Connection, words: Words, filters: Filters, signals: SignalMix, limit: int) -> list[int]:
     """The matches with the highest signals. The text score breaks ties."""
-    found = _matching(db, words)
-    query = (
-        select(_ID).select_from(found.source).where(*found.conditions, *filters.conditions(db, leading=False))
-    )
+    found, conditions = _matching(db, words), filters.conditions(db, leading=False)
+    query = select(_ID).select_from(found.source).where(*found.conditions, *conditions)
     return list(db.scalars(query.order_by(signals.order(db).desc(), found.score.desc(), _ID).limit(limit)))
 
 
@@ -57,28 +50,27 @@ def listed(db: Connection, filters: Filters, signals: SignalMix, offset: int, li
     """One page of all that passes the filters. Common orders start from the table with the sort column."""
     if signals.alone in DATES:
         source = select(_ID).join_from(documents, entries)
-        query = _passing(db, source, filters).order_by(DATES[signals.alone].desc(), documents.c.id.desc())
+        query = _filtered(db, source, filters).order_by(DATES[signals.alone].desc(), documents.c.id.desc())
     elif signals.alone in ("confidence", "authority") and len(filters.topics) == 1:
         source = select(_ID).join_from(filings, entries, filings.c.document_id == _ID)
-        query = _passing(
-            db, source.where(filings.c.topic_id.in_(filters.topics[0])), replace(filters, topics=())
-        )
+        source = source.where(filings.c.topic_id.in_(filters.topics[0]))
+        query = _filtered(db, source, replace(filters, topics=()))
         query = query.order_by(filings.c[signals.alone].desc(), filings.c.document_id)
     else:
-        query = _passing(db, select(_ID), filters).order_by(signals.score(db).desc(), _ID)
+        query = _filtered(db, select(_ID), filters).order_by(signals.score(db).desc(), _ID)
     _map_file(db)
     return list(db.scalars(query.offset(offset).limit(limit)))
 
 
 def count(db: Connection, filters: Filters) -> int:
-    return int(db.execute(_passing(db, select(func.count(_ID)), filters)).scalar_one())
+    return int(db.execute(_filtered(db, select(func.count(_ID)), filters)).scalar_one())
 
 
 def count_by_topic(db: Connection, among: Filters | Collection[int]) -> dict[str, int]:
     """How many of the documents that pass the filters, or that have these ids, are filed right under each."""
     query = select(filings.c.topic_id, func.count()).group_by(filings.c.topic_id)
     if isinstance(among, Filters):
-        query = _passing(db, query.join(entries, filings.c.document_id == _ID), among)
+        query = _filtered(db, query.join(entries, filings.c.document_id == _ID), among)
     else:
         query = query.where(filings.c.document_id.in_(among))
     paths = dict(db.execute(select(topics.c.id, topics.c.path)).all())
@@ -93,7 +85,7 @@ def has_bm25(db: Connection) -> bool:
     return db.dialect.name == "sqlite"
 
 
-def _matching(db: Connection, words: Words) -> Matching:
+def _matching(db: Connection, words: Words) -> FullTextQuery:
     _map_file(db)
     return fulltext.in_sqlite(words) if db.dialect.name == "sqlite" else fulltext.in_mysql(words)
 
@@ -104,9 +96,9 @@ def _map_file(db: Connection) -> None:
         db.info["mapped"] = db.exec_driver_sql(f"PRAGMA mmap_size = {_MAPPED_BYTES}").all()
 
 
-def _passing(db: Connection, query: Select[*tuple[Any, ...]], filters: Filters) -> Select[*tuple[Any, ...]]:
+def _filtered(db: Connection, query: Select[*tuple[Any, ...]], filters: Filters) -> Select[*tuple[Any, ...]]:
     """Apply the filters. Unless one kind is asked for, a record is left out if its page is listed."""
-    # Written as EXISTS, MariaDB might first find the twins of all records.
-    its_own = TWINS.with_only_columns(records.c.document_id).where(records.c.document_id == _ID)
-    has_no_twin = its_own.correlate(entries).limit(1).scalar_subquery().is_(None)
-    return query.where(*filters.conditions(db, leading=True), *([] if filters.kind else [has_no_twin]))
+    # Written as EXISTS, MariaDB might first find the pages of all records.
+    its_own = RECORD_PAGES.with_only_columns(records.c.document_id).where(records.c.document_id == _ID)
+    has_no_page = its_own.correlate(entries).limit(1).scalar_subquery().is_(None)
+    return query.where(*filters.conditions(db, leading=True), *([] if filters.kind else [has_no_page]))

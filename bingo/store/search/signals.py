@@ -44,10 +44,8 @@ class SignalMix:
 
     def _filed(self, name: str) -> ColumnElement[Any]:
         best = select(func.coalesce(func.max(filings.c[name]), 0.0)).where(filings.c.document_id == _ID)
-        if self.topics:
-            best = best.where(
-                (filings.c.topic_id + 0).in_(self.topics)
-            )  # the sum rules out the topics' index
+        if self.topics:  # the "+ 0" keeps the engine from using the index by topic
+            best = best.where((filings.c.topic_id + 0).in_(self.topics))
         return best.correlate(entries).scalar_subquery()
 
 
@@ -64,10 +62,8 @@ def _days_since(db: Connection, when: ColumnElement[Any]) -> ColumnElement[Any]:
 
 def _votes() -> ColumnElement[Any]:
     """Between -1 and 1. Only ratings that an administrator has accepted count."""
-    net = func.coalesce(
-        func.sum(case({FeedbackKind.USEFUL: 1, FeedbackKind.USELESS: -1}, value=feedback.c.kind, else_=0)), 0
-    )
-    accepted = (feedback.c.state == FeedbackState.ACCEPTED, feedback.c.document_id == _ID)
-    return (
-        select(net / (func.abs(net) + _VOTES_TO_HALF)).where(*accepted).correlate(entries).scalar_subquery()
-    )
+    vote = case({FeedbackKind.USEFUL: 1, FeedbackKind.USELESS: -1}, value=feedback.c.kind, else_=0)
+    net = func.coalesce(func.sum(vote), 0)
+    query = select(net / (func.abs(net) + _VOTES_TO_HALF)).correlate(entries)
+    query = query.where(feedback.c.state == FeedbackState.ACCEPTED, feedback.c.document_id == _ID)
+    return query.scalar_subquery()

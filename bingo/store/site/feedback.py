@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from bingo.store.columns import now
-from bingo.store.sql.statements import chunks
+from bingo.store.sql.statements import update_in
 from bingo.store.tables.search import feedback
 
 
@@ -66,8 +66,7 @@ def load(db: Connection, id_: int) -> FeedbackItem | None:
 
 def settle(db: Connection, ids: Collection[int], state: FeedbackState) -> None:
     """Save the decision. Ratings need no more; the caller carries out other feedback."""
-    for chunk in chunks(ids):
-        db.execute(feedback.update().where(feedback.c.id.in_(chunk)).values(state=state))
+    update_in(db, feedback.c.id, ids, state=state)
 
 
 def rename_topic(db: Connection, old: str, new: str) -> None:
@@ -78,7 +77,6 @@ def rename_topic(db: Connection, old: str, new: str) -> None:
 
 
 def _item(row: Row[*tuple[Any, ...]]) -> FeedbackItem:
-    remark = Remark(
-        FeedbackKind(row.kind), row.document_id, row.url, row.topic, row.better_topic, row.comment
-    )
+    kind = FeedbackKind(row.kind)
+    remark = Remark(kind, row.document_id, row.url, row.topic, row.better_topic, row.comment)
     return FeedbackItem(row.id, FeedbackState(row.state), row.given_at, remark)

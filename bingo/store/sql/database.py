@@ -11,18 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from sqlalchemy import (
-    URL,
-    ColumnElement,
-    Connection,
-    Engine,
-    create_engine,
-    event,
-    func,
-    literal,
-    make_url,
-    select,
-)
+from sqlalchemy import URL, ColumnElement, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from bingo.errors import BingoError, InputError
@@ -35,8 +24,6 @@ OLDEST_SQLITE = (3, 35)
 
 # A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
 _TRANSIENT_CODES = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
-
-
 _HINTS = {
     "malformed|not a database": " It is damaged: restore a backup.",
     "disk|space|is full": " Is its disk full?",
@@ -76,14 +63,12 @@ class Store:
         except (IntegrityError, ProgrammingError):
             raise  # a bug in bingo, not a failure of the database
         except DBAPIError as error:
+            failed = f"The database {self.name} failed"
             if self._watchdog.is_silent:
-                raise TransientError(
-                    f"The database {self.name} failed: {self._watchdog.complaint}."
-                ) from error
+                raise TransientError(f"{failed}: {self._watchdog.message}.") from error
             hint = next((text for cause, text in _HINTS.items() if re.search(cause, str(error.orig))), "")
-            raise (TransientError if _is_transient(error) else BingoError)(
-                f"The database {self.name} failed: {error.orig}.{hint}"
-            ) from error
+            kind = TransientError if _is_transient(error) else BingoError
+            raise kind(f"{failed}: {error.orig}.{hint}") from error
 
     def retry_transaction(self, work: Callable[[Connection], T]) -> T:
         """Do work in a transaction, and again if that ends in a deadlock or loses its connection."""
@@ -108,14 +93,19 @@ class Store:
 
     def show_presence(self, worker_id: int | None) -> None:
         """Hold a lock that MySQL frees as soon as this process dies. Calling again restores a lost one."""
-        for _ in range(2 if self.is_shared and worker_id else 0):
+        if not (self.is_shared and worker_id):
+            self._release_presence()
+            return
+        name = worker_lock_name(worker_id)
+        for _ in range(2):  # the second try has a new connection
             with suppress(DBAPIError):
                 self._presence = self._presence or self._engine.connect()
-                name = presence_name(literal(worker_id))
                 self._presence.execute(select(func.coalesce(func.is_used_lock(name), func.get_lock(name, 0))))
                 self._presence.rollback()
                 return
-            self.show_presence(None)
+            self._release_presence()
+
+    def _release_presence(self) -> None:
         if self._presence:
             self._presence.invalidate()
             self._presence.close()
@@ -143,15 +133,14 @@ class Store:
         self._watchdog.stop()
 
 
-def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
+def worker_lock_name(worker_id: ColumnElement[int] | int) -> ColumnElement[str]:
     """The name of a worker's lock. Lock names are server-wide, so it includes the database's."""
     return func.concat("bingo ", func.crc32(func.database()), " ", worker_id)
 
 
 def _is_transient(error: DBAPIError) -> bool:
-    return error.connection_invalidated or (
-        error.orig is not None and error.orig.args[:1] in _TRANSIENT_CODES
-    )
+    has_code = error.orig is not None and error.orig.args[:1] in _TRANSIENT_CODES
+    return error.connection_invalidated or has_code
 
 
 def _tries(seconds: float) -> Iterator[bool]:
@@ -163,16 +152,16 @@ def _tries(seconds: float) -> Iterator[bool]:
 
 
 def _parse(address: str, folder: Path) -> URL:
-    cure = 'write "sqlite:///bingo.db" or "mysql+pymysql://user:password@host/name"'
+    advice = 'write "sqlite:///bingo.db" or "mysql+pymysql://user:password@host/name"'
     try:
         url = make_url(address)
     except (ArgumentError, ValueError) as error:
-        raise InputError(f"database is not a database URL: {cure}.") from error
+        raise InputError(f"database is not a database URL: {advice}.") from error
     if url.database and url.get_backend_name() == "sqlite":
         return URL.create("sqlite", database=str(folder / url.database))
     if url.database and re.fullmatch("mysql|mariadb", url.get_backend_name()):
         return url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
-    raise InputError(f'database is "{_without_secrets(url)}": {cure}.')
+    raise InputError(f'database is "{_without_secrets(url)}": {advice}.')
 
 
 def _without_secrets(url: URL) -> str:

@@ -16,19 +16,17 @@ def faults(db: Connection) -> Iterator[str]:
     """What the engine finds wrong with its files, and where our own tables disagree."""
     if db.dialect.name == "sqlite":
         yield from (line for line in db.exec_driver_sql("PRAGMA integrity_check").scalars() if line != "ok")
-        yield from (
-            f"a row of {row[0]} refers to none of {row[2]}"
-            for row in db.exec_driver_sql("PRAGMA foreign_key_check")
-        )
+        orphans = db.exec_driver_sql("PRAGMA foreign_key_check")
+        yield from (f"a row of {row[0]} refers to none of {row[2]}" for row in orphans)
     else:
         checked = db.exec_driver_sql(f"CHECK TABLE {', '.join(table.name for table in all_tables())}")
         yield from (f"{name}: {message}" for name, _, _, message in checked if message != "OK")
-    for fault, (table, *conditions) in _disagreements().items():
+    for fault, (table, *conditions) in _inconsistencies().items():
         if count := db.scalar(select(func.count()).select_from(table).where(*conditions)):
             yield f"{count} {fault}"
 
 
-def _disagreements() -> dict[str, tuple[Table, *tuple[ColumnElement[bool], ...]]]:
+def _inconsistencies() -> dict[str, tuple[Table, *tuple[ColumnElement[bool], ...]]]:
     is_withheld = exists().where(documents.c.id == filings.c.document_id, documents.c.withheld.is_not(None))
     return {
         "documents lack their text": (documents, ~exists().where(texts.c.document_id == documents.c.id)),

@@ -41,9 +41,8 @@ def insert_joined(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
 
 def _insertion(dialect: str, table: Table, rows: int) -> str:
     key = next(iter(table.primary_key)).name
-    mark, skip = (
-        ("?", "CONFLICT DO NOTHING") if dialect == "sqlite" else ("%s", f"DUPLICATE KEY UPDATE {key} = {key}")
-    )
+    mark = "?" if dialect == "sqlite" else "%s"
+    skip = "CONFLICT DO NOTHING" if dialect == "sqlite" else f"DUPLICATE KEY UPDATE {key} = {key}"
     row = f"({', '.join([mark] * len(table.c))})"
     return f"INSERT INTO {table.name} VALUES {', '.join([row] * rows)} ON {skip}"
 
@@ -79,10 +78,19 @@ def _update_joined(db: Connection, table: Table, rows: Sequence[tuple[int, Value
         (id_, *(encode(row[name]) if encode else row[name] for name, encode in encoders.items()))
         for id_, row in rows
     )
-    statement = (
-        f"UPDATE ({given}) AS given STRAIGHT_JOIN {table.name} AS kept ON kept.id = given.id SET {changes}"
-    )
-    db.exec_driver_sql(statement, tuple(chain.from_iterable(values)))
+    joined = f"({given}) AS given STRAIGHT_JOIN {table.name} AS kept ON kept.id = given.id"
+    db.exec_driver_sql(f"UPDATE {joined} SET {changes}", tuple(chain.from_iterable(values)))
+
+
+def update_in(db: Connection, column: ColumnElement[T], values: Collection[T], /, **changes: object) -> None:
+    """Update the rows whose `column` is one of any number of values."""
+    for chunk in chunks(values):
+        db.execute(column.table.update().where(column.in_(chunk)).values(changes))
+
+
+def delete_in(db: Connection, column: ColumnElement[T], values: Collection[T]) -> None:
+    for chunk in chunks(values):
+        db.execute(column.table.delete().where(column.in_(chunk)))
 
 
 def chunks(values: Collection[T], size: int = 900) -> Iterator[list[T]]:

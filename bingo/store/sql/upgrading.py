@@ -13,7 +13,7 @@ from bingo.errors import BingoError
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
-_EXISTS_ALREADY = (1050, 1060, 1061, 1359)  # a table or view, a column, an index, a trigger
+_ALREADY_EXISTS = (1050, 1060, 1061, 1359)  # a table or view, a column, an index, a trigger
 
 
 class NoDatabaseError(BingoError):
@@ -72,6 +72,6 @@ def _skip_what_is_done(cursor: Any, statement: str, parameters: Any, _: object) 
     try:
         cursor.execute(statement, parameters)
     except Exception as error:
-        if not (statement.lstrip().startswith(("CREATE", "ALTER")) and error.args[0] in _EXISTS_ALREADY):
+        if not (statement.lstrip().startswith(("CREATE", "ALTER")) and error.args[0] in _ALREADY_EXISTS):
             raise
     return True

@@ -26,13 +26,13 @@ class Watchdog:
         self._stopped: threading.Event | None = None
 
     @property
-    def complaint(self) -> str:
+    def message(self) -> str:
         return f"its server has not answered for {SILENCE_SECONDS} seconds"
 
     def connect(self, connection: Any, options: Mapping[str, Any]) -> None:
         """Open a PyMySQL connection that was made with these options and `defer_connect`."""
         if self.is_silent:
-            raise pymysql.OperationalError(self.complaint)
+            raise pymysql.OperationalError(self.message)
         with self._lock:
             self._connections.add(connection)
             if self._stopped is None:

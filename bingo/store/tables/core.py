@@ -3,20 +3,8 @@
 Hosts, URLs and documents are keyed by `bingo.model.urls.key`, so a page has its URL's id.
 """
 
-from sqlalchemy import (
-    JSON,
-    Boolean,
-    Column,
-    Double,
-    ForeignKey,
-    Index,
-    Integer,
-    MetaData,
-    String,
-    Table,
-    Text,
-)
-from sqlalchemy.schema import SchemaItem
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, String, Text
+from sqlalchemy.schema import MetaData, SchemaItem, Table
 
 from bingo.store.columns import KEY, LONG_BYTES, LONG_TEXT, TIME, table_options
 
@@ -132,9 +120,7 @@ documents = table(
     Column("request", Integer, nullable=False),  # its number in the run
     Column("model_id", Integer, nullable=False),  # that filed it last; 0: none yet
     Column("relevance", JSON),  # confidences by topic id, less the negligible ones
-    Column(
-        "private_scope", String(300)
-    ),  # the host whose credentials it took, or FILES; null: anyone may see it
+    Column("private_scope", String(300)),  # the host whose credentials it took, or FILES; null: public
     Column("noarchive", Boolean),
     Column("max_snippet", Integer),
     Column("unavailable_after", TIME),

@@ -31,7 +31,7 @@ def test_a_login_ends_with_its_time_its_password_or_its_account(project, monkeyp
     accounts.set_password(project, "admin", PASSWORD.upper())
     assert accounts.logged_in(project, first) is accounts.log_in(project, "admin", PASSWORD) is None
     second = accounts.log_in(project, "admin", PASSWORD.upper())
-    monkeypatch.setattr(accounts, "LOGIN_LASTS", timedelta(0))
+    monkeypatch.setattr(accounts, "LOGIN_DURATION", timedelta(0))
     assert accounts.logged_in(project, accounts.log_in(project, "admin", PASSWORD.upper())) is None
     assert accounts.logged_in(project, second) == "admin"
     bingo(project.folder, "admin", "remove", "admin")

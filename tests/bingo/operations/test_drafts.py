@@ -17,7 +17,7 @@ pytestmark = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 
 
 @contextmanager
-def held_backup(folder, database):
+def blocked_backup(folder, database):
     """A backup to `backups/held`, blocked in the middle of copying until the relay thaws."""
     reached = threading.Event()
 
@@ -42,20 +42,20 @@ def names(folder):
 
 
 def test_a_terminated_backup_has_deleted_its_draft_when_it_ends(tmp_path, database):
-    with held_backup(tmp_path, database) as (running, _):
+    with blocked_backup(tmp_path, database) as (running, _):
         running.signal(signal.SIGTERM)
         running.end(128 + signal.SIGTERM, seconds=60)
         assert not names(tmp_path)
 
 
 def test_the_draft_of_a_killed_backup_is_deleted(tmp_path, database):
-    with held_backup(tmp_path, database) as (running, _):
+    with blocked_backup(tmp_path, database) as (running, _):
         running.signal(signal.SIGKILL)
         wait_for(lambda: not names(tmp_path), seconds=60)
 
 
 def test_a_backup_sweeps_old_drafts_but_not_one_in_use(tmp_path, database):
-    with held_backup(tmp_path, database) as (running, relay):
+    with blocked_backup(tmp_path, database) as (running, relay):
         for name in (".monday.123.draft", ".notes.draft"):
             (tmp_path / "backups" / name / "backup").mkdir(parents=True)
         bingo(tmp_path, "backup", "backups/other", BINGO_DATABASE=database)

@@ -20,7 +20,7 @@ def project(tmp_path):
     opened.store.close()
 
 
-def night(project, outcome=EndReason.BUDGET, requests=None, *, filed=0, failed=0, locked=0):
+def store_run(project, outcome=EndReason.BUDGET, requests=None, *, filed=0, failed=0, locked=0):
     """Stores a run on one host, and returns its warnings."""
     fates = [(Result.FILED, None)] * filed + [(Result.FAILED, "no answer")] * failed
     fates += [(Result.FETCHED, LOGIN)] * locked
@@ -35,24 +35,26 @@ def night(project, outcome=EndReason.BUDGET, requests=None, *, filed=0, failed=0
 
 
 def test_many_failures_are_a_warning_only_when_they_are_new(project):
-    night(project, filed=30)
-    assert night(project, filed=20, failed=10) == ["33% of the URLs failed, against 0% in the run before."]
-    assert night(project, filed=18, failed=12) == []
+    store_run(project, filed=30)
+    assert store_run(project, filed=20, failed=10) == [
+        "33% of the URLs failed, against 0% in the run before."
+    ]
+    assert store_run(project, filed=18, failed=12) == []
 
 
 def test_a_host_is_named_only_when_most_of_its_urls_are_affected(project):
-    assert night(project, filed=5, locked=5) == []
-    assert night(project, filed=4, locked=5)[0].startswith("5 pages of a.test lie behind a login")
-    assert night(project, filed=5, failed=5) == []
-    assert night(project, filed=4, failed=5) == [
+    assert store_run(project, filed=5, locked=5) == []
+    assert store_run(project, filed=4, locked=5)[0].startswith("5 pages of a.test lie behind a login")
+    assert store_run(project, filed=5, failed=5) == []
+    assert store_run(project, filed=4, failed=5) == [
         "a.test gave 5 filed pages in the run before, and now 5 of its 9 URLs were not fetched: no answer."
     ]
 
 
 def test_a_slow_run_is_a_warning_only_when_its_time_ran_out(project):
-    night(project, requests=100_000, filed=1)
-    assert night(project, EndReason.BUDGET, 1000, filed=1) == []
-    assert night(project, EndReason.TIME, 2, filed=1) == [
+    store_run(project, requests=100_000, filed=1)
+    assert store_run(project, EndReason.BUDGET, 1000, filed=1) == []
+    assert store_run(project, EndReason.TIME, 2, filed=1) == [
         "Time was up after 2 requests; the run before made 1000, faster."
     ]
 
@@ -61,5 +63,5 @@ def test_a_slow_run_is_a_warning_only_when_its_time_ran_out(project):
     ("outcome", "value"), [(EndReason.TIME, 1), (EndReason.STOPPED, 0), ("failed: no", 0)]
 )
 def test_only_a_planned_end_is_a_success(project, outcome, value):
-    night(project, outcome, filed=1)
+    store_run(project, outcome, filed=1)
     assert f"\nbingo_run_success {value}.0\n" in metrics(status(project))

@@ -1,10 +1,10 @@
 import pytest
 
-from tests.bingo.search.shelves import Shelves
+from tests.bingo.search.directories import SampleDirectory
 
 
 @pytest.fixture
-def shelves(tmp_path, database):
-    made = Shelves(tmp_path, database)
+def sample(tmp_path, database):
+    made = SampleDirectory(tmp_path, database)
     yield made
     made.project.store.close()

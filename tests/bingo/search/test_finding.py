@@ -9,14 +9,14 @@ from bingo.model.frontier_entry import Source
 from bingo.search import Query, QueryError, search, topic_counts
 from bingo.store.content import documents
 from bingo.store.crawl import links
-from tests.bingo.search.shelves import Shelves, page
+from tests.bingo.search.directories import SampleDirectory, page
 
 
-def test_the_engine_finds_what_a_look_at_every_text_finds(shelves):
+def test_the_engine_finds_what_a_look_at_every_text_finds(sample):
     """Among the words are some that InnoDB would drop, and some that a collation would take for one."""
     dice, words = random.Random(0), "eu com www 7 owl ø o かき カキ 𠀀 𠀁 да".split()
     texts = {f"t{n}": f" {' '.join(dice.choices(words, k=dice.randint(1, 14)))} " for n in range(60)}
-    shelves.put(*(page(title, text) for title, text in texts.items()))
+    sample.put(*(page(title, text) for title, text in texts.items()))
     sizes = []
     for _ in range(120):
         wanted, unwanted = (
@@ -30,37 +30,37 @@ def test_the_engine_finds_what_a_look_at_every_text_finds(shelves):
             if all(f" {each} " in text for each in wanted)
             and not any(f" {each} " in text for each in unwanted)
         ]
-        assert shelves.found(typed, rank=dice.choice(["bm25", "new"])) == sorted(expected), typed
+        assert sample.found(typed, rank=dice.choice(["bm25", "new"])) == sorted(expected), typed
         sizes.append(len(expected))
     assert sum(map(bool, sizes)) > 60
 
 
-def test_a_phrase_does_not_run_from_the_title_into_the_text(shelves):
-    shelves.put(page("Barn owls", "Nests of straw"))
-    assert shelves.found('"barn owl" "nest of straw"') == ["Barn owls"]
-    assert shelves.found('"owls nests"') == shelves.found('"owls barn"') == []
+def test_a_phrase_does_not_run_from_the_title_into_the_text(sample):
+    sample.put(page("Barn owls", "Nests of straw"))
+    assert sample.found('"barn owl" "nest of straw"') == ["Barn owls"]
+    assert sample.found('"owls nests"') == sample.found('"owls barn"') == []
 
 
 def test_german_words_are_found_and_left_out_within_compounds(tmp_path, database):
-    shelves = Shelves(tmp_path, database, language="german")
-    shelves.put(page("A", "Entsorgung von Elektroschrott"), page("B", "Entsorgung beim Schrotthändler"))
-    shelves.put(page("C", "Entsorgung von Müll"))
-    assert shelves.found("Schrott") == ["A", "B"]
-    assert shelves.found("entsorgung -schrott") == shelves.found("Muell") == ["C"]
-    [hit] = search(shelves.project, Query("schrott elektro")).hits
+    sample = SampleDirectory(tmp_path, database, language="german")
+    sample.put(page("A", "Entsorgung von Elektroschrott"), page("B", "Entsorgung beim Schrotthändler"))
+    sample.put(page("C", "Entsorgung von Müll"))
+    assert sample.found("Schrott") == ["A", "B"]
+    assert sample.found("entsorgung -schrott") == sample.found("Muell") == ["C"]
+    [hit] = search(sample.project, Query("schrott elektro")).hits
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["Elektroschrott"]
 
 
-def test_filters_narrow_with_words_and_without(shelves):
+def test_filters_narrow_with_words_and_without(sample):
     old = {"modified_at": datetime(2020, 5, 17, 23, 59, 59)}
-    shelves.put(page("A", "oven", "http://www.example.org:8080/a"), under=["Trade/Baker", "Step/Work"], **old)
-    shelves.put(
+    sample.put(page("A", "oven", "http://www.example.org:8080/a"), under=["Trade/Baker", "Step/Work"], **old)
+    sample.put(
         page("B", "oven", "https://example.org/b", media_type="application/pdf"), under=["Trade/Smith"]
     )
-    shelves.put(
+    sample.put(
         page("C", "oven", "http://myexample.org/www.example.org/", Source.EXAMPLE), under=["Step/Work"]
     )
-    shelves.record("D", "http://library.test/d", snippet="oven")
+    sample.record("D", "http://library.test/d", snippet="oven")
     for expected, filters in [
         ("ABD", {"topics": ["Trade"]}),
         ("A", {"topics": ["Trade", "Step/Work"]}),
@@ -74,9 +74,9 @@ def test_filters_narrow_with_words_and_without(shelves):
         ("A", {"since": date(2020, 5, 17), "until": date(2020, 5, 17)}),
         ("BCD", {"since": date(2020, 5, 18), "until": date.max}),
     ]:
-        assert shelves.found("oven", **filters) == shelves.found(**filters) == list(expected), filters
-    assert topic_counts(shelves.project, Query(topics=["Step"])) == {
-        **dict.fromkeys(shelves.project.tree.topics, 0),
+        assert sample.found("oven", **filters) == sample.found(**filters) == list(expected), filters
+    assert topic_counts(sample.project, Query(topics=["Step"])) == {
+        **dict.fromkeys(sample.project.tree.topics, 0),
         "Step": 2,
         "Step/Work": 2,
         "Trade": 1,
@@ -84,64 +84,64 @@ def test_filters_narrow_with_words_and_without(shelves):
     }
 
 
-def test_neighbours_are_found_through_redirects(shelves):
-    hub, owl, gull = (shelves.put(page(name, "bird")) for name in ("Hub", "Owl", "Gull"))
-    shelves.link(hub, "http://example.org/old", redirect=owl)
-    shelves.link(hub, gull.url)
-    shelves.link(gull, owl.url)
+def test_neighbours_are_found_through_redirects(sample):
+    hub, owl, gull = (sample.put(page(name, "bird")) for name in ("Hub", "Owl", "Gull"))
+    sample.link(hub, "http://example.org/old", redirect=owl)
+    sample.link(hub, gull.url)
+    sample.link(gull, owl.url)
     for words in ("", "bird"):
-        assert shelves.found(words, linking_to=owl.id) == ["Gull", "Hub"]
-        assert shelves.found(words, linked_from=hub.id) == ["Gull", "Owl"]
-        assert shelves.found(words, linked_from=owl.id) == []
+        assert sample.found(words, linking_to=owl.id) == ["Gull", "Hub"]
+        assert sample.found(words, linked_from=hub.id) == ["Gull", "Owl"]
+        assert sample.found(words, linked_from=owl.id) == []
 
 
-def test_the_pages_that_link_to_one_are_found_in_every_volume(shelves, monkeypatch):
-    monkeypatch.setattr(links, "PAGES_A_VOLUME", 3)
-    owl, titles = shelves.put(page("Owl", "bird")), [f"Hub {number:02}" for number in range(20)]
+def test_the_pages_that_link_to_one_are_found_in_every_volume(sample, monkeypatch):
+    monkeypatch.setattr(links, "PAGES_PER_VOLUME", 3)
+    owl, titles = sample.put(page("Owl", "bird")), [f"Hub {number:02}" for number in range(20)]
     for number, title in enumerate(titles):
-        hub = shelves.put(page(title, "bird"))
-        shelves.link(hub, *([owl.url] if number % 2 else ["http://example.org/old", owl]))
-    with shelves.transaction() as db:
+        hub = sample.put(page(title, "bird"))
+        sample.link(hub, *([owl.url] if number % 2 else ["http://example.org/old", owl]))
+    with sample.transaction() as db:
         assert 3 <= db.exec_driver_sql("SELECT count(DISTINCT volume) FROM links").scalar() <= 12
-    assert shelves.found(linking_to=owl.id) == shelves.found("bird", linking_to=owl.id) == titles
+    assert sample.found(linking_to=owl.id) == sample.found("bird", linking_to=owl.id) == titles
 
 
 def test_sqlite_finds_them_without_reading_all_links(tmp_path):
-    shelves = Shelves(tmp_path)
-    shelves.link(page("Hub"), page("Owl").url)
-    with shelves.transaction() as db:
+    sample = SampleDirectory(tmp_path)
+    sample.link(page("Hub"), page("Owl").url)
+    with sample.transaction() as db:
         query = links.leading_to(db, page("Owl").id).compile(compile_kwargs={"literal_binds": True})
         [(*_, step)] = db.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}")
     assert "(volume=? AND target_id=?)" in step
 
 
-def test_a_record_gives_way_to_its_page_and_lends_it_its_fields(shelves):
-    book = shelves.put(page("The book", "owls at dusk"))
-    shelves.record("The record", book.url, author="Achebe", snippet="owls")
+def test_a_page_replaces_its_record_and_shows_its_fields(sample):
+    book = sample.put(page("The book", "owls at dusk"))
+    sample.record("The record", book.url, author="Achebe", snippet="owls")
     for words in ("owls", ""):
-        results = search(shelves.project, Query(words))
+        results = search(sample.project, Query(words))
         [found] = (hit.document for hit in results.hits)
         assert (found.id, found.portal, found.fields["author"]) == (book.id, "library", "Achebe")
-        assert results.total == topic_counts(shelves.project, Query(words), results)["Trade"] == 1
-    assert shelves.found("achebe") == shelves.found(type="record") == ["The record"]
-    assert shelves.found(similar_to=book.id) == []
+        assert results.total == topic_counts(sample.project, Query(words), results)["Trade"] == 1
+    assert sample.found("achebe") == sample.found(type="record") == ["The record"]
+    assert sample.found(similar_to=book.id) == []
 
 
-def test_a_page_that_is_not_in_the_directory_leads_nowhere(shelves):
-    with shelves.transaction() as db:
+def test_a_page_that_is_not_in_the_directory_leads_nowhere(sample):
+    with sample.transaction() as db:
         documents.save(db, [page("Secret", "owl")], None)
     for id_ in (page("Secret").id, 2**64):
         with pytest.raises(QueryError, match="not in the directory"):
-            shelves.found(similar_to=id_)
+            sample.found(similar_to=id_)
 
 
-def test_fields_are_words_and_a_range_of_years_is_any_of_them(shelves):
-    shelves.put(
+def test_fields_are_words_and_a_range_of_years_is_any_of_them(sample):
+    sample.put(
         *(page(f"Film {n}", text) for n, text in enumerate(["Horror 1984", "Horror 1990", "Drama 1987"]))
     )
 
     def found(**fields):
-        return [int(title[-1]) for title in shelves.found(fields=list(fields.items()))]
+        return [int(title[-1]) for title in sample.found(fields=list(fields.items()))]
 
     assert found(genre="horror") == found(genre="horror", price="10..20") == [0, 1]
     assert found(year="1985..1990") == found(year="1985..") == [1, 2]

@@ -15,16 +15,16 @@ from bingo.api import Directory
 from bingo.store.content import directory, erasure, topics
 from bingo.store.search import changes, index
 from tests.bingo.portals.commands import bingo, rows
-from tests.bingo.search.shelves import Shelves, page
+from tests.bingo.search.directories import SampleDirectory, page
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
 
 
-def follower(shelves):
+def follower(sample):
     seen = []
 
     def news():
-        with Directory(shelves.project.folder) as reader:
+        with Directory(sample.project.folder) as reader:
             found = reader.changes(seen[-1].number if seen else 0)
         seen.extend(found)
         return {(each.document_id, each.removed) for each in found}
@@ -32,65 +32,65 @@ def follower(shelves):
     return news
 
 
-def test_a_follower_sees_each_real_change_and_no_other(shelves):
-    news, owl, gull = follower(shelves), page("Owl", "hoots"), page("Gull")
-    shelves.put(owl, gull)
+def test_a_follower_sees_each_real_change_and_no_other(sample):
+    news, owl, gull = follower(sample), page("Owl", "hoots"), page("Gull")
+    sample.put(owl, gull)
     assert news() == {(owl.id, False), (gull.id, False)}
-    shelves.put(owl, gull, confidence=0.6)
+    sample.put(owl, gull, confidence=0.6)
     assert news() == set()
-    shelves.put(page("Owl", "sleeps"))
+    sample.put(page("Owl", "sleeps"))
     assert news() == {(owl.id, False)}
-    assert (shelves.found("hoots"), shelves.found("sleeps")) == ([], ["Owl"])
+    assert (sample.found("hoots"), sample.found("sleeps")) == ([], ["Owl"])
 
     for change, expected in [
         (
-            lambda db: directory.refile(db, [owl.id], [shelves.shelving(owl, "Trade/Smith")]),
+            lambda db: directory.refile(db, [owl.id], [sample.filing(owl, "Trade/Smith")]),
             {(owl.id, False)},
         ),
-        (lambda db: directory.add_filings(db, shelves.shelving(gull, "Step/Work")), {(gull.id, False)}),
-        (lambda db: directory.add_filings(db, shelves.shelving(gull, "Step/Work")), set()),
+        (lambda db: directory.add_filing(db, sample.filing(gull, "Step/Work")), {(gull.id, False)}),
+        (lambda db: directory.add_filing(db, sample.filing(gull, "Step/Work")), set()),
         (lambda db: directory.remove_filings(db, gull.id, ["Step/Work"]), {(gull.id, False)}),
         (lambda db: topics.move(db, "Trade/Smith", "Trade/Farrier"), {(owl.id, False)}),
         (lambda db: topics.keep_only(db, ["Trade", "Trade/Farrier"]), {(gull.id, False)}),
         (lambda db: index.remove(db, [gull.id, 5]), {(gull.id, True)}),
         (lambda db: erasure.erase(db, [owl.id]), {(owl.id, True)}),
     ]:
-        with shelves.transaction() as db:
+        with sample.transaction() as db:
             change(db)
         assert news() == expected
 
 
 @pytest.mark.parametrize("database", ["mariadb"], indirect=True)
-def test_a_follower_does_not_step_over_a_writer_that_commits_late(shelves):
-    news = follower(shelves)
-    with shelves.transaction() as slow:
+def test_a_follower_does_not_step_over_a_writer_that_commits_late(sample):
+    news = follower(sample)
+    with sample.transaction() as slow:
         changes.note(slow, [1])
-        with shelves.transaction() as quick:
+        with sample.transaction() as quick:
             changes.note(quick, [2])
         assert news() == set()
     assert news() == {(1, True), (2, True)}
 
-    with pytest.raises(ZeroDivisionError), shelves.transaction() as failing:
+    with pytest.raises(ZeroDivisionError), sample.transaction() as failing:
         changes.note(failing, [3])
         raise ZeroDivisionError
-    with shelves.transaction() as db:
+    with sample.transaction() as db:
         changes.note(db, [4])
         db.execute(text("UPDATE changes SET noted_at = noted_at - INTERVAL 3 MINUTE"))
     assert news() == {(4, True)}
 
 
-def fill(shelves):
-    barn = shelves.put(page("Barn owl", "The owl has soft feathers, and this owl has white feathers."))
-    shelves.put(page("Heron", "No owl, though it has feathers. " + "It stands in water. " * 20))
-    shelves.put(*(page(f"Bread {n}", "Flour") for n in range(4)), under=["Trade/Smith"])
-    shelves.link(page("Heron"), barn.url)
-    shelves.record("Dusk", "http://library.test/1", author="Achebe")
-    shelves.record("Owl feathers", barn.url)
+def fill(sample):
+    barn = sample.put(page("Barn owl", "The owl has soft feathers, and this owl has white feathers."))
+    sample.put(page("Heron", "No owl, though it has feathers. " + "It stands in water. " * 20))
+    sample.put(*(page(f"Bread {n}", "Flour") for n in range(4)), under=["Trade/Smith"])
+    sample.link(page("Heron"), barn.url)
+    sample.record("Dusk", "http://library.test/1", author="Achebe")
+    sample.record("Owl feathers", barn.url)
 
 
-def test_the_documented_queries_run_in_the_bare_client(shelves, database):
-    fill(shelves)
-    engine, command = "SQLite", ["sqlite3", "-bail", "-tabs", shelves.project.folder / "bingo.db"]
+def test_the_documented_queries_run_in_the_bare_client(sample, database):
+    fill(sample)
+    engine, command = "SQLite", ["sqlite3", "-bail", "-tabs", sample.project.folder / "bingo.db"]
     if port := urlsplit(database).port:
         login = ["--host=127.0.0.1", f"--port={port}", "--user=root", database.rpartition("/")[2]]
         engine, command = "MariaDB", ["mariadb", "--no-defaults", "--skip-column-names", *login]
@@ -110,7 +110,7 @@ def test_the_documented_queries_run_in_the_bare_client(shelves, database):
     assert cited == [["Barn owl", "2"]]
     assert ["library", "Dusk", "Achebe"] in records
     assert len(changed) == 8
-    with Directory(shelves.project.folder) as reader:
+    with Directory(sample.project.folder) as reader:
         counted = reader.topics()["Trade/Baker"]
     assert run("SELECT documents FROM bingo_topics WHERE path = 'Trade/Baker';") == [[str(counted)]]
     for view, columns in re.findall(r"^\| `(bingo_\w+)` \|.*\| (.*) \|$", MANUAL, re.MULTILINE):
@@ -119,7 +119,7 @@ def test_the_documented_queries_run_in_the_bare_client(shelves, database):
 
 
 def test_the_documented_python_runs_without_the_heavy_libraries(tmp_path):
-    fill(Shelves(tmp_path))
+    fill(SampleDirectory(tmp_path))
     [example] = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
     command = "from bingo.cli import app; app(['search', 'owl'], standalone_mode=False)"
     check = "import sys; assert not {'sklearn', 'nltk', 'scrapy', 'scipy'} & set(sys.modules)"
@@ -135,7 +135,7 @@ def test_the_documented_python_runs_without_the_heavy_libraries(tmp_path):
 
 
 def test_the_command_has_the_filters_and_rankings(tmp_path):
-    fill(Shelves(tmp_path))
+    fill(SampleDirectory(tmp_path))
 
     def titles(*arguments):
         return [row["title"] for row in rows(tmp_path, "search", *arguments, "--json")]

@@ -73,7 +73,7 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
         (f"{CRAWL}delay = 1\ndelay = 2", "delay"),
     ],
 )
-def test_a_mistake_gets_one_message_with_its_place_and_cure(tmp_path, text, message):
+def test_a_mistake_gets_one_message_with_its_location_and_advice(tmp_path, text, message):
     with pytest.raises(InputError) as raised:
         load(tmp_path, text)
     assert message in str(raised.value)

@@ -94,7 +94,7 @@ def test_the_frontier_offers_the_best_of_each_topic_and_other_hosts(db):
 @pytest.mark.parametrize(
     "reach", [FrontierFilter(hosts=frozenset({"near"})), FrontierFilter(depth=3), FrontierFilter(tunnel=1)]
 )
-def test_a_reach_means_the_same_in_the_store_and_in_memory(db, reach):
+def test_a_frontier_filter_means_the_same_in_the_store_and_in_memory(db, reach):
     near, far = (
         FrontierEntry("http://near/", depth=3, tunnel=1),
         FrontierEntry("http://far/", depth=4, tunnel=2),
@@ -103,7 +103,7 @@ def test_a_reach_means_the_same_in_the_store_and_in_memory(db, reach):
     assert frontier.best(db, reach, 10) == list(filter(reach.covers, [near, far])) == [near]
 
 
-def test_a_passing_failure_is_tried_three_times(db):
+def test_a_transient_failure_is_tried_three_times(db):
     entry, queued = FrontierEntry("http://h/"), []
     for _ in range(3):
         frontier.save_outcomes(db, [replace(entry, state=UrlState.POSTPONED)])
@@ -116,7 +116,7 @@ def test_a_topic_keeps_its_id_and_its_corrections_through_moves_and_retirement(d
     topics.keep_only(db, ["A", "A/b", "A/B", "Z"])
     before = topics.ids(db)
     documents.save(db, [page(1)], None)
-    topics.teach(db, [Example("A/B", 1, Origin.SETTINGS), Example("A/B", 1, Origin.CORRECTION, False)])
+    topics.save_labels(db, [Example("A/B", 1, Origin.SETTINGS), Example("A/B", 1, Origin.CORRECTION, False)])
     topics.keep_only(db, [])
     assert topics.taught(db) == []
     topics.keep_only(db, ["A", "A/b", "A/B"])
@@ -130,13 +130,13 @@ def test_a_document_is_filed_once_in_each_hierarchy(db):
     ids = topics.ids(db)
     documents.save(db, [page(1), page(2)], None)
     directory.refile(db, [1], [FilingRow(1, 0, ids["A"], 0.6), FilingRow(1, ids["C"], ids["C"], 0.7)])
-    directory.add_filings(db, FilingRow(1, 0, ids["B"], 0.123456789012))
+    directory.add_filing(db, FilingRow(1, 0, ids["B"], 0.123456789012))
     (listing,) = directory.all_pages(db, filed_only=True)
     assert (listing.topics, listing.confidence) == (["C", "B"], 0.7)
     assert len(list(directory.all_pages(db, filed_only=False))) == 2
 
 
-def test_model_versions_know_where_their_teaching_began(db):
+def test_model_versions_know_the_first_with_the_same_labels(db):
     for number, teaching in enumerate("aabaaaa"):
         latest = models.add(db, teaching, Phase.LEARNING, 0, bytes([number]) * 100_000)
     assert (latest.id, latest.first_id) == (7, 4)
@@ -144,7 +144,7 @@ def test_model_versions_know_where_their_teaching_began(db):
 
 
 @pytest.mark.parametrize("address", ["bingo.db", "postgresql://host/name", "sqlite://"])
-def test_an_unusable_address_gets_the_cure(address, tmp_path):
+def test_an_unusable_address_gets_advice(address, tmp_path):
     with pytest.raises(InputError, match='write "sqlite:///bingo'):
         Store(address, tmp_path)
 

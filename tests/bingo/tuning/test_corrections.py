@@ -23,30 +23,34 @@ def project(tmp_path):
     opened.store.close()
 
 
-def standing(project):
+def page_state(project):
     """Where the page is filed, whether a search finds it, and what it is an example or counterexample of."""
     with project.store.transaction() as db:
-        lessons = {one.topic: one.positive for one in topics.taught(db)}
-        return directory.listings(db, [PAGE])[0].topics, bool(index.indexed(db, [PAGE])), lessons
+        labels = {one.topic: one.positive for one in topics.taught(db)}
+        return directory.listings(db, [PAGE])[0].topics, bool(index.indexed(db, [PAGE])), labels
 
 
 def test_a_page_that_moves_down_is_no_counterexample_of_the_parent(project):
     move_page(project, PAGE, "Birds")
     move_page(project, PAGE, "Birds/Owls")
-    filed, _, lessons = standing(project)
-    assert (filed, lessons) == (["Birds/Owls"], {"Birds/Owls": True})
+    filed, _, labels = page_state(project)
+    assert (filed, labels) == (["Birds/Owls"], {"Birds/Owls": True})
 
 
 def test_moving_a_page_below_a_topic_overrules_its_rejection_there(project):
     reject_page(project, PAGE, None)
     move_page(project, PAGE, "Birds/Owls")
-    assert standing(project) == (["Birds/Owls"], True, {"Birds/Owls": True, "Places": False, "Stars": False})
+    assert page_state(project) == (
+        ["Birds/Owls"],
+        True,
+        {"Birds/Owls": True, "Places": False, "Stars": False},
+    )
 
 
 def test_a_page_is_found_until_it_is_rejected_in_its_last_hierarchy(project):
     move_page(project, PAGE, "Stars")
     move_page(project, PAGE, "Places/Coast")
     reject_page(project, PAGE, "Stars")
-    assert standing(project)[:2] == (["Places/Coast"], True)
+    assert page_state(project)[:2] == (["Places/Coast"], True)
     reject_page(project, PAGE, "Places")
-    assert standing(project)[:2] == ([], False)
+    assert page_state(project)[:2] == ([], False)

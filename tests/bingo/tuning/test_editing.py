@@ -80,7 +80,7 @@ def test_a_dry_run_changes_nothing_and_shows_what_retraining_does(crawled, folde
     bingo(folder, "doctor")
 
 
-def test_a_slip_that_is_undone_leaves_no_trace(folder):
+def test_a_mistake_that_is_undone_leaves_no_trace(folder):
     before = filed(folder)
     edit(folder, '"Nature/Birds"', '"Natrue/Birds"')
     bingo(folder, "crawl")

@@ -51,16 +51,15 @@ def upgrade() -> None:
     for scope in facts.get("published", ()):
         _run("INSERT INTO published_scopes VALUES (:scope, true)", scope=scope)
     _run("UPDATE documents SET private_scope = :files WHERE url LIKE 'file:%'", files=_FILES)
-    for site in {*_sites_of_runs(), *facts.get("with_credentials", ())} - {
-        *facts.get("without_credentials", ())
-    }:
+    private_sites = {*_sites_of_runs(), *facts.get("with_credentials", ())}
+    for site in private_sites - {*facts.get("without_credentials", ())}:
         _make_private(site)
     for pair in facts.get("secrets", ()):
         _make_private_with(pair)
     _withhold_records_of_noindex_pages()
     _withdraw()
     of_forms = _secrets_of_forms()
-    _bare_records(of_forms)
+    _strip_record_urls(of_forms)
     _redact(of_forms | facts.get("secrets", {}))
     _redact_texts(replacements(pair.partition("=")[::2] for pair in facts.get("secrets", ())), of_forms)
     _keep_rejections()
@@ -78,10 +77,8 @@ def _add_tables() -> None:
     op.add_column("documents", sa.Column("noarchive", sa.Boolean))
     op.add_column("documents", sa.Column("max_snippet", sa.Integer))
     op.add_column("documents", sa.Column("unavailable_after", TIME))
-    for name, column in (
-        ("documents_by_scope", "private_scope"),
-        ("documents_by_expiry", "unavailable_after"),
-    ):
+    indexes = {"documents_by_scope": "private_scope", "documents_by_expiry": "unavailable_after"}
+    for name, column in indexes.items():
         op.create_index(name, "documents", [column], sqlite_where=sa.text(f"{column} IS NOT NULL"))
     op.create_table(
         "published_scopes",
@@ -122,28 +119,20 @@ def _make_private(site: str) -> None:
     scope = host_of(site)
     mark = "UPDATE documents SET private_scope = :scope WHERE"
     for beginning in {site, site.replace("http://", "https://")}:
-        _run(
-            f"{mark} kind = 'page' AND substr(url, 1, :length) = :site",
-            scope=scope,
-            site=beginning,
-            length=len(beginning),
-        )
+        statement = f"{mark} kind = 'page' AND substr(url, 1, :length) = :site"
+        _run(statement, scope=scope, site=beginning, length=len(beginning))
     landings = "SELECT redirect_id FROM urls WHERE host_id = :host"
     own_visits = "SELECT id FROM urls WHERE referrer_id IN (SELECT id FROM urls WHERE host_id = :host)"
-    _run(
-        f"{mark} private_scope IS NULL AND id IN ({landings}) AND id IN ({own_visits})",
-        scope=scope,
-        host=key(scope),
-    )
+    statement = f"{mark} private_scope IS NULL AND id IN ({landings}) AND id IN ({own_visits})"
+    _run(statement, scope=scope, host=key(scope))
     for id_, service in _run("SELECT id, service FROM portals").all():
         if host_of(json.loads(service)["action"]) == scope:
             _run(f"{mark} id IN (SELECT document_id FROM records WHERE portal_id = :id)", scope=scope, id=id_)
 
 
 def _make_private_with(pair: str) -> None:
-    for id_, url, landing in _run(
-        "SELECT id, url, redirect_id FROM urls WHERE instr(url, :pair) > 0", pair=pair
-    ).all():
+    query = "SELECT id, url, redirect_id FROM urls WHERE instr(url, :pair) > 0"
+    for id_, url, landing in _run(query, pair=pair).all():
         statement = "UPDATE documents SET private_scope = :scope WHERE id IN (:id, :landing)"
         _run(statement, scope=host_of(url), id=id_, landing=landing)
 
@@ -160,10 +149,8 @@ def _withhold_records_of_noindex_pages() -> None:
 def _withdraw() -> None:
     """Remove withheld and private documents from the index. Their texts stay."""
     hidden = f"document_id IN (SELECT d.id FROM documents d WHERE d.withheld IS NOT NULL OR NOT {_IS_PUBLIC})"
-    _run(
-        f"INSERT INTO changes (document_id, noted_at) SELECT document_id, :time FROM entries WHERE {hidden}",
-        time=_now(),
-    )
+    rows = f"SELECT document_id, :time FROM entries WHERE {hidden}"
+    _run(f"INSERT INTO changes (document_id, noted_at) {rows}", time=_now())
     _run(f"DELETE FROM entries WHERE {hidden}")
 
 
@@ -179,17 +166,15 @@ def _secrets_of_forms() -> dict[str, str]:
     }
 
 
-def _bare_records(pairs: Iterable[str]) -> None:
+def _strip_record_urls(pairs: Iterable[str]) -> None:
     """Strip forms' secrets from records' URLs, and recompute the ids that were made from those URLs."""
     query = """SELECT d.id, d.url, p.service FROM documents d JOIN records r ON r.document_id = d.id
         JOIN portals p ON p.id = r.portal_id WHERE instr(d.url, :pair) > 0"""
     for pair in pairs:
         ids = {}
         for id_, url, service in _run(query, pair=pair).all():
-            host, bare = (
-                host_of(json.loads(service)["action"]),
-                without(url, {unquote_plus(pair.partition("=")[0])}),
-            )
+            host = host_of(json.loads(service)["action"])
+            bare = without(url, {unquote_plus(pair.partition("=")[0])})
             _run("UPDATE documents SET url = :url WHERE id = :id", url=bare, id=id_)
             _run("UPDATE records SET page_id = :page WHERE document_id = :id", page=url_key(bare), id=id_)
             old, new = (key(f"{host} {url_key(each)}#{urldefrag(each).fragment}") for each in (url, bare))
@@ -204,12 +189,9 @@ def _redact_texts(of_urls: Mapping[str, str], of_forms: Iterable[str]) -> None:
     """Redact secrets that a response has repeated in its text."""
     fields = ((name, unquote_plus(value)) for name, _, value in (pair.partition("=") for pair in of_forms))
     secrets = {**of_urls, **replacements(fields)}
-    for portal, number, data in (
-        _run("SELECT portal_id, number, compressed FROM portal_samples").all() if secrets else ()
-    ):
-        statement = (
-            "UPDATE portal_samples SET compressed = :data WHERE portal_id = :portal AND number = :number"
-        )
+    samples = _run("SELECT portal_id, number, compressed FROM portal_samples").all() if secrets else ()
+    statement = "UPDATE portal_samples SET compressed = :data WHERE portal_id = :portal AND number = :number"
+    for portal, number, data in samples:
         _run(statement, data=packed(_replaced(unpacked(data), secrets)), portal=portal, number=number)
     for id_ in _run("SELECT id FROM documents WHERE private_scope > ''").scalars().all() if of_urls else ():
         text = unpacked(_run("SELECT compressed FROM texts WHERE document_id = :id", id=id_).scalar_one())
@@ -222,11 +204,9 @@ def _redact_texts(of_urls: Mapping[str, str], of_forms: Iterable[str]) -> None:
 
 def _replace_in(columns: Iterable[str], replaced: Mapping[str, str]) -> None:
     for table, column in (name.split(".") for name in columns):
+        update = f"UPDATE {table} SET {column} = replace({column}, :old, :new)"
         for old in sorted(replaced, key=len, reverse=True):
-            statement = (
-                f"UPDATE {table} SET {column} = replace({column}, :old, :new) WHERE instr({column}, :old) > 0"
-            )
-            _run(statement, old=old, new=replaced[old])
+            _run(f"{update} WHERE instr({column}, :old) > 0", old=old, new=replaced[old])
 
 
 def _now() -> str:

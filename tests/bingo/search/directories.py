@@ -26,7 +26,7 @@ def page(title, text="", url=None, source=Source.LINK, **more):
     return StoredDocument(url_key(url), url, title, text, source, **more)
 
 
-class Shelves:
+class SampleDirectory:
     def __init__(self, folder, database="sqlite:///bingo.db", **top):
         top |= {"database": database, "hierarchies": ["Step"]}
         self.project = Project(configure(folder, [], {topic: [] for topic in TOPICS}, top=top))
@@ -35,17 +35,17 @@ class Shelves:
             topics.keep_only(db, self.project.tree.topics)
             self.ids = topics.ids(db)
 
-    def shelving(self, document, topic, confidence=0.8):
+    def filing(self, document, topic, confidence=0.8):
         return FilingRow(
             document.id, self.ids["Step"] * topic.startswith("Step"), self.ids[topic], confidence
         )
 
     def put(self, *batch, under=("Trade/Baker",), confidence=0.8, **dates):
-        """Returns the first."""
+        """Store, file and index documents. Returns the first."""
         ids = [each.id for each in batch]
         with self.transaction() as db:
             documents.save(db, batch, None)
-            directory.refile(db, ids, [self.shelving(d, topic, confidence) for d in batch for topic in under])
+            directory.refile(db, ids, [self.filing(d, topic, confidence) for d in batch for topic in under])
             self.project.indexer.add(db, batch)
             if dates:
                 db.execute(update(core.documents).where(core.documents.c.id.in_(ids)).values(dates))

@@ -1,4 +1,4 @@
-"""Starting, pausing and stopping crawls. One that was started elsewhere obeys as well."""
+"""Starting, pausing and stopping crawls. Pause and stop also reach crawls that were started elsewhere."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,7 +15,7 @@ from bingo.store.crawl.runs import Run, RunCommand
 
 CRAWL = "crawl"
 
-_SILENCE = timedelta(seconds=5)  # a living run notes its progress each second
+_HEARTBEAT_TIMEOUT = timedelta(seconds=5)  # a running crawl saves its progress each second
 
 
 class CrawlState(StrEnum):
@@ -26,7 +26,7 @@ class CrawlState(StrEnum):
     STOPPING = "stopping"
 
 
-_BY_WISH = {
+_BY_COMMAND = {
     RunCommand.RUN: CrawlState.RUNNING,
     RunCommand.PAUSE: CrawlState.PAUSED,
     RunCommand.STOP: CrawlState.STOPPING,
@@ -37,19 +37,19 @@ _BY_WISH = {
 class Activity:
     state: CrawlState
     run: Run | None  # the latest
-    budget: int  # its most requests, as far as that is known here
+    budget: int  # its request limit, as far as this process knows it
     problem: str | None  # why the crawl that was last started here has failed
 
 
 class Crawls:
     def __init__(self, jobs: Jobs) -> None:
         self.jobs = jobs
-        self._earlier_run = 0  # the latest when a crawl was last started here
+        self._earlier_run = 0  # the id of the latest run when a crawl was last started here
         self._budget = 0
 
     def activity(self, project: Project) -> Activity:
         job = self.jobs.latest if self.jobs.latest and self.jobs.latest.name == CRAWL else None
-        was_running = bool(job and job.is_running)  # asked first, so that an ended job has noted its end
+        was_running = bool(job and job.is_running)  # read first: a job that has ended has saved its run
         with project.store.transaction() as db:
             run = runs.last(db)
         since = (run.id if run else 0) - self._earlier_run
@@ -57,8 +57,8 @@ class Crawls:
         budget = self._budget if is_ours else run.settings["crawl"]["max_pages"] if run else 0
         if was_running and not since:
             return Activity(CrawlState.STARTING, run, budget, None)
-        if run and not run.ended_at and (was_running or self._lives_elsewhere(project, run)):
-            return Activity(_BY_WISH[run.wish], run, budget, None)
+        if run and not run.ended_at and (was_running or self._runs_elsewhere(project, run)):
+            return Activity(_BY_COMMAND[run.wish], run, budget, None)
         if was_running:
             return Activity(CrawlState.STOPPING, run, budget, None)
         return Activity(CrawlState.IDLE, run, budget, job.problem if job and since <= 1 else None)
@@ -73,16 +73,14 @@ class Crawls:
         check_contact(project)
         self._launch(project, ["portal", "harvest"], max_pages, ["--", portal])
 
-    def ask(self, project: Project, wish: RunCommand) -> None:
+    def ask(self, project: Project, command: RunCommand) -> None:
         activity = self.activity(project)
+        if activity.state is CrawlState.IDLE:
+            raise BusyError("No crawl is running.")
         if activity.run is None or activity.state not in (CrawlState.RUNNING, CrawlState.PAUSED):
-            raise BusyError(
-                "No crawl is running."
-                if activity.state is CrawlState.IDLE
-                else f"The crawl is {activity.state}. Give it a moment."
-            )
+            raise BusyError(f"The crawl is {activity.state}. Give it a moment.")
         with project.store.transaction() as db:
-            runs.send_command(db, activity.run.id, wish)
+            runs.send_command(db, activity.run.id, command)
 
     def check_idle(self, project: Project) -> Activity:
         activity = self.activity(project)
@@ -98,9 +96,9 @@ class Crawls:
         self.jobs.start(CRAWL, [*command, f"--max-pages={budget}", "--json", *rest])
         self._earlier_run, self._budget = run.id if run else 0, budget
 
-    def _lives_elsewhere(self, project: Project, run: Run) -> bool:
-        """The lock is tried last, since holding it even briefly could turn a starting crawl away."""
-        if now() - run.noted_at < _SILENCE:
+    def _runs_elsewhere(self, project: Project, run: Run) -> bool:
+        """The lock is tried last, since holding it even briefly could make a starting crawl fail."""
+        if now() - run.noted_at < _HEARTBEAT_TIMEOUT:
             return True
         if self.jobs.running:
             return False
@@ -117,6 +115,6 @@ def check_contact(project: Project) -> None:
 
 
 def check_ready(project: Project) -> None:
-    """Raise at once what a crawl or a retraining would find out after starting."""
+    """Raise the errors that a crawl or a retraining would only report after starting."""
     check_contact(project)
     examples.untaught_topics(project, examples.given_examples(project))

@@ -13,7 +13,7 @@ from bingo.errors import BusyError, InputError
 LOGS = "logs"
 
 _TAIL_BYTES = 16_000
-_FAILURE = "bingo: "  # how a command begins its last words
+_FAILURE = "bingo: "  # the prefix of a command's error message
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ class Job:
         """Why it failed, if it did."""
         if not self.process.poll():
             return None
-        said = "\n".join(["", *tail(self.log)]).partition(f"\n{_FAILURE}")[2]
-        return said or f"It ended with the code {self.process.returncode}. See {LOGS}/{self.log.name}."
+        message = "\n".join(["", *tail(self.log)]).partition(f"\n{_FAILURE}")[2]
+        return message or f"It ended with the code {self.process.returncode}. See {LOGS}/{self.log.name}."
 
 
 class Jobs:
-    """One at a time, since each needs the project's lock."""
+    """Runs one job at a time, since each needs the project's lock."""
 
     def __init__(self, folder: Path) -> None:
         self.latest: Job | None = None

@@ -16,17 +16,15 @@ from classifiers.tree import lineage
 
 _LENGTH_EXPONENT = 0.25
 _MOST_BOOST = 2.0
-_LISTED = 0.9  # the least confidence where the portal's own menu lists a record under a topic
+_LISTED = 0.9  # the minimum confidence if the portal's own menu lists a record under the topic
 _TINY = 1e-12
 
 
 def examples(project: Project, topic: str | None = None) -> list[StoredDocument]:
-    """The positive ones, of one topic or of all."""
+    """The positive examples, of one topic or of all."""
 
     def load(db: Db) -> list[StoredDocument]:
-        ids = [
-            each.document_id for each in topics.taught(db) if each.positive and topic in (None, each.topic)
-        ]
+        ids = [one.document_id for one in topics.taught(db) if one.positive and topic in (None, one.topic)]
         return list(documents.load(db, ids).values())
 
     return project.store.retry_transaction(load)
@@ -36,19 +34,16 @@ class RecordClassifier:
     def __init__(
         self, classifier: TopicClassifier, positives: Sequence[StoredDocument] | None = None
     ) -> None:
-        """`positives` take the place of the stored examples."""
+        """`positives` are used instead of the stored examples."""
         self.classifier = classifier
-        lengths = [
-            len(classifier.project.bag(each.title, each.text))
-            for each in positives or examples(classifier.project)
-        ]
-        self._usual_terms = median(lengths or [1])
+        pages = positives or examples(classifier.project)
+        self._median_terms = median([len(classifier.project.bag(p.title, p.text)) for p in pages] or [1])
 
     def adopt(self, classifier: TopicClassifier) -> None:
         self.classifier = classifier
 
     def nearness(self, batch: Sequence[StoredDocument], topic: str) -> float:
-        """How far the records come on average, from a text of no topic (0) to the topic's border (1)."""
+        """The records' mean score, scaled so that an empty text is 0 and the topic's decision boundary 1."""
         logits, blank = self._logits(batch)
         column = self.classifier.model.topics.index(topic)
         return float(1 - logits[:, column].mean() / blank[column])
@@ -56,32 +51,28 @@ class RecordClassifier:
     def classify(
         self, batch: Sequence[StoredDocument], listed_under: Sequence[Collection[int]]
     ) -> list[Verdict]:
-        model = self.classifier.model
-        rows = expit(self._logits(batch)[0]).tolist()
+        paths = self.classifier.model.topics
+        rows = (dict(zip(paths, row, strict=True)) for row in expit(self._logits(batch)[0]).tolist())
         return [
-            self.classifier.verdict(
-                record, self._with_listing(dict(zip(model.topics, row, strict=True)), ids)
-            )
+            self.classifier.verdict(record, self._with_listing(row, ids))
             for record, row, ids in zip(batch, rows, listed_under, strict=True)
         ]
 
     def _logits(self, batch: Sequence[StoredDocument]) -> tuple[Floats, Floats]:
-        """Of the records by topics, and of a blank text.
+        """The logits of each record for each topic, and those of an empty text.
 
-        A few terms can match only a part of a topic's, so a short text's lead over the blank is scaled up.
+        A short text can match only some of a topic's terms, so its lead over the empty text is scaled up.
         """
         bags = [{}, *(self.classifier.project.analyzer.bag(record.title, record.text) for record in batch)]
         logits = logit(np.clip(self.classifier.model.confidences(bags), _TINY, 1 - _TINY))
         lengths = np.array([[max(len(bag), 1)] for bag in bags])
-        boosts = np.clip((self._usual_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
+        boosts = np.clip((self._median_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
         return (logits[0] + boosts * (logits - logits[0]))[1:], logits[0]
 
     def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
         tree = self.classifier.project.tree
         listed = [topic for topic in confidences if self.classifier.topic_ids[topic] in topic_ids]
         raised = {above for topic in listed for above in lineage(topic)}
-        rivals = {
-            other for topic in listed for other in confidences if tree.are_rivals(topic, other)
-        } - raised
-        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in rivals}
+        rivals = {other for topic in listed for other in confidences if tree.are_rivals(topic, other)}
+        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in rivals - raised}
         return confidences | {topic: _LISTED + (1 - _LISTED) * confidences[topic] for topic in raised}

@@ -1,4 +1,4 @@
-"""Bringing the store's topics in line with `bingo.toml`, where one may have been renamed by hand."""
+"""Updating the store's topics to match `bingo.toml`, where one may have been renamed by hand."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -18,15 +18,14 @@ def sync_topics(db: Db, project: Project) -> None:
     stored, wanted = set(topics.ids(db)), set(project.tree.topics)
     if stored == wanted:
         return
-    for old, new in _renames(
-        _stored_examples(db, stored - wanted), _given_examples(db, project, wanted - stored)
-    ).items():
+    gone, added = _stored_examples(db, stored - wanted), _given_examples(db, project, wanted - stored)
+    for old, new in _renames(gone, added).items():
         topics.rename(db, old, new)
     topics.keep_only(db, project.tree.topics)
 
 
 def _renames(gone: Mapping[str, set[int]], new: Mapping[str, set[int]]) -> dict[str, str]:
-    """A topic is known by its examples, and a parent by its children. Of the rest, only a single pair is."""
+    """Match topics by shared examples, then parents by their children, then a last pair without examples."""
     renames: dict[str, str] = {}
 
     def pair(old: str, path: str) -> None:
@@ -55,16 +54,13 @@ def _stored_examples(db: Db, paths: Collection[str]) -> dict[str, set[int]]:
 
 
 def _given_examples(db: Db, project: Project, paths: Collection[str]) -> dict[str, set[int]]:
-    """As the ids of the documents that they are, or would be."""
+    """By topic, the document ids of the examples in the settings, fetched or not."""
     files, found = privacy.files(db), {path: set[int]() for path in paths}
     for topic in (topic for topic in project.settings.topic if topic.path in paths):
         urls = [address(project.settings, entry) for entry in topic.examples]
         ids = {url_key(url) for url in urls if is_web(url)}
-        landings = {
-            id_: entry.redirect_id for id_, entry in frontier.load(db, ids).items() if entry.redirect_id
-        }
-        own_files = (
-            id_ for entry in urls if not is_web(entry) for id_, url in files.items() if covers(entry, url)
-        )
-        found[topic.path] = {*(landings.get(id_, id_) for id_ in ids), *own_files}
+        redirects = frontier.redirects(db, ids)
+        local = [url for url in urls if not is_web(url)]
+        own_files = (id_ for id_, url in files.items() if any(covers(entry, url) for entry in local))
+        found[topic.path] = {*(redirects.get(id_, id_) for id_ in ids), *own_files}
     return found

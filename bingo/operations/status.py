@@ -1,4 +1,4 @@
-"""What a run achieved, and where the project stands."""
+"""The statistics of the project and of its latest run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from bingo.store.crawl.log import Result
 from bingo.store.crawl.runs import Run
 
 _RUNS = 5
-_STRETCHES = 10
+_INTERVALS = 10
 _PROBLEMS = 5
 _HOSTS = 10
 _NOT_FETCHED = (UrlState.REFUSED, UrlState.POSTPONED, UrlState.FAILED)
@@ -32,7 +32,7 @@ class TopicCount:
     records: int
     new_pages: int
     new_records: int
-    harvest_rate: Sequence[float]  # pages filed for each request, in up to ten equal stretches of the run
+    harvest_rate: Sequence[float]  # pages filed per request, in up to ten equal intervals of the run
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,11 @@ class Status:
     problems: Mapping[str, int]  # the commonest reasons why URLs were not fetched
     portals: Sequence[reports.Summary]
     results: Mapping[Result, int]  # of the latest run's URLs
-    bytes: int  # that it fetched
-    hosts: Sequence[HostInRun]  # its busiest
-    put_off: Mapping[str, str]  # some of the hosts that are left alone for now, each with the reason
+    bytes: int  # fetched in the latest run
+    hosts: Sequence[HostInRun]  # the busiest of the latest run
+    put_off: Mapping[str, str]  # some of the suspended hosts, each with the reason
     warnings: Sequence[str]
-    private: Mapping[
-        str, int
-    ]  # filed documents that readers do not see, by host, and "file:" for example files
+    private: Mapping[str, int]  # filed documents hidden from readers, by host; "file:" for example files
 
 
 def status(project: Project) -> Status:
@@ -80,11 +78,9 @@ def topic_counts(project: Project) -> list[TopicCount]:
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:
-    totals = [directory.count_by_topic(db, kind) for kind in (DocumentKind.PAGE, DocumentKind.RECORD)]
-    new = [
-        directory.count_by_topic(db, kind, run.id) if run else {}
-        for kind in (DocumentKind.PAGE, DocumentKind.RECORD)
-    ]
+    kinds = (DocumentKind.PAGE, DocumentKind.RECORD)
+    totals = [directory.count_by_topic(db, kind) for kind in kinds]
+    new = [directory.count_by_topic(db, kind, run.id) if run else {} for kind in kinds]
     rates = _harvest_rates(db, topics, run) if run and run.requests else {}
     counts = []
     for topic in topics:
@@ -94,7 +90,7 @@ def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:
 
 
 def _harvest_rates(db: Db, topics: Sequence[str], run: Run) -> dict[str, list[float]]:
-    width = ceil(run.requests / _STRETCHES)
+    width = ceil(run.requests / _INTERVALS)
     sizes = [min(width, run.requests - start) for start in range(0, run.requests, width)]
     filed = directory.harvest(db, run.id, width)
     return {

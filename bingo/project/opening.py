@@ -1,4 +1,4 @@
-"""Opening a project's database, so that a misspelt or lost one is never taken for a new one."""
+"""Opening a project's database. A misspelt or lost one is an error, and is not created anew."""
 
 import os
 import shutil
@@ -16,11 +16,11 @@ from bingo.store.sql.upgrading import EmptyFileError, NoDatabaseError
 
 LOCK = ".bingo.lock"
 _MARKER = ".bingo.database"  # names the database that the project last used
-_USUAL = "bingo.db"
+_DEFAULT_FILE = "bingo.db"
 
 
 class IfMissing(Enum):
-    """What is done where a project has never had a database."""
+    """What to do if a project has never had a database."""
 
     CREATE = auto()
     READ_BLANK = auto()
@@ -28,13 +28,13 @@ class IfMissing(Enum):
 
 
 class BlankStore(Store):
-    """Stands in for the database of a new project, for a command that only reads."""
+    """An empty temporary database, for a read-only command in a project that has none yet."""
 
     def __init__(self, missing: NoDatabaseError) -> None:
         self.reason, self.is_emptied = str(missing), isinstance(missing, EmptyFileError)
         folder = tempfile.mkdtemp(prefix="bingo-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        super().__init__(f"sqlite:///{_USUAL}", Path(folder))
+        super().__init__(f"sqlite:///{_DEFAULT_FILE}", Path(folder))
 
 
 def open_store(folder: Path, settings: Settings, if_missing: IfMissing) -> Store:
@@ -55,7 +55,7 @@ def open_store(folder: Path, settings: Settings, if_missing: IfMissing) -> Store
 
 
 def create_store(folder: Path, settings: Settings) -> Store:
-    """A database that exists is opened, and keeps all that it has."""
+    """An existing database is opened unchanged."""
     store = Store(_address(settings), folder, facts=_facts(settings))
     _remember(folder, store)
     return store
@@ -66,22 +66,22 @@ def _address(settings: Settings) -> str:
 
 
 def _facts(settings: Settings) -> dict[str, object]:
-    """What only the settings can tell a migration."""
+    """The parts of the settings that migrations need."""
+    hosts = settings.host
     return {
         "published": published_scopes(settings),
-        "with_credentials": [host.name for host in settings.host if host.has_credentials],
-        "without_credentials": [
-            host.name for host in settings.host if not (host.has_credentials or host.publish)
-        ],
+        "with_credentials": [host.name for host in hosts if host.has_credentials],
+        "without_credentials": [host.name for host in hosts if not (host.has_credentials or host.publish)],
         "secrets": settings.url_secrets.pairs,
     }
 
 
 def _earlier_database(folder: Path) -> str | None:
-    """A project that has no marker yet shows by its other files that it had a database."""
+    """Says that the project had a database. Without a marker, the lock or bingo.db is the evidence."""
     if name := _remembered(folder):
         return f"This project has used {name} before"
-    if (folder / LOCK).exists() or ((folder / _USUAL).is_file() and (folder / _USUAL).stat().st_size):
+    default = folder / _DEFAULT_FILE
+    if (folder / LOCK).exists() or (default.is_file() and default.stat().st_size):
         return "This project has had a database before"
     return None
 

@@ -33,7 +33,9 @@ class Project:
         given: settings.Settings | None = None,
         *,
         if_missing: IfMissing = IfMissing.CREATE,
+        store: Store | None = None,
     ) -> None:
+        """A `store` that is given is used as it is, without applying the settings to it."""
         self.folder = folder.resolve()
         self.settings = given or settings.load(folder)
         self.tree = self.settings.tree
@@ -43,41 +45,44 @@ class Project:
         self._if_missing = if_missing
         self.indexer = Indexer(self.analyzer, self.terms)
         self.publisher = Publisher(self.settings, self.indexer)
+        if store:
+            self.store = store
 
     @classmethod
     def for_reading(cls, folder: Path) -> Self:
-        """It creates no database."""
+        """Never creates a database."""
         return cls(folder, if_missing=IfMissing.READ_BLANK)
 
     @classmethod
     def for_worker(cls, folder: Path) -> Self:
-        """Its copy of the settings may be outdated, and so does not say what is published."""
-        project = cls(folder)
-        project.store = open_store(project.folder, project.settings, IfMissing.CREATE)
-        return project
+        """A worker's copy of the settings may be outdated, so it is not applied to the directory."""
+        given = settings.load(folder)
+        return cls(folder, given, store=open_store(folder.resolve(), given, IfMissing.CREATE))
 
     @classmethod
     def of_database(cls, address: str) -> Self:
-        """For a worker on another machine: the project as the latest run has left it in the database."""
+        """For a worker on another machine: uses the settings that the latest run stored in the database."""
         store = Store(address, Path(), create=False)
         if not store.is_shared:
             raise InputError(f"A worker without a project's folder needs MySQL, and {store.name} is not.")
         with store.transaction() as db:
-            latest, excluded = runs.latest(db, 1), applied_exclusions(db)
+            latest, excluded = runs.last(db), applied_exclusions(db)
         if not latest:
             raise InputError(f"{store.name} has no settings yet. Run `bingo crawl` once in the project.")
-        stored = latest[0].settings  # a removal since that run has added to its exclusions
+        stored = latest.settings  # a removal since that run may have added exclusions
         crawl = stored["crawl"] | {"exclude": list(dict.fromkeys([*stored["crawl"]["exclude"], *excluded]))}
-        project = cls(Path(), settings.Settings.from_stored({**stored, "crawl": crawl}))
-        project.store = store
-        return project
+        return cls(Path(), settings.Settings.from_stored({**stored, "crawl": crawl}), store=store)
 
     @cached_property
     def store(self) -> Store:
-        return self.prepare(open_store(self.folder, self.settings, self._if_missing))
+        return self._prepare(open_store(self.folder, self.settings, self._if_missing))
 
-    def prepare(self, store: Store) -> Store:
-        """Bring the directory in line with the settings and the clock, before anything is read from it."""
+    def reuse(self, store: Store) -> None:
+        """Take over a store that is already open, in place of opening one."""
+        self.store = self._prepare(store)
+
+    def _prepare(self, store: Store) -> Store:
+        """Apply the publishing settings, expiry dates and analyzer to the directory before it is read."""
         self.publisher.apply_scopes(store)
         store.retry_transaction(self.publisher.apply_expiry)
         self.indexer.rebuild_if_stale(store)
@@ -85,7 +90,7 @@ class Project:
 
     @cached_property
     def wordnet(self) -> "WordNet | None":
-        """None where it is missing, and in a German project, which English senses would mislead."""
+        """None if it is missing, and in a German project, where English senses would mislead."""
         from ontology import WordNet, find_wordnet
 
         configured = self.path(self.settings.wordnet) if self.settings.wordnet else None
@@ -93,14 +98,14 @@ class Project:
         return WordNet(found) if found else None
 
     def path(self, written: str) -> Path:
-        """A file that the settings name, perhaps on another operating system."""
+        """Resolve a path in the settings, which may have been written on another operating system."""
         return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - never raises
 
     def bag(self, title: str, text: str) -> Bag:
         return self._bag(title, _head(text))
 
     def terms(self, text: str) -> list[str]:
-        """A page that has just been judged need not be analyzed again for the index."""
+        """Reuses the cached terms of a page that was just classified."""
         head = _head(text)
         return self._terms(head) + self.analyzer.terms(text[len(head) :])
 
@@ -113,19 +118,16 @@ class Project:
             path = settings.topic_path(typed)
         except ValueError as error:
             raise InputError(f'"{typed}" is not a topic: {error}.') from error
-        if path in self.tree.topics:
+        topics = self.tree.topics
+        if path in topics:
             return path
-        by_name = [topic for topic in self.tree.topics if topic.casefold().endswith(f"/{path.casefold()}")]
-        hint = (
-            f' Give the full path, "{by_name[0]}".'
-            if by_name
-            else settings.suggestion(path, self.tree.topics)
-        )
+        by_name = [topic for topic in topics if topic.casefold().endswith(f"/{path.casefold()}")]
+        hint = f' Give the full path, "{by_name[0]}".' if by_name else settings.suggestion(path, topics)
         raise InputError(f'There is no topic "{path}".{hint}', tip="`bingo topic list` shows them all.")
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Held by whatever crawls or retrains. The system frees it when its process dies."""
+        """Held while crawling or retraining. The operating system releases it when the process dies."""
         store = self.store
         try:
             held = FileLock(self.folder / LOCK, blocking=False).acquire()
@@ -140,9 +142,6 @@ class Project:
 
 
 def _head(text: str) -> str:
-    """What is classified. It ends between two words."""
-    return (
-        text
-        if len(text) <= _CLASSIFIED_CHARACTERS
-        else text[:_CLASSIFIED_CHARACTERS].rpartition(" ")[0] or text[:_CLASSIFIED_CHARACTERS]
-    )
+    """The part of a text that is classified, cut between two words."""
+    head = text[:_CLASSIFIED_CHARACTERS]
+    return text if len(text) == len(head) else head.rpartition(" ")[0] or head

@@ -1,4 +1,4 @@
-"""What keeps a document out of the directory, whatever its topic, and what lets it back in."""
+"""Taking documents out of the directory and back in: privacy, expiry, exclusions and noindex."""
 
 from collections.abc import Collection, Iterable
 from functools import partial
@@ -28,8 +28,8 @@ def applied_exclusions(db: Db) -> list[str]:
     return list(properties.get(db, _EXCLUDED) or [])
 
 
-def note_exclusions(db: Db, patterns: Iterable[str]) -> None:
-    """For a removal, which has taken out all that fits them."""
+def record_exclusions(db: Db, patterns: Iterable[str]) -> None:
+    """Mark patterns as applied, after a removal has erased all that matches them."""
     properties.put(db, _EXCLUDED, list(dict.fromkeys([*applied_exclusions(db), *patterns])))
 
 
@@ -45,7 +45,7 @@ class Publisher:
         self._settings, self._indexer = settings, indexer
 
     def apply_scopes(self, store: Store) -> None:
-        """Bring the directory in line with `publish` and `site.publish_files`."""
+        """Update the directory to match `publish` and `site.publish_files`."""
         wanted, present = published_scopes(self._settings), store.retry_transaction(privacy.published)
         for scope in present.keys() - wanted:
             store.retry_transaction(partial(privacy.unpublish, scope=scope))
@@ -56,7 +56,7 @@ class Publisher:
             store.retry_transaction(partial(privacy.publish, scope=scope, is_indexed=True))
 
     def apply_expiry(self, db: Db) -> None:
-        """Withdraw the pages whose `unavailable_after` has passed. A revisit may find it put off."""
+        """Withdraw pages whose `unavailable_after` has passed. A revisit may find a later date."""
         expired = documents.expired(db)
         for id_ in expired:
             withdraw(db, id_, Withheld.EXPIRED)
@@ -64,9 +64,9 @@ class Publisher:
         self.apply_to_records(db, expired)
 
     def apply_exclusions(self, db: Db) -> list[str]:
-        """Withdraw what a new pattern of `crawl.exclude` fits, and release what none fits any more.
+        """Withdraw what matches a new pattern of `crawl.exclude`, and release what no longer matches any.
 
-        Returns a warning if that takes most of the directory, as a slip in a pattern would.
+        Returns a warning if that removes most of the directory, as a typo in a pattern would.
         """
         crawl, applied = self._settings.crawl, applied_exclusions(db)
         if applied == crawl.exclude:
@@ -74,19 +74,17 @@ class Publisher:
         before = index.count(db)
         excluded = documents.withheld_urls(db, Withheld.EXCLUDED)
         self._release(db, [id_ for id_, url in excluded.items() if not crawl.exclusion(url)])
-        for beginning in {pattern.partition("*")[0] for pattern in crawl.exclude if pattern not in applied}:
-            near = erasure.documents_beginning(db, beginning)
-            fitting = [id_ for id_, url in near.items() if is_web(url) and crawl.exclusion(url)]
-            leaving = [id_ for id_, why in documents.withholdings(db, fitting).items() if why is None]
+        for prefix in {pattern.partition("*")[0] for pattern in crawl.exclude if pattern not in applied}:
+            candidates = erasure.documents_with_prefix(db, prefix)
+            matching = [id_ for id_, url in candidates.items() if is_web(url) and crawl.exclusion(url)]
+            leaving = [id_ for id_, why in documents.withholdings(db, matching).items() if why is None]
             for id_ in leaving:
                 withdraw(db, id_, Withheld.EXCLUDED)
             schedules.make_due(db, documents.copies_of(db, leaving))
         properties.put(db, _EXCLUDED, crawl.exclude)
         lost = before - index.count(db)
-        warning = (
-            f"crawl.exclude took {lost} of the directory's {before} documents out. Without it, they return."
-        )
-        return [warning] if 2 * lost > before else []
+        warning = f"crawl.exclude took {lost} of the directory's {before} documents out."
+        return [f"{warning} Without it, they return."] if 2 * lost > before else []
 
     def apply_to_records(self, db: Db, page_ids: Collection[int]) -> None:
         """A record is out of the directory while its own page asks not to be indexed."""
@@ -104,9 +102,8 @@ class Publisher:
             self._index(db, chunk)
 
     def _index(self, db: Db, ids: Collection[int]) -> None:
-        """Those that are filed. Without topics, all that portals gave belongs in the directory."""
+        """Index those that are filed. A project without topics indexes all documents from portals."""
         filed, takes_all = directory.filings_of(db, ids), not self._settings.topic
         batch = (one for one in documents.load(db, ids).values() if not one.withheld)
-        self._indexer.add(
-            db, (one for one in batch if one.id in filed or (takes_all and one.source is Source.PORTAL))
-        )
+        listed = (one for one in batch if one.id in filed or (takes_all and one.source is Source.PORTAL))
+        self._indexer.add(db, listed)

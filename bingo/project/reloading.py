@@ -1,4 +1,4 @@
-"""The project as `bingo.toml` describes it now, for a process that outlives edits to the file."""
+"""Reloading the project when `bingo.toml` changes, for long-running processes."""
 
 import logging
 import threading
@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_EXPIRIES = 5
 
 
 class Reloader:
-    """A file with a mistake leaves the last good settings in force."""
+    """If the edited file is invalid, the last good settings stay in force."""
 
     def __init__(self, project: Project, adopt: Callable[[Project], None] = lambda _: None) -> None:
         """`adopt` is given each new project, and may refuse it by raising."""
@@ -25,24 +25,21 @@ class Reloader:
         self._store = project.store
         self._seen: tuple[int, ...] | None = None  # the file may have changed since it was read
         self._expired_at = time.monotonic()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def if_current(self) -> Project | None:
-        """The project, where that takes neither SQL nor waiting."""
+        """The project, or None if getting it would need SQL or waiting."""
         is_recent = time.monotonic() - self._expired_at < _SECONDS_BETWEEN_EXPIRIES
         return self._project if is_recent and self._stamp() == self._seen else None
 
     def project(self) -> Project:
-        with self._turn:
+        with self._lock:
             if (stamp := self._stamp()) != self._seen or isinstance(self._store, BlankStore):
                 self._seen = stamp if self._reload() else None
             is_due = time.monotonic() - self._expired_at >= _SECONDS_BETWEEN_EXPIRIES
             self._expired_at = time.monotonic() if is_due else self._expired_at
-        if is_due:
-            with (
-                suppress(BingoError),
-                self._store.transaction() as db,
-            ):  # whoever reads next reports the failure
+        if is_due:  # a failure is reported by the next read
+            with suppress(BingoError), self._store.transaction() as db:
                 self._project.publisher.apply_expiry(db)
         return self._project
 
@@ -50,12 +47,12 @@ class Reloader:
         self._store.close()
 
     def _reload(self) -> bool:
-        """False if it is worth trying again with the same file, since it was the database that failed."""
+        """False if the database failed, so that the same file is worth another try."""
         old = self._project
         try:
             new = Project.for_reading(old.folder)
             if new.settings.database == old.settings.database and not isinstance(self._store, BlankStore):
-                new.store = new.prepare(self._store)
+                new.reuse(self._store)
             store = new.store
             self._adopt(new)
         except BingoError as error:

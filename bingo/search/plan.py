@@ -1,4 +1,4 @@
-"""A query, checked and put in the store's terms."""
+"""Validating a query, and translating it for the store."""
 
 import re
 from collections.abc import Mapping
@@ -22,36 +22,30 @@ from bingo.store.search.signals import SignalMix
 from classifiers.tree import within
 
 MOST_TOPICS = 10
-_MODEL_CHARACTERS = 60_000
+_COMPARED_CHARACTERS = 60_000
 
 
 @dataclass(frozen=True)
 class SearchPlan:
     words: Words
-    term_weights: Mapping[str, float]  # of the terms of which a hit needs only one
+    term_weights: Mapping[str, float]  # of the optional terms, of which a hit needs one
     filters: Filters
     text_weights: Mapping[str, float]
     signals: SignalMix
 
 
 def make(project: Project, db: Db, query: Query) -> SearchPlan:
-    term_weights = (
-        _years(query) if query.similar_to is None else _telling_terms(project, db, query.similar_to)
-    )
-    words, filters, weights = (
-        _words(project, query, term_weights),
-        _filters(project, db, query),
-        ranking.weights(query),
-    )
-    text = {name: weight for name, weight in weights.items() if name in ranking.OF_TEXT}
+    term_weights = _years(query) if query.similar_to is None else _key_terms(project, db, query.similar_to)
+    words, filters = _words(project, query, term_weights), _filters(project, db, query)
+    weights = ranking.weights(query)
+    text = {name: weight for name, weight in weights.items() if name in ranking.TEXT_SIGNALS}
     others = {name: weight for name, weight in weights.items() if name not in text}
-    return SearchPlan(
-        words, term_weights, filters, text, SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
-    )
+    signals = SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
+    return SearchPlan(words, term_weights, filters, text, signals)
 
 
 def listed_document(db: Db, id_: int) -> Document | None:
-    """Only what is in the directory is ever shown."""
+    """The document, or None if it is not in the directory."""
     return next(iter(details.load(db, index.indexed(db, [id_]))), None) if -(2**63) <= id_ < 2**63 else None
 
 
@@ -61,30 +55,28 @@ def _known(db: Db, id_: int) -> Document:
     raise QueryError("The document that this search starts from is not in the directory.")
 
 
-def _telling_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
-    model = _known(db, id_)
-    terms = project.analyzer.terms(f"{model.title}\n{model.text[:_MODEL_CHARACTERS]}")
+def _key_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
+    document = _known(db, id_)
+    terms = project.analyzer.terms(f"{document.title}\n{document.text[:_COMPARED_CHARACTERS]}")
     if not terms:
         raise QueryError("That document has no words by which to find others.")
-    return term_statistics(project.store, db).telling(terms)
+    return term_statistics(project.store, db).key_terms(terms)
 
 
 def _years(query: Query) -> dict[str, float]:
-    """A hit names one of the years of a range. Together they weigh as much as one word."""
+    """The years of a range as terms, of which a hit needs one. Together they weigh as much as one word."""
     years = next(filter(None, (fields.years(value) for _, value in query.fields)), ())
     return {str(year): 1 / len(years) for year in years}
 
 
 def _words(project: Project, query: Query, term_weights: Mapping[str, float]) -> Words:
-    words = replace(
-        syntax.parse(query.texts, project.analyzer), any_of=[Phrase((term,)) for term in term_weights]
-    )
+    words = syntax.parse(query.texts, project.analyzer)
+    words = replace(words, any_of=[Phrase((term,)) for term in term_weights])
     if words.none_of and not words:
         raise QueryError("A search needs a word to look for, beside those to leave out.")
     if query.has_words and not (words or query.fields):  # a portal may still know what to do with fields
         raise QueryError(
-            '"{words}" has nothing to search for: words as common as "the" are not indexed.',
-            words=query.text,
+            '"{words}" has nothing to search for: words as common as "the" are not indexed.', words=query.text
         )
     return words
 
@@ -117,7 +109,7 @@ def _check(query: Query) -> None:
 
 
 def _host(typed: str) -> str:
-    """A whole URL stands for its host."""
+    """Accepts a whole URL too."""
     text = typed.strip()
     url = normalize(text if is_web(text) else f"http://{text}")
     if not url or re.search(r"\s", text):

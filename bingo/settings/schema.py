@@ -1,4 +1,4 @@
-"""What `bingo.toml` may say."""
+"""The schema of `bingo.toml`."""
 
 import re
 import string
@@ -43,7 +43,7 @@ def seconds(duration: str) -> float:
 
 
 def typed_seconds(what: str, duration: str) -> float:
-    """For a duration in an option or a form, which the message calls `what`."""
+    """Parse a duration from an option or a form. The error message calls it `what`."""
     try:
         return seconds(duration)
     except ValueError as error:
@@ -77,7 +77,7 @@ def _host(text: str) -> str:
 
 
 def _pattern(text: str) -> str:
-    """It is spelled as the URLs are that it will meet."""
+    """Normalize a pattern like the URLs that it is matched against."""
     if not text.lower().startswith(("http", "*")):
         raise ValueError('write a URL with * for any text, such as "https://example.org/shop/*" or "*.pdf"')
     if "*" not in text:
@@ -192,21 +192,21 @@ class Settings(Table):
     def has_secrets(self) -> bool:
         addresses = [self.database, *(host.proxy for host in self.host)]
         has_login = any(re.search(r"://[^/]*:.*@", address) for address in addresses)
-        return (
-            has_login
-            or bool(self.url_secrets.hosts)
-            or any(host.password or host.headers for host in self.host)
-        )
+        has_host_secrets = any(host.password or host.headers for host in self.host)
+        return has_login or has_host_secrets or bool(self.url_secrets.hosts)
+
+    @property
+    def example_entries(self) -> list[str]:
+        """The examples and counterexamples of all topics."""
+        return [entry for topic in self.topic for entry in (*topic.examples, *topic.counterexamples)]
 
     @cached_property
     def url_secrets(self) -> UrlSecrets:
-        entries = (entry for topic in self.topic for entry in (*topic.examples, *topic.counterexamples))
-        return UrlSecrets([*self.crawl.start, *filter(is_web, entries)])
+        return UrlSecrets([*self.crawl.start, *filter(is_web, self.example_entries)])
 
     def without_secrets(self) -> dict[str, Any]:
-        plain: dict[str, Any] = self.model_dump(exclude={"database", "host"}) | {
-            "host": [host.name for host in self.host]
-        }
+        plain = self.model_dump(exclude={"database", "host"})
+        plain["host"] = [host.name for host in self.host]
         lists = (topic[name] for topic in plain["topic"] for name in ("examples", "counterexamples"))
         for urls in (plain["crawl"]["start"], *lists):
             urls[:] = map(self.url_secrets.redact, urls)
@@ -214,7 +214,7 @@ class Settings(Table):
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        """Without the ontologies that are files in the project's folder."""
+        """From a run's stored settings. Ontologies that are files in the project's folder are dropped."""
         if stored["host"]:
             raise InputError(
                 "The project has [[host]] tables, which the database does not hold. "

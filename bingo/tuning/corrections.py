@@ -21,17 +21,15 @@ def page_id(project: Project, address: str) -> int:
     """The stored page at an address, or behind its redirect."""
     id_ = url_key(address)
     with project.store.transaction() as db:
-        entry = frontier.load(db, [id_]).get(id_)
-        id_ = (entry and entry.redirect_id) or id_
+        id_ = frontier.redirects(db, [id_]).get(id_, id_)
         if documents.titles(db, [id_]):
             return id_
-    raise InputError(
-        f"{address} is not among the stored pages.", tip="To teach from it, use `bingo topic add`."
-    )
+    tip = "To teach from it, use `bingo topic add`."
+    raise InputError(f"{address} is not among the stored pages.", tip=tip)
 
 
 def move_page(project: Project, id_: int, topic: str) -> None:
-    """File a page under a topic for good. It becomes an example there, and a counterexample where it was."""
+    """Pin a page to a topic. It becomes an example there, and a counterexample where it was."""
     _correct(project, lambda db: _move(db, project, _fileable(db, id_), topic))
 
 
@@ -46,13 +44,13 @@ def withdraw(project: Project, id_: int, topic: str) -> None:
     def forget(db: Db) -> None:
         topics.forget(db, [Example(topic, id_, Origin.CORRECTION)])
         rejections.remove(db, id_)
-        documents.unjudge(db, [id_])  # the teaching may be that of the stored model again
+        documents.mark_for_refiling(db, [id_])  # the labels may match the stored model again
 
     _correct(project, forget)
 
 
 def _correct(project: Project, correction: Callable[[Db], None]) -> None:
-    """A crawl under way learns a correction in its next round, but cannot take in another tree of topics."""
+    """A running crawl picks up a correction in its next round, but changed topics need the lock."""
     if project.store.retry_transaction(topics.ids).keys() != set(project.tree.topics):
         with project.lock(), project.store.transaction() as db:
             sync_topics(db, project)
@@ -64,9 +62,10 @@ def _move(db: Db, project: Project, page: StoredDocument, topic: str) -> None:
     (listing,) = directory.listings(db, [page.id])
     left = [old for old in listing.topics if hierarchy(old) == hierarchy(topic) and not within(topic, old)]
     topics.forget(db, [one for one in topics.corrections(db, [page.id]) if within(topic, one.topic)])
-    topics.teach(db, [Example(path, page.id, Origin.CORRECTION, path == topic) for path in [*left, topic]])
+    labels = [Example(path, page.id, Origin.CORRECTION, path == topic) for path in [*left, topic]]
+    topics.save_labels(db, labels)
     ids = topics.ids(db)
-    directory.add_filings(db, FilingRow(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
+    directory.add_filing(db, FilingRow(page.id, ids.get(hierarchy(topic), 0), ids[topic], 1.0))
     rejections.remove(db, page.id)
     project.indexer.add(db, [page])
 
@@ -75,7 +74,7 @@ def _reject(db: Db, project: Project, page: StoredDocument, topic: str | None) -
     (listing,) = directory.listings(db, [page.id])
     tops = [path for path in project.tree.topics if "/" not in path]
     rejected = [topic] if topic else list(dict.fromkeys([*listing.topics, *tops]))
-    topics.teach(db, [Example(path, page.id, Origin.CORRECTION, False) for path in rejected])
+    topics.save_labels(db, [Example(path, page.id, Origin.CORRECTION, False) for path in rejected])
     left = [old for old in listing.topics if any(within(old, path) for path in rejected)]
     if topic is None:
         rejections.add(db, page.id)
@@ -95,6 +94,6 @@ def _fileable(db: Db, id_: int) -> StoredDocument:
 
 def _stored(db: Db, id_: int) -> StoredDocument:
     if page := documents.load(db, [id_]).get(id_):
-        documents.lock_unchanged(db, [page])  # a crawl that files it then comes wholly before or after
+        documents.lock_unchanged(db, [page])  # so that a crawl cannot refile it at the same time
         return page
     raise InputError("This page is no longer stored.")

@@ -1,4 +1,4 @@
-"""Carrying out what readers have said, once an administrator agrees."""
+"""Acting on readers' feedback, once an administrator accepts it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ SHOWN = 50
 
 
 @dataclass(frozen=True)
-class Case:
+class OpenFeedback:
     item: FeedbackItem
     document: Listing | None  # None also if it has been removed since
 
@@ -28,16 +28,16 @@ def waiting(project: Project) -> int:
         return feedback.count_open(db)
 
 
-def oldest(project: Project) -> list[Case]:
+def oldest(project: Project) -> list[OpenFeedback]:
     with project.store.transaction() as db:
         items = feedback.list_open(db, SHOWN)
         ids = {item.remark.document_id for item in items if item.remark.document_id is not None}
         found: dict[int | None, Listing] = {each.id: each for each in directory.listings(db, ids)}
-    return [Case(item, found.get(item.remark.document_id)) for item in items]
+    return [OpenFeedback(item, found.get(item.remark.document_id)) for item in items]
 
 
 def accept(project: Project, id_: int, topic: str) -> str:
-    """Says what was done. `topic` is the administrator's choice, whatever the reader proposed."""
+    """Returns what was done. `topic` is the administrator's choice, whatever the reader proposed."""
     with project.store.transaction() as db:
         item = feedback.load(db, id_)
     if item is None or item.state is not FeedbackState.OPEN:
@@ -49,12 +49,11 @@ def accept(project: Project, id_: int, topic: str) -> str:
 
 
 def dismiss(project: Project, ids: Sequence[int]) -> None:
-    """What a colleague has accepted meanwhile stays accepted."""
+    """Feedback that someone else has accepted meanwhile stays accepted."""
     with project.store.transaction() as db:
         items = filter(None, (feedback.load(db, id_) for id_ in ids[:SHOWN]))
-        feedback.settle(
-            db, [item.id for item in items if item.state is FeedbackState.OPEN], FeedbackState.DISMISSED
-        )
+        still_open = [item.id for item in items if item.state is FeedbackState.OPEN]
+        feedback.settle(db, still_open, FeedbackState.DISMISSED)
 
 
 def _carry_out(project: Project, remark: Remark, topic: str) -> str:

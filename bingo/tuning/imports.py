@@ -23,12 +23,12 @@ class Import:
     remarks: Sequence[str]  # on what was left out
 
     def spelled_like(self, known: Iterable[str]) -> "Import":
-        """Topics that differ only in case, from known ones or from each other, are one."""
+        """Merge topics that differ only in case, from known ones or from each other."""
         spellings, merged, remarks = Spellings(known), dict[str, list[str]](), list(self.remarks)
         for path, examples in self.topics.items():
-            usual = spellings.usual(path)
-            merged[usual] = list(dict.fromkeys([*merged.get(usual, []), *examples]))
-            remarks += [f'"{path}" was taken for "{usual}".'] * (usual != path)
+            canonical = spellings.canonical(path)
+            merged[canonical] = list(dict.fromkeys([*merged.get(canonical, []), *examples]))
+            remarks += [f'"{path}" was taken for "{canonical}".'] * (canonical != path)
         return Import(merged, remarks)
 
 
@@ -40,22 +40,22 @@ def read_topics(source: Path, under: str = "") -> Import:
 
 
 def parse_topics(source: str, text: str, under: str = "") -> Import:
-    """Bookmarks or CSV, which messages call `source`. All their examples are URLs."""
+    """Parse bookmarks or CSV. `source` names the text in messages. All examples are URLs."""
     remarks: list[str] = []
     return _gather(source, _pairs(source, text, remarks), under, remarks)
 
 
 def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: list[str]) -> Import:
     topics: dict[str, dict[str, None]] = {}
-    homeless = 0
+    loose = 0
     for count, (topic, example) in enumerate(pairs, 1):
         if count > MOST_EXAMPLES:
             raise InputError(f"{source} has more than the limit of {MOST_EXAMPLES} examples.")
         if topic or under:
             topics.setdefault(_path(source, under, topic), {})[example] = None
         else:
-            homeless += 1
-    left_out = f"{homeless} in no folder were left out: name a topic to put them under." if homeless else ""
+            loose += 1
+    left_out = f"{loose} in no folder were left out: name a topic to put them under." if loose else ""
     if not topics:
         raise InputError(f"{source} holds no example in a topic. {left_out}".strip())
     found = {path: list(examples) for path, examples in topics.items()}
@@ -63,7 +63,7 @@ def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: 
 
 
 def _path(source: str, under: str, topic: str) -> str:
-    """Without the invisible marks that join emoji or set the direction of writing."""
+    """The topic's path, without the invisible marks that join emoji or set the direction of writing."""
     visible = "".join(letter for letter in topic if unicodedata.category(letter) != "Cf")
     if not "".join(visible.split()).isprintable():
         raise InputError(f"{source}: the topic {topic[:100]!r} has a character that cannot be shown.")

@@ -1,4 +1,4 @@
-"""Moving and removing topics, whose documents stay."""
+"""Moving and removing topics. Their documents stay in the store."""
 
 from bingo.errors import InputError
 from bingo.learning.topic_sync import sync_topics
@@ -7,7 +7,7 @@ from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
 from bingo.settings.spelling import Spellings
 from bingo.store.content import topics
-from bingo.tuning.example_files import erase_withdrawn
+from bingo.tuning.example_files import erase_unlisted
 from classifiers.tree import within
 
 
@@ -22,7 +22,7 @@ def move_topic(project: Project, typed_old: str, typed_new: str) -> str:
         sync_topics(db, project)
         topics.move(db, old, new)
         topic_settings.move(project.folder, old, new)
-        topics.keep_only(db, Project(project.folder).tree.topics)  # parents come and go with it
+        topics.keep_only(db, Project(project.folder).tree.topics)  # the move may add or drop parents
     return new
 
 
@@ -34,5 +34,5 @@ def remove_topic(project: Project, typed: str) -> str:
             sync_topics(db, project)
             topic_settings.remove(project.folder, path)
             topics.keep_only(db, Project(project.folder).tree.topics)
-        erase_withdrawn(project)
+        erase_unlisted(project)
     return path

@@ -13,14 +13,14 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from bingo.store.search import changes
-from bingo.store.sql.statements import chunks, insert_joined, select_in
+from bingo.store.sql.statements import delete_in, insert_joined, select_in
 from bingo.store.tables.core import entries
 
-GAP = ""  # among terms, where no phrase may run across
+GAP = ""  # a term that no phrase matches across
 
 _PREFIX = "zz"
 _LONGEST_TOKEN = 84  # InnoDB ignores longer ones
-_BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # of a book, ranking reads no more
+_BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # ranking reads no more of a long text
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class IndexEntry:
 
 @lru_cache(maxsize=20_000)
 def token(term: str) -> str:
-    """A term in ASCII, so that neither engine's tokenizer or collation has a say."""
+    """A term in ASCII, so that neither engine's tokenizer or collation affects it."""
     return f"{_PREFIX}{term}" if term.isascii() else f"zx{term.encode().hex()}"[:_LONGEST_TOKEN]
 
 
@@ -53,18 +53,18 @@ def add(db: Connection, batch: Iterable[IndexEntry]) -> None:
     query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)
     earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
-        _delete(db, new.keys() & earlier.keys())
+        delete_in(db, entries.c.document_id, new.keys() & earlier.keys())
         insert_joined(db, entries, [(None, id_, *row) for id_, row in new.items()])
         changes.note(db, new)
 
 
 def replace_terms(db: Connection, terms: Mapping[int, Sequence[str]]) -> None:
-    """By document. An entry keeps its number, and no follower hears of it."""
+    """Replace the terms by document id. Entries keep their ids, and no change is logged."""
     rows = select_in(db, select(entries), entries.c.document_id, terms)
     new: list[tuple[Any, ...]] = [
         (*row[:-1], tokens) for row in rows if (tokens := spelled(terms[row.document_id])) != row.terms
     ]
-    _delete(db, [row[1] for row in new])
+    delete_in(db, entries.c.document_id, [row[1] for row in new])
     insert_joined(db, entries, new)
 
 
@@ -73,25 +73,25 @@ def count(db: Connection) -> int:
 
 
 def following(db: Connection, number: int, limit: int) -> dict[int, int]:
-    """The entries after one, each with its document's id."""
+    """The document ids of the entries after entry `number`, by entry id."""
     query = select(entries.c.id, entries.c.document_id).where(entries.c.id > number)
     return dict(db.execute(query.order_by(entries.c.id).limit(limit)).all())
 
 
 def purge(db: Connection) -> None:
-    """FTS5 keeps the words of a deleted entry until it merges its parts."""
+    """Merge FTS5's segments. Until then, it keeps the words of deleted entries."""
     for name in ("entry_terms", "entry_words") if db.dialect.name == "sqlite" else ():
         db.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
 
 
 def remove(db: Connection, ids: Collection[int]) -> None:
     present = indexed(db, ids)
-    _delete(db, present)
+    delete_in(db, entries.c.document_id, present)
     changes.note(db, present)
 
 
-def note_refiled(db: Connection, ids: Collection[int]) -> None:
-    """Their topics have changed. Those that are not indexed yet will be noted when they are."""
+def log_refiled(db: Connection, ids: Collection[int]) -> None:
+    """Log a change of topics. Documents that are not indexed yet are logged when they are."""
     changes.note(db, indexed(db, ids))
 
 
@@ -101,11 +101,6 @@ def token_counts(db: Connection, ids: Collection[int]) -> dict[int, Counter[str]
 
 
 def sample(db: Connection, size: int) -> Iterator[list[str]]:
-    """The tokens of some entries. Ids are hashes, so the lowest are a fair draw, in any engine."""
-    drawn = select(_BEGINNING).order_by(entries.c.document_id).limit(size)
-    return (terms.split() for terms in db.scalars(drawn))
-
-
-def _delete(db: Connection, ids: Collection[int]) -> None:
-    for chunk in chunks(ids):
-        db.execute(entries.delete().where(entries.c.document_id.in_(chunk)))
+    """The tokens of some entries. Ids are hashes, so the lowest are a random sample, in any engine."""
+    query = select(_BEGINNING).order_by(entries.c.document_id).limit(size)
+    return (terms.split() for terms in db.scalars(query))

@@ -11,18 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from sqlalchemy import (
-    URL,
-    ColumnElement,
-    Connection,
-    Engine,
-    create_engine,
-    event,
-    func,
-    literal,
-    make_url,
-    select,
-)
+from sqlalchemy import URL, ColumnElement, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from bingo.errors import BingoError, InputError
@@ -35,8 +24,6 @@ OLDEST_SQLITE = (3, 35)
 
 # A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
 _TRANSIENT_CODES = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
-
-
 _HINTS = {
     "malformed|not a database": " It is damaged: restore a backup.",
     "disk|space|is full": " Is its disk full?",
@@ -53,15 +40,15 @@ class Store:
     def __init__(
         self, address: str, folder: Path, *, create: bool = True, facts: Mapping[str, object] | None = None
     ) -> None:
-        """`folder` is where a relative SQLite path starts. `facts` tell migrations of the settings."""
+        """A relative SQLite path starts at `folder`. `facts` are the settings that migrations need."""
         url = _parse(address, folder)
         self.name = _without_secrets(url)
         self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
         self._watchdog = Watchdog()
         self._engine = mysql_engine(url, self.name, self._watchdog) if self.is_shared else _sqlite(url)
-        weakref.finalize(self, self._engine.dispose)  # at the end, SQLite folds its log into the one file
+        weakref.finalize(self, self._engine.dispose)  # on closing, SQLite merges its write-ahead log
         weakref.finalize(self, self._watchdog.stop)
-        self.patience = 0.0  # the seconds for which a database that is away is waited for
+        self.patience = 0.0  # how many seconds to wait for an unreachable database
         self._presence: Connection | None = None
         if not self.is_shared:
             upgrading.check_file(Path(url.database or ""), self.name, create=create)
@@ -78,16 +65,14 @@ class Store:
             with self._connect() as db, db.begin():
                 yield db
         except (IntegrityError, ProgrammingError):
-            raise  # our own fault, not the database's
+            raise  # a bug in bingo, not a failure of the database
         except DBAPIError as error:
+            failed = f"The database {self.name} failed"
             if self._watchdog.is_silent:
-                raise TransientError(
-                    f"The database {self.name} failed: {self._watchdog.complaint}."
-                ) from error
+                raise TransientError(f"{failed}: {self._watchdog.message}.") from error
             hint = next((text for cause, text in _HINTS.items() if re.search(cause, str(error.orig))), "")
-            raise (TransientError if _is_transient(error) else BingoError)(
-                f"The database {self.name} failed: {error.orig}.{hint}"
-            ) from error
+            kind = TransientError if _is_transient(error) else BingoError
+            raise kind(f"{failed}: {error.orig}.{hint}") from error
 
     def retry_transaction(self, work: Callable[[Connection], T]) -> T:
         """Do work in a transaction, and again if that ends in a deadlock or loses its connection."""
@@ -106,20 +91,25 @@ class Store:
                 return self._engine.connect()
             except DBAPIError as error:
                 if is_last or self._watchdog.is_silent or not _is_transient(error):
-                    self.patience = 0.0  # it has been waited for once
+                    self.patience = 0.0  # wait only once
                     raise
         raise AssertionError
 
     def show_presence(self, worker_id: int | None) -> None:
         """Hold a lock that MySQL frees as soon as this process dies. Calling again restores a lost one."""
-        for _ in range(2 if self.is_shared and worker_id else 0):
+        if not (self.is_shared and worker_id):
+            self._release_presence()
+            return
+        name = worker_lock_name(worker_id)
+        for _ in range(2):  # the second try has a new connection
             with suppress(DBAPIError):
                 self._presence = self._presence or self._engine.connect()
-                name = presence_name(literal(worker_id))
                 self._presence.execute(select(func.coalesce(func.is_used_lock(name), func.get_lock(name, 0))))
                 self._presence.rollback()
                 return
-            self.show_presence(None)
+            self._release_presence()
+
+    def _release_presence(self) -> None:
         if self._presence:
             self._presence.invalidate()
             self._presence.close()
@@ -137,7 +127,7 @@ class Store:
             yield db
 
     def compact(self) -> None:
-        """Give free pages back to the disk. InnoDB fills its own again."""
+        """Shrink SQLite's file. InnoDB reuses its free pages instead."""
         with self.transaction() as db:
             if db.dialect.name == "sqlite":
                 db.exec_driver_sql("VACUUM")
@@ -147,19 +137,18 @@ class Store:
         self._watchdog.stop()
 
 
-def presence_name(worker_id: ColumnElement[int]) -> ColumnElement[str]:
-    """Such names hold across all databases of a server."""
+def worker_lock_name(worker_id: ColumnElement[int] | int) -> ColumnElement[str]:
+    """The name of a worker's lock. Lock names are server-wide, so it includes the database's."""
     return func.concat("bingo ", func.crc32(func.database()), " ", worker_id)
 
 
 def _is_transient(error: DBAPIError) -> bool:
-    return error.connection_invalidated or (
-        error.orig is not None and error.orig.args[:1] in _TRANSIENT_CODES
-    )
+    has_code = error.orig is not None and error.orig.args[:1] in _TRANSIENT_CODES
+    return error.connection_invalidated or has_code
 
 
 def _tries(seconds: float) -> Iterator[bool]:
-    """Whether each is the last. Between them lie pauses that grow, and differ from worker to worker."""
+    """Yields whether each try is the last, with exponential backoff and jitter between them."""
     deadline = time.monotonic() + seconds
     for attempt in count():
         yield time.monotonic() >= deadline
@@ -167,16 +156,16 @@ def _tries(seconds: float) -> Iterator[bool]:
 
 
 def _parse(address: str, folder: Path) -> URL:
-    cure = 'write "sqlite:///bingo.db" or "mysql+pymysql://user:password@host/name"'
+    advice = 'write "sqlite:///bingo.db" or "mysql+pymysql://user:password@host/name"'
     try:
         url = make_url(address)
     except (ArgumentError, ValueError) as error:
-        raise InputError(f"database is not a database URL: {cure}.") from error
+        raise InputError(f"database is not a database URL: {advice}.") from error
     if url.database and url.get_backend_name() == "sqlite":
         return URL.create("sqlite", database=str(folder / url.database))
     if url.database and re.fullmatch("mysql|mariadb", url.get_backend_name()):
         return url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
-    raise InputError(f'database is "{_without_secrets(url)}": {cure}.')
+    raise InputError(f'database is "{_without_secrets(url)}": {advice}.')
 
 
 def _without_secrets(url: URL) -> str:
@@ -190,7 +179,7 @@ def _sqlite(url: URL) -> Engine:
             f"This Python has SQLite {found}, and bingo needs {needed} or later. "
             "Install bingo with a newer Python, or use MySQL."
         )
-    # A connection loses its cache when another one writes, so the one that was used last is used again.
+    # A connection loses its cache when another one writes, so reuse the most recent connection.
     engine = create_engine(url, connect_args={"timeout": 60}, pool_use_lifo=True)
 
     @event.listens_for(engine, "connect")
@@ -201,7 +190,7 @@ def _sqlite(url: URL) -> Engine:
             "foreign_keys = ON",
             "secure_delete = ON",  # so that a removed text is not left in a free page
             "cache_size = -32000",
-            "wal_autocheckpoint = 8000",  # a page that many batches change is then copied once
+            "wal_autocheckpoint = 8000",  # so that a page that many batches change is copied only once
         ):
             connection.execute(f"PRAGMA {pragma}")
 

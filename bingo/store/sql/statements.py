@@ -22,15 +22,15 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
 
 
 def insert_plain(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
-    """Add those that are missing of whole rows that need no converting, past SQLAlchemy."""
+    """Insert whole rows, and skip those that exist. It bypasses SQLAlchemy, so values are not converted."""
     if rows:
         db.exec_driver_sql(_insertion(db.dialect.name, table, 1), list(rows))
 
 
 def insert_joined(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
-    """The same in few statements, as suits FTS5, which writes out its buffer after each.
+    """Like `insert_plain`, with many rows per statement, since FTS5 flushes its buffer after each one.
 
-    It suits no other table, since SQLite journals such a statement. PyMySQL joins all rows by itself.
+    Other tables get slower, since SQLite journals such a statement. PyMySQL joins the rows by itself.
     """
     if db.dialect.name != "sqlite":
         insert_plain(db, table, rows)
@@ -41,9 +41,8 @@ def insert_joined(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
 
 def _insertion(dialect: str, table: Table, rows: int) -> str:
     key = next(iter(table.primary_key)).name
-    mark, skip = (
-        ("?", "CONFLICT DO NOTHING") if dialect == "sqlite" else ("%s", f"DUPLICATE KEY UPDATE {key} = {key}")
-    )
+    mark = "?" if dialect == "sqlite" else "%s"
+    skip = "CONFLICT DO NOTHING" if dialect == "sqlite" else f"DUPLICATE KEY UPDATE {key} = {key}"
     row = f"({', '.join([mark] * len(table.c))})"
     return f"INSERT INTO {table.name} VALUES {', '.join([row] * rows)} ON {skip}"
 
@@ -70,7 +69,7 @@ def update_by_id(db: Connection, table: Table, rows: Mapping[int, Values]) -> No
 
 
 def _update_joined(db: Connection, table: Table, rows: Sequence[tuple[int, Values]]) -> None:
-    """PyMySQL would wait for the server's answer to each row."""
+    """Update all rows in one statement. PyMySQL would make a round trip for each."""
     encoders = {name: table.c[name].type.bind_processor(db.dialect) for name in rows[0][1]}
     first = ", ".join(f"%s AS `{name}`" for name in ("id", *encoders))
     given = f"SELECT {first}" + f" UNION ALL SELECT %s{', %s' * len(encoders)}" * (len(rows) - 1)
@@ -79,10 +78,19 @@ def _update_joined(db: Connection, table: Table, rows: Sequence[tuple[int, Value
         (id_, *(encode(row[name]) if encode else row[name] for name, encode in encoders.items()))
         for id_, row in rows
     )
-    statement = (
-        f"UPDATE ({given}) AS given STRAIGHT_JOIN {table.name} AS kept ON kept.id = given.id SET {changes}"
-    )
-    db.exec_driver_sql(statement, tuple(chain.from_iterable(values)))
+    joined = f"({given}) AS given STRAIGHT_JOIN {table.name} AS kept ON kept.id = given.id"
+    db.exec_driver_sql(f"UPDATE {joined} SET {changes}", tuple(chain.from_iterable(values)))
+
+
+def update_in(db: Connection, column: ColumnElement[T], values: Collection[T], /, **changes: object) -> None:
+    """Update the rows whose `column` is one of any number of values."""
+    for chunk in chunks(values):
+        db.execute(column.table.update().where(column.in_(chunk)).values(changes))
+
+
+def delete_in(db: Connection, column: ColumnElement[T], values: Collection[T]) -> None:
+    for chunk in chunks(values):
+        db.execute(column.table.delete().where(column.in_(chunk)))
 
 
 def chunks(values: Collection[T], size: int = 900) -> Iterator[list[T]]:

@@ -49,7 +49,7 @@ class Redirection:
         self.arguments = target, streams
 
     def __call__(self):
-        from bingo.cli.common import guard_streams
+        from bingo.cli.output import guard_streams
 
         redirect(*self.arguments)
         guard_streams()

@@ -72,7 +72,7 @@ def totals_around_a_crawl(folder, http):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, start_site):
-    folder = tmp_path_factory.mktemp("portal")
+    folder = tmp_path_factory.mktemp("site")
     catalogue = HostileCatalogue({"owls": 6, "bread": 6}, fielded=True)
     catalogue.books[1].title, catalogue.books[1].author = f"hostile {SCRIPT}", escape(SCRIPT)
     with servers.serve(magazine()) as paper, servers.serve(catalogue.pages) as library:

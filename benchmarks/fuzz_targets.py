@@ -135,7 +135,7 @@ def read_query(data: bytes) -> None:
         words = syntax.parse(Query(typed, fields=fields).texts, analyzer)
         syntax.excludes(words, "Barn owls hunt at dusk", analyzer)
         syntax.matcher(words, analyzer)("Schleiereule")
-    for name, value in (*fields, ("author", syntax.sought(typed))):
+    for name, value in (*fields, ("author", syntax.plain_words(typed))):
         MAPPING.value(value)
         if match := MAPPING.parameter(name):
             assert isinstance(submit(CATALOGUE, ((match.parameter, value),)).body, bytes)

@@ -38,7 +38,7 @@ class Archetype:
 
 
 @dataclass(frozen=True)
-class Round:
+class RetrainResult:
     model: Model
     archetypes: Mapping[str, Sequence[Archetype]]
     undone: Sequence[str]  # topics whose archetypes were dropped because they made the classifier worse
@@ -46,16 +46,16 @@ class Round:
 
 def retrain(
     training_set: TrainingSet, links: Sequence[Link], classifier: Classifier, options: ArchetypeOptions
-) -> Round:
+) -> RetrainResult:
     """Always trains on the examples. Guarded rounds ignore earlier archetypes, so errors cannot add up."""
     trainer = Trainer(training_set, classifier, MAX_TERMS if options.guarded else _PAPER_TERMS)
     earlier = (
-        {} if options.guarded else {topic: data.archetypes for topic, data in training_set.lessons.items()}
+        {} if options.guarded else {topic: data.archetypes for topic, data in training_set.by_topic.items()}
     )
     first = {topic: trainer.fit(topic, _subtree_pages(topic, earlier)) for topic in training_set.tree.topics}
     if not training_set.crawled:
-        return Round(trainer.model(first), {}, [])
-    trainable = [topic for topic, data in training_set.lessons.items() if data.examples or data.query]
+        return RetrainResult(trainer.model(first), {}, [])
+    trainable = [topic for topic, data in training_set.by_topic.items() if data.examples or data.query]
     by_page = _links_by_page(links)
     chosen = {topic: _choose(trainer, topic, first, by_page, options) for topic in trainable}
     pages = {topic: [archetype.page for archetype in archetypes] for topic, archetypes in chosen.items()}
@@ -67,7 +67,7 @@ def retrain(
             fits[topic] = trainer.fit(topic, (), before)
             undone.append(topic)
     kept = {topic: archetypes for topic, archetypes in chosen.items() if topic not in undone}
-    return Round(trainer.model(fits), kept, undone)
+    return RetrainResult(trainer.model(fits), kept, undone)
 
 
 def _subtree_pages(topic: str, pages: Mapping[str, Sequence[int]]) -> list[int]:
@@ -87,7 +87,7 @@ def _candidates(trainer: Trainer, topic: str, fits: Mapping[str, Fit], least: fl
     """The scores of the crawled pages that reach `least` and score no higher for a competing topic."""
     own = fits[topic].scores[trainer.crawled]
     positions = np.flatnonzero(own >= least)
-    for competitor in trainer.training_set.tree.rivals(topic):
+    for competitor in trainer.training_set.tree.competitors(topic):
         if len(positions):
             positions = positions[own[positions] >= fits[competitor].scores[trainer.crawled[positions]]]
     return {trainer.training_set.crawled[at]: float(own[at]) for at in positions.tolist()}
@@ -107,7 +107,7 @@ def _choose(
             margin = np.array(scores[page] - fits[topic].border)
             chosen[page] = Archetype(page, "confidence", float(confidence(margin)))
     if options.authorities:
-        root = {*scores, *trainer.training_set.lessons[topic].examples}
+        root = {*scores, *trainer.training_set.by_topic[topic].examples}
         authority = authorities((link for page in root for link in links.get(page, ())), root)
         for page in nlargest(_MAX_PER_KIND, filter(authority.__getitem__, scores), key=authority.__getitem__):
             chosen.setdefault(page, Archetype(page, "authority", authority[page]))

@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 from classifiers.features import FeatureSpace, Floats, Indices, best, mutual_information
 from classifiers.terms import Analyzer, Bag
 
-FEWEST_PAGES = 6
+MIN_PAGES = 6
 _MAX_CLUSTERS = 8
 _DIMENSIONS = 20
 _NAMING_TERMS = 6

@@ -26,13 +26,13 @@ class Candidates:
 
 
 class Strategy(ABC):
-    reads_words = False  # whether it scores the text of links
+    uses_link_text = False  # whether it scores the text of links
 
     @abstractmethod
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         """A candidates x topics array of values between 0 and 1."""
 
-    def urgency(self, topics: int) -> Floats:
+    def topic_weights(self, topics: int) -> Floats:
         """A factor for each topic's priorities, which balances the requests between topics."""
         return np.ones(topics)
 
@@ -40,7 +40,7 @@ class Strategy(ABC):
         """The link targets to postpone when only `room` of them can be scored."""
         return []
 
-    def chose(self, key: int, position: int, topic: int) -> None:
+    def on_chosen(self, key: int, position: int, topic: int) -> None:
         """Called when the candidate at `position` in the last ranking is picked for its best `topic`."""
 
     def learn(self, graph: Neighbourhood, fetched: Sequence[int]) -> None:
@@ -63,7 +63,7 @@ class Paper(Strategy):
 class Focused(Strategy):
     """Scores each link individually, and shares the requests fairly between topics."""
 
-    reads_words = True
+    uses_link_text = True
 
     def __init__(self, *, learning: bool = True) -> None:
         self._scorer = LinkScorer()
@@ -79,7 +79,7 @@ class Focused(Strategy):
         decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
         return np.asarray(value * decay)
 
-    def urgency(self, topics: int) -> Floats:
+    def topic_weights(self, topics: int) -> Floats:
         if topics == 1:
             return _SINGLE_TOPIC
         served = np.array([self._served[topic] for topic in range(topics)]) + 10
@@ -89,7 +89,7 @@ class Focused(Strategy):
         order = best(graph.quick_scores(links), len(links))
         return list(dict.fromkeys(links[at].target for at in order))[room:]
 
-    def chose(self, key: int, position: int, topic: int) -> None:
+    def on_chosen(self, key: int, position: int, topic: int) -> None:
         self._served[topic] += 1
         self._pending[key] = topic, self._evidence[position].copy()
 

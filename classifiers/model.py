@@ -41,7 +41,7 @@ class Model:
         known = vectors.power(2).sum(axis=1)[:, None]
         return confidence((vectors @ self.weights).toarray() + known * self.offsets - self.borders)
 
-    def telling_terms(self, topic: str, count: int, bag: Bag | None = None) -> dict[str, float]:
+    def top_terms(self, topic: str, count: int, bag: Bag | None = None) -> dict[str, float]:
         """The terms with the highest weight for a topic: overall, or in the page `bag`."""
         weights = self.weights[:, [self.topics.index(topic)]].toarray().ravel()
         if bag is not None:

@@ -50,14 +50,14 @@ class TrainingSet:
     analyzer: Analyzer
     tree: TopicTree
     texts: Mapping[int, Bag]
-    lessons: Mapping[str, TopicExamples]
+    by_topic: Mapping[str, TopicExamples]
     crawled: Sequence[int] = ()
     background: Sequence[Bag] = field(default=(), repr=False)
 
     def data_of(self, topics: Iterable[str]) -> list[TopicExamples]:
         """The training data of these topics, in the training set's order."""
         wanted = set(topics)
-        return [data for topic, data in self.lessons.items() if topic in wanted]
+        return [data for topic, data in self.by_topic.items() if topic in wanted]
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,8 @@ class Trainer:
     def model(self, fits: Mapping[str, Fit]) -> Model:
         weights = sparse.hstack([fit.weights for fit in fits.values()], format="csr")
         offsets, borders = np.array([(fit.offset, fit.border) for fit in fits.values()]).T
-        lessons = self.training_set.lessons.values()
-        labelled = dict.fromkeys(key for data in lessons for key in (*data.examples, *data.counterexamples))
+        by_topic = self.training_set.by_topic.values()
+        labelled = dict.fromkeys(key for data in by_topic for key in (*data.examples, *data.counterexamples))
         rows = self.rows(labelled)
         unseen = confidence(np.transpose([fit.scores[rows] - fit.border for fit in fits.values()]))
         held_out = dict(zip(labelled, unseen.round(3).tolist(), strict=True))
@@ -133,9 +133,9 @@ class Trainer:
     def _labelled_negatives(self, topic: str) -> Indices:
         training_set = self.training_set
         above = training_set.data_of(lineage(topic))
-        rivals = training_set.data_of(training_set.tree.rivals(topic))
+        competitors = training_set.data_of(training_set.tree.competitors(topic))
         keys = [key for data in above for key in data.counterexamples]
-        keys += [key for data in rivals for key in (*data.examples, data.query) if key is not None]
+        keys += [key for data in competitors for key in (*data.examples, data.query) if key is not None]
         return self.rows(keys)
 
     def _unlike(self, examples: Indices, positives: Indices) -> Indices:

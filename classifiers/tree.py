@@ -42,7 +42,7 @@ class TopicTree:
     def is_leaf(self, topic: str) -> bool:
         return not self._children[topic]
 
-    def are_rivals(self, one: str, other: str) -> bool:
+    def are_competitors(self, one: str, other: str) -> bool:
         """Whether the topics exclude each other: a page of one cannot be filed under the other."""
         return self.hierarchy(one) == self.hierarchy(other) and not (within(one, other) or within(other, one))
 
@@ -50,7 +50,7 @@ class TopicTree:
         """A topic and all below it."""
         return self._subtrees[topic]
 
-    def rivals(self, topic: str) -> set[str]:
+    def competitors(self, topic: str) -> set[str]:
         return set(self._subtrees[self.hierarchy(topic)]).difference(self._subtrees[topic], lineage(topic))
 
     def file(

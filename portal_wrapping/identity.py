@@ -11,7 +11,7 @@ _VOLATILE = re.compile(
 )
 
 
-def echoes(urls: Sequence[str], sent: Values) -> set[str]:
+def query_parameters(urls: Sequence[str], sent: Values) -> set[str]:
     """The URL parameters that repeat the query in every link of a result page."""
     if len(set(urls)) < 2:
         return set()
@@ -20,7 +20,7 @@ def echoes(urls: Sequence[str], sent: Values) -> set[str]:
     return {name for name, value in shared if value.casefold() in asked}
 
 
-def without(url: str, names: Collection[str]) -> str:
+def without_parameters(url: str, names: Collection[str]) -> str:
     """A record's URL without the parameters `names`, and without session, rank and tracking parameters."""
     parts = urlsplit(url)
     named = ((unquote_plus(pair.partition("=")[0]), pair) for pair in parts.query.split("&"))

@@ -18,12 +18,12 @@ def parse_xml(data: bytes) -> etree._Element:
 
 
 def add(parent: etree._Element, tag: str, text: str | None = None, /, **attributes: str) -> etree._Element:
-    child = etree.SubElement(parent, tag, {name: legal(value) for name, value in attributes.items()})
-    child.text = None if text is None else legal(text)
+    child = etree.SubElement(parent, tag, {name: xml_safe(value) for name, value in attributes.items()})
+    child.text = None if text is None else xml_safe(text)
     return child
 
 
-def legal(text: str) -> str:
+def xml_safe(text: str) -> str:
     return _NOT_XML.sub("", text)
 
 

@@ -58,7 +58,7 @@ def says_none_found(html: str) -> bool:
     return _contents(html).says_none
 
 
-def say_the_same(html: str, other: str, values: Values) -> bool:
+def have_same_text(html: str, other: str, values: Values) -> bool:
     """Whether two answers differ only in numbers, and in the `values` that they were asked for."""
     asked = {word for _, value in values for word in words_of(value)}
     differing = (_contents(html).words ^ _contents(other).words) - asked

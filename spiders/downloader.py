@@ -21,7 +21,7 @@ from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply
 from bingo.model.redaction import redact_url
 
-MOST_IDLE = 400  # connections; with those in use, well within the usual 1,024 open files
+MAX_IDLE = 400  # connections; with those in use, well within the usual 1,024 open files
 _CAUSES: dict[type[Exception], str] = {
     exceptions.CannotResolveHostError: "its host name is unknown",
     exceptions.DownloadConnectionRefusedError: "the connection was refused",
@@ -38,7 +38,7 @@ class ScrapyDownloader(Downloader):
         assert self._crawler.engine
         cancelled = asyncio.get_running_loop().create_future()
         meta = {"download": download, "cancelled": cancelled}
-        meta |= {"download_timeout": download.timeout, "download_maxsize": download.most_bytes}
+        meta |= {"download_timeout": download.timeout, "download_maxsize": download.max_bytes}
         if download.proxy:  # its login is among the headers
             proxy = urlsplit(download.proxy)
             meta["proxy"] = f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}"
@@ -70,7 +70,7 @@ class DownloadHandler(HTTP11DownloadHandler):
     async def download_request(self, request: Request) -> Response:
         # Twisted keeps each connection for four minutes, in which a crawl may meet 20,000 hosts.
         closings = self._pool._timeouts  # of the idle connections, the oldest first
-        for closing in islice(closings.values(), max(len(closings) - MOST_IDLE, 0)):
+        for closing in islice(closings.values(), max(len(closings) - MAX_IDLE, 0)):
             closing.reset(0)
         download, cancelled, task = (
             request.meta["download"],

@@ -58,7 +58,7 @@ class Crawls:
         if was_running and not since:
             return Activity(CrawlState.STARTING, run, budget, None)
         if run and not run.ended_at and (was_running or self._runs_elsewhere(project, run)):
-            return Activity(_BY_COMMAND[run.wish], run, budget, None)
+            return Activity(_BY_COMMAND[run.command], run, budget, None)
         if was_running:
             return Activity(CrawlState.STOPPING, run, budget, None)
         return Activity(CrawlState.IDLE, run, budget, job.problem if job and since <= 1 else None)
@@ -117,4 +117,4 @@ def check_contact(project: Project) -> None:
 def check_ready(project: Project) -> None:
     """Raise the errors that a crawl or a retraining would only report after starting."""
     check_contact(project)
-    examples.untaught_topics(project, examples.given_examples(project))
+    examples.topics_without_examples(project, examples.given_examples(project))

@@ -69,7 +69,7 @@ class Retrainings:
 def _inputs(project: Project) -> object:
     """All that could change a retraining's outcome, and that a dry run itself leaves alone."""
     with project.store.transaction() as db:
-        corrections = topics.taught(db, [Origin.CORRECTION])
+        corrections = topics.labels(db, [Origin.CORRECTION])
         return (
             project.settings,
             [one for one in corrections if one.topic in project.tree.topics],

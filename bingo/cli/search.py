@@ -95,7 +95,7 @@ def _ask_portals(
 
     sys.stdout.flush()
     answer = run_job(project, lambda _, fetcher: LiveSearch(project, fetcher).ask(query, wait))
-    if new := answer.beyond(shown)[:limit]:
+    if new := answer.excluding(shown)[:limit]:
         warn("From the portals:")
         print_hits(new, json)
     for problem in answer.problems:
@@ -103,7 +103,7 @@ def _ask_portals(
 
 
 def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
-    from bingo.search.fields import further
+    from bingo.search.fields import extra_fields
     from bingo.search.json_rows import HitRow
 
     if json:
@@ -115,7 +115,7 @@ def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
         facts = [found.url, *found.topics, f"a record of {found.portal}" if found.kind == "record" else None]
         say("    " + " | ".join(filter(None, facts)), "cyan")
         say(f"    {hit.snippet}")
-        if fields := further(found.fields):
+        if fields := extra_fields(found.fields):
             say("    " + " | ".join(f"{name}: {value[:60]}" for name, value in fields.items()))
     if not hits:
         warn("Nothing in the directory fits this search.")

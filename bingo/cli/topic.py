@@ -66,7 +66,7 @@ def remove(
     project: ProjectOption = CWD,
 ) -> None:
     """Remove a topic and those below it, or one of its examples. Stored documents are filed again."""
-    from bingo.tuning import teaching
+    from bingo.tuning import topic_examples
     from bingo.tuning.tree import remove_topic
 
     current = open_project(project)
@@ -75,7 +75,7 @@ def remove(
         entries = [_entry(current, topic, typed, (True, False)) for typed in example or ()]
         entries += [_entry(current, topic, typed, (False,)) for typed in counterexample or ()]
         for entry, positive in entries:
-            teaching.drop(current, topic, entry, positive=positive)
+            topic_examples.drop(current, topic, entry, positive=positive)
         removed = f"{', '.join(entry for entry, _ in entries)} from {topic}"
     else:
         removed = remove_topic(current, path)
@@ -84,7 +84,7 @@ def remove(
 
 def _entry(project: "Project", topic: str, typed: str, sides: Sequence[bool]) -> tuple[str, bool]:
     """The entry as bingo.toml lists it, and whether it is a positive example. Its file need not exist."""
-    from bingo.tuning.teaching import given
+    from bingo.tuning.topic_examples import given
 
     settings, shown = given(project, topic), project.settings.url_secrets.redact
     lists = {True: list(map(shown, settings.examples)), False: list(map(shown, settings.counterexamples))}
@@ -127,7 +127,7 @@ def import_(
     new = [new_topic(path=path, examples=[as_setting(current, one) for one in found[path]]) for path in found]
     unreadable = {one.url: one for one in read_examples(current, new).given if one.problem}
     for one in unreadable.values():
-        warn(f"{one.complaint} It was left out.")
+        warn(f"{one.problem_message} It was left out.")
     kept = []
     for topic in new:
         examples = [one for one in topic.examples if address(current.settings, one) not in unreadable]
@@ -141,7 +141,7 @@ def list_(json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Show the tree, with what is filed under each topic and how well it is learned."""
     from bingo.operations.status import topic_counts
     from bingo.tuning.quality import qualities
-    from bingo.tuning.teaching import given
+    from bingo.tuning.topic_examples import given
 
     current = read_project(project)
     measured, rows = qualities(current), []

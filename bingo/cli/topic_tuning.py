@@ -11,7 +11,7 @@ from bingo.cli.output import print_json, say
 from bingo.cli.topic import TopicArgument
 
 if TYPE_CHECKING:
-    from bingo.tuning.report import Mention, Report
+    from bingo.tuning.report import Report, ReportedPage
 
 _SHOWN = 10
 _TITLES = 4
@@ -51,7 +51,7 @@ def _print_report(report: "Report") -> None:
     _print_pages("Worth labelling next, with `bingo page move` or `reject`", report.worth_labelling)
 
 
-def _print_pages(heading: str, mentions: Sequence["Mention"]) -> None:
+def _print_pages(heading: str, mentions: Sequence["ReportedPage"]) -> None:
     if mentions:
         say(f"\n{heading}", "bold")
     for mention in mentions[:_SHOWN]:

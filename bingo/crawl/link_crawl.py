@@ -17,7 +17,7 @@ from bingo.model.frontier_entry import UrlState
 from bingo.model.http import RequestKind
 from bingo.store.crawl.frontier import FrontierFilter
 
-_MOST_REQUESTS = 100  # under way
+_MAX_REQUESTS = 100  # under way
 _COMMIT_SECONDS = 2.0
 _DECAY = 0.98  # of the frontier's growth, for each page
 
@@ -110,7 +110,7 @@ class LinkCrawl:
 
     def _start_visit(self) -> bool:
         budget, had_entries = self._gates.budget, bool(self.frontier.window)
-        if len(self._scheduler.fetching) >= min(budget.left, _MOST_REQUESTS) or budget.is_ahead(
+        if len(self._scheduler.fetching) >= min(budget.left, _MAX_REQUESTS) or budget.is_ahead(
             RequestKind.LINKS
         ):
             return False

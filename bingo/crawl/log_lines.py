@@ -7,7 +7,7 @@ from bingo.crawl.visits import Visit
 from bingo.ingest.links import way_of
 from bingo.learning.classifier import Verdict
 from bingo.model.document import StoredDocument, Withheld
-from bingo.store.crawl.log import LogLine, Result, Way
+from bingo.store.crawl.log import LogLine, ReachedBy, Result
 
 
 def log_lines(
@@ -15,7 +15,7 @@ def log_lines(
 ) -> list[LogLine]:
     """After a redirect, there is a line for each end."""
     entry = visit.entry
-    way = Way.REVISIT if visit.is_revisit else way_of(entry)
+    way = ReachedBy.REVISIT if visit.is_revisit else way_of(entry)
     ended = visit.result or Result(entry.state)
     line = LogLine(entry.url, way, ended, entry.outcome, visit.status, visit.size, entry.referrer_id)
     if visit.document is None:

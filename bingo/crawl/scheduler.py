@@ -18,8 +18,8 @@ from bingo.model.http import Request
 from bingo.project import Project
 
 _SLOW_SECONDS = 3.0  # beyond the delay: a host that takes longer is not waited for
-_MOST_REFUSED = 1000  # in a batch
-_MOST_UNREAD = 4 * 2**20  # bytes in a batch, which keeps a commit short
+_MAX_REFUSED = 1000  # in a batch
+_MAX_UNREAD = 4 * 2**20  # bytes in a batch, which keeps a commit short
 
 
 class LinkScheduler:
@@ -37,7 +37,7 @@ class LinkScheduler:
 
     @property
     def is_batch_full(self) -> bool:
-        return self._unread > _MOST_UNREAD or len(self.refused) == _MOST_REFUSED
+        return self._unread > _MAX_UNREAD or len(self.refused) == _MAX_REFUSED
 
     def uncommitted(self) -> list[int]:
         return [*self.fetching, *(one.entry.id for one in (*self.visits, *self.refused))]
@@ -66,7 +66,7 @@ class LinkScheduler:
 
     def _new(self, window: FrontierWindow, busy: Set[str], slow: Set[str]) -> FrontierEntry | None:
         gates = self._gates
-        while len(self.refused) < _MOST_REFUSED and (entry := window.pop(busy, slow, gates.budget.left)):
+        while len(self.refused) < _MAX_REFUSED and (entry := window.pop(busy, slow, gates.budget.left)):
             if entry.id in self.targets:
                 continue
             if reason := self._traps.refusal(entry):

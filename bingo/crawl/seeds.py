@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 _THIN = 30
 _BATCH = 10
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class SeedLoader:
     async def load(self, start: Sequence[str] = ()) -> Seeds:
         project, run_id = self._project, self._run_id
         found = await asyncio.to_thread(read_examples, project)
-        untaught = examples.untaught_topics(project, found.given)
+        without_examples = examples.topics_without_examples(project, found.given)
         project.store.retry_transaction(lambda db: store_files(db, project, found, run_id))
         start = list(map(project.settings.url_secrets.redact, start))
         visits = await self.fetch_examples(found, start)
@@ -69,7 +69,7 @@ class SeedLoader:
             visits += await self._fetch(_above(project, leading)[: self._fetcher.gates.budget.left // 4])
         apply_examples(project, found)
         classifier = await in_training_thread(current_classifier, project)
-        _report_gaps(classifier, found, untaught, run_id)
+        _report_gaps(classifier, found, without_examples, run_id)
         landed = [one.document.url for one in visits if one.document]
         return Seeds(classifier, len(visits), frozenset(map(host_of, [*leading, *start, *landed])) - {""})
 
@@ -191,7 +191,7 @@ def _report(project: Project, pages: Sequence[FrontierEntry], visits: Sequence[V
 
 
 def _report_gaps(
-    classifier: TopicClassifier, found: Examples, untaught: Collection[str], run_id: int | None
+    classifier: TopicClassifier, found: Examples, without_examples: Collection[str], run_id: int | None
 ) -> None:
     """What the user has to fix is also stored as the run's warnings, since nobody may read the output."""
     project = classifier.project
@@ -199,12 +199,12 @@ def _report_gaps(
         log.warning("WordNet is missing, which weakens focus and queries. Run `bingo ontology fetch`.")
     left_out = [
         f"The topic {topic} is left out, since "
-        + ("it has no examples." if topic in untaught else "none of its examples could be used.")
+        + ("it has no examples." if topic in without_examples else "none of its examples could be used.")
         for topic in project.tree.topics
         if topic not in classifier.model.topics and project.tree.is_leaf(topic)
     ]
     for warning in (*left_out, *spelling.clashes(project.tree.topics)):
         log.warning("%s", warning)
-    unread = [one.complaint for one in found.given if one.problem and not one.in_folder]
-    if run_id and (warnings := [*unread[:_MOST_NAMED], *left_out[:_MOST_NAMED]]):
+    unread = [one.problem_message for one in found.given if one.problem and not one.in_folder]
+    if run_id and (warnings := [*unread[:_MAX_NAMED], *left_out[:_MAX_NAMED]]):
         project.store.retry_transaction(lambda db: runs.warn(db, run_id, warnings))

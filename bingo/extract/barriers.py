@@ -11,9 +11,9 @@ CHALLENGE = "a bot challenge"
 NOT_FOUND = "a notice that the page was not found"
 
 # A page with more words of main text is content, even if it has a banner or a login box.
-_MOST_WORDS = 150
-_MOST_NOTICE_WORDS = 60
-_MOST_APP_SHELL_WORDS = 25
+_MAX_WORDS = 150
+_MAX_NOTICE_WORDS = 60
+_MAX_APP_SHELL_WORDS = 25
 _LONGEST_SENTENCE = 200
 
 _CHALLENGE = re.compile(
@@ -51,19 +51,19 @@ _PARTS = re.compile(r"[.!|\n]\s|[.!]$|\n| [-\u2013\u2014] |: ")
 
 def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str | None:
     """The kind of barrier that a page is, if any. `text` is the main text; `all_text` adds boilerplate."""
-    size = len(text.split(maxsplit=_MOST_WORDS))
-    if size > _MOST_WORDS:
+    size = len(text.split(maxsplit=_MAX_WORDS))
+    if size > _MAX_WORDS:
         return None
     own = " ".join(f"{title} {text or all_text[:5000]}".lower().split())
     if _CHALLENGE.search(own):
         return CHALLENGE
     if _CONSENT.search(own) and len(_CONSENT_WORDS.findall(own)) >= 0.06 * len(own.split()):
         return "a consent wall"
-    notice = own if size <= _MOST_NOTICE_WORDS else title.lower()
+    notice = own if size <= _MAX_NOTICE_WORDS else title.lower()
     has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
     if (has_password or _LOGIN_REQUIRED.search(own)) and _LOGIN.search(notice):
         return LOGIN
-    opening = _PARTS.split(text.lower(), maxsplit=2)[:2] if size <= _MOST_NOTICE_WORDS else []
+    opening = _PARTS.split(text.lower(), maxsplit=2)[:2] if size <= _MAX_NOTICE_WORDS else []
     parts = (part.strip() for part in (*_PARTS.split(title.lower()), *opening))
     if any(len(part) < _LONGEST_SENTENCE and _NOT_FOUND.fullmatch(part) for part in parts):
         return NOT_FOUND
@@ -74,6 +74,6 @@ def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str |
 
 def _is_app_shell(text: str, all_text: str, tree: etree._Element) -> bool:
     """Whether the page has scripts and almost no text, except a request to enable them or to wait."""
-    if len(all_text.split(maxsplit=_MOST_APP_SHELL_WORDS)) > _MOST_APP_SHELL_WORDS:
+    if len(all_text.split(maxsplit=_MAX_APP_SHELL_WORDS)) > _MAX_APP_SHELL_WORDS:
         return False
     return tree.find(".//script") is not None and (not text or bool(_WAITING.search(text)))

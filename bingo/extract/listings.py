@@ -12,7 +12,7 @@ from bingo.model.urls import host_of, resolve
 
 LISTING = "a sitemap or a feed"
 FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-MOST_ENTRIES = 50_000  # as many as the sitemap protocol allows
+MAX_ENTRIES = 50_000  # as many as the sitemap protocol allows
 
 _ENTRIES = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "RDF": "item", "feed": "entry"}
 _DATES = ("lastmod", "updated", "pubDate", "date", "published")
@@ -22,7 +22,7 @@ _LONGEST_TEXT = 200
 def read_listing(url: str, root: etree._Element) -> ParsedDocument | None:
     """None for any other XML."""
     kind = _ENTRIES.get(str(root.tag).rpartition("}")[2])
-    entries = list(islice(root.iter(f"{{*}}{kind}"), MOST_ENTRIES)) if kind else []
+    entries = list(islice(root.iter(f"{{*}}{kind}"), MAX_ENTRIES)) if kind else []
     if not entries and kind in (None, "item"):
         return None
     links = {link.url: link for entry in entries for link in _link(url, entry, kind == "sitemap")}

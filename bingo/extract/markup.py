@@ -5,9 +5,9 @@ from collections.abc import Sized
 
 from lxml import etree
 
-MOST_CHARACTERS = 500_000
-MOST_LINKS = 5_000
-MOST_ATTRIBUTES = 1000  # of one element
+MAX_CHARACTERS = 500_000
+MAX_LINKS = 5_000
+MAX_ATTRIBUTES = 1000  # of one element
 LONGEST_TITLE = 300
 
 _CHECKED_BYTES = 400_000
@@ -42,8 +42,8 @@ class _AttributeCounter:
     """Checks large pages first, since lxml builds an element in time quadratic in its attribute count."""
 
     def start(self, tag: str, attributes: Sized) -> None:
-        if len(attributes) > MOST_ATTRIBUTES:
-            raise UnreadableError(f"HTML with more than {MOST_ATTRIBUTES} attributes on one element")
+        if len(attributes) > MAX_ATTRIBUTES:
+            raise UnreadableError(f"HTML with more than {MAX_ATTRIBUTES} attributes on one element")
 
     def close(self) -> None:
         pass
@@ -55,4 +55,4 @@ def one_line(text: str) -> str:
 
 
 def paragraphs(text: str) -> str:
-    return "\n".join(filter(None, map(one_line, text[:MOST_CHARACTERS].splitlines())))
+    return "\n".join(filter(None, map(one_line, text[:MAX_CHARACTERS].splitlines())))

@@ -19,7 +19,7 @@ from bingo.model.redaction import is_secret_field, replace_all, replacements
 
 _LEFT_OUT = ("Set-Cookie", "Transfer-Encoding")  # the one may be a login, and the other has been undone
 _HIDDEN = re.compile(rb"hidden", re.IGNORECASE)
-_MOST_SECRETS = 100  # of one page, since each costs a pass over it
+_MAX_SECRETS = 100  # of one page, since each costs a pass over it
 
 
 class Archive:
@@ -71,4 +71,4 @@ def _hidden_secrets(body: bytes) -> list[tuple[str, str]]:
         return []
     hidden = (one for one in fields if one.get("type", "").lower() == "hidden")
     pairs = dict.fromkeys((one.get("name", ""), one.get("value", "")) for one in hidden)
-    return list(islice((pair for pair in pairs if is_secret_field(*pair)), _MOST_SECRETS))
+    return list(islice((pair for pair in pairs if is_secret_field(*pair)), _MAX_SECRETS))

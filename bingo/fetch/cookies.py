@@ -17,7 +17,7 @@ from bingo.errors import InputError
 from bingo.files import read_text
 from bingo.model.http import Reply
 
-_MOST_BYTES = 5 * 2**20
+_MAX_BYTES = 5 * 2**20
 _COLUMNS = 7
 # With no URLs it uses its own copy of the public suffix list, and downloads nothing.
 split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
@@ -87,7 +87,7 @@ def read_cookies(path: Path, hostname: str) -> CookieJar:
     `MozillaCookieJar.load` refuses a file that has lost its first line or its tabs, and prints the line.
     """
     jar = CookieJar()
-    for number, line in enumerate(read_text(path, _MOST_BYTES).splitlines(), 1):
+    for number, line in enumerate(read_text(path, _MAX_BYTES).splitlines(), 1):
         line = line.strip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue

@@ -18,7 +18,7 @@ class Download:
     headers: Mapping[str, str]
     proxy: str | None
     timeout: float
-    most_bytes: int
+    max_bytes: int
 
 
 class Downloader(Protocol):

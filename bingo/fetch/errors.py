@@ -5,7 +5,7 @@ from http.client import responses
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply
 
-MOST_REDIRECTS = 5
+MAX_REDIRECTS = 5
 OVERLOADED = (429, 503)
 PROXY_LOGIN = 407
 PARTIAL = 206
@@ -43,7 +43,7 @@ class BudgetSpentError(FetchError):
 
 class EndlessRedirectError(FetchError):
     def __init__(self) -> None:
-        super().__init__(f"it redirects in a loop, or more than {MOST_REDIRECTS} times")
+        super().__init__(f"it redirects in a loop, or more than {MAX_REDIRECTS} times")
 
 
 def is_transient(status: int) -> bool:

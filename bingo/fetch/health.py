@@ -15,10 +15,10 @@ from bingo.store.crawl.hosts import Suspension
 
 LONGEST_WAIT = 60.0  # seconds; a host that needs longer is suspended
 LONGEST_SUSPENSION = 7 * 86400
-MOST_FAILURES = 5  # in a row
+MAX_FAILURES = 5  # in a row
 SUSPENDED_SECONDS = 600  # doubled with each time
 
-_MOST_FAILURES_TO_RETRY = 3
+_MAX_FAILURES_TO_RETRY = 3
 _SLOW_SECONDS = 1.0
 _FIRST_BACKOFF = 0.1
 # A 500 weighs little, since it may be one page's fault.
@@ -55,7 +55,7 @@ class HostHealth:
 
     def allows_retry(self, host: str) -> bool:
         """Not after repeated failures, so that the retries of one broken page cannot suspend its host."""
-        return not self.is_suspended(host) and self._failures.get(host, 0) < _MOST_FAILURES_TO_RETRY
+        return not self.is_suspended(host) and self._failures.get(host, 0) < _MAX_FAILURES_TO_RETRY
 
     def accept_new_page(self, host: str) -> bool:
         """Whether one more new page may be asked of a host. If so, it is counted."""
@@ -82,10 +82,10 @@ class HostHealth:
         failures = math.floor(self._failures.get(host, 0))
         if asked > max(LONGEST_WAIT, self._settings.delay):
             self._suspend(host, min(asked, LONGEST_SUSPENSION), "its host asked for a long pause", lasts=True)
-        elif failures >= MOST_FAILURES:
+        elif failures >= MAX_FAILURES:
             self._suspensions[host] += 1
             seconds = min(SUSPENDED_SECONDS * 2 ** (self._suspensions[host] - 1), LONGEST_SUSPENSION)
-            self._suspend(host, seconds, f"its host failed {MOST_FAILURES} times in a row")
+            self._suspend(host, seconds, f"its host failed {MAX_FAILURES} times in a row")
         else:
             backoff = max(self._settings.delay, _FIRST_BACKOFF) * 2**failures if failures else 0
             slowness = took if took > _SLOW_SECONDS else 0

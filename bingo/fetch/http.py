@@ -21,7 +21,7 @@ from bingo.model.http import Reply, Request, RequestKind
 from bingo.model.urls import host_of
 from bingo.project import Project
 
-_MOST_ROBOTS_BYTES = 10 * 2**20
+_MAX_ROBOTS_BYTES = 10 * 2**20
 # An overloaded server asks us to come back. Other failures are less likely to end so soon.
 _RETRIES = dict.fromkeys((408, 425, 500, 502, 504), 1) | dict.fromkeys(errors.OVERLOADED, 2)
 _RANGE_FROM_START = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
@@ -56,7 +56,7 @@ class HttpFetcher(Fetcher):
         retries, scope = 0, None
         while True:
             url = self.gates.screen(request)
-            if len(hops) > errors.MOST_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
+            if len(hops) > errors.MAX_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
                 raise EndlessRedirectError
             try:
                 reply = await self._send(request, url, scope)
@@ -117,7 +117,7 @@ class HttpFetcher(Fetcher):
             **credentials.headers(url, cookies),
         }
         body, proxy = credentials.body_to_send(url, request.body), credentials.proxy(url)
-        most = _MOST_ROBOTS_BYTES if request.kind is RequestKind.ROBOTS else int(crawl.max_megabytes * 2**20)
+        most = _MAX_ROBOTS_BYTES if request.kind is RequestKind.ROBOTS else int(crawl.max_megabytes * 2**20)
         return Download(request.url, sent_url, request.method, body, headers, proxy, crawl.timeout, most)
 
     def _receive(self, request: Request, reply: Reply) -> Reply:

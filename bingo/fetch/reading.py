@@ -16,7 +16,7 @@ from bingo.model.urls import normalize, resolve
 
 log = logging.getLogger(__name__)
 
-MOST_SITEMAP_BYTES = 50 * 2**20
+MAX_SITEMAP_BYTES = 50 * 2**20
 
 _SLOW_BYTES = 2**20
 _GZIP = b"\x1f\x8b\x08"
@@ -54,7 +54,7 @@ def document_of(reply: Reply) -> ParsedDocument:
 def _read(reply: Reply) -> ParsedDocument:
     url = normalize(reply.url) or reply.url
     if reply.body.startswith(_GZIP):  # as sitemaps come
-        page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MOST_SITEMAP_BYTES), "application/xml")
+        page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MAX_SITEMAP_BYTES), "application/xml")
     else:
         page = read(url, reply.body, reply.content_type)
     page = replace(page, directives=page.directives | reply.directives, private_scope=reply.private_scope)

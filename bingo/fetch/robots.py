@@ -24,18 +24,18 @@ from bingo.model.http import Request, RequestKind
 from bingo.model.urls import normalize, resolve
 
 FORBIDDEN = "robots.txt forbids it"
-MOST_BYTES = 512 * 1024
+MAX_BYTES = 512 * 1024
 KEPT_SECONDS = 24 * 3600
 RETRY_SECONDS = 600
 
 _GROUP = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t]*:[ \t]*(\*|[a-z_-]*)[^\r\n]*", re.IGNORECASE)
 _KEPT_SITES = 10_000
-_MOST_SITEMAPS = 20
+_MAX_SITEMAPS = 20
 
 
 class Rules:
     def __init__(self, body: bytes, agent: str = AGENT) -> None:
-        whole_lines = body if len(body) <= MOST_BYTES else body[:MOST_BYTES].rpartition(b"\n")[0]
+        whole_lines = body if len(body) <= MAX_BYTES else body[:MAX_BYTES].rpartition(b"\n")[0]
         text = whole_lines.decode("utf-8", "replace").lstrip("\ufeff\ufffd")
         # Protego would take a group for "bing" for ours, and one for "bingo/1.0" for another's.
         own = {agent.lower(): agent, "*": "*"}
@@ -45,7 +45,7 @@ class Rules:
         self._agent = agent
         delay = self._parsed.crawl_delay(agent) or 0.0
         self.delay = 0.0 if math.isnan(delay) else delay
-        self.sitemaps = list(islice(self._parsed.sitemaps, _MOST_SITEMAPS))
+        self.sitemaps = list(islice(self._parsed.sitemaps, _MAX_SITEMAPS))
 
     def allow(self, url: str) -> bool:
         return bool(self._parsed.can_fetch(url, self._agent))

@@ -11,7 +11,7 @@ from bingo.store.content import documents, fingerprints
 from classifiers import shingles
 from classifiers.terms import words
 
-_FEWEST_SHINGLES = 12  # shorter texts are alike by chance
+_MIN_SHINGLES = 12  # shorter texts are alike by chance
 _OWN_WORDS = 2
 _ALIKE = 0.8
 _ALIKE_IF_CANONICAL = 0.5  # some sites name their home page as every page's canonical URL
@@ -23,7 +23,7 @@ def mark(db: Db, batch: Sequence[StoredDocument], *, may_replace: bool = True) -
     Only a batch that is filed at once `may_replace` an original, or the directory would have neither.
     """
     hashes = {page.id: shingles.shingles(page.text) for page in batch if not (page.barrier or page.withheld)}
-    prints = {id_: shingles.fingerprints(own) for id_, own in hashes.items() if len(own) >= _FEWEST_SHINGLES}
+    prints = {id_: shingles.fingerprints(own) for id_, own in hashes.items() if len(own) >= _MIN_SHINGLES}
     owners = fingerprints.owners(db, {one for own in prints.values() for one in own})
     named = {page.canonical_id for page in batch if page.canonical_id}
     pages = documents.load(db, named.union(owners.values())) | {page.id: page for page in batch}

@@ -14,7 +14,7 @@ from bingo.model.urls import is_web, path_refusal, url_key
 from bingo.settings import CrawlSettings
 from bingo.store import Db
 from bingo.store.crawl import frontier, links, log
-from bingo.store.crawl.log import LogLine, Result, Way
+from bingo.store.crawl.log import LogLine, ReachedBy, Result
 from classifiers.citation import Citation
 
 
@@ -115,10 +115,10 @@ def _screened(settings: CrawlSettings, entry: FrontierEntry) -> FrontierEntry:
     return entry
 
 
-def way_of(entry: FrontierEntry) -> Way:
+def way_of(entry: FrontierEntry) -> ReachedBy:
     if entry.source is Source.LINK:
-        return Way.LINK if entry.depth else Way.START
-    return Way.EXAMPLE if entry.source is Source.EXAMPLE else Way.RECORD
+        return ReachedBy.LINK if entry.depth else ReachedBy.START
+    return ReachedBy.EXAMPLE if entry.source is Source.EXAMPLE else ReachedBy.RECORD
 
 
 def _refusal(entry: FrontierEntry) -> LogLine:

@@ -14,10 +14,9 @@ from bingo.learning.classifier import Verdict
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.model.document import Link, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
-from bingo.model.records import PortalRecord, UnwrappedPage
+from bingo.model.records import PortalRecord, UnwrappedPage, field_text
 from bingo.model.urls import url_key
 from bingo.project import Project
-from bingo.search.fields import text_of
 from bingo.store import Db
 from bingo.store.content import documents, privacy
 from bingo.store.crawl import frontier
@@ -48,7 +47,7 @@ class SavedRecord:
 
     @property
     def snippet(self) -> str:
-        return one_line(text_of(self.fields.get("snippet")) or self.stored.text)
+        return one_line(field_text(self.fields.get("snippet")) or self.stored.text)
 
 
 class RecordWriter:

@@ -63,7 +63,7 @@ def refile(
     done = 0
     while True:
         with classifier.project.store.transaction() as db:
-            ids = documents.judged_before(db, before, _BATCH, run_id)
+            ids = documents.classified_before(db, before, _BATCH, run_id)
         if not ids:
             return done
         refile_pages(classifier, ids, reindex=reindex)
@@ -89,7 +89,9 @@ def refile_records(records: RecordClassifier) -> None:
     classifier = records.classifier
 
     def refile_some(db: Db) -> bool:
-        if ids := documents.judged_before(db, classifier.version.first_id, _BATCH, kind=DocumentKind.RECORD):
+        if ids := documents.classified_before(
+            db, classifier.version.first_id, _BATCH, kind=DocumentKind.RECORD
+        ):
             batch, rows = list(documents.load(db, ids).values()), portal_records.load(db, ids)
             filing.file(
                 db, classifier, batch, records.classify(batch, [rows[r.id].listed_under for r in batch])

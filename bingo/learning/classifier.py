@@ -32,7 +32,7 @@ class UserLabels:
 
     @classmethod
     def read(cls, db: Db) -> Self:
-        return cls(topics.ids(db), topics.taught(db), rejections.ids(db))
+        return cls(topics.ids(db), topics.labels(db), rejections.ids(db))
 
 
 class DamagedModelError(BingoError):
@@ -77,7 +77,7 @@ class TopicClassifier:
         return cls.stored(project, version) if version else None
 
     @cached_property
-    def sought(self) -> list[str]:
+    def target_topics(self) -> list[str]:
         """The topics that a crawl looks for: those with examples or a query of their own."""
         labelled = {one.topic for examples in self._examples.values() for one in examples if one.positive}
         labelled |= {topic.path for topic in self.project.settings.topic if topic.query}
@@ -100,8 +100,8 @@ class TopicClassifier:
         tree, confidences = self.project.tree, dict(confidences)
         for example in (*self.labels_of(document.id), *late):
             if example.positive:
-                rivals = [topic for topic in confidences if tree.are_rivals(topic, example.topic)]
-                confidences |= dict.fromkeys(rivals, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
+                competitors = [topic for topic in confidences if tree.are_competitors(topic, example.topic)]
+                confidences |= dict.fromkeys(competitors, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
         newly_labelled = [one.topic for one in late if one.positive]
@@ -112,7 +112,7 @@ class TopicClassifier:
         if self.project.settings.crawl.strategy == "paper":
             return self.project.tree.file(confidences, self.thresholds, look_ahead=False)
         # A parent without examples of its own would only collect its children's near misses.
-        sought = {*self.sought, *extra_topics}
+        sought = {*self.target_topics, *extra_topics}
         candidates = {topic: value for topic, value in confidences.items() if topic in sought}
         return self.project.tree.file(candidates, self.thresholds, look_ahead=True)
 

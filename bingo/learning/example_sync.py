@@ -17,7 +17,7 @@ from bingo.store.content import documents, erasure, privacy, topics
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import frontier
 
-_FEWEST_ALIKE = 3
+_MIN_ALIKE = 3
 _INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
 
 
@@ -61,7 +61,7 @@ def notice_ids(pages: Iterable[StoredDocument]) -> set[int]:
     groups = defaultdict(set)
     for page in (page for page in pages if is_web(page.url or "") and not page.barrier):
         groups[host_of(page.url or ""), phrases(page.text)].add(page.id)
-    return {id_ for ids in groups.values() if len(ids) >= _FEWEST_ALIKE for id_ in ids}
+    return {id_ for ids in groups.values() if len(ids) >= _MIN_ALIKE for id_ in ids}
 
 
 def _with_earlier_texts(
@@ -73,7 +73,7 @@ def _with_earlier_texts(
         earlier = [url for url in stored_files.values() if covers(one.url, url)]
         given += [replace(one, url=url) for url in earlier]
         consequence = "Its stored text still teaches." if earlier else "It is passed over."
-        warnings.append(f"{one.complaint} {consequence}")
+        warnings.append(f"{one.problem_message} {consequence}")
     return given, warnings
 
 

@@ -16,7 +16,7 @@ from bingo.settings import Settings, TopicSettings, suggestion
 from bingo.store.content import privacy, topics
 from bingo.store.content.topics import Origin
 
-MOST_FILES = 5000
+MAX_FILES = 5000
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -32,7 +32,7 @@ class ExampleEntry:
     problem: str | None = None  # why a file or folder cannot be read
 
     @property
-    def complaint(self) -> str:
+    def problem_message(self) -> str:
         return f'The example "{self.url.removeprefix("file:")}" of {self.topic} {self.problem}'
 
 
@@ -74,11 +74,11 @@ def _expand(project: Project, one: ExampleEntry, entry: str) -> list[ExampleEntr
             return [one]
         if not path.is_dir():
             return [replace(one, problem=f"does not exist.{_hint(entry, path)}")]
-        files = list(islice(files_in(path), MOST_FILES + 1))
+        files = list(islice(files_in(path), MAX_FILES + 1))
     except OSError as error:
         return [replace(one, problem=f"cannot be read: {error.strerror}.")]
-    if len(files) > MOST_FILES:
-        return [replace(one, problem=f"holds more than the limit of {MOST_FILES} files.")]
+    if len(files) > MAX_FILES:
+        return [replace(one, problem=f"holds more than the limit of {MAX_FILES} files.")]
     names = (file.relative_to(path).as_posix().encode(errors="replace").decode() for file in files)
     return [
         replace(one, url=f"{one.url}/{unicodedata.normalize('NFC', name)}", path=file, in_folder=True)
@@ -132,11 +132,11 @@ def check_readable(project: Project, topics: Sequence[TopicSettings]) -> list[st
     usable = {(one.topic, one.positive) for one in given if not one.problem}
     for one in useless:
         if not one.in_folder or (one.topic, one.positive) not in usable:
-            raise InputError(one.complaint)
-    return [f"{one.complaint} It is passed over." for one in useless]
+            raise InputError(one.problem_message)
+    return [f"{one.problem_message} It is passed over." for one in useless]
 
 
-def untaught_topics(project: Project, given: Sequence[ExampleEntry]) -> list[str]:
+def topics_without_examples(project: Project, given: Sequence[ExampleEntry]) -> list[str]:
     """The leaf topics without usable examples or a query. Raises if no topic has any."""
     if not project.tree.topics:
         raise InputError(
@@ -144,7 +144,7 @@ def untaught_topics(project: Project, given: Sequence[ExampleEntry]) -> list[str
             tip="Run `bingo topic add TOPIC URL|FILE...`.",
         )
     with project.store.transaction() as db:
-        corrected = {one.topic for one in topics.taught(db, [Origin.CORRECTION]) if one.positive}
+        corrected = {one.topic for one in topics.labels(db, [Origin.CORRECTION]) if one.positive}
         stored = privacy.files(db).values()
     usable = (one for one in given if not one.problem or any(covers(one.url, url) for url in stored))
     described = {topic.path for topic in project.settings.topic if project.analyzer.terms(topic.query)}
@@ -152,7 +152,7 @@ def untaught_topics(project: Project, given: Sequence[ExampleEntry]) -> list[str
     empty = [topic for topic in project.tree.topics if project.tree.is_leaf(topic) and topic not in ready]
     if not ready:
         if faulty := next((one for one in given if one.problem), None):
-            raise InputError(faulty.complaint)
+            raise InputError(faulty.problem_message)
         raise InputError(
             f"The topic {empty[0]} has no examples. Give it some, or describe it in words.",
             tip=f'Run `bingo topic add "{empty[0]}"` with URLs, files or --query WORDS.',

@@ -15,7 +15,7 @@ from classifiers.features import Floats
 from classifiers.tree import lineage
 
 _LENGTH_EXPONENT = 0.25
-_MOST_BOOST = 2.0
+_MAX_BOOST = 2.0
 _LISTED = 0.9  # the minimum confidence if the portal's own menu lists a record under the topic
 _TINY = 1e-12
 
@@ -24,7 +24,7 @@ def examples(project: Project, topic: str | None = None) -> list[StoredDocument]
     """The positive examples, of one topic or of all."""
 
     def load(db: Db) -> list[StoredDocument]:
-        ids = [one.document_id for one in topics.taught(db) if one.positive and topic in (None, one.topic)]
+        ids = [one.document_id for one in topics.labels(db) if one.positive and topic in (None, one.topic)]
         return list(documents.load(db, ids).values())
 
     return project.store.retry_transaction(load)
@@ -42,7 +42,7 @@ class RecordClassifier:
     def adopt(self, classifier: TopicClassifier) -> None:
         self.classifier = classifier
 
-    def nearness(self, batch: Sequence[StoredDocument], topic: str) -> float:
+    def topic_score(self, batch: Sequence[StoredDocument], topic: str) -> float:
         """The records' mean score, scaled so that an empty text is 0 and the topic's decision boundary 1."""
         logits, blank = self._logits(batch)
         column = self.classifier.model.topics.index(topic)
@@ -66,13 +66,15 @@ class RecordClassifier:
         bags = [{}, *(self.classifier.project.analyzer.bag(record.title, record.text) for record in batch)]
         logits = logit(np.clip(self.classifier.model.confidences(bags), _TINY, 1 - _TINY))
         lengths = np.array([[max(len(bag), 1)] for bag in bags])
-        boosts = np.clip((self._median_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MOST_BOOST)
+        boosts = np.clip((self._median_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MAX_BOOST)
         return (logits[0] + boosts * (logits - logits[0]))[1:], logits[0]
 
     def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
         tree = self.classifier.project.tree
         listed = [topic for topic in confidences if self.classifier.topic_ids[topic] in topic_ids]
         raised = {above for topic in listed for above in lineage(topic)}
-        rivals = {other for topic in listed for other in confidences if tree.are_rivals(topic, other)}
-        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in rivals - raised}
+        competitors = {
+            other for topic in listed for other in confidences if tree.are_competitors(topic, other)
+        }
+        confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in competitors - raised}
         return confidences | {topic: _LISTED + (1 - _LISTED) * confidences[topic] for topic in raised}

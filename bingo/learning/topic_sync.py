@@ -48,7 +48,7 @@ def _renames(gone: Mapping[str, set[int]], new: Mapping[str, set[int]]) -> dict[
 
 def _stored_examples(db: Db, paths: Collection[str]) -> dict[str, set[int]]:
     found = defaultdict(set)
-    for one in topics.taught(db, [Origin.SETTINGS]):
+    for one in topics.labels(db, [Origin.SETTINGS]):
         found[one.topic].update([one.document_id] * one.positive)
     return {path: found[path] for path in paths}
 

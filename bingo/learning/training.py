@@ -13,7 +13,7 @@ from bingo.store import Db
 from bingo.store.content import documents, models, topics
 from bingo.store.content.models import Phase
 from bingo.store.content.topics import Example, Origin
-from classifiers.archetypes import ArchetypeOptions, Round, retrain
+from classifiers.archetypes import ArchetypeOptions, RetrainResult, retrain
 from classifiers.linear import registered
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def stored_classifier(project: Project) -> TopicClassifier | None:
     """The latest model, unless it is damaged, or the labels or settings have changed since."""
-    version = project.store.retry_transaction(lambda db: fitting_version(db, project))
+    version = project.store.retry_transaction(lambda db: current_version(db, project))
     try:
         return TopicClassifier.stored(project, version) if version else None
     except DamagedModelError as error:
@@ -29,16 +29,16 @@ def stored_classifier(project: Project) -> TopicClassifier | None:
         return None
 
 
-def fitting_version(db: Db, project: Project) -> models.ModelVersion | None:
+def current_version(db: Db, project: Project) -> models.ModelVersion | None:
     """The latest model version, if it was trained on the current labels and settings."""
     version = models.latest(db)
-    return version if version and version.teaching == _labels_digest(db, project) else None
+    return version if version and version.labels_digest == _labels_digest(db, project) else None
 
 
-def train(project: Project, inputs: TrainingInput) -> Round:
+def train(project: Project, inputs: TrainingInput) -> RetrainResult:
     """Choose archetypes and train, but store nothing."""
     training_set = build_training_set(project, inputs)
-    if not training_set.lessons:
+    if not training_set.by_topic:
         raise BingoError("No example could be used, so there is nothing to learn from.")
     graph = [link for link in inputs.links if link[0] in training_set.texts]
     return retrain(training_set, graph, registered(project.settings.learning.classifier), method(project))
@@ -79,7 +79,7 @@ def method(project: Project) -> ArchetypeOptions:
 def _labels_digest(db: Db, project: Project) -> str:
     """A digest of the labels and of the settings that affect training."""
     settings = project.settings
-    labels = topics.taught(db)
+    labels = topics.labels(db)
     pages = documents.load(db, [example.document_id for example in labels])
     # Editing an example file counts as a change of the labels. A change to a web page does not.
     content = {id_: page.url if is_web(page.url or "") else page.text for id_, page in pages.items()}

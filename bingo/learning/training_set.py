@@ -22,7 +22,7 @@ RECENT_PAGES = 800
 _FILED_PAGES = 200
 _BACKGROUND_TEXTS = 100
 _GLOSSES_PER_TEXT = 30
-_FEWEST_REPEATS = 3
+_MIN_REPEATS = 3
 _COMPARED_PAGES = 40
 
 
@@ -30,7 +30,7 @@ _COMPARED_PAGES = 40
 class TrainingInput:
     """All that a training reads from the store."""
 
-    taught: Sequence[Example]
+    labels: Sequence[Example]
     archetypes: Sequence[Example]
     examples: Mapping[int, StoredDocument]
     sample: Sequence[StoredDocument]
@@ -38,7 +38,7 @@ class TrainingInput:
 
     @classmethod
     def read(cls, db: Db) -> Self:
-        labels, archetypes = topics.taught(db), topics.taught(db, topics.ARCHETYPES)
+        labels, archetypes = topics.labels(db), topics.labels(db, topics.ARCHETYPES)
         examples, sample = documents.load(db, [one.document_id for one in labels]), _sample(db, archetypes)
         graph = links.pairs_leaving(db, {**examples, **sample})
         return cls(labels, archetypes, examples, list(sample.values()), graph)
@@ -46,7 +46,7 @@ class TrainingInput:
 
 def build_training_set(project: Project, inputs: TrainingInput) -> TrainingSet:
     """Topics without a query are left out if none of their examples could be fetched or read."""
-    labels, archetypes, examples = inputs.taught, inputs.archetypes, inputs.examples
+    labels, archetypes, examples = inputs.labels, inputs.archetypes, inputs.examples
     crawled = [page for page in inputs.sample if page.id not in examples and _is_trainable(project, page)]
     boilerplate = _boilerplate(examples.values(), crawled)
     texts = {page.id: project.bag(page.title, _without(boilerplate, page)) for page in examples.values()}
@@ -101,7 +101,7 @@ def _boilerplate(
     for host, pages in by_host.items():
         sample = pages[:: len(pages) // _COMPARED_PAGES + 1]
         counts = Counter(chain.from_iterable(set(page.text.split("\n")) for page in sample))
-        enough = max(_FEWEST_REPEATS, 0.6 * len(sample))
+        enough = max(_MIN_REPEATS, 0.6 * len(sample))
         boilerplate |= {(host, line) for line, count in counts.items() if count >= enough}
     return boilerplate
 

@@ -10,8 +10,8 @@ from urllib.parse import urlencode, urljoin, urlsplit, urlunsplit
 from w3lib.url import canonicalize_url, safe_download_url
 
 LONGEST_URL = 2000
-MOST_SEGMENTS = 20
-MOST_REPEATS = 3
+MAX_SEGMENTS = 20
+MAX_REPEATS = 3
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f]*:[0-9a-f:.]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # Most URLs are so plain that there is nothing to normalize, which is far quicker to find out.
@@ -97,13 +97,13 @@ def normalize(address: str) -> str | None:
 
 def path_refusal(url: str) -> str | None:
     """Why a path looks as if it grew without end."""
-    if url.count("/") <= MOST_REPEATS + 2:
+    if url.count("/") <= MAX_REPEATS + 2:
         return None
     segments = url.partition("?")[0].split("/")[3:]
-    if len(segments) > MOST_SEGMENTS:
-        return f"its path has more than {MOST_SEGMENTS} parts"
+    if len(segments) > MAX_SEGMENTS:
+        return f"its path has more than {MAX_SEGMENTS} parts"
     repeats = Counter(segment for segment in segments if segment and not segment.isdigit())
-    return "its path repeats itself" if max(repeats.values(), default=0) > MOST_REPEATS else None
+    return "its path repeats itself" if max(repeats.values(), default=0) > MAX_REPEATS else None
 
 
 def host_of(url: str) -> str:

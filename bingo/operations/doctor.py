@@ -112,10 +112,10 @@ def _wordnet(project: Project) -> _Notes:
 def _examples(project: Project) -> _Notes:
     found = examples.read_examples(project)
     given = [one for one in found.given if not one.problem]
-    for path in examples.untaught_topics(project, found.given):
+    for path in examples.topics_without_examples(project, found.given):
         yield Level.ERROR, f"The topic {path} has no examples, and crawls leave it out."
     for one in (one for one in found.given if one.problem):
-        yield Level.WARNING if one.in_folder else Level.ERROR, one.complaint
+        yield Level.WARNING if one.in_folder else Level.ERROR, one.problem_message
     unusable = _unusable(project, found)
     for url, reason in unusable.items():
         yield Level.WARNING, f"The example {url} is of no use: {reason}."

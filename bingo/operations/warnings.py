@@ -9,16 +9,16 @@ from bingo.run.progress import EndReason
 from bingo.store import Db
 from bingo.store.crawl import host_reports, log, outages
 from bingo.store.crawl.host_reports import HostInRun
-from bingo.store.crawl.log import Result, Way
+from bingo.store.crawl.log import ReachedBy, Result
 from bingo.store.crawl.outages import LONGEST_FAILURE, Outage
 from bingo.store.crawl.runs import KILLED, Run
 from bingo.store.portals import portal_records, portals
 
-_FEWEST_REQUESTS = 20  # with fewer, a run's rates mean nothing
+_MIN_REQUESTS = 20  # with fewer, a run's rates mean nothing
 _MUCH_WORSE = 0.33
 _MANY_FAILURES = 0.25
-_FEWEST_PAGES = 3
-_MOST_NAMED = 5
+_MIN_PAGES = 3
+_MAX_NAMED = 5
 _EVER = datetime(1970, 1, 1)
 _NEW_PAGES = (Result.FILED, Result.FETCHED, Result.COPY)
 _OBSTACLES = {
@@ -32,7 +32,9 @@ _OBSTACLES = {
 
 
 def warnings(db: Db, run: Run, hosts: Sequence[HostInRun], earlier: Run | None) -> list[str]:
-    current = [one for one in outages.every(db) if not one.given_up_at or one.given_up_at >= run.started_at]
+    current = [
+        one for one in outages.load_all(db) if not one.given_up_at or one.given_up_at >= run.started_at
+    ]
     found = [*(run.warnings or ()), *_outages(db, current), *_failed_portals(db, run)]
     down = {outage.host for outage in current}
     if earlier and run.outcome:
@@ -41,17 +43,17 @@ def warnings(db: Db, run: Run, hosts: Sequence[HostInRun], earlier: Run | None) 
         found += _worse_rates(log.results(db, run), log.results(db, earlier))
         found += _slower(run, earlier)
         up = [one for one in hosts if one.host not in down]
-        found += islice(_lost_hosts(up, host_reports.in_run(db, earlier)), _MOST_NAMED)
+        found += islice(_lost_hosts(up, host_reports.in_run(db, earlier)), _MAX_NAMED)
     for obstacle, reasons in _OBSTACLES.items():
-        found += islice(_blocked_hosts(hosts, obstacle, reasons), _MOST_NAMED)
+        found += islice(_blocked_hosts(hosts, obstacle, reasons), _MAX_NAMED)
     return [*found, *gone_examples(db, run.started_at)]
 
 
 def gone_examples(db: Db, since: datetime = _EVER) -> Iterator[str]:
     urls = host_reports.gone_examples(db, since)
-    for url in urls[:_MOST_NAMED]:
+    for url in urls[:_MAX_NAMED]:
         yield f"The example {url} is gone. It still teaches from its stored text, but leads to no new page."
-    if rest := urls[_MOST_NAMED:]:
+    if rest := urls[_MAX_NAMED:]:
         yield f"{len(rest)} more examples are gone."
 
 
@@ -60,12 +62,12 @@ def _outages(db: Db, current: Sequence[Outage]) -> Iterator[str]:
     filed = {outage.host: outages.count_filed(db, outage.host) for outage in current}
     relevant = [one for one in current if filed[one.host] or one.given_up_at]
     relevant.sort(key=lambda one: -filed[one.host])
-    for outage in relevant[:_MOST_NAMED]:
+    for outage in relevant[:_MAX_NAMED]:
         end = outage.since + timedelta(seconds=LONGEST_FAILURE)
         stay = f"Its filed pages ({filed[outage.host]}) stay; any that still fail on {end:%Y-%m-%d} leave."
         effect = "Its pages have left the directory." if outage.given_up_at else stay
         yield f"{outage.host} has been out of order since {outage.since:%Y-%m-%d}: {outage.reason}. {effect}"
-    if rest := relevant[_MOST_NAMED:]:
+    if rest := relevant[_MAX_NAMED:]:
         yield f"{len(rest)} more hosts are out of order, such as {rest[0].host}."
 
 
@@ -73,31 +75,31 @@ def _failed_portals(db: Db, run: Run) -> Iterator[str]:
     """Only portals that the run queried, and that have given records or were added by a person."""
     counts = portal_records.counts(db)
     failed = [one for one in portals.load(db) if one.problem and (one.invited or counts.get(one.id))]
-    details = log.details(db, run, Way.QUERY) if failed else []
+    details = log.details(db, run, ReachedBy.QUERY) if failed else []
     asked = {detail.removeprefix("portal ").partition(":")[0] for detail in details}
-    for portal in islice((one for one in failed if one.name in asked), _MOST_NAMED):
+    for portal in islice((one for one in failed if one.name in asked), _MAX_NAMED):
         yield f"The portal {portal.name} failed: {portal.problem}."
 
 
 def _worse_rates(now: Mapping[Result, int], then: Mapping[Result, int]) -> Iterator[str]:
-    if min(_tried(now), _tried(then)) < _FEWEST_REQUESTS:
+    if min(_tried(now), _tried(then)) < _MIN_REQUESTS:
         return
     failures, before = _failure_rate(now), _failure_rate(then)
     if failures >= _MANY_FAILURES and before <= _MUCH_WORSE * failures:
         yield f"{failures:.0%} of the URLs failed, against {before:.0%} in the run before."
-    if _new_pages(now) >= _FEWEST_REQUESTS and _harvest_rate(now) < _MUCH_WORSE * _harvest_rate(then):
+    if _new_pages(now) >= _MIN_REQUESTS and _harvest_rate(now) < _MUCH_WORSE * _harvest_rate(then):
         filed = f"{_harvest_rate(now):.0%} of the new pages were filed"
         yield f"{filed}, against {_harvest_rate(then):.0%} in the run before."
 
 
 def _slower(run: Run, earlier: Run) -> Iterator[str]:
-    is_comparable = run.outcome == EndReason.TIME and earlier.requests >= _FEWEST_REQUESTS
+    is_comparable = run.outcome == EndReason.TIME and earlier.requests >= _MIN_REQUESTS
     if is_comparable and _speed(run) < _MUCH_WORSE * _speed(earlier):
         yield f"Time was up after {run.requests} requests; the run before made {earlier.requests}, faster."
 
 
 def _lost_hosts(now: Sequence[HostInRun], then: Sequence[HostInRun]) -> Iterator[str]:
-    filed = {each.host: each.filed for each in then if each.filed >= _FEWEST_PAGES and not _is_lost(each)}
+    filed = {each.host: each.filed for each in then if each.filed >= _MIN_PAGES and not _is_lost(each)}
     for each in now:
         if each.host in filed and _is_lost(each):
             reason = next(iter(each.problems), "no reason is known")
@@ -119,7 +121,7 @@ def _blocked_hosts(hosts: Sequence[HostInRun], obstacle: str, reasons: Sequence[
 
 
 def _is_most(part: int, whole: int) -> bool:
-    return part >= _FEWEST_PAGES and 2 * part > whole
+    return part >= _MIN_PAGES and 2 * part > whole
 
 
 def _tried(results: Mapping[Result, int]) -> int:

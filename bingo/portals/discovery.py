@@ -26,9 +26,9 @@ from portal_wrapping.submission import submit
 
 log = logging.getLogger(__name__)
 
-_MOST_REMEMBERED = 200_000
-_MOST_A_HOST = 20  # a site that gives each page a form of its own does not get a portal for each
-_MOST_DESCRIPTION_BYTES = 100_000
+_MAX_REMEMBERED = 200_000
+_MAX_A_HOST = 20  # a site that gives each page a form of its own does not get a portal for each
+_MAX_DESCRIPTION_BYTES = 100_000
 _UNUSABLE = "it searches, but only by script or on a host that is not allowed"
 _DECLARED = FormVerdict(Purpose.SEARCH, "the site declares it in an OpenSearch description")
 
@@ -64,10 +64,10 @@ class PortalDiscovery:
 
     def _scan(self, page: ParsedDocument) -> bool:
         host = host_of(page.url)
-        if len(self._seen) > _MOST_REMEMBERED:
+        if len(self._seen) > _MAX_REMEMBERED:
             self._seen.clear()
         has_news = False
-        if self._is_new(host, page.forms) and len(self._known(host)) < _MOST_A_HOST:
+        if self._is_new(host, page.forms) and len(self._known(host)) < _MAX_A_HOST:
             has_news = self._register(host, offers(page))
         for url in page.search_descriptions[:1]:
             if not self._known(host) and self._is_new(host, ["description"]):
@@ -81,7 +81,7 @@ class PortalDiscovery:
             same_form[key(offer.service.identity)].append(offer)
         before = len(known)
         for id_, variants in same_form.items():
-            if id_ not in known and len(known) < _MOST_A_HOST:
+            if id_ not in known and len(known) < _MAX_A_HOST:
                 known.update(portal.id for portal in registry.register(self._project, variants))
         return len(known) > before
 
@@ -127,7 +127,7 @@ async def _declared(fetcher: Fetcher, url: str, page: str) -> list[FormOffer]:
     try:
         reply = await fetcher.fetch(Request(url, RequestKind.PORTALS))
         raise_for_status(reply)
-        if len(reply.body) > _MOST_DESCRIPTION_BYTES:
+        if len(reply.body) > _MAX_DESCRIPTION_BYTES:
             raise ServiceError("it is too large")
         return [FormOffer(read_description(reply.body, reply.url), _DECLARED, page)]
     except (FetchError, ServiceError) as error:

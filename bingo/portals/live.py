@@ -24,7 +24,7 @@ from portal_wrapping.matching import Mapping
 from portal_wrapping.service import ServiceError, Type, Values
 from portal_wrapping.submission import filled
 
-MOST_PORTALS = 10
+MAX_PORTALS = 10
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class LiveResults:
             return ["No approved portal has parameters for this search."]
         return list(self.failures.values())
 
-    def beyond(self, shown: Sequence[Hit]) -> list[Hit]:
+    def excluding(self, shown: Sequence[Hit]) -> list[Hit]:
         """Without what has been shown, and with each URL once."""
         seen, fresh = {each.document.url or each.document.id for each in shown}, []
         for each in self.hits:
@@ -63,7 +63,7 @@ def translate(query: Query, portal: Portal, mapping: Mapping) -> Values | None:
             filled(parameter, values[parameter.name])
         except ServiceError:
             return None
-    if words := syntax.sought(" ".join([*query.within, query.words])):
+    if words := syntax.plain_words(" ".join([*query.within, query.words])):
         options = (mapping.value(words), mapping.keywords(words))
         if not (match := next((each for each in options if each and each.parameter not in values), None)):
             return None
@@ -102,7 +102,7 @@ class LiveSearch:
         )
         calls: list[tuple[Portal, Values]] = []
         for portal in portals:
-            if len(calls) < MOST_PORTALS and _covers(portal.topics, in_topics):
+            if len(calls) < MAX_PORTALS and _covers(portal.topics, in_topics):
                 values = translate(query, portal, await ontologies.mapping(portal))
                 calls += [(portal, values)] if values else []
         return calls

@@ -10,15 +10,15 @@ from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
 from portal_wrapping.wsdl import Interface, Part, read_address
 
-MOST_WORDS = 200
-_MOST_CONTEXT = 60
+MAX_WORDS = 200
+_MAX_CONTEXT = 60
 _SEPARATOR = ";"
 
 INTERFACE = Interface(
     "ontology",
     "related",
     (
-        Part("word", repeated=True, note=f"A word or a phrase; up to {MOST_WORDS} of them."),
+        Part("word", repeated=True, note=f"A word or a phrase; up to {MAX_WORDS} of them."),
         Part("context", note=f'Words that choose the senses, with "{_SEPARATOR}" between them.'),
     ),
     Part(
@@ -38,9 +38,9 @@ INTERFACE = Interface(
 def answer(ontology: Ontology, request: bytes) -> bytes:
     arguments = soap.read_request(INTERFACE, request)
     words = [value for name, value in arguments if name == "word"]
-    if not 0 < len(words) <= MOST_WORDS:
-        raise ServiceError(f"Give from 1 to {MOST_WORDS} words.")
-    context = dict(arguments).get("context", "").split(_SEPARATOR)[:_MOST_CONTEXT]
+    if not 0 < len(words) <= MAX_WORDS:
+        raise ServiceError(f"Give from 1 to {MAX_WORDS} words.")
+    context = dict(arguments).get("context", "").split(_SEPARATOR)[:_MAX_CONTEXT]
     found = (relation for word in words for relation in ontology.relations(word, context))
     rows = ({"word": r.word, "kind": r.kind, "other": r.other, "weight": str(r.weight)} for r in found)
     return soap.write_response(INTERFACE, (row.items() for row in rows))
@@ -74,7 +74,7 @@ def _requests(words: Mapping[str, Sequence[str]]) -> Iterator[bytes]:
         groups.setdefault(_SEPARATOR.join(map(concept, context)), []).append(word)
     for joined, group in groups.items():
         yield soap.write_request(
-            INTERFACE, [*(("word", word) for word in group[:MOST_WORDS]), ("context", joined)]
+            INTERFACE, [*(("word", word) for word in group[:MAX_WORDS]), ("context", joined)]
         )
 
 

@@ -97,7 +97,7 @@ def ranked(project: Project) -> list[Portal]:
     """All portals, by their page's confidence and authority. That is also the queue for review."""
     with project.store.transaction() as db:
         everything = portals.load(db)
-        standing = portals.page_standings(db, {portal.page_id for portal in everything})
+        standing = portals.page_scores(db, {portal.page_id for portal in everything})
     return sorted(everything, key=lambda portal: (not portal.searchable, -standing.get(portal.page_id, 0.0)))
 
 

@@ -15,7 +15,7 @@ from portal_wrapping import matching
 from portal_wrapping.queries.sources import choices
 from portal_wrapping.service import Parameter, Role, Type
 
-MOST_FIELDS = 12
+MAX_FIELDS = 12
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def form_fields(project: Project) -> dict[str, list[str]]:
             names = _equivalents(registry.stored_mapping(project, portal), alike)
             for each in filters:
                 alike.setdefault(names.get(each.name, each.meaning), []).append(each)
-    commonest = sorted(alike, key=lambda name: -len(alike[name]))[:MOST_FIELDS]
+    commonest = sorted(alike, key=lambda name: -len(alike[name]))[:MAX_FIELDS]
     return {name: _offered(alike[name]) for name in commonest}
 
 

@@ -129,7 +129,7 @@ class WorkerSession:
         with contextlib.suppress(*[BingoError] * bool(error)):  # it may be the database that failed
             if self.worker in self.workers and not isinstance(error, database.TransientError):
                 self._beat(leave=lambda: True, outcome=outcome)
-        self._store.show_presence(None)
+        self._store.hold_worker_lock(None)
 
     def _register(self, db: Db) -> None:
         workers.lock_run(db)
@@ -141,7 +141,7 @@ class WorkerSession:
         self.id, self.has_started = living or self._start(db), not living
         self.worker = workers.register(db, self.id)
         self.tally = workers.totals(db, self.id)
-        self._store.show_presence(self.worker)
+        self._store.hold_worker_lock(self.worker)
 
     def _start(self, db: Db) -> int:
         settings = self._project.settings.without_secrets()
@@ -179,7 +179,7 @@ class WorkerSession:
         """Store this worker's counts, and read the run's state. Returns whether this worker has left."""
         budget, start = self._budget, time.monotonic()
         self._gates.save_waits()
-        self._store.show_presence(self.worker)
+        self._store.hold_worker_lock(self.worker)
         run, has_left = self._store.retry_transaction(lambda db: self._exchange(db, leave, outcome))
         self._reported, self._has_progressed, self.beats = (budget.total, self.pages), False, self.beats + 1
         if has_left:
@@ -189,8 +189,8 @@ class WorkerSession:
             budget.sync(self.tally.pool, len(self.workers))
             self._gates.leases.renew(start + workers.ABSENT_SECONDS / 2)
         self.phase = self.phase if self.leads else Phase(run.phase)
-        budget.set_paused(run.wish is RunCommand.PAUSE)
-        if run.wish is RunCommand.STOP:
+        budget.set_paused(run.command is RunCommand.PAUSE)
+        if run.command is RunCommand.STOP:
             budget.stop()
         return False
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from bingo.model.records import field_text
 from bingo.project import Project
 from bingo.search import counting, plan, syntax
-from bingo.search.fields import text_of
 from bingo.search.plan import SearchPlan
 from bingo.search.query import Query, QueryError
 from bingo.search.retrievers import Retriever
@@ -17,7 +17,7 @@ from bingo.store.search import details, queries
 from bingo.store.search.details import Document
 
 DEPTH = 1000  # how many of the best matches can be paged through
-MOST_HITS = 10_000
+MAX_HITS = 10_000
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ def topic_counts(project: Project, query: Query, results: Results | None = None)
 
 
 def _check_page(query: Query, limit: int, offset: int) -> None:
-    if not (1 <= limit <= MOST_HITS and 0 <= offset < 2**31):
-        raise QueryError("Ask for 1 to {limit} hits, from an offset of 0 or more.", limit=MOST_HITS)
+    if not (1 <= limit <= MAX_HITS and 0 <= offset < 2**31):
+        raise QueryError("Ask for 1 to {limit} hits, from an offset of 0 or more.", limit=MAX_HITS)
     if query.has_words and offset >= DEPTH:
         raise QueryError("Only the best {limit} hits can be paged through. Narrow the search.", limit=DEPTH)
 
@@ -85,7 +85,7 @@ def _hits(project: Project, db: Db, planned: SearchPlan, scores: Mapping[int, fl
 
 
 def hit(document: Document, matcher: Matcher, score: float) -> Hit:
-    prose = text_of(document.fields.get("snippet")) if document.kind == "record" else ""
+    prose = field_text(document.fields.get("snippet")) if document.kind == "record" else ""
     text = prose or document._whole_text.removeprefix(f"{document.title}\n")
     passage = snippet(text, matcher, document._max_snippet)
     return Hit(document, passage, highlights(passage, matcher), score)

@@ -1,8 +1,9 @@
 """Fields: the name=value pairs of a search, and those of a record."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from bingo.model.records import field_text
 from portal_wrapping.forms.words import A_YEAR, YEARS
 
 _STANDARD = ("title", "url", "snippet")
@@ -25,20 +26,7 @@ def years(value: str) -> range:
     return range(int(ends[1] or YEARS[0]), int(ends[2] or YEARS[-1]) + 1)
 
 
-def further(fields: Mapping[str, object]) -> dict[str, str]:
+def extra_fields(fields: Mapping[str, object]) -> dict[str, str]:
     """A record's fields other than title, URL and snippet, as text for display."""
-    texts = {name.replace("_", " "): text_of(fields[name]) for name in fields if name not in _STANDARD}
+    texts = {name.replace("_", " "): field_text(fields[name]) for name in fields if name not in _STANDARD}
     return {name: text for name, text in texts.items() if text}
-
-
-def text_of(value: object) -> str:
-    return ", ".join(filter(None, strings(value)))
-
-
-def strings(value: object) -> Iterator[str]:
-    """A labelled wrapper may give lists and nested records."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from strings(part)

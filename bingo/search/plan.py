@@ -21,7 +21,7 @@ from bingo.store.search.fulltext import Phrase, Words
 from bingo.store.search.signals import SignalMix
 from classifiers.tree import within
 
-MOST_TOPICS = 10
+MAX_TOPICS = 10
 _COMPARED_CHARACTERS = 60_000
 
 
@@ -99,8 +99,8 @@ def _filters(project: Project, db: Db, query: Query) -> Filters:
 
 
 def _check(query: Query) -> None:
-    if len(query.topics) > MOST_TOPICS:
-        raise QueryError("A search combines {limit} topics at most.", limit=MOST_TOPICS)
+    if len(query.topics) > MAX_TOPICS:
+        raise QueryError("A search combines {limit} topics at most.", limit=MAX_TOPICS)
     if query.since and query.until and query.since > query.until:
         raise QueryError("The period ends before it begins.")
     for value, known in ((query.type, TYPES), (query.source, get_args(SourceName))):

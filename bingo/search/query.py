@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import date
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from bingo.errors import InputError
 from bingo.extract import READERS
 
 TYPES = (*sorted(READERS), "record")
+if TYPE_CHECKING:
+    TypeName = str
+else:
+    TypeName = Literal[TYPES]
 SourceName = Literal["example", "link", "portal"]
 
 
@@ -21,7 +25,7 @@ class Query:
     within: Sequence[str] = ()  # the words of earlier searches
     topics: Sequence[str] = ()
     host: str | None = None
-    type: str | None = None  # one of TYPES
+    type: TypeName | None = None
     source: SourceName | None = None
     since: date | None = None
     until: date | None = None
@@ -49,6 +53,6 @@ class Query:
 class QueryError(InputError):
     """Keeps the message template apart from its values, so that the site can translate it."""
 
-    def __init__(self, sentence: str, **values: object) -> None:
-        super().__init__(sentence.format(**values))
-        self.sentence, self.values = sentence, values
+    def __init__(self, template: str, **values: object) -> None:
+        super().__init__(template.format(**values))
+        self.template, self.values = template, values

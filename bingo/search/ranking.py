@@ -11,7 +11,7 @@ SIGNALS = (*TEXT_SIGNALS, "confidence", "authority", "feedback", "modified", "ne
 MIX = "bm25=10,confidence=4,authority=3,feedback=2,modified=1"
 
 
-def usual(query: Query) -> str:
+def default_rank(query: Query) -> str:
     if query.similar_to is not None:
         return "cosine"
     return "bm25" if query.has_words else "confidence"
@@ -19,7 +19,7 @@ def usual(query: Query) -> str:
 
 def weights(query: Query) -> Mapping[str, float]:
     """The weight of each signal, adding up to 1. Text signals are dropped if the query has no words."""
-    rank = (query.rank or "").strip().lower() or usual(query)
+    rank = (query.rank or "").strip().lower() or default_rank(query)
     parts = re.split(r"[\s,;]+", re.sub(r" ?[=:] ?", "=", MIX if rank == "mix" else rank).strip(",; "))
     given = [_weighted(part, rank) for part in parts]
     if len(dict(given)) < len(given) or not any(weight for _, weight in given):

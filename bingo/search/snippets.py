@@ -8,7 +8,7 @@ from itertools import islice
 
 LENGTH = 200
 _LEAD_IN = 50
-_MOST_MATCHES = 200
+_MAX_MATCHES = 200
 _WORD = re.compile(r"[\w\u00ad\u0300-\u036f]+")
 
 
@@ -44,7 +44,7 @@ def _best_position(text: str, matcher: Matcher) -> int:
     """The start of the first passage with the most different terms."""
     matches = ((word.start(), term) for word in _WORD.finditer(text) if (term := matcher.term_of(word[0])))
     near, most, best = deque[tuple[int, str]](), 0, 0
-    for position, term in islice(matches, _MOST_MATCHES):
+    for position, term in islice(matches, _MAX_MATCHES):
         near.append((position, term))
         while near[0][0] < position - (LENGTH - 2 * _LEAD_IN):
             near.popleft()

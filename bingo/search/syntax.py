@@ -9,8 +9,8 @@ from bingo.search.snippets import Matcher
 from bingo.store.search.fulltext import Phrase, Words
 from classifiers.terms import SHORTEST_PART, Analyzer
 
-MOST_CHARACTERS = 1000
-MOST_TERMS = 32
+MAX_CHARACTERS = 1000
+MAX_TERMS = 32
 
 _QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'  # phones and word processors put in the typographic ones
 _MINUS = "-\u2013\u2212"
@@ -19,16 +19,16 @@ _PART = re.compile(rf"((?<!\S)[{_MINUS}])?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES
 
 def parse(texts: Sequence[str], analyzer: Analyzer) -> Words:
     """Combine all texts into one search. An unclosed phrase ends with its text."""
-    if (length := sum(map(len, texts))) > MOST_CHARACTERS:
+    if (length := sum(map(len, texts))) > MAX_CHARACTERS:
         raise QueryError(
             "The search has {count} characters, and the limit is {limit}.",
             count=length,
-            limit=MOST_CHARACTERS,
+            limit=MAX_CHARACTERS,
         )
     parts = dict.fromkeys(part for text in texts for part in _parts(text, analyzer))
-    if (count := sum(len(phrase.terms) for phrase, _ in parts)) > MOST_TERMS:
+    if (count := sum(len(phrase.terms) for phrase, _ in parts)) > MAX_TERMS:
         raise QueryError(
-            "The search has {count} different words, and the limit is {limit}.", count=count, limit=MOST_TERMS
+            "The search has {count} different words, and the limit is {limit}.", count=count, limit=MAX_TERMS
         )
     return Words(
         all_of=[phrase for phrase, excluded in parts if not excluded],
@@ -36,7 +36,7 @@ def parse(texts: Sequence[str], analyzer: Analyzer) -> Words:
     )
 
 
-def sought(text: str) -> str:
+def plain_words(text: str) -> str:
     """The plain words of a search, without syntax and exclusions, since a portal has a syntax of its own."""
     return " ".join(quoted or word for minus, quoted, word in _PART.findall(text) if not minus).strip()
 

@@ -17,7 +17,7 @@ from bingo.settings.problems import describe_syntax, describe_values
 from bingo.settings.schema import Settings, TopicSettings
 
 NAME = "bingo.toml"
-_MOST_BYTES = 2 * 2**20
+_MAX_BYTES = 2 * 2**20
 
 
 def create(folder: Path, contact: str) -> Path:
@@ -69,7 +69,7 @@ def _existing(folder: Path) -> Path:
 
 
 def _parse(path: Path) -> tomlkit.TOMLDocument:
-    text = "\n".join(read_text(path, _MOST_BYTES).splitlines()) + "\n"
+    text = "\n".join(read_text(path, _MAX_BYTES).splitlines()) + "\n"
     try:
         return tomlkit.parse(text)
     except TOMLKitError as error:

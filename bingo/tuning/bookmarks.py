@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-MOST_LEVELS = 20
+MAX_LEVELS = 20
 
 # Browsers' own folders, which say where a bookmark is shown and nothing of what it is about.
 _MARKED_AS_BUILT_IN = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
@@ -37,7 +37,7 @@ class _Reader(HTMLParser):
             name, self._heading = " ".join("".join(self._heading).split()), []
             built_in = not folders and _BUILT_IN.fullmatch(name.casefold())
             self._open.append(
-                (*folders, name) if name and not built_in and len(folders) < MOST_LEVELS else folders
+                (*folders, name) if name and not built_in and len(folders) < MAX_LEVELS else folders
             )
         elif tag == "a" and (address := attributes.get("href")):
             self.found.append((folders, address.strip()))

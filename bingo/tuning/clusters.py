@@ -10,10 +10,10 @@ from bingo.project import Project
 from bingo.settings import TopicSettings, new_topic
 from bingo.settings import topics as topic_settings
 from bingo.store.content import directory, documents, topics
-from classifiers.clusters import FEWEST_PAGES, cluster
+from classifiers.clusters import MIN_PAGES, cluster
 
-MOST_PAGES = 2000
-MOST_GROUPS = 50
+MAX_PAGES = 2000
+MAX_GROUPS = 50
 _EXAMPLES = 10
 
 
@@ -25,12 +25,12 @@ class Group:
 
 def groups(project: Project, topic: str, count: int | None = None) -> list[Group]:
     """The same pages always give the same groups, in the same order."""
-    if count is not None and not 2 <= count <= MOST_GROUPS:
-        raise InputError(f"Ask for 2 to {MOST_GROUPS} groups.")
+    if count is not None and not 2 <= count <= MAX_GROUPS:
+        raise InputError(f"Ask for 2 to {MAX_GROUPS} groups.")
     with project.store.transaction() as db:
-        ids = directory.best_pages(db, topics.ids(db).get(topic, 0), MOST_PAGES)
+        ids = directory.best_pages(db, topics.ids(db).get(topic, 0), MAX_PAGES)
         pages = sorted(documents.load(db, ids).values(), key=lambda page: (page.title, page.id))
-    if len(pages) < max(FEWEST_PAGES, count or 0):
+    if len(pages) < max(MIN_PAGES, count or 0):
         raise InputError(f"{topic} has {len(pages)} pages of its own, too few to group. Crawl further first.")
     found = []
     for one in cluster(project.analyzer, [project.bag(page.title, page.text) for page in pages], count):

@@ -144,10 +144,10 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
         return Decision([], {}, [], project.store.retry_transaction(lambda db: why_withheld(db, document)))
     if document.id in classifier.rejected:
         return Decision([], {}, [], "an administrator rejected it, as a counterexample of every topic")
-    ranked = sorted(classifier.sought, key=lambda topic: -verdict.confidences[topic])
+    ranked = sorted(classifier.target_topics, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
     spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")
-    terms = classifier.model.telling_terms(likeliest, _TERMS, project.bag(document.title, document.text))
+    terms = classifier.model.top_terms(likeliest, _TERMS, project.bag(document.title, document.text))
     confidence, threshold = verdict.confidences[likeliest], classifier.thresholds[likeliest]
     if labels := classifier.labels_of(document.id):
         roles = (f"{'an example' if one.positive else 'a counterexample'} of {one.topic}" for one in labels)

@@ -11,8 +11,8 @@ from bingo.store.content import directory
 from bingo.store.content.directory import Listing
 from bingo.store.search import index
 from bingo.store.site import feedback
-from bingo.store.site.feedback import FeedbackItem, FeedbackKind, FeedbackState, Remark
-from bingo.tuning import corrections, teaching
+from bingo.store.site.feedback import FeedbackItem, FeedbackKind, FeedbackState, StoredFeedback
+from bingo.tuning import corrections, topic_examples
 
 SHOWN = 50
 
@@ -56,7 +56,7 @@ def dismiss(project: Project, ids: Sequence[int]) -> None:
         feedback.settle(db, still_open, FeedbackState.DISMISSED)
 
 
-def _carry_out(project: Project, remark: Remark, topic: str) -> str:
+def _carry_out(project: Project, remark: StoredFeedback, topic: str) -> str:
     match remark.kind:
         case FeedbackKind.WRONG_TOPIC:
             return _refile(project, remark, topic)
@@ -75,10 +75,10 @@ def _carry_out(project: Project, remark: Remark, topic: str) -> str:
 def _add_topic(project: Project, typed: str) -> str:
     if (path := new_topic(path=typed).path) in project.tree.topics:
         raise InputError(f'There is a topic "{path}" already.')
-    return f"Added {teaching.add(project, path, '', [])}. Crawls leave it out until it has examples."
+    return f"Added {topic_examples.add(project, path, '', [])}. Crawls leave it out until it has examples."
 
 
-def _refile(project: Project, remark: Remark, topic: str) -> str:
+def _refile(project: Project, remark: StoredFeedback, topic: str) -> str:
     id_ = remark.document_id or 0
     if topic:
         corrections.move_page(project, id_, path := project.topic(topic))
@@ -91,7 +91,7 @@ def _add_source(project: Project, url: str, topic: str) -> str:
     if reason := is_web(url) and project.settings.crawl.refusal(url):
         raise InputError(f"No crawl would fetch it: {reason}.")
     if topic:
-        return f"It is an example of {teaching.add(project, project.topic(topic), url, [])}."
+        return f"It is an example of {topic_examples.add(project, project.topic(topic), url, [])}."
     with edit(project.folder) as document:
         lists.extend(document["crawl"], "start", [url])
     return "The next crawl starts there too."

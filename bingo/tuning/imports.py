@@ -14,7 +14,7 @@ from bingo.settings.spelling import Spellings
 from bingo.tuning.bookmarks import bookmarks
 from bingo.tuning.spreadsheets import csv_examples
 
-MOST_EXAMPLES = 10_000
+MAX_EXAMPLES = 10_000
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ def _gather(source: str, pairs: Iterable[tuple[str, str]], under: str, remarks: 
     topics: dict[str, dict[str, None]] = {}
     loose = 0
     for count, (topic, example) in enumerate(pairs, 1):
-        if count > MOST_EXAMPLES:
-            raise InputError(f"{source} has more than the limit of {MOST_EXAMPLES} examples.")
+        if count > MAX_EXAMPLES:
+            raise InputError(f"{source} has more than the limit of {MAX_EXAMPLES} examples.")
         if topic or under:
             topics.setdefault(_path(source, under, topic), {})[example] = None
         else:

@@ -16,7 +16,7 @@ class Quality:
     precision: float | None  # None without labelled pages outside the topic
     recall: float | None  # None with fewer than two examples
     missed: Sequence[Example]  # its examples that would be filed elsewhere, or not at all
-    false_positives: Sequence[Example]  # its counterexamples and rivals' examples that it would take
+    false_positives: Sequence[Example]  # its counterexamples and competitors' examples that it would take
 
 
 def qualities(project: Project) -> dict[str, Quality]:
@@ -24,7 +24,7 @@ def qualities(project: Project) -> dict[str, Quality]:
     classifier = compatible_classifier(project)
     if classifier is None:
         return {}
-    evaluator = Evaluator(classifier, project.store.retry_transaction(topics.taught))
+    evaluator = Evaluator(classifier, project.store.retry_transaction(topics.labels))
     return {topic: evaluator.quality(topic) for topic in classifier.model.topics}
 
 
@@ -51,12 +51,16 @@ class Evaluator:
                     self._filed[topic].add(page)
 
     def quality(self, topic: str) -> Quality:
-        labels, filed, rivals = self._labels, self._filed[topic], self._classifier.project.tree.rivals(topic)
+        labels, filed, competitors = (
+            self._labels,
+            self._filed[topic],
+            self._classifier.project.tree.competitors(topic),
+        )
         examples = examples_of(labels, topic)
         learned = [one for one in examples if one.document_id in self._classifier.model.held_out]
         own = {one.document_id for one in examples}
         others = counterexamples_of(labels, topic)
-        others += [one for one in labels if one.positive and one.topic in rivals]
+        others += [one for one in labels if one.positive and one.topic in competitors]
         negatives = {one.document_id: one for one in others if one.document_id not in own}.values()
         missed = [one for one in learned if one.document_id not in filed]
         false_positives = [one for one in negatives if one.document_id in filed]

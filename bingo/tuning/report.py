@@ -34,7 +34,7 @@ _REASONS = {
 
 
 @dataclass(frozen=True)
-class Mention:
+class ReportedPage:
     id: int
     url: str | None
     title: str
@@ -50,12 +50,12 @@ class Report:
     precision: float | None
     recall: float | None
     confused_with: Mapping[str, int]
-    examples: Sequence[Mention]
-    counterexamples: Sequence[Mention]
-    doubtful: Sequence[Mention]
-    archetypes: Sequence[Mention]
-    authorities: Sequence[Mention]
-    worth_labelling: Sequence[Mention]
+    examples: Sequence[ReportedPage]
+    counterexamples: Sequence[ReportedPage]
+    doubtful: Sequence[ReportedPage]
+    archetypes: Sequence[ReportedPage]
+    authorities: Sequence[ReportedPage]
+    worth_labelling: Sequence[ReportedPage]
 
 
 def report(classifier: TopicClassifier, topic: str) -> Report:
@@ -75,9 +75,9 @@ class _Assessment:
     def __init__(self, db: Db, classifier: TopicClassifier, topic: str) -> None:
         self._db, self._classifier, self._topic = db, classifier, topic
         self._threshold = classifier.thresholds[topic]
-        self._labels = topics.taught(db)
+        self._labels = topics.labels(db)
         self._examples = examples_of(self._labels, topic)
-        self._archetypes = examples_of(topics.taught(db, topics.ARCHETYPES), topic)
+        self._archetypes = examples_of(topics.labels(db, topics.ARCHETYPES), topic)
         self._relevance = documents.relevance(db, documents.recent(db, _PAGES_LOOKED_AT))
 
     def report(self) -> Report:
@@ -98,23 +98,25 @@ class _Assessment:
             worth_labelling=self._worth_labelling(),
         )
 
-    def _with_doubt(self, example: Mention) -> Mention:
+    def _with_doubt(self, example: ReportedPage) -> ReportedPage:
         other = held_out_topic(self._classifier, example.id, self._topic)
         return replace(example, note=f"looks like {other}" if other else "unlike the other examples")
 
-    def _authorities(self) -> list[Mention]:
+    def _authorities(self) -> list[ReportedPage]:
         topic_id = self._classifier.topic_ids[self._topic]
         cited = directory.best_pages(self._db, topic_id, _LISTED, by="authority")
         pages = directory.listings(self._db, cited)
-        return [Mention(page.id, page.url, page.title, page.authority) for page in pages if page.authority]
+        return [
+            ReportedPage(page.id, page.url, page.title, page.authority) for page in pages if page.authority
+        ]
 
-    def _mentions(self, labels: Sequence[Example]) -> list[Mention]:
+    def _mentions(self, labels: Sequence[Example]) -> list[ReportedPage]:
         pages = {page.id: page for page in directory.listings(self._db, [one.document_id for one in labels])}
         mentions = []
         for one in labels:
             page = pages[one.document_id]
             value = held_out(self._classifier, page.id).get(self._topic, one.value)
-            mentions.append(Mention(page.id, page.url, page.title, value, _REASONS[one.origin]))
+            mentions.append(ReportedPage(page.id, page.url, page.title, value, _REASONS[one.origin]))
         return mentions
 
     def _words(self) -> list[str]:
@@ -122,7 +124,7 @@ class _Assessment:
         queries = [topic.query for topic in self._classifier.project.settings.topic]
         text = "\n".join([*queries, *(f"{page.title}\n{page.text}" for page in pages.values())])
         spelled = self._classifier.project.analyzer.spellings(text)
-        return [spelled.get(term, term) for term in self._classifier.model.telling_terms(self._topic, _TERMS)]
+        return [spelled.get(term, term) for term in self._classifier.model.top_terms(self._topic, _TERMS)]
 
     def _confusion(self, measured: Quality) -> dict[str, int]:
         """Counts labelled pages misfiled either way, and crawled pages that both topics would take."""
@@ -134,10 +136,14 @@ class _Assessment:
             confidences = {paths[id_]: value for id_, value in relevance.items() if id_ in paths}
             accepting = {path for path, value in confidences.items() if value >= classifier.thresholds[path]}
             counts.update(accepting if topic in accepting else ())
-        rivals = [other for other in classifier.sought if classifier.project.tree.are_rivals(topic, other)]
-        return {other: count for other, count in counts.most_common() if other in rivals}
+        competitors = [
+            other
+            for other in classifier.target_topics
+            if classifier.project.tree.are_competitors(topic, other)
+        ]
+        return {other: count for other, count in counts.most_common() if other in competitors}
 
-    def _worth_labelling(self) -> list[Mention]:
+    def _worth_labelling(self) -> list[ReportedPage]:
         """The pages nearest to the threshold, whose labels would move the decision boundary most."""
         topic_id = self._classifier.topic_ids[self._topic]
         labelled, rows = {one.document_id for one in self._labels}, self._relevance.items()
@@ -148,5 +154,5 @@ class _Assessment:
         mentions = []
         for page in directory.listings(self._db, usable[:_LISTED]):
             note = f"filed under {page.topic}" if page.topic else "not filed"
-            mentions.append(Mention(page.id, page.url, page.title, values[page.id], note))
+            mentions.append(ReportedPage(page.id, page.url, page.title, values[page.id], note))
         return mentions

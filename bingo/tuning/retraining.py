@@ -14,7 +14,7 @@ from bingo.ingest.refiling import rank_authorities, refile_pages
 from bingo.learning import training
 from bingo.learning.classifier import DamagedModelError, TopicClassifier, UserLabels, Verdict
 from bingo.learning.example_sync import sync_examples
-from bingo.learning.examples import Examples, read_examples, untaught_topics
+from bingo.learning.examples import Examples, read_examples, topics_without_examples
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.learning.thread import in_training_thread
 from bingo.learning.training_set import TrainingInput
@@ -56,7 +56,7 @@ async def retrain(project: Project, fetcher: HttpFetcher) -> list[Move]:
         found = await _fetch(project, fetcher)
         store.retry_transaction(lambda db: store_files(db, project, found))
         apply_examples(project, found)
-        version = store.retry_transaction(lambda db: training.fitting_version(db, project))
+        version = store.retry_transaction(lambda db: training.current_version(db, project))
         classifier = _reusable(project, version, store.retry_transaction(documents.count))
         classifier = classifier or await in_training_thread(
             training.learn, project, version.phase if version else Phase.LEARNING
@@ -77,7 +77,7 @@ async def dry_run(project: Project, fetcher: HttpFetcher) -> list[Move]:
 
 async def _fetch(project: Project, fetcher: HttpFetcher) -> Examples:
     found = await asyncio.to_thread(read_examples, project)
-    untaught_topics(project, found.given)
+    topics_without_examples(project, found.given)
     await SeedLoader(project, fetcher).fetch_examples(found)
     return found
 
@@ -110,7 +110,7 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
         store_files(db, project, found)
         warnings = sync_examples(db, project, found).warnings
         labels, material, pages = UserLabels.read(db), TrainingInput.read(db), documents.page_ids(db)
-        version = training.fitting_version(db, project)
+        version = training.current_version(db, project)
         files = documents.load(db, privacy.files(db))
         db.rollback()
     for warning in warnings:
@@ -122,7 +122,7 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
         labels,
     )
     examples = {
-        one.document_id: material.examples[one.document_id] for one in material.taught if one.positive
+        one.document_id: material.examples[one.document_id] for one in material.labels if one.positive
     }
     filed, described = {}, dict[int, Listing | StoredDocument]()
     for batch, verdicts in chain(

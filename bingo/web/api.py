@@ -60,7 +60,7 @@ async def search(
         hits=list(map(HitRow.of, results.hits)),
         total=results.total,
         more=results.more,
-        live_hits=list(map(HitRow.of, live.beyond(results.hits))) if live else [],
+        live_hits=list(map(HitRow.of, live.excluding(results.hits))) if live else [],
         asked_portals=list(live.asked) if live else [],
         failed_portals=live.failures if live else {},
     )

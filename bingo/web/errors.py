@@ -30,7 +30,7 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(BingoError)
     def bingo_error(request: Request, error: BingoError) -> Response:
         if isinstance(error, QueryError) and _wants_page(request):
-            return _error_response(request, 400, language_of(request).gettext(error.sentence, **error.values))
+            return _error_response(request, 400, language_of(request).gettext(error.template, **error.values))
         if isinstance(error, InputError | BusyError):
             return _error_response(request, 409 if isinstance(error, BusyError) else 400, str(error))
         log.error("%s", error)  # not shown to readers, since it may name the database

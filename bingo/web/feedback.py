@@ -13,7 +13,7 @@ from bingo.project import Project
 from bingo.search import QueryError
 from bingo.settings import topic_path
 from bingo.store.site import feedback
-from bingo.store.site.feedback import FeedbackKind, Remark
+from bingo.store.site.feedback import FeedbackKind, StoredFeedback
 from bingo.web.guards import limit_body, refuse_cross_site
 from bingo.web.languages import language_of
 from bingo.web.pages import document_or_404
@@ -21,7 +21,7 @@ from bingo.web.rendering import redirect, render, url
 from bingo.web.request_project import CurrentProject, project_of
 from bingo.web.searching import check_topics
 
-MOST_OPEN = 10_000
+MAX_OPEN = 10_000
 _LARGEST_BODY = 2**15
 
 router = APIRouter()
@@ -66,7 +66,7 @@ async def submit_form(request: Request, project: CurrentProject) -> Response:
     except QueryError as error:
         if item.document is not None:
             raise
-        message = language_of(request).gettext(error.sentence, **error.values)
+        message = language_of(request).gettext(error.template, **error.values)
         return render(request, "suggest.html", 400, sent=sent, message=message)
     return _redirect_back(request, item, sent.get("search"))
 
@@ -98,25 +98,29 @@ def _redirect_back(request: Request, item: Feedback, search: str | None) -> Resp
 def _enqueue(project: Project, item: Feedback) -> int:
     remark = _remark(project, item)
     with project.store.transaction() as db:
-        if feedback.count_open(db) >= MOST_OPEN:
+        if feedback.count_open(db) >= MAX_OPEN:
             raise HTTPException(503, "Too much feedback is waiting to be read. Please try again later.")
         return feedback.add(db, remark)
 
 
-def _remark(project: Project, item: Feedback) -> Remark:
+def _remark(project: Project, item: Feedback) -> StoredFeedback:
     kind, comment = item.kind, item.comment
     if kind is FeedbackKind.TOPIC:
-        return Remark(kind, topic=_new_topic(item.topic), comment=comment)
+        return StoredFeedback(kind, topic=_new_topic(item.topic), comment=comment)
     if kind is FeedbackKind.SOURCE:
-        return Remark(kind, url=_source(item.url), topic=_known_topic(project, item.topic), comment=comment)
+        return StoredFeedback(
+            kind, url=_source(item.url), topic=_known_topic(project, item.topic), comment=comment
+        )
     if item.document is None:
         raise QueryError("Say which document you mean.")
     document = document_or_404(project, item.document)
     if kind is not FeedbackKind.WRONG_TOPIC:
-        return Remark(kind, document.id, document.url, comment=comment)
+        return StoredFeedback(kind, document.id, document.url, comment=comment)
     if (wrong := item.topic or document.topic) not in document.topics:
         raise QueryError("The document is not filed under this topic.")
-    return Remark(kind, document.id, document.url, wrong, _known_topic(project, item.better_topic), comment)
+    return StoredFeedback(
+        kind, document.id, document.url, wrong, _known_topic(project, item.better_topic), comment
+    )
 
 
 def _known_topic(project: Project, topic: str) -> str | None:

@@ -13,7 +13,7 @@ from bingo.web.parameters import Parameters
 from bingo.web.rendering import absolute_url
 from bingo.web.request_project import CurrentProject
 from bingo.web.searching import search_index
-from portal_wrapping.markup import legal
+from portal_wrapping.markup import xml_safe
 
 _ENTRIES = 50
 _ATOM, _OPENSEARCH = (
@@ -33,9 +33,9 @@ def feed(request: Request, project: CurrentProject) -> Response:
     feed_url = absolute_url(request, "/feed", **params.url_args(rank=None))
     root = _ATOM.feed(
         _ATOM.id(feed_url),
-        _ATOM.title(legal(" · ".join(filter(None, [site.title, *about])))),
+        _ATOM.title(xml_safe(" · ".join(filter(None, [site.title, *about])))),
         _ATOM.updated(_time(hits[0].document.changed_at if hits else datetime.now(UTC))),
-        _ATOM.author(_ATOM.name(legal(site.title))),
+        _ATOM.author(_ATOM.name(xml_safe(site.title))),
         _ATOM.link(rel="self", href=feed_url),
         _ATOM.link(href=absolute_url(request, "/search", **params.url_args())),
         *(_entry(request, hit) for hit in hits),
@@ -48,11 +48,11 @@ def _entry(request: Request, hit: Hit) -> etree._Element:
     page_url = absolute_url(request, f"/documents/{document.id}")
     return _ATOM.entry(
         _ATOM.id(page_url),
-        _ATOM.title(legal(document.title or document.url or "")),
-        _ATOM.link(href=legal(document.url) if document.url and is_web(document.url) else page_url),
+        _ATOM.title(xml_safe(document.title or document.url or "")),
+        _ATOM.link(href=xml_safe(document.url) if document.url and is_web(document.url) else page_url),
         _ATOM.updated(_time(document.changed_at)),
-        _ATOM.summary(legal(hit.snippet)),
-        *(_ATOM.category(term=legal(topic)) for topic in document.topics),
+        _ATOM.summary(xml_safe(hit.snippet)),
+        *(_ATOM.category(term=xml_safe(topic)) for topic in document.topics),
     )
 
 
@@ -65,8 +65,8 @@ def opensearch(request: Request, project: CurrentProject) -> Response:
         "application/json": "/api/search?q={searchTerms}",
     }
     root = _OPENSEARCH.OpenSearchDescription(
-        _OPENSEARCH.ShortName(legal(site.title)[:16]),  # the lengths that OpenSearch 1.1 allows
-        _OPENSEARCH.Description(legal(site.description or site.title)[:1024]),
+        _OPENSEARCH.ShortName(xml_safe(site.title)[:16]),  # the lengths that OpenSearch 1.1 allows
+        _OPENSEARCH.Description(xml_safe(site.description or site.title)[:1024]),
         _OPENSEARCH.InputEncoding("UTF-8"),
         *(
             _OPENSEARCH.Url(type=kind, template=absolute_url(request, path))

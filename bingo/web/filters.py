@@ -6,9 +6,10 @@ from urllib.parse import unquote
 
 from markupsafe import Markup, escape
 
+from bingo.model.records import field_text
 from bingo.model.urls import host_of, is_web
 from bingo.search import Hit
-from bingo.search.fields import further, text_of
+from bingo.search.fields import extra_fields
 
 
 def link(address: str | None, text: object = None) -> Markup:
@@ -37,8 +38,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "link": link,
     "highlighted": highlighted,
     "display_url": display_url,
-    "as_text": text_of,
-    "extra_fields": further,
+    "as_text": field_text,
+    "extra_fields": extra_fields,
     "host": lambda address: host_of(address or ""),
     "name": lambda topic: topic.rpartition("/")[2],
     "breadcrumb": lambda topic: topic.replace("/", " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "),

@@ -1,14 +1,14 @@
 """The URL parameters of a search, shared by the pages, the feed and the API."""
 
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 from starlette.datastructures import QueryParams
 
 from bingo.search import Query, QueryError
-from bingo.search.query import TYPES, SourceName
+from bingo.search.query import SourceName, TypeName
 from bingo.search.ranking import SIGNALS
 
 _LISTS = ("within", "topic", "field")
@@ -30,7 +30,7 @@ class Parameters(BaseModel):
     )
     topic: list[str] = Field(default=[], description="A full path. Several intersect.")
     host: str | None = Field(default=None, description="With its subdomains.")
-    type: Literal[*TYPES] | None = None  # type: ignore[valid-type]
+    type: TypeName | None = None
     source: SourceName | None = None
     since: date | None = Field(default=None, description="Last modified on or after this day.")
     until: date | None = Field(default=None, description="Last modified on or before this day.")

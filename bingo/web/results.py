@@ -41,7 +41,7 @@ async def show_results(request: Request, project: CurrentProject) -> Response:
         params = Parameters.of_form(request.query_params)
         context = await run_in_threadpool(_context, project, params, _page_number(request))
     except QueryError as error:
-        message = language_of(request).gettext(error.sentence, **error.values)
+        message = language_of(request).gettext(error.template, **error.values)
         return render(request, "query_error.html", 400, params=params, message=message)
     live, live_error = None, None
     try:
@@ -49,7 +49,7 @@ async def show_results(request: Request, project: CurrentProject) -> Response:
             live = await gateway_of(request).ask(request, params.query)
     except HTTPException as error:  # the hits from the index are still shown
         live_error = error
-    live_hits = live.beyond(context["results"].hits) if live else []
+    live_hits = live.excluding(context["results"].hits) if live else []
     status = live_error.status_code if live_error else 200
     context |= {"live": live, "live_hits": live_hits, "live_error": live_error}
     return await run_in_threadpool(render, request, "results.html", status, **context)
@@ -71,7 +71,7 @@ def _context(project: Project, params: Parameters, page: int) -> dict[str, Any]:
     return {
         "params": params,
         "has_words": query.has_words,
-        "rank": params.rank or ranking.usual(query),
+        "rank": params.rank or ranking.default_rank(query),
         "results": results,
         "offset": offset,
         "page": page,
@@ -90,7 +90,7 @@ def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> 
     for path in tree.topics:
         parent = path.rpartition("/")[0]
         is_near = "/" not in parent or parent in opened
-        is_rival = any(tree.are_rivals(topic, path) for topic in chosen)
+        is_rival = any(tree.are_competitors(topic, path) for topic in chosen)
         if path in opened or (is_near and not is_rival and counts.get(path) != 0):
             others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
             is_above = path in opened and path not in chosen  # no count: it would widen the search

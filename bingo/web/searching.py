@@ -16,7 +16,7 @@ from bingo.web.parameters import Parameters
 from bingo.web.request_project import project_of
 from portal_wrapping.service import Values
 
-_SECONDS_TO_ANSWER = 15
+_LIVE_TIMEOUT = 15
 
 
 def search_index(project: Project, params: Parameters, limit: int, offset: int = 0) -> Results:
@@ -48,7 +48,7 @@ class PortalGateway:
     async def ask(self, request: Request, query: Query) -> LiveResults:
         self.check(request)
         try:
-            return await self._current(request).ask(query, _SECONDS_TO_ANSWER)
+            return await self._current(request).ask(query, _LIVE_TIMEOUT)
         finally:
             await asyncio.to_thread(self._fetcher.gates.save_waits)
 

@@ -33,7 +33,7 @@ class Vocabulary:
         if len(self.numbers) > _MAX_ENTRIES:
             self.numbers = Counter(dict(self.numbers.most_common(_MAX_ENTRIES // 2)))
 
-    def is_enriched_by(self, text: str) -> bool:
+    def has_new_words(self, text: str) -> bool:
         return len(set(_WORD.findall(text.lower())) - self._words.keys()) >= _MIN_NEW_WORDS
 
     def frequent(self) -> list[str]:

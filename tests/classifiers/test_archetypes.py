@@ -38,8 +38,8 @@ def test_archetypes_teach_words_that_no_example_has():
     without, with_ = (
         retrain(crawl, [], LinearSVM(), method).model for method in (ArchetypeOptions(False, False), PAPER)
     )
-    assert "fledgling" in with_.telling_terms("Birds", 20)
-    assert "fledgling" not in without.telling_terms("Birds", 20)
+    assert "fledgling" in with_.top_terms("Birds", 20)
+    assert "fledgling" not in without.top_terms("Birds", 20)
 
 
 def test_a_round_whose_archetypes_drift_is_undone():

@@ -120,7 +120,7 @@ def test_a_chosen_link_is_learned_from_with_the_evidence_for_its_best_topic():
         graph, strategy = Neighbourhood(model, ["Birds", "Town"]), Focused()
         graph.add_links([link(1, GOOD, "parking tax"), link(2, POOR, "parking tax"), link(3, 9)])
         strategy.priorities(graph, Candidates([GOOD], [1], [0]))
-        strategy.chose(GOOD, 0, 1)
+        strategy.on_chosen(GOOD, 0, 1)
         graph.add_pages({GOOD: [0, outcome]})
         strategy.learn(graph, [GOOD])
         return strategy._scorer.weights[1 + list(PRIOR).index("name")]
@@ -132,5 +132,5 @@ def test_a_topic_that_has_had_its_turns_yields_to_the_others():
     strategy = Focused()
     priorities(strategy, {1: 1}, [link(1, GOOD), link(1, POOR)])
     for _ in range(10):
-        strategy.chose(GOOD, 0, 0)
-    assert strategy.urgency(2).tolist() == [0.25, 1]
+        strategy.on_chosen(GOOD, 0, 0)
+    assert strategy.topic_weights(2).tolist() == [0.25, 1]

@@ -51,8 +51,8 @@ def test_unseen_pages_score_about_one_in_a_tight_topic_and_in_a_loose_one():
 def test_counterexamples_narrow_a_topic():
     plain = training_set({"Owls": bags("birds+birds+owls", 8)}, bags("town", 10))
     gulls = dict(enumerate(bags("birds+birds+gulls", 8), 100))
-    data = replace(plain.lessons["Owls"], counterexamples=list(gulls))
-    narrowed = replace(plain, texts=plain.texts | gulls, lessons={"Owls": data})
+    data = replace(plain.by_topic["Owls"], counterexamples=list(gulls))
+    narrowed = replace(plain, texts=plain.texts | gulls, by_topic={"Owls": data})
     before, after = (
         train(one, LinearSVM()).confidences(bags("birds+birds+birds+gulls", 10, 1)).mean()
         for one in (plain, narrowed)
@@ -64,7 +64,8 @@ def test_a_query_alone_teaches_a_topic():
     plain = training_set({"Stars": []}, bags("town", 10))
     query = ENGLISH.bag("", "planet telescope orbit")
     model = train(
-        replace(plain, texts=plain.texts | {1: query}, lessons={"Stars": TopicExamples(query=1)}), LinearSVM()
+        replace(plain, texts=plain.texts | {1: query}, by_topic={"Stars": TopicExamples(query=1)}),
+        LinearSVM(),
     )
     assert (model.confidences([*bags("stars", 1), *bags("bread", 1)]) > 0.5).tolist() == [[True], [False]]
 
@@ -99,6 +100,6 @@ def test_a_model_survives_storage():
     loaded, pages = Model.from_bytes(model.to_bytes()), bags("birds+stars", 5)
     assert (loaded.confidences(pages) == model.confidences(pages)).all()
     assert loaded.held_out == model.held_out
-    assert set(loaded.telling_terms("Stars", 3)) <= set().union(*bags("stars", 4)) - set().union(
+    assert set(loaded.top_terms("Stars", 3)) <= set().union(*bags("stars", 4)) - set().union(
         *bags("birds", 9)
     )

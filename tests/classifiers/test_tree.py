@@ -43,5 +43,5 @@ def test_a_topic_keeps_to_its_own_threshold():
 
 
 def test_competitors_are_in_one_hierarchy_and_not_in_one_line():
-    rivals = [topic for topic in TREE.topics if TREE.are_rivals("Science/Birds", topic)]
-    assert rivals == ["Art", "Science/Stars"]
+    competitors = [topic for topic in TREE.topics if TREE.are_competitors("Science/Birds", topic)]
+    assert competitors == ["Art", "Science/Stars"]

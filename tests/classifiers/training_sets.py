@@ -18,13 +18,13 @@ def bags(subject, number, seed=0):
 
 def training_set(examples, crawled=(), hierarchies=()):
     """`examples` has bags by topic. Crawled bags get the keys from 1000 on."""
-    keys, texts, lessons = count(1), dict(enumerate(crawled, 1000)), {}
+    keys, texts, by_topic = count(1), dict(enumerate(crawled, 1000)), {}
     for topic, given in examples.items():
         own = {next(keys): bag for bag in given}
         texts |= own
-        lessons[topic] = TopicExamples(list(own))
+        by_topic[topic] = TopicExamples(list(own))
     crawled_keys = list(range(1000, 1000 + len(crawled)))
-    return TrainingSet(ENGLISH, TopicTree(examples, hierarchies), texts, lessons, crawled_keys)
+    return TrainingSet(ENGLISH, TopicTree(examples, hierarchies), texts, by_topic, crawled_keys)
 
 
 def train(training_set, classifier):

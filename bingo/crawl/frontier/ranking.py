@@ -36,12 +36,12 @@ class Ranking:
     def drop(self, host: str) -> None:
         self._heads[self._of_host.pop(host, [])] = -1
 
-    def take(self, urgency: Floats, busy: Set[str], slow: Set[str], requests_left: int) -> int | None:
+    def take(self, topic_weights: Floats, busy: Set[str], slow: Set[str], requests_left: int) -> int | None:
         """The position of the best URL that is ready.
 
         None if a busy host has one that is worth twice as much, unless the budget will reach this one anyway.
         """
-        worth = self._heads * urgency[self._topic_of]
+        worth = self._heads * topic_weights[self._topic_of]
         worth[self._queues_of(slow)] = -1
         best = worth.max()
         worth[self._queues_of(busy)] = -1

@@ -21,7 +21,7 @@ from classifiers.neighbourhood import Neighbourhood
 WINDOW = 6000  # URLs taken from the store at a time
 LARGEST_BATCH = 100
 _RECENT_PAGES = 1500
-_MOST_LINKS = 300_000
+_MAX_LINKS = 300_000
 _SCORED_A_RUN = 200_000  # new URLs, once the window is crowded,
 _SCORED_A_PAGE = 4  # or so many for each page, if that is more
 _CELLS_A_PAGE = 2500  # the ranking work that may be done for each page fetched
@@ -53,8 +53,8 @@ class FrontierWindow:
         self._traps, self._holds = traps, holds
         self._scored_a_page = max(_SCORED_A_RUN // budget, _SCORED_A_PAGE)
         self._unranked = 0  # pages that have come since the last ranking
-        self._topics = classifier.sought
-        describe = project.wordnet.describe if project.wordnet and strategy.reads_words else None
+        self._topics = classifier.target_topics
+        describe = project.wordnet.describe if project.wordnet and strategy.uses_link_text else None
         self._graph = Neighbourhood(classifier.model, self._topics, describe, embedder(project))
         self._taken = set(taken)
         self._shapes: dict[int, Shape] = {}
@@ -90,7 +90,7 @@ class FrontierWindow:
     @property
     def is_outgrown(self) -> bool:
         grown = self._graph.size - self._loaded_links
-        return len(self._taken) > 2 * WINDOW // 3 or len(self._entries) > 3 * WINDOW or grown > _MOST_LINKS
+        return len(self._taken) > 2 * WINDOW // 3 or len(self._entries) > 3 * WINDOW or grown > _MAX_LINKS
 
     @property
     def is_narrowed(self) -> bool:
@@ -169,13 +169,15 @@ class FrontierWindow:
             self._rank()
         if not self._entries or self._ranking.hosts <= busy:
             return None
-        position = self._ranking.take(self._strategy.urgency(len(self._topics)), busy, slow, requests_left)
+        position = self._ranking.take(
+            self._strategy.topic_weights(len(self._topics)), busy, slow, requests_left
+        )
         if position is None:
             return None
         entry = self._ranked[position]
         if entry.id not in self._entries:  # a redirect has reached it since the ranking
             return self.pop(busy, slow, requests_left)
-        self._strategy.chose(entry.id, position, int(self._ranking.topics[position]))
+        self._strategy.on_chosen(entry.id, position, int(self._ranking.topics[position]))
         self._taken.add(entry.id)
         return self._entries.pop(entry.id)
 

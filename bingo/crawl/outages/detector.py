@@ -27,10 +27,10 @@ from bingo.project.publishing import withdraw
 from bingo.store import Db, now
 from bingo.store.content import documents
 from bingo.store.crawl import frontier, log, outages, schedules
-from bingo.store.crawl.log import LogLine, Result, Way
+from bingo.store.crawl.log import LogLine, ReachedBy, Result
 from bingo.store.crawl.outages import Outage
 
-_MOST_SUSPECTS = 20  # of one host, between two checks
+_MAX_SUSPECTS = 20  # of one host, between two checks
 _REASONS = {
     Doubt.OUTAGE: "its host seems out of order, so the stored page stays",
     Doubt.UNCONFIRMED: "the stored page stays until a second visit confirms this",
@@ -43,7 +43,7 @@ class OutageDetector:
         self._store, self._fetcher, self._gates = project.store, fetcher, gates
         self._started = now()
         self._tallies: defaultdict[str, HostTally] = defaultdict(HostTally)
-        self._known = {one.host: one for one in self._store.retry_transaction(outages.every)}
+        self._known = {one.host: one for one in self._store.retry_transaction(outages.load_all)}
         lasting = {host for host, one in self._known.items() if not one.given_up_at}
         self._unchecked = lasting if project.settings.crawl.revisit_share else set()
         self._checks: dict[str, asyncio.Task[None]] = {}
@@ -89,7 +89,7 @@ class OutageDetector:
             self._checks.pop(host).result()
         for host in [host for host in self.hosts if host not in self._checks]:
             tally = self._tallies[host]
-            if tally.is_clear_already or len(tally.suspects) >= _MOST_SUSPECTS or not has_revisits(host):
+            if tally.is_clear_already or len(tally.suspects) >= _MAX_SUSPECTS or not has_revisits(host):
                 self._checks[host] = asyncio.create_task(self._check(host))
 
     def finish(self) -> None:
@@ -100,9 +100,7 @@ class OutageDetector:
         for host in list(self._unchecked):
             self._judge(host)
         for host in self._down | {host for host, tally in self._tallies.items() if tally.is_erratic}:
-            self._store.retry_transaction(
-                partial(outages.distrust_first_visits, host=host, since=self._started)
-            )
+            self._store.retry_transaction(partial(outages.refetch_new_urls, host=host, since=self._started))
 
     async def _check(self, host: str) -> None:
         tally = self._tallies[host]
@@ -144,7 +142,7 @@ class OutageDetector:
     def _controls(self, db: Db, host: str) -> list[FrontierEntry]:
         """Stored pages that this run has not seen, or else those that it has found intact."""
         tally = self._tallies[host]
-        ids = outages.some_pages(db, host, PROBES, tally.visited, self._started)
+        ids = outages.sample_pages(db, host, PROBES, tally.visited, self._started)
         if tally.good >= tally.bad and not tally.is_clear:
             ids += list(tally.intact)[: PROBES - len(ids)]
         entries = frontier.load(db, ids)
@@ -183,7 +181,7 @@ class OutageDetector:
         ):
             return None
         result = Result.ANSWERED if answer.status else Result(answer.entry.state)
-        line = LogLine(entry.url, Way.PROBE, result, answer.entry.outcome, answer.status, answer.size)
+        line = LogLine(entry.url, ReachedBy.PROBE, result, answer.entry.outcome, answer.status, answer.size)
         self._store.retry_transaction(lambda db: log.add(db, [line]))
         return answer
 
@@ -213,7 +211,7 @@ class OutageDetector:
         """After weeks without one good answer, all of the host's pages leave."""
         known = self._known.get(host)
         if known and known.given_up_at:
-            if not self._store.retry_transaction(lambda db: outages.some_pages(db, host, 1, (), now())):
+            if not self._store.retry_transaction(lambda db: outages.sample_pages(db, host, 1, (), now())):
                 return
             known = None
         outage = Outage(host, known.since if known else now(), tally.reason)

@@ -10,7 +10,7 @@ PROBES = 3
 ALIKE = "it answers different URLs alike"
 
 _COMPARED = 10  # replaced pages that a new one is compared with
-_FEWEST_FAILURES = 2
+_MIN_FAILURES = 2
 _LARGE_GROUP = 3  # of pages that have become alike
 _CLEAR_LEAD = 10
 
@@ -112,10 +112,10 @@ class HostTally:
     @property
     def is_down(self) -> bool:
         """Pages drawn at random overrule the revisits, which may all lie in one deleted folder."""
-        if self._shows_a_notice or self.probes[-_FEWEST_FAILURES:] == [False] * _FEWEST_FAILURES:
+        if self._shows_a_notice or self.probes[-_MIN_FAILURES:] == [False] * _MIN_FAILURES:
             return True
         is_overruled = self.probes == [True] * PROBES and 2 * self.bad <= self.pages
-        return self.bad >= _FEWEST_FAILURES and self.bad > self.good and not is_overruled
+        return self.bad >= _MIN_FAILURES and self.bad > self.good and not is_overruled
 
     def doubt(self, suspect: Suspect, *, was_down: bool = False) -> Doubt | None:
         """None if what the revisit showed is to be believed."""

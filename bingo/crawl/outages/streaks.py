@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from bingo.crawl.visits import Visit
 
 _SUSPICIOUS = 3  # in a row
-_MOST_ALARMS = 3  # for a host, in one run
+_MAX_ALARMS = 3  # for a host, in one run
 _LIKE_LENGTH = 0.2
 _KEPT_HOSTS = 10_000
 
@@ -32,6 +32,6 @@ class FailureStreaks:
             self._latest[host] = streak, title, length
             if len(self._latest) > _KEPT_HOSTS:
                 self._latest.popitem(last=False)
-            if streak == _SUSPICIOUS and self._alarms[host] < _MOST_ALARMS:
+            if streak == _SUSPICIOUS and self._alarms[host] < _MAX_ALARMS:
                 self._alarms[host] += 1
                 yield host

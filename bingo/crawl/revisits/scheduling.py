@@ -27,7 +27,7 @@ FILED, OFF_TOPIC, WORTHLESS = 1.0, 4.0, 32.0  # a page's first interval
 _LONGEST_FAILING_INTERVAL = 8.0  # so that a page is given up only after several failures
 _LONGEST_NOTICE = 500  # characters
 _TRUSTED_SECONDS = 30 * 86400  # after so long a page is fetched in full, in case a longer notice is stored
-_MOST_LOADED = 200_000
+_MAX_LOADED = 200_000
 _AGE_DAYS = 10  # a page that has not changed for so long has its interval raised by one
 
 
@@ -44,7 +44,7 @@ class RevisitQueue:
         """What is due on some hosts, or on all."""
         unit, limit = (
             seconds(self._project.settings.crawl.revisit_after),
-            min(self._budget.revisits_left, _MOST_LOADED),
+            min(self._budget.revisits_left, _MAX_LOADED),
         )
         with self._project.store.transaction() as db:
             self.add(db, schedules.due(db, unit, max(limit, 0), host_ids))

@@ -16,7 +16,7 @@ from bingo.store.crawl import shapes
 _WEIGHTS = (0.25, 0.25, 0.5, 1.0)  # of a shape's streaks, from its host's to its own
 _TOLERATED = 6
 _REFUSED_FROM = 40
-_MOST_CREDIT = 10
+_MAX_CREDIT = 10
 _COPIES_NEEDED = 3
 _KEPT = 200_000
 _NUMBER = re.compile(r"\d+")
@@ -61,7 +61,7 @@ class TrapDetector:
         for shape, is_new in visited:
             for one in shape:
                 before = self._streaks[one]
-                self._streaks[one] = max(min(before, 0) - 1, -_MOST_CREDIT) if is_new else before + 1
+                self._streaks[one] = max(min(before, 0) - 1, -_MAX_CREDIT) if is_new else before + 1
                 if self._streaks[one] != before:
                     changed[one] = self._streaks[one]
         shapes.save(db, changed)

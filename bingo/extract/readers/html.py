@@ -8,7 +8,7 @@ from lxml import etree
 
 from bingo.extract.barriers import barrier
 from bingo.extract.head import read_head
-from bingo.extract.markup import LONGEST_TITLE, MOST_CHARACTERS, MOST_LINKS, one_line, parse
+from bingo.extract.markup import LONGEST_TITLE, MAX_CHARACTERS, MAX_LINKS, one_line, parse
 from bingo.extract.outline import (
     BOILERPLATE,
     END,
@@ -32,8 +32,8 @@ from portal_wrapping.opensearch import description_links
 _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
-_MOST_PARTS = 20  # elements searched for an alt or title, in a link without text
-_FEWEST_WORDS = 40  # that a suspect region needs to count as content
+_MAX_PARTS = 20  # elements searched for an alt or title, in a link without text
+_MIN_WORDS = 40  # that a suspect region needs to count as content
 _ANY_TITLE = etree.XPath("string(/descendant::title[not(ancestor::svg)][1])")
 _WORDS = re.compile(f"[^\n{REGIONS}]+")
 
@@ -53,7 +53,7 @@ def read_html(url: str, markup: str, encoding: str) -> ParsedDocument:
     title = one_line(tree.findtext("head/title") or str(_ANY_TITLE(tree)))
     head, forms, descriptions = read_head(url, tree), fingerprints(tree), description_links(tree, url)
     page = _Page(outline(tree))
-    text = page.main_text()[:MOST_CHARACTERS]
+    text = page.main_text()[:MAX_CHARACTERS]
     title = (title or text.partition("\n")[0])[:LONGEST_TITLE]
     return ParsedDocument(
         *(url, "text/html", title, text, page.links(head.base, head.links)),
@@ -120,14 +120,14 @@ class _Page:
                         done.add(reference)
             else:
                 done.add(reference)
-            if len(links) == MOST_LINKS:
+            if len(links) == MAX_LINKS:
                 break
         return tuple(links.values())
 
     def _anchor(self, start: int, end: int, element: etree._Element) -> str:
         if words := one_line(self.text[start : min(end, start + 5 * _LONGEST_ANCHOR)]):
             return words[:_LONGEST_ANCHOR]
-        described = (part.get("alt") or part.get("title") for part in islice(element.iter(), _MOST_PARTS))
+        described = (part.get("alt") or part.get("title") for part in islice(element.iter(), _MAX_PARTS))
         return one_line(next(filter(None, described), ""))[:_LONGEST_ANCHOR]
 
     def _context(self, start: int, end: int) -> str:
@@ -164,7 +164,7 @@ def _drop_suspect(suspect: list[tuple[int, int]], lines: list[str]) -> list[str]
     if not suspect:
         return lines
     before = [0, *accumulate(line.count(" ") + 1 for line in lines)]
-    enough = max(before[-1] / 2, _FEWEST_WORDS)
+    enough = max(before[-1] / 2, _MIN_WORDS)
     kept, done = [], 0
     for start, end in sorted(suspect):
         if before[end] - before[start] < enough:

@@ -5,14 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bingo.extract.markup import MOST_CHARACTERS, MOST_LINKS, UnreadableError, one_line
+from bingo.extract.markup import MAX_CHARACTERS, MAX_LINKS, UnreadableError, one_line
 from bingo.extract.readers import Reader
 from bingo.extract.readers.text import read_text
 from bingo.model.document import ParsedDocument
 
-MOST_PAGES = 200
-MOST_SECONDS = 30
-MOST_MEMORY = 2**30
+MAX_PAGES = 200
+MAX_SECONDS = 30
+MAX_MEMORY = 2**30
 
 _SCRIPT = Path(__file__).with_name("pdf_process.py")
 
@@ -25,14 +25,14 @@ class PdfReader(Reader):
     is_slow = True
 
     def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
-        limits = (MOST_PAGES, MOST_CHARACTERS, MOST_LINKS, MOST_SECONDS, MOST_MEMORY)
+        limits = (MAX_PAGES, MAX_CHARACTERS, MAX_LINKS, MAX_SECONDS, MAX_MEMORY)
         command = [sys.executable, "-P", str(_SCRIPT), *map(str, limits)]
         try:
             done = subprocess.run(
-                command, input=data, capture_output=True, timeout=MOST_SECONDS, start_new_session=True
+                command, input=data, capture_output=True, timeout=MAX_SECONDS, start_new_session=True
             )
         except subprocess.TimeoutExpired as error:
-            raise UnreadableError(f"a PDF that takes more than {MOST_SECONDS} seconds to read") from error
+            raise UnreadableError(f"a PDF that takes more than {MAX_SECONDS} seconds to read") from error
         if done.returncode:
             cause = one_line(done.stderr.decode(errors="replace"))[-200:] if done.returncode == 1 else ""
             cause = cause or "it is damaged, or needs over 1 GB"

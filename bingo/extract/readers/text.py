@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from bingo.extract.barriers import NO_TEXT
-from bingo.extract.markup import LONGEST_TITLE, MOST_LINKS, UnreadableError, one_line, paragraphs
+from bingo.extract.markup import LONGEST_TITLE, MAX_LINKS, UnreadableError, one_line, paragraphs
 from bingo.extract.readers import Reader
 from bingo.files import decode
 from bingo.model.document import Link, ParsedDocument
@@ -37,8 +37,8 @@ def read_text(
 ) -> ParsedDocument:
     """The links are the `references`, and the URLs that are written out in the text."""
     text = paragraphs(content)
-    contexts = dict.fromkeys(islice(references, MOST_LINKS), "")
-    for match in islice(_ADDRESS.finditer(text), MOST_LINKS - len(contexts)):
+    contexts = dict.fromkeys(islice(references, MAX_LINKS), "")
+    for match in islice(_ADDRESS.finditer(text), MAX_LINKS - len(contexts)):
         before = text[max(match.start() - _CONTEXT_CHARACTERS, 0) : match.start()]
         contexts[match[0]] = one_line(f"{before} {text[match.end() : match.end() + _CONTEXT_CHARACTERS]}")
     targets = {resolve(url, reference): context for reference, context in contexts.items()}

@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 ONLY_LINKED = "it returns only pages that links reach"
 
-_MOST_FAILURES = 4  # in a row
-_MOST_UNCONFIRMED = 8
+_MAX_FAILURES = 4  # in a row
+_MAX_UNCONFIRMED = 8
 _RECALLED_RECORDS = 3000
 _RECORDS_TO_TELL = 20
 _LINKED_SHARE = 0.9
@@ -64,7 +64,7 @@ class Harvester:
             self._end(problem=str(error))
         except FetchError as error:
             self._failures, self._trouble = self._failures + 1, str(error)
-            if error.state is UrlState.REFUSED or self._failures >= _MOST_FAILURES:
+            if error.state is UrlState.REFUSED or self._failures >= _MAX_FAILURES:
                 self._end(problem=str(error))
         except DriftError:
             self._end(problem=None)  # it answers, and is flagged as needing labels
@@ -93,7 +93,7 @@ class Harvester:
             self._keep(page)
         self._add_sources()
         expected = self._planner.expected()
-        is_overdue = self.source.has_seen_results and len(self._unconfirmed) >= _MOST_UNCONFIRMED
+        is_overdue = self.source.has_seen_results and len(self._unconfirmed) >= _MAX_UNCONFIRMED
         if is_overdue or (expected is None and (self._unconfirmed or not self._is_working)):
             await self.source.confirm_working(after_empty=bool(self._unconfirmed))
             self._note_working()
@@ -147,7 +147,7 @@ class Harvester:
             self._fit.note_page(page.progress.query, verdict)
         if self._fit is None or verdict.filings:
             has_links = unwrapped.links or unwrapped.lists_excluded
-            gain = unknown if has_links else int(self._vocabulary.is_enriched_by(text))
+            gain = unknown if has_links else int(self._vocabulary.has_new_words(text))
             self._vocabulary.add(text)
         return PageYield(tuple(link.url for link in unwrapped.links) or (text,), max(unknown, gain), gain)
 

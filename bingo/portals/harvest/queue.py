@@ -17,7 +17,7 @@ _PAGES_TO_KNOW_A_HOST = 30
 _PAGES_OF_A_SITE = 3
 _SPARE = 0.6  # the rest of the share is kept for forms still to be met
 _GROWTH = 1.05
-_FEWEST_REQUESTS = 5
+_MIN_REQUESTS = 5
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def _untried(db: Db, project: Project, tried: Collection[int]) -> list[QueuedPor
         each for each in portals.load(db) if each.id not in tried and registry.is_usable(project, each)
     ]
     hosts = portals.host_counts(db, {portal.host for portal in waiting})
-    standings = portals.page_standings(db, {portal.page_id for portal in waiting})
+    standings = portals.page_scores(db, {portal.page_id for portal in waiting})
     found = [
         QueuedPortal(portal, hosts[portal.host], standings.get(portal.page_id, 0.0)) for portal in waiting
     ]
@@ -84,7 +84,7 @@ class PortalQueue:
     def pop(self, requests: int, used: float, links_are_done: bool) -> QueuedPortal | None:
         """Once the share for probing is `used` up, unknown portals wait until no link is left."""
         # Ranking only after growth keeps its cost in step with the crawl.
-        is_due = requests >= _GROWTH * self._ranked_at + _FEWEST_REQUESTS or (
+        is_due = requests >= _GROWTH * self._ranked_at + _MIN_REQUESTS or (
             links_are_done and not self._waiting
         )
         if self._only is None and is_due and (self._is_stale or self._unready):

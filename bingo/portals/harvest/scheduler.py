@@ -28,8 +28,8 @@ from bingo.portals.source import RejectedError
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 
-_MOST_TASKS = 4
-_MOST_ACTIVE = 16
+_MAX_TASKS = 4
+_MAX_ACTIVE = 16
 _WORTH_RUNNING = 0.25  # of the yield of the best portal
 _PROBING_SHARE = 0.07
 _FREE_PROBES = 10
@@ -67,7 +67,7 @@ class PortalHarvest:
         self._proven_requests = 0  # to portals that have brought something, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
         first_model_id = self._classifier.classifier.version.first_id if self._classifier else 0
-        self._project.store.retry_transaction(lambda db: portals.reconsider(db, first_model_id))
+        self._project.store.retry_transaction(lambda db: portals.clear_off_topic(db, first_model_id))
 
     @property
     def is_busy(self) -> bool:
@@ -96,7 +96,7 @@ class PortalHarvest:
             self._queue.invalidate()
         self._retire()
         self._share(link_yield)
-        while len(self._tasks) < min(_MOST_TASKS, budget.left) and not budget.is_ahead(RequestKind.PORTALS):
+        while len(self._tasks) < min(_MAX_TASKS, budget.left) and not budget.is_ahead(RequestKind.PORTALS):
             if not self._start():
                 break
         budget.set_active(RequestKind.PORTALS, bool(self._tasks or self._active))
@@ -114,7 +114,7 @@ class PortalHarvest:
     def _start(self) -> bool:
         links_are_done = RequestKind.LINKS not in self._budget.active
         used = self._probes() / (_FREE_PROBES + _PROBING_SHARE * self._budget.total)
-        has_room = len(self._active) < _MOST_ACTIVE and None not in self._tasks.values()
+        has_room = len(self._active) < _MAX_ACTIVE and None not in self._tasks.values()
         if has_room and (used <= 1 or links_are_done) and self._discovery.descriptions:
             self._run(self._read_description())
         elif has_room and (queued := self._queue.pop(self._budget.total, used, links_are_done)):

@@ -22,9 +22,9 @@ _WIDENED_TERMS = 10
 _RELATED_WORDS = 60
 _PROBES = 24  # queries without a fitting answer that a portal gets, shared among the topics
 _PROBES_A_TOPIC = (2, 6)
-_FEWEST_FITTING = 3
+_MIN_FITTING = 3
 _FITTING_SHARE = 0.3
-_LEAST_NEARNESS = 0.35
+_MIN_TOPIC_SCORE = 0.35
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,7 @@ def _own_words(classifier: TopicClassifier, topic: str) -> tuple[list[str], list
     query = next((each.query for each in project.settings.topic if each.path == topic), "")
     text = "\n".join([query, *(example.text for example in examples(project, topic))])
     spellings = project.analyzer.spellings(text)
-    distinctive = [
-        spellings[term] for term in classifier.model.telling_terms(topic, _TERMS) if term in spellings
-    ]
+    distinctive = [spellings[term] for term in classifier.model.top_terms(topic, _TERMS) if term in spellings]
     name = topic.rpartition("/")[2].lower()
     typed = [word for word in words(query) if project.analyzer.term(word)]
     terms = dict.fromkeys([*distinctive[:2], name, *typed, *distinctive])
@@ -100,7 +98,7 @@ class TopicFit:
         classifier = self._records.classifier
         for topic, option in list(self._options.items()):
             if query.values == _values(option) and topic not in self.served:
-                if batch and self._records.nearness(batch, topic) >= _LEAST_NEARNESS:
+                if batch and self._records.topic_score(batch, topic) >= _MIN_TOPIC_SCORE:
                     self._serve(topic)
                 else:
                     del self._options[topic]
@@ -114,13 +112,13 @@ class TopicFit:
                 any(within(f.topic, topic) for f in each.filings) for each in verdicts
             )
             if topic not in self.served and self._fitting[topic] >= max(
-                _FEWEST_FITTING, _FITTING_SHARE * self._seen[topic]
+                _MIN_FITTING, _FITTING_SHARE * self._seen[topic]
             ):
                 self._serve(topic)
 
     def note_page(self, query: PortalQuery, verdict: Verdict) -> None:
         """A whole result page stands for several records."""
-        self.note(query, [verdict] * _FEWEST_FITTING)
+        self.note(query, [verdict] * _MIN_FITTING)
 
     def _serve(self, topic: str) -> None:
         self.served.add(topic)

@@ -10,7 +10,7 @@ from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import has_more_than, says_none_found
 from portal_wrapping.service import Role, Service, Type, Values
 
-_MOST_CONTROLS = 5
+_MAX_CONTROLS = 5
 _COMMON_WORDS = {"english": "the", "german": "der"}
 
 
@@ -25,9 +25,7 @@ async def page_with_results(
     """One that differs from the `reference`. `known` queries have had results. Raises `PortalDownError`."""
     status = 200
     queries = dict.fromkeys(chain(known, _general_queries(service, language)))
-    for query in islice(
-        (query for query in queries if query != reference.query), len(known) + _MOST_CONTROLS
-    ):
+    for query in islice((query for query in queries if query != reference.query), len(known) + _MAX_CONTROLS):
         page = await session.ask(query)
         status = page.status
         if status < 400 and has_more_than(page.html, reference.html, (*query, *reference.query)):

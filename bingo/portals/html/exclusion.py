@@ -7,25 +7,25 @@ from urllib.parse import parse_qsl, urlsplit
 
 from lxml import etree
 
+from bingo.model.records import strings
 from bingo.model.urls import resolve
-from bingo.search.fields import strings
 from bingo.settings import CrawlSettings
 from bingo.store.portals.portal_wrappers import SamplePage
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms.reading import base_address
-from portal_wrapping.identity import without
+from portal_wrapping.identity import without_parameters
 from portal_wrapping.wrappers import Wrapper, WrapperError
 from portal_wrapping.wrappers.pages.page import Page
 
-_MOST_PARAMETERS = 10
+_MAX_PARAMETERS = 10
 _CUT = "excluded-record"
 
 
 def is_excluded(url: str, portal: Portal, crawl: CrawlSettings) -> bool:
     """A link on a result page may carry the query, which a pattern for its record does not have."""
     bare = (
-        without(url, {*portal.echoes}),
-        *(without(url, {name}) for name, _ in parse_qsl(urlsplit(url).query)[:_MOST_PARAMETERS]),
+        without_parameters(url, {*portal.echoes}),
+        *(without_parameters(url, {name}) for name, _ in parse_qsl(urlsplit(url).query)[:_MAX_PARAMETERS]),
     )
     return any(map(crawl.exclusion, (url, *bare)))
 

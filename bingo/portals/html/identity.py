@@ -7,15 +7,14 @@ from urllib.parse import urldefrag
 from bingo.extract.markup import LONGEST_TITLE, one_line
 from bingo.model.document import DocumentKind, StoredDocument
 from bingo.model.frontier_entry import Source
-from bingo.model.records import PortalRecord
+from bingo.model.records import PortalRecord, field_text, strings
 from bingo.model.urls import key, resolve, url_key
 from bingo.portals.html.session import ResultPage
 from bingo.project import Project
-from bingo.search.fields import strings, text_of
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms.reading import base_address
-from portal_wrapping.identity import echoes, without
+from portal_wrapping.identity import query_parameters, without_parameters
 from portal_wrapping.wrappers import Record
 
 _LONGEST_TEXT = 20_000
@@ -26,7 +25,7 @@ class RecordIdentifier:
 
     def __init__(self, project: Project, portal: Portal) -> None:
         self._project, self._portal = project, portal
-        self._echoes = set(portal.echoes)
+        self._query_parameters = set(portal.echoes)
 
     def identify(self, page: ResultPage, found: Sequence[Record]) -> list[PortalRecord]:
         """The distinct records of a page. A record is known by its URL, or else by its text."""
@@ -53,12 +52,12 @@ class RecordIdentifier:
     def _urls(self, page: ResultPage, found: Sequence[Record]) -> list[str | None]:
         base = base_address(page.tree, page.url)
         urls = [_absolute(base, record.get("url")) for record in found]
-        if new := echoes(list(filter(None, urls)), page.values) - self._echoes:
-            self._echoes |= new
+        if new := query_parameters(list(filter(None, urls)), page.values) - self._query_parameters:
+            self._query_parameters |= new
             self._project.store.retry_transaction(
-                lambda db: portals.change(db, self._portal.id, echoes=sorted(self._echoes))
+                lambda db: portals.change(db, self._portal.id, echoes=sorted(self._query_parameters))
             )
-        return [url and without(url, self._echoes) for url in urls]
+        return [url and without_parameters(url, self._query_parameters) for url in urls]
 
     def _address_mark(self, url: str) -> str:
         """The same for all forms of a host, since a quick and an advanced search share their database."""
@@ -77,4 +76,4 @@ def _absolute(base: str, written: object) -> str | None:
 
 
 def _line(value: object) -> str:
-    return one_line(text_of(value))
+    return one_line(field_text(value))

@@ -11,7 +11,7 @@ from bingo.fetch import Fetcher
 from bingo.model.urls import key
 from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.exclusion import without_excluded
-from bingo.portals.html.maintenance import MOST_SAMPLES, SAMPLES
+from bingo.portals.html.maintenance import MAX_SAMPLES, SAMPLES
 from bingo.portals.html.samples import Samples
 from bingo.portals.html.session import FormSession
 from bingo.project import Project
@@ -97,7 +97,7 @@ def keep_sample(project: Project, portal: Portal, page: SamplePage) -> None:
         wrapper = Wrapper.from_json(latest.data) if latest else None
         new = without_excluded([page], wrapper, portal, project.settings.crawl) if wrapper else [page]
         kept = [*(each for each in samples if each.query != page.query), *new]
-        portal_wrappers.save_samples(db, portal.id, empty, kept[-MOST_SAMPLES:])
+        portal_wrappers.save_samples(db, portal.id, empty, kept[-MAX_SAMPLES:])
 
 
 def stored_pages(project: Project, portal: Portal) -> dict[str, SamplePage]:

@@ -12,15 +12,15 @@ from bingo.portals.source import DriftError
 from bingo.project import Project
 from bingo.store.portals import portal_records, portal_wrappers
 from bingo.store.portals.portals import Portal
-from portal_wrapping.results import claimed_total, has_results, say_the_same, says_none_found
+from portal_wrapping.results import claimed_total, has_results, have_same_text, says_none_found
 from portal_wrapping.wrappers import Record, Wrapper, WrapperError, induce_unlabelled, repair
 
 SAMPLES = 3
-MOST_SAMPLES = 6
+MAX_SAMPLES = 6
 UNREADABLE = "its answer seems to list results, but the wrapper finds no record in it"
 
 _KNOWN_RECORDS = 2000
-_MOST_REPAIRS = 2  # in one run
+_MAX_REPAIRS = 2  # in one run
 _A_LIST = 5
 _QUIET_PAGES = 10
 
@@ -46,7 +46,7 @@ class WrapperMaintainer:
 
     @property
     def wants_samples(self) -> bool:
-        return self.wrapper is None and len(self._samples.full) < MOST_SAMPLES
+        return self.wrapper is None and len(self._samples.full) < MAX_SAMPLES
 
     @property
     def empty_page(self) -> str | None:
@@ -112,7 +112,7 @@ class WrapperMaintainer:
         first, *others = pages
         # One page for several queries may be an outage's, or list all that a small portal has.
         are_alike = others and all(
-            say_the_same(one.html, first.html, (*one.values, *first.values)) for one in others
+            have_same_text(one.html, first.html, (*one.values, *first.values)) for one in others
         )
         if are_alike and self.empty_page is None:
             return
@@ -176,7 +176,7 @@ class WrapperMaintainer:
             return
         await self._flag(f"its pages have changed: {change}")
         self._repairs += 1
-        if self._repairs > _MOST_REPAIRS:
+        if self._repairs > _MAX_REPAIRS:
             raise DriftError(change)
         try:
             wrapper = await asyncio.to_thread(self._induce_again, old)
@@ -209,7 +209,7 @@ class WrapperMaintainer:
 
     async def _extend(self, old: Wrapper, page: ResultPage) -> None:
         """The site is unchanged, but this page may have a layout that the samples lacked."""
-        if len(self._samples.full) >= MOST_SAMPLES or self._is_labelled:
+        if len(self._samples.full) >= MAX_SAMPLES or self._is_labelled:
             return
         with contextlib.suppress(WrapperError):
             new = await asyncio.to_thread(self._induce, [*self._samples.pages, page.html])

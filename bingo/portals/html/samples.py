@@ -11,7 +11,7 @@ from bingo.store.portals import portal_wrappers
 from bingo.store.portals.portal_wrappers import SamplePage
 from bingo.store.portals.portals import Portal
 from portal_wrapping.queries.sources import text_fields
-from portal_wrapping.results import has_more_than, has_results, say_the_same
+from portal_wrapping.results import has_more_than, has_results, have_same_text
 from portal_wrapping.service import ServiceError, Values
 from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import Wrapper
@@ -56,7 +56,9 @@ class Samples:
     def is_like_empty(self, page: ResultPage) -> bool:
         empty = self._empty
         return bool(
-            empty and page.status < 400 and say_the_same(page.html, empty.html, (*page.values, *empty.query))
+            empty
+            and page.status < 400
+            and have_same_text(page.html, empty.html, (*page.values, *empty.query))
         )
 
     async def fetch_control(self, unlike: ResultPage | None, count: int) -> ResultPage:

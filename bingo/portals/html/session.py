@@ -27,7 +27,7 @@ from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import rejections
 from bingo.store.crawl import log
-from bingo.store.crawl.log import LogLine, Result, Way
+from bingo.store.crawl.log import LogLine, ReachedBy, Result
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms import Form, Purpose, judge, read_forms
@@ -138,11 +138,13 @@ class FormSession:
             reply = await self._fetcher.fetch(request)
         except FetchError as error:
             if error.state is not UrlState.QUEUED:
-                await self._log(LogLine(url, Way.QUERY, Result(error.state), f"{name}: {error}"), answers=0)
+                await self._log(
+                    LogLine(url, ReachedBy.QUERY, Result(error.state), f"{name}: {error}"), answers=0
+                )
             raise
         self.requests += 1
         result = Result.ANSWERED if reply.status < 500 else Result.POSTPONED
-        await self._log(LogLine(url, Way.QUERY, result, name, reply.status, len(reply.body)), answers=1)
+        await self._log(LogLine(url, ReachedBy.QUERY, result, name, reply.status, len(reply.body)), answers=1)
         return reply
 
     async def _check_not_rejected(self) -> None:

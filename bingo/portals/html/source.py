@@ -17,7 +17,7 @@ from bingo.portals.source import RecordPage, RecordSource
 from bingo.project import Project
 from bingo.store.portals.portals import Portal
 from portal_wrapping.queries import QueryProgress
-from portal_wrapping.results import claimed_total, say_the_same
+from portal_wrapping.results import claimed_total, have_same_text
 
 
 class FormSource(RecordSource):
@@ -104,4 +104,4 @@ class FormSource(RecordSource):
             return maintainer.is_plainly_empty(page)
         if maintainer.wrapper or maintainer.empty_page is not None:
             return True
-        return last is not None and not say_the_same(page.html, last.html, (*page.values, *last.values))
+        return last is not None and not have_same_text(page.html, last.html, (*page.values, *last.values))

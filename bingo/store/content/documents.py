@@ -148,7 +148,7 @@ def recent(db: Connection, limit: int, kind: DocumentKind = DocumentKind.PAGE) -
     return list(db.scalars(query.limit(limit)))
 
 
-def judged_before(
+def classified_before(
     db: Connection,
     model_id: int,
     limit: int,

@@ -24,14 +24,14 @@ class Phase(StrEnum):
 class ModelVersion:
     id: int
     trained_at: datetime
-    teaching: str
+    labels_digest: str
     phase: Phase
     pages: int
     first_id: int  # the first version that was trained on the same labels and settings
 
 
-def add(db: Connection, teaching: str, phase: Phase, pages: int, data: bytes) -> ModelVersion:
-    row = {"trained_at": now(), "teaching": teaching, "phase": phase, "pages": pages}
+def add(db: Connection, labels_digest: str, phase: Phase, pages: int, data: bytes) -> ModelVersion:
+    row = {"trained_at": now(), "teaching": labels_digest, "phase": phase, "pages": pages}
     model_id = db.execute(models.insert().values(**row, data=data[:_PART_BYTES])).lastrowid
     for number, start in enumerate(range(_PART_BYTES, len(data), _PART_BYTES), 1):
         part = data[start : start + _PART_BYTES]

@@ -89,7 +89,7 @@ def rename(db: Connection, old: str, new: str) -> None:
     feedback.rename_topic(db, old, new)
 
 
-def taught(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:
+def labels(db: Connection, origins: Collection[Origin] = BY_USER) -> list[Example]:
     """The labels of these origins. A correction overrides the settings for the same topic and document."""
     rows = db.execute(_EXAMPLES.where(examples.c.origin.in_(origins)))
     return list({(row.path, row.document_id): _example(row) for row in rows}.values())

@@ -21,7 +21,7 @@ from bingo.store.tables.core import hosts as hosts_table
 from bingo.store.tables.core import topics as topics_table
 from bingo.store.tables.core import urls
 
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 _RETRY_PERIOD = timedelta(days=30)
 _ENOUGH_HOSTS = 600  # to keep a polite crawl busy
 
@@ -145,7 +145,7 @@ def retry_later(db: Connection, ids: Collection[int], seconds: float) -> None:
 
 def requeue(db: Connection, *, is_reconfigured: bool = False) -> None:
     """Queue retries as a run starts. New settings may also allow refused URLs, or add a missing login."""
-    is_young = (urls.c.attempts < MOST_ATTEMPTS) & (urls.c.found_at > now() - _RETRY_PERIOD)
+    is_young = (urls.c.attempts < MAX_ATTEMPTS) & (urls.c.found_at > now() - _RETRY_PERIOD)
     which = [urls.c.retry_at <= time.time(), (urls.c.state == UrlState.POSTPONED) & is_young]
     if is_reconfigured:
         which += [urls.c.state == UrlState.REFUSED, urls.c.retry_at > time.time()]

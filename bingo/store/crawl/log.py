@@ -17,7 +17,7 @@ _PAGE = 2000
 _LONGEST = 4000
 
 
-class Way(StrEnum):
+class ReachedBy(StrEnum):
     EXAMPLE = "example"
     START = "start"
     LINK = "link"
@@ -44,7 +44,7 @@ class Result(StrEnum):
 @dataclass(frozen=True)
 class LogLine:
     url: str
-    way: Way
+    way: ReachedBy
     result: Result
     detail: str | None = None  # the topic, or the reason
     status: int | None = None
@@ -74,7 +74,7 @@ def read(
     while rows := db.execute(query.where(log.c.id > last).order_by(log.c.id).limit(_PAGE)).all():
         last = rows[-1].id
         for row in rows:
-            way, result = Way(row.way), Result(row.result)
+            way, result = ReachedBy(row.way), Result(row.result)
             line = LogLine(row.url, way, result, row.detail, row.status, row.bytes, row.referrer_id, row.at)
             yield line, row.referrer
 
@@ -84,7 +84,7 @@ def results(db: Connection, run: Run) -> dict[Result, int]:
     return dict.fromkeys(Result, 0) | {Result(result): count for result, count in db.execute(query)}
 
 
-def details(db: Connection, run: Run, way: Way) -> list[str]:
+def details(db: Connection, run: Run, way: ReachedBy) -> list[str]:
     query = select(log.c.detail).distinct().where(*during(run), log.c.way == way, log.c.detail.is_not(None))
     return list(db.scalars(query))
 

@@ -24,7 +24,7 @@ class Outage:
     given_up_at: datetime | None = None
 
 
-def every(db: Connection) -> list[Outage]:
+def load_all(db: Connection) -> list[Outage]:
     """The oldest first, also those that were given up."""
     rows = db.execute(select(*outages.c["host", "since", "reason", "given_up_at"]))
     return sorted((Outage(*row) for row in rows), key=lambda outage: outage.since)
@@ -68,7 +68,7 @@ def count_pages(db: Connection, host: str) -> int:
     return db.execute(_live_pages(host).with_only_columns(func.count(urls.c.id))).scalar_one()
 
 
-def some_pages(
+def sample_pages(
     db: Connection, host: str, count: int, other_than: Collection[int], before: datetime
 ) -> list[int]:
     """A sample of pages with content that were stored `before` some time. In an outage, failing ones first.
@@ -93,7 +93,7 @@ def count_filed(db: Connection, host: str) -> int:
     return db.execute(query.join(urls, urls.c.id == filings.c.document_id)).scalar_one()
 
 
-def distrust_first_visits(db: Connection, host: str, since: datetime) -> None:
+def refetch_new_urls(db: Connection, host: str, since: datetime) -> None:
     """Fetch again, in full, the new URLs that were visited during a host's outage."""
     visited = (urls.c.host_id == key(host), urls.c.visited_at >= since)
     failed = urls.update().where(*visited, urls.c.state == UrlState.FAILED)

@@ -1,7 +1,7 @@
 """One row for each run of the crawler."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -31,7 +31,7 @@ class Run:
     requests: int
     outcome: str | None
     noted_at: datetime
-    wish: RunCommand
+    command: RunCommand
     warnings: Sequence[str] | None = None
 
     @property
@@ -78,4 +78,5 @@ def last(db: Connection) -> Run | None:
 def latest(db: Connection, count: int, up_to: int | None = None) -> list[Run]:
     query = select(runs) if up_to is None else select(runs).where(runs.c.id <= up_to)
     rows = db.execute(query.order_by(runs.c.id.desc()).limit(count))
-    return [replace(Run(**row._mapping), wish=RunCommand(row.wish)) for row in rows]
+    found = [dict(row._mapping) for row in rows]
+    return [Run(command=RunCommand(row.pop("wish")), **row) for row in found]

@@ -14,7 +14,7 @@ from bingo.store.sql.statements import upsert
 from bingo.store.tables.portals import portal_queries
 from portal_wrapping.queries import QueryProgress
 
-_MOST_BYTES = 2 * 2**20
+_MAX_BYTES = 2 * 2**20
 
 
 def save(db: Connection, portal_id: int, changed: Iterable[QueryProgress]) -> None:
@@ -26,7 +26,7 @@ def save(db: Connection, portal_id: int, changed: Iterable[QueryProgress]) -> No
 def _storable(progress: QueryProgress) -> dict[str, Any]:
     """A request for the next page that is too large to store is forgotten."""
     whole = asdict(progress)
-    return whole if len(json.dumps(whole)) <= _MOST_BYTES else whole | {"following": None}
+    return whole if len(json.dumps(whole)) <= _MAX_BYTES else whole | {"following": None}
 
 
 def history(db: Connection, portal_id: int) -> list[tuple[QueryProgress, datetime]]:

@@ -130,12 +130,12 @@ def serve(db: Connection, portal_id: int, topic_id: int) -> None:
     upsert(db, portal_topics, [{"portal_id": portal_id, "topic_id": topic_id}])
 
 
-def reconsider(db: Connection, first_model_id: int) -> None:
+def clear_off_topic(db: Connection, first_model_id: int) -> None:
     """Clear the off-topic mark of portals that got it under other labels."""
     db.execute(portals.update().where(portals.c.off_topic_for != first_model_id).values(off_topic_for=None))
 
 
-def page_standings(db: Connection, page_ids: Collection[int]) -> dict[int, float]:
+def page_scores(db: Connection, page_ids: Collection[int]) -> dict[int, float]:
     """Confidence plus authority, of those pages that are filed."""
     best = func.max(filings.c.confidence + filings.c.authority)
     query = select(filings.c.document_id, best).group_by(filings.c.document_id)

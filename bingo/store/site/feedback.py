@@ -28,7 +28,7 @@ class FeedbackState(StrEnum):
 
 
 @dataclass(frozen=True)
-class Remark:
+class StoredFeedback:
     kind: FeedbackKind
     document_id: int | None = None  # what is rated or reported
     url: str | None = None  # that document's, or the suggested source
@@ -42,10 +42,10 @@ class FeedbackItem:
     id: int
     state: FeedbackState
     given_at: datetime
-    remark: Remark
+    remark: StoredFeedback
 
 
-def add(db: Connection, remark: Remark) -> int:
+def add(db: Connection, remark: StoredFeedback) -> int:
     added = db.execute(feedback.insert().values(**vars(remark), state=FeedbackState.OPEN, given_at=now()))
     return added.lastrowid
 
@@ -78,5 +78,5 @@ def rename_topic(db: Connection, old: str, new: str) -> None:
 
 def _item(row: Row[*tuple[Any, ...]]) -> FeedbackItem:
     kind = FeedbackKind(row.kind)
-    remark = Remark(kind, row.document_id, row.url, row.topic, row.better_topic, row.comment)
+    remark = StoredFeedback(kind, row.document_id, row.url, row.topic, row.better_topic, row.comment)
     return FeedbackItem(row.id, FeedbackState(row.state), row.given_at, remark)

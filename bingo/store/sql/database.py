@@ -48,7 +48,7 @@ class Store:
         self._engine = mysql_engine(url, self.name, self._watchdog) if self.is_shared else _sqlite(url)
         weakref.finalize(self, self._engine.dispose)  # on closing, SQLite merges its write-ahead log
         weakref.finalize(self, self._watchdog.stop)
-        self.patience = 0.0  # how many seconds to wait for an unreachable database
+        self._reconnect_seconds = 0.0  # how many seconds to wait for an unreachable database
         self._presence: Connection | None = None
         if not self.is_shared:
             upgrading.check_file(Path(url.database or ""), self.name, create=create)
@@ -57,7 +57,7 @@ class Store:
 
     def wait_for_server(self) -> None:
         """From now on, a server that cannot be reached is tried again for a while."""
-        self.patience = RETRY_SECONDS
+        self._reconnect_seconds = RETRY_SECONDS
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -86,16 +86,16 @@ class Store:
         raise AssertionError
 
     def _connect(self) -> Connection:
-        for is_last in _tries(self.patience):
+        for is_last in _tries(self._reconnect_seconds):
             try:
                 return self._engine.connect()
             except DBAPIError as error:
                 if is_last or self._watchdog.is_silent or not _is_transient(error):
-                    self.patience = 0.0  # wait only once
+                    self._reconnect_seconds = 0.0  # wait only once
                     raise
         raise AssertionError
 
-    def show_presence(self, worker_id: int | None) -> None:
+    def hold_worker_lock(self, worker_id: int | None) -> None:
         """Hold a lock that MySQL frees as soon as this process dies. Calling again restores a lost one."""
         if not (self.is_shared and worker_id):
             self._release_presence()

@@ -13,7 +13,7 @@ from bingo.web.guards import is_cross_site, limit_body
 from bingo.web.rendering import absolute_url, url
 
 LOGIN_COOKIE = "bingo_login"
-MOST_FILES = 100
+MAX_FILES = 100
 LARGEST_FIELD = 2 * 2**20
 LARGEST_FORM = MAX_BYTES + LARGEST_FIELD
 _TOO_LARGE = f"This is too much at once. Files may have {MAX_BYTES >> 20} MB together."
@@ -56,7 +56,7 @@ async def read_form(request: Request, limit: int = LARGEST_FORM) -> PostedForm:
     if int(request.headers.get("Content-Length", 0)) > limit:
         raise HTTPException(413, _TOO_LARGE)
     limited = limit_body(request, limit, _TOO_LARGE)
-    async with limited.form(max_files=MOST_FILES, max_part_size=LARGEST_FIELD) as fields:
+    async with limited.form(max_files=MAX_FILES, max_part_size=LARGEST_FIELD) as fields:
         if not hmac.compare_digest(PostedForm(fields)["csrf"].encode(), csrf_token(secret).encode()):
             raise forged
         files = (file for file in fields.getlist("files") if isinstance(file, UploadFile))

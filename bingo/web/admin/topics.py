@@ -7,15 +7,15 @@ from bingo.files import MAX_BYTES, decode
 from bingo.operations.status import topic_counts
 from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
-from bingo.tuning import teaching
+from bingo.tuning import topic_examples
 from bingo.tuning.imports import parse_topics
 from bingo.tuning.quality import qualities
 from bingo.tuning.report import latest_report
 from bingo.tuning.tree import move_topic, remove_topic
-from bingo.web.admin.access import MOST_FILES
+from bingo.web.admin.access import MAX_FILES
 from bingo.web.admin.context import CurrentAdmin
 
-_LIMITS = {"most_files": MOST_FILES, "most_bytes": MAX_BYTES}
+_LIMITS = {"most_files": MAX_FILES, "max_bytes": MAX_BYTES}
 
 router = APIRouter(prefix="/admin")
 
@@ -30,7 +30,7 @@ def tree(admin: CurrentAdmin) -> Response:
 @router.post("/topics/add")
 def add(admin: CurrentAdmin) -> Response:
     with admin.show_errors_on(tree):
-        path = teaching.add(admin.project, admin.form["path"], admin.form["urls"], admin.form.uploads)
+        path = topic_examples.add(admin.project, admin.form["path"], admin.form["urls"], admin.form.uploads)
     return admin.done(f"Saved {path}.", "/admin/topics")
 
 
@@ -52,13 +52,13 @@ def import_(admin: CurrentAdmin) -> Response:
 @router.get("/topic")
 def show(admin: CurrentAdmin) -> Response:
     project, topic = admin.project, admin.topic
-    given = teaching.given(project, topic)
+    given = topic_examples.given(project, topic)
     return admin.page(
         "topic",
         topic=topic,
         given=given,
         removable=list(map(project.settings.url_secrets.redact, given.examples)),
-        lessons=teaching.lessons(project, topic),
+        examples=topic_examples.listed(project, topic),
         report=latest_report(project, topic),
         **_LIMITS,
     )
@@ -70,7 +70,9 @@ def add_examples(admin: CurrentAdmin) -> Response:
     with admin.show_errors_on(show):
         if not (form["urls"] or form.uploads):
             raise InputError("Give a URL, or choose a file.")
-        teaching.add(admin.project, admin.topic, form["urls"], form.uploads, positive=not form["counter"])
+        topic_examples.add(
+            admin.project, admin.topic, form["urls"], form.uploads, positive=not form["counter"]
+        )
     notice = "Added. A retraining or the next crawl learns from it."
     return admin.done(notice, "/admin/topic", topic=admin.topic)
 
@@ -78,7 +80,9 @@ def add_examples(admin: CurrentAdmin) -> Response:
 @router.post("/topic/examples/drop")
 def drop_example(admin: CurrentAdmin) -> Response:
     with admin.show_errors_on(show):
-        teaching.drop(admin.project, admin.topic, admin.form["entry"], positive=not admin.form["counter"])
+        topic_examples.drop(
+            admin.project, admin.topic, admin.form["entry"], positive=not admin.form["counter"]
+        )
     return admin.done(f"{admin.form['entry']} teaches this topic no more.", "/admin/topic", topic=admin.topic)
 
 

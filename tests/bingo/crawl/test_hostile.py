@@ -174,14 +174,14 @@ def swollen_pdf(megabytes):
 def test_a_pdf_that_swells_past_the_memory_limit_is_given_up(monkeypatch):
     swollen = swollen_pdf(15)
     assert read("http://example.org/", swollen).media_type == "application/pdf"
-    monkeypatch.setattr(pdf, "MOST_MEMORY", 2**28)
+    monkeypatch.setattr(pdf, "MAX_MEMORY", 2**28)
     with pytest.raises(UnreadableError, match="cannot be opened"):
         read("http://example.org/", swollen)
 
 
 def test_a_pdf_whose_reader_hangs_is_given_up(monkeypatch, tmp_path):
     (reader := tmp_path / "reader.py").write_text("import time; time.sleep(120)")
-    monkeypatch.setattr(pdf, "_READER", reader)
-    monkeypatch.setattr(pdf, "MOST_SECONDS", 1)
+    monkeypatch.setattr(pdf, "_SCRIPT", reader)
+    monkeypatch.setattr(pdf, "MAX_SECONDS", 1)
     with pytest.raises(UnreadableError, match="takes more than 1 second"):
         read("http://example.org/", write_pdf([BIRDS]))

@@ -14,10 +14,10 @@ def ranking(entries):
 
 @given(PLACES, st.sets(st.sampled_from("abc")))
 def test_with_budget_for_all_the_ready_places_come_in_the_order_of_their_worth(entries, busy):
-    urgency, order = np.array([1.0, 0.5]), ranking(entries)
-    taken = [entries[at] for at in iter(lambda: order.take(urgency, busy, set(), 10**6), None)]
+    topic_weights, order = np.array([1.0, 0.5]), ranking(entries)
+    taken = [entries[at] for at in iter(lambda: order.take(topic_weights, busy, set(), 10**6), None)]
     assert sorted(taken) == sorted(entry for entry in entries if entry[1] not in busy)
-    worths = [priority * urgency[topic] for priority, _, topic in taken]
+    worths = [priority * topic_weights[topic] for priority, _, topic in taken]
     assert worths == sorted(worths, reverse=True)
 
 

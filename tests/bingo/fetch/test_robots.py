@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bingo.fetch.robots import MOST_BYTES, Rules
+from bingo.fetch.robots import MAX_BYTES, Rules
 from bingo.model.urls import normalize
 from tests.bingo.crawl.birds import crawl, fate, page
 from tests.commands import bingo
@@ -36,7 +36,7 @@ def test_the_cases_of_the_specification():
 
 def test_a_rule_that_the_size_limit_cuts_is_not_read_as_a_shorter_one():
     start = b"User-agent: *\nDisallow: /\n#"
-    rules = Rules(start.ljust(MOST_BYTES - len(b"\nAllow: /"), b"#") + b"\nAllow: /public\n")
+    rules = Rules(start.ljust(MAX_BYTES - len(b"\nAllow: /"), b"#") + b"\nAllow: /public\n")
     assert not rules.allow("http://example.org/private")
 
 

@@ -9,7 +9,7 @@ from bingo.operations.status import status
 from bingo.project import Project
 from bingo.run.progress import EndReason
 from bingo.store.crawl import frontier, log, runs
-from bingo.store.crawl.log import LogLine, Result, Way
+from bingo.store.crawl.log import LogLine, ReachedBy, Result
 from tests.projects import configure
 
 
@@ -26,7 +26,7 @@ def store_run(project, outcome=EndReason.BUDGET, requests=None, *, filed=0, fail
     fates += [(Result.FETCHED, LOGIN)] * locked
     with project.store.transaction() as db:
         run = runs.start(db, {})
-        lines = [LogLine(f"http://a.test/{run}/{n}", Way.LINK, *fate) for n, fate in enumerate(fates)]
+        lines = [LogLine(f"http://a.test/{run}/{n}", ReachedBy.LINK, *fate) for n, fate in enumerate(fates)]
         frontier.add(db, [FrontierEntry(line.url) for line in lines])
         log.add(db, lines)
         runs.note(db, run, None, requests or len(lines))

@@ -14,7 +14,7 @@ from bingo.portals.html import labelling
 from bingo.project import Project
 from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
-from tests.bingo.web.admin.services import Administrator, set_password
+from tests.bingo.web.admin.administrator import Administrator, set_password
 from tests.browser import chromium, client
 from tests.commands import Running
 from tests.servers import Answer, free_ports
@@ -164,7 +164,7 @@ def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_lo
     set_password(project)
     project.store.close()
     patched = {
-        "bingo.web.searching._SECONDS_TO_ANSWER": 4,
+        "bingo.web.searching._LIVE_TIMEOUT": 4,
         "bingo.store.sql.database.Store._connect": connect_off_the_loop,
     }
     with (

@@ -80,7 +80,7 @@ def test_a_lost_database_is_not_replaced_until_that_is_asked_for(folder, request
 def test_a_damaged_model_is_reported_and_replaced(folder, command):
     with connected(folder) as db:
         last = models.latest(db)
-        models.add(db, last.teaching, last.phase, last.pages, models.data(db, last)[:-200])
+        models.add(db, last.labels_digest, last.phase, last.pages, models.data(db, last)[:-200])
     assert "model is damaged" in bingo(folder, "doctor", code=1).stdout
     assert rows(folder, "topic", "list", "--json")[0]["pages"] == 8
     assert "model is damaged" in bingo(folder, command).stderr

@@ -20,7 +20,7 @@ from bingo.search.snippets import Matcher, snippet
 from bingo.store.content import privacy
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, fate
 from tests.bingo.portals import catalogue
-from tests.bingo.web.admin.services import Administrator, set_password
+from tests.bingo.web.admin.administrator import Administrator, set_password
 from tests.browser import client, serving
 from tests.commands import bingo, rows
 from tests.projects import configure

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from bingo.search import Query, QueryError
 from bingo.search.ranking import weights
-from bingo.search.syntax import parse, sought
+from bingo.search.syntax import parse, plain_words
 from classifiers.terms import Analyzer
 
 ENGLISH = Analyzer("english")
@@ -41,7 +41,7 @@ def test_a_written_query_is_read_back(parts):
     parts = list(dict.fromkeys((minus, " ".join(words)) for minus, words in parts))[:10]
     text = " ".join(f'{"-" * minus}"{phrase}"' for minus, phrase in parts)
     assert parsed(text) == [[phrase for minus, phrase in parts if minus == side] for side in (False, True)]
-    assert sought(text) == " ".join(phrase for minus, phrase in parts if not minus)
+    assert plain_words(text) == " ".join(phrase for minus, phrase in parts if not minus)
 
 
 @pytest.mark.parametrize(

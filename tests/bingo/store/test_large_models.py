@@ -19,7 +19,7 @@ LARGE = random.Random(0).randbytes(17 * 2**20)
 
 
 def add(db, data):
-    return models.add(db, "teaching", Phase.LEARNING, 0, data)
+    return models.add(db, "digest", Phase.LEARNING, 0, data)
 
 
 def latest_data(address, folder):

@@ -118,11 +118,11 @@ def test_a_topic_keeps_its_id_and_its_corrections_through_moves_and_retirement(d
     documents.save(db, [page(1)], None)
     topics.save_labels(db, [Example("A/B", 1, Origin.SETTINGS), Example("A/B", 1, Origin.CORRECTION, False)])
     topics.keep_only(db, [])
-    assert topics.taught(db) == []
+    assert topics.labels(db) == []
     topics.keep_only(db, ["A", "A/b", "A/B"])
     topics.move(db, "A", "Z")
     assert topics.ids(db) == {"Z": before["A"], "Z/b": before["A/b"], "Z/B": before["A/B"]}
-    assert topics.taught(db) == [Example("Z/B", 1, Origin.CORRECTION, False)]
+    assert topics.labels(db) == [Example("Z/B", 1, Origin.CORRECTION, False)]
 
 
 def test_a_document_is_filed_once_in_each_hierarchy(db):
@@ -137,8 +137,8 @@ def test_a_document_is_filed_once_in_each_hierarchy(db):
 
 
 def test_model_versions_know_the_first_with_the_same_labels(db):
-    for number, teaching in enumerate("aabaaaa"):
-        latest = models.add(db, teaching, Phase.LEARNING, 0, bytes([number]) * 100_000)
+    for number, digest in enumerate("aabaaaa"):
+        latest = models.add(db, digest, Phase.LEARNING, 0, bytes([number]) * 100_000)
     assert (latest.id, latest.first_id) == (7, 4)
     assert models.data(db, latest) == bytes([6]) * 100_000
 

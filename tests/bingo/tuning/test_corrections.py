@@ -26,7 +26,7 @@ def project(tmp_path):
 def page_state(project):
     """Where the page is filed, whether a search finds it, and what it is an example or counterexample of."""
     with project.store.transaction() as db:
-        labels = {one.topic: one.positive for one in topics.taught(db)}
+        labels = {one.topic: one.positive for one in topics.labels(db)}
         return directory.listings(db, [PAGE])[0].topics, bool(index.indexed(db, [PAGE])), labels
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bingo import settings
 from bingo.errors import InputError
 from bingo.tuning.bookmarks import bookmarks
-from bingo.tuning.imports import MOST_EXAMPLES, read_topics
+from bingo.tuning.imports import MAX_EXAMPLES, read_topics
 from tests.commands import bingo
 from tests.projects import configure
 
@@ -78,7 +78,7 @@ def test_bookmarks_in_no_folder_need_a_topic_to_go_under(tmp_path):
         (RYE, "no row with a topic and a URL"),
         (b"PK\x03\x04\0\0", "Save a spreadsheet as CSV"),
         ("<p>A page", "holds no example"),
-        pytest.param(f"Brot,{RYE}\n" * (MOST_EXAMPLES + 1), "more than the limit", id="too long"),
+        pytest.param(f"Brot,{RYE}\n" * (MAX_EXAMPLES + 1), "more than the limit", id="too long"),
     ],
 )
 def test_an_unclear_list_gets_a_message_with_the_cause(tmp_path, saved, cause):

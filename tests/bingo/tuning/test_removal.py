@@ -61,7 +61,7 @@ def test_only_what_is_named_goes_and_it_leaves_no_trace(project, target, lost):
         assert documents.load(db, ids).keys() == index.indexed(db, ids) == kept
         assert (
             {one.id for one in directory.listings(db, ids)}
-            == {e.document_id for e in topics.taught(db)}
+            == {e.document_id for e in topics.labels(db)}
             == kept
         )
         assert {

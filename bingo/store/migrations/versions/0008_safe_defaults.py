@@ -12,7 +12,7 @@ from alembic import context, op
 from bingo.model.redaction import is_secret_field, placeholder, replacements
 from bingo.model.urls import LONGEST_URL, host_of, key, url_key
 from bingo.store.columns import KEY, LONG_TEXT, TIME, packed, table_options, unpacked
-from portal_wrapping.identity import without
+from portal_wrapping.identity import without_parameters
 
 revision = "0008"
 down_revision = "0007"
@@ -174,7 +174,7 @@ def _strip_record_urls(pairs: Iterable[str]) -> None:
         ids = {}
         for id_, url, service in _run(query, pair=pair).all():
             host = host_of(json.loads(service)["action"])
-            bare = without(url, {unquote_plus(pair.partition("=")[0])})
+            bare = without_parameters(url, {unquote_plus(pair.partition("=")[0])})
             _run("UPDATE documents SET url = :url WHERE id = :id", url=bare, id=id_)
             _run("UPDATE records SET page_id = :page WHERE document_id = :id", page=url_key(bare), id=id_)
             old, new = (key(f"{host} {url_key(each)}#{urldefrag(each).fragment}") for each in (url, bare))

@@ -12,7 +12,7 @@ from bingo.store.site import feedback
 from bingo.store.site.feedback import FeedbackKind, Remark
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, add
-from tests.bingo.web.admin.services import ATTACK, Administrator, set_password
+from tests.bingo.web.admin.administrator import ATTACK, Administrator, set_password
 from tests.commands import bingo
 from tests.projects import configure
 

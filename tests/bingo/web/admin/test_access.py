@@ -14,7 +14,7 @@ from bingo.project import Project
 from bingo.web.admin.access import LOGIN_COOKIE, csrf_token
 from bingo.web.admin.login import ATTEMPTS_PER_MINUTE
 from bingo.web.app import create
-from tests.bingo.web.admin.services import PASSWORD, new_login
+from tests.bingo.web.admin.administrator import PASSWORD, new_login
 from tests.browser import client
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")

@@ -5,7 +5,7 @@ import time
 from bingo.administration import accounts
 from bingo.project import Project
 from tests import webs
-from tests.bingo.web.admin.services import Administrator, set_password
+from tests.bingo.web.admin.administrator import Administrator, set_password
 from tests.browser import client, serving
 from tests.projects import configure
 from tests.waiting import wait_for

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from bingo.project import Project
 from bingo.web.admin.access import LOGIN_COOKIE
 from tests import webs
-from tests.bingo.web.admin.services import new_login, set_password
+from tests.bingo.web.admin.administrator import new_login, set_password
 from tests.browser import client, serving
 from tests.commands import rows
 from tests.projects import configure

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bingo.web.admin.access import LOGIN_COOKIE
-from tests.bingo.web.admin.services import ATTACK
+from tests.bingo.web.admin.administrator import ATTACK
 
 
 @pytest.fixture

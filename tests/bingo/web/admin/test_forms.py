@@ -12,7 +12,7 @@ from bingo.project import Project
 from bingo.store.content import directory, topics
 from bingo.store.site import feedback
 from tests import webs
-from tests.bingo.web.admin.services import problem
+from tests.bingo.web.admin.administrator import problem
 from tests.waiting import wait_for
 
 NOTE = webs.prose(random.Random(0), "bread").encode()
@@ -160,7 +160,7 @@ def test_feedback_takes_effect_only_as_the_administrator_decides(admin, served, 
 
     admin.post("/admin/topic/withdraw", topic=served.topic, page=url_key(served.owls[9]))
     with project.store.transaction() as db:
-        assert [one.topic for one in topics.taught(db, [topics.Origin.CORRECTION])] == ["Birds"]
+        assert [one.topic for one in topics.labels(db, [topics.Origin.CORRECTION])] == ["Birds"]
 
 
 def test_an_edited_parameter_is_what_queries_and_the_wsdl_use(admin, served, project):

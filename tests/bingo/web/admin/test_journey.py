@@ -13,7 +13,7 @@ from bingo.project import Project
 from bingo.store.content import directory
 from tests import webs
 from tests.bingo.portals.catalogue import Catalogue
-from tests.bingo.web.admin.services import PASSWORD
+from tests.bingo.web.admin.administrator import PASSWORD
 from tests.commands import BINGO, environment
 
 WEB = webs.encyclopedia({"birds+owls": 15, "birds+gulls": 24, "stars": 15, "town": 10})

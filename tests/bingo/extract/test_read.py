@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from bingo.demo.pdf import write_pdf
 from bingo.extract import UnreadableError, may_be_readable, read
-from bingo.extract.markup import MOST_LINKS, parse
+from bingo.extract.markup import MAX_LINKS, parse
 from bingo.model.document import Link
 
 URL = "http://example.org/birds/owl"
@@ -91,7 +91,7 @@ def test_text_before_the_body_and_after_the_end_is_kept():
 
 def test_deep_nesting_keeps_its_text_and_links_are_limited():
     assert page("<div>" * 1000 + "deep down").text == "deep down"
-    assert len(page("".join(f"<a href=/{n}>{n}</a>" for n in range(MOST_LINKS + 9))).links) == MOST_LINKS
+    assert len(page("".join(f"<a href=/{n}>{n}</a>" for n in range(MAX_LINKS + 9))).links) == MAX_LINKS
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -18,7 +18,7 @@ from bingo.store.crawl import frontier
 from bingo.tuning.example_files import erase_unlisted
 from bingo.tuning.uploads import Upload, is_uploaded, readable_entry, save
 
-MOST_URLS = 1000
+MAX_URLS = 1000
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ def given(project: Project, topic: str) -> TopicSettings:
     return next((each for each in project.settings.topic if each.path == topic), TopicSettings(path=topic))
 
 
-def lessons(project: Project, topic: str) -> list[ExampleInfo]:
+def listed(project: Project, topic: str) -> list[ExampleInfo]:
     settings, shown = given(project, topic), project.settings.url_secrets.redact
     with project.store.transaction() as db:
         found = [*_entries(db, list(map(shown, settings.examples)), positive=True)]
         found += _entries(db, list(map(shown, settings.counterexamples)), positive=False)
-        corrections = topics.taught(db, [Origin.CORRECTION])
+        corrections = topics.labels(db, [Origin.CORRECTION])
         positive = {one.document_id: one.positive for one in corrections if one.topic == topic}
         corrected = directory.listings(db, positive)
     return found + [ExampleInfo(page.url, positive[page.id], page.title, None, page.id) for page in corrected]
@@ -79,8 +79,8 @@ def drop(project: Project, topic: str, entry: str, *, positive: bool = True) -> 
 
 def _urls(text: str) -> list[str]:
     lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-    if len(lines) > MOST_URLS:
-        raise InputError(f"These are more than the limit of {MOST_URLS} URLs at once.")
+    if len(lines) > MAX_URLS:
+        raise InputError(f"These are more than the limit of {MAX_URLS} URLs at once.")
     for number, line in lines:
         if not normalize(line):
             raise InputError(

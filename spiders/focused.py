@@ -19,6 +19,5 @@ class FocusedSpider(ProjectSpider):
 
     async def work(self) -> None:
         limit = self.max_time or self.project.settings.crawl.max_time
-        await RunLoop(
-            self.project, self.fetcher, self.mode, seconds(limit) if limit else None, self.report
-        ).crawl()
+        loop = RunLoop(self.project, self.fetcher, self.mode, seconds(limit) if limit else None, self.report)
+        await loop.crawl()

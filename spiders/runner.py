@@ -31,9 +31,8 @@ def run_job(
     needs_contact: bool = True,
 ) -> T:
     """Run a job that fetches through the gates, but does not crawl."""
-    return cast(
-        T, run_spider("job", project=project, job=job, max_pages=max_pages, needs_contact=needs_contact)
-    )
+    result = run_spider("job", project=project, job=job, max_pages=max_pages, needs_contact=needs_contact)
+    return cast(T, result)
 
 
 def run_spider(name: str, **arguments: Any) -> Any:

@@ -75,14 +75,12 @@ class BatchWriter:
         """A host's sitemaps count as links of its filed pages."""
         assert visit.document
         entry = visit.entry
-        sitemaps = (
-            self._robots.take_sitemaps(visit.document.url) if verdict.filings or not entry.depth else []
-        )
+        is_relevant = verdict.filings or not entry.depth
+        sitemaps = self._robots.take_sitemaps(visit.document.url) if is_relevant else []
         listed = [Link(url, "", "", is_listing=True) for url in sitemaps]
         is_new = page.barrier in _MAY_BE_NEW and self._novelty.is_new(visit.document)
-        found = Incoming(
-            page, [*listed, *followable(visit.document)], entry.depth, entry.tunnel, entry.idle + 1
-        )
+        followed = [*listed, *followable(visit.document)]
+        found = Incoming(page, followed, entry.depth, entry.tunnel, entry.idle + 1)
         return _Prepared(found, verdict, is_new)
 
     def _write(
@@ -95,9 +93,7 @@ class BatchWriter:
         before = documents.load(db, [visit.entry.id for visit in ended if visit.is_revisit])
         visits = review(db, self._project, ended, before)
         read = {visit.page_id: visit for visit in visits if visit.document}
-        fresh = [
-            _with_referrers_scope(db, visit, prepared[id_].incoming.stored) for id_, visit in read.items()
-        ]
+        fresh = [_with_referrers_scope(db, one, prepared[id_].incoming.stored) for id_, one in read.items()]
         pages = {page.id: page for page in copies.mark(db, fresh, may_replace=classifier is not None)}
         verdicts = {
             id_: _UNCLASSIFIED if page.original_id else prepared[id_].verdict for id_, page in pages.items()
@@ -115,15 +111,12 @@ class BatchWriter:
         to_retry = [visit.entry.id for visit in visits if visit.may_pass and not visit.is_revisit]
         frontier.retry_later(db, to_retry, _RETRY_INTERVAL * seconds(settings.revisit_after))
         self._save_pages(db, read, before, pages, verdicts, classifier)
-        opting_out = (
-            page.id for page in pages.values() if page.withheld in (Withheld.NOINDEX, Withheld.EXPIRED)
-        )
+        opting_out = (id_ for id_ in pages if pages[id_].withheld in (Withheld.NOINDEX, Withheld.EXPIRED))
         self._project.publisher.apply_to_records(db, {*before, *opting_out})
         new_links = follow(db, settings, batch, list(verdicts.values()))
         intervals = {id_: _first_interval(verdicts[id_], id_ in with_news, classifier) for id_ in pages}
-        scheduling.reschedule(
-            db, visits, before, intervals, {entry.referrer_id or 0 for entry in new_links.new}
-        )
+        referrers = {entry.referrer_id or 0 for entry in new_links.new}
+        scheduling.reschedule(db, visits, before, intervals, referrers)
         # One text at several URLs may be a notice. With its date, the real pages would come as 304.
         twins = ((page.id, page.original_id) for page in pages.values() if page.original_id)
         schedules.forget_validators(db, set(chain.from_iterable(twins)))
@@ -147,9 +140,7 @@ class BatchWriter:
         documents.save(db, differing, self._run_id)
         sources = {id_: before.get(visit.entry.id) for id_, visit in read.items() if id_ not in before}
         moved = {id_: old.id for id_, old in sources.items() if old and not has_changed(db, old, pages[id_])}
-        copied = {
-            page.id: page.original_id for page in differing if page.original_id and page.id not in before
-        }
+        copied = {one.id: one.original_id for one in differing if one.original_id and one.id not in before}
         documents.inherit_dates(db, copied | moved)
         documents.note_changes(db, [page for page in differing if read[page.id].result is Result.CHANGED])
         links.forget(db, before.keys() & pages.keys())
@@ -173,9 +164,7 @@ def _save_outcomes(db: Db, visits: Sequence[Visit]) -> None:
         for visit in visits
         if visit.document and (entry := visit.entry).state is UrlState.REDIRECTED
     ]
-    frontier.save_outcomes(
-        db, [*ended, *landed], {visit.entry.id for visit in visits if not visit.is_attempt}
-    )
+    frontier.save_outcomes(db, [*ended, *landed], {one.entry.id for one in visits if not one.is_attempt})
 
 
 def _differs(old: StoredDocument, new: StoredDocument) -> bool:

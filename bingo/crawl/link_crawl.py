@@ -44,9 +44,8 @@ class LinkCrawl:
         self._growth = 0.0  # of the frontier, over the latest pages
         if not self.take_up_hosts() and gates.leases.worker is None:
             self._scheduler.revisits.load(None)
-        self.frontier = FrontierLoader(
-            classifier, reach, gates, self._writer.traps, self._scheduler.uncommitted
-        )
+        uncommitted = self._scheduler.uncommitted
+        self.frontier = FrontierLoader(classifier, reach, gates, self._writer.traps, uncommitted)
 
     @property
     def is_fetching(self) -> bool:
@@ -110,9 +109,8 @@ class LinkCrawl:
 
     def _start_visit(self) -> bool:
         budget, had_entries = self._gates.budget, bool(self.frontier.window)
-        if len(self._scheduler.fetching) >= min(budget.left, _MAX_REQUESTS) or budget.is_ahead(
-            RequestKind.LINKS
-        ):
+        is_full = len(self._scheduler.fetching) >= min(budget.left, _MAX_REQUESTS)
+        if is_full or budget.is_ahead(RequestKind.LINKS):
             return False
         if entry := self._scheduler.choose(self.frontier.window):
             task = asyncio.create_task(self._scheduler.visit(entry))
@@ -134,15 +132,13 @@ class LinkCrawl:
         self._on_pages(visit.document for visit in visits if visit.document)
         written = self._writer.write(visits, self.frontier.classifier)
         self._scheduler.targets.release({visit.entry.id for visit in visits})
-        confidences = {id_: verdict.confidences for id_, verdict in written.verdicts.items()}
-        ended = (
-            v for v in visits if v.entry.state is not UrlState.QUEUED and (v.document or not v.is_revisit)
-        )
-        confidences |= {visit.entry.id: confidences.get(visit.page_id, {}) for visit in ended}
+        scores = {id_: verdict.confidences for id_, verdict in written.verdicts.items()}
+        ended = (v for v in visits if v.entry.state is not UrlState.QUEUED)
+        scores |= {v.entry.id: scores.get(v.page_id, {}) for v in ended if v.document or not v.is_revisit}
         if leases.is_alone:  # with other workers, a host that is new to us may have stored URLs
             leases.extend()
             self.take_up_hosts()
-        self.frontier.extend(confidences, written.links)
+        self.frontier.extend(scores, written.links)
         if written.due:
             self._project.store.retry_transaction(lambda db: self._scheduler.revisits.add(db, written.due))
             self._scheduler.revisits.keep(leases.holds)

@@ -120,9 +120,8 @@ def apply_examples(project: Project, found: Examples) -> None:
 
 def stored_seeds(project: Project, classifier: TopicClassifier | None) -> Seeds:
     """For a worker, which takes the examples and the model as they are in the store."""
-    if classifier is None or not set(classifier.model.topics) <= set(project.tree.topics) <= set(
-        classifier.topic_ids
-    ):
+    topics = set(project.tree.topics)
+    if not (classifier and set(classifier.model.topics) <= topics <= set(classifier.topic_ids)):
         raise InputError("The database has no model of these topics. Run `bingo crawl` once in the project.")
     given = (url for topic in project.settings.topic for url in topic.examples)
     return Seeds(classifier, 0, frozenset(map(host_of, [*given, *project.settings.crawl.start])) - {""})
@@ -130,9 +129,7 @@ def stored_seeds(project: Project, classifier: TopicClassifier | None) -> Seeds:
 
 def _above(project: Project, urls: Sequence[str]) -> list[FrontierEntry]:
     """The folders above the examples, if the examples have few links, as PDFs do."""
-    above = {
-        url: FrontierEntry(url, referrer_id=url_key(below)) for below in urls for url in _folders_above(below)
-    }
+    above = {url: FrontierEntry(url, referrer_id=url_key(one)) for one in urls for url in _folders_above(one)}
     with project.store.transaction() as db:
         if len(frontier.best(db, FrontierFilter(), _THIN)) >= _THIN:
             return []
@@ -182,9 +179,8 @@ def _report(project: Project, pages: Sequence[FrontierEntry], visits: Sequence[V
             stranded = UrlState.FETCHED not in frontier.count_by_state(db)
         if stranded:
             others = f" The other {len(failed) - 1} failed too." if len(failed) > 1 else ""
-            raise BingoError(
-                f"No page to start from could be fetched. {failed[0].url}: {failed[0].outcome}.{others}"
-            )
+            first = f"{failed[0].url}: {failed[0].outcome}"
+            raise BingoError(f"No page to start from could be fetched. {first}.{others}")
     for entry in failed:
         role = "example" if entry.source is Source.EXAMPLE else "start page"
         log.warning("The %s %s was not fetched: %s.", role, entry.url, entry.outcome)

@@ -70,17 +70,17 @@ class Visit:
 
     @property
     def has_led_elsewhere(self) -> bool:
-        return bool(self.first_hop) and (
-            self.page_id != self.entry.id or self.entry.state is UrlState.REFUSED
-        )
+        is_elsewhere = self.page_id != self.entry.id or self.entry.state is UrlState.REFUSED
+        return bool(self.first_hop) and is_elsewhere
+
+    @property
+    def is_refused_by_settings(self) -> bool:
+        return self.entry.state is UrlState.REFUSED and self.entry.outcome != FORBIDDEN and not self.first_hop
 
     @property
     def has_failed(self) -> bool:
-        """Of a reviewed revisit. A URL that our own settings refuse does not count."""
-        is_refused = (
-            self.entry.state is UrlState.REFUSED and self.entry.outcome != FORBIDDEN and not self.first_hop
-        )
-        return self.result is None and self.entry.state is not UrlState.FETCHED and not is_refused
+        """Whether a reviewed revisit showed nothing of its page."""
+        return not (self.result or self.entry.state is UrlState.FETCHED or self.is_refused_by_settings)
 
     @cached_property
     def stored(self) -> StoredDocument:

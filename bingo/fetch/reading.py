@@ -58,8 +58,7 @@ def _read(reply: Reply) -> ParsedDocument:
     else:
         page = read(url, reply.body, reply.content_type)
     page = replace(page, directives=page.directives | reply.directives, private_scope=reply.private_scope)
-    if (named := _CANONICAL.search(", ".join(reply.header("Link")))) and (
-        canonical := resolve(url, named[1])
-    ):
+    named = _CANONICAL.search(", ".join(reply.header("Link")))
+    if named and (canonical := resolve(url, named[1])):
         page = replace(page, canonical=canonical, links=(*page.links, Link(canonical, "", "")))
     return page

@@ -39,9 +39,8 @@ class Rules:
         text = whole_lines.decode("utf-8", "replace").lstrip("\ufeff\ufffd")
         # Protego would take a group for "bing" for ours, and one for "bingo/1.0" for another's.
         own = {agent.lower(): agent, "*": "*"}
-        self._parsed = Protego.parse(
-            _GROUP.sub(lambda line: f"User-agent: {own.get(line[1].lower(), '0')}", text)
-        )
+        text = _GROUP.sub(lambda line: f"User-agent: {own.get(line[1].lower(), '0')}", text)
+        self._parsed = Protego.parse(text)
         self._agent = agent
         delay = self._parsed.crawl_delay(agent) or 0.0
         self.delay = 0.0 if math.isnan(delay) else delay

@@ -73,9 +73,8 @@ def _onward(incoming: Incoming, verdict: Verdict) -> tuple[_Distance, list[Link]
     is_pointer = incoming.stored.kind is DocumentKind.RECORD or incoming.stored.barrier == LISTING
     is_relevant = verdict.filings or incoming.depth == 0 or is_pointer
     distance = _Distance(incoming.depth + 1, 0 if is_relevant else incoming.tunnel + 1, incoming.idle)
-    return distance, [
-        link for link in incoming.links if is_web(link.url) and (is_relevant or not link.is_listing)
-    ]
+    wanted = [link for link in incoming.links if is_web(link.url) and (is_relevant or not link.is_listing)]
+    return distance, wanted
 
 
 def _found(link: Link, on: StoredDocument, distance: _Distance) -> FrontierEntry:
@@ -98,9 +97,8 @@ def _shorten(
     trapped = (id_ for id_, entry in known.items() if entry.outcome == IN_A_TRAP)
     freed = [id_ for id_ in trapped if nearer.get(id_, known[id_]).idle < TRAP_IDLE_PAGES]
     frontier.queue_again(db, freed)
-    return nearer | {
-        id_: replace(nearer.get(id_, known[id_]), state=UrlState.QUEUED, outcome=None) for id_ in freed
-    }
+    queued = (replace(nearer.get(id_, known[id_]), state=UrlState.QUEUED, outcome=None) for id_ in freed)
+    return nearer | {entry.id: entry for entry in queued}
 
 
 def _screened(settings: CrawlSettings, entry: FrontierEntry) -> FrontierEntry:
@@ -109,9 +107,8 @@ def _screened(settings: CrawlSettings, entry: FrontierEntry) -> FrontierEntry:
     if reason := path_refusal(entry.url):
         return replace(entry, state=UrlState.FAILED, outcome=reason)
     if entry.state is UrlState.QUEUED and not may_be_readable(entry.url):
-        return replace(
-            entry, state=UrlState.FAILED, outcome="its name shows a format that bingo does not read"
-        )
+        reason = "its name shows a format that bingo does not read"
+        return replace(entry, state=UrlState.FAILED, outcome=reason)
     return entry
 
 

@@ -185,6 +185,5 @@ def _is_edited(row: RecordRow | None, known: RecordRow | None) -> bool:
 
 def _incoming(record: StoredDocument, is_followed: bool) -> Incoming:
     url = urldefrag(record.url or "").url
-    return Incoming(
-        record, [Link(url, record.title, record.text[:_CONTEXT])] if url and is_followed else [], _DEPTH
-    )
+    links = [Link(url, record.title, record.text[:_CONTEXT])] if url and is_followed else []
+    return Incoming(record, links, _DEPTH)

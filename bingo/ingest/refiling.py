@@ -20,7 +20,7 @@ from classifiers.hits import authorities
 _BATCH = 200
 _RANKED_PAGES = 2000
 _REFILED_A_PAGE = 3
-_SEASONED_PAGES = 5000
+_WELL_TRAINED_PAGES = 5000
 
 
 def current_classifier(project: Project) -> TopicClassifier:
@@ -51,7 +51,7 @@ def refile_run(classifier: TopicClassifier, run_id: int, pages: int) -> None:
     """Skips pages that a well-trained model has filed, and earlier runs' pages if they are too many."""
     is_large = classifier.version.pages > _REFILED_A_PAGE * pages + _RANKED_PAGES
     before = classifier.project.store.retry_transaction(
-        lambda db: models.first_beyond(db, classifier.version, _SEASONED_PAGES)
+        lambda db: models.first_beyond(db, classifier.version, _WELL_TRAINED_PAGES)
     )
     refile(classifier, before, run_id if is_large else None, reindex=False)
 
@@ -89,9 +89,8 @@ def refile_records(records: RecordClassifier) -> None:
     classifier = records.classifier
 
     def refile_some(db: Db) -> bool:
-        if ids := documents.classified_before(
-            db, classifier.version.first_id, _BATCH, kind=DocumentKind.RECORD
-        ):
+        first_id = classifier.version.first_id
+        if ids := documents.classified_before(db, first_id, _BATCH, kind=DocumentKind.RECORD):
             batch, rows = list(documents.load(db, ids).values()), portal_records.load(db, ids)
             filing.file(
                 db, classifier, batch, records.classify(batch, [rows[r.id].listed_under for r in batch])

@@ -31,9 +31,8 @@ def is_secret(name: str, value: str) -> bool:
     letters = re.sub("[^a-z]", "", name.lower())
     if not value or value.startswith(PLACEHOLDER):
         return False
-    return bool(
-        _SECRET_NAME.search(letters) or (_SECRET_IF_RANDOM.search(letters) and _is_random(value, _LONG))
-    )
+    is_random = _SECRET_IF_RANDOM.search(letters) and _is_random(value, _LONG)
+    return bool(_SECRET_NAME.search(letters) or is_random)
 
 
 def is_secret_field(name: str, value: str) -> bool:
@@ -45,9 +44,8 @@ def is_secret_field(name: str, value: str) -> bool:
 def _is_random(value: str, shortest: int) -> bool:
     """Long, and with digits or mixed case. Several words are not."""
     is_mixed = re.search(r"\d|[a-z][A-Z].*[a-z][A-Z].*[a-z][A-Z]", value)
-    return (
-        len(value) >= shortest and bool(is_mixed) and not re.search(r" |%20|^\w{1,12}(\+\w{1,12})+$", value)
-    )
+    is_several_words = re.search(r" |%20|^\w{1,12}(\+\w{1,12})+$", value)
+    return len(value) >= shortest and bool(is_mixed) and not is_several_words
 
 
 def secrets_in(url: str) -> list[tuple[str, str]]:
@@ -92,9 +90,7 @@ class UrlSecrets:
 
     def __init__(self, urls: Iterable[str]) -> None:
         self._urls = {redact_url(url): url for url in urls if secrets_in(url)}
-        self._values: dict[
-            tuple[str, str], str
-        ] = {}  # by host, and by the placeholder with its name or alone
+        self._values: dict[tuple[str, str], str] = {}  # by host, and placeholder with or without its name
         self._pairs: set[tuple[str, str]] = set()
         for url in self._urls.values():
             for name, value in secrets_in(url):
@@ -125,9 +121,8 @@ class UrlSecrets:
 
     def restore_in(self, text: str, host: str) -> str:
         def restored(found: re.Match[str]) -> str:
-            value = self._values.get((host, found[0])) or self._values.get(
-                (host, found["mark"]), found["mark"]
-            )
+            bare = self._values.get((host, found["mark"]), found["mark"])
+            value = self._values.get((host, found[0])) or bare
             return f"{found['name'] or ''}{value}"
 
         return _PLACEHOLDER.sub(restored, text) if PLACEHOLDER in text else text

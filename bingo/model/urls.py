@@ -114,9 +114,8 @@ def host_of(url: str) -> str:
 def host_patterns(url: str) -> set[str]:
     """All that cover a normalized URL: its host and each domain above, with its port and without."""
     host = host_of(url)
-    name, _, port = (
-        host.rpartition(":") if host.rpartition(":")[2].isdecimal() and ":" in host else (host, "", "")
-    )
+    has_port = ":" in host and host.rpartition(":")[2].isdecimal()
+    name, _, port = host.rpartition(":") if has_port else (host, "", "")
     labels = name.split(".")
     domains = [".".join(labels[at:]) for at in range(len(labels))]
     return {

@@ -106,9 +106,8 @@ async def add_portals(project: Project, fetcher: HttpFetcher, page: ParsedDocume
     if added := await asyncio.to_thread(registry.register, project, found, invited=True):
         return [await _with_robots(project, fetcher.gates.robots, portal) for portal in added]
     reasons = (_UNUSABLE if offer.verdict.searchable else offer.verdict.reason for offer in found)
-    raise InputError(
-        f"{page.url} has no search form to use." + "".join(f"\nOne form: {each}." for each in reasons)
-    )
+    listed = "".join(f"\nOne form: {each}." for each in reasons)
+    raise InputError(f"{page.url} has no search form to use.{listed}")
 
 
 async def _with_robots(project: Project, robots: Robots, portal: Portal) -> Portal:

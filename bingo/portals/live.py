@@ -92,14 +92,12 @@ class LiveSearch:
         saved = (reply for reply in replies if isinstance(reply, list))
         ids = {each.stored.id: None for each in chain.from_iterable(zip_longest(*saved)) if each}
         hits = await asyncio.to_thread(self._hits, ids, words, paths)
-        return LiveResults(
-            hits, list(by_name), {name: why for name, why in by_name.items() if isinstance(why, str)}
-        )
+        failures = {name: why for name, why in by_name.items() if isinstance(why, str)}
+        return LiveResults(hits, list(by_name), failures)
 
     async def _matching(self, query: Query, in_topics: Sequence[str]) -> list[tuple[Portal, Values]]:
-        portals, ontologies = await asyncio.to_thread(
-            lambda: (registry.usable(self.project), self._ontologies)
-        )
+        portals = await asyncio.to_thread(registry.usable, self.project)
+        ontologies = await asyncio.to_thread(lambda: self._ontologies)
         calls: list[tuple[Portal, Values]] = []
         for portal in portals:
             if len(calls) < MAX_PORTALS and _covers(portal.topics, in_topics):

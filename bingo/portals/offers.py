@@ -19,9 +19,7 @@ class FormOffer:
 
 def offers(document: ParsedDocument) -> list[FormOffer]:
     """One for each form."""
-    return [
-        FormOffer(describe(form), judge(form), document.url, document.title) for form in forms_of(document)
-    ]
+    return [FormOffer(describe(one), judge(one), document.url, document.title) for one in forms_of(document)]
 
 
 def forms_of(document: ParsedDocument) -> list[Form]:

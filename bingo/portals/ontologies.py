@@ -13,7 +13,7 @@ from bingo.errors import InputError
 from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError
 from bingo.model.urls import is_web, key
-from bingo.portals import ontology_service
+from bingo.portals.ontology_service import OntologyClient
 from bingo.portals.registry import stored_mapping
 from bingo.project import Project
 from bingo.store import Db
@@ -48,14 +48,11 @@ class Ontologies:
     def __init__(self, project: Project, fetcher: Fetcher | None = None) -> None:
         self._project = project
         named = project.settings.portals.ontologies
-        self._files = {
-            path: files.read_bytes(path) for path in (project.path(n) for n in named if not is_web(n))
-        }
+        paths = (project.path(name) for name in named if not is_web(name))
+        self._files = {path: files.read_bytes(path) for path in paths}
         self._domain = [relation for path, data in self._files.items() for relation in self._read(path, data)]
         self._thesaurus = find_thesaurus() if project.settings.language == "german" else None
-        self._remotes = [
-            ontology_service.OntologyClient(fetcher, url) for url in named if fetcher and is_web(url)
-        ]
+        self._remotes = [OntologyClient(fetcher, url) for url in named if fetcher and is_web(url)]
         self._is_whole = len(self._remotes) + len(self._files) == len(set(named))
         self._looked_up: Counter[int] = Counter()  # words, by the page that their forms stand on
 
@@ -81,9 +78,8 @@ class Ontologies:
 
     async def mapping(self, portal: Portal) -> Mapping:
         """The stored one, unless the portal or the ontologies have changed."""
-        if portal.mapped != await asyncio.to_thread(self._digest, portal) and (
-            words := concepts(portal.service)
-        ):
+        is_stale = portal.mapped != await asyncio.to_thread(self._digest, portal)
+        if is_stale and (words := concepts(portal.service)):
             has_room = self._looked_up[portal.page_id] < _WORDS_A_PAGE
             self._looked_up[portal.page_id] += len(words)
             await asyncio.to_thread(self._map, portal, await self.combined(words) if has_room else None)
@@ -105,9 +101,8 @@ class Ontologies:
 
         def save(db: Db) -> None:
             portal_mappings.save(db, portal.id, relations, found)
-            portals.change(
-                db, portal.id, mapped=self._digest(portal) if ontology and self._is_whole else None
-            )
+            digest = self._digest(portal) if ontology and self._is_whole else None
+            portals.change(db, portal.id, mapped=digest)
 
         self._project.store.retry_transaction(save)
 

@@ -61,9 +61,8 @@ class OntologyClient:
         found = []
         for body in _requests(words):
             headers = {"Content-Type": soap.MEDIA_TYPE, "SOAPAction": f'"{INTERFACE.operation}"'}
-            reply = await self._fetcher.fetch(
-                Request(self._address, RequestKind.PORTALS, "POST", body, headers)
-            )
+            request = Request(self._address, RequestKind.PORTALS, "POST", body, headers)
+            reply = await self._fetcher.fetch(request)
             found += [_relation(row) for row in soap.read_response(INTERFACE, reply.body)]
         return found
 
@@ -73,9 +72,8 @@ def _requests(words: Mapping[str, Sequence[str]]) -> Iterator[bytes]:
     for word, context in words.items():
         groups.setdefault(_SEPARATOR.join(map(concept, context)), []).append(word)
     for joined, group in groups.items():
-        yield soap.write_request(
-            INTERFACE, [*(("word", word) for word in group[:MAX_WORDS]), ("context", joined)]
-        )
+        arguments = [("word", word) for word in group[:MAX_WORDS]]
+        yield soap.write_request(INTERFACE, [*arguments, ("context", joined)])
 
 
 def _relation(row: Mapping[str, str]) -> Relation:

@@ -110,9 +110,8 @@ def usable(project: Project) -> list[Portal]:
 def public(project: Project, listed: Sequence[Portal]) -> list[Portal]:
     """Those that a stranger may see and ask: neither their form nor their search takes credentials."""
     closed = [host for host in project.settings.host if host.has_credentials and not host.publish]
-    hidden = project.store.retry_transaction(
-        lambda db: privacy.hidden(db, {portal.page_id for portal in listed})
-    )
+    pages = {portal.page_id for portal in listed}
+    hidden = project.store.retry_transaction(lambda db: privacy.hidden(db, pages))
 
     def takes_secret(url: str) -> bool:
         is_signed = secrets_in(url) and host_of(url) not in published_scopes(project.settings)

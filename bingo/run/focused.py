@@ -33,9 +33,8 @@ class FocusedCrawl:
         self._plan = PhasePlan(project.settings.crawl, seeds.hosts, gates.budget.limit)
         self.coordinator = WorkerCoordinator(session, gates.leases, is_shared=project.store.is_shared)
         self.retrainer = Retrainer(classifier, session, self._plan, wake)
-        self.links = LinkCrawl(
-            classifier, self._plan.reach(session.phase), fetcher, gates, session.id, on_pages
-        )
+        reach = self._plan.reach(session.phase)
+        self.links = LinkCrawl(classifier, reach, fetcher, gates, session.id, on_pages)
         self._fetching = asyncio.create_task(self.links.keep_fetching(lambda: self.retrainer.is_outrun, wake))
 
     @property

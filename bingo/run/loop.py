@@ -87,9 +87,8 @@ class RunLoop:
 
     async def _loop(self, writer: RecordWriter, only: Portal | None = None) -> list[int]:
         """Returns the ids of the portals that were harvested."""
-        harvest = PortalHarvest(
-            self._fetcher, self._fetcher.gates, self._discovery, writer, self._changed.set, only
-        )
+        fetcher = self._fetcher
+        harvest = PortalHarvest(fetcher, fetcher.gates, self._discovery, writer, self._changed.set, only)
         try:
             await self._session.unless_stopped(harvest.open())
             while self._step(harvest):

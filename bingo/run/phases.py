@@ -23,17 +23,15 @@ class PhasePlan:
         if self.settings.strategy == "breadth-first":
             return FrontierFilter(depth=depth)
         if phase is Phase.LEARNING:
-            return FrontierFilter(
-                self.seed_hosts, LEARNING_DEPTH if depth is None else min(depth, LEARNING_DEPTH), tunnel
-            )
+            depth = LEARNING_DEPTH if depth is None else min(depth, LEARNING_DEPTH)
+            return FrontierFilter(self.seed_hosts, depth, tunnel)
         return FrontierFilter(None, depth, tunnel)
 
     @property
     def learning_pages(self) -> int:
         """The length of the learning phase, unless the examples' hosts run out before."""
-        return (
-            min(self.budget // 4, 2000) if self.settings.strategy == "paper" else min(self.budget // 10, 200)
-        )
+        is_paper = self.settings.strategy == "paper"
+        return min(self.budget // 4, 2000) if is_paper else min(self.budget // 10, 200)
 
     def interval(self, pages: int) -> int:
         """How many more pages are fetched before the next round.

@@ -22,16 +22,8 @@ class WorkerProcesses:
     def __init__(self, project: Project, count: int) -> None:
         if count:
             check_shared(project)
-        self._command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "bingo",
-            "crawl",
-            "--join",
-            "--project",
-            str(project.folder),
-        ]
+        arguments = ["crawl", "--join", "--project", str(project.folder)]
+        self._command = [sys.executable, "-P", "-m", "bingo", *arguments]
         self._count = count
         self._running: list[subprocess.Popen[bytes]] = []
 
@@ -41,9 +33,8 @@ class WorkerProcesses:
     def start(self) -> None:
         while len(self._running) < self._count:
             # In a session of their own, Ctrl-C reaches them only once, through us.
-            self._running.append(
-                subprocess.Popen(self._command, stdin=subprocess.DEVNULL, start_new_session=True)
-            )
+            process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, start_new_session=True)
+            self._running.append(process)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         for process in self._running if error else ():

@@ -44,18 +44,16 @@ class Retrainer:
     def start_if_due(self, has_work: bool, is_draining: bool) -> None:
         """A new model only helps to choose pages, so none is trained while all will be fetched anyway."""
         session, phase = self._session, self.classifier.version.phase
-        has_learned = phase is Phase.LEARNING and (
-            session.all_pages >= self._plan.learning_pages or not has_work
-        )
+        has_enough = session.all_pages >= self._plan.learning_pages or not has_work
+        has_learned = phase is Phase.LEARNING and has_enough
         if self._task:
             return
         if session.model_id > self.classifier.version.id:
             job = in_training_thread(TopicClassifier.latest, self.classifier.project)
         elif session.leads and (has_learned or (session.all_pages >= self._due and not is_draining)):
             self._due = session.all_pages
-            job = in_training_thread(
-                learn_in_crawl, self.classifier.project, Phase.HARVESTING if has_learned else phase
-            )
+            phase = Phase.HARVESTING if has_learned else phase
+            job = in_training_thread(learn_in_crawl, self.classifier.project, phase)
         else:
             return
         self._task = asyncio.create_task(job)

@@ -112,9 +112,8 @@ class WorkerSession:
         self._beat()
         self._heartbeat = asyncio.create_task(self._keep_beating())
         if deadline := self.tally.deadline:
-            asyncio.get_running_loop().call_later(
-                (deadline - now()).total_seconds(), self.end, EndReason.TIME
-            )
+            seconds = (deadline - now()).total_seconds()
+            asyncio.get_running_loop().call_later(seconds, self.end, EndReason.TIME)
         return self
 
     def step_down(self) -> bool:

@@ -34,9 +34,8 @@ class FrontierLoader:
 
     def is_worth_reloading(self, requests_under_way: int) -> bool:
         age = time.monotonic() - self._loaded_at
-        return _RELOAD_SHARE * age > self._load_seconds and (
-            requests_under_way < _BUSY or age > _STALE_SECONDS
-        )
+        is_needed = requests_under_way < _BUSY or age > _STALE_SECONDS
+        return is_needed and _RELOAD_SHARE * age > self._load_seconds
 
     def extend(self, confidences: Mapping[int, Mapping[str, float]], links: NewLinks) -> None:
         """Take in committed documents, and their links."""

@@ -77,9 +77,8 @@ class FrontierWindow:
         finders = {id_: entry.referrer_id for id_, entry in known.items()}
         urls = {id_: entry.url for id_, entry in (known | frontier.load(db, self._taken)).items()}
         citations = links.among(db, relevance, urls)
-        self._graph.add_titles(
-            documents.titles(db, relevance) if self._classifier.project.settings.learning.embeddings else {}
-        )
+        needs_titles = self._classifier.project.settings.learning.embeddings
+        self._graph.add_titles(documents.titles(db, relevance) if needs_titles else {})
         ids = [self._classifier.topic_ids[topic] for topic in self._topics]
         self._graph.add_pages({page: [row.get(id_, 0.0) for id_ in ids] for page, row in relevance.items()})
         self._graph.add_links(sorted(citations, key=lambda link: finders.get(link.target) != link.source))
@@ -137,9 +136,7 @@ class FrontierWindow:
     def _own(self, found: Iterable[FrontierEntry]) -> dict[int, FrontierEntry]:
         """Those that wait for this worker, in this phase."""
         waiting = (entry for entry in found if entry.state is UrlState.QUEUED and self._reach.covers(entry))
-        return {
-            entry.id: entry for entry in waiting if entry.id not in self._taken and self._holds(entry.host)
-        }
+        return {one.id: one for one in waiting if one.id not in self._taken and self._holds(one.host)}
 
     def _admit(self, db: Db, entries: Mapping[int, FrontierEntry]) -> None:
         new = {id_: entry.url for id_, entry in entries.items() if id_ not in self._shapes}
@@ -169,9 +166,8 @@ class FrontierWindow:
             self._rank()
         if not self._entries or self._ranking.hosts <= busy:
             return None
-        position = self._ranking.take(
-            self._strategy.topic_weights(len(self._topics)), busy, slow, requests_left
-        )
+        weights = self._strategy.topic_weights(len(self._topics))
+        position = self._ranking.take(weights, busy, slow, requests_left)
         if position is None:
             return None
         entry = self._ranked[position]
@@ -183,8 +179,7 @@ class FrontierWindow:
 
     def save(self) -> None:
         """Store the priorities, by which the next window is chosen."""
-        ranking = zip(
-            self._ranked, self._ranking.topics.tolist(), self._ranking.priorities.tolist(), strict=True
-        )
+        topics, priorities = self._ranking.topics.tolist(), self._ranking.priorities.tolist()
+        ranking = zip(self._ranked, topics, priorities, strict=True)
         waiting = {entry.id: (self._topics[t], p) for entry, t, p in ranking if entry.id in self._entries}
         self._classifier.project.store.retry_transaction(lambda db: frontier.rank(db, waiting))

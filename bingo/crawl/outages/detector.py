@@ -176,9 +176,8 @@ class OutageDetector:
             return None
         self._gates.budget.count_revisit()
         answer = await visit_now(self._fetcher, entry)
-        if answer.entry.state is UrlState.QUEUED or (
-            self._gates.health.is_suspended(entry.host) and not answer.status
-        ):
+        is_suspended = self._gates.health.is_suspended(entry.host)
+        if answer.entry.state is UrlState.QUEUED or (is_suspended and not answer.status):
             return None
         result = Result.ANSWERED if answer.status else Result(answer.entry.state)
         line = LogLine(entry.url, ReachedBy.PROBE, result, answer.entry.outcome, answer.status, answer.size)
@@ -239,7 +238,6 @@ def _doubted(suspect: Suspect, doubt: Doubt) -> Visit:
         if suspect.evidence.sign is Sign.REPLACED
         else seen.entry.outcome or "it was not found"
     )
-    entry = replace(
-        seen.entry, state=UrlState.POSTPONED, outcome=f"{what}; {_REASONS[doubt]}", redirect_id=None
-    )
+    outcome = f"{what}; {_REASONS[doubt]}"
+    entry = replace(seen.entry, state=UrlState.POSTPONED, outcome=outcome, redirect_id=None)
     return replace(seen, entry=entry, document=None, first_hop=None, doubt=doubt)

@@ -8,7 +8,6 @@ from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NO_TEXT, NOT_FOUND
 from bingo.extract.listings import LISTING
 from bingo.extract.phrases import Phrases, phrases
-from bingo.fetch.robots import FORBIDDEN
 from bingo.model.document import StoredDocument
 from bingo.model.frontier_entry import UrlState
 
@@ -82,8 +81,7 @@ def unstored_evidence(visit: Visit) -> Evidence:
 def _without_text(visit: Visit, old: StoredDocument) -> Sign | None:
     """None where the texts have to be compared."""
     entry, page = visit.entry, visit.document
-    is_our_refusal = entry.state is UrlState.REFUSED and entry.outcome != FORBIDDEN and not visit.first_hop
-    if entry.state is UrlState.QUEUED or is_our_refusal:
+    if entry.state is UrlState.QUEUED or visit.is_refused_by_settings:
         return Sign.NONE
     if visit.has_led_elsewhere or entry.redirect_id:
         return Sign.FAILED if not visit.has_moved else None if entry.redirect_id else Sign.LOST

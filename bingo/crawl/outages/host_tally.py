@@ -64,9 +64,8 @@ class HostTally:
     def _fail(self, suspect: Suspect, reason: str) -> None:
         self.bad += not suspect.is_counted
         suspect.is_counted = self._is_failing = True
-        self._reasons[
-            "it redirects elsewhere" if suspect.visit.entry.redirect_id and reason != ALIKE else reason
-        ] += 1
+        is_redirect = suspect.visit.entry.redirect_id and reason != ALIKE
+        self._reasons["it redirects elsewhere" if is_redirect else reason] += 1
 
     def _compare(self, new: Suspect) -> None:
         """Pages that each have a new text of their own confirm each other, as after a relaunch."""
@@ -78,9 +77,8 @@ class HostTally:
         self._shows_a_notice |= len(twins) + 1 >= _LARGE_GROUP and not new.evidence.target_id
         for suspect in [*twins, new] if twins else ():
             self._fail(suspect, ALIKE)
-        if others and not (
-            twins or any(new.evidence.has_shrunk(old.evidence) and new.evidence.new for old in others)
-        ):
+        has_shrunk = any(new.evidence.has_shrunk(old.evidence) and new.evidence.new for old in others)
+        if others and not (twins or has_shrunk):
             self.succeed()
         self._replaced.append(new)
 

@@ -42,9 +42,8 @@ def review(
         elif visit.result and visit.status == NOT_MODIFIED:
             departed += _apply_headers(db, project, visit, before[visit.entry.id])
         is_hidden = visit.result and visit.document and visit.stored.withheld
-        if visit.result in (Result.GONE, Result.CHANGED) or (
-            is_hidden and not before[visit.entry.id].withheld
-        ):
+        is_newly_hidden = is_hidden and not before[visit.entry.id].withheld
+        if visit.result in (Result.GONE, Result.CHANGED) or is_newly_hidden:
             departed.append(visit.entry.id)
     schedules.make_due(db, documents.copies_of(db, departed))  # one of them may be the original now
     return reviewed
@@ -63,9 +62,8 @@ def _review(db: Db, visit: Visit, old: StoredDocument) -> Visit:
     if (barrier := visit.document.barrier) and not old.barrier:
         # A login or a challenge may be there for a day, and says nothing of the page behind it.
         entry = replace(visit.entry, state=UrlState.POSTPONED, outcome=f"it is {barrier}")
-        return replace(
-            visit, entry=entry, document=None, result=Result.GONE if barrier == NOT_FOUND else None
-        )
+        result = Result.GONE if barrier == NOT_FOUND else None
+        return replace(visit, entry=entry, document=None, result=result)
     return replace(visit, result=Result.CHANGED if has_changed(db, old, visit.stored) else Result.UNCHANGED)
 
 
@@ -90,15 +88,13 @@ def is_outdated(old: StoredDocument, visit: Visit) -> bool:
 def has_changed(db: Db, old: StoredDocument, new: StoredDocument) -> bool:
     if (old.title, old.text) == (new.title, new.text) or old.barrier == PRUNED:
         return False
-    siblings = documents.load(
-        db, set(frontier.fetched_on(db, host_of(old.url or ""), _SIBLINGS)) - {old.id, new.id}
-    )
+    ids = set(frontier.fetched_on(db, host_of(old.url or ""), _SIBLINGS)) - {old.id, new.id}
+    siblings = documents.load(db, ids)
     return is_news(old, new, [page for page in siblings.values() if not page.withheld])
 
 
 def _give_up(visit: Visit, schedule: Schedule | None) -> Visit:
     """What has not answered for a month is gone."""
-    has_failed_long = (
-        schedule and schedule.failing_since and time.time() - schedule.failing_since > outages.LONGEST_FAILURE
-    )
+    since = schedule.failing_since if schedule else None
+    has_failed_long = since and time.time() - since > outages.LONGEST_FAILURE
     return replace(visit, result=Result.GONE) if visit.has_failed and has_failed_long else visit

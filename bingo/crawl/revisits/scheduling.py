@@ -129,17 +129,15 @@ def reschedule(
         if id_ in known:
             scheduled.append(_after_revisit(known[id_], visit, before.get(id_), id_ in with_new_links))
         if visit.document and page_id not in known:
-            scheduled.append(
-                _first(visit, FILED if visit.document.barrier == LISTING else intervals[page_id])
-            )
+            interval = FILED if visit.document.barrier == LISTING else intervals[page_id]
+            scheduled.append(_first(visit, interval))
     schedules.save(db, scheduled)
 
 
 def _first(visit: Visit, interval: float) -> Schedule:
     age = (now() - (read_date(visit.reply.validator("Last-Modified") or "") or now())).days / _AGE_DAYS
-    return Schedule(
-        visit.page_id, time.time(), min(max(interval, age), LONGEST_INTERVAL), *_validators(visit)
-    )
+    interval = min(max(interval, age), LONGEST_INTERVAL)
+    return Schedule(visit.page_id, time.time(), interval, *_validators(visit))
 
 
 def _validators(visit: Visit) -> tuple[str | None, str | None]:

@@ -17,9 +17,8 @@ def note_batch(
     db: Db, traps: TrapDetector, visits: Sequence[Visit], pages: Mapping[int, StoredDocument], novel: Set[int]
 ) -> set[int]:
     """Returns the pages with new content. Copies of another host's pages are not new."""
-    first = [
-        v for v in visits if not v.is_revisit and v.entry.state not in (UrlState.REFUSED, UrlState.POSTPONED)
-    ]
+    unasked = (UrlState.REFUSED, UrlState.POSTPONED)
+    first = [v for v in visits if not v.is_revisit and v.entry.state not in unasked]
     listing = {v.entry.referrer_id for v in first if v.entry.idle and v.page_id in novel}
     named = listing | {page.original_id for page in pages.values()}
     urls = {id_: entry.url for id_, entry in frontier.load(db, set(filter(None, named))).items()}
@@ -28,10 +27,8 @@ def note_batch(
     with_news = {id_ for id_ in novel if host_of(originals.get(id_, urls[id_])) == host_of(urls[id_])}
     outcomes = [(v.entry.url, bool(v.document) and v.page_id in with_news) for v in first]
     # A list that links to new content is not a trap, even if it has only numbers itself.
-    leaders = (
-        v.entry.referrer_id for v in first if v.entry.referrer_id in listing and v.page_id in with_news
-    )
-    traps.note(db, [*outcomes, *((urls[id_], True) for id_ in leaders if id_ in urls)])
+    leaders = (v.entry.referrer_id for v in first if v.page_id in with_news)
+    traps.note(db, [*outcomes, *((urls[id_], True) for id_ in leaders if id_ in listing and id_ in urls)])
     for id_ in (v.page_id for v in first if v.document):
         if id_ in originals:
             traps.note_copy(db, urls[id_], originals[id_])

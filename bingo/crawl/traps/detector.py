@@ -84,9 +84,8 @@ class TrapDetector:
     def note_copy(self, db: Db, url: str, original: str) -> None:
         """A parameter is a session id once three pages have each been the same under two of its values."""
         for name in _opaque_names(url):
-            if (bare := _without(url, {name})) == _without(original, {name}) and self._is_first(
-                db, f"copy {bare}"
-            ):
+            bare = _without(url, {name})
+            if bare == _without(original, {name}) and self._is_first(db, f"copy {bare}"):
                 self._add(db, _parameter(url, name), 1)
 
     def note_original(self, db: Db, url: str) -> None:

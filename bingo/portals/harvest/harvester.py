@@ -162,9 +162,8 @@ class Harvester:
         if self._fit:
             self._planner.add(self._fit.sources())
         if self._fit is None or self._fit.is_broad:
-            self._planner.add(
-                general_sources(self.portal.service, self._vocabulary, self._project.settings.language)
-            )
+            language = self._project.settings.language
+            self._planner.add(general_sources(self.portal.service, self._vocabulary, language))
 
     def _judge_portal(self) -> None:
         if self._fit is None:
@@ -177,9 +176,8 @@ class Harvester:
             self._end(suspended=ONLY_LINKED)
         elif self.expected is None and not self._fit.served:
             # A query that failed might have been the one that fits.
-            self._end(
-                **{"problem": self._trouble} if self._trouble else {"off_topic_for": self._fit.first_model_id}
-            )
+            off_topic = {"off_topic_for": self._fit.first_model_id}
+            self._end(**{"problem": self._trouble} if self._trouble else off_topic)
 
     def _end(self, **marks: object) -> None:
         self.expected = None
@@ -191,9 +189,8 @@ class Harvester:
         history = portal_queries.history(db, portal.id)
         known = portal_records.counts(db, portal.id).get(portal.id, 0)
         wanted = portal_records.counts(db, portal.id, filed_only=not everything).get(portal.id, 0)
-        recalled = documents.load(
-            db, portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
-        )
+        ids = portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
+        recalled = documents.load(db, ids)
         vocabulary = Vocabulary(f"{record.title}\n{record.text}" for record in recalled.values())
         unit = timedelta(seconds=seconds(self._project.settings.portals.refresh_after))
         stale = [one.query.values for one, at in history if one.pages and now() - at >= unit * one.patience]

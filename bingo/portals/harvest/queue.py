@@ -56,14 +56,10 @@ class QueuedPortal:
 
 def _untried(db: Db, project: Project, tried: Collection[int]) -> list[QueuedPortal]:
     """The approved portals that are not suspended, the most promising first."""
-    waiting = [
-        each for each in portals.load(db) if each.id not in tried and registry.is_usable(project, each)
-    ]
+    waiting = [one for one in portals.load(db) if one.id not in tried and registry.is_usable(project, one)]
     hosts = portals.host_counts(db, {portal.host for portal in waiting})
-    standings = portals.page_scores(db, {portal.page_id for portal in waiting})
-    found = [
-        QueuedPortal(portal, hosts[portal.host], standings.get(portal.page_id, 0.0)) for portal in waiting
-    ]
+    scores = portals.page_scores(db, {portal.page_id for portal in waiting})
+    found = [QueuedPortal(one, hosts[one.host], scores.get(one.page_id, 0.0)) for one in waiting]
     return sorted(found, key=lambda queued: -queued.priority)
 
 
@@ -84,9 +80,8 @@ class PortalQueue:
     def pop(self, requests: int, used: float, links_are_done: bool) -> QueuedPortal | None:
         """Once the share for probing is `used` up, unknown portals wait until no link is left."""
         # Ranking only after growth keeps its cost in step with the crawl.
-        is_due = requests >= _GROWTH * self._ranked_at + _MIN_REQUESTS or (
-            links_are_done and not self._waiting
-        )
+        has_grown = requests >= _GROWTH * self._ranked_at + _MIN_REQUESTS
+        is_due = has_grown or (links_are_done and not self._waiting)
         if self._only is None and is_due and (self._is_stale or self._unready):
             self._rank(requests, links_are_done)
         if self._waiting and (used <= 1 or links_are_done or self._waiting[0].is_trusted):

@@ -86,9 +86,8 @@ class TopicFit:
                 found.append(listed("the topic's option", [_values(option)], each.topic))
                 continue
             served = each.topic in self.served
-            found.append(
-                listed("the topic's terms", self._queries(each.terms), each.topic, most if served else probes)
-            )
+            tries = most if served else probes
+            found.append(listed("the topic's terms", self._queries(each.terms), each.topic, tries))
             if served:
                 found.append(listed("related words", self._queries(each.related), each.topic))
         return found
@@ -123,9 +122,8 @@ class TopicFit:
     def _serve(self, topic: str) -> None:
         self.served.add(topic)
         classifier = self._records.classifier
-        classifier.project.store.retry_transaction(
-            lambda db: portals.serve(db, self._portal.id, classifier.topic_ids[topic])
-        )
+        topic_id = classifier.topic_ids[topic]
+        classifier.project.store.retry_transaction(lambda db: portals.serve(db, self._portal.id, topic_id))
 
     def _option(self, wanted: TopicWords) -> Match | None:
         for match in filter(None, map(self._mapping.value, wanted.names)):
@@ -138,9 +136,7 @@ class TopicFit:
 
     def _queries(self, terms: Sequence[str]) -> list[Values]:
         """Each term goes to the parameter of which it is a value, and then to the box for any words."""
-        found = (
-            match for term in terms for match in (self._mapping.value(term), self._mapping.keywords(term))
-        )
+        found = (find(term) for term in terms for find in (self._mapping.value, self._mapping.keywords))
         return list(dict.fromkeys(_values(match) for match in found if match))
 
 

@@ -145,9 +145,7 @@ def write_samples(project: Project, portal: Portal, folder: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"Cannot create {folder}: {error.strerror}.") from error
     for page, sample in zip(pages, samples, strict=True):
-        files.write_text(
-            page, f"\N{BYTE ORDER MARK}{sample.html}"
-        )  # the mark overrides the page's own charset
+        files.write_text(page, f"\N{BYTE ORDER MARK}{sample.html}")  # which overrides its own charset
         labels = {"records": wrapper.apply(sample.html) if wrapper else []}
         files.write_text(page.with_suffix(".json"), json.dumps(labels, ensure_ascii=False, indent=2))
     return pages

@@ -111,9 +111,8 @@ class WrapperMaintainer:
         """Induce the first wrapper. If that fails, the portal is flagged and more pages may be tried."""
         first, *others = pages
         # One page for several queries may be an outage's, or list all that a small portal has.
-        are_alike = others and all(
-            have_same_text(one.html, first.html, (*one.values, *first.values)) for one in others
-        )
+        alike = (have_same_text(one.html, first.html, (*one.values, *first.values)) for one in others)
+        are_alike = others and all(alike)
         if are_alike and self.empty_page is None:
             return
         self._samples.add(*pages)
@@ -168,9 +167,7 @@ class WrapperMaintainer:
             lambda: {title for page in self._samples.pages for title in _titles(old, page)}
         )
         await self._samples.fetch_again(SAMPLES, titles)
-        if all(
-            _trusted(old, page) for page in self._samples.pages
-        ):  # only the old queries have no results now
+        if all(_trusted(old, page) for page in self._samples.pages):  # the old queries merely find nothing
             await self._samples.save(old)
             await self._flag(None)
             return
@@ -203,9 +200,8 @@ class WrapperMaintainer:
         lists = [page for page in pages if claimed_total(page, self.empty_page, _A_LIST)]
         if lists and all(len(_titles(wrapper, page)) < 2 for page in lists):
             raise WrapperError("the pages claim many hits, but no list of records was found on them")
-        return wrapper.renamed(
-            {old: new for old, new in self._portal.renames.items() if old in wrapper.fields}
-        )
+        renames = {old: new for old, new in self._portal.renames.items() if old in wrapper.fields}
+        return wrapper.renamed(renames)
 
     async def _extend(self, old: Wrapper, page: ResultPage) -> None:
         """The site is unchanged, but this page may have a layout that the samples lacked."""

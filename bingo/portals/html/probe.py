@@ -32,9 +32,7 @@ async def probe(project: Project, fetcher: Fetcher, portal: Portal) -> ProbeResu
         lambda db: {link.target for link in links.leaving(db, [portal.page_id])}
     )
     all_words = words(f"{home.text}\n{home.title}") if home else []
-    distinctive = [
-        word for word in all_words[:2000] if len(word) > 3 and word.isalpha() and project.analyzer.term(word)
-    ]
+    distinctive = [w for w in all_words[:2000] if len(w) > 3 and w.isalpha() and project.analyzer.term(w)]
     if not distinctive:
         return ProbeResult.NOTHING
     word = Counter(distinctive).most_common(1)[0][0]

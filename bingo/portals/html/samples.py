@@ -65,9 +65,8 @@ class Samples:
         """A page with results, of `count` known queries or a general one. Raises `PortalDownError`."""
         reference = SamplePage(unlike.values, unlike.html) if unlike else self._empty or await self._fetch(())
         known = self.known_queries[:count]
-        return await page_with_results(
-            self._session, self._portal.service, reference, known, self._settings.language
-        )
+        service, language = self._portal.service, self._settings.language
+        return await page_with_results(self._session, service, reference, known, language)
 
     async def fetch_again(self, count: int, titles: Collection[str]) -> None:
         """Take the first few, and the empty page, as the portal gives them now.

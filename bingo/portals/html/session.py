@@ -138,9 +138,8 @@ class FormSession:
             reply = await self._fetcher.fetch(request)
         except FetchError as error:
             if error.state is not UrlState.QUEUED:
-                await self._log(
-                    LogLine(url, ReachedBy.QUERY, Result(error.state), f"{name}: {error}"), answers=0
-                )
+                line = LogLine(url, ReachedBy.QUERY, Result(error.state), f"{name}: {error}")
+                await self._log(line, answers=0)
             raise
         self.requests += 1
         result = Result.ANSWERED if reply.status < 500 else Result.POSTPONED
@@ -149,9 +148,8 @@ class FormSession:
 
     async def _check_not_rejected(self) -> None:
         """Asked as each request is about to leave, since another process may reject the portal."""
-        if await asyncio.to_thread(
-            self._store.retry_transaction, partial(rejections.has_portal, portal_id=self._portal.id)
-        ):
+        is_rejected = partial(rejections.has_portal, portal_id=self._portal.id)
+        if await asyncio.to_thread(self._store.retry_transaction, is_rejected):
             raise RejectedError
 
     async def _log(self, line: LogLine, answers: int) -> None:

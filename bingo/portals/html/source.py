@@ -59,9 +59,8 @@ class FormSource(RecordSource):
 
     async def read_now(self, progress: QueryProgress) -> RecordPage:
         page = await self._session.ask(progress.query.values, progress.following)
-        records = await asyncio.to_thread(
-            self._identifier.identify, page, await self._maintainer.answer(page)
-        )
+        found = await self._maintainer.answer(page)
+        records = await asyncio.to_thread(self._identifier.identify, page, found)
         following = self._session.following(page, progress.pages + 1) if records else None
         return RecordPage(progress, records, wrapper_id=self._maintainer.version_id, following=following)
 

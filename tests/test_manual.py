@@ -48,7 +48,7 @@ def test_the_reference_has_every_setting_and_no_others():
     real = {name for (name,) in named(surface.settings())}
     tables = {name.partition(".")[0] for name in real if "." in name}
     documented = keys_in("settings.md", "At the top") | {
-        f"site.{key}" for key in keys_in("portal.md", "Settings")
+        f"site.{key}" for key in keys_in("site.md", "Settings")
     }
     for table in tables:
         keys = keys_in("settings.md", f"`[{table}]`") | keys_in("settings.md", f"`[[{table}]]`")

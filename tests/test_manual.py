@@ -70,8 +70,8 @@ def test_the_reference_has_every_python_name(module, page):
 
 
 def test_the_architecture_names_modules_that_exist():
-    papers = read("architecture.md").partition("## The papers")[2]
-    names = re.findall(r"`((?:bingo|classifiers|portal_wrapping|ontology)[\w.]*)`", papers)
+    packages = "bingo|spiders|classifiers|portal_wrapping|ontology"
+    names = set(re.findall(rf"`((?:{packages})(?:\.\w+)*)`", read("architecture.md"))) - {"bingo.toml"}
     paths = [ROOT / name.replace(".", "/") for name in names]
     assert paths and [path for path in paths if not (path.is_dir() or path.with_suffix(".py").exists())] == []
 

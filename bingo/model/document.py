@@ -1,9 +1,10 @@
 """A page or a file: as it was read, and as it is stored."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from bingo.model.directives import NONE_GIVEN, Directives
 from bingo.model.frontier_entry import Source
@@ -16,6 +17,30 @@ class Link(NamedTuple):
     nofollow: bool = False
     is_listing: bool = False  # it leads to a sitemap or a feed
     modified: datetime | None = None  # when its target last changed, as a sitemap or a feed says
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a page or a file says of itself."""
+
+    published: date | None = None
+    author: tuple[str, ...] = ()
+    description: str | None = None
+    doi: str | None = None
+    keywords: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> dict[str, str | list[str]]:
+        """As JSON, without what is not known."""
+        said = vars(self) | {"published": self.published and self.published.isoformat()}
+        return {name: list(one) if isinstance(one, tuple) else one for name, one in said.items() if one}
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
+        said: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
+        return cls(
+            **said | {"published": date.fromisoformat(day) if (day := said.get("published")) else None}
+        )
 
 
 @dataclass(frozen=True)
@@ -33,6 +58,7 @@ class ParsedDocument:
     directives: Directives = NONE_GIVEN  # to robots
     canonical: str | None = None
     private_scope: str | None = None  # the host whose credentials it took
+    metadata: Metadata = Metadata()
 
 
 class DocumentKind(StrEnum):

@@ -1,4 +1,4 @@
-"""Compares the three wrapper methods and the autoscraper package, and prints the tables of docs/measurements.md.
+"""Compares the three wrapper methods and autoscraper, and prints their tables in docs/measurements.md.
 
     uv pip install --group benchmarks
     BINGO_TEST_DATA=DIR python benchmarks/wrappers.py [accuracy] [table1]

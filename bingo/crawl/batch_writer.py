@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from bingo.crawl.log_lines import log_lines
 from bingo.crawl.revisits import scheduling
 from bingo.crawl.revisits.review import has_changed, review
+from bingo.crawl.sitemaps import own_links
 from bingo.crawl.traps import batches
 from bingo.crawl.traps.detector import TrapDetector
 from bingo.crawl.traps.novelty import Novelty
 from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NO_TEXT
-from bingo.extract.listings import LISTING
+from bingo.extract.listings import LISTING, SITEMAP
 from bingo.fetch.robots import Robots
 from bingo.ingest import copies, filing
 from bingo.ingest.incoming import Incoming, followable
@@ -80,6 +82,9 @@ class BatchWriter:
         listed = [Link(url, "", "", is_listing=True) for url in sitemaps]
         is_new = page.barrier in _MAY_BE_NEW and self._novelty.is_new(visit.document)
         followed = [*listed, *followable(visit.document)]
+        if page.media_type == SITEMAP:
+            own = partial(own_links, sitemap=entry, final_url=visit.document.url, links=followed)
+            followed = self._project.store.retry_transaction(own)
         found = Incoming(page, followed, entry.depth, entry.tunnel, entry.idle + 1)
         return _Prepared(found, verdict, is_new)
 

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from email.message import Message
+from dataclasses import dataclass
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
-from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 from urllib.request import Request
-from urllib.response import addinfourl
 
 from tldextract import TLDExtract
 
@@ -19,6 +17,7 @@ from bingo.model.http import Reply
 
 _MAX_BYTES = 5 * 2**20
 _COLUMNS = 7
+_WILD_DATE = re.compile(r";\s*expires\s*=[^;]*\d{5}[^;]*", re.IGNORECASE)  # the jar raises on such years
 # With no URLs it uses its own copy of the public suffix list, and downloads nothing.
 split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
@@ -41,21 +40,32 @@ class SessionCookies:
     def store(self, url: str, reply: Reply) -> None:
         if "Set-Cookie" not in reply.headers:
             return
-        headers = Message()
-        for line in (value.decode(errors="replace") for value in reply.headers["Set-Cookie"]):
-            headers["Set-Cookie"] = line
+        for line in (value.decode("ascii", "surrogateescape") for value in reply.headers["Set-Cookie"]):
             if reply.private_scope:
                 name, _, value = line.partition(";")[0].partition("=")
                 self._scopes[name.strip(), value.strip()] = reply.private_scope
-        response: Any = addinfourl(BytesIO(), headers, url)
-        for domain in _domains(url):
-            jar = self._jars.setdefault(domain, CookieJar(_OneDomain(domain)))
-            jar.extract_cookies(response, Request(url))
+            response: Any = _OneCookie(line)
+            for domain in _domains(url):
+                jar = self._jars.setdefault(domain, CookieJar(_OneDomain(domain)))
+                jar.extract_cookies(response, Request(url))
+
+
+@dataclass(frozen=True)
+class _OneCookie:
+    """A response as a jar reads it. The jar drops all cookies of a response if it fails on one."""
+
+    line: str
+
+    def info(self) -> Self:
+        return self
+
+    def get_all(self, name: str, default: list[str]) -> list[str]:
+        return [_WILD_DATE.sub("", self.line)] if name == "Set-Cookie" else default
 
 
 class _OneDomain(DefaultCookiePolicy):
     def __init__(self, domain: str) -> None:
-        super().__init__()
+        super().__init__(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
         self._domain = domain
 
     def set_ok(self, cookie: Cookie, request: Request) -> bool:

@@ -6,6 +6,9 @@ from typing import Protocol
 
 from bingo.model.http import Reply
 
+MAX_SITEMAP_BYTES = 50 * 2**20
+SNIFFED_BYTES = 2048
+
 
 @dataclass(frozen=True)
 class Download:
@@ -20,10 +23,15 @@ class Download:
     timeout: float
     max_bytes: int
 
+    def size_limit(self, start: bytes | None = None) -> int:
+        """For a body that begins so, or for any. A sitemap may be as large as its protocol allows."""
+        may_be_sitemap = start is None or b"<urlset" in start or b"<sitemapindex" in start
+        return max(self.max_bytes, MAX_SITEMAP_BYTES) if may_be_sitemap else self.max_bytes
+
 
 class Downloader(Protocol):
     async def download(self, download: Download) -> Reply:
         """Follows no redirect and retries nothing. Raises `FetchError`."""
 
-    async def resolve(self, hostname: str) -> str | None:
-        """The address that a download will connect to, or None if the name is unknown."""
+    async def resolve(self, hostname: str) -> list[str]:
+        """The addresses that a download may connect to. There are none if the name is unknown."""

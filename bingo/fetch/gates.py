@@ -50,7 +50,7 @@ class Gates:
         host, is_robots = host_of(url), request.kind is RequestKind.ROBOTS
         if not (is_robots or self.leases.claim(host)):
             raise BudgetSpentError
-        await self._check_address(url, has_proxy)
+        await self._check_address(sent_url, has_proxy)
         if request.refresh_host:
             self.pacer.wait_until(host, await self.health.refresh(host))
         self.health.check(host)
@@ -61,7 +61,7 @@ class Gates:
         try:
             while (self.budget.paused or not self.leases.are_valid) and not self.budget.closed:
                 await asyncio.sleep(_POLL_SECONDS)
-            await self._check_address(url, has_proxy)  # the resolver may have forgotten the name by now
+            await self._check_address(sent_url, has_proxy)  # the resolver may have forgotten the name by now
             if request.before_send:
                 await request.before_send()
             self.health.check(host)
@@ -82,12 +82,12 @@ class Gates:
         if waits := self.pacer.waits():
             self._project.store.retry_transaction(lambda db: hosts.save_waits(db, waits))
 
-    async def _check_address(self, url: str, has_proxy: bool) -> None:
+    async def _check_address(self, sent_url: str, has_proxy: bool) -> None:
         if self._settings.allow_private_addresses:
             return
-        address = await self._downloader.resolve(urlsplit(url).hostname or "")
-        if address is None and not has_proxy:  # behind a proxy, this machine may know no names
+        found = await self._downloader.resolve(urlsplit(sent_url).hostname or "")
+        if not (found or has_proxy):  # behind a proxy, this machine may know no names
             raise HostUnavailableError("its host name is unknown")
-        if address and not addresses.is_public(ip_address(address)):
-            reason = f"{address} is a private address; set crawl.allow_private_addresses = true to reach it"
+        if private := next((one for one in found if not addresses.is_public(ip_address(one))), None):
+            reason = f"{private} is a private address; set crawl.allow_private_addresses = true to reach it"
             raise FetchError(reason, UrlState.REFUSED)

@@ -18,7 +18,7 @@ from bingo.fetch.gates import Gates
 from bingo.fetch.redirects import redirected
 from bingo.model.directives import AGENT
 from bingo.model.http import Reply, Request, RequestKind
-from bingo.model.urls import host_of
+from bingo.model.urls import as_sent, host_of
 from bingo.project import Project
 
 _MAX_ROBOTS_BYTES = 10 * 2**20
@@ -53,13 +53,16 @@ class HttpFetcher(Fetcher):
     async def _follow(self, request: Request) -> Reply:
         """Each retry and each hop of a redirect passes the gates by itself."""
         hops: list[str] = []
-        retries, scope = 0, None
+        retries, scope, cut_at = 0, None, None
         while True:
             url = self.gates.screen(request)
             if len(hops) > errors.MAX_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
                 raise EndlessRedirectError
             try:
                 reply = await self._send(request, url, scope)
+                if reply.is_cut_off and not _is_usable(reply, cut_at):
+                    cut_at = len(reply.body)
+                    raise BrokenConnectionError("its answer broke off")
             except BrokenConnectionError:
                 if retries or not self._may_retry(request, url):
                     raise
@@ -85,7 +88,7 @@ class HttpFetcher(Fetcher):
     async def _send(self, request: Request, url: str, scope: str | None) -> Reply:
         """`scope` is the private scope of the hop before."""
         gates, credentials, host = self.gates, self._credentials, host_of(url)
-        sent_url = credentials.url_to_send(request.url)
+        sent_url = as_sent(credentials.url_to_send(request.url))
         delay = await gates.enter(request, url, sent_url, has_proxy=bool(credentials.proxy(url)))
         number, start = gates.budget.total * gates.budget.workers, time.monotonic()
         try:
@@ -100,7 +103,7 @@ class HttpFetcher(Fetcher):
             raise
         finally:
             gates.leave(host, delay)
-        has_secret = (download.sent_url, download.body) != (request.url, request.body)
+        has_secret = (sent_url, download.body) != (download.url, request.body)
         own_scope = host if has_secret or credentials.are_used(url, sent_url) else None
         scope = scope or own_scope or self._cookies.private_scope(cookies)
         reply = replace(reply, status=_status(reply), request=number, private_scope=scope)
@@ -118,7 +121,9 @@ class HttpFetcher(Fetcher):
         }
         body, proxy = credentials.body_to_send(url, request.body), credentials.proxy(url)
         most = _MAX_ROBOTS_BYTES if request.kind is RequestKind.ROBOTS else int(crawl.max_megabytes * 2**20)
-        return Download(request.url, sent_url, request.method, body, headers, proxy, crawl.timeout, most)
+        return Download(
+            as_sent(request.url), sent_url, request.method, body, headers, proxy, crawl.timeout, most
+        )
 
     def _receive(self, request: Request, reply: Reply) -> Reply:
         """The reply without the secrets of our URLs. The archive lacks those of forms too."""
@@ -135,3 +140,13 @@ def _status(reply: Reply) -> int:
     ranges = filter(None, map(_RANGE_FROM_START.fullmatch, reply.header("Content-Range")))
     is_whole = reply.status == errors.PARTIAL and any(int(ends[1]) + 1 == int(ends[2]) for ends in ranges)
     return 200 if is_whole else reply.status
+
+
+def _is_usable(cut_off: Reply, cut_at: int | None) -> bool:
+    """Whether the server has sent all that it has. `cut_at` is where an earlier try ended."""
+    size, declared = (
+        len(cut_off.body),
+        int("".join(cut_off.header("Content-Length")[:1]).partition(",")[0] or 0),
+    )
+    is_complete = size == declared or cut_off.body[-100:].rstrip().lower().endswith(b"</html>")
+    return size > 0 and (is_complete or (size == cut_at and 2 * size >= declared))

@@ -8,15 +8,16 @@ from gzip import GzipFile
 from io import BytesIO
 
 from bingo.extract import UnreadableError, read, reader_for
+from bingo.extract.listings import read_url_list
 from bingo.fetch import Fetcher
+from bingo.fetch.download import MAX_SITEMAP_BYTES
 from bingo.fetch.errors import FetchError, raise_for_status
 from bingo.model.document import Link, ParsedDocument
 from bingo.model.http import Reply, Request
-from bingo.model.urls import normalize, resolve
+from bingo.model.urls import normalize, refresh_target, resolve
 
 log = logging.getLogger(__name__)
 
-MAX_SITEMAP_BYTES = 50 * 2**20
 
 _SLOW_BYTES = 2**20
 _GZIP = b"\x1f\x8b\x08"
@@ -54,11 +55,14 @@ def document_of(reply: Reply) -> ParsedDocument:
 def _read(reply: Reply) -> ParsedDocument:
     url = normalize(reply.url) or reply.url
     if reply.body.startswith(_GZIP):  # as sitemaps come
-        page = read(url, GzipFile(fileobj=BytesIO(reply.body)).read(MAX_SITEMAP_BYTES), "application/xml")
+        data = GzipFile(fileobj=BytesIO(reply.body)).read(MAX_SITEMAP_BYTES)
+        page = read_url_list(url, data) or read(url, data, "application/xml")
     else:
-        page = read(url, reply.body, reply.content_type)
+        page = read_url_list(url, reply.body) or read(url, reply.body, reply.content_type)
     page = replace(page, directives=page.directives | reply.directives, private_scope=reply.private_scope)
     named = _CANONICAL.search(", ".join(reply.header("Link")))
     if named and (canonical := resolve(url, named[1])):
         page = replace(page, canonical=canonical, links=(*page.links, Link(canonical, "", "")))
+    if target := refresh_target(url, "".join(reply.header("Refresh")[:1])):
+        page = replace(page, links=(*page.links, Link(target, "", "")))
     return page

@@ -1,13 +1,11 @@
 """The request that a redirect asks for."""
 
-import re
+import string
 from dataclasses import replace
-from urllib.parse import urljoin
-
-from w3lib.url import safe_url_string
+from urllib.parse import quote
 
 from bingo.model.http import Reply, Request
-from bingo.model.urls import is_web
+from bingo.model.urls import join
 
 _FOR_ONE_URL = ("Referer", "If-None-Match", "If-Modified-Since")
 
@@ -16,13 +14,11 @@ def redirected(request: Request, reply: Reply) -> Request | None:
     """None if the reply is no redirect to a web address."""
     if reply.status not in (301, 302, 303, 307, 308) or not reply.headers.get("Location"):
         return None
-    location = re.sub(rb"^//+", b"//", reply.headers["Location"][-1])
-    try:
-        url = urljoin(request.url, safe_url_string(location))
-    except ValueError:
+    location = quote(reply.headers["Location"][-1], safe=string.punctuation + " ")
+    if not (url := join(request.url, location)):
         return None
     headers = {name: value for name, value in request.headers.items() if name not in _FOR_ONE_URL}
     if reply.status < 307:
         headers.pop("Content-Type", None)
         request = replace(request, method="GET", body=b"")
-    return replace(request, url=url, headers=headers) if is_web(url) else None
+    return replace(request, url=url, headers=headers)

@@ -1,6 +1,7 @@
 """robots.txt, by RFC 9309: nothing is requested from a site before its rules are known."""
 
 import asyncio
+import logging
 import math
 import re
 import time
@@ -21,7 +22,9 @@ from bingo.fetch.errors import (
 from bingo.model.directives import AGENT
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Request, RequestKind
-from bingo.model.urls import normalize, resolve
+from bingo.model.urls import host_of, normalize, resolve
+
+log = logging.getLogger(__name__)
 
 FORBIDDEN = "robots.txt forbids it"
 MAX_BYTES = 512 * 1024
@@ -90,11 +93,17 @@ class Robots:
         return [found for reference in named if (found := resolve(url, reference))]
 
     async def _load(self, url: str) -> _SiteRules:
+        targets: list[str] = []
         try:
-            reply = await self._fetcher.fetch(Request(url, RequestKind.ROBOTS))
+            request = Request(url, RequestKind.ROBOTS, on_redirect=lambda _, target: targets.append(target))
+            reply = await self._fetcher.fetch(request)
         except EndlessRedirectError:
             return _SiteRules(Rules(b""))
         except FetchError as error:
+            if targets and error.state is UrlState.REFUSED:
+                problem = f"its robots.txt redirects to {host_of(targets[-1])}, and {error}"
+                log.warning("%s is not crawled: %s.", host_of(url), problem)
+                return _SiteRules(None, problem)
             return _SiteRules(None, f"{error} (asking for robots.txt)")
         if is_transient(reply.status):
             who = "proxy" if reply.status == PROXY_LOGIN else "server"

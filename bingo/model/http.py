@@ -40,6 +40,7 @@ class Reply:
     body: bytes = b""
     request: int = 0  # its number in the run
     private_scope: str | None = None  # the host whose credentials it took
+    is_cut_off: bool = False  # the connection ended before the body did
 
     def header(self, name: str) -> list[str]:
         return [value.decode("latin-1") for value in self.headers.get(name.title(), ())]

@@ -3,27 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from hashlib import blake2b
-from urllib.parse import urlencode, urljoin, urlsplit, urlunsplit
+from urllib.parse import quote
 
-from w3lib.url import canonicalize_url, safe_download_url
+from ada_url import join_url
+from w3lib.encoding import resolve_encoding
+from w3lib.url import canonicalize_url
 
 LONGEST_URL = 2000
 MAX_SEGMENTS = 20
 MAX_REPEATS = 3
-_HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f]*:[0-9a-f:.]+")
+_HOST = re.compile(r"(?P<name>[a-z0-9_][a-z0-9_.-]{0,252}?|\[[0-9a-f:]+])\.*(?P<port>:\d+)?")
+_BLANKS = "".join(map(chr, range(0x21)))
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-# Most URLs are so plain that there is nothing to normalize, which is far quicker to find out.
-_NAME = r"[\w~-][\w.~-]*+"
-_PLAIN_PATH = re.compile(rf"(?P<up>/|(?:\.\./)*+)(?P<down>{_NAME}(?:/{_NAME})*+/?)", re.ASCII)
-_PLAIN = re.compile(
-    rf"(?P<site>https?://[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}}){{0,2}}(?:\.[a-z0-9-]{{1,40}})?"
-    rf"(?::[1-9]\d{{3}}|:[1-5]\d{{4}})?)(?=/)(?:/{_NAME})*+/?",
-    re.ASCII,
+_NEEDS_NO_CANONICAL_FORM = re.compile(r"https?://[a-z0-9.:-]+/[\w./~-]*", re.ASCII)
+# Browsers leave these as they are, so a URL may come with or without their escapes.
+_OPTIONAL_ESCAPES = str.maketrans({one: f"%{ord(one):02X}" for one in "[]{}|^`\\"})
+_REFRESH = re.compile(
+    r"""\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
 )
-_PAIR = r"[\w.~@:,/-]++=[\w.~@:,/-]*+"
-_PLAIN_QUERY = re.compile(rf"{_PAIR}(?:&{_PAIR})*+", re.ASCII)
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w{24}\)\)(?=/)", re.IGNORECASE)
 _PASSING_PARAMETER = re.compile(
     r"(?:utm_[a-z]+|gclid|fbclid|msclkid|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*"
@@ -32,67 +31,86 @@ _PASSING_PARAMETER = re.compile(
 )
 
 
-def _plain_parts(address: str) -> tuple[str, list[str]] | None:
-    """The URL without its query, and the pairs of that, where none of it needs escaping."""
-    page, mark, query = address.partition("?")
-    if len(address) > LONGEST_URL or not _PLAIN.fullmatch(page):
-        return None
-    if not mark:
-        return page, []
-    return (page, query.split("&")) if _PLAIN_QUERY.fullmatch(query) else None
-
-
 def is_web(address: str) -> bool:
     return address[:8].lower().startswith(("http://", "https://"))
 
 
+def join(base: str, reference: str) -> str | None:
+    """Where a reference leads by the URL standard, or None if that is no http or https URL."""
+    try:
+        url = join_url(base, reference)
+    except ValueError:
+        return None
+    return url if is_web(url) else None
+
+
+def as_sent(url: str) -> str:
+    """A valid URL as a browser requests it: escaped, and without its fragment and its login."""
+    scheme, _, authority, target = (join(url, url) or url).partition("#")[0].split("/", 3)
+    return f"{scheme}//{authority.rpartition('@')[2]}/{target}"
+
+
 def resolve(base: str, reference: str) -> str | None:
-    """Where a link leads, or None if that is not a page of the web."""
+    """Where a link leads, normalized. None if that is not a page of the web."""
     return resolver(base)(reference)
 
 
-def resolver(base: str) -> Callable[[str], str | None]:
-    """`resolve`, for the many links of one page."""
-    plain = _PLAIN.fullmatch(base)
-    return partial(_resolve, base[: base.rfind("/") + 1] if plain else "", base)
+def resolver(base: str, encoding: str = "utf-8") -> Callable[[str], str | None]:
+    """`resolve`, for the many links of a page. A link's query is written in the page's `encoding`."""
+    folder = (
+        base.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/" if base.count("/") > 2 else base
+    )
+
+    def resolve(reference: str) -> str | None:
+        reference = reference.strip(_BLANKS).partition("#")[0]
+        if len(reference) > 2 * LONGEST_URL:  # such as data, which the cache would keep
+            return None
+        if not reference.isascii():
+            reference = _with_encoded_query(reference, encoding)
+        # Pages of one folder share most of their links, and so their place in the cache.
+        return _resolve(base if reference[:1] in "?" or reference.endswith(":") else folder, reference)
+
+    return resolve
 
 
-def _resolve(folder: str, base: str, reference: str) -> str | None:
-    reference = reference.strip()
-    if len(reference) > 2 * LONGEST_URL:  # such as data, which the caches below would keep
-        return None
-    if reference.startswith(("http://", "https://")) and _plain_parts(reference):
-        return normalize(reference) if "?" in reference else reference
-    if folder and (path := _PLAIN_PATH.fullmatch(reference)):
-        steps = folder.count("/") if reference[0] == "/" else len(path["up"]) // 3
-        url = f"{folder.rsplit('/', min(steps, folder.count('/') - 3) + 1)[0]}/{path['down']}"
-        return url if len(url) <= LONGEST_URL else None
-    try:
-        return normalize(urljoin(base, reference))
-    except ValueError:
-        return None
+def _with_encoded_query(reference: str, encoding: str) -> str:
+    address, mark, query = reference.partition("?")
+    codec = resolve_encoding(encoding) or "utf-8"
+    if codec.startswith("utf"):
+        return reference
+    encoded = (one if one.isascii() else quote(one.encode(codec, "xmlcharrefreplace")) for one in query)
+    return f"{address}{mark}{''.join(encoded)}"
 
 
 @lru_cache(maxsize=50_000)
+def _resolve(base: str, reference: str) -> str | None:
+    if not (joined := join(base, reference)):
+        return None
+    scheme, _, authority, target = joined.partition("#")[0].split("/", 3)
+    if not (host := _HOST.fullmatch(authority.rpartition("@")[2])):
+        return None
+    path, _, query = target.partition("?")
+    query = (
+        "&".join(pair for pair in query.split("&") if not _PASSING_PARAMETER.fullmatch(pair)) if query else ""
+    )
+    url = f"{scheme}//{host['name']}{host['port'] or ''}{_SESSION_IN_PATH.sub('', f'/{path}')}"
+    url += f"?{query}" if query else ""
+    return url if len(url) <= LONGEST_URL else None
+
+
 def normalize(address: str) -> str | None:
-    """An http or https URL as it is requested: escaped, and without fragment, login and default port.
+    """An http or https URL as a browser requests it, and without a default port or a host's last dot.
 
     Session ids and the marks of campaigns go too, or each visit would find every page anew.
     """
-    if (plain := _plain_parts(address)) and not any(map(_PASSING_PARAMETER.fullmatch, plain[1])):
-        return address
-    try:
-        parts = urlsplit(safe_download_url(address)) if is_web(address) else None
-        if parts is None or not parts.hostname or not _HOST.fullmatch(parts.hostname):
-            return None
-        host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.rstrip(".")
-        if parts.port not in (None, _DEFAULT_PORTS[parts.scheme]):
-            host += f":{parts.port}"
-    except ValueError:
-        return None
-    query = "&".join(pair for pair in parts.query.split("&") if not _PASSING_PARAMETER.fullmatch(pair))
-    url = urlunsplit((parts.scheme, host, _SESSION_IN_PATH.sub("", parts.path), query, ""))
-    return url if len(url) <= LONGEST_URL else None
+    return _resolve(address, address) if is_web(address) and len(address) <= 2 * LONGEST_URL else None
+
+
+def refresh_target(base: str, content: str) -> str | None:
+    """Where a `Refresh` header or its meta tag leads, as in "5; url=/next"."""
+    found = _REFRESH.match(content)
+    reference = found[found.lastindex or 0] if found else ""
+    return resolve(base, reference) if reference else None
 
 
 def path_refusal(url: str) -> str | None:
@@ -126,6 +144,7 @@ def host_patterns(url: str) -> set[str]:
 
 def fits(url: str, pattern: str) -> bool:
     """A pattern is a whole URL, in which `*` stands for any text."""
+    url, pattern = url.translate(_OPTIONAL_ESCAPES), pattern.translate(_OPTIONAL_ESCAPES)
     first, *others = pattern.split("*")
     if not others or not url.startswith(first):
         return url == pattern
@@ -151,9 +170,5 @@ def key(text: str) -> int:
 @lru_cache(maxsize=50_000)
 def url_key(url: str) -> int:
     """The same for URLs that differ only in escapes or in the order of their parameters."""
-    if _PLAIN.fullmatch(url) or not is_web(url):
-        return key(url)
-    if plain := _plain_parts(url):
-        page, pairs = plain
-        return key(f"{page}?{urlencode(sorted(pair.partition('=')[::2] for pair in pairs))}")
-    return key(canonicalize_url(url))
+    is_plain = _NEEDS_NO_CANONICAL_FORM.fullmatch(url) or not is_web(url)
+    return key(url if is_plain else canonicalize_url(url))

@@ -1,12 +1,23 @@
 """XML: a sitemap or a feed, or else the text and the links of any other."""
 
+import codecs
+import re
+from contextlib import suppress
+from html.entities import html5
+
 from lxml import etree
 
-from bingo.extract.listings import FEED_TYPES, read_listing
+from bingo.extract.listings import FEED_TYPES, read_listing, xml_base
 from bingo.extract.markup import UnreadableError, one_line
 from bingo.extract.readers import Reader
 from bingo.extract.readers.text import read_text
 from bingo.model.document import ParsedDocument
+from bingo.model.urls import join
+
+# CDATA stays as it is, and so does UTF-16, in which a NUL follows the "&".
+_AMPERSAND = re.compile(
+    rb"(?P<kept><!\[CDATA\[.*?(?:]]>|\Z))|&(?!amp;|#x?[0-9a-fA-F]+;|\x00)(?P<name>\w{1,32};)?", re.DOTALL
+)
 
 
 class XmlReader(Reader):
@@ -15,16 +26,33 @@ class XmlReader(Reader):
     extensions = (".xml", ".rdf")
 
     def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
-        parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
-        try:
-            root = etree.fromstring(data, parser)
-        except etree.XMLSyntaxError:
-            root = None
-        if root is None:
-            raise UnreadableError("XML that cannot be parsed")
+        root = _parse(data)
         if listing := read_listing(url, root):
             return listing
         title = one_line(root.findtext(".//{*}title") or "")
-        attributes = (item for element in root.iter(etree.Element) for item in element.items())
-        references = (value for name, value in attributes if name.rpartition("}")[2] == "href")
-        return read_text(url, "\n".join(root.itertext()), "application/xml", title, references)
+        references = (
+            join(xml_base(url, element), value) or ""
+            for element in root.iter(etree.Element)
+            for name, value in element.items()
+            if name.rpartition("}")[2] == "href"
+        )
+        return read_text(url, "\n".join(root.itertext()), "application/xml", title, filter(None, references))
+
+
+def _parse(data: bytes) -> etree._Element:
+    """Feeds are often written as if they were HTML: after a blank line, and with its entities or a bare "&"."""
+    data = _AMPERSAND.sub(_escaped, data.removeprefix(codecs.BOM_UTF8).lstrip())
+    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
+    with suppress(etree.XMLSyntaxError):
+        if (root := etree.fromstring(data, parser)) is not None:
+            return root
+    raise UnreadableError("XML that cannot be parsed")
+
+
+def _escaped(found: re.Match[bytes]) -> bytes:
+    if found["kept"]:
+        return found[0]
+    if not found["name"]:
+        return b"&amp;"
+    characters = html5.get(found["name"].decode())
+    return b"".join(b"&#%d;" % ord(one) for one in characters) if characters else found[0]

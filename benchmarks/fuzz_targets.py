@@ -146,7 +146,7 @@ def read_bookmarks(data: bytes) -> None:
 
 
 def read_document(data: bytes) -> None:
-    if not extract.is_pdf(data):
+    if not data.lstrip().startswith(b"%PDF-"):
         for content_type in ("text/html", "application/xml", "text/plain", None):
             with suppress(extract.UnreadableError):
                 page = extract.read(URL, data, content_type)

@@ -92,7 +92,7 @@ class DecompressionMiddleware(HttpCompressionMiddleware):
         try:
             return super().process_response(request, response)
         except Exception as error:
-            if response.status // 100 in (3, 5):  # their headers count, whatever the body
+            if response.status >= 300:  # its status and headers count, whatever the body
                 return response.replace(body=b"")
             if isinstance(error, exceptions.IgnoreRequest):
                 raise exceptions.DownloadCancelledError from error

@@ -108,7 +108,7 @@ class BatchWriter:
         )
         settings = self._project.settings.crawl
         _save_outcomes(db, visits)
-        to_retry = [visit.entry.id for visit in visits if visit.may_pass and not visit.is_revisit]
+        to_retry = [visit.entry.id for visit in visits if visit.is_temporary_failure and not visit.is_revisit]
         frontier.retry_later(db, to_retry, _RETRY_INTERVAL * seconds(settings.revisit_after))
         self._save_pages(db, read, before, pages, verdicts, classifier)
         opting_out = (id_ for id_ in pages if pages[id_].withheld in (Withheld.NOINDEX, Withheld.EXPIRED))

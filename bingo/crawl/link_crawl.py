@@ -42,7 +42,7 @@ class LinkCrawl:
         self._has_room = asyncio.Event()
         self._committed_at = time.monotonic()
         self._growth = 0.0  # of the frontier, over the latest pages
-        if not self.take_up_hosts() and gates.leases.worker is None:
+        if not self.sync_with_leases() and gates.leases.worker is None:
             self._scheduler.revisits.load(None)
         uncommitted = self._scheduler.uncommitted
         self.frontier = FrontierLoader(classifier, reach, gates, self._writer.traps, uncommitted)
@@ -85,7 +85,7 @@ class LinkCrawl:
     def is_worth_reloading(self) -> bool:
         return self.frontier.is_worth_reloading(len(self._scheduler.fetching))
 
-    async def keep_fetching(self, is_held: Callable[[], bool], wake: Callable[[], None]) -> None:
+    async def keep_fetching(self, must_wait: Callable[[], bool], wake: Callable[[], None]) -> None:
         """Start visits whenever there is room, until cancelled. `wake` asks the run for a step."""
         try:
             while True:
@@ -95,7 +95,7 @@ class LinkCrawl:
                 for task in ended:
                     self._tasks.remove(task)
                     task.result()
-                while not (is_held() or self.is_commit_due) and self._start_visit():
+                while not (must_wait() or self.is_commit_due) and self._start_visit():
                     pass
                 may_be_over = ended and not self.is_fetching
                 if self.is_commit_due or may_be_over:
@@ -128,7 +128,7 @@ class LinkCrawl:
         self.replies += sum(visit.is_attempt and visit.status is not None for visit in visits)
         self.unavailable |= {one.entry.host: one.entry.outcome for one in visits if not one.is_attempt}
         self._gates.health.save()
-        visits = self._outages.screen(visits)
+        visits = self._outages.hold_back_suspects(visits)
         self._on_pages(visit.document for visit in visits if visit.document)
         written = self._writer.write(visits, self.frontier.classifier)
         self._scheduler.targets.release({visit.entry.id for visit in visits})
@@ -137,7 +137,7 @@ class LinkCrawl:
         scores |= {v.entry.id: scores.get(v.page_id, {}) for v in ended if v.document or not v.is_revisit}
         if leases.is_alone:  # with other workers, a host that is new to us may have stored URLs
             leases.extend()
-            self.take_up_hosts()
+            self.sync_with_leases()
         self.frontier.extend(scores, written.links)
         if written.due:
             self._project.store.retry_transaction(lambda db: self._scheduler.revisits.add(db, written.due))
@@ -159,7 +159,7 @@ class LinkCrawl:
             coming = {entry.host for entry in entries if revisits.includes(entry)}
             self._outages.check(lambda host: host in coming or revisits.has_any_on(host))
 
-    def take_up_hosts(self) -> bool:
+    def sync_with_leases(self) -> bool:
         """Bring the revisits in line with the leases. Returns whether any host was gained."""
         leases, gained = self._gates.leases, self._gates.leases.take_gained()
         if leases.worker is not None:

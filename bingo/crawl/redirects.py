@@ -41,7 +41,7 @@ class RedirectTargets:
             raise KnownTargetError(url)
         return target
 
-    def postpone(self, target: FrontierEntry) -> KnownTargetError:
+    def queue_for_later(self, target: FrontierEntry) -> KnownTargetError:
         """Leave a target to another worker or run."""
         self._project.store.retry_transaction(lambda db: frontier.add(db, [target]))
         return KnownTargetError(target.url)

@@ -93,12 +93,12 @@ class LinkScheduler:
             first_hop = first_hop or status
             target = self.targets.claim(entry, location)
 
-        # The request for the host's robots.txt has refreshed it.
+        # The host's stored delay was read when its robots.txt was fetched.
         conditions = self.revisits.conditions(entry)
         request = Request(entry.url, headers=conditions, refresh_host=False, on_redirect=on_redirect)
         try:
             return Visit(entry, reply=await self._fetcher.fetch(request), is_read=False, first_hop=first_hop)
         except BudgetSpentError as error:
-            return failed(entry, self.targets.postpone(target) if target else error, first_hop)
+            return failed(entry, self.targets.queue_for_later(target) if target else error, first_hop)
         except FetchError as error:
             return failed(entry, error, first_hop)

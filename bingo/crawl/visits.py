@@ -55,7 +55,7 @@ class Visit:
         return self.first_hop in (301, 308)
 
     @property
-    def may_pass(self) -> bool:
+    def is_temporary_failure(self) -> bool:
         """Whether what kept the page from us may be gone some day."""
         is_detour = self.first_hop is not None and not self.has_moved and self.page_id != self.entry.id
         return is_detour or self.is_denied or self.entry.state is UrlState.POSTPONED
@@ -86,7 +86,7 @@ class Visit:
     def stored(self) -> StoredDocument:
         assert self.document
         modified = read_date(self.reply.validator("Last-Modified") or "")
-        return replace(as_stored(self.document, self.entry.source, self.reply.request), modified_at=modified)
+        return replace(as_stored(self.document, self.entry.source, self.reply.number), modified_at=modified)
 
 
 PageListener = Callable[[Iterable[ParsedDocument]], None]

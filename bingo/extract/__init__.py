@@ -48,7 +48,11 @@ def reader_for(url: str, data: bytes, content_type: str | None) -> Reader | None
         return signed
     if media_type := _media_type(url, content_type):
         return _BY_MEDIA_TYPE.get(media_type)
-    return READERS["html" if decode(data)[1].lstrip().startswith("<") else "text"]
+    return READERS[
+        "html"
+        if decode(data[:_SNIFFED_BYTES], "text/html; charset=utf-8")[1].lstrip().startswith("<")
+        else "text"
+    ]
 
 
 def _media_type(url: str, content_type: str | None) -> str:

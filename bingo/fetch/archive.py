@@ -22,6 +22,12 @@ _HIDDEN = re.compile(rb"hidden", re.IGNORECASE)
 _MAX_SECRETS = 100  # of one page, since each costs a pass over it
 
 
+class _RawHead(StatusAndHeaders):  # type: ignore[misc]
+    def to_ascii_bytes(self, filter_func: None = None) -> bytes:
+        """warcio would percent-encode what is not ASCII."""
+        return f"{self.to_str()}\r\n".encode("latin-1")
+
+
 class Archive:
     """Requests are not recorded, since they hold the credentials. Bodies are recorded unpacked."""
 
@@ -33,11 +39,11 @@ class Archive:
 
     def add(self, reply: Reply) -> None:
         reply = redacted(reply, replacements(_hidden_secrets(reply.body)))
-        kept = {name: reply.header(name) for name in reply.headers if name not in _LEFT_OUT}
+        kept = {name: values for name, values in reply.headers.items() if name not in _LEFT_OUT}
         if "Content-Length" in kept:
-            kept["Content-Length"] = [str(len(reply.body))]
-        headers = [(name, value) for name, values in kept.items() for value in values]
-        head = StatusAndHeaders(f"{reply.status} {responses.get(reply.status, '')}", headers, "HTTP/1.1")
+            kept["Content-Length"] = [b"%d" % len(reply.body)]
+        headers = [(name, value.decode("latin-1")) for name, values in kept.items() for value in values]
+        head = _RawHead(f"{reply.status} {responses.get(reply.status, '')}", headers, "HTTP/1.1")
         writer, body = BufferWARCWriter(warc_version="1.1"), BytesIO(reply.body)
         record = writer.create_warc_record(reply.url, "response", body, len(reply.body), http_headers=head)
         writer.write_record(record)

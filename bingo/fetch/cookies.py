@@ -28,15 +28,15 @@ class SessionCookies:
 
     def __init__(self) -> None:
         self._jars: dict[str, CookieJar] = {}
-        self._scopes: dict[tuple[str, str], str] = {}
+        self._scopes: dict[str, str] = {}
 
-    def for_url(self, url: str) -> dict[str, str]:
+    def for_url(self, url: str) -> list[str]:
         domains = _domains(url) if self._jars else ()
         return cookies_for(url, (self._jars[domain] for domain in domains if domain in self._jars))
 
-    def private_scope(self, cookies: dict[str, str]) -> str | None:
+    def private_scope(self, cookies: list[str]) -> str | None:
         """A cookie that a private reply has set may be a login, also to other hosts of the domain."""
-        return next(filter(None, map(self._scopes.get, cookies.items())), None)
+        return next(filter(None, map(self._scopes.get, cookies)), None)
 
     def store(self, url: str, reply: Reply) -> None:
         if "Set-Cookie" not in reply.headers:
@@ -45,8 +45,9 @@ class SessionCookies:
         for line in (value.decode(errors="replace") for value in reply.headers["Set-Cookie"]):
             headers["Set-Cookie"] = line
             if reply.private_scope:
-                name, _, value = line.partition(";")[0].partition("=")
-                self._scopes[name.strip(), value.strip()] = reply.private_scope
+                self._scopes["".join(map(str.strip, line.partition(";")[0].partition("=")))] = (
+                    reply.private_scope
+                )
         response: Any = addinfourl(BytesIO(), headers, url)
         for domain in _domains(url):
             jar = self._jars.setdefault(domain, CookieJar(_OneDomain(domain)))
@@ -71,14 +72,18 @@ def _domains(url: str) -> list[str]:
     return [".".join(labels[at:]) for at in range(above, -1, -1)]
 
 
-def cookies_for(url: str, jars: Iterable[CookieJar]) -> dict[str, str]:
-    """By name. A later jar overrules an earlier one, and a longer path a shorter one."""
-    found: dict[str, str] = {}
+def cookies_for(url: str, jars: Iterable[CookieJar]) -> list[str]:
+    """Each as "name=value"."""
+    pairs: list[str] = []
     for jar in jars:
         jar.add_cookie_header(request := Request(url))
-        pairs = [pair.partition("=")[::2] for pair in request.get_header("Cookie", "").split("; ") if pair]
-        found |= dict(pairs) | dict(reversed(pairs))
-    return found
+        pairs += filter(None, request.get_header("Cookie", "").split("; "))
+    return pairs
+
+
+def overruled(cookies: list[str], by: list[str]) -> list[str]:
+    names = {pair.partition("=")[0] for pair in by}
+    return [*(pair for pair in cookies if pair.partition("=")[0] not in names), *by]
 
 
 def read_cookies(path: Path, hostname: str) -> CookieJar:

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from w3lib.http import basic_auth_header
 
-from bingo.fetch.cookies import cookies_for, read_cookies
+from bingo.fetch.cookies import cookies_for, overruled, read_cookies
 from bingo.fetch.errors import FetchError
 from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import host_of
@@ -38,20 +38,20 @@ class Credentials:
     def body_to_send(self, url: str, body: bytes) -> bytes:
         return self._secrets.restore_in(body.decode("latin-1"), host_of(url)).encode("latin-1", "replace")
 
-    def headers(self, url: str, session_cookies: dict[str, str]) -> dict[str, str]:
-        """A cookie that the server has set replaces the file's."""
-        trusting = [host for host in self._hosts if host.trusts(url)]
-        jars = (self._jars[host.name] for host in trusting if host.cookies)
-        cookies, headers = cookies_for(url, jars) | session_cookies, {}
-        if cookies:
-            headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+    def headers(self, url: str, cookies: list[str]) -> dict[str, str]:
+        """The `cookies` that the server has set overrule those of the file."""
+        headers: dict[str, str] = {}
         if (proxy := urlsplit(self.proxy(url) or "")).username:
             headers["Proxy-Authorization"] = _basic(unquote(proxy.username), unquote(proxy.password or ""))
-        for host in trusting:
+        for host in (host for host in self._hosts if host.trusts(url)):
             headers |= {name.title(): value for name, value in host.headers.items()}
             if host.user:
                 headers["Authorization"] = _basic(host.user, host.password)
-        return headers
+            if host.cookies:
+                cookies = overruled(cookies_for(url, [self._jars[host.name]]), by=cookies)
+        if written := headers.get("Cookie"):
+            cookies = overruled(cookies, by=written.split("; "))
+        return headers | ({"Cookie": "; ".join(cookies)} if cookies else {})
 
     def are_used(self, url: str, sent_url: str) -> bool:
         """Whether the reply is private. A proxy alone does not make it so."""

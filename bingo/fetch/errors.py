@@ -1,9 +1,16 @@
 """Why a request brought no page."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.client import responses
 
+from bingo.errors import BingoError
+from bingo.extract import UnreadableError
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply
+
+log = logging.getLogger(__name__)
 
 MAX_REDIRECTS = 5
 OVERLOADED = (429, 503)
@@ -60,3 +67,17 @@ def raise_for_status(reply: Reply) -> None:
         if status in OVERLOADED:
             raise HostUnavailableError(reason)
         raise FetchError(reason, UrlState.POSTPONED if is_transient(status) else UrlState.FAILED)
+
+
+@contextmanager
+def as_fetch_error(what: str) -> Iterator[None]:
+    """One odd reply must not end the run. A failure of our own, such as a full disk, does."""
+    try:
+        yield
+    except (FetchError, BingoError):
+        raise
+    except UnreadableError as error:
+        raise FetchError(f"it is {error}") from error
+    except Exception as error:
+        log.debug("A request failed: %s", what, exc_info=True)
+        raise FetchError(f"{what} ({error!r})") from error

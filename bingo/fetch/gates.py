@@ -34,7 +34,7 @@ class Gates:
     def reconfigure(self, project: Project) -> None:
         self._project, self._settings, self.health = project, project.settings.crawl, HostHealth(project)
 
-    def screen(self, request: Request) -> str:
+    def checked_url(self, request: Request) -> str:
         """The request's normalized URL. Raises if the settings rule it out."""
         url, settings = normalize(self._project.settings.url_secrets.redact(request.url)), self._settings
         if url is None:

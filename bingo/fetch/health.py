@@ -72,7 +72,9 @@ class HostHealth:
         self._pages[host] += 1
         return True
 
-    def note(self, host: str, status: int | None, took: float, delay: float, retry_after: str = "") -> float:
+    def next_delay(
+        self, host: str, status: int | None, took: float, delay: float, retry_after: str = ""
+    ) -> float:
         """Count a reply, or without a `status` a failure. Returns how long to wait before the next."""
         asked = max(delay, _seconds(retry_after) if status in _FAILURES else 0)
         if status in _FAILURES:

@@ -13,7 +13,13 @@ from bingo.fetch.budget import Budget
 from bingo.fetch.cookies import SessionCookies
 from bingo.fetch.credentials import Credentials
 from bingo.fetch.download import Download, Downloader
-from bingo.fetch.errors import BadBodyError, BrokenConnectionError, EndlessRedirectError, FetchError
+from bingo.fetch.errors import (
+    BadBodyError,
+    BrokenConnectionError,
+    EndlessRedirectError,
+    FetchError,
+    as_fetch_error,
+)
 from bingo.fetch.gates import Gates
 from bingo.fetch.redirects import redirected
 from bingo.model.directives import AGENT
@@ -45,7 +51,8 @@ class HttpFetcher(Fetcher):
 
     async def fetch(self, request: Request) -> Reply:
         try:
-            return await self._follow(request)
+            with as_fetch_error("it could not be fetched"):
+                return await self._follow(request)
         finally:
             if self.gates.health.unsaved:
                 await asyncio.to_thread(self.gates.health.save)
@@ -55,7 +62,7 @@ class HttpFetcher(Fetcher):
         hops: list[str] = []
         retries, scope = 0, None
         while True:
-            url = self.gates.screen(request)
+            url = self.gates.checked_url(request)
             if len(hops) > errors.MAX_REDIRECTS or hops.count(request.url) > 1:  # one round may set a cookie
                 raise EndlessRedirectError
             try:
@@ -65,17 +72,17 @@ class HttpFetcher(Fetcher):
                     raise
                 retries += 1
                 continue
-            following = redirected(request, reply)
-            if retries < _RETRIES.get(reply.status, 0) and self._may_retry(request, url):
-                retries += 1
-            elif following:
-                hops.append(request.url)
-                if request.on_redirect:
-                    request.on_redirect(reply.status, following.url)
-            else:
+            following, scope = redirected(request, reply), reply.private_scope
+            is_retried = retries < _RETRIES.get(reply.status, 0) and self._may_retry(request, url)
+            if not (following or is_retried):
                 return self._receive(request, reply)
             self._receive(request, replace(reply, body=b""))
-            request, scope = following or request, reply.private_scope
+            retries += is_retried
+            if following:
+                if request.on_redirect:
+                    request.on_redirect(reply.status, following.url)
+                hops.append(request.url)
+                request = following
 
     def _may_retry(self, request: Request, url: str) -> bool:
         """A POST is never sent twice."""
@@ -93,21 +100,21 @@ class HttpFetcher(Fetcher):
             download = self._download(request, url, sent_url, cookies)
             reply = await self._downloader.download(download)
             retry_after = "".join(reply.header("Retry-After")[-1:]).strip()
-            delay = gates.health.note(host, reply.status, time.monotonic() - start, delay, retry_after)
+            delay = gates.health.next_delay(host, reply.status, time.monotonic() - start, delay, retry_after)
         except FetchError as error:
             status = 200 if isinstance(error, BadBodyError) else None
-            delay = gates.health.note(host, status, time.monotonic() - start, delay)
+            delay = gates.health.next_delay(host, status, time.monotonic() - start, delay)
             raise
         finally:
             gates.leave(host, delay)
         has_secret = (download.sent_url, download.body) != (request.url, request.body)
         own_scope = host if has_secret or credentials.are_used(url, sent_url) else None
         scope = scope or own_scope or self._cookies.private_scope(cookies)
-        reply = replace(reply, status=_status(reply), request=number, private_scope=scope)
+        reply = replace(reply, status=_status(reply), number=number, private_scope=scope)
         self._cookies.store(url, reply)
         return reply
 
-    def _download(self, request: Request, url: str, sent_url: str, cookies: dict[str, str]) -> Download:
+    def _download(self, request: Request, url: str, sent_url: str, cookies: list[str]) -> Download:
         crawl, credentials = self._settings.crawl, self._credentials
         headers = {
             "User-Agent": f"{self._agent} (+{crawl.contact})",

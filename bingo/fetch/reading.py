@@ -1,20 +1,17 @@
 """From a reply to its document."""
 
 import asyncio
-import logging
 import re
 from dataclasses import replace
 from gzip import GzipFile
 from io import BytesIO
 
-from bingo.extract import UnreadableError, read, reader_for
+from bingo.extract import read, reader_for
 from bingo.fetch import Fetcher
-from bingo.fetch.errors import FetchError, raise_for_status
+from bingo.fetch.errors import as_fetch_error, raise_for_status
 from bingo.model.document import Link, ParsedDocument
 from bingo.model.http import Reply, Request
 from bingo.model.urls import normalize, resolve
-
-log = logging.getLogger(__name__)
 
 MAX_SITEMAP_BYTES = 50 * 2**20
 
@@ -42,13 +39,8 @@ async def read_reply(reply: Reply) -> ParsedDocument:
 def document_of(reply: Reply) -> ParsedDocument:
     """Raises `FetchError` where the reply is not a readable page."""
     raise_for_status(reply)
-    try:
+    with as_fetch_error("it could not be read"):
         return _read(reply)
-    except UnreadableError as error:
-        raise FetchError(f"it is {error}") from error
-    except Exception as error:  # one bad page must not end the crawl
-        log.debug("Reading %s failed", reply.url, exc_info=True)
-        raise FetchError(f"it could not be read ({error!r})") from error
 
 
 def _read(reply: Reply) -> ParsedDocument:

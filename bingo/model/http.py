@@ -38,7 +38,7 @@ class Reply:
     status: int
     headers: Mapping[str, Sequence[bytes]] = field(default_factory=dict)  # names in Title-Case
     body: bytes = b""
-    request: int = 0  # its number in the run
+    number: int = 0  # of its request, in the run
     private_scope: str | None = None  # the host whose credentials it took
 
     def header(self, name: str) -> list[str]:

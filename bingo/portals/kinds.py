@@ -1,9 +1,10 @@
-"""The source for each kind of portal. A new kind is a `RecordSource`, and a case here."""
+"""Choosing a portal's `RecordSource` by its kind. HTML forms are the only kind so far."""
 
 from bingo.fetch import Fetcher
+from bingo.portals.html.probe import probe
 from bingo.portals.html.session import FormSession
 from bingo.portals.html.source import FormSource
-from bingo.portals.source import RecordSource
+from bingo.portals.source import ProbeResult, RecordSource
 from bingo.project import Project
 from bingo.store.portals.portals import Portal
 from portal_wrapping.service import Service
@@ -18,3 +19,6 @@ class SourceFactory:
         """Reads the database, so call it in a thread."""
         session = self._sessions.setdefault(portal.service, FormSession(self._project, self._fetcher, portal))
         return FormSource(self._project, portal, session)
+
+    async def probe(self, portal: Portal) -> ProbeResult:
+        return await probe(self._project, self._fetcher, portal)

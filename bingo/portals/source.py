@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Protocol
 
 from bingo.fetch.errors import FetchError
@@ -22,6 +23,12 @@ class PortalDownError(FetchError):
 
 class DriftError(Exception):
     """The portal answers, but its records can no longer be read."""
+
+
+class ProbeResult(Enum):
+    NEW_PAGES = auto()
+    KNOWN_PAGES = auto()
+    NOTHING = auto()
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class WorkerCoordinator:
             return False
         self._beat, progress = session.beats, session.tally.progress
         has_new_part = self._trade_hosts(crawl)
-        if crawl.take_up_hosts():
+        if crawl.sync_with_leases():
             self._seen = _NEVER
         is_behind = self._seen == _NEVER or (self._seen != progress and len(session.workers) > 1)
         may_have_work = self._seen != progress and not crawl.has_work

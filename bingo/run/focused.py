@@ -35,7 +35,9 @@ class FocusedCrawl:
         self.retrainer = Retrainer(classifier, session, self._plan, wake)
         reach = self._plan.reach(session.phase)
         self.links = LinkCrawl(classifier, reach, fetcher, gates, session.id, on_pages)
-        self._fetching = asyncio.create_task(self.links.keep_fetching(lambda: self.retrainer.is_outrun, wake))
+        self._fetching = asyncio.create_task(
+            self.links.keep_fetching(lambda: self.retrainer.crawl_must_wait, wake)
+        )
 
     @property
     def is_busy(self) -> bool:

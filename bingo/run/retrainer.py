@@ -27,7 +27,7 @@ class Retrainer:
         return self._task is not None
 
     @property
-    def is_outrun(self) -> bool:
+    def crawl_must_wait(self) -> bool:
         """While a round trains, the crawl goes on for a little on the old model, and then waits."""
         return self.is_busy and self._session.leads and self._session.all_pages >= self._due + self._due // 10
 

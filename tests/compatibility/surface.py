@@ -71,7 +71,7 @@ def settings(table=Settings, prefix=""):
 
 def routes(project):
     """Below /admin, only the pages themselves call the routes."""
-    served = create(SimpleNamespace(project=project, adopt=None))
+    served = create(project, SimpleNamespace(reconfigure=None))
     for route in iter_route_contexts(served.routes):
         if not route.path.startswith("/admin/"):
             yield from (_route(method, route.path) for method in route.methods or ())

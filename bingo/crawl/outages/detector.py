@@ -60,7 +60,7 @@ class OutageDetector:
         """Those of this worker that wait for a verdict."""
         return [host for host in {*self._unchecked, *self._checks} if self._gates.leases.holds(host)]
 
-    def screen(self, visits: Sequence[Visit]) -> list[Visit]:
+    def hold_back_suspects(self, visits: Sequence[Visit]) -> list[Visit]:
         """What may be committed now: these visits less the suspects, and earlier suspects that are judged."""
         revisited = [one.entry.id for one in visits if one.is_revisit]
         before = self._store.retry_transaction(lambda db: documents.load(db, revisited)) if revisited else {}

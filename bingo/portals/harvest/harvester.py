@@ -41,7 +41,7 @@ class Harvester:
     ) -> None:
         self.portal, self.source = portal, source
         self.gained = 0
-        self.expected: float | None = float("inf")  # the gain of its next step; None when it is done
+        self.expected_gain: float | None = float("inf")  # the gain of its next step; None when it is done
         self._project, self._writer, self._budget, self._fit = writer.project, writer, budget, fit
         self._vocabulary, self._planner = self._project.store.retry_transaction(self._recall)
         self._started = False
@@ -59,7 +59,7 @@ class Harvester:
         try:
             await self._advance()
         except (BudgetSpentError, RejectedError):
-            self.expected = None
+            self.expected_gain = None
         except PortalDownError as error:
             self._end(problem=str(error))
         except FetchError as error:
@@ -97,7 +97,7 @@ class Harvester:
         if is_overdue or (expected is None and (self._unconfirmed or not self._is_working)):
             await self.source.confirm_working(after_empty=bool(self._unconfirmed))
             self._note_working()
-        self.expected = expected
+        self.expected_gain = expected
         self._judge_portal()
 
     async def _ask(self, progress: QueryProgress) -> None:
@@ -174,13 +174,13 @@ class Harvester:
             and self._linked >= _LINKED_SHARE * self._new
         ):
             self._end(suspended=ONLY_LINKED)
-        elif self.expected is None and not self._fit.served:
+        elif self.expected_gain is None and not self._fit.served:
             # A query that failed might have been the one that fits.
             off_topic = {"off_topic_for": self._fit.first_model_id}
             self._end(**{"problem": self._trouble} if self._trouble else off_topic)
 
     def _end(self, **marks: object) -> None:
-        self.expected = None
+        self.expected_gain = None
         registry.mark(self._project, self.portal, **marks)
 
     def _recall(self, db: Db) -> tuple[Vocabulary, Planner]:

@@ -21,10 +21,9 @@ from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.harvester import ONLY_LINKED, Harvester
 from bingo.portals.harvest.queue import PortalQueue, QueuedPortal
 from bingo.portals.harvest.topics import TopicFit, TopicWords, topic_words
-from bingo.portals.html.probe import ProbeResult, probe
 from bingo.portals.kinds import SourceFactory
 from bingo.portals.ontologies import Ontologies
-from bingo.portals.source import RejectedError
+from bingo.portals.source import ProbeResult, RejectedError
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 
@@ -51,7 +50,7 @@ class PortalHarvest:
         only: Portal | None = None,
     ) -> None:
         self.asked: list[int] = []  # the ids of the portals that were harvested
-        self._project, self._fetcher, self._budget = writer.project, fetcher, gates.budget
+        self._project, self._budget = writer.project, gates.budget
         self._discovery, self._writer, self._classifier, self._wake = (
             discovery,
             writer,
@@ -126,10 +125,10 @@ class PortalHarvest:
         return True
 
     def _best(self) -> Harvester | None:
-        best = max(self._idle(), key=lambda each: each.expected or 0, default=None)
-        proven = (each.expected or 0 for each in self._active if each.gained)
+        best = max(self._idle(), key=lambda each: each.expected_gain or 0, default=None)
+        proven = (each.expected_gain or 0 for each in self._active if each.gained)
         bar = _WORTH_RUNNING * max(filter(math.isfinite, proven), default=0)
-        return best if best and (best.expected or 0) >= bar else None
+        return best if best and (best.expected_gain or 0) >= bar else None
 
     def _idle(self) -> list[Harvester]:
         return [each for each in self._active if each not in self._tasks.values()]
@@ -161,7 +160,7 @@ class PortalHarvest:
 
     async def _passes_probe(self, queued: QueuedPortal) -> bool:
         try:
-            result = await probe(self._project, self._fetcher, queued.portal)
+            result = await self._sources.probe(queued.portal)
         except RejectedError:
             return False
         except FetchError as error:
@@ -179,11 +178,11 @@ class PortalHarvest:
         before = harvester.gained
         await harvester.step()
         self._gains.append(harvester.gained - before)
-        if harvester.expected is None:
+        if harvester.expected_gain is None:
             await harvester.close()
 
     def _retire(self) -> None:
-        for harvester in [each for each in self._idle() if each.expected is None]:
+        for harvester in [each for each in self._idle() if each.expected_gain is None]:
             self._active.remove(harvester)
             self._proven_requests += harvester.source.requests if harvester.is_proven else 0
 

@@ -43,7 +43,7 @@ class RecordIdentifier:
             )
             stored = StoredDocument(
                 *(key(mark), url, title, text, Source.PORTAL, DocumentKind.RECORD),
-                request=page.reply.request,
+                request=page.reply.number,
                 private_scope=page.reply.private_scope,
             )
             distinct[stored.id] = PortalRecord(stored, record)

@@ -1,12 +1,12 @@
 """Telling a site's own search, which finds only what links reach, from a portal, by one request."""
 
 from collections import Counter
-from enum import Enum, auto
 
 from bingo.fetch import Fetcher
 from bingo.ingest.records import linked
 from bingo.model.urls import host_of, url_key
 from bingo.portals.html.session import FormSession
+from bingo.portals.source import ProbeResult
 from bingo.project import Project
 from bingo.store.content import documents
 from bingo.store.crawl import links
@@ -14,12 +14,6 @@ from bingo.store.portals.portals import Portal
 from classifiers.terms import words
 from portal_wrapping.queries.sources import text_fields
 from portal_wrapping.results import claimed_total
-
-
-class ProbeResult(Enum):
-    NEW_PAGES = auto()
-    KNOWN_PAGES = auto()
-    NOTHING = auto()
 
 
 async def probe(project: Project, fetcher: Fetcher, portal: Portal) -> ProbeResult:

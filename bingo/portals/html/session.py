@@ -7,12 +7,12 @@ from urllib.parse import parse_qs, urlsplit
 
 from lxml import etree
 
-from bingo.extract import UnreadableError, reader_for
+from bingo.extract import reader_for
 from bingo.extract.markup import parse
 from bingo.extract.readers.html import HtmlReader
 from bingo.extract.readers.text import decode_text
 from bingo.fetch import Fetcher
-from bingo.fetch.errors import FetchError, raise_for_status
+from bingo.fetch.errors import FetchError, as_fetch_error, raise_for_status
 from bingo.fetch.reading import document_of, read_reply
 from bingo.files import decode
 from bingo.model.document import ParsedDocument
@@ -166,10 +166,8 @@ def _result_page(values: Values, submission: Submission, reply: Reply) -> Result
     is_html = isinstance(reader_for(reply.url, reply.body, reply.content_type), HtmlReader)
     if not is_html and (media_type := document_of(readable).media_type) and reply.status not in _NO_RESULTS:
         raise FetchError(f"it answers with {media_type}, not with HTML")
-    try:
+    with as_fetch_error("it could not be read"):
         encoding, markup = decode_text(reply.body, reply.content_type) if is_html else ("utf-8", "")
         tree = parse(markup)
-    except UnreadableError as error:
-        raise FetchError(f"it is {error}") from error
     address = normalize(reply.url) or reply.url
     return ResultPage(values, submission, readable, reply.status, address, encoding, tree)

@@ -91,7 +91,7 @@ class FormSource(RecordSource):
         wanted = [
             link for link in links if not (crawl.exclude and is_excluded(link.url, self._portal, crawl))
         ]
-        stored = as_stored(page.document, Source.PORTAL, page.reply.request)
+        stored = as_stored(page.document, Source.PORTAL, page.reply.number)
         if page.submission.method == "POST":  # its URL is the same for every query
             stored = replace(stored, id=key(f"{page.url} {stored.text}"))
         return UnwrappedPage(stored, wanted, wanted != links)

@@ -33,16 +33,21 @@ def after(url, *lines, scope=None):
 )
 def test_where_a_cookie_goes(setter, attributes, asked, is_sent):
     cookies = after(f"http://{setter}/", f"id=grün; {attributes}")
-    assert cookies.for_url(f"http://{asked}/") == ({"id": "grün"} if is_sent else {})
+    assert cookies.for_url(f"http://{asked}/") == (["id=grün"] if is_sent else [])
 
 
 def test_a_server_can_replace_and_delete_its_cookies():
     url = "http://www.example.org/"
     lines = ("a=1", "b=1; Domain=example.org", "a=2", "b=; Domain=example.org; Max-Age=0")
-    assert after(url, *lines).for_url(url) == {"a": "2"}
+    assert after(url, *lines).for_url(url) == ["a=2"]
 
 
 def test_a_cookie_of_a_private_reply_makes_other_hosts_private_too():
     cookies = after("http://a.example.org/", "login=x; Domain=example.org", scope="a.example.org")
     assert cookies.private_scope(cookies.for_url("http://b.example.org/")) == "a.example.org"
     assert cookies.private_scope(cookies.for_url("http://example.net/")) is None
+
+
+def test_cookies_go_back_as_they_came():
+    cookies = after("http://example.org/", "id=root; Path=/", "token; Path=/", "id=deep; Path=/in")
+    assert sorted(cookies.for_url("http://example.org/in/")) == ["id=deep", "id=root", "token"]

@@ -33,7 +33,7 @@ def project(served):
 @pytest.fixture(scope="module")
 def routes(project):
     """Each path of the application with each of its methods, also those that OpenAPI leaves out."""
-    found = set(_walk(create(SimpleNamespace(project=project, adopt=None)).routes))
+    found = set(_walk(create(project, SimpleNamespace(reconfigure=None)).routes))
     assert {("POST", "/admin/remove"), ("POST", "/api/crawl/stop"), ("POST", "/services/{name}")} <= found
     return sorted(found)
 

@@ -110,9 +110,8 @@ def _reply(download: Download, response: Response) -> Reply:
     """Of a reply that is no success, the status and the headers count, whatever is wrong with its body."""
     headers = {name.decode("latin-1"): values for name, values in response.headers.items()}
     reply, body = Reply(download.url, response.status, headers), response.body
-    is_too_large = "download_stopped" in response.flags or len(body) > download.size_limit(
-        body[:SNIFFED_BYTES]
-    )
+    limit = download.size_limit(body[:SNIFFED_BYTES])
+    is_too_large = "download_stopped" in response.flags or len(body) > limit
     is_success = 200 <= response.status < 300
     if is_too_large and is_success:
         raise BadBodyError(_TOO_LARGE)

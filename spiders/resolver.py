@@ -1,12 +1,21 @@
-"""Looking up a name through Scrapy's resolver, which keeps the answer for the connection."""
+"""Looking up a name once, so that the connection goes to the addresses that the guard has checked."""
 
 import asyncio
 from typing import Any
 
+from ada_url import idna_to_ascii
+from scrapy.resolver import CachingHostnameResolver
 from twisted.internet.interfaces import IResolutionReceiver
 from zope.interface import implementer
 
 _TIMEOUT = 20
+
+
+class Resolver(CachingHostnameResolver):
+    def resolveHostName(self, receiver: Any, name: str, *more: Any, **options: Any) -> Any:  # type: ignore[override]  # noqa: N802
+        """Twisted asks for an international name in Unicode, which Python would encode by an old standard."""
+        ascii_name = name if name.isascii() else idna_to_ascii(name).decode()
+        return super().resolveHostName(receiver, ascii_name, *more, **options)
 
 
 async def addresses_of(hostname: str) -> list[str]:
@@ -15,7 +24,7 @@ async def addresses_of(hostname: str) -> list[str]:
 
     receiver = _Receiver()
     try:
-        reactor.nameResolver.resolveHostName(receiver, hostname)  # type: ignore[attr-defined]
+        reactor.nameResolver.resolveHostName(receiver, hostname)
         async with asyncio.timeout(_TIMEOUT):
             await receiver.done.wait()
     except (TimeoutError, UnicodeError):

@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import socketserver
 import threading
 import time
 from collections.abc import Iterator
@@ -110,3 +111,25 @@ def free_ports(count):
     with contextlib.ExitStack() as stack:
         listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
         return [each.getsockname()[1] for each in listeners]
+
+
+@contextlib.contextmanager
+def serve_raw(replies):
+    """Answers each target with exactly its bytes, or those of a function, and hangs up."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            with contextlib.suppress(OSError):
+                target = self.rfile.readline().split()[1].decode()
+                lines = iter(lambda: self.rfile.readline().rstrip(b"\r\n"), b"")
+                site.hits.append(Hit("GET", target, dict(line.split(b": ", 1) for line in lines), b"", 0.0))
+                reply = replies.get(target, b"HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n")
+                self.wfile.write(reply() if callable(reply) else reply)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        site = Site(replies, f"127.0.0.1:{server.server_address[1]}")
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield site
+        finally:
+            server.shutdown()

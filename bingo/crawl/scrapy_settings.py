@@ -6,7 +6,7 @@ LOG_LEVEL = "INFO"
 CONCURRENT_REQUESTS = 100
 CONCURRENT_REQUESTS_PER_DOMAIN = 100  # the gates allow one for each host and port
 REACTOR_THREADPOOL_MAXSIZE = 32  # for looking up names
-TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default knows only IPv4
+TWISTED_DNS_RESOLVER = "spiders.resolver.Resolver"
 
 # `bingo.fetch` does the work of Scrapy's middlewares. Scrapy's robots.txt check lets requests pass while the
 # rules are loading, and a proxy from the environment would go round the address guard.

@@ -38,9 +38,8 @@ class Metadata:
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         said: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
-        return cls(
-            **said | {"published": date.fromisoformat(day) if (day := said.get("published")) else None}
-        )
+        day = said.pop("published", None)
+        return cls(date.fromisoformat(day) if day else None, **said)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class XmlReader(Reader):
 
 
 def _parse(data: bytes) -> etree._Element:
-    """Feeds are often written as if they were HTML: after a blank line, and with its entities or a bare "&"."""
+    """Feeds are often written like HTML: after a blank line, and with its entities or a bare "&"."""
     data = _AMPERSAND.sub(_escaped, data.removeprefix(codecs.BOM_UTF8).lstrip())
     parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
     with suppress(etree.XMLSyntaxError):

@@ -1,5 +1,6 @@
 """What a crawl may ask of the web, judged by what the servers saw."""
 
+import _socket
 import contextlib
 import socket
 import ssl
@@ -89,10 +90,12 @@ def test_a_private_address_is_refused_unless_allowed(serve, tmp_path, name):
 
 
 NAMES = {"public.test": "127.0.0.2", "inner.test": "127.0.0.1", "localhost": "127.0.0.1"}
+NAMES["xn--strae-oqa.test"] = "127.0.0.1"
 
 
-def stub_resolver(name):
-    return NAMES.get(name) or socket.inet_ntoa(socket.inet_aton(name))
+def stub_resolver(name, *rest, look_up=_socket.getaddrinfo):
+    """Knows no name but ours, and asks no server."""
+    return look_up(NAMES.get(name.rstrip("."), name), *rest[:4], socket.AI_NUMERICHOST)
 
 
 def only_the_second_is_public(address):
@@ -109,10 +112,10 @@ def test_the_guard_holds_through_redirects_names_ipv6_and_odd_spellings(serve, t
         sixth.hits = inner.hits
         hosts.append(sixth.host)
     public.host = public.host.replace("127.0.0.2", "public.test")
-    public.pages |= {f"/{n}": redirect(f"http://{host}/sent") for n, host in enumerate(hosts)}
-    public.pages["/"] = page(*public.pages, *(f"http://{host}/linked" for host in hosts))
+    public.pages |= {f"/{n}": redirect(f"http://{host}/sent{n}") for n, host in enumerate(hosts)}
+    public.pages["/"] = page(*public.pages, *(f"http://{host}/linked{n}" for n, host in enumerate(hosts)))
     stubs = {
-        "socket.gethostbyname": stub_resolver,
+        "_socket.getaddrinfo": stub_resolver,
         "bingo.fetch.addresses.is_public": only_the_second_is_public,
     }
     allowed = [public.host, *hosts]
@@ -215,3 +218,26 @@ def test_dead_examples_that_redirect_to_a_stand_in_are_not_used(serve, tmp_path)
     warnings = crawl(tmp_path, [site], examples=[*gone, "/d"]).stderr
     assert all(f"{site.url(path)} is not used: it seems gone" in warnings for path in gone)
     assert [row["url"] for row in rows(tmp_path, "export", "documents")] == [site.url("/owls")]
+
+
+def test_ipv6_and_international_names_are_reached(serve, tmp_path):
+    site, named = serve({}), serve({"/": page()})
+    named.host = named.host.replace("127.0.0.1", "xn--strae-oqa.test")
+    links, others = [named.url("/").replace("xn--strae-oqa", "Straße")], [named]
+    with contextlib.suppress(OSError):  # some machines have no IPv6
+        others.append(serve({"/": page()}, address="::1"))
+        links.append(others[-1].url("/"))
+    site.pages["/"] = page(*links)
+    crawl(tmp_path, [site, *others], variables={"patched": {"_socket.getaddrinfo": stub_resolver}})
+    for other in others:
+        assert other.requested == ["/"]
+        assert other.hits[-1].headers["Host"] == other.host
+
+
+def test_robots_txt_may_redirect_only_to_an_allowed_host(serve, tmp_path):
+    allowed, foreign = (serve({"/rules": "User-agent: *\nDisallow: /no"}) for _ in range(2))
+    shut = serve({"/robots.txt": redirect(foreign.url("/rules")), "*": page()})
+    site = serve({"/robots.txt": redirect(allowed.url("/rules")), "*": page("/yes", "/no", shut.url("/"))})
+    done = crawl(tmp_path, [site, shut, allowed])
+    assert (site.requested, shut.requested, foreign.hits) == (["/", "/yes"], [], [])
+    assert f"{shut.host} is not crawled: its robots.txt redirects to {foreign.host}" in done.stderr

@@ -1,10 +1,9 @@
 import re
-from unittest import mock
-from urllib.parse import urljoin
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from w3lib.url import canonicalize_url
 
 from bingo.model import urls
 from bingo.model.urls import fits, host_patterns, normalize, resolve, url_key
@@ -56,42 +55,51 @@ def test_normalizing_twice_changes_nothing(start, rest):
         assert url_key(normalize(url)) == url_key(url)
 
 
-PIECES = st.lists(st.sampled_from("a B 1 . .. / / - _ ~ : ? # %41 é 443 8000".split()), max_size=7).map(
+@pytest.mark.parametrize(
+    ("reference", "encoding", "url"),
+    [
+        ("/web/2020/http://example.org//owl", "utf-8", "http://h/web/2020/http://example.org//owl"),
+        ("x/%2e%2E/./y/..", "utf-8", "http://h/a/"),
+        ("\\b\\c\n?d[]=1|2", "utf-8", "http://h/b/c?d[]=1|2"),
+        ("//straße.example/", "utf-8", "http://xn--strae-oqa.example/"),
+        ("http://0x7f.1/", "utf-8", "http://127.0.0.1/"),
+        ("ö?q=ö€я", "windows-1252", "http://h/a/%C3%B6?q=%F6%80%26%231103%3B"),
+        ("?q=ö", "UTF-16LE", "http://h/a/page?q=%C3%B6"),
+        ("#part", "utf-8", "http://h/a/page?x=/1"),
+    ],
+)
+def test_a_link_leads_where_a_browser_goes(reference, encoding, url):
+    assert urls.resolver("http://h/a/page?x=/1", encoding)(reference) == url
+
+
+PIECES = st.lists(st.sampled_from("a B 1 . .. / / - _ ~ : ? # %41 é http: \\ [ |".split()), max_size=7).map(
     "".join
 )
 
 
-def assert_short_cuts_change_nothing(answers):
-    def anew():
-        normalize.cache_clear()
-        url_key.cache_clear()
-        return answers()
-
-    quick = anew()
-    with mock.patch.object(urls, "_PLAIN", re.compile("(?!)")):
-        assert anew() == quick
+@given(PIECES, PIECES)
+def test_caching_by_folder_changes_no_answer(path, reference):
+    base = normalize(f"http://example.org:8080/{path}")
+    assert resolve(base, reference) == normalize(urls.join(base, reference) or "")
 
 
-@given(st.sampled_from(["http://h", "https://a.b", "https://h:8000/"]), PIECES, PIECES)
-def test_the_short_cut_for_plain_urls_changes_no_answer(site, rest, reference):
-    def answers():
-        url = resolve(normalize(site + rest) or site, reference)
-        return url, url and url_key(url)
-
-    assert_short_cuts_change_nothing(answers)
+@given(PIECES)
+def test_the_short_cut_changes_no_key(path):
+    url = normalize(f"http://example.org:8080/{path}")
+    assert url_key(url) == urls.key(canonicalize_url(url))
 
 
-NAMES = st.sampled_from(["a", "a-b", "a.b", "B", "@a", "~", "a:/,", "utm_source", "", "%41", "a+b"])
-QUERIES = st.lists(st.lists(NAMES, min_size=1, max_size=3).map("=".join), max_size=3).map("&".join)
-PAIRS = st.lists(st.tuples(NAMES, NAMES).map("=".join), min_size=1, max_size=3).map("&".join)
+def test_urls_that_were_stored_with_more_escapes_keep_their_ids_and_their_exclusions():
+    stored, now = "http://h/%5Ba%5D%7C?b%5B%5D=%7B1%7D", normalize("http://h/[a]|?b[]={1}")
+    assert stored != now
+    assert url_key(stored) == url_key(now)
+    assert fits(now, stored)
 
 
-@given(st.sampled_from(["http://a.b/", "https://a.b:8000/c/d.php"]), PAIRS | QUERIES)
-def test_the_short_cut_for_plain_queries_changes_no_answer(page, query):
-    def answers():
-        return resolve("http://h/", f"{page}?{query}"), url_key(f"{page}?{query}")
-
-    assert_short_cuts_change_nothing(answers)
+@pytest.mark.parametrize("content", ["0; /b", "5;URL='/b'x", '0 , url = "/b"', "1.5 /b"])
+def test_a_refresh_names_its_target_in_many_ways(content):
+    assert urls.refresh_target("http://h/a", content) == "http://h/b"
+    assert urls.refresh_target("http://h/a", "30") is None
 
 
 @given(st.text("ab/", max_size=8), st.text("ab/*", max_size=6))
@@ -99,16 +107,7 @@ def test_a_star_stands_for_any_text(url, pattern):
     assert fits(url, pattern) == bool(re.fullmatch(pattern.replace("*", ".*"), url))
 
 
-STEPS = st.lists(st.sampled_from(["..", ".", "", "a", "b.html", "c?d", ".e"]), max_size=5).map("/".join)
-
-
-@given(STEPS, STEPS)
-def test_a_link_leads_where_the_standard_library_says(path, reference):
-    base = normalize(f"http://example.org:8080/{path}")
-    assert resolve(base, reference) == normalize(urljoin(base, reference))
-
-
 def test_an_overlong_reference_stays_out_of_the_cache():
-    before = normalize.cache_info()
+    before = urls._resolve.cache_info()
     assert resolve("http://example.org/", f"data:image/png;base64,{'A' * 100_000}") is None
-    assert normalize.cache_info() == before
+    assert urls._resolve.cache_info() == before

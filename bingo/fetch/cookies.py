@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy, http2time  # type: ignore[attr-defined]
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -17,7 +17,6 @@ from bingo.model.http import Reply
 
 _MAX_BYTES = 5 * 2**20
 _COLUMNS = 7
-_WILD_DATE = re.compile(r";\s*expires\s*=[^;]*\d{5}[^;]*", re.IGNORECASE)  # the jar raises on such years
 # With no URLs it uses its own copy of the public suffix list, and downloads nothing.
 split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
@@ -52,7 +51,7 @@ class SessionCookies:
 
 @dataclass(frozen=True)
 class _OneCookie:
-    """A response as a jar reads it. The jar drops all cookies of a response if it fails on one."""
+    """A response, as far as a jar reads it."""
 
     line: str
 
@@ -60,7 +59,19 @@ class _OneCookie:
         return self
 
     def get_all(self, name: str, default: list[str]) -> list[str]:
-        return [_WILD_DATE.sub("", self.line)] if name == "Set-Cookie" else default
+        pair, *attributes = self.line.split(";")
+        return [";".join([pair, *filter(_is_valid, attributes)])] if name == "Set-Cookie" else default
+
+
+def _is_valid(attribute: str) -> bool:
+    """A browser ignores a malformed lifetime, where the jar would drop the cookie."""
+    name, _, value = map(str.strip, attribute.partition("="))
+    if name.lower() == "expires":
+        try:
+            return http2time(value.strip('"')) is not None
+        except (ValueError, OverflowError):
+            return False
+    return name.lower() != "max-age" or bool(re.fullmatch(r"-?\d{1,18}", value))
 
 
 class _OneDomain(DefaultCookiePolicy):

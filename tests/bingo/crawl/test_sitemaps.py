@@ -37,6 +37,7 @@ def test_a_feed_may_be_written_like_html_and_have_a_base():
     feed = """
 
     <?xml version="1.0"?><feed xml:base="/news/"><entry xml:base="2020/">
-    <title>Caf&eacute;&nbsp;&amp; owls & <![CDATA[&eacute;]]></title><link href="a?b=1&c=2&amp;d=3"/></entry></feed>"""
+    <title>Caf&eacute;&nbsp;&amp; owls & <![CDATA[&eacute;]]></title>
+    <link href="a?b=1&c=2&amp;d=3"/></entry></feed>"""
     [link] = read("http://h/feed", feed.encode(), "application/atom+xml").links
     assert (link.url, link.anchor) == ("http://h/news/2020/a?b=1&c=2&d=3", "Café & owls & &eacute;")

@@ -32,8 +32,8 @@ def after(url, *lines, scope=None):
     ],
 )
 def test_where_a_cookie_goes(setter, attributes, asked, is_sent):
-    cookies = after(f"http://{setter}/", f"id=grün; {attributes}")
-    assert cookies.for_url(f"http://{asked}/") == (["id=grün"] if is_sent else [])
+    cookies = after(f"http://{setter}/", f"id=1; {attributes}")
+    assert cookies.for_url(f"http://{asked}/") == (["id=1"] if is_sent else [])
 
 
 def test_a_server_can_replace_and_delete_its_cookies():

@@ -10,8 +10,12 @@ class Reader(Protocol):
     label: str  # in messages
     media_types: tuple[str, ...]
     extensions: tuple[str, ...]  # for a file, or a reply that names no media type
-    signature: bytes = b""  # how its data begins, which overrules the media type
+    is_binary: bool = False  # then markup under its name or type is read as markup
     is_slow: bool = False  # then it runs in a thread, beside the crawl
+
+    def has_signature(self, data: bytes) -> bool:
+        """Whether the bytes show its format, which overrules the media type. Asked of every reply."""
+        return False
 
     def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
         """Raises `UnreadableError`."""

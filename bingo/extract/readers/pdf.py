@@ -1,41 +1,43 @@
-"""PDF, through PDFium. It runs in a process of its own, so that a file cannot hang or crash the crawl."""
+"""PDF, through PDFium."""
 
-import json
-import subprocess
-import sys
+import re
+from dataclasses import replace
 from pathlib import Path
 
-from bingo.extract.markup import MAX_CHARACTERS, MAX_LINKS, UnreadableError, one_line
-from bingo.extract.readers import Reader
+from bingo.extract.readers import Reader, capped
+from bingo.extract.readers.accents import join_accents
+from bingo.extract.readers.properties import Properties
 from bingo.extract.readers.text import read_text
 from bingo.model.document import ParsedDocument
 
-MAX_PAGES = 200
-MAX_SECONDS = 30
-MAX_MEMORY = 2**30
-
 _SCRIPT = Path(__file__).with_name("pdf_process.py")
+_HEADER, _END = b"%PDF-", b"%%EOF"
+_LONGEST_NOTICE = 16_384  # that a server's script prints before the file
+_BLANK = re.compile(rb"(?:\s|\xef\xbb\xbf)*")
 
 
 class PdfReader(Reader):
     name, label = "pdf", "PDF"
-    media_types = ("application/pdf",)
+    media_types = ("application/pdf", "application/x-pdf")
     extensions = (".pdf",)
-    signature = b"%PDF-"
-    is_slow = True
+    is_binary = is_slow = True
+
+    def has_signature(self, data: bytes) -> bool:
+        """After a notice, the end counts too, since a page about PDF may quote the header."""
+        start = data.find(_HEADER, 0, _LONGEST_NOTICE)
+        return start >= 0 and (bool(_BLANK.fullmatch(data, 0, start)) or data[-64:].rstrip().endswith(_END))
 
     def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
-        limits = (MAX_PAGES, MAX_CHARACTERS, MAX_LINKS, MAX_SECONDS, MAX_MEMORY)
-        command = [sys.executable, "-P", str(_SCRIPT), *map(str, limits)]
-        try:
-            done = subprocess.run(
-                command, input=data, capture_output=True, timeout=MAX_SECONDS, start_new_session=True
-            )
-        except subprocess.TimeoutExpired as error:
-            raise UnreadableError(f"a PDF that takes more than {MAX_SECONDS} seconds to read") from error
-        if done.returncode:
-            cause = one_line(done.stderr.decode(errors="replace"))[-200:] if done.returncode == 1 else ""
-            cause = cause or "it is damaged, or needs over 1 GB"
-            raise UnreadableError(f"a PDF that cannot be opened: {cause}")
-        title, text, targets = json.loads(done.stdout)
-        return read_text(url, text, "application/pdf", one_line(title), targets)
+        found = capped.run(_SCRIPT, data[max(data.find(_HEADER), 0) :], "a PDF")
+        said, text = found["properties"], join_accents(found["text"])
+        properties = Properties(
+            said["Title"],
+            [said["Author"]],
+            said["Subject"],
+            [said["Keywords"]],
+            said["CreationDate"],
+            said["doi"],
+        )
+        title = properties.best_title([join_accents(found["heading"])], text)
+        document = read_text(url, text, self.media_types[0], title, found["links"])
+        return replace(document, metadata=properties.metadata)

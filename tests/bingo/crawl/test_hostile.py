@@ -9,7 +9,7 @@ import pytest
 
 from bingo.demo.pdf import write_pdf
 from bingo.extract import UnreadableError, read
-from bingo.extract.readers import pdf
+from bingo.extract.readers import capped, pdf
 from bingo.model.urls import path_refusal
 from tests.bingo.crawl.birds import BIRDS, EXAMPLES, article, articles, crawl, exported, logged, page
 from tests.commands import bingo, rows
@@ -174,7 +174,7 @@ def swollen_pdf(megabytes):
 def test_a_pdf_that_swells_past_the_memory_limit_is_given_up(monkeypatch):
     swollen = swollen_pdf(15)
     assert read("http://example.org/", swollen).media_type == "application/pdf"
-    monkeypatch.setattr(pdf, "MAX_MEMORY", 2**28)
+    monkeypatch.setattr(capped, "MAX_MEMORY", 2**28)
     with pytest.raises(UnreadableError, match="cannot be opened"):
         read("http://example.org/", swollen)
 
@@ -182,6 +182,6 @@ def test_a_pdf_that_swells_past_the_memory_limit_is_given_up(monkeypatch):
 def test_a_pdf_whose_reader_hangs_is_given_up(monkeypatch, tmp_path):
     (reader := tmp_path / "reader.py").write_text("import time; time.sleep(120)")
     monkeypatch.setattr(pdf, "_SCRIPT", reader)
-    monkeypatch.setattr(pdf, "MAX_SECONDS", 1)
+    monkeypatch.setattr(capped, "MAX_SECONDS", 1)
     with pytest.raises(UnreadableError, match="takes more than 1 second"):
         read("http://example.org/", write_pdf([BIRDS]))

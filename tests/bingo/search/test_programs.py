@@ -151,7 +151,7 @@ def test_the_command_has_the_filters_and_rankings(tmp_path):
         ([], "Give words"),
         (["owl", "--topc", "Trade"], "No such option: --topc"),
         (["-owl"], "needs a word to look for"),
-        (["owl", "--type", "doc"], "none of html, pdf"),
+        (["owl", "--type", "film"], "none of doc, docx, epub, html"),
         (["owl", "--host", "a b"], "is not a host"),
         (["owl", "--since", "2021-01-01", "--until", "2020-01-01"], "ends before it begins"),
     ]:

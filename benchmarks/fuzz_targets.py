@@ -87,7 +87,7 @@ def read_form(data: bytes) -> None:
         Mapping(service, matches(service, ConceptGraph()))
         asked = submit(service)
         tree = parse(page.markup)
-        next_page(tree, URL, read_forms(tree, URL), asked, "owl", 1)
+        next_page(tree, URL, read_forms(page.markup, URL), asked, "owl", 1)
         for values in _queries(service):
             with suppress(ServiceError):
                 sent = submit(service, values)

@@ -20,8 +20,9 @@ _RANDOM_VALUE = re.compile(r"(?=.*\d)[\w+/=:-]{24,}")
 
 def describe(form: Form) -> Service:
     parameters = _with_unique_names(_with_keywords(list(_parameters(form))))
+    to = form.target_of(search_button(form))
     return Service(
-        form.identity, form.page, form.action, form.method, parameters, form.encoding, form.multipart
+        form.identity, form.page, to.action, to.method, parameters, form.encoding, to.multipart, to.plain_text
     )
 
 
@@ -32,12 +33,11 @@ def identifier(text: str) -> str:
 
 
 def button_values(button: Control) -> Values:
-    """What a browser sends for a pressed button. An image button sends the click's coordinates."""
-    if not button.name:
-        return ()
-    if button.kind == "image":
-        return ((f"{button.name}.x", "1"), (f"{button.name}.y", "1"))
-    return ((button.name, button.values[0]),)
+    """What a browser sends for a button that is pressed by key. An image button sends coordinates."""
+    if button.kind == "image" and button.values:
+        prefix = f"{button.name}." if button.name else ""
+        return ((f"{prefix}x", "0"), (f"{prefix}y", "0"))
+    return default_values(button) if button.name else ()
 
 
 def default_values(control: Control) -> Values:
@@ -49,13 +49,13 @@ def _parameters(form: Form) -> Iterator[Parameter]:
     upper_of = {id(lower): upper for lower, upper in pairs}
     uppers = {id(upper) for _, upper in pairs}
     for control in form.controls:
+        if control is button and (sent := button_values(control)):
+            yield _constant(replace(control, name=control.name or "x"), Role.SETTING, sent)
         if not control.name or id(control) in uppers or control.kind in ("password", "file"):
             continue
         if id(control) in upper_of:
             yield _range(control, upper_of[id(control)])
-        elif control is button:
-            yield _constant(control, Role.SETTING, button_values(control))
-        elif control.kind == "hidden":
+        elif control.is_fixed:
             is_token = words.TOKEN.search(spaced(control.name)) or _RANDOM_VALUE.fullmatch(control.values[0])
             yield _constant(control, Role.TOKEN if is_token else Role.SETTING, default_values(control))
         elif control.kind not in BUTTONS:
@@ -70,7 +70,7 @@ def _field(control: Control) -> Parameter:
     kind, role = _type_and_role(control)
     label = control.label.strip(" :*")
     default = default_values(control)
-    if control.kind in BOXES and role in (Role.KEYWORDS, Role.FILTER):
+    if control.kind in BOXES - {"range"} and role in (Role.KEYWORDS, Role.FILTER):
         default = ((control.name, ""),)  # a prefilled value is only a prompt, or the last query
     name = _name(label, control.name, role)
     return Parameter(name, label, kind, role, (control.name,), default, control.options, quantity(control))

@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 from lxml import etree
 
 from portal_wrapping.describing import identifier
-from portal_wrapping.forms.labels import Element
-from portal_wrapping.forms.reading import address, base_address, charset
+from portal_wrapping.forms.addresses import address, base_address
+from portal_wrapping.forms.charsets import charset
 from portal_wrapping.markup import parse_xml
 from portal_wrapping.service import Parameter, Role, Service, ServiceError, Type
 from portal_wrapping.submission import PATH_FIELD
@@ -16,7 +16,7 @@ _MEDIA_TYPE = "application/opensearchdescription+xml"
 _PLACEHOLDER = re.compile(r"\{([^{}?]*)(\??)\}")
 
 
-def description_links(tree: Element, url: str) -> list[str]:
+def description_links(tree: etree._Element, url: str) -> list[str]:
     links = (e for e in tree.iterfind("head/link[@href]") if e.get("type", "").lower() == _MEDIA_TYPE)
     return [address(base_address(tree, url), link.get("href", "")) for link in links]
 

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
+from lxml import etree
+
 from portal_wrapping.describing import button_values, default_values
 from portal_wrapping.forms import Control, Form, Purpose, judge, words
+from portal_wrapping.forms.addresses import address, base_address
 from portal_wrapping.forms.form import BOXES, BUTTONS
-from portal_wrapping.forms.labels import Element, text_of
+from portal_wrapping.forms.labels import shorten
 from portal_wrapping.forms.purpose import writes
-from portal_wrapping.forms.reading import address, base_address
 from portal_wrapping.forms.words import spaced
 from portal_wrapping.submission import Submission
 
 _MAX_LINKS = 5000
+_MAX_PAGING_BUTTONS = 10
 _ARROWS = frozenset(">\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}→▶►⟩")
 _DOUBLE_ARROWS = frozenset({"»", ">>", "⇒"})  # "next" on some sites, "last" on others
 _PAGING_FIELD = re.compile(
@@ -33,7 +36,7 @@ class _Pager:
 
 
 def next_page(
-    tree: Element, url: str, forms: list[Form], asked: Submission, typed: str, number: int
+    tree: etree._Element, url: str, forms: list[Form], asked: Submission, typed: str, number: int
 ) -> Submission | None:
     """The request for the page after page `number`, which was the response to `asked` at `url`.
 
@@ -57,12 +60,13 @@ def _rank(text: str, hints: str, number: int) -> int | None:
     return next((rank for rank, sign in enumerate(signs, 1) if sign), None)
 
 
-def _links(tree: Element, url: str, asked: Submission, typed: str, number: int) -> Iterator[_Pager]:
+def _links(tree: etree._Element, url: str, asked: Submission, typed: str, number: int) -> Iterator[_Pager]:
     base = base_address(tree, url)
     for link in islice(tree.iterfind(".//*[@href]"), _MAX_LINKS):
         parts = [link, *islice(link.iterchildren("img", "i", "span"), 2), *islice(link.iterancestors(), 1)]
         names = ("rel", "class", "title", "aria-label", "alt")
-        text, hints = text_of(link), spaced(*(part.get(name, "") for part in parts for name in names))
+        text = shorten(" ".join(str(piece) for piece in islice(link.itertext(), 40)))
+        hints = spaced(*(part.get(name, "") for part in parts for name in names))
         if _rank(text, hints, number):
             target = address(base, link.get("href", ""))
             if target != url and _continues(target, url, asked, typed):
@@ -96,12 +100,13 @@ def _stem(path: str) -> str:
 
 def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Pager]:
     for form in forms:
-        buttons = [button for button in form.of_kind(BUTTONS - {"button"}) if not button.override]
+        buttons = form.of_kind(BUTTONS - {"button"})
         paging = [b for b in buttons if _rank(b.label, spaced(b.hints), number) and not writes(b)]
-        if paging and _is_pager(form, asked):
-            for button in paging:
-                if button.name or len(buttons) == 1:  # a disabled button has lost its name
-                    yield _Pager(_press(form, button, asked), button.label, spaced(button.hints))
+        for button in paging[:_MAX_PAGING_BUTTONS]:
+            aimed = replace(form, target=form.target_of(button))
+            # A disabled button has lost its name.
+            if (button.name or len(buttons) == 1) and _is_pager(aimed, asked):
+                yield _Pager(_press(aimed, button, asked), button.label, spaced(button.hints))
 
 
 def _is_pager(form: Form, asked: Submission) -> bool:
@@ -123,6 +128,7 @@ def _press(form: Form, button: Control, asked: Submission) -> Submission:
         if control is button:
             fields += button_values(button)
         elif control.name and control.kind not in BUTTONS:
-            kept = before.get(control.name) if control.kind != "hidden" else None
+            kept = before.get(control.name) if not control.is_fixed else None
             fields += kept or default_values(control)
-    return Submission(form.method, form.action, tuple(fields), form.encoding, form.multipart)
+    to = form.target
+    return Submission(to.method, to.action, tuple(fields), form.encoding, to.multipart, to.plain_text)

@@ -82,6 +82,7 @@ class Service:
     parameters: tuple[Parameter, ...]
     encoding: str = "utf-8"
     multipart: bool = False
+    plain_text: bool = False
 
     @property
     def inputs(self) -> list[Parameter]:

@@ -14,6 +14,7 @@ PATH_FIELD = "{searchTerms}"  # an OpenSearch template may take the words in its
 
 _TRUE, _FALSE = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_NEWLINE = re.compile(r"\r\n?|\n")
 _LARGEST_TYPED_SIZE = "100"
 
 
@@ -26,12 +27,13 @@ class Submission:
     fields: Values | None = None  # None for a plain link
     encoding: str = "utf-8"
     multipart: bool = False
+    plain_text: bool = False
 
     @property
     def url(self) -> str:
         if self.method == "POST" or self.fields is None:
             return self.action
-        return urlsplit(self.action)._replace(query=urlencode(self._encoded())).geturl()
+        return urlsplit(self.action)._replace(query=self._query()).geturl()
 
     @property
     def content_type(self) -> str | None:
@@ -39,14 +41,16 @@ class Submission:
             return None
         if self.multipart:
             return f"multipart/form-data; boundary={self._boundary()}"
-        return "application/x-www-form-urlencoded"
+        return "text/plain" if self.plain_text else "application/x-www-form-urlencoded"
 
     @property
     def body(self) -> bytes:
         if self.method == "GET":
             return b""
+        if self.plain_text:
+            return b"".join(b"%s=%s\r\n" % pair for pair in self._encoded())
         if not self.multipart:
-            return urlencode(self._encoded()).encode()
+            return self._query().encode()
         mark = b"--" + self._boundary().encode()
         part = b'%s\r\nContent-Disposition: form-data; name="%s"\r\n\r\n%s\r\n'
         escaped = (
@@ -55,14 +59,26 @@ class Submission:
         )
         return b"".join(part % (mark, name, value) for name, value in escaped) + mark + b"--\r\n"
 
+    def headers(self, page: str) -> dict[str, str]:
+        """Those that a browser adds, coming from this page."""
+        if not self.content_type:
+            return {"Referer": page}
+        source = urlsplit(page)
+        is_downgrade = (source.scheme, urlsplit(self.action).scheme) == ("https", "http")
+        origin = "null" if is_downgrade else f"{source.scheme}://{source.netloc.rpartition('@')[2]}"
+        return {"Referer": page, "Origin": origin, "Content-Type": self.content_type}
+
     def with_tokens(self, tokens: dict[str, str]) -> "Submission":
         if self.fields is None:
             return self
         return replace(self, fields=tuple((name, tokens.get(name, value)) for name, value in self.fields))
 
+    def _query(self) -> str:
+        return urlencode(self._encoded(), safe="*").replace("~", "%7E")
+
     def _encoded(self) -> list[tuple[bytes, bytes]]:
         def encode(text: str) -> bytes:
-            return text.encode(self.encoding, "xmlcharrefreplace")
+            return _NEWLINE.sub("\r\n", text).encode(self.encoding, "xmlcharrefreplace")
 
         return [(encode(name), encode(value)) for name, value in self.fields or ()]
 
@@ -81,7 +97,7 @@ def submit(service: Service, values: Values = ()) -> Submission:
     fields = [pair for each in service.parameters for pair in filled(each, given.get(each.name, each.fixed))]
     action = service.action.replace(PATH_FIELD, quote(dict(fields).get(PATH_FIELD, ""), safe=""))
     sent = tuple(pair for pair in fields if pair[0] != PATH_FIELD)
-    return Submission(service.method, action, sent, service.encoding, service.multipart)
+    return Submission(service.method, action, sent, service.encoding, service.multipart, service.plain_text)
 
 
 def tokens(service: Service, forms: list[Form]) -> dict[str, str] | None:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import cast
+from itertools import islice
+
+from turbohtml import Element
 
 from portal_wrapping.forms.form import Form
-from portal_wrapping.forms.labels import Element
+from portal_wrapping.forms.owners import Field
 
 MAX_FORMS = 300
 MAX_CONTROLS = 1000  # of a form
@@ -20,12 +22,14 @@ _MAX_BYTES = {"GET": 8000, "POST": 1_000_000}  # that a form sends; web servers 
 _MAX_OPTION_BYTES = 500_000
 
 
-def cost(scope: Element, fields: Sequence[Element]) -> float:
+def cost(scope: Element, fields: Sequence[Field]) -> float:
     """The cost of reading and describing a form with these fields, inside the element `scope`."""
     if len(fields) > MAX_CONTROLS:
         return math.inf
-    options = sum(min(_count(field, "option"), MAX_OPTIONS) for field in fields if field.tag == "select")
-    return _FORM_COST + len(fields) + _OPTION_COST * options + _ELEMENT_COST * _count(scope, "*")
+    menus = (field.element for field in fields if field.element.tag == "select")
+    options = sum(_count(menu, "option", MAX_OPTIONS) for menu in menus)
+    elements = _count(scope, None, int(_PAGE_BUDGET / _ELEMENT_COST))
+    return _FORM_COST + len(fields) + _OPTION_COST * options + _ELEMENT_COST * elements
 
 
 def within_budget(costs: Sequence[float]) -> set[int]:
@@ -40,14 +44,17 @@ def within_budget(costs: Sequence[float]) -> set[int]:
 
 def values_fit(form: Form) -> bool:
     options = [option.value for control in form.controls for option in control.options]
-    if max(map(len, [form.action, *options, *(each.name for each in form.controls)])) > MAX_VALUE_LENGTH:
+    targets = [form.target, *(each.target for each in form.controls if each.target)]
+    names = [*(each.action for each in targets), *(each.name for each in form.controls), *form.key_names]
+    if max(map(len, [*options, *names])) > MAX_VALUE_LENGTH:
         return False
     sent = sum(_bytes(each.name + value) for each in form.controls if each.name for value in each.values)
-    return sent <= _MAX_BYTES[form.method] and sum(map(_bytes, options)) <= _MAX_OPTION_BYTES
+    most = _MAX_BYTES["POST" if any(each.method == "POST" for each in targets) else "GET"]
+    return sent <= most and sum(map(_bytes, options)) <= _MAX_OPTION_BYTES
 
 
-def _count(element: Element, tag: str) -> float:
-    return cast(float, element.xpath(f"count(descendant::{tag})"))
+def _count(element: Element, tag: str | None, most: int) -> int:
+    return len(list(islice(element.iter_elements(tag), most)))
 
 
 def _bytes(text: str) -> int:

@@ -1,12 +1,13 @@
 """Does a form search, or does it write? Any sign of writing outweighs all signs of searching."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from portal_wrapping.forms import words
 from portal_wrapping.forms.form import BOXES, BUTTONS, MENUS, Control, Form
 from portal_wrapping.forms.ranges import ranges
+from portal_wrapping.forms.vocabulary import is_known_button, is_known_label
 from portal_wrapping.forms.words import spaced
 
 _WRITING_KINDS = {
@@ -15,6 +16,7 @@ _WRITING_KINDS = {
     "email": "asks for an e-mail address",
     "tel": "asks for a telephone number",
 }
+_NOT_UNDERSTOOD = "is in words that bingo does not know"
 
 
 class Purpose(StrEnum):
@@ -35,10 +37,18 @@ class FormVerdict:
 
 
 def judge(form: Form) -> FormVerdict:
+    """Of what happens when its search button is pressed."""
+    aimed = tuple(replace(control, target=form.target_of(control)) for control in form.controls)
+    return _judge(replace(form, target=form.target_of(search_button(form)), controls=aimed))
+
+
+def _judge(form: Form) -> FormVerdict:
     if reason := _writing_field(form) or _writing_button(form) or _writing_command(form):
         return FormVerdict(Purpose.WRITE, reason)
     if form.oversized:
         return FormVerdict(Purpose.OTHER, form.oversized)
+    if form.method == "DIALOG":
+        return FormVerdict(Purpose.OTHER, "it only closes a dialog")
     evidence = _clear_search(form)
     if reason := _personal_field(form) or _writing_name(form):
         is_doubtful = evidence and _presses_search(form)
@@ -47,6 +57,7 @@ def judge(form: Form) -> FormVerdict:
         return FormVerdict(Purpose.OTHER, "it has no field to type in or choose from")
     if evidence := evidence or _likely_search(form):
         doubt = _ambiguous_button(form) or _confusable_button(form) or _unannounced_post(form)
+        doubt = doubt or _unknown_button(form) or _unknown_labels(form)
         return _unsure(evidence, doubt) if doubt else FormVerdict(Purpose.SEARCH, evidence)
     if form.of_kind(BOXES):
         return FormVerdict(Purpose.UNSURE, "nothing says whether it searches or writes")
@@ -55,9 +66,10 @@ def judge(form: Form) -> FormVerdict:
 
 def search_button(form: Form) -> Control | None:
     """The button that says "search", or else the one that the Enter key presses. Never one that writes."""
-    buttons = [button for button in form.of_kind(BUTTONS) if not button.override and not writes(button)]
+    buttons = [button for button in form.of_kind(BUTTONS - {"button"}) if not writes(button)]
     named = [button for button in buttons if words.SEARCH.search(spaced(button.label))]
-    return next((button for button in [*named, *buttons] if button.kind != "button"), None)
+    known = [button for button in named if is_known_button(button.label)]
+    return next(iter(known or named or buttons), None)
 
 
 def writes(button: Control) -> str:
@@ -107,9 +119,37 @@ def _confusable_button(form: Form) -> str:
     pressed = search_button(form)
     is_anonymous_post = form.method == "POST" and not (pressed and pressed.name)
     for button in form.of_kind(BUTTONS - {"button"}):
-        if (effect := writes(button)) and not button.override and (is_anonymous_post or not button.name):
+        if button is pressed or button.target != form.target or (button.name and not is_anonymous_post):
+            continue
+        if effect := writes(button) or ("" if is_known_button(button.label) else _NOT_UNDERSTOOD):
             return f'the server may take it for "{button.label}", which {effect}'
     return ""
+
+
+def _unknown_button(form: Form) -> str:
+    """Without a button that submits, a script may do so for the only button, or for one about searching."""
+    pressed, buttons = search_button(form), form.of_kind(BUTTONS)
+    scripted = (one for one in buttons if len(buttons) == 1 or words.SEARCH.search(spaced(one.label)))
+    unknown = (one for one in ([pressed] if pressed else scripted) if not is_known_button(one.label))
+    return next((f'its button "{button.label}" {_NOT_UNDERSTOOD}' for button in unknown), "")
+
+
+def _unknown_labels(form: Form) -> str:
+    labels = [box.label for box in form.of_kind(BOXES) if box.label]
+    is_announced = any(_says_search(one) and is_known_button(one.label) for one in form.of_kind(BUTTONS))
+    if not labels or any(map(is_known_label, labels)) or is_announced or _is_built_as_search(form):
+        return ""
+    return f'its label "{labels[0]}" {_NOT_UNDERSTOOD}'
+
+
+def _is_built_as_search(form: Form) -> bool:
+    """By its markup, whatever its visible words say."""
+    boxes, last_step = form.of_kind(BOXES), urlsplit(form.action).path.rstrip("/").rpartition("/")[2]
+    if form.method == "GET" and len(boxes) == 1 and words.QUERY_NAME.fullmatch(boxes[0].name.lower()):
+        return True
+    hints = (box.hints.replace(box.label, "") for box in boxes)
+    names = spaced(form.hints, last_step if form.target.has_action else "", *hints)
+    return any(box.kind == "search" for box in boxes) or bool(words.SEARCH.search(names))
 
 
 def _unannounced_post(form: Form) -> str:
@@ -122,7 +162,7 @@ def _unannounced_post(form: Form) -> str:
 
 def _writing_command(form: Form) -> str:
     """Many programs take their command from a hidden field or from the action's query."""
-    pairs = [(field.name, field.values[0]) for field in form.controls if field.kind == "hidden"]
+    pairs = [(field.name, field.values[0]) for field in form.controls if field.is_fixed and field.values]
     pairs += parse_qsl(_target(form).query)
     for name, value in pairs:
         if effect := words.commands_writing(name, value):
@@ -160,7 +200,7 @@ def _can_be_searched(effect: str) -> bool:
 
 def _target(form: Form) -> SplitResult:
     """The action URL. Empty for a GET form without one, as the address of its page says nothing about it."""
-    return urlsplit(form.action if form.has_action or form.method == "POST" else "")
+    return urlsplit(form.action if form.target.has_action or form.method == "POST" else "")
 
 
 def _clear_search(form: Form) -> str:
@@ -172,7 +212,7 @@ def _clear_search(form: Form) -> str:
 
 
 def _named_search(form: Form) -> str:
-    path = unquote(urlsplit(form.action).path) if form.has_action else ""
+    path = unquote(urlsplit(form.action).path) if form.target.has_action else ""
     for place, text in (("address", path), ("name", form.hints), ("heading", form.heading)):
         if found := words.SEARCH.search(spaced(text)):
             return f'its {place} says "{found[0]}"'

@@ -8,7 +8,7 @@ from portal_wrapping.forms.words import spaced
 
 
 def ranges(form: Form) -> list[tuple[Control, Control]]:
-    fields = [field for field in form.of_kind(BOXES | {"select"}) if field.name]
+    fields = [field for field in form.of_kind(BOXES | {"select"}) if field.name and not field.is_fixed]
     pairs: list[tuple[Control, Control]] = []
     for lower, upper in pairwise(fields):
         if not (pairs and pairs[-1][1] is lower) and _are_ends(lower, upper):

@@ -21,7 +21,8 @@ def _pattern(anywhere: str = "", whole: str = "") -> re.Pattern[str]:
 SEARCH = _pattern(
     r"(?<!re)search (?<!be)(?<!ver)such(?:e|begriff|wort|text|feld|form) recherch busca búsq busq cerca zoek "
     "szukaj pesquis поиск найти искать 搜索 検索 검색 srch keyword stichwort schlagwort volltext look_up",
-    "find finde finden finder query filter filtern sök søk søg haku hae ara",
+    "find finde finden finder query filter filtern sök søk søg haku hae ara trouver chercher procurar hledat "
+    "hľadať hľadaj keresés caută etsi otsi ieškoti meklēt traži cari пошук знайти търси αναζήτηση بحث",
 )
 QUERY_NAME = re.compile(r"q|s|k|p|qs|qt|kw|key|keys|terms?|words?|query|text|what|phrase|begriff")
 
@@ -42,9 +43,12 @@ WRITING = {
     ),
     "changes something": _pattern(
         "delete löschen entfernen speichern bearbeiten ändern hinzufügen erstellen anlegen "
-        "hochladen abstimmen",
+        "hochladen abstimmen verwerfen",
         "edit save add remove create upload vote rate publish post insert modify rename move approve cancel "
-        "execute install import invite replace ersetzen merge purge clear_all",
+        "execute install import invite replace ersetzen merge purge clear_all "
+        "discard erase forget destroy sichern merken eliminar borrar guardar añadir excluir apagar salvar "
+        "supprimer effacer enregistrer sauvegarder ajouter elimina cancella salva aggiungi verwijder(?:en)? "
+        "opslaan bewaar bewaren toevoegen usuń zapisz dodaj удалить сохранить добавить",
     ),
 }
 CODE = _pattern(whole="sql sparql cmd command exec eval shell")

@@ -30,7 +30,7 @@ def tree(html):
 
 
 def forms(html, url=PAGE, encoding="utf-8"):
-    return read_forms(tree(html), url, encoding)
+    return read_forms(html, url, encoding)
 
 
 def service(html=CATALOGUE, url=PAGE, encoding="utf-8"):

@@ -59,7 +59,7 @@ def test_wrong_arguments_are_refused(name, value, message):
 def test_get_replaces_the_actions_query_and_uses_the_forms_charset():
     html = '<base href="/x/"><form action="s?old=1#top" accept-charset="ISO-8859-1"><input name="q">'
     sent = submit(service(html + '<input type="image" name="go" alt="Search">'), (("query", "Bär→"),))
-    assert sent.url == "http://portal.test/x/s?q=B%E4r%26%238594%3B&go.x=1&go.y=1"
+    assert sent.url == "http://portal.test/x/s?q=B%E4r%26%238594%3B&go.x=0&go.y=0"
 
 
 def test_multipart_bodies_can_be_read_back():
@@ -86,6 +86,24 @@ def test_a_form_is_the_same_on_every_page():
     )
     assert service(box, "http://a.test/1").identity == service(box, "http://a.test/2").identity
     assert service(box, "http://a.test/1").identity != service(box, "http://b.test/1").identity
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<form action="/s"><input name="q"><input name="x" readonly></form>',
+        '<form action="/s"><input name="q"><fieldset disabled><input name="x"></fieldset></form>',
+        '<form action="/s"><input name="q"><template><input name="x"></template></form>',
+        '<table><tr><td><form action="/s"><input name="q"><input name="x"></td><td><input name="y"></table>',
+    ],
+)
+def test_forms_keep_the_identities_under_which_they_were_first_stored(html):
+    assert service(html).identity == "GET portal.test/s q x"
+
+
+def test_a_post_names_its_origin_unless_it_leaves_https():
+    assert submit(service()).headers(PAGE)["Origin"] == "http://portal.test"
+    assert submit(service()).headers("https://portal.test/")["Origin"] == "null"
 
 
 def test_edits_rename_and_fix():

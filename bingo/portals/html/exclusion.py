@@ -12,7 +12,7 @@ from bingo.model.urls import resolve
 from bingo.settings import CrawlSettings
 from bingo.store.portals.portal_wrappers import SamplePage
 from bingo.store.portals.portals import Portal
-from portal_wrapping.forms.reading import base_address
+from portal_wrapping.forms.addresses import base_address
 from portal_wrapping.identity import without_parameters
 from portal_wrapping.wrappers import Wrapper, WrapperError
 from portal_wrapping.wrappers.pages.page import Page

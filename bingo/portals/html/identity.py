@@ -13,7 +13,7 @@ from bingo.portals.html.session import ResultPage
 from bingo.project import Project
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
-from portal_wrapping.forms.reading import base_address
+from portal_wrapping.forms.addresses import base_address
 from portal_wrapping.identity import query_parameters, without_parameters
 from portal_wrapping.wrappers import Record
 

@@ -41,7 +41,7 @@ _NO_RESULTS = (400, 404, 422)  # how some portals answer a query that finds noth
 
 @dataclass(frozen=True)
 class ResultPage:
-    """Only `tree` and `forms` still have the form's secrets, which the next request needs."""
+    """Only `markup`, `tree` and `forms` still have the form's secrets, which the next request needs."""
 
     values: Values
     submission: Submission
@@ -49,6 +49,7 @@ class ResultPage:
     status: int
     address: str  # as it was requested
     encoding: str
+    markup: str
     tree: etree._Element
 
     @cached_property
@@ -65,7 +66,7 @@ class ResultPage:
 
     @cached_property
     def forms(self) -> list[Form]:
-        return read_forms(self.tree, self.address, self.encoding)
+        return read_forms(self.markup, self.address, self.encoding)
 
 
 class FormSession:
@@ -127,9 +128,7 @@ class FormSession:
         return fresh
 
     async def _send(self, submission: Submission) -> Reply:
-        headers = {"Referer": self._portal.service.page}
-        if submission.content_type:
-            headers["Content-Type"] = submission.content_type
+        headers = submission.headers(self._portal.service.page)
         secrets, name = FormSecrets(self._portal.service, submission), f"portal {self._portal.name}"
         url = secrets.redact(submission.url)
         sent = (submission.url, RequestKind.PORTALS, submission.method, submission.body, headers)
@@ -172,4 +171,4 @@ def _result_page(values: Values, submission: Submission, reply: Reply) -> Result
     except UnreadableError as error:
         raise FetchError(f"it is {error}") from error
     address = normalize(reply.url) or reply.url
-    return ResultPage(values, submission, readable, reply.status, address, encoding, tree)
+    return ResultPage(values, submission, readable, reply.status, address, encoding, markup, tree)

@@ -1,8 +1,7 @@
 import pytest
 
 from portal_wrapping.forms import Purpose, judge
-from portal_wrapping.forms.purpose import search_button
-from tests.portal_wrapping.pages import CATALOGUE, forms
+from tests.portal_wrapping.pages import CATALOGUE, forms, service
 
 
 @pytest.mark.parametrize(
@@ -15,7 +14,12 @@ from tests.portal_wrapping.pages import CATALOGUE, forms
         '<form><input name="author"><input name="year_min"><input name="year_max"></form>',
         '<form><select name="trade"><option>Baker</select><button>Find</button></form>',
         '<form action="/comments/search"><input name="x"></form>',
-        '<table><form action="/search"></form><tr><td><input name="x"></td></tr></table>',
+        '<table><form action="/search"><tr><td><input name="x"></td></tr></form></table>',
+        '<form method="post"><label>Cím <input name="x"></label><button>Keresés</button></form>',
+        '<form><input name="q" placeholder="Mitä etsit?"><button>OK</button></form>',
+        '<form method="post"><input name="x"><button>Buscar libros</button></form>',
+        '<form><input name="q"><button name="a">Keresés törlése</button><button>Keresés</button></form>',
+        '<form action="/save" method="post"><input name="q"><button formaction="/s">Search</button></form>',
         '<form id="f" action="/s"></form><p><input form="f" type="search" name="x">',
     ],
 )
@@ -38,6 +42,9 @@ def test_search_forms(html):
         ('<form><input type="search" name="q"><button>Save search</button></form>', "Save search"),
         ('<form><input name="search"><input name="by"><button>Search and replace</button></form>', "changes"),
         ('<form action="/search/subscribe"><input name="q"></form>', "subscribes"),
+        ('<form><input name="q"><button>Eliminar búsqueda</button></form>', "changes"),
+        ('<form action="/search"><input name="q"><button formaction="/delete">OK</button></form>', "changes"),
+        ('<form><input name="q"><input name="action" value="edit" readonly></form>', "action=edit"),
         ('<form><input name="q"><button>In den Warenkorb</button></form>', "buys"),
         ('<form><input name="q"><button>Suchauftrag anlegen</button></form>', "changes"),
         ('<form><label>Ihre E-Mail <input name="s"></label><button>OK</button></form>', "mail"),
@@ -56,6 +63,12 @@ def test_write_forms_even_with_signs_of_search(html, reason):
         '<form method="post">Title <input name="t"> Keywords <input name="k"><button>Submit</button></form>',
         '<form method="post"><input name="t"><button>Find address</button><button name="s">Save</button>',
         '<form><input name="t"><button name="f">Search</button><button>Delete</button></form>',
+        '<form><input type="search" name="q"><button>Tallenna haku</button></form>',
+        '<form action="/search"><input name="q"><button>検索を保存</button></form>',
+        '<form><input name="q"><input type="image" alt="Hapus"></form>',
+        '<form><input name="q"><input type="button" value="Sil"></form>',
+        '<form><input name="q"><button>Search</button><button>Törlés</button></form>',
+        '<form method="post"><label>Poistettava haku <input name="x"></label><button>OK</button></form>',
         '<form action="/besucher"><input name="x"></form>',
         '<form action="/research"><input name="x"></form>',
         '<form><input name="email"><button>Find my account</button></form>',
@@ -66,9 +79,15 @@ def test_doubt_goes_to_review(html):
     assert judge(forms(html)[0]).purpose is Purpose.UNSURE
 
 
-def test_a_button_with_an_action_of_its_own_is_never_pressed():
-    html = '<form><input name="q"><button formaction="/x">Search and more</button><button>Go</button></form>'
-    assert search_button(forms(html)[0]).label == "Go"
+def test_a_button_has_its_own_target_but_the_form_keeps_its_identity():
+    html = '<form action="/s"><input name="q"><button {}>Search</button></form>'
+    plain, aimed = service(html.format("")), service(html.format('formaction="/x" formmethod="post"'))
+    assert (aimed.method, aimed.action) == ("POST", "http://portal.test/x")
+    assert aimed.identity == plain.identity == "GET portal.test/s q"
+
+
+def test_a_form_that_closes_a_dialog_is_no_search():
+    assert judge(forms('<form method="dialog"><input type="search" name="q">')[0]).purpose is Purpose.OTHER
 
 
 def test_the_address_of_its_page_speaks_against_a_form_without_action_only_if_it_posts():

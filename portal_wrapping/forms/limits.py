@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import islice
+from typing import cast
 
 from turbohtml import Element
 
@@ -27,9 +27,8 @@ def cost(scope: Element, fields: Sequence[Field]) -> float:
     if len(fields) > MAX_CONTROLS:
         return math.inf
     menus = (field.element for field in fields if field.element.tag == "select")
-    options = sum(_count(menu, "option", MAX_OPTIONS) for menu in menus)
-    elements = _count(scope, None, int(_PAGE_BUDGET / _ELEMENT_COST))
-    return _FORM_COST + len(fields) + _OPTION_COST * options + _ELEMENT_COST * elements
+    options = sum(min(_count(menu, "option"), MAX_OPTIONS) for menu in menus)
+    return _FORM_COST + len(fields) + _OPTION_COST * options + _ELEMENT_COST * _count(scope, "*")
 
 
 def within_budget(costs: Sequence[float]) -> set[int]:
@@ -53,8 +52,8 @@ def values_fit(form: Form) -> bool:
     return sent <= most and sum(map(_bytes, options)) <= _MAX_OPTION_BYTES
 
 
-def _count(element: Element, tag: str | None, most: int) -> int:
-    return len(list(islice(element.iter_elements(tag), most)))
+def _count(element: Element, tag: str) -> float:
+    return cast(float, element.xpath(f"count(descendant::{tag})"))
 
 
 def _bytes(text: str) -> int:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 import pytest
 
+from bingo.extract import READERS
 from bingo.model.frontier_entry import Source
 from bingo.search import Query, QueryError, search, topic_counts
 from bingo.store.content import documents
@@ -49,6 +50,15 @@ def test_german_words_are_found_and_left_out_within_compounds(tmp_path, database
     assert sample.found("entsorgung -schrott") == sample.found("Muell") == ["C"]
     [hit] = search(sample.project, Query("schrott elektro")).hits
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["Elektroschrott"]
+
+
+def test_each_office_format_is_a_type(sample):
+    for name in ("doc", "docx", "xls"):
+        media_type = READERS[name].media_types[0]
+        sample.put(
+            page(name, "oven", f"http://example.org/{name}", media_type=media_type), under=["Trade/Baker"]
+        )
+    assert [sample.found("oven", type=name) for name in ("docx", "xls", "odt")] == [["docx"], ["xls"], []]
 
 
 def test_filters_narrow_with_words_and_without(sample):

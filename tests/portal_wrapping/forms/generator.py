@@ -61,8 +61,9 @@ TARGETS = [
     "PREFIXmethod=POST",
     "PREFIXmethod=put",
     "PREFIXmethod=post PREFIXenctype=multipart/form-data",
-    "PREFIXmethod=post enctype=text/plain",  # as a button's, Chromium sends a body of another type
 ]
+# Chromium garbles plain text that only the form or only the button asks for.
+PLAIN_TEXT = "PREFIXmethod=post PREFIXenctype=text/plain"
 LAYOUTS = [
     "{form}{start}{0}{1}{2}</form>{3}",
     "{0}<div>{form}{start}{1}</div>{2}</form>{3}",
@@ -82,7 +83,8 @@ def page(seed):
         return "".join(dice.choice(SURROUNDINGS).format(field) for field in chosen)
 
     charset = dice.choice(["", "", "accept-charset=ISO-8859-1", "accept-charset='none koi8-r'"])
-    form = f"<form id=f {dice.choice(TARGETS).replace('PREFIX', '')} action=find {charset}>"
-    button = dice.choice(BUTTONS).format(dice.choice(TARGETS).replace("PREFIX", "form") + " id=press")
+    of_form, of_button = dice.choices(TARGETS, k=2) if seed % 10 else (PLAIN_TEXT, "")
+    form = f"<form id=f {of_form.replace('PREFIX', '')} action=find {charset}>"
+    button = dice.choice(BUTTONS).format(of_button.replace("PREFIX", "form") + " id=press")
     start = f"<input type=search name=q>{button}"
     return "<!doctype html><body>" + dice.choice(LAYOUTS).format(*map(fields, "abcd"), form=form, start=start)

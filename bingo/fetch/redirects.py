@@ -7,7 +7,7 @@ from urllib.parse import quote
 from bingo.model.http import Reply, Request
 from bingo.model.urls import join
 
-_FOR_ONE_URL = ("Referer", "If-None-Match", "If-Modified-Since")
+_FOR_ONE_URL = ("Referer", "Origin", "If-None-Match", "If-Modified-Since")
 
 
 def redirected(request: Request, reply: Reply) -> Request | None:

@@ -11,7 +11,8 @@ from scipy import sparse
 from scipy.special import expit
 
 from classifiers.features import FeatureSpace, Floats, best
-from classifiers.terms import Analyzer, Bag
+from classifiers.languages import code_of
+from classifiers.terms import Bag, analyzer_for
 
 FORMAT = 1
 _STEEPNESS = 7.0
@@ -75,7 +76,7 @@ class Model:
         names = json.loads(arrays["names"].tobytes())
         if names["format"] != FORMAT:
             raise ValueError(f"the model has format {names['format']}, and this version reads {FORMAT}")
-        space = FeatureSpace(Analyzer(names["language"]), names["terms"], arrays["idf"])
+        space = FeatureSpace(analyzer_for(code_of(names["language"])), names["terms"], arrays["idf"])
         shape = (len(space.idf), len(names["topics"]))
         weights = sparse.csr_array((arrays["weights"], arrays["columns"], arrays["starts"]), shape=shape)
         held_out = dict(names["held_out"])

@@ -8,10 +8,10 @@ import numpy as np
 from classifiers.citation import Citation
 from classifiers.embeddings import Embed, NameRegression
 from classifiers.features import Floats, Indices
-from classifiers.model import Model
+from classifiers.multilingual import MultilingualModel
 from classifiers.names import Names, own_name
 from classifiers.tables import Membership, Numbering, mean, padded, peak, total
-from classifiers.terms import Bag
+from classifiers.terms import Bag, analyzer_for
 
 _MAX_ANALYZED_LINKS = 5  # only the text of the first links to a page is analyzed
 _ODDS_DIVISOR = 4.0  # a crawl that trusts its borderline pages follows them out of the topic
@@ -26,19 +26,20 @@ class Neighbourhood:
 
     def __init__(
         self,
-        model: Model,
+        model: MultilingualModel,
         topics: Sequence[str],
         describe: Callable[[str], str] | None = None,
         embed: Embed | None = None,
     ) -> None:
         """`describe` returns the dictionary definition of a name."""
-        self._model = model
+        self._model, self._columns = model, [model.topics.index(topic) for topic in topics]
+        language = "en" if "en" in model.models else next(iter(model.models))  # the dictionary is English
         # Not a method: a reference cycle through `Names` would keep old neighbourhoods in memory.
-        self._score_bags = partial(_scores, model, [model.topics.index(topic) for topic in topics])
+        score_bags = partial(_scores, model, language, self._columns)
         self._pages = Numbering()
         self._links = Membership()
         self._first_links = Membership()  # each page's first link
-        self._names = Names(model.space.analyzer, self._score_bags, describe)
+        self._names = Names(analyzer_for(language), score_bags, describe)
         self._regression = NameRegression(embed) if embed else None
         self._fetched = np.zeros((0, 1), np.float32)
         self._read: list[int] = []
@@ -146,8 +147,7 @@ class Neighbourhood:
         return np.asarray(np.maximum(observed, _EXPLORATION * self._names.novelty(self._fetched))[rows])
 
     def _score(self, texts: Sequence[str]) -> Floats:
-        terms = self._model.space.analyzer.terms
-        return self._score_bags([dict.fromkeys(terms(text), 1.0) for text in texts])
+        return self._model.phrase_scores(texts)[:, self._columns].astype(np.float32)
 
     def _rows(self, keys: Iterable[int]) -> Indices:
         rows = self._pages.numbers(keys)
@@ -159,5 +159,5 @@ class Neighbourhood:
         return rows
 
 
-def _scores(model: Model, columns: list[int], bags: Sequence[Bag]) -> Floats:
-    return model.scores(bags)[:, columns].astype(np.float32)
+def _scores(model: MultilingualModel, language: str, columns: list[int], bags: Sequence[Bag]) -> Floats:
+    return model.scores(bags, language)[:, columns].astype(np.float32)

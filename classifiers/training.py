@@ -26,6 +26,8 @@ _BACKGROUND_PER_PAGE = 5  # crawled pages are better negatives, so each replaces
 _ARCHETYPE_SHARE = 0.8  # as a share of the archetypes' score,
 _MIN_DEVIATIONS = 4  # or else in standard deviations of the negatives,
 _MIN_UNIT = 0.1  # and never less than this share of what the training pages score.
+# In a further language, until off-topic pages show which of its words any text has:
+_WARY_UNIT, _WARY_BELOW = 0.3, 3  # the same share, for fewer examples than this
 
 _DEFAULT_SPREAD, _MAX_SPREAD = 0.25, 0.45
 _BORDER = 0.71  # minus the spread, so that a varied topic accepts lower scores
@@ -53,6 +55,7 @@ class TrainingSet:
     by_topic: Mapping[str, TopicExamples]
     crawled: Sequence[int] = ()
     background: Sequence[Bag] = field(default=(), repr=False)
+    is_further_language: bool = False
 
     def data_of(self, topics: Iterable[str]) -> list[TopicExamples]:
         """The training data of these topics, in the training set's order."""
@@ -123,12 +126,17 @@ class Trainer:
             typical = _ARCHETYPE_SHARE * (unseen[chosen].mean() - zero)
         else:
             typical = _MIN_DEVIATIONS * outside.std()
-        unit = max(typical, _MIN_UNIT * ((self._vectors[positives] @ weights).mean() - zero))
+        least = self._least_unit(examples, off_topic)
+        unit = max(typical, least * ((self._vectors[positives] @ weights).mean() - zero))
         unit = unit if unit > 0 else np.inf  # no term separates the topic from the rest
         scores = (unseen - zero) / unit
         spread = _spread(scores[examples])
         border = _BORDER - spread if len(off_topic) >= _MIN_OFF_TOPIC else _STRICT_BORDER
         return Fit(sparse.csc_array((weights / unit)[:, None]), -zero / unit, border, spread, scores)
+
+    def _least_unit(self, examples: Indices, off_topic: Indices) -> float:
+        knows_little = len(examples) < _WARY_BELOW and len(off_topic) < _MIN_OFF_TOPIC
+        return _WARY_UNIT if self.training_set.is_further_language and knows_little else _MIN_UNIT
 
     def _labelled_negatives(self, topic: str) -> Indices:
         training_set = self.training_set

@@ -32,18 +32,22 @@ def classify(pages: PagesArgument, json: JsonOption = False, project: ProjectOpt
 
 async def read_page(fetcher: "HttpFetcher", page: str) -> "ParsedDocument":
     """Fetch or read a URL or a file named on the command line."""
-    from bingo.extract import UnreadableError, read
     from bingo.fetch.errors import FetchError
     from bingo.fetch.reading import fetch_document
-    from bingo.files import read_bytes
     from bingo.model.urls import is_web
 
     try:
-        if is_web(page):
-            return await fetch_document(fetcher, page)
-        return read(f"file:{page}", read_bytes(Path(page)))
+        return await fetch_document(fetcher, page) if is_web(page) else read_file(page)
     except FetchError as error:
         raise BingoError(f"{page} was not fetched: {error}.") from error
+
+
+def read_file(page: str) -> "ParsedDocument":
+    from bingo.extract import UnreadableError, read
+    from bingo.files import read_bytes
+
+    try:
+        return read(f"file:{page}", read_bytes(Path(page)))
     except UnreadableError as error:
         raise InputError(f"{page} is {error}.") from error
 

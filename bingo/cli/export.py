@@ -1,10 +1,11 @@
 import csv
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Annotated
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,12 +14,17 @@ from bingo.cli.output import json_value, print_json
 from bingo.errors import InputError
 from bingo.model.dates import read_date
 
+if TYPE_CHECKING:
+    from bingo.store import Db
+
 app = typer.Typer(no_args_is_help=True, help="Write out documents, records or the link graph.")
 
 _DOCUMENT = (
     "url title topic topics confidence authority source fetched_at first_seen_at changed_at gone_at id"
+    " language published values"
 ).split()
 _RECORD = ("portal", "url", "fields", "topic", "topics", "confidence", "id")
+_BATCH = 200
 
 
 class Format(StrEnum):
@@ -38,6 +44,8 @@ SinceOption = Annotated[
 def documents(
     everything: AllOption = False,
     since: SinceOption = None,
+    text: Annotated[bool, typer.Option("--text", help="With each page's text.")] = False,
+    topic: Annotated[str | None, typer.Option(metavar="PATH", help="Only in and below this topic.")] = None,
     form: FormatOption = Format.JSONL,
     as_json: JsonOption = False,
     project: ProjectOption = CWD,
@@ -45,10 +53,22 @@ def documents(
     """The filed documents."""
     from bingo.store.content import directory
 
-    with read_project(project).store.transaction() as db:
-        listings = directory.all_pages(db, filed_only=not everything, since=_parse_since(since))
+    current = read_project(project)
+    under = None if topic is None else current.tree.subtree(current.topic(topic))
+    with current.store.transaction() as db:
+        listings = directory.all_pages(db, filed_only=not everything, since=_parse_since(since), under=under)
         rows = ({name: getattr(listing, name) for name in _DOCUMENT} for listing in listings)
-        _write(_DOCUMENT, rows, Format.JSONL if as_json else form)
+        columns = [*_DOCUMENT, "text"] if text else _DOCUMENT
+        _write(columns, _with_texts(db, rows) if text else rows, Format.JSONL if as_json else form)
+
+
+def _with_texts(db: "Db", rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """As much of each text as its page lets others show."""
+    from bingo.store.content.documents import load
+
+    while batch := list(islice(rows, _BATCH)):
+        stored = load(db, [row["id"] for row in batch])
+        yield from (row | {"text": stored[row["id"]].showable_text} for row in batch if row["id"] in stored)
 
 
 @app.command()

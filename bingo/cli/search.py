@@ -113,6 +113,7 @@ def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
         found = hit.document
         say(f"{number:2}. {found.title}", "bold")
         facts = [found.url, *found.topics, f"a record of {found.portal}" if found.kind == "record" else None]
+        facts += [", ".join(found.values.get("author", ())), found.values.get("published")]
         say("    " + " | ".join(filter(None, facts)), "cyan")
         say(f"    {hit.snippet}")
         if fields := extra_fields(found.fields):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from bingo.crawl.batch_writer import BatchWriter
+from bingo.crawl.revisits.rereading import really_differs
 from bingo.crawl.visits import PageListener, Visit, visit_now
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.extract.barriers import NO_TEXT
@@ -21,6 +22,7 @@ from bingo.learning.example_sync import notice_ids, sync_examples
 from bingo.learning.examples import Examples, read_examples
 from bingo.learning.thread import in_training_thread
 from bingo.learning.training import stored_classifier
+from bingo.model.document import StoredDocument
 from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from bingo.model.urls import host_of, is_web, url_key
 from bingo.project import Project
@@ -167,8 +169,14 @@ def store_files(db: Db, project: Project, found: Examples, run_id: int | None = 
     before = documents.load(db, [file.stored.id for file in files])
     changed = [one for one in files if before.get(one.stored.id) != one.stored]
     documents.save(db, [file.stored for file in changed], run_id)
-    documents.note_changes(db, [one.stored for one in changed if one.stored.id in before])
+    documents.note_changes(
+        db, [one.stored for one in changed if _is_edited(before.get(one.stored.id), one.stored)]
+    )
     follow(db, project.settings.crawl, changed, [Verdict([], {})] * len(changed))
+
+
+def _is_edited(old: StoredDocument | None, new: StoredDocument) -> bool:
+    return old is not None and (old.reader_version == new.reader_version or really_differs(old, new))
 
 
 def _report(project: Project, pages: Sequence[FrontierEntry], visits: Sequence[Visit]) -> None:

@@ -9,6 +9,7 @@ from bingo.model.frontier_entry import Source
 from bingo.model.urls import is_web, url_key
 from bingo.store import now
 from bingo.store.content.privacy import FILES
+from classifiers.languages import language_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ def as_stored(page: ParsedDocument, source: Source = Source.LINK, request: int =
         request=request,
         canonical_id=None if named == id_ else named,
         private_scope=page.private_scope if is_web(page.url) else FILES,
+        language=language_of(page.title, page.text),
+        metadata=page.metadata,
     )
     return restricted(stored, page.directives)
 
@@ -51,4 +54,5 @@ def restricted(page: StoredDocument, more: Directives) -> StoredDocument:
         noarchive=rules.noarchive,
         max_snippet=rules.max_snippet,
         unavailable_after=rules.unavailable_after,
+        metadata=page.metadata.limited(0 if rules.noarchive else rules.max_snippet),
     )

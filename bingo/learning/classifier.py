@@ -12,7 +12,7 @@ from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import models, rejections, topics
 from bingo.store.content.topics import Example, Origin
-from classifiers.model import Model
+from classifiers.multilingual import MultilingualModel
 from classifiers.tree import Filing, lineage, within
 
 
@@ -43,7 +43,11 @@ class DamagedModelError(BingoError):
 
 class TopicClassifier:
     def __init__(
-        self, project: Project, version: models.ModelVersion, model: Model, labels: UserLabels | None = None
+        self,
+        project: Project,
+        version: models.ModelVersion,
+        model: MultilingualModel,
+        labels: UserLabels | None = None,
     ) -> None:
         self.project = project
         self.version = version
@@ -64,7 +68,7 @@ class TopicClassifier:
     def stored(cls, project: Project, version: models.ModelVersion) -> Self:
         data = project.store.retry_transaction(lambda db: models.data(db, version))
         try:
-            model = Model.from_bytes(data)
+            model = MultilingualModel.from_bytes(data)
         except MemoryError:
             raise
         except Exception as error:  # zipfile, zlib, NumPy and JSON each have their own
@@ -84,8 +88,7 @@ class TopicClassifier:
         return [topic for topic in self.model.topics if topic in labelled]
 
     def classify(self, batch: Sequence[StoredDocument]) -> list[Verdict]:
-        bags = [self.project.bag(document.title, document.text) for document in batch]
-        rows = self.model.confidences(bags).tolist()
+        rows = self.model.confidences(batch, self.project.bag).tolist()
         return [
             self.verdict(document, dict(zip(self.model.topics, row, strict=True)))
             for document, row in zip(batch, rows, strict=True)

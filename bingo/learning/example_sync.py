@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
@@ -16,6 +16,7 @@ from bingo.store import Db
 from bingo.store.content import documents, erasure, privacy, topics
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import frontier
+from classifiers.languages import NAMES
 
 _MIN_ALIKE = 3
 _INDEX = re.compile(r"/(?:index|default|home)(?:\.\w+)?$")
@@ -48,7 +49,7 @@ def sync_examples(db: Db, project: Project, examples: Examples) -> SyncResult:
     for url in (one.url for one, page in found if page.id in notices):
         warnings.append(f"The example {url} is not used: other examples of its host have the same text.")
     found = [(one, page) for one, page in found if page.id not in notices]
-    warnings += filter(None, (_warning(project, one, page) for one, page in found))
+    warnings += _warnings(found)
     labels = [
         Example(one.topic, page.id, Origin.SETTINGS, one.positive) for one, page in found if not page.barrier
     ]
@@ -90,10 +91,14 @@ def _path(url: str) -> str:
     return _INDEX.sub("", parts.path).rstrip("/") + parts.query
 
 
-def _warning(project: Project, one: ExampleEntry, document: StoredDocument) -> str | None:
-    example, language = f"The example {one.path or one.url} of {one.topic}", project.settings.language
-    if document.barrier:
-        return f"{example} is not used: it is {document.barrier}."
-    if one.positive and project.analyzer.is_foreign(document.text):
-        return f'{example} does not read as {language.title()}. Is language = "{language}" right?'
-    return None
+def _warnings(found: Sequence[tuple[ExampleEntry, StoredDocument]]) -> Iterator[str]:
+    languages = defaultdict[str, Counter[str]](Counter)
+    for one, page in found:
+        if one.positive and page.language and not page.barrier:
+            languages[one.topic][page.language] += 1
+    for one, page in found:
+        example, counts = f"The example {one.path or one.url} of {one.topic}", languages[one.topic]
+        if page.barrier:
+            yield f"{example} is not used: it is {page.barrier}."
+        elif one.positive and page.language and counts[page.language] == 1 and len(counts) > 1:
+            yield f"{example} is the only one in {NAMES[page.language]}. Each language needs a few."

@@ -1,6 +1,7 @@
 """Classifying records, which are far shorter than the pages that the model has learned from."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from statistics import median
 
 import numpy as np
@@ -12,6 +13,7 @@ from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import documents, topics
 from classifiers.features import Floats
+from classifiers.terms import Bag, analyzer_for
 from classifiers.tree import lineage
 
 _LENGTH_EXPONENT = 0.25
@@ -37,7 +39,7 @@ class RecordClassifier:
         """`positives` are used instead of the stored examples."""
         self.classifier = classifier
         pages = positives or examples(classifier.project)
-        self._median_terms = median([len(classifier.project.bag(p.title, p.text)) for p in pages] or [1])
+        self._median_terms = median([len(classifier.project.bag(page)) for page in pages] or [1])
 
     def adopt(self, classifier: TopicClassifier) -> None:
         self.classifier = classifier
@@ -46,7 +48,7 @@ class RecordClassifier:
         """The records' mean score, scaled so that an empty text is 0 and the topic's decision boundary 1."""
         logits, blank = self._logits(batch)
         column = self.classifier.model.topics.index(topic)
-        return float(1 - logits[:, column].mean() / blank[column])
+        return float(1 - (logits[:, column] / blank[:, column]).mean())
 
     def classify(
         self, batch: Sequence[StoredDocument], listed_under: Sequence[Collection[int]]
@@ -63,11 +65,12 @@ class RecordClassifier:
 
         A short text can match only some of a topic's terms, so its lead over the empty text is scaled up.
         """
-        bags = [{}, *(self.classifier.project.analyzer.bag(record.title, record.text) for record in batch)]
-        logits = logit(np.clip(self.classifier.model.confidences(bags), _TINY, 1 - _TINY))
-        lengths = np.array([[max(len(bag), 1)] for bag in bags])
-        boosts = np.clip((self._median_terms / lengths) ** _LENGTH_EXPONENT, 1.0, _MAX_BOOST)
-        return (logits[0] + boosts * (logits - logits[0]))[1:], logits[0]
+        model, fallback = self.classifier.model, self.classifier.project.analyzer.language
+        bag = cache(_bag)  # the project's cache is for pages
+        logits, blank = _logit(model.confidences(batch, bag)), _logit(model.confidences(batch, lambda *_: {}))
+        lengths = np.array([max(len(bag(record, record.language or fallback)), 1) for record in batch])
+        boosts = np.clip((self._median_terms / lengths[:, None]) ** _LENGTH_EXPONENT, 1.0, _MAX_BOOST)
+        return blank + boosts * (logits - blank), blank
 
     def _with_listing(self, confidences: dict[str, float], topic_ids: Collection[int]) -> dict[str, float]:
         tree = self.classifier.project.tree
@@ -78,3 +81,11 @@ class RecordClassifier:
         }
         confidences |= {topic: min(confidences[topic], _LISTED / 2) for topic in competitors - raised}
         return confidences | {topic: _LISTED + (1 - _LISTED) * confidences[topic] for topic in raised}
+
+
+def _bag(record: StoredDocument, language: str) -> Bag:
+    return analyzer_for(language).bag(record.title, record.text)
+
+
+def _logit(confidences: Floats) -> Floats:
+    return np.asarray(logit(np.clip(confidences, _TINY, 1 - _TINY)))

@@ -2,19 +2,22 @@
 
 import json
 import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
 from hashlib import blake2b
 
 from bingo.errors import BingoError
 from bingo.learning.classifier import DamagedModelError, TopicClassifier
-from bingo.learning.training_set import TrainingInput, build_training_set
+from bingo.learning.training_set import TrainingInput, training_sets
 from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import documents, models, topics
 from bingo.store.content.models import Phase
 from bingo.store.content.topics import Example, Origin
-from classifiers.archetypes import ArchetypeOptions, RetrainResult, retrain
+from classifiers.archetypes import ArchetypeOptions, retrain
 from classifiers.linear import registered
+from classifiers.multilingual import MultilingualModel
 
 log = logging.getLogger(__name__)
 
@@ -35,13 +38,29 @@ def current_version(db: Db, project: Project) -> models.ModelVersion | None:
     return version if version and version.labels_digest == _labels_digest(db, project) else None
 
 
-def train(project: Project, inputs: TrainingInput) -> RetrainResult:
-    """Choose archetypes and train, but store nothing."""
-    training_set = build_training_set(project, inputs)
-    if not training_set.by_topic:
+@dataclass(frozen=True)
+class Trained:
+    model: MultilingualModel
+    archetypes: Sequence[Example]
+
+
+def train(project: Project, inputs: TrainingInput) -> Trained:
+    """Choose archetypes and train in each language, but store nothing."""
+    classifier, trained, archetypes = registered(project.settings.learning.classifier), [], []
+    for training_set in training_sets(project, inputs):
+        graph = [link for link in inputs.links if link[0] in training_set.texts]
+        result = retrain(training_set, graph, classifier, method(project))
+        for topic in result.undone:
+            log.debug("The archetypes of %s made it worse, and were dropped.", topic)
+        trained.append(result.model)
+        archetypes += [
+            Example(topic, archetype.page, Origin(archetype.reason), value=archetype.value)
+            for topic, chosen in result.archetypes.items()
+            for archetype in chosen
+        ]
+    if not trained:
         raise BingoError("No example could be used, so there is nothing to learn from.")
-    graph = [link for link in inputs.links if link[0] in training_set.texts]
-    return retrain(training_set, graph, registered(project.settings.learning.classifier), method(project))
+    return Trained(MultilingualModel.of(*trained), archetypes)
 
 
 def learn(project: Project, phase: Phase) -> TopicClassifier:
@@ -51,17 +70,10 @@ def learn(project: Project, phase: Phase) -> TopicClassifier:
         lambda db: (_labels_digest(db, project), TrainingInput.read(db))
     )
     result = train(project, inputs)
-    for topic in result.undone:
-        log.debug("The archetypes of %s made it worse, and were dropped.", topic)
-    archetypes = [
-        Example(topic, archetype.page, Origin(archetype.reason), value=archetype.value)
-        for topic, chosen in result.archetypes.items()
-        for archetype in chosen
-    ]
     data = result.model.to_bytes()
 
     def store(db: Db) -> models.ModelVersion:
-        topics.save_labels(db, archetypes, in_place_of=topics.ARCHETYPES)
+        topics.save_labels(db, result.archetypes, in_place_of=topics.ARCHETYPES)
         return models.add(db, digest, phase, documents.count(db), data)
 
     return TopicClassifier(project, project.store.retry_transaction(store), result.model)

@@ -1,8 +1,8 @@
 """Building the training set: the examples, a sample of the crawl, and off-topic background texts."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 from typing import Self
@@ -14,7 +14,7 @@ from bingo.store import Db
 from bingo.store.content import directory, documents, topics
 from bingo.store.content.topics import Example
 from bingo.store.crawl import links
-from classifiers.terms import Bag, words
+from classifiers.terms import Analyzer, Bag, analyzer_for, words
 from classifiers.training import TopicExamples, TrainingSet
 from classifiers.tree import TopicTree
 
@@ -44,21 +44,51 @@ class TrainingInput:
         return cls(labels, archetypes, examples, list(sample.values()), graph)
 
 
-def build_training_set(project: Project, inputs: TrainingInput) -> TrainingSet:
+def training_sets(project: Project, inputs: TrainingInput) -> Iterator[TrainingSet]:
+    """One for each language of the examples. The first takes the queries, and texts of unknown language."""
+    positives = {one.document_id for one in inputs.labels if one.positive}
+    counts = Counter(filter(None, (inputs.examples[id_].language for id_ in sorted(positives))))
+    languages = [language for language, _ in counts.most_common()] or [project.analyzer.language]
+    for language in languages:
+        own = {language, None} if language == languages[0] else {language}
+        training_set = _training_set(project, _in_languages(inputs, own, languages), language, None in own)
+        if training_set.by_topic:
+            yield training_set
+
+
+def _in_languages(
+    inputs: TrainingInput, own: Collection[str | None], taught: Collection[str]
+) -> TrainingInput:
+    """A counterexample in a language without examples counts in all."""
+    examples = {
+        id_: page
+        for id_, page in inputs.examples.items()
+        if page.language in own or (page.language and page.language not in taught)
+    }
+    labels = [one for one in inputs.labels if one.document_id in examples]
+    sample = [page for page in inputs.sample if page.language in own]
+    return replace(inputs, labels=labels, examples=examples, sample=sample)
+
+
+def _training_set(project: Project, inputs: TrainingInput, language: str, is_first: bool) -> TrainingSet:
     """Topics without a query are left out if none of their examples could be fetched or read."""
     labels, archetypes, examples = inputs.labels, inputs.archetypes, inputs.examples
-    crawled = [page for page in inputs.sample if page.id not in examples and _is_trainable(project, page)]
+    analyzer = analyzer_for(language)
+    crawled = [page for page in inputs.sample if page.id not in examples and _is_trainable(analyzer, page)]
     boilerplate = _boilerplate(examples.values(), crawled)
-    texts = {page.id: project.bag(page.title, _without(boilerplate, page)) for page in examples.values()}
-    texts |= {page.id: project.bag(page.title, page.text) for page in crawled}
-    queries = {topic.path: _query_bag(project, topic.query) for topic in project.settings.topic}
-    texts |= {_query_key(path): bag for path, bag in queries.items() if bag}
+    pages = [*(replace(page, text=_without(boilerplate, page)) for page in examples.values()), *crawled]
+    texts = {page.id: project.bag(page, language) for page in pages}
+    for topic in project.settings.topic if is_first else ():
+        if bag := _query_bag(project, analyzer, topic.query):
+            texts[_query_key(topic.path)] = bag
     by_topic = {path: _topic_examples(path, labels, archetypes, texts) for path in project.tree.topics}
     trainable = [path for path, one in by_topic.items() if one.examples or one.query]
     tree = TopicTree(trainable, project.settings.hierarchies)
     by_topic = {path: by_topic[path] for path in tree.topics}
-    crawled_ids = [page.id for page in crawled]
-    return TrainingSet(project.analyzer, tree, texts, by_topic, crawled_ids, _background(project))
+    background = _background(project) if language == "en" else []
+    return TrainingSet(
+        analyzer, tree, texts, by_topic, [page.id for page in crawled], background, not is_first
+    )
 
 
 def _topic_examples(
@@ -85,9 +115,9 @@ def _sample(db: Db, archetypes: Sequence[Example]) -> Mapping[int, StoredDocumen
     return documents.load(db, dict.fromkeys([*documents.recent(db, RECENT_PAGES), *ids]))
 
 
-def _is_trainable(project: Project, page: StoredDocument) -> bool:
+def _is_trainable(analyzer: Analyzer, page: StoredDocument) -> bool:
     is_content = not (page.barrier or page.withheld)
-    return is_web(page.url or "") and is_content and not project.analyzer.is_foreign(page.text)
+    return is_web(page.url or "") and is_content and bool(page.language or not analyzer.is_foreign(page.text))
 
 
 def _boilerplate(
@@ -115,11 +145,11 @@ def _without(boilerplate: set[tuple[str, str]], page: StoredDocument) -> str:
     return "\n".join(line for line in page.text.split("\n") if (host, line) not in boilerplate) or page.text
 
 
-def _query_bag(project: Project, query: str) -> Bag:
-    typed = [word for word in words(query) if project.analyzer.term(word)]
+def _query_bag(project: Project, analyzer: Analyzer, query: str) -> Bag:
+    typed = [word for word in words(query) if analyzer.term(word)]
     related = project.wordnet.widen(typed) if typed and project.wordnet else {}
     weighted = [*sorted(related.items(), key=lambda item: item[1]), (query, 2.0)]
-    return {term: weight for phrase, weight in weighted for term in project.analyzer.terms(phrase)}
+    return {term: weight for phrase, weight in weighted for term in analyzer.terms(phrase)}
 
 
 @lru_cache(maxsize=1)
@@ -127,4 +157,6 @@ def _background(project: Project) -> list[Bag]:
     count = _BACKGROUND_TEXTS * _GLOSSES_PER_TEXT
     glosses = project.wordnet.glosses(count, seed=0) if project.wordnet else []
     starts = range(0, len(glosses), _GLOSSES_PER_TEXT)
-    return [project.bag("", "\n".join(glosses[start : start + _GLOSSES_PER_TEXT])) for start in starts]
+    return [
+        project.analyzer.bag("", "\n".join(glosses[start : start + _GLOSSES_PER_TEXT])) for start in starts
+    ]

@@ -1,13 +1,16 @@
 """A page or a file: as it was read, and as it is stored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from bingo.model.directives import NONE_GIVEN, Directives
 from bingo.model.frontier_entry import Source
+
+READER_VERSION = 1
+"""Increment it when the readers give many pages another title or text. Release 0.1.0 counts as 0."""
 
 
 class Link(NamedTuple):
@@ -33,14 +36,26 @@ class Metadata:
     def values(self) -> dict[str, str | list[str]]:
         """As JSON, without what is not known."""
         said = vars(self) | {"published": self.published and self.published.isoformat()}
-        return {name: list(one) if isinstance(one, tuple) else one for name, one in said.items() if one}
+        return {
+            name: list(map(_encodable, one)) if isinstance(one, tuple) else _encodable(one)
+            for name, one in said.items()
+            if one
+        }
+
+    def limited(self, characters: int | None) -> Self:
+        """With no more of the description than that."""
+        return replace(self, description=(self.description or "")[:characters] or None)
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         said: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
-        return cls(
-            **said | {"published": date.fromisoformat(day) if (day := said.get("published")) else None}
-        )
+        said["published"] = date.fromisoformat(day) if (day := said.get("published")) else None
+        return cls(**said)
+
+
+def _encodable(text: str) -> str:
+    """A page's JSON may hold half a surrogate pair, which MariaDB refuses."""
+    return text.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -96,6 +111,9 @@ class StoredDocument:
     unavailable_after: datetime | None = None
     modified_at: datetime | None = field(default=None, compare=False)  # as its server says
     fetched_at: datetime | None = field(default=None, compare=False)  # once it is stored
+    language: str | None = None  # an ISO 639-1 code
+    metadata: Metadata = Metadata()  # with no more of the description than may be shown
+    reader_version: int = READER_VERSION
 
     @property
     def showable_text(self) -> str:

@@ -1,7 +1,8 @@
 """A folder with a `bingo.toml`, and what belongs to it."""
 
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,12 +12,14 @@ from filelock import FileLock, Timeout
 
 from bingo import settings
 from bingo.errors import BusyError, InputError
+from bingo.model.document import StoredDocument
 from bingo.project.indexing import Indexer
 from bingo.project.opening import LOCK, IfMissing, open_store
 from bingo.project.publishing import Publisher, applied_exclusions
 from bingo.store import Store
 from bingo.store.crawl import runs, workers
-from classifiers.terms import Analyzer, Bag
+from classifiers.languages import code_of
+from classifiers.terms import Bag, analyzer_for
 
 if TYPE_CHECKING:
     from ontology import WordNet
@@ -39,9 +42,9 @@ class Project:
         self.folder = folder.resolve()
         self.settings = given or settings.load(folder)
         self.tree = self.settings.tree
-        self.analyzer = Analyzer(self.settings.language)
+        self.analyzer = analyzer_for(code_of(self.settings.language))
         self._bag = lru_cache(_CACHED_BAGS)(self._new_bag)
-        self._terms = lru_cache(_CACHED_TERMS)(self.analyzer.terms)
+        self._terms = lru_cache(_CACHED_TERMS)(lambda text, language: analyzer_for(language).terms(text))
         self._if_missing = if_missing
         self.indexer = Indexer(self.analyzer, self.terms)
         self.publisher = Publisher(self.settings, self.indexer)
@@ -101,16 +104,29 @@ class Project:
         """Resolve a path in the settings, which may have been written on another operating system."""
         return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - never raises
 
-    def bag(self, title: str, text: str) -> Bag:
-        return self._bag(title, _head(text))
+    def bag(self, document: StoredDocument, language: str | None = None) -> Bag:
+        """As it reads in `language`, or else in its own, or else in the project's."""
+        language = language or document.language or self.analyzer.language
+        return self._bag(document.title, _head(document.text), language)
 
-    def terms(self, text: str) -> list[str]:
+    def terms(self, text: str, language: str) -> list[str]:
         """Reuses the cached terms of a page that was just classified."""
         head = _head(text)
-        return self._terms(head) + self.analyzer.terms(text[len(head) :])
+        return self._terms(head, language) + analyzer_for(language).terms(text[len(head) :])
 
-    def _new_bag(self, title: str, head: str) -> Bag:
-        return self.analyzer.bag_of(self.analyzer.terms(title) + self._terms(head))
+    def _new_bag(self, title: str, head: str, language: str) -> Bag:
+        analyzer = analyzer_for(language)
+        return analyzer.bag_of(analyzer.terms(title) + self._terms(head, language))
+
+    def spellings(self, documents: Iterable[StoredDocument], language: str | None = None) -> dict[str, str]:
+        """The commonest word behind each term of their bags."""
+        texts = defaultdict[str, list[str]](list)
+        for one in documents:
+            texts[language or one.language or self.analyzer.language] += [one.title, one.text]
+        spelled: dict[str, str] = {}
+        for code, parts in texts.items():
+            spelled |= analyzer_for(code).spellings("\n".join(parts))
+        return spelled
 
     def topic(self, typed: str) -> str:
         """The path of an existing topic."""

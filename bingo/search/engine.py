@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from bingo.model.records import field_text
 from bingo.project import Project
@@ -15,6 +16,7 @@ from bingo.search.snippets import Matcher, highlights, snippet
 from bingo.store import Db
 from bingo.store.search import details, queries
 from bingo.store.search.details import Document
+from bingo.store.search.fulltext import Words
 
 DEPTH = 1000  # how many of the best matches can be paged through
 MAX_HITS = 10_000
@@ -40,9 +42,9 @@ def search(project: Project, query: Query, limit: int = 10, offset: int = 0) -> 
     _check_page(query, limit, offset)
     with project.store.transaction() as db:
         planned = plan.make(project, db, query)
-        if query.has_words and not planned.words:
+        if query.has_words and not planned.readings:
             return Results([], 0)
-        if not planned.words:
+        if not planned.readings:
             ids = queries.listed(db, planned.filters, planned.signals, offset, limit)
             hits = _hits(project, db, planned, signal_scores(db, planned, ids))
             return Results(hits, counting.total(project, db, planned.filters))
@@ -80,8 +82,14 @@ def _without_duplicate_records(db: Db, ids: Sequence[int], other_than: int | Non
 
 
 def _hits(project: Project, db: Db, planned: SearchPlan, scores: Mapping[int, float]) -> list[Hit]:
-    matcher = syntax.matcher(planned.words, project.analyzer)
-    return [hit(document, matcher, scores[document.id]) for document in details.load(db, scores)]
+    readings = {words.language: words for words in planned.readings}
+
+    @cache
+    def matcher(language: str) -> Matcher:
+        return syntax.matcher(readings.get(language, Words()), plan.analyzer_of(project, language))
+
+    found = details.load(db, scores)
+    return [hit(one, matcher(plan.indexed_language(project, one)), scores[one.id]) for one in found]
 
 
 def hit(document: Document, matcher: Matcher, score: float) -> Hit:

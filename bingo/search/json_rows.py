@@ -1,6 +1,6 @@
 """Documents and hits as JSON, the same on the command line and in the API."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
@@ -24,6 +24,9 @@ class _BaseRow(BaseModel):
     modified_at: datetime = Field(description="The server's date for that content.")
     portal: str | None = Field(description="Of a record, or of the record that points to this page.")
     fields: dict[str, Any]
+    language: str | None = Field(description="An ISO 639-1 code, as detected from the text.")
+    published: date | None = Field(description="The day of publication, as the page says.")
+    values: dict[str, Any] = Field(description="What a page says of itself, such as `author` and `doi`.")
 
 
 class DocumentRow(_BaseRow):

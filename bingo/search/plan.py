@@ -1,7 +1,7 @@
 """Validating a query, and translating it for the store."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -19,6 +19,7 @@ from bingo.store.search.details import Document
 from bingo.store.search.filters import Filters
 from bingo.store.search.fulltext import Phrase, Words
 from bingo.store.search.signals import SignalMix
+from classifiers.terms import Analyzer, analyzer_for
 from classifiers.tree import within
 
 MAX_TOPICS = 10
@@ -27,7 +28,7 @@ _COMPARED_CHARACTERS = 60_000
 
 @dataclass(frozen=True)
 class SearchPlan:
-    words: Words
+    readings: Sequence[Words]  # one for each language in which the query has words
     term_weights: Mapping[str, float]  # of the optional terms, of which a hit needs one
     filters: Filters
     text_weights: Mapping[str, float]
@@ -35,13 +36,26 @@ class SearchPlan:
 
 
 def make(project: Project, db: Db, query: Query) -> SearchPlan:
-    term_weights = _years(query) if query.similar_to is None else _key_terms(project, db, query.similar_to)
-    words, filters = _words(project, query, term_weights), _filters(project, db, query)
+    if query.similar_to is None:
+        languages, term_weights = ["", *index.languages(db)] if query.has_words else [""], _years(query)
+    else:
+        model = _known(db, query.similar_to)
+        languages, term_weights = [indexed_language(project, model)], _key_terms(project, db, model)
+    readings, filters = _readings(project, query, languages, term_weights), _filters(project, db, query)
     weights = ranking.weights(query)
     text = {name: weight for name, weight in weights.items() if name in ranking.TEXT_SIGNALS}
     others = {name: weight for name, weight in weights.items() if name not in text}
     signals = SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
-    return SearchPlan(words, term_weights, filters, text, signals)
+    return SearchPlan(readings, term_weights, filters, text, signals)
+
+
+def indexed_language(project: Project, document: Document) -> str:
+    """As the index writes it."""
+    return document.language if document.language and document.language != project.analyzer.language else ""
+
+
+def analyzer_of(project: Project, indexed: str) -> Analyzer:
+    return analyzer_for(indexed) if indexed else project.analyzer
 
 
 def listed_document(db: Db, id_: int) -> Document | None:
@@ -55,12 +69,12 @@ def _known(db: Db, id_: int) -> Document:
     raise QueryError("The document that this search starts from is not in the directory.")
 
 
-def _key_terms(project: Project, db: Db, id_: int) -> dict[str, float]:
-    document = _known(db, id_)
-    terms = project.analyzer.terms(f"{document.title}\n{document.text[:_COMPARED_CHARACTERS]}")
+def _key_terms(project: Project, db: Db, document: Document) -> dict[str, float]:
+    language = indexed_language(project, document)
+    terms = analyzer_of(project, language).terms(f"{document.title}\n{document.text[:_COMPARED_CHARACTERS]}")
     if not terms:
         raise QueryError("That document has no words by which to find others.")
-    return term_statistics(project.store, db).key_terms(terms)
+    return term_statistics(project.store, db).key_terms(terms, language)
 
 
 def _years(query: Query) -> dict[str, float]:
@@ -69,16 +83,19 @@ def _years(query: Query) -> dict[str, float]:
     return {str(year): 1 / len(years) for year in years}
 
 
-def _words(project: Project, query: Query, term_weights: Mapping[str, float]) -> Words:
-    words = syntax.parse(query.texts, project.analyzer)
-    words = replace(words, any_of=[Phrase((term,)) for term in term_weights])
-    if words.none_of and not words:
+def _readings(
+    project: Project, query: Query, languages: Sequence[str], term_weights: Mapping[str, float]
+) -> list[Words]:
+    optional = [Phrase((term,)) for term in term_weights]
+    read = syntax.readings(query.texts, {language: analyzer_of(project, language) for language in languages})
+    readings = [words for each in read if (words := replace(each, any_of=optional))]
+    if not readings and any(words.none_of for words in read):
         raise QueryError("A search needs a word to look for, beside those to leave out.")
-    if query.has_words and not (words or query.fields):  # a portal may still know what to do with fields
+    if query.has_words and not (readings or query.fields):  # a portal may still know what to do with fields
         raise QueryError(
             '"{words}" has nothing to search for: words as common as "the" are not indexed.', words=query.text
         )
-    return words
+    return readings
 
 
 def _filters(project: Project, db: Db, query: Query) -> Filters:

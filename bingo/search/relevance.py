@@ -37,17 +37,20 @@ class TermStatistics:
             lengths.append(len(tokens))
         return cls(len(lengths), sum(lengths) / len(lengths) if any(lengths) else 1, frequencies, latest)
 
-    def idf(self, term: str) -> float:
-        frequency = self.frequencies.get(index.token(term), 0)
+    def idf(self, term: str, language: str = "") -> float:
+        frequency = self._frequency(term, language)
         return math.log(1 + (self.documents - frequency + 0.5) / (frequency + 0.5))
 
-    def key_terms(self, terms: Sequence[str]) -> dict[str, float]:
+    def _frequency(self, term: str, language: str) -> int:
+        return self.frequencies.get(index.token(term, language), 0)
+
+    def key_terms(self, terms: Sequence[str], language: str) -> dict[str, float]:
         """The best terms for finding similar documents, each weighted by its frequency in this one."""
         weights = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
         if self.documents < _SAMPLE:  # the sample is complete, so drop the terms that no other document has
-            shared = {t: w for t, w in weights.items() if self.frequencies.get(index.token(t), 0) > 1}
+            shared = {t: w for t, w in weights.items() if self._frequency(t, language) > 1}
             weights = shared or weights
-        best = sorted(weights, key=lambda term: -weights[term] * self.idf(term))[:_KEY_TERMS]
+        best = sorted(weights, key=lambda term: -weights[term] * self.idf(term, language))[:_KEY_TERMS]
         return {term: weights[term] for term in best}
 
 
@@ -65,10 +68,10 @@ class Relevance:
     """Both measures lie between 0 and 1."""
 
     def __init__(self, words: Words, known: TermStatistics, weights: Mapping[str, float]) -> None:
-        self._mean_length = known.mean_length
+        self._mean_length, self._language = known.mean_length, words.language
         self._required = {Phrase((term,), each.as_prefix) for each in words.all_of for term in each.terms}
         self._weights = {
-            word: known.idf(word.terms[0]) * weights.get(word.terms[0], 1)
+            word: known.idf(word.terms[0], words.language) * weights.get(word.terms[0], 1)
             for word in sorted({*self._required, *words.any_of}, key=repr)
         }
 
@@ -90,7 +93,7 @@ class Relevance:
 
     def _count(self, word: Phrase, counts: Counts) -> int:
         """A required word counts at least once: it may occur beyond the part of the text that was read."""
-        token = index.token(word.terms[0])
+        token = index.token(word.terms[0], self._language)
         if word.as_prefix:
             return sum(count for other, count in counts.items() if other.startswith(token)) or 1
         return counts.get(token, 0) or int(word in self._required)

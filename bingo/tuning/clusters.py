@@ -33,9 +33,9 @@ def groups(project: Project, topic: str, count: int | None = None) -> list[Group
     if len(pages) < max(MIN_PAGES, count or 0):
         raise InputError(f"{topic} has {len(pages)} pages of its own, too few to group. Crawl further first.")
     found = []
-    for one in cluster(project.analyzer, [project.bag(page.title, page.text) for page in pages], count):
+    for one in cluster(project.analyzer, [project.bag(page) for page in pages], count):
         members = [pages[position] for position in one.members]
-        spelled = project.analyzer.spellings("\n".join(f"{page.title}\n{page.text}" for page in members[:50]))
+        spelled = project.spellings(members[:50])
         found.append(Group([spelled.get(term, term) for term in one.terms], members))
     return found
 

@@ -13,6 +13,7 @@ from bingo.store import Db
 from bingo.store.content import directory, documents, privacy
 from bingo.store.crawl import frontier, hosts, links, log
 from bingo.store.crawl.frontier import UrlHistory
+from classifiers.languages import NAMES
 from classifiers.tree import Filing
 
 _TERMS = 8
@@ -146,8 +147,9 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
         return Decision([], {}, [], "an administrator rejected it, as a counterexample of every topic")
     ranked = sorted(classifier.target_topics, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
-    spelled = project.analyzer.spellings(f"{document.title}\n{document.text}")
-    terms = classifier.model.top_terms(likeliest, _TERMS, project.bag(document.title, document.text))
+    language = classifier.model.judge(likeliest, document.language)
+    spelled = project.spellings([document], language)
+    terms = classifier.model.models[language].top_terms(likeliest, _TERMS, project.bag(document, language))
     confidence, threshold = verdict.confidences[likeliest], classifier.thresholds[likeliest]
     if labels := classifier.labels_of(document.id):
         roles = (f"{'an example' if one.positive else 'a counterexample'} of {one.topic}" for one in labels)
@@ -158,8 +160,17 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
         reason = f"{likeliest} would take it, but filing from the top down does not end there"
     else:
         reason = f"nearest is {likeliest}, where {confidence:.2f} misses the threshold of {threshold:.2f}"
+        reason += _language_note(classifier, likeliest, document.language)
     scope = document.private_scope if verdict.filings else None
     if scope and project.store.retry_transaction(lambda db: privacy.hidden(db, [document.id])):
         reason += f". Readers do not see it: {why_private(scope)}"
     confidences = {topic: round(verdict.confidences[topic], 3) for topic in ranked[: _RUNNERS_UP + 1]}
     return Decision(verdict.filings, confidences, [spelled.get(term, term) for term in terms], reason)
+
+
+def _language_note(classifier: TopicClassifier, topic: str, language: str | None) -> str:
+    taught = classifier.model.languages[topic]
+    if language is None or language in taught:
+        return ""
+    own, others = NAMES[language], " and ".join(NAMES[code] for code in taught)
+    return f". Its language is {own}, and {topic} has been taught only in {others}: give it examples in {own}"

@@ -121,9 +121,9 @@ class _Assessment:
 
     def _words(self) -> list[str]:
         pages = documents.load(self._db, [one.document_id for one in [*self._examples, *self._archetypes]])
-        queries = [topic.query for topic in self._classifier.project.settings.topic]
-        text = "\n".join([*queries, *(f"{page.title}\n{page.text}" for page in pages.values())])
-        spelled = self._classifier.project.analyzer.spellings(text)
+        project = self._classifier.project
+        queries = "\n".join(topic.query for topic in project.settings.topic)
+        spelled = project.analyzer.spellings(queries) | project.spellings(pages.values())
         return [spelled.get(term, term) for term in self._classifier.model.top_terms(self._topic, _TERMS)]
 
     def _confusion(self, measured: Quality) -> dict[str, int]:

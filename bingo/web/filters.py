@@ -1,6 +1,6 @@
 """Jinja filters that display crawled text and user input."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,6 +10,8 @@ from bingo.model.records import field_text
 from bingo.model.urls import host_of, is_web
 from bingo.search import Hit
 from bingo.search.fields import extra_fields
+
+_AUTHORS, _LONGEST_NAME = 3, 80
 
 
 def link(address: str | None, text: object = None) -> Markup:
@@ -34,10 +36,17 @@ def display_url(url: str) -> str:
     return "".join(filter(str.isprintable, unquote(shown))).removesuffix("/")
 
 
+def authors(names: Sequence[str]) -> str:
+    """The first few. A name may have a comma of its own."""
+    shown = "; ".join(name[:_LONGEST_NAME] for name in names[:_AUTHORS])
+    return f"{shown} …" if len(names) > _AUTHORS else shown
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
     "link": link,
     "highlighted": highlighted,
     "display_url": display_url,
+    "authors": authors,
     "as_text": field_text,
     "extra_fields": extra_fields,
     "host": lambda address: host_of(address or ""),

@@ -47,6 +47,12 @@ class Language:
 
         return format_decimal(value, locale=self.code)
 
+    def name_of(self, code: str) -> str:
+        """What another language is called in this one."""
+        from babel import Locale
+
+        return str(Locale(self.code).languages.get(code, code))
+
     def day(self, when: date) -> str:
         from babel.dates import format_date
 

@@ -7,6 +7,7 @@ from classifiers.citation import Citation
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper
 from classifiers.linear import LinearSVM
 from classifiers.link_scorer import PRIOR, LinkScorer
+from classifiers.multilingual import MultilingualModel
 from classifiers.neighbourhood import Neighbourhood
 from tests.classifiers.training_sets import bags, train, training_set
 
@@ -25,7 +26,7 @@ def link(source, target, anchor="more", context="", path="/p"):
 
 
 def priorities(strategy, relevance, links, depths=(1, 1), tunnels=(0, 0)):
-    graph = Neighbourhood(MODEL, ["Birds"], lambda name: DICTIONARY.get(name, ""))
+    graph = Neighbourhood(MultilingualModel.of(MODEL), ["Birds"], lambda name: DICTIONARY.get(name, ""))
     graph.add_pages({page: [value] for page, value in relevance.items()})
     graph.add_links(links)
     return strategy.priorities(graph, Candidates([GOOD, POOR], depths, tunnels))[:, 0]
@@ -99,7 +100,7 @@ def test_the_scorer_unlearns_evidence_that_misleads():
 
 
 def test_a_neighbourhood_is_freed_as_soon_as_it_is_dropped():
-    graph = Neighbourhood(MODEL, ["Birds"], DICTIONARY.get)
+    graph = Neighbourhood(MultilingualModel.of(MODEL), ["Birds"], DICTIONARY.get)
     graph.add_links([link(1, GOOD, "Kestrel")])
     watched = weakref.ref(graph)
     del graph
@@ -107,7 +108,7 @@ def test_a_neighbourhood_is_freed_as_soon_as_it_is_dropped():
 
 
 def test_a_quick_score_weighs_a_links_words_and_then_its_page():
-    graph = Neighbourhood(MODEL, ["Birds"])
+    graph = Neighbourhood(MultilingualModel.of(MODEL), ["Birds"])
     graph.add_pages({1: [1.0], 2: [0.0]})
     named, on_topic, neither = graph.quick_scores([link(1, 5, "feathers"), link(1, 6), link(2, 7)])
     assert named > on_topic > neither
@@ -117,7 +118,7 @@ def test_a_chosen_link_is_learned_from_with_the_evidence_for_its_best_topic():
     model = train(training_set({"Birds": bags("birds", 8), "Town": bags("town", 8)}), LinearSVM())
 
     def after(outcome):
-        graph, strategy = Neighbourhood(model, ["Birds", "Town"]), Focused()
+        graph, strategy = Neighbourhood(MultilingualModel.of(model), ["Birds", "Town"]), Focused()
         graph.add_links([link(1, GOOD, "parking tax"), link(2, POOR, "parking tax"), link(3, 9)])
         strategy.priorities(graph, Candidates([GOOD], [1], [0]))
         strategy.on_chosen(GOOD, 0, 1)

@@ -47,7 +47,7 @@ def test_prose_in_another_language_is_recognised():
 
 @given(st.text(), st.sampled_from([ENGLISH, GERMAN]))
 def test_no_term_can_be_taken_for_the_syntax_of_a_query(text, analyzer):
-    assert all(term.isalnum() for term in analyzer.terms(text))
+    assert all(c.isalnum() or not (c.isascii() or c.isspace()) for c in "".join(analyzer.terms(text)))
 
 
 @given(st.text("aB1 _-'\u2019\u2014é\u0301\u00adßﬁ\n", max_size=12))

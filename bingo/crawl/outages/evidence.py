@@ -8,7 +8,7 @@ from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NO_TEXT, NOT_FOUND
 from bingo.extract.listings import LISTING
 from bingo.extract.phrases import Phrases, phrases
-from bingo.model.document import StoredDocument
+from bingo.model.document import READER_VERSION, StoredDocument
 from bingo.model.frontier_entry import UrlState
 
 _SMALL_EDIT = 20  # phrases that a page may lose and plainly be the same page, unless they are much of it
@@ -16,6 +16,7 @@ _KEPT_SHARE = 0.7
 _LOST_SHARE = 0.7
 _SHRUNK = 0.5
 _SHARED_GAIN = 0.3
+_OWN_PHRASES, _OWN_SHARE = 10, 0.3  # more than a headline, which a notice may keep
 
 
 class Sign(Enum):
@@ -33,10 +34,12 @@ class Evidence:
     old: Phrases = frozenset()
     new: Phrases = frozenset()
     target_id: int | None = None  # of a redirect
+    is_reread: bool = False  # an older reader made the old text, which may have comments and teasers
 
     @property
     def is_mostly_new(self) -> bool:
-        return len(self.old & self.new) < _KEPT_SHARE * len(self.old)
+        is_excerpt = self.is_reread and len(self.new) >= _OWN_PHRASES and len(self.new - self.old) <= 2
+        return not is_excerpt and len(self.old & self.new) < _KEPT_SHARE * len(self.old)
 
     def is_like(self, other: "Evidence") -> bool:
         """Whether two pages have both lost what told them apart, for little or the same.
@@ -53,11 +56,18 @@ class Evidence:
 
     def has_shrunk(self, other: "Evidence") -> bool:
         """Counting only the phrases that the other page lacks."""
-        return len(self.new - other.new) < _SHRUNK * len(self.old - other.old)
+        return len(self.new - other.new) < _SHRUNK * len(self.old - other.old) and not self._keeps_own(other)
 
     def _has_lost_own(self, other: "Evidence") -> bool:
         own = self.old - other.old
-        return len(own - self.new) >= _LOST_SHARE * len(own)
+        return len(own - self.new) >= _LOST_SHARE * len(own) and not self._keeps_own(other)
+
+    def _keeps_own(self, other: "Evidence") -> bool:
+        """Whether a newer reader finds text that this page alone had, however much else it drops."""
+        own = self.new - other.new
+        return self.is_reread and len(own & (self.old - other.old)) >= max(
+            _OWN_SHARE * len(own), _OWN_PHRASES
+        )
 
 
 def evidence(visit: Visit, old: StoredDocument) -> Evidence:
@@ -69,7 +79,7 @@ def evidence(visit: Visit, old: StoredDocument) -> Evidence:
         return Evidence(sign if counts else Sign.NONE)
     if old.barrier:
         return Evidence(Sign.NONE)
-    return _compare(old.text, visit.document.text if visit.document else "", visit.entry.redirect_id)
+    return _compare(old, visit.document.text if visit.document else "", visit.entry.redirect_id)
 
 
 def unstored_evidence(visit: Visit) -> Evidence:
@@ -89,14 +99,16 @@ def _without_text(visit: Visit, old: StoredDocument) -> Sign | None:
         return Sign.INTACT
     if page is None:
         return Sign.LOST if visit.is_missing else Sign.DENIED if visit.is_denied else Sign.FAILED
+    if page.barrier == NO_TEXT and page.links and not old.barrier and old.reader_version < READER_VERSION:
+        return Sign.NONE  # it may never have had more than teasers
     if page.barrier and not old.barrier:
         return Sign.LOST if page.barrier == NOT_FOUND else Sign.FAILED
     return None
 
 
-def _compare(old_text: str, new_text: str, target_id: int | None) -> Evidence:
-    if old_text == new_text:
+def _compare(stored: StoredDocument, new_text: str, target_id: int | None) -> Evidence:
+    if stored.text == new_text:
         return Evidence(Sign.INTACT)
-    old, new = phrases(old_text), phrases(new_text)
-    seen = Evidence(Sign.REPLACED, old, new, target_id)
+    old, new = phrases(stored.text), phrases(new_text)
+    seen = Evidence(Sign.REPLACED, old, new, target_id, stored.reader_version < READER_VERSION)
     return seen if len(old - new) >= _SMALL_EDIT or seen.is_mostly_new else Evidence(Sign.INTACT)

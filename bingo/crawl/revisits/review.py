@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bingo.crawl.revisits.changes import is_news
+from bingo.crawl.revisits.rereading import really_differs
 from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NOT_FOUND
 from bingo.ingest.incoming import restricted
@@ -88,6 +89,8 @@ def is_outdated(old: StoredDocument, visit: Visit) -> bool:
 def has_changed(db: Db, old: StoredDocument, new: StoredDocument) -> bool:
     if (old.title, old.text) == (new.title, new.text) or old.barrier == PRUNED:
         return False
+    if old.reader_version < new.reader_version:
+        return really_differs(old, new)
     ids = set(frontier.fetched_on(db, host_of(old.url or ""), _SIBLINGS)) - {old.id, new.id}
     siblings = documents.load(db, ids)
     return is_news(old, new, [page for page in siblings.values() if not page.withheld])

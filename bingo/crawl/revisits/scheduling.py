@@ -17,6 +17,7 @@ from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.settings import seconds
 from bingo.store import Db, now
+from bingo.store.content import documents
 from bingo.store.crawl import frontier, schedules
 from bingo.store.crawl.log import Result
 from bingo.store.crawl.schedules import Schedule
@@ -97,7 +98,10 @@ class RevisitQueue:
             queue = self._waiting.setdefault(entry.host, deque())
             (queue.appendleft if not fresh[entry.id].patience else queue.append)(entry)
         schedules.forget(db, [id_ for id_ in fresh if id_ not in entries or not entries[id_].is_scheduled])
-        self._schedules |= fresh
+        outdated = documents.of_older_readers(db, fresh)  # "not modified" would keep their old text
+        self._schedules |= fresh | {
+            id_: replace(fresh[id_], etag=None, last_modified=None) for id_ in outdated
+        }
 
 
 def schedule_listed(

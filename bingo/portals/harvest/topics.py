@@ -50,8 +50,7 @@ async def topic_words(classifier: TopicClassifier, ontologies: Ontologies) -> li
 def _own_words(classifier: TopicClassifier, topic: str) -> tuple[list[str], list[str]]:
     project = classifier.project
     query = next((each.query for each in project.settings.topic if each.path == topic), "")
-    text = "\n".join([query, *(example.text for example in examples(project, topic))])
-    spellings = project.analyzer.spellings(text)
+    spellings = project.analyzer.spellings(query) | project.spellings(examples(project, topic))
     distinctive = [spellings[term] for term in classifier.model.top_terms(topic, _TERMS) if term in spellings]
     name = topic.rpartition("/")[2].lower()
     typed = [word for word in words(query) if project.analyzer.term(word)]

@@ -13,6 +13,7 @@ from bingo.portals.html.session import ResultPage
 from bingo.project import Project
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
+from classifiers.languages import language_of
 from portal_wrapping.forms.reading import base_address
 from portal_wrapping.identity import query_parameters, without_parameters
 from portal_wrapping.wrappers import Record
@@ -45,6 +46,7 @@ class RecordIdentifier:
                 *(key(mark), url, title, text, Source.PORTAL, DocumentKind.RECORD),
                 request=page.reply.request,
                 private_scope=page.reply.private_scope,
+                language=language_of(title, text),
             )
             distinct[stored.id] = PortalRecord(stored, record)
         return list(distinct.values())

@@ -13,7 +13,7 @@ class SignalRetriever:
     plan: SearchPlan
 
     def candidates(self, db: Db, count: int) -> list[int]:
-        return queries.by_signals(db, self.plan.words, self.plan.filters, self.plan.signals, count)
+        return queries.by_signals(db, self.plan.readings, self.plan.filters, self.plan.signals, count)
 
     def scores(self, db: Db, candidates: Sequence[int], page: slice) -> dict[int, float]:
         return signal_scores(db, self.plan, candidates[page])

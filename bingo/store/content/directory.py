@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
@@ -43,6 +43,9 @@ class Listing:
     first_seen_at: datetime
     changed_at: datetime
     gone_at: datetime | None
+    language: str | None
+    published: date | None
+    values: Mapping[str, Any]
 
     @property
     def topic(self) -> str | None:
@@ -130,9 +133,14 @@ def listings(db: Connection, ids: Collection[int]) -> list[Listing]:
     return [_listing(rows[id_], filed[id_]) for id_ in ids if id_ in rows]
 
 
-def all_pages(db: Connection, *, filed_only: bool, since: datetime | None = None) -> Iterator[Listing]:
-    """With `filed_only`, those in the directory."""
+def all_pages(
+    db: Connection, *, filed_only: bool, since: datetime | None = None, under: Collection[str] | None = None
+) -> Iterator[Listing]:
+    """With `filed_only`, those in the directory. `under` has the paths of topics."""
     query = select(documents.c.id).where(documents.c.kind == DocumentKind.PAGE)
+    if under is not None:
+        filed = select(filings.c.document_id).join(topics).where(topics.c.path.in_(under))
+        query = query.where(documents.c.id.in_(filed))
     if since:
         noted = select(changes.c.document_id).where(changes.c.noted_at >= since)  # added, removed, moved
         is_changed = (documents.c.changed_at >= since) | (documents.c.gone_at >= since)
@@ -159,4 +167,7 @@ def _listing(row: Row[*tuple[Any, ...]], filed: Sequence[Row[*tuple[Any, ...]]])
         row.first_seen_at,
         row.changed_at,
         row.gone_at,
+        row.language,
+        row.published,
+        row.values or {},
     )

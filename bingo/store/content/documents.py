@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from bingo.model.document import DocumentKind, StoredDocument, Withheld
+from bingo.model.document import READER_VERSION, DocumentKind, Metadata, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
 from bingo.store.columns import now, packed, unpacked
 from bingo.store.sql.statements import select_in, update_by_id, update_in, upsert
@@ -14,6 +14,7 @@ from bingo.store.tables.core import documents, texts
 _FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was not set
 _LIMITS = ("noarchive", "max_snippet", "unavailable_after")
 _RENEWED = ("media_type", "title", "barrier", "withheld", "original_id", "canonical_id", "private_scope")
+_READING = ("language", "reader_version")
 
 
 def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) -> None:
@@ -21,14 +22,20 @@ def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) ->
     time = now()
     times = dict.fromkeys(["first_seen_at", "fetched_at", "changed_at"], time)
     common = times | {"run_id": run_id, "model_id": 0, "gone_at": None}
-    names = ("id", "kind", "url", "source", "request", *_RENEWED, *_LIMITS)
+    names = ("id", "kind", "url", "source", "request", *_RENEWED, *_LIMITS, *_READING)
     rows = [
-        common | {name: getattr(one, name) for name in names} | {"modified_at": _modified(one, time)}
+        {name: getattr(one, name) for name in names}
+        | {**common, **_metadata(one), "modified_at": _modified(one, time)}
         for one in batch
     ]
-    upsert(db, documents, rows, [*_RENEWED, *_LIMITS, "fetched_at", "model_id", "gone_at"])
+    renewed = [*_RENEWED, *_LIMITS, *_READING, "published", "values", "fetched_at", "model_id", "gone_at"]
+    upsert(db, documents, rows, renewed)
     bodies = [{"document_id": d.id, "compressed": packed(d.text)} for d in batch]
     upsert(db, texts, bodies, ["compressed"])
+
+
+def _metadata(document: StoredDocument) -> dict[str, object]:
+    return {"published": document.metadata.published, "values": document.metadata.values or None}
 
 
 def note_changes(db: Connection, batch: Sequence[StoredDocument]) -> None:
@@ -49,7 +56,7 @@ def withhold(db: Connection, id_: int, why: Withheld, original_id: int | None = 
 
 
 def save_limits(db: Connection, document: StoredDocument) -> None:
-    values = {name: getattr(document, name) for name in _LIMITS}
+    values = {name: getattr(document, name) for name in _LIMITS} | _metadata(document)
     db.execute(documents.update().where(documents.c.id == document.id).values(values))
 
 
@@ -123,10 +130,28 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, StoredDocument]:
             row.max_snippet,
             row.unavailable_after,
             fetched_at=row.fetched_at,
+            language=row.language,
+            metadata=Metadata.from_values(row.values or {}),
+            reader_version=row.reader_version,
         )
         for row in select_in(db, query, documents.c.id, ids)
     }
     return {id_: found[id_] for id_ in ids if id_ in found}
+
+
+def without_language(db: Connection, after: int | None, limit: int) -> list[int]:
+    """In the order of their ids."""
+    query = select(documents.c.id).where(documents.c.language.is_(None)).order_by(documents.c.id).limit(limit)
+    return list(db.scalars(query if after is None else query.where(documents.c.id > after)))
+
+
+def note_languages(db: Connection, languages: Mapping[int, str]) -> None:
+    update_by_id(db, documents, {id_: {"language": code} for id_, code in languages.items()})
+
+
+def of_older_readers(db: Connection, ids: Collection[int]) -> set[int]:
+    query = select(documents.c.id).where(documents.c.reader_version < READER_VERSION)
+    return {id_ for (id_,) in select_in(db, query, documents.c.id, ids)}
 
 
 def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:

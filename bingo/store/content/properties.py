@@ -13,5 +13,11 @@ def get(db: Connection, name: str) -> Any:
     return json.loads(db.scalar(select(properties.c.value).where(properties.c.name == name)) or "null")
 
 
+def names(db: Connection, prefix: str) -> list[str]:
+    """Those that begin with the prefix, without it."""
+    query = select(properties.c.name).where(properties.c.name.startswith(prefix))
+    return sorted(name.removeprefix(prefix) for name in db.scalars(query))
+
+
 def put(db: Connection, name: str, value: object) -> None:
     upsert(db, properties, [{"name": name, "value": json.dumps(value)}], ["value"])

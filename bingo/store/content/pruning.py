@@ -55,5 +55,5 @@ def prunable(db: Connection, which: ColumnElement[bool]) -> list[int]:
 def drop_texts(db: Connection, ids: list[int]) -> None:
     """The row stays, with its URL, title and dates, so that the page is not found anew."""
     update_in(db, texts.c.document_id, ids, compressed=_EMPTY)
-    update_in(db, documents.c.id, ids, barrier=PRUNED)
+    update_in(db, documents.c.id, ids, barrier=PRUNED, values=None)
     links.forget(db, ids)

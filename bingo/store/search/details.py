@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -42,6 +42,9 @@ class Document:
     modified_at: datetime
     portal: str | None  # of a record, or of the record that points to this page
     fields: Mapping[str, Any]
+    language: str | None  # an ISO 639-1 code
+    published: date | None
+    values: Mapping[str, Any]  # what a page says of itself
     # `text` is cut to what the page's robots directives allow. Snippets are made from these two.
     _whole_text: str = field(default="", repr=False, compare=False)
     _max_snippet: int | None = field(default=None, repr=False, compare=False)
@@ -80,6 +83,9 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
             next((filing.authority for filing in filed[id_]), None),
             *dates[id_],
             *origins[id_],
+            each.language,
+            each.metadata.published,
+            each.metadata.values,
             each.text,
             each.max_snippet,
         )

@@ -23,9 +23,12 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Words:
+    """A query as it reads in one language."""
+
     all_of: Sequence[Phrase] = ()
     any_of: Sequence[Phrase] = ()  # single terms
     none_of: Sequence[Phrase] = ()  # needs at least one phrase in the other two
+    language: str = ""  # as the index writes it
 
     def __bool__(self) -> bool:
         return bool(self.all_of or self.any_of)
@@ -42,7 +45,7 @@ class FullTextQuery:
 
 def in_sqlite(words: Words) -> FullTextQuery:
     def quoted(phrases: Iterable[Phrase]) -> list[str]:
-        return [f'"{spelled(each.terms).strip()}"{"*" * each.as_prefix}' for each in phrases]
+        return [f'"{spelled(each.terms, words.language).strip()}"{"*" * each.as_prefix}' for each in phrases]
 
     either = [f"({' OR '.join(quoted(words.any_of))})"] if words.any_of else []
     expression = " NOT ".join([f"({' AND '.join(quoted(words.all_of) + either)})", *quoted(words.none_of)])
@@ -57,11 +60,13 @@ def in_mysql(words: Words) -> FullTextQuery:
     """Phrases are matched as substrings: InnoDB's phrase search is slower, and ignores gaps."""
 
     def tokens(phrases: Iterable[Phrase]) -> list[str]:
-        spellings = (token(term) + "*" * each.as_prefix for each in phrases for term in each.terms)
+        spellings = (
+            token(term, words.language) + "*" * one.as_prefix for one in phrases for term in one.terms
+        )
         return list(dict.fromkeys(spellings))
 
     def position(phrase: Phrase) -> ColumnElement[Any]:
-        return func.instr(cast(entries.c.terms, BINARY), spelled(phrase.terms))
+        return func.instr(cast(entries.c.terms, BINARY), spelled(phrase.terms, words.language))
 
     parts = [f"+{each}" for each in tokens(words.all_of)]
     parts += [f"+({' '.join(tokens(words.any_of))})"] if words.any_of else []

@@ -2,23 +2,26 @@
 
 Both engines index the plain text for those who write SQL. bingo itself searches its own terms,
 each spelled as a token with a prefix, because InnoDB would drop short words and its own stop words.
+The prefix also names the language, so that a query read in one language finds only entries in that one.
+The project's own language is written as "".
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from bingo.store.content import properties
 from bingo.store.search import changes
 from bingo.store.sql.statements import delete_in, insert_joined, select_in
 from bingo.store.tables.core import entries
 
 GAP = ""  # a term that no phrase matches across
 
-_PREFIX = "zz"
+_LANGUAGE = "index language "  # a property for each other language that an entry has had
 _LONGEST_TOKEN = 84  # InnoDB ignores longer ones
 _BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # ranking reads no more of a long text
 
@@ -29,27 +32,45 @@ class IndexEntry:
     title: str
     text: str
     terms: Sequence[str]
+    language: str = ""
 
 
 @lru_cache(maxsize=20_000)
-def token(term: str) -> str:
+def token(term: str, language: str = "") -> str:
     """A term in ASCII, so that neither engine's tokenizer or collation affects it."""
-    return f"{_PREFIX}{term}" if term.isascii() else f"zx{term.encode().hex()}"[:_LONGEST_TOKEN]
+    spelling = f"z{term}" if term.isascii() else f"x{term.encode().hex()}"
+    return f"{f'y{language}' if language else 'z'}{spelling}"[:_LONGEST_TOKEN]
 
 
-def spelled(terms: Sequence[str]) -> str:
+def language_of(token: str) -> str:
+    return token[1:3] if token.startswith("y") else ""
+
+
+def spelled(terms: Sequence[str], language: str = "") -> str:
     """The tokens, with a space on either side of each."""
-    plain = f" {_PREFIX}".join(["", *terms]) + " "
-    return plain if plain.isascii() else " ".join(["", *map(token, terms), ""])
+    plain = f" {token(GAP, language)}".join(["", *terms]) + " "
+    return plain if plain.isascii() else " ".join(["", *(token(term, language) for term in terms), ""])
+
+
+def languages(db: Connection) -> list[str]:
+    """Those that entries may have, beside the project's."""
+    return properties.names(db, _LANGUAGE)
+
+
+def _note_languages(db: Connection, batch: Sequence[IndexEntry]) -> None:
+    if used := {one.language for one in batch if one.language}:
+        for language in sorted(used.difference(languages(db))):
+            properties.put(db, _LANGUAGE + language, True)
 
 
 def indexed(db: Connection, ids: Collection[int]) -> set[int]:
     return {id_ for (id_,) in select_in(db, select(entries.c.document_id), entries.c.document_id, ids)}
 
 
-def add(db: Connection, batch: Iterable[IndexEntry]) -> None:
+def add(db: Connection, batch: Sequence[IndexEntry]) -> None:
     """An entry replaces its document's earlier one, unless they are the same."""
-    rows = {entry.document_id: (entry.title, entry.text, spelled(entry.terms)) for entry in batch}
+    _note_languages(db, batch)
+    rows = {one.document_id: (one.title, one.text, spelled(one.terms, one.language)) for one in batch}
     query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)
     earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
@@ -58,11 +79,13 @@ def add(db: Connection, batch: Iterable[IndexEntry]) -> None:
         changes.note(db, new)
 
 
-def replace_terms(db: Connection, terms: Mapping[int, Sequence[str]]) -> None:
-    """Replace the terms by document id. Entries keep their ids, and no change is logged."""
+def replace_terms(db: Connection, batch: Sequence[IndexEntry]) -> None:
+    """Replace only the terms. Entries keep their ids, and no change is logged."""
+    _note_languages(db, batch)
+    terms = {one.document_id: spelled(one.terms, one.language) for one in batch}
     rows = select_in(db, select(entries), entries.c.document_id, terms)
     new: list[tuple[Any, ...]] = [
-        (*row[:-1], tokens) for row in rows if (tokens := spelled(terms[row.document_id])) != row.terms
+        (*row[:-1], tokens) for row in rows if (tokens := terms[row.document_id]) != row.terms
     ]
     delete_in(db, entries.c.document_id, [row[1] for row in new])
     insert_joined(db, entries, new)

@@ -1,11 +1,11 @@
 """Finding the directory's documents by their words and filters, in order."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Row, Select, func, select
 
 from bingo.store.search import fulltext
 from bingo.store.search.details import RECORD_PAGES
@@ -39,11 +39,17 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> dict[
     return dict(db.execute(query.order_by(score.desc()).limit(limit)).all())
 
 
-def by_signals(db: Connection, words: Words, filters: Filters, signals: SignalMix, limit: int) -> list[int]:
-    """The matches with the highest signals. The text score breaks ties."""
-    found, conditions = _matching(db, words), filters.conditions(db, leading=False)
-    query = select(_ID).select_from(found.source).where(*found.conditions, *conditions)
-    return list(db.scalars(query.order_by(signals.order(db).desc(), found.score.desc(), _ID).limit(limit)))
+def by_signals(
+    db: Connection, readings: Sequence[Words], filters: Filters, signals: SignalMix, limit: int
+) -> list[int]:
+    """The matches of any reading with the highest signals. The text score breaks ties."""
+    rows: list[Row[*tuple[Any, ...]]] = []
+    for words in readings:
+        found, conditions = _matching(db, words), filters.conditions(db, leading=False)
+        order, score = signals.order(db).label("signals"), found.score.label("score")
+        query = select(_ID, order, score).select_from(found.source).where(*found.conditions, *conditions)
+        rows += db.execute(query.order_by(order.desc(), score.desc(), _ID).limit(limit))
+    return [row[0] for row in sorted(rows, key=lambda row: row[1:], reverse=True)[:limit]]
 
 
 def listed(db: Connection, filters: Filters, signals: SignalMix, offset: int, limit: int) -> list[int]:

@@ -3,7 +3,7 @@
 Hosts, URLs and documents are keyed by `bingo.model.urls.key`, so a page has its URL's id.
 """
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, String, Text
+from sqlalchemy import JSON, Boolean, Column, Date, Double, ForeignKey, Index, Integer, String, Text
 from sqlalchemy.schema import MetaData, SchemaItem, Table
 
 from bingo.store.columns import KEY, LONG_BYTES, LONG_TEXT, TIME, table_options
@@ -124,6 +124,10 @@ documents = table(
     Column("noarchive", Boolean),
     Column("max_snippet", Integer),
     Column("unavailable_after", TIME),
+    Column("language", String(2)),
+    Column("published", Date),
+    Column("values", JSON(none_as_null=True)),  # what it says of itself; `c.values` would be a method
+    Column("reader_version", Integer, nullable=False, server_default="0"),
     Index("documents_by_scope", "private_scope"),
     Index("documents_by_expiry", "unavailable_after"),
     Index("documents_by_time", "kind", "fetched_at"),

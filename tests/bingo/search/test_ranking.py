@@ -11,7 +11,7 @@ from bingo.search.engine import DEPTH
 from bingo.store import now
 from bingo.store.content import directory
 from bingo.store.site import feedback
-from bingo.store.site.feedback import FeedbackKind, FeedbackState, Remark
+from bingo.store.site.feedback import FeedbackKind, FeedbackState, StoredFeedback
 from tests.bingo.search.directories import page
 from tests.webs import prose
 
@@ -43,10 +43,13 @@ def test_each_ranking_has_its_own_winner(sample):
     sample.put(page("new", "owl nest"), **then | {"changed_at": now()})
     with sample.transaction() as db:
         directory.note_authorities(db, sample.ids["Trade/Baker"], {authority.id: 1.0})
-        votes = [Remark(FeedbackKind.USEFUL, liked.id), Remark(FeedbackKind.USELESS, disliked.id)]
+        votes = [
+            StoredFeedback(FeedbackKind.USEFUL, liked.id),
+            StoredFeedback(FeedbackKind.USELESS, disliked.id),
+        ]
         feedback.settle(db, [feedback.add(db, vote) for vote in votes], FeedbackState.ACCEPTED)
         for _ in range(5):
-            feedback.add(db, Remark(FeedbackKind.USEFUL, disliked.id))  # nobody has accepted these
+            feedback.add(db, StoredFeedback(FeedbackKind.USEFUL, disliked.id))  # nobody has accepted these
 
     for rank in ("confidence", "authority", "feedback", "modified", "new"):
         for more in ({"words": "owl"}, {}, {"topics": ["Trade"]}):

@@ -9,7 +9,7 @@ import pytest
 from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.store.site import feedback
-from bingo.store.site.feedback import FeedbackKind, Remark
+from bingo.store.site.feedback import FeedbackKind, StoredFeedback
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, add
 from tests.bingo.web.admin.administrator import ATTACK, Administrator, set_password
@@ -70,11 +70,11 @@ def crawled(tmp_path_factory):
         set_password(project)
         with project.store.transaction() as db:
             for remark in (
-                Remark(FeedbackKind.USEFUL, url_key(owls[8]), owls[8], comment=ATTACK),
-                Remark(FeedbackKind.WRONG_TOPIC, url_key(owls[9]), owls[9], "Birds", TOPIC, ATTACK),
-                Remark(FeedbackKind.SOURCE, url=site.url(f"/new{tail}"), topic="Birds"),
-                Remark(FeedbackKind.TOPIC, topic=ATTACK),
-                Remark(FeedbackKind.SOURCE, url="javascript:alert(7)"),
+                StoredFeedback(FeedbackKind.USEFUL, url_key(owls[8]), owls[8], comment=ATTACK),
+                StoredFeedback(FeedbackKind.WRONG_TOPIC, url_key(owls[9]), owls[9], "Birds", TOPIC, ATTACK),
+                StoredFeedback(FeedbackKind.SOURCE, url=site.url(f"/new{tail}"), topic="Birds"),
+                StoredFeedback(FeedbackKind.TOPIC, topic=ATTACK),
+                StoredFeedback(FeedbackKind.SOURCE, url="javascript:alert(7)"),
             ):
                 feedback.add(db, remark)
         project.store.close()

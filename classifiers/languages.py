@@ -112,8 +112,8 @@ def _by_function_words(found: Sequence[str], guess: str | None, *, is_sure: bool
         return guess
     counts = {code: _function_words(found, code) for code in STOPWORDS}
     first, second = sorted(counts, key=lambda code: (-counts[code], code != guess))[:2]
-    lead = counts[first] - counts[second]
-    return first if counts[first] >= _MIN_FUNCTION_WORDS and (first == guess or lead > 1) else None
+    leads = counts[first] - counts[second] >= (1 if counts[first] >= 2 * _MIN_FUNCTION_WORDS else 2)
+    return first if counts[first] >= _MIN_FUNCTION_WORDS and (first == guess or leads) else None
 
 
 def _function_words(found: Sequence[str], code: str | None) -> int:

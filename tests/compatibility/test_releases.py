@@ -71,6 +71,17 @@ def test_the_upgrade_withdraws_what_is_private_and_keeps_its_text(tmp_path, data
     assert in_directory(tmp_path) == {row["url"]: row["text"] for row in old["bingo_documents"]}
 
 
+def test_the_upgrade_detects_languages_and_a_revisit_changes_no_page(tmp_path, database):
+    releases.restore(releases.RELEASES / "0.1.0", tmp_path, database)
+    publish_all(tmp_path)
+    before = [row for row in rows(tmp_path, "export", "documents", "--all") if row["source"] != "portal"]
+    assert {row["language"] for row in before if "/page/" in row["url"]} == {"en"}
+    with releases.web(books=12):
+        assert rows(tmp_path, "crawl", "--json")[0]["warnings"] == []
+    after = {row["url"]: row["changed_at"] for row in rows(tmp_path, "export", "documents", "--all")}
+    assert [row["url"] for row in before if after[row["url"]] != row["changed_at"]] == []
+
+
 def test_the_upgrade_takes_the_secret_out_of_an_example(tmp_path, database):
     releases.restore(releases.RELEASES / "0.1.0", tmp_path, database)
     plain = f"http://127.0.0.1:{releases.PORT}/page/3"

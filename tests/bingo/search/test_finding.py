@@ -14,7 +14,7 @@ from tests.bingo.search.directories import SampleDirectory, page
 
 def test_the_engine_finds_what_a_look_at_every_text_finds(sample):
     """Among the words are some that InnoDB would drop, and some that a collation would take for one."""
-    dice, words = random.Random(0), "eu com www 7 owl ø o かき カキ 𠀀 𠀁 да".split()
+    dice, words = random.Random(0), "eu com www 7 owl ŋ n かき カキ 𠀀 𠀁 да".split()
     texts = {f"t{n}": f" {' '.join(dice.choices(words, k=dice.randint(1, 14)))} " for n in range(60)}
     sample.put(*(page(title, text) for title, text in texts.items()))
     sizes = []

@@ -114,7 +114,7 @@ def test_the_documented_queries_run_in_the_bare_client(sample, database):
         counted = reader.topics()["Trade/Baker"]
     assert run("SELECT documents FROM bingo_topics WHERE path = 'Trade/Baker';") == [[str(counted)]]
     for view, columns in re.findall(r"^\| `(bingo_\w+)` \|.*\| (.*) \|$", MANUAL, re.MULTILINE):
-        listed = run(f"SELECT {columns.replace('`', '')} FROM {view};")
+        listed = run(f"SELECT {columns} FROM {view};")
         assert listed == run(f"SELECT * FROM {view};") != []
 
 

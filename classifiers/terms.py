@@ -90,6 +90,10 @@ class Analyzer:
         """The term of a lower-case word; "" for a stop word or an overlong one."""
         if word in self._stopwords or len(word) > LONGEST_WORD:
             return ""
+        if word.isascii() and not self._english:  # most words, so spare them the rest
+            with self._stemming:
+                stem: str = self._stem(word)
+            return stem if stem.isascii() else plain(stem)
         if is_unspaced(word):
             return word
         if self._english and plain(word).isascii():

@@ -46,14 +46,20 @@ class TrainingInput:
 
 def training_sets(project: Project, inputs: TrainingInput) -> Iterator[TrainingSet]:
     """One for each language of the examples. The first takes the queries, and texts of unknown language."""
-    positives = {one.document_id for one in inputs.labels if one.positive}
-    counts = Counter(filter(None, (inputs.examples[id_].language for id_ in sorted(positives))))
-    languages = [language for language, _ in counts.most_common()] or [project.analyzer.language]
+    languages = _languages(project, inputs)
     for language in languages:
         own = {language, None} if language == languages[0] else {language}
         training_set = _training_set(project, _in_languages(inputs, own, languages), language, None in own)
         if training_set.by_topic:
             yield training_set
+
+
+def _languages(project: Project, inputs: TrainingInput) -> list[str]:
+    """The commonest first. Examples of unknown language speak for the project's, but only as the first."""
+    positives = sorted({one.document_id for one in inputs.labels if one.positive})
+    found, fallback = [inputs.examples[id_].language for id_ in positives], project.analyzer.language
+    ranked = [code for code, _ in Counter(one or fallback for one in found).most_common()] or [fallback]
+    return [ranked[0], *(code for code in ranked[1:] if code in found)]
 
 
 def _in_languages(

@@ -44,7 +44,7 @@ class RecordIdentifier:
             )
             stored = StoredDocument(
                 *(key(mark), url, title, text, Source.PORTAL, DocumentKind.RECORD),
-                request=page.reply.request,
+                request=page.reply.number,
                 private_scope=page.reply.private_scope,
                 language=language_of(title, text),
             )

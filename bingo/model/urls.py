@@ -51,7 +51,7 @@ def resolve(base: str, reference: str) -> str | None:
     return resolver(base)(reference)
 
 
-def resolver(base: str) -> Callable[[str], str | None]:
+def resolver(base: str, encoding: str = "utf-8") -> Callable[[str], str | None]:
     """`resolve`, for the many links of one page."""
     plain = _PLAIN.fullmatch(base)
     return partial(_resolve, base[: base.rfind("/") + 1] if plain else "", base)

@@ -1,26 +1,40 @@
 """The user's own files, read with a size limit and written in one step."""
 
+from email.message import Message
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
+import turbohtml
+import turbohtml.detect  # registers the whatwg-* codecs
+from w3lib.encoding import resolve_encoding
 
 from bingo.errors import InputError
 
 MAX_BYTES = 20 * 2**20
-_NO_CHARSETS = ("punycode", "idna")  # Python has these codecs, and they take quadratic time
+_DECLARING_BYTES = 32_768  # in which a <meta> may name the charset
 
 
 def decode(data: bytes, content_type: str | None = None) -> tuple[str, str]:
-    """The encoding and the text of a page."""
-    if (http_content_type_encoding(content_type) or html_body_declared_encoding(data)) in _NO_CHARSETS:
-        content_type = "text/html; charset=utf-8"
-    return html_to_unicode(content_type, data, auto_detect_fun=_western_encoding)
+    """Python's name for the encoding, and the text, as a browser reads it.
+
+    Without a `content_type` it is a user's file: too short to guess from, so Windows-1252 unless Unicode.
+    """
+    header = Message()
+    header["Content-Type"] = content_type or ""
+    label = header.get_content_charset()
+    if not label and _is_utf8(data):
+        return "utf-8", data.decode("utf-8-sig", "replace")
+    sample = data[:3] if label else data[:_DECLARING_BYTES] + data[_DECLARING_BYTES:].replace(b"<", b" ")
+    try:
+        name = turbohtml.parse(sample, encoding=label, detect_encoding=bool(content_type)).encoding
+    except (LookupError, ValueError):  # the label names no charset of the web
+        return decode(data, "text/html")
+    return resolve_encoding(name or "") or "utf-8", data.decode(f"whatwg-{name}").removeprefix("\ufeff")
 
 
-def _western_encoding(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8"], threshold=1.0).best()
-    return "utf-8" if match else "cp1252"
+def _is_utf8(data: bytes) -> bool:
+    """A file that was saved anew keeps its old <meta>, and one damaged byte does not change its encoding."""
+    text = data.decode(errors="replace")
+    return len(data) - len(text) > 4 * text.count("\ufffd")
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:

@@ -6,19 +6,12 @@ from urllib.parse import parse_qsl, urlsplit
 from lxml import etree
 
 from portal_wrapping.describing import identifier
-from portal_wrapping.forms.labels import Element
-from portal_wrapping.forms.reading import address, base_address, charset
+from portal_wrapping.forms.reading import address, charset
 from portal_wrapping.markup import parse_xml
 from portal_wrapping.service import Parameter, Role, Service, ServiceError, Type
 from portal_wrapping.submission import PATH_FIELD
 
-_MEDIA_TYPE = "application/opensearchdescription+xml"
 _PLACEHOLDER = re.compile(r"\{([^{}?]*)(\??)\}")
-
-
-def description_links(tree: Element, url: str) -> list[str]:
-    links = (e for e in tree.iterfind("head/link[@href]") if e.get("type", "").lower() == _MEDIA_TYPE)
-    return [address(base_address(tree, url), link.get("href", "")) for link in links]
 
 
 def read_description(data: bytes, url: str) -> Service:

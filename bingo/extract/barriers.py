@@ -2,7 +2,7 @@
 
 import re
 
-from lxml import etree
+from turbohtml import Document
 
 NO_TEXT = "a page without text"
 NEEDS_SCRIPTS = "a page that is empty without JavaScript"
@@ -49,8 +49,8 @@ _NOT_FOUND = re.compile(  # a whole sentence, or a whole part of a title
 _PARTS = re.compile(r"[.!|\n]\s|[.!]$|\n| [-\u2013\u2014] |: ")
 
 
-def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str | None:
-    """The kind of barrier that a page is, if any. `text` is the main text; `all_text` adds boilerplate."""
+def barrier(title: str, text: str, all_text: str, tree: Document) -> str | None:
+    """The kind of barrier that a page is, if any. `title` is all of <title>; `all_text` has boilerplate."""
     size = len(text.split(maxsplit=_MAX_WORDS))
     if size > _MAX_WORDS:
         return None
@@ -60,7 +60,7 @@ def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str |
     if _CONSENT.search(own) and len(_CONSENT_WORDS.findall(own)) >= 0.06 * len(own.split()):
         return "a consent wall"
     notice = own if size <= _MAX_NOTICE_WORDS else title.lower()
-    has_password = any(field.get("type", "").lower() == "password" for field in tree.iter("input"))
+    has_password = tree.select_one("input[type=password i]") is not None
     if (has_password or _LOGIN_REQUIRED.search(own)) and _LOGIN.search(notice):
         return LOGIN
     opening = _PARTS.split(text.lower(), maxsplit=2)[:2] if size <= _MAX_NOTICE_WORDS else []
@@ -72,8 +72,8 @@ def barrier(title: str, text: str, all_text: str, tree: etree._Element) -> str |
     return None if text else NO_TEXT
 
 
-def _is_app_shell(text: str, all_text: str, tree: etree._Element) -> bool:
+def _is_app_shell(text: str, all_text: str, tree: Document) -> bool:
     """Whether the page has scripts and almost no text, except a request to enable them or to wait."""
     if len(all_text.split(maxsplit=_MAX_APP_SHELL_WORDS)) > _MAX_APP_SHELL_WORDS:
         return False
-    return tree.find(".//script") is not None and (not text or bool(_WAITING.search(text)))
+    return tree.select_one("script") is not None and (not text or bool(_WAITING.search(text)))

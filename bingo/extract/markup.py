@@ -11,10 +11,6 @@ MAX_ATTRIBUTES = 1000  # of one element
 LONGEST_TITLE = 300
 
 _CHECKED_BYTES = 400_000
-# Matches only tags around plain text, as in <span class="k">def</span>, so no other markup is affected.
-_STYLED = [
-    re.compile(rb'<%b(?: class="[^"<>]*+")?+>([^<>]*+)</%b>' % (tag, tag)) for tag in (b"span", b"code")
-]
 _END = re.compile(rb"</[hH][tT][mM][lL]")  # browsers show what follows it; lxml would drop that
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
@@ -23,12 +19,9 @@ class UnreadableError(Exception):
     """The bytes are not a document of a format that bingo reads."""
 
 
-def parse(markup: str, *, styling: bool = True) -> etree._Element:
-    """`styling=False` first strips plain <span> and <code> tags, which is quicker than parsing them."""
-    data = markup.encode(errors="replace")
-    for styled in [] if styling else _STYLED:
-        data = b"".join(styled.split(data))
-    data = _END.sub(b"</void", data)
+def parse(markup: str) -> etree._Element:
+    """lxml's tree, on which forms are read and wrappers are learned."""
+    data = _END.sub(b"</void", markup.encode(errors="replace"))
     if len(data) > _CHECKED_BYTES:
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCounter()))  # type: ignore[call-overload]
     parser = etree.HTMLParser(

@@ -66,7 +66,7 @@ def _hidden_secrets(body: bytes) -> list[tuple[str, str]]:
     if not _HIDDEN.search(body):
         return []
     try:
-        fields = parse(body.decode(errors="replace"), styling=False).iter("input")
+        fields = parse(body.decode(errors="replace")).iter("input")
     except UnreadableError:
         return []
     hidden = (one for one in fields if one.get("type", "").lower() == "hidden")

@@ -7,7 +7,7 @@ from lxml import etree
 
 from portal_wrapping.describing import describe
 from portal_wrapping.forms import fingerprints, judge
-from portal_wrapping.opensearch import description_links, read_description
+from portal_wrapping.opensearch import read_description
 from portal_wrapping.service import Edit, Service, ServiceError
 from portal_wrapping.submission import submit, tokens
 from portal_wrapping.wsdl import interface, write_wsdl
@@ -105,8 +105,6 @@ def test_edits_rename_and_fix():
     ],
 )
 def test_opensearch(template, url):
-    page = tree('<link rel="search" type="application/opensearchdescription+xml" href="/os.xml">')
-    assert description_links(page, PAGE) == ["http://portal.test/os.xml"]
     description = f"""<OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">
         <Url type="application/json" template="/hints?q={{searchTerms}}"/>
         <Url type="text/html" template="{template}"/></OpenSearchDescription>"""

@@ -13,6 +13,8 @@ from bingo.model.urls import resolve
 
 _ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?')\]]""")
 _CONTEXT_CHARACTERS = 60
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_SNIFFED_CHARACTERS = 1024
 
 
 class TextReader(Reader):
@@ -27,9 +29,17 @@ class TextReader(Reader):
 def decode_text(data: bytes, content_type: str | None) -> tuple[str, str]:
     """The encoding and the text."""
     encoding, text = decode(data, content_type)
-    if "\0" in text[:1024]:
+    start = text[:_SNIFFED_CHARACTERS]
+    if "\0" in start and not _is_text_with_stray_bytes(start):
         raise UnreadableError("binary data, not text")
     return encoding, text
+
+
+def _is_text_with_stray_bytes(start: str) -> bool:
+    controls = _CONTROL.findall(start)
+    if start.lstrip("\0 \t\r\n").startswith("<"):  # markup may be padded with any number of NULs
+        return "<\0" not in start and len(controls) - start.count("\0") <= len(start) / 50
+    return len(controls) <= len(start) / 50
 
 
 def read_text(

@@ -1,0 +1,93 @@
+"""The lines that are a page's main text."""
+
+from collections import defaultdict
+from itertools import accumulate, chain
+
+from bingo.extract.html.boilerplate import ENOUGH, SENTENCE, Sieve
+from bingo.extract.html.claims import Claims
+from bingo.extract.html.entries import Entries
+from bingo.extract.html.layout import Block, Layout, with_ancestors
+from bingo.extract.html.trimming import trim
+
+_PARAGRAPHS = frozenset("p pre li ul ol dl dd dt blockquote table tr".split())
+_LINK_COST, _BOILERPLATE_COST = 1.0, 0.3  # of each character, beside 1 for one of prose
+_ARTICLE_SHARE = 0.85  # of the best score, with which a smaller block is preferred
+_MIN_SHARE = 0.7  # of the prose, on a page that is no article
+_MAX_LEAD_LINES = 3
+
+
+def main_lines(layout: Layout, headline: Block | None, claims: Claims) -> list[int]:
+    """Their numbers. An article is cut closely; of any other page, what is in doubt is kept."""
+    sieve, entries = Sieve(layout, headline, claims), Entries(layout)
+    sieve.sift()
+    is_text = [
+        not dropped and (not line.is_link or line.block.is_heading or entries.is_described(at))
+        for at, (line, dropped) in enumerate(zip(layout.lines, sieve.dropped, strict=True))
+    ]
+    if sieve.total < ENOUGH:
+        return [at for at, keep in enumerate(is_text) if keep]
+    root = _Roots(layout, sieve, is_text).choose(headline)
+    kept = [
+        at
+        for at in range(root.start, root.end)
+        if is_text[at] or (not sieve.dropped[at] and entries.is_cited(at, is_text, sieve.is_article))
+    ]
+    if headline and headline.end <= root.start:
+        lead = [at for at in range(headline.end, root.start) if sieve.prose[at] >= 1.5 * SENTENCE]
+        title = [at for at in range(headline.start, headline.end) if not sieve.dropped[at]]
+        kept = [*title, *lead[:_MAX_LEAD_LINES], *kept]
+    return trim(kept, layout, sieve, headline)
+
+
+class _Roots:
+    """Finds the block that holds the text: the one with the most prose and the least else."""
+
+    def __init__(self, layout: Layout, sieve: Sieve, is_text: list[bool]) -> None:
+        self._sieve = sieve
+        costs = (_BOILERPLATE_COST if dropped else _LINK_COST for dropped in sieve.dropped)
+        scores = (
+            prose if keep else -min(len(line.text), SENTENCE) * cost
+            for line, prose, keep, cost in zip(layout.lines, sieve.prose, is_text, costs, strict=True)
+        )
+        self._sums = [0.0, *accumulate(scores)]
+        self._children: dict[Block | None, list[Block]] = defaultdict(list)  # those with prose
+        for block in layout.blocks:
+            if block.tag not in _PARAGRAPHS and sieve.weight(block) >= SENTENCE:
+                self._children[block.parent].append(block)
+
+    def choose(self, headline: Block | None) -> Block:
+        blocks = chain.from_iterable(self._children.values())
+        large = [one for one in blocks if self._sieve.weight(one) >= self._sieve.total / 4]
+        best = max(large, key=self._score)
+        return self._narrowed(best, large) if self._sieve.is_article else self._widened(best, headline)
+
+    def _score(self, block: Block) -> float:
+        return self._sums[block.end] - self._sums[block.start]
+
+    def _narrowed(self, best: Block, blocks: list[Block]) -> Block:
+        enough = _ARTICLE_SHARE * max(self._score(best), 0.9 * self._sieve.weight(best))
+        inner = (one for one in blocks if best.start <= one.start and one.end <= best.end)
+        close = sorted((one for one in inner if self._score(one) >= enough), key=lambda one: one.start - one.end)
+        root = close[-1] if close else best
+        for block in sorted(with_ancestors([root]) - with_ancestors([best]), key=lambda one: one.end - one.start):
+            if block.parent and self._has_twin(block):
+                root = block.parent
+        return root
+
+    def _widened(self, root: Block, headline: Block | None) -> Block:
+        """Links may outweigh a short chapter or a short post, which belongs to the text all the same."""
+        titled = with_ancestors([headline] if headline else [])
+        while root.parent and (
+            self._sieve.weight(root) < _MIN_SHARE * self._sieve.total
+            or (root not in titled and (root.parent in titled or self._has_twin(root)))
+        ):
+            root = root.parent
+        return root
+
+    def _has_twin(self, block: Block) -> bool:
+        """Whether it is one of several posts, sections or parts of a text."""
+        return any(one is not block and _look(one) == _look(block) for one in self._children[block.parent])
+
+
+def _look(block: Block) -> tuple[str, list[str]]:
+    return block.tag, (block.element.attr("class") or "").split()[:1]

@@ -1,0 +1,89 @@
+"""Single lines around and within a text that are no part of it: labels, credits and appeals."""
+
+import re
+
+from bingo.extract.html.boilerplate import ENOUGH, SENTENCE, Sieve
+from bingo.extract.html.layout import Block, Layout, Line
+from bingo.model.dates import find_day
+
+_CREDIT = re.compile(
+    r"\W*(?:advertisement|anzeige|werbung|publicidad|publicité)\W*$|.{0,80}©|copyright \d"
+    r"|\(?(?:(?:featured |titel|beitrags)?(?:photo|foto|image|bild)s?(?: credits?)?|tags|tagged|schlagwörter):",
+    re.IGNORECASE,
+)
+_APPEAL = re.compile(
+    r"newsletter|subscri[bp]|sign up|follow (?:us|her|him|\w+ \w+ on)|click here|all rights reserved|javascript"
+    r"|cookies|privacy policy|abonn|folge[nt]? (?:sie )?uns|hier klicken|datenschutz|suscr[ií]b"
+)
+_POINTER = re.compile(r"[^:.]{3,30}:")  # such as "Read more:"
+_SENTENCE_ENDS = tuple(".!?。\"”“»)")
+_STRUCTURED = frozenset("li td th dd dt blockquote".split())
+_LONGEST_NOTE = 250
+_LONGEST_BYLINE = 100
+
+
+def trim(kept: list[int], layout: Layout, sieve: Sieve, headline: Block | None) -> list[int]:
+    lines = layout.lines
+    title = range(headline.start, headline.end) if headline else range(0)
+    if sieve.total < 2 * ENOUGH:
+        return kept
+    if headline and headline.start in kept and sum(sieve.prose[at] for at in kept if at < title.start) < SENTENCE:
+        kept = [at for at in kept if at >= title.start]
+    if sieve.is_article:
+        away = layout.leading_away
+        kept = [at for at in kept if at in title or not _is_aside(lines[at], at in away)]
+        kept = _without_ends(kept, lines, title)
+    return _without_idle_labels(kept, lines, title, sieve)
+
+
+def _is_aside(line: Line, leads_away: bool) -> bool:
+    if len(line.text) > _LONGEST_NOTE or _is_structured(line):
+        return False
+    if line.block.is_heading and leads_away:
+        return len(line.text) > SENTENCE / 2
+    pointer = _POINTER.match(line.text) if line.linked else None
+    return bool(_CREDIT.match(line.text) or (pointer and pointer.end() + line.linked + 3 >= len(line.text)))
+
+
+def _without_ends(kept: list[int], lines: list[Line], title: range) -> list[int]:
+    """Bylines before the first paragraph, and what asks something of the reader after the last."""
+    prose = [n for n, at in enumerate(kept) if at not in title and _is_paragraph(lines[at])]
+    if not prose:
+        return kept
+    opening = [at for at in kept[: prose[0]] if at in title or not _is_byline(lines[at])]
+    closing = [at for at in kept[prose[-1] + 1 :] if _is_structured(lines[at]) or lines[at].block.is_heading or (lines[at].block.tag == "p" and not _is_appeal(lines[at]))]
+    return [*opening, *kept[prose[0] : prose[-1] + 1], *closing]
+
+
+def _is_paragraph(line: Line) -> bool:
+    return len(line.text) > _LONGEST_BYLINE and not line.block.is_heading and not _is_appeal(line)
+
+
+def _is_appeal(line: Line) -> bool:
+    return len(line.text) <= _LONGEST_NOTE and bool(_APPEAL.search(line.text.lower()))
+
+
+def _is_byline(line: Line) -> bool:
+    if line.block.is_heading or _is_structured(line) or line.text.endswith(_SENTENCE_ENDS):
+        return False
+    return (line.block.tag != "p" and len(line.text) < SENTENCE) or find_day(line.text) is not None
+
+
+def _is_structured(line: Line) -> bool:
+    block = line.block
+    return block.is_code or block.tag in _STRUCTURED or bool(block.parent and block.parent.tag in _STRUCTURED)
+
+
+def _without_idle_labels(kept: list[int], lines: list[Line], title: range, sieve: Sieve) -> list[int]:
+    """A heading or a label goes with what it announced."""
+    left: list[int] = []
+    for at in reversed(kept):
+        line, following = lines[at], left[-1] if left else len(lines)
+        if following > at + 1 and len(line.text) < SENTENCE and at not in title and not _is_structured(line):
+            if line.block.is_heading:
+                if not left or (sieve.is_article and lines[following].block.is_heading):
+                    continue
+            elif sieve.is_article and not line.text.endswith(_SENTENCE_ENDS) and lines[at + 1].is_link:
+                continue
+        left.append(at)
+    return left[::-1]

@@ -55,6 +55,10 @@ BOOKMARKS = """<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><p><DT><H3 PERSONAL_TOOLBA
 ARTICLE = """<meta charset="utf-8"><meta name="robots" content="noindex"><title>Owls</title><base href="/a/">
 <meta http-equiv="refresh" content="0; url=/b"><link rel="canonical" href="http://example.org:80/owls">
 <nav><a href="..">Up</a></nav><main lang="en"><h1>Owls</h1><p>They hunt <a href="mice">mice</a>.</main>"""
+STORY = """<title>Owls | The club</title><meta property="og:type" content="article"><script
+type="application/ld+json">{"@graph":[{"@type":"Article","author":[{"@id":"a"}],"datePublished":"2019-05-04"}]}
+</script><article><h1>Owls</h1><p>By Ada Lo, <time datetime="2019-05-04">4 May 2019</time><pre>a\n b</pre><ul>
+<li><a href="/a">Barn</a></ul><dl><dt><a href="/b">Tawny</a><dd>Brown</dl><div class="comments">Nice</div>"""
 FEED = """<?xml version="1.0" encoding="utf-8"?><rss><channel><title>Owls</title><item><title>Barn</title>
 <link>http://example.org/barn</link><description>&lt;b>Pale</description></item></channel></rss>"""
 SITEMAP = '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>/a</loc></url></urlset>'
@@ -146,7 +150,7 @@ def read_bookmarks(data: bytes) -> None:
 
 
 def read_document(data: bytes) -> None:
-    if not extract.is_pdf(data):
+    if not data.lstrip().startswith(b"%PDF-"):
         for content_type in ("text/html", "application/xml", "text/plain", None):
             with suppress(extract.UnreadableError):
                 page = extract.read(URL, data, content_type)
@@ -184,5 +188,7 @@ TARGETS = {
             'topic;url;note\nScience/Birds;https://example.org/owl;"a; b"\nBats;http://[::1]:80/%7e;',
         ],
     ),
-    "documents": Target(read_document, (), [ARTICLE, FEED, SITEMAP, "Owls\n\nSee http://example.org/owls."]),
+    "documents": Target(
+        read_document, (), [ARTICLE, STORY, FEED, SITEMAP, "Owls\n\nSee http://example.org/owls."]
+    ),
 }

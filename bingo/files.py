@@ -1,6 +1,6 @@
 """The user's own files, read with a size limit and written in one step."""
 
-from email.message import Message
+import re
 from pathlib import Path
 
 import turbohtml
@@ -10,6 +10,7 @@ from w3lib.encoding import resolve_encoding
 from bingo.errors import InputError
 
 MAX_BYTES = 20 * 2**20
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 _DECLARING_BYTES = 32_768  # in which a <meta> may name the charset
 
 
@@ -18,23 +19,21 @@ def decode(data: bytes, content_type: str | None = None) -> tuple[str, str]:
 
     Without a `content_type` it is a user's file: too short to guess from, so Windows-1252 unless Unicode.
     """
-    header = Message()
-    header["Content-Type"] = content_type or ""
-    label = header.get_content_charset()
-    if not label and _is_utf8(data):
-        return "utf-8", data.decode("utf-8-sig", "replace")
+    label = named[1] if (named := _CHARSET.search(content_type or "")) else None
+    if not label and (text := _as_utf8(data)):
+        return "utf-8", text
     sample = data[:3] if label else data[:_DECLARING_BYTES] + data[_DECLARING_BYTES:].replace(b"<", b" ")
     try:
         name = turbohtml.parse(sample, encoding=label, detect_encoding=bool(content_type)).encoding
-    except (LookupError, ValueError):  # the label names no charset of the web
+    except LookupError:  # the label names no charset of the web
         return decode(data, "text/html")
     return resolve_encoding(name or "") or "utf-8", data.decode(f"whatwg-{name}").removeprefix("\ufeff")
 
 
-def _is_utf8(data: bytes) -> bool:
+def _as_utf8(data: bytes) -> str | None:
     """A file that was saved anew keeps its old <meta>, and one damaged byte does not change its encoding."""
     text = data.decode(errors="replace")
-    return len(data) - len(text) > 4 * text.count("\ufffd")
+    return text.removeprefix("\ufeff") if len(data) - len(text) > 4 * text.count("\ufffd") else None
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:

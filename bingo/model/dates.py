@@ -25,7 +25,7 @@ _DAYS = [
         r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:$|T)",
     )
 ]
-_MAY_BE_DAY = re.compile(r"\d\d(?:\d\d|\.\d\d\.)")
+has_year = re.compile(r"[12.]\d\d(?:\d|\.\d\d)", re.ASCII).search  # far quicker than looking for a day
 _LANGUAGES = "en de de_AT fr es it pt nl sv da pl cs ru tr".split()
 
 
@@ -40,7 +40,9 @@ def read_date(text: str) -> datetime | None:
 
 def find_day(text: str) -> date | None:
     """The first whole day in a text, as written and in no other time zone. 3/4/2020 could be two: None."""
-    matches = [match for pattern in _DAYS if (match := pattern.search(text))] if _MAY_BE_DAY.search(text) else []
+    if not has_year(text):
+        return None
+    matches = filter(None, (pattern.search(text) for pattern in _DAYS))
     return next(filter(None, map(_day, sorted(matches, key=re.Match.start))), None)
 
 

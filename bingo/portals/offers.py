@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bingo.extract.markup import parse
+from bingo.extract.markup import UnreadableError, parse
 from bingo.model.document import ParsedDocument
 from portal_wrapping.describing import describe
 from portal_wrapping.forms import Form, FormVerdict, judge, read_forms
@@ -23,4 +23,7 @@ def offers(document: ParsedDocument) -> list[FormOffer]:
 
 
 def forms_of(document: ParsedDocument) -> list[Form]:
-    return read_forms(parse(document.markup), document.url, document.encoding) if document.markup else []
+    try:
+        return read_forms(parse(document.markup), document.url, document.encoding) if document.markup else []
+    except UnreadableError:
+        return []

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.layout import Block, Layout, Line, outermost, with_ancestors
@@ -16,12 +16,16 @@ _MIN_ALIKE = 3
 _CARD_TAGS = ("div", "li", "article", "section")
 
 
-def _prose(line: Line) -> float:
-    """How much a line speaks for the block that it is in."""
-    if line.is_link:
-        return 0
-    own = len(line.text) - line.linked
-    return own if own >= SENTENCE or line.block.is_code else own / 4
+def _prose(lines: list[Line]) -> list[float]:
+    """How much each line speaks for the block that it is in."""
+    return [
+        0
+        if line.is_link
+        else n
+        if (n := len(line.text) - line.linked) >= SENTENCE or line.block.is_code
+        else n / 4
+        for line in lines
+    ]
 
 
 class Sieve:
@@ -29,12 +33,12 @@ class Sieve:
 
     def __init__(self, layout: Layout, headline: Block | None, claims: Claims) -> None:
         self._layout, self._claims = layout, claims
-        self.prose = list(map(_prose, layout.lines))  # 0 for a line that was dropped
+        self.prose = _prose(layout.lines)  # 0 for a line that was dropped
         self.dropped = bytearray(len(layout.lines))
         self._sums = [0.0, *accumulate(self.prose)]
         self._blocks: dict[Role, list[Block]] = defaultdict(list)
         for block in layout.blocks:
-            if block.role and block.start < block.end:
+            if block.role:
                 self._blocks[block.role].append(block)
         self._mains = with_ancestors(self._blocks[Role.MAIN])
         self._titled = with_ancestors([headline] if headline else [])
@@ -50,11 +54,17 @@ class Sieve:
     def weight(self, block: Block) -> float:
         return self._sums[block.end] - self._sums[block.start]
 
+    def with_prose(self, blocks: list[Block]) -> list[tuple[Block, float]]:
+        sums = self._sums
+        return [(one, weight) for one in blocks if (weight := sums[one.end] - sums[one.start]) >= SENTENCE]
+
     def sift(self) -> None:
         blocks = self._blocks
-        self._drop(one for one in blocks[Role.FRAME] + blocks[Role.HEADER] if self._is_frame(one))
-        self._drop_comments()
-        self._drop(one for one in blocks[Role.HIDDEN] + blocks[Role.SUSPECT] if not self._is_wrapper(one))
+        if frames := blocks[Role.FRAME] + blocks[Role.HEADER]:
+            self._drop(filter(self._is_frame, frames))
+        if blocks[Role.COMMENTS]:
+            self._drop_comments()
+        self._drop(filterfalse(self._is_wrapper, blocks[Role.HIDDEN] + blocks[Role.SUSPECT]))
         if self.total >= 2 * ENOUGH:
             extras = blocks[Role.FORM] + (blocks[Role.CAPTION] + blocks[Role.DETAILS]) * self.is_article
             self._drop_minor([one for one in extras if self.weight(one) < self.total / 3])
@@ -69,6 +79,8 @@ class Sieve:
 
     def _drop_minor(self, blocks: list[Block]) -> None:
         """Where they are much of the page, it is a gallery or a catalogue."""
+        if not blocks:
+            return
         blocks = outermost(one for one in blocks if one not in self._titled)
         weight = sum(map(self.weight, blocks))
         if self.total - weight >= max(ENOUGH, weight * (0.5 if self.is_article else 2)):
@@ -82,7 +94,8 @@ class Sieve:
             return False
         if block.role is Role.HEADER:
             return block not in self._titled and not block.element.closest("article, main, section")
-        return True
+        is_inset = block.tag == "aside" and block.parent and block.parent.tag == "section"
+        return self.is_article or not is_inset or weight < SENTENCE
 
     def _is_wrapper(self, block: Block) -> bool:
         """Whether a block that looks like boilerplate has too much of the content to be that."""
@@ -116,10 +129,13 @@ class Sieve:
         return [card for row in rows.values() if len(row) >= _MIN_ALIKE for card in row]
 
     def _linked_titles(self) -> list[Block]:
-        lines = (self._layout.lines[at] for at in self._layout.leading_away if not self.dropped[at])
+        lines = self._layout.lines
         return [
             line.block
-            for line in lines
-            if len(line.text) >= _SHORTEST_TEASER_TITLE
-            and (line.block.is_heading or (self.is_article and line.block.tag not in ("li", "p")))
+            for at, line in enumerate(lines)
+            if line.is_link
+            and (line.block.is_heading or (self.is_article and line.block.tag not in ("li", "p", "ul", "ol")))
+            and len(line.text) >= _SHORTEST_TEASER_TITLE
+            and not self.dropped[at]
+            and at in self._layout.leading_away
         ]

@@ -12,7 +12,7 @@ _MAX_VALUES = 50
 _MAX_ITEMS = 100
 _LONGEST_VALUE = 2000
 _PROPERTIES = "headline datePublished dateCreated uploadDate author description keywords identifier".split()
-_MICRODATA = "[itemprop~=datePublished], [itemprop~=dateCreated], [itemprop~=author]"
+_MICRODATA = frozenset(["datePublished", "dateCreated", "author"])
 _ARTICLES = ("Article", "BlogPosting", "Report", "Review", "Recipe")
 _DISCUSSIONS = ("DiscussionForumPosting", "QAPage", "Question")
 _SITES = ("WebSite", "Organization", "NewsMediaOrganization")
@@ -25,7 +25,8 @@ class Claims:
     def __init__(self, tree: Document, metas: Mapping[str, Sequence[str]]) -> None:
         self._values = {name.replace("dcterms.", "dc."): list(values) for name, values in metas.items()}
         items = list(islice(_items(tree.json_ld()), _MAX_ITEMS))
-        self._add_json_ld(items)
+        if items:
+            self._add_json_ld(items)
         self._add_microdata(tree)
         kinds = [kind for item in items for kind in _kinds(item)]
         self.is_discussion = any(kind in _DISCUSSIONS for kind in kinds)
@@ -33,12 +34,18 @@ class Claims:
             self.first("og:type").lower() == "article" or any(kind.endswith(_ARTICLES) for kind in kinds)
         )
 
-    def all(self, *names: str) -> Iterator[str]:
-        values = (value for name in names for value in self._values.get(name, ())[:_MAX_VALUES])
-        return filter(None, (one_line(unescape(value[:_LONGEST_VALUE])) for value in values))
+    def all(self, *names: str) -> list[str]:
+        if self._values.keys().isdisjoint(names):
+            return []
+        values = [value for name in names for value in self._values.get(name, ())[:_MAX_VALUES]]
+        return [text for value in values if (text := one_line(unescape(value[:_LONGEST_VALUE])))]
 
     def first(self, *names: str) -> str:
-        return next(self.all(*names), "")
+        return next(iter(self.all(*names)), "")
+
+    def best(self, names: Sequence[str]) -> Iterator[list[str]]:
+        """The values of each name that has any."""
+        return (self.all(name) for name in names if name in self._values)
 
     def _add_json_ld(self, items: list[dict[str, object]]) -> None:
         names = {key: item.get("name") for item in items if isinstance(key := item.get("@id"), str)}
@@ -52,12 +59,15 @@ class Claims:
                         self._values.setdefault(f"ld:{name}", texts)
 
     def _add_microdata(self, tree: Document) -> None:
-        for element in tree.select(_MICRODATA)[:_MAX_VALUES]:
-            if element.closest("[itemtype$=Comment], [itemprop=comment], [itemprop=review], aside"):
+        for element in tree.select("[itemprop]")[:_MAX_ITEMS]:
+            names = _MICRODATA.intersection((element.attr("itemprop") or "").split())
+            if not names or element.closest(
+                "[itemtype$=Comment], [itemprop=comment], [itemprop=review], aside"
+            ):
                 continue
             named = element.select_one("[itemprop=name]") or element
             value = named.attr("content") or named.attr("datetime") or named.text[:_LONGEST_VALUE]
-            for name in (element.attr("itemprop") or "").split():
+            for name in names:
                 self._values.setdefault(f"item:{name}", [value])
 
 
@@ -78,7 +88,9 @@ def _kinds(item: dict[str, object]) -> list[str]:
 def _texts(value: object, names: Mapping[str, object]) -> list[str]:
     """A value may be a text, a thing with a name, a reference to such a thing, or a list of those."""
     found = (
-        one.get("name") or one.get("value") or names.get(str(one.get("@id"))) if isinstance(one, dict) else one
+        one.get("name") or one.get("value") or names.get(str(one.get("@id")))
+        if isinstance(one, dict)
+        else one
         for one in _listed(value)
     )
     return [text for text in found if isinstance(text, str) and text]

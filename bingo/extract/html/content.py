@@ -1,16 +1,17 @@
 """The lines that are a page's main text."""
 
 from collections import defaultdict
-from itertools import accumulate, chain
+from functools import cached_property
+from itertools import accumulate, compress
 
 from bingo.extract.html.boilerplate import ENOUGH, SENTENCE, Sieve
 from bingo.extract.html.claims import Claims
-from bingo.extract.html.entries import Entries
+from bingo.extract.html.entries import Entries, cited
 from bingo.extract.html.layout import Block, Layout, with_ancestors
 from bingo.extract.html.trimming import trim
 
-_PARAGRAPHS = frozenset("p pre li ul ol dl dd dt blockquote table tr".split())
-_LINK_COST, _BOILERPLATE_COST = 1.0, 0.3  # of each character, beside 1 for one of prose
+_PARAGRAPHS = frozenset("p pre li ul ol dl dd dt blockquote table tr th h1 h2 h3 h4 h5 h6".split())
+_BOILERPLATE_COST = 0.3  # of each character, where one of a link costs as much as one of prose gains
 _ARTICLE_SHARE = 0.85  # of the best score, with which a smaller block is preferred
 _MIN_SHARE = 0.7  # of the prose, on a page that is no article
 _MAX_LEAD_LINES = 3
@@ -20,18 +21,18 @@ def main_lines(layout: Layout, headline: Block | None, claims: Claims) -> list[i
     """Their numbers. An article is cut closely; of any other page, what is in doubt is kept."""
     sieve, entries = Sieve(layout, headline, claims), Entries(layout)
     sieve.sift()
+    lines = layout.lines
     is_text = [
-        not dropped and (not line.is_link or line.block.is_heading or entries.is_described(at))
-        for at, (line, dropped) in enumerate(zip(layout.lines, sieve.dropped, strict=True))
+        not dropped and (not line.is_link or line.block.is_heading or entries.is_described(line))
+        for line, dropped in zip(lines, sieve.dropped, strict=True)
     ]
     if sieve.total < ENOUGH:
         return [at for at, keep in enumerate(is_text) if keep]
-    root = _Roots(layout, sieve, is_text).choose(headline)
-    kept = [
-        at
-        for at in range(root.start, root.end)
-        if is_text[at] or (not sieve.dropped[at] and entries.is_cited(at, is_text, sieve.is_article))
-    ]
+    is_plain = not sieve.is_article and headline and _has_all(headline, is_text)
+    root = layout.blocks[0] if is_plain else _Roots(layout, sieve, is_text).choose(headline)
+    inside = range(root.start, root.end)
+    links = [at for at in inside if not is_text[at] and not sieve.dropped[at]]
+    kept = sorted([*compress(inside, is_text[root.start :]), *cited(links, lines, is_text, sieve.is_article)])
     if headline and headline.end <= root.start:
         lead = [at for at in range(headline.end, root.start) if sieve.prose[at] >= 1.5 * SENTENCE]
         title = [at for at in range(headline.start, headline.end) if not sieve.dropped[at]]
@@ -39,27 +40,39 @@ def main_lines(layout: Layout, headline: Block | None, claims: Claims) -> list[i
     return trim(kept, layout, sieve, headline)
 
 
+def _has_all(headline: Block, is_text: list[bool]) -> bool:
+    """Whether a section starts with the headline and has all the text that is left, as in a manual."""
+    section = headline
+    while section.parent and section.parent.start == headline.start and section.parent.parent:
+        section = section.parent
+    return not any(is_text[: section.start]) and not any(is_text[section.end :])
+
+
 class _Roots:
     """Finds the block that holds the text: the one with the most prose and the least else."""
 
     def __init__(self, layout: Layout, sieve: Sieve, is_text: list[bool]) -> None:
-        self._sieve = sieve
-        costs = (_BOILERPLATE_COST if dropped else _LINK_COST for dropped in sieve.dropped)
-        scores = (
-            prose if keep else -min(len(line.text), SENTENCE) * cost
-            for line, prose, keep, cost in zip(layout.lines, sieve.prose, is_text, costs, strict=True)
-        )
+        self._sieve, self._quarter = sieve, sieve.total / 4
+        scores = [
+            prose if keep else -min(len(line.text), SENTENCE) * (_BOILERPLATE_COST if dropped else 1)
+            for line, prose, keep, dropped in zip(
+                layout.lines, sieve.prose, is_text, sieve.dropped, strict=True
+            )
+        ]
         self._sums = [0.0, *accumulate(scores)]
-        self._children: dict[Block | None, list[Block]] = defaultdict(list)  # those with prose
-        for block in layout.blocks:
-            if block.tag not in _PARAGRAPHS and sieve.weight(block) >= SENTENCE:
-                self._children[block.parent].append(block)
+        self._blocks = sieve.with_prose([one for one in layout.blocks if one.tag not in _PARAGRAPHS])
 
     def choose(self, headline: Block | None) -> Block:
-        blocks = chain.from_iterable(self._children.values())
-        large = [one for one in blocks if self._sieve.weight(one) >= self._sieve.total / 4]
-        best = max(large, key=self._score)
+        large = [one for one, weight in self._blocks if weight >= self._quarter]
+        best = max(large, key=lambda one: (self._score(one), one.end - one.start))
         return self._narrowed(best, large) if self._sieve.is_article else self._widened(best, headline)
+
+    @cached_property
+    def _children(self) -> dict[Block | None, list[Block]]:
+        children = defaultdict(list)
+        for block, _ in self._blocks:
+            children[block.parent].append(block)
+        return children
 
     def _score(self, block: Block) -> float:
         return self._sums[block.end] - self._sums[block.start]
@@ -67,9 +80,13 @@ class _Roots:
     def _narrowed(self, best: Block, blocks: list[Block]) -> Block:
         enough = _ARTICLE_SHARE * max(self._score(best), 0.9 * self._sieve.weight(best))
         inner = (one for one in blocks if best.start <= one.start and one.end <= best.end)
-        close = sorted((one for one in inner if self._score(one) >= enough), key=lambda one: one.start - one.end)
-        root = close[-1] if close else best
-        for block in sorted(with_ancestors([root]) - with_ancestors([best]), key=lambda one: one.end - one.start):
+        close = sorted(
+            (one for one in inner if self._score(one) >= enough), key=lambda one: one.end - one.start
+        )
+        root = close[0] if close else best
+        for block in sorted(
+            with_ancestors([root]) - with_ancestors([best]), key=lambda one: one.end - one.start
+        ):
             if block.parent and self._has_twin(block):
                 root = block.parent
         return root

@@ -1,56 +1,67 @@
 """Lines that are only a link, and text nonetheless."""
 
-from itertools import accumulate
+from itertools import groupby
 
-from bingo.extract.html.layout import Block, Layout
+from bingo.extract.html.layout import Block, Layout, Line
 
 _MAX_LEVELS = 4  # from a link up to its entry
 _MAX_LINES = 30  # of an entry; a longer row lays out the page
 _DESCRIPTION = 15  # characters
-_MAX_CITED = 3  # links in a row
+_FEW = 3  # links in a row
 
 
 class Entries:
     def __init__(self, layout: Layout) -> None:
         self._lines = layout.lines
-        self._unlinked = [0, *accumulate(0 if line.is_link else len(line.text) for line in layout.lines)]
 
-    def is_described(self, at: int) -> bool:
+    def is_described(self, line: Line) -> bool:
         """Whether the link names a term, a row or an item that goes on to say something."""
-        own = self._lines[at].block
-        block: Block | None = own
+        block: Block | None = line.block
         for _ in range(_MAX_LEVELS):
-            if block is None or block.end - block.start > _MAX_LINES:
+            if block is None or block.tag in ("ul", "ol") or block.end - block.start > _MAX_LINES:
                 break
             if block.tag == "dt":
                 return self._is_defined(block)
-            if block.tag in ("ul", "ol"):
-                break
             if block.tag == "tr":
-                return self._says(block.start, block.end) > 0 and own.end - own.start <= _MAX_CITED
+                return line.block.end - line.block.start <= _FEW and self._is_data(block)
             if block.tag == "li":
-                return self._says(block.start, block.end) >= _DESCRIPTION
+                return max(self._said(block), len(line.text) - line.linked) >= _DESCRIPTION
             block = block.parent
-        line = self._lines[at]
-        return own.tag == "li" and len(line.text) - line.linked >= _DESCRIPTION
-
-    def is_cited(self, at: int, is_text: list[bool], is_article: bool) -> bool:
-        """Whether the link stands amid the text. In an article those advertise, unless they are addresses."""
-        line = self._lines[at]
-        if line.text.startswith(("http://", "https://", "www.")):
-            return True
-        is_followed = any(is_text[at + 1 : at + _MAX_CITED + 1])
-        is_sentence = line.block.tag == "p" and line.linked < len(line.text) and line.text.endswith(".")
-        return not is_article and (is_sentence or (is_followed and any(is_text[max(at - _MAX_CITED, 0) : at]) and self._is_alone(line.block)))
-
-    def _is_alone(self, block: Block) -> bool:
-        return block.tag in ("p", "dt", "dd", "td", "th")
-
-    def _is_defined(self, term: Block) -> bool:
-        for line in self._lines[term.end : term.end + _MAX_CITED]:
-            if line.block.tag != "dt":
-                return not line.is_link and "dd" in (line.block.tag, line.block.parent and line.block.parent.tag)
         return False
 
-    def _says(self, start: int, end: int) -> int:
-        return self._unlinked[end] - self._unlinked[start]
+    def _is_defined(self, term: Block) -> bool:
+        for line in self._lines[term.end : term.end + _FEW]:
+            if (block := line.block).tag != "dt":
+                return not line.is_link and "dd" in (block.tag, block.parent and block.parent.tag)
+        return False
+
+    def _is_data(self, row: Block) -> bool:
+        """A row of links alone is data where the table has a head."""
+        first = self._lines[(row.parent or row).start].block
+        return self._said(row) > 1 or any(block and block.tag == "th" for block in (first, first.parent))
+
+    def _said(self, block: Block) -> int:
+        return sum(len(line.text) for line in self._lines[block.start : block.end] if not line.is_link)
+
+
+def cited(links: list[int], lines: list[Line], is_text: list[bool], is_article: bool) -> set[int]:
+    """The links that the text refers to. In an article those advertise, unless they show an address."""
+    found = {at for at in links if lines[at].text.startswith(("http://", "https://", "www."))}
+    for _, pairs in groupby(enumerate(links), lambda pair: pair[1] - pair[0]) if not is_article else ():
+        run = [at for _, at in pairs]
+        if (
+            run[0]
+            and is_text[run[0] - 1]
+            and not lines[run[0] - 1].is_link
+            and _is_announced(run, lines, is_text)
+        ):
+            found.update(run)
+    return found
+
+
+def _is_announced(run: list[int], lines: list[Line], is_text: list[bool]) -> bool:
+    before, first = lines[run[0] - 1], lines[run[0]]
+    if before.text.endswith(":") and before.block.tag in ("p", "li"):
+        return True
+    is_amid = any(is_text[run[-1] + 1 : run[-1] + 2]) or first.text.endswith(".")
+    return len(run) <= _FEW and (before.block.is_heading or (is_amid and first.block.tag == "p"))

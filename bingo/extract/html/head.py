@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from bingo.extract.listings import FEED_TYPES
 from bingo.extract.markup import one_line
@@ -29,36 +29,36 @@ class Head:
 
 def read_head(url: str, tree: Document, encoding: str) -> Head:
     """Only the first feed is kept, since the others are usually comment feeds."""
-    title, base = tree.select_one("title"), tree.select_one("base[href]")
-    resolve = resolver(_base(url, base.attr("href") or "") if base else url, encoding)
-    metas, related = _metas(tree), _related(tree)
+    tags: dict[str, list[Element]] = defaultdict(list)
+    for tag in tree.iter_elements(("title", "base", "meta", "link")):
+        tags[tag.tag].append(tag)
+    title = one_line(tags["title"][0].text) if tags["title"] else ""
+    base = next((href for tag in tags["base"] if (href := tag.attr("href")) is not None), "")
+    resolve = resolver((base and resolver(url, encoding)(base)) or url, encoding)
+    metas, related = _metas(tags["meta"]), _related(tags["link"])
     canonical, feed, refresh = (
         resolve(references[0]) if references else None
-        for references in (related["canonical"], related["feed"], _refresh(tree))
+        for references in (related["canonical"], related["feed"], _refresh(tree, tags["meta"]))
     )
     links = [Link(target, "", "") for target in (refresh, canonical) if target]
     links += [Link(feed, "", "", is_listing=True)] if feed else []
     descriptions = tuple(filter(None, map(resolve, related["search"][:_MAX_DESCRIPTIONS])))
     robots = directives([*metas.get("robots", ()), *metas.get(AGENT, ())])
-    return Head(one_line(title.text) if title else "", metas, resolve, robots, canonical, links, descriptions)
+    return Head(title, metas, resolve, robots, canonical, links, descriptions)
 
 
-def _base(url: str, reference: str) -> str:
-    return resolver(url)(reference) or url
-
-
-def _metas(tree: Document) -> dict[str, list[str]]:
+def _metas(tags: list[Element]) -> dict[str, list[str]]:
     metas: dict[str, list[str]] = {}
-    for tag in tree.iter_elements("meta"):
+    for tag in tags:
         if content := tag.attr("content"):
             for name in filter(None, {tag.attr("name"), tag.attr("property")}):
                 metas.setdefault(name.strip().lower(), []).append(content)
     return metas
 
 
-def _related(tree: Document) -> dict[str, list[str]]:
+def _related(tags: list[Element]) -> dict[str, list[str]]:
     related = defaultdict(list)
-    for tag in tree.iter_elements("link"):
+    for tag in tags:
         if reference := tag.attr("href"):
             media_type = (tag.attr("type") or "").lower()
             if "canonical" in (tag.attr("rel") or "").lower().split():
@@ -70,9 +70,10 @@ def _related(tree: Document) -> dict[str, list[str]]:
     return related
 
 
-def _refresh(tree: Document) -> list[str]:
+def _refresh(tree: Document, metas: list[Element]) -> list[str]:
     """A browser without scripts also obeys one inside <noscript>."""
-    if meta := tree.select_one("noscript > meta[http-equiv=refresh i]"):
-        next(meta.ancestors).insert_before(meta.extract())
-    refresh = tree.meta_refresh()
+    meta = next((one for one in metas if (one.attr("http-equiv") or "").lower() == "refresh"), None)
+    if meta and (noscript := meta.closest("noscript")):
+        noscript.insert_before(meta.extract())
+    refresh = tree.meta_refresh() if meta else None
     return [refresh[1]] if refresh and refresh[1] else []

@@ -15,12 +15,12 @@ HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 class Block:
     tag: str
     element: Element
-    role: Role | None
     parent: "Block | None"
     start: int  # its first line
-    end: int = 0  # after its last one
     is_heading: bool = False  # or inside one
     is_code: bool = False
+    end: int = 0  # after its last line
+    role: Role | None = None
 
 
 @dataclass(slots=True)
@@ -43,7 +43,7 @@ class Anchor:
 @dataclass
 class Layout:
     lines: list[Line] = field(default_factory=list)
-    blocks: list[Block] = field(default_factory=list)  # in the order in which they open
+    blocks: list[Block] = field(default_factory=list)  # the root, and all that have text
     anchors: list[Anchor] = field(default_factory=list)
     pieces: list[str] = field(default_factory=list)  # all the text, as it is written
     times: list[tuple[int, Element]] = field(default_factory=list)  # each <time> with its line

@@ -37,8 +37,8 @@ def read_metadata(claims: Claims, layout: Layout, headline: Block | None, publis
 
 def _authors(claims: Claims) -> tuple[str, ...]:
     """From the best source that has any. Open Graph often gives the address of a profile."""
-    for source in _AUTHORS:
-        names = (name for value in claims.all(source) if "://" not in value for name in value.split(";"))
+    for values in claims.best(_AUTHORS):
+        names = (name for value in values if "://" not in value for name in value.split(";"))
         if found := _bounded(_LEADING_BY.sub("", name) for name in names):
             return found
     return ()
@@ -46,15 +46,18 @@ def _authors(claims: Claims) -> tuple[str, ...]:
 
 def _byline(layout: Layout, headline: Block | None) -> tuple[str, ...]:
     for line in layout.lines[headline.end : headline.end + _BYLINE_LINES] if headline else ():
-        if len(line.text) <= _LONGEST_VALUE and not line.block.is_heading and (by := _BYLINE.match(line.text)):
+        if (
+            len(line.text) <= _LONGEST_VALUE
+            and not line.block.is_heading
+            and (by := _BYLINE.match(line.text))
+        ):
             return _bounded(_BETWEEN_NAMES.split(by[1]))
     return ()
 
 
 def _keywords(claims: Claims) -> tuple[str, ...]:
-    for source in _KEYWORDS:
-        values = (value.split(";" if ";" in value else ",") for value in claims.all(source))
-        if found := _bounded(word for words in values for word in words):
+    for values in claims.best(_KEYWORDS):
+        if found := _bounded(word for value in values for word in value.split(";" if ";" in value else ",")):
             return found
     return ()
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import chain
 
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.layout import Block, Layout, Line, with_ancestors
 from bingo.extract.html.roles import Role
-from bingo.model.dates import find_day
+from bingo.model.dates import find_day, has_year
 
 _SCHOLARLY = "citation_publication_date citation_date citation_online_date prism.publicationdate".split()
 _PUBLISHED = (
@@ -22,9 +21,10 @@ _LABEL = re.compile(
     r"|erschienen|gepostet|(?:datum|date|stand)(?=:))\b",
     re.IGNORECASE,
 )
-_LONGEST_BYLINE = 120
+_REVISED = re.compile("updated|modified|edited|generated|aktualisier|änder|bearbeitet")
+_LONGEST_LABELLED, _LONGEST_BYLINE, _LONGEST_NOTE = 70, 120, 160
 _BEFORE, _AFTER = 4, 8  # lines around the headline
-_MAX_LINES = 60  # searched for a date with a label
+_MAX_LINES = 30  # searched for a date with a label
 _FIRST_WEB_YEAR = 1991
 
 
@@ -42,7 +42,7 @@ def published(
 def _candidates(
     layout: Layout, kept: list[int], headline: Block | None, claims: Claims, urls: list[str]
 ) -> Iterator[date | None]:
-    yield from map(find_day, claims.all(*_PUBLISHED))
+    yield from (find_day(values[0]) for values in claims.best(_PUBLISHED) if values)
     yield from (find_day("-".join(found.groups())) for found in map(_IN_PATH.search, urls) if found)
     if kept:
         yield from _shown(layout, kept, headline)
@@ -50,24 +50,32 @@ def _candidates(
 
 def _shown(layout: Layout, kept: list[int], headline: Block | None) -> Iterator[date | None]:
     """Dates around the headline, then at the end of the text. One above the headline may be the clock's."""
-    top, end = headline.start if headline else kept[0], kept[-1] + 1
     lines, yesterday = layout.lines, date.today() - timedelta(days=1)
+    top, end = headline.start if headline else kept[0], kept[-1] + 1
     times = {at: time.attr("datetime") or "" for at, time in reversed(layout.times)}
-    near = [*range(top, top + _AFTER), *range(top - 1, top - _BEFORE - 1, -1), *kept[:3]]
-    labelled = (at for at in range(top, end)[:_MAX_LINES] if _is_labelled(layout.lines[at].text))
-    for at in chain(near, range(end - 3, end + _AFTER), labelled):
-        day = (find_day(times.get(at, "")) or _day_of(lines[at])) if 0 <= at < len(lines) else None
+
+    def dated(*numbers: int) -> list[int]:
+        texts = [(at, lines[at].text) for at in numbers if 0 <= at < len(lines)]
+        return [at for at, text in texts if at in times or (len(text) <= _LONGEST_NOTE and has_year(text))]
+
+    near = dated(*range(top, top + _AFTER), *range(top - 1, top - _BEFORE - 1, -1), *kept[1:3])
+    last = [at for at in dated(*range(end - 3, end + _AFTER)) if not _is_revision(lines[at].text)]
+    later = range(top + _AFTER, min(end, top + _MAX_LINES))
+    notes = dated(*[at for at in later if len(lines[at].text) < _LONGEST_LABELLED])
+    labelled = [at for at in notes if _LABEL.search(lines[at].text)]
+    for at in near + last + labelled:
+        day = (at in times and find_day(times[at])) or _day_of(lines[at])
         if day and (at >= top or day < yesterday) and not _is_elsewhere(lines[at].block, headline):
             yield day
 
 
-def _is_labelled(text: str) -> bool:
-    return len(text) <= _LONGEST_BYLINE and bool(_LABEL.search(text))
+def _is_revision(text: str) -> bool:
+    return len(text) <= _LONGEST_NOTE and bool(_REVISED.search(text.lower())) and not _LABEL.search(text)
 
 
 def _day_of(line: Line) -> date | None:
     """A date in a sentence, a table or code is what the page is about."""
-    if len(line.text) > 2 * _LONGEST_BYLINE or line.block.is_code or not (day := find_day(line.text)):
+    if len(line.text) > _LONGEST_NOTE or line.block.is_code or not (day := find_day(line.text)):
         return None
     is_sentence = line.text.endswith(".") and line.text.count(" ") > 4
     is_note = len(line.text) <= _LONGEST_BYLINE and not is_sentence and line.block.tag != "td"

@@ -1,13 +1,13 @@
 """What a block is for, as its tag, its attributes and the words in its class and id suggest."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 from turbohtml import Element
 
 
-class Role(Enum):
+class Role(IntEnum):
     MAIN = auto()
     BODY = auto()  # of an article or a post
     FRAME = auto()  # declared to be no content
@@ -38,7 +38,7 @@ _BY_NAME = {
         r"\w*(?:navi|navigation|navbar|menu|menue|footer|sidebar|breadcrumbs?|newsletter|banner)|(?:sub|top|main)?nav"
         r"|navheader|(?:footer|sidebar|breadcrumb|related|social|share|cookie|newsletter)\w*|masthead|toolbar"
         r"|pager|pagination|paging|skip|consent|gdpr|popup|modal|overlay|login|signup|subscribe|subscription"
-        r"|sharing|follow|recommend\w*|popular|most ?(?:viewed|read)|trending|promo|promotion|sponsor(?:ed)?|ads?|advert\w*|werbung"
+        r"|sharing|follow (?:us|me)|recommend\w*|popular|most ?(?:viewed|read)|trending|promo|promotion|sponsor(?:ed)?|ads?|advert\w*|werbung"
         r"|anzeige|cta|paywall|copyright|disclaimer|legal|(?:read|see) (?:more|also|next)|readmore|more (?:on|from|\w+s)"
         r"|(?:author|autor|autoren) ?(?:box|bio|info|description|profile|details|card)|about (?:the )?author|bio"
         r"|noprint|no print|nocontent|rating|feedback|donate|donation|searchform|search (?:form|box)|widget area"
@@ -54,8 +54,12 @@ _BY_NAME = {
 _NAMED = {role: re.compile(rf"\b(?:{words})\b") for role, words in _BY_NAME.items()}
 _WORD = re.compile(r"[A-Z]?[a-z]+")
 # These tell a state, a subject or a style, as do "has-sidebar", "tag-social" and "md:ad-2".
-_NO_NAME = re.compile(r"(?:^|[-_])(?:has|with|without|is|no(?!-print))[-_]|^(?:tag|category|author)-(?!box|bio|info)|[:\[]")
-_UNSEEN = frozenset("sr-only visually-hidden visuallyhidden screen-reader-text screenreader hidden d-none".split())
+_NO_NAME = re.compile(
+    r"(?:^|[-_])(?:has|with|without|is|no(?!-print))[-_]|^(?:tag|category|author)-(?!box|bio|info)|[:\[]"
+)
+_UNSEEN = frozenset(
+    "sr-only visually-hidden visuallyhidden screen-reader-text screenreader hidden d-none".split()
+)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|table|inline)")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _CHAPTER = re.compile(r"\b(?:ref)?sect(?:ion|\d)$|^(?:chapter|refentry|table|example|figure)$")
@@ -64,16 +68,18 @@ _LONGEST_NAMES = 500
 
 
 def role_of(element: Element, tag: str) -> Role | None:
-    if not element.attrs:
+    count, attribute = len(element.attrs), element.attr
+    if not count:
         return _BY_TAG.get(tag)
-    attribute = element.attr
+    if count == 1 and tag not in _BY_TAG and (classes := attribute("class")):
+        return _named(classes[:_LONGEST_NAMES])
     aria = attribute("role")
     if (declared := _BY_ARIA.get(aria or "") or _BY_TAG.get(tag)) and declared is not Role.FORM:
         is_note = aria in _NOTES or (tag == "aside" and "footnote" in (attribute("class") or ""))
         return None if is_note else declared
     if attribute("itemprop") == "articleBody":
         return Role.BODY
-    if attribute("hidden") == "" or _NOT_DISPLAYED.search(attribute("style") or ""):
+    if attribute("hidden") == "" or ((style := attribute("style")) and _NOT_DISPLAYED.search(style)):
         return None if aria == "tabpanel" else Role.HIDDEN
     classes, identifier = (attribute("class") or "")[:_LONGEST_NAMES], attribute("id")
     role = _named(classes)

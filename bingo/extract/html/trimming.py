@@ -16,7 +16,7 @@ _APPEAL = re.compile(
     r"|cookies|privacy policy|abonn|folge[nt]? (?:sie )?uns|hier klicken|datenschutz|suscr[ií]b"
 )
 _POINTER = re.compile(r"[^:.]{3,30}:")  # such as "Read more:"
-_SENTENCE_ENDS = tuple(".!?。\"”“»)")
+_SENTENCE_ENDS = tuple('.!?。"”“»)')
 _STRUCTURED = frozenset("li td th dd dt blockquote".split())
 _LONGEST_NOTE = 250
 _LONGEST_BYLINE = 100
@@ -27,8 +27,9 @@ def trim(kept: list[int], layout: Layout, sieve: Sieve, headline: Block | None) 
     title = range(headline.start, headline.end) if headline else range(0)
     if sieve.total < 2 * ENOUGH:
         return kept
-    if headline and headline.start in kept and sum(sieve.prose[at] for at in kept if at < title.start) < SENTENCE:
-        kept = [at for at in kept if at >= title.start]
+    above = kept.index(title.start) if title and title.start in kept else 0
+    if sum(sieve.prose[at] for at in kept[:above]) < SENTENCE:
+        kept = kept[above:]
     if sieve.is_article:
         away = layout.leading_away
         kept = [at for at in kept if at in title or not _is_aside(lines[at], at in away)]
@@ -51,7 +52,13 @@ def _without_ends(kept: list[int], lines: list[Line], title: range) -> list[int]
     if not prose:
         return kept
     opening = [at for at in kept[: prose[0]] if at in title or not _is_byline(lines[at])]
-    closing = [at for at in kept[prose[-1] + 1 :] if _is_structured(lines[at]) or lines[at].block.is_heading or (lines[at].block.tag == "p" and not _is_appeal(lines[at]))]
+    closing = [
+        at
+        for at in kept[prose[-1] + 1 :]
+        if _is_structured(lines[at])
+        or lines[at].block.is_heading
+        or (lines[at].block.tag == "p" and not _is_appeal(lines[at]))
+    ]
     return [*opening, *kept[prose[0] : prose[-1] + 1], *closing]
 
 
@@ -76,14 +83,20 @@ def _is_structured(line: Line) -> bool:
 
 def _without_idle_labels(kept: list[int], lines: list[Line], title: range, sieve: Sieve) -> list[int]:
     """A heading or a label goes with what it announced."""
-    left: list[int] = []
+    idle: set[int] = set()
+    following = len(lines)
     for at in reversed(kept):
-        line, following = lines[at], left[-1] if left else len(lines)
-        if following > at + 1 and len(line.text) < SENTENCE and at not in title and not _is_structured(line):
-            if line.block.is_heading:
-                if not left or (sieve.is_article and lines[following].block.is_heading):
-                    continue
-            elif sieve.is_article and not line.text.endswith(_SENTENCE_ENDS) and lines[at + 1].is_link:
-                continue
-        left.append(at)
-    return left[::-1]
+        if following > at + 1 and at not in title and _is_idle(at, following, lines, sieve.is_article):
+            idle.add(at)
+        else:
+            following = at
+    return [at for at in kept if at not in idle] if idle else kept
+
+
+def _is_idle(at: int, following: int, lines: list[Line], is_article: bool) -> bool:
+    line = lines[at]
+    if len(line.text) >= SENTENCE or _is_structured(line):
+        return False
+    if line.block.is_heading:
+        return following == len(lines) or (is_article and lines[following].block.is_heading)
+    return is_article and not line.text.endswith(_SENTENCE_ENDS) and lines[at + 1].is_link

@@ -1,134 +1,197 @@
-"""From a tree to its layout, in one pass."""
+"""From a tree to its layout, in one pass. Most of the time for a page is spent here."""
 
 from collections.abc import Iterator
 
 from turbohtml import Element, Node, Text
+from turbohtml.clean import collapse_whitespace_node
 
 from bingo.extract.html.layout import HEADINGS, Anchor, Block, Layout, Line
 from bingo.extract.html.roles import role_of
 from bingo.extract.markup import one_line
 
 _CODE = frozenset("pre listing xmp plaintext".split())
-_BLOCKS = HEADINGS | _CODE | frozenset(
+_LISTS = frozenset(["ul", "ol"])
+_BLOCKS = HEADINGS | _CODE | _LISTS | frozenset(
     "address article aside blockquote button caption center dd details dialog dir div dl dt fieldset "
-    "figcaption figure footer form header hgroup legend li main menu nav noscript ol p section summary "
-    "table td th tr ul".split()
+    "figcaption figure footer form header hgroup legend li main menu nav noscript p section summary "
+    "table td th tr".split()
 )  # fmt: skip
-_TEXTLESS = frozenset("script select textarea title img input video audio canvas".split())
+_CELLS = frozenset("td th dt dd".split())
+_PLAIN = frozenset("dt dd pre th tr".split())  # what these are called is of no account
+_TEXTLESS = frozenset("script select textarea title meta link img input video audio canvas".split())
 _EMBEDDING = {"area": "href", "frame": "src", "iframe": "src"}
-_SET_APART = "[class*=caption], [class*=credit], [class*=sr-only], [class*=screen-reader], [class*=ly-hidden]"
-_INLINE = f"span:not({_SET_APART}), code, em, strong, b, i, u, tt, font, kbd, var, samp, sub, sup, a:not([href])"
+_SET_APART = "[class*=caption], [class*=credit], [class*=sr-only], [class*=screen-reader]"
+_UNWRAPPED = f"span:not({_SET_APART}), code, em, strong, b, i, font, acronym, tbody, thead, a:not([href])"
+_NOT_IN_MENUS = (*HEADINGS, *_CODE, *_EMBEDDING, "div", "br", "time", "script")
 _PERMALINKS = frozenset("¶#🔗")
 _SOFT_HYPHEN = "\xad"
 _LONGEST_LINK = 600  # characters; a longer one was left open
+_MENU_LINES = 6  # stand for a menu that is no text anyway
+_MAX_MENU_TRIES = 2  # in lists within lists
+
+Opened = Block | Anchor | Element
 
 
 def lay_out(root: Element) -> Layout:
     """Modifies the tree: the library unwraps inline elements far quicker than Python steps over them."""
-    root.strip_tags(_INLINE).normalize()
+    root.strip_tags(_UNWRAPPED).normalize()
+    collapse_whitespace_node(root)
     return _Walker(root).walk()
 
 
 class _Walker:
     def __init__(self, root: Element) -> None:
-        self._block = Block("html", root, None, None, 0)
+        self._block = Block("html", root, None, 0)
+        self._leaf = self._block  # stands for all plain cells or paragraphs of one parent
         self._layout = Layout(blocks=[self._block])
         self._pieces, self._lines = self._layout.pieces, self._layout.lines
-        self._line_start = self._linked = 0
+        self._line_start = self._linked = self._lists = 0
         self._link: Anchor | None = None
         self._reference, self._link_length = "", 0  # the parser repeats an unclosed link in every block
 
     def walk(self) -> Layout:
         root, pieces = self._block, self._pieces
-        above: list[tuple[Iterator[Node], Block | Anchor | Element]] = []
+        above: list[tuple[Iterator[Node], Opened]] = [(iter(()), root)]
         nodes = iter(root.element)
-        while True:
+        while above:
             for node in nodes:
                 if type(node) is Text:
+                    if (text := node.data) == " " and len(pieces) == self._line_start:
+                        continue
                     if self._link or self._block.is_code:
-                        self._add(node.data)
-                    elif len(pieces) > self._line_start or not node.data.isspace():
-                        pieces.append(node.data)
-                elif type(node) is Element and (opened := self._open(node)):
-                    above.append((nodes, opened))
-                    nodes = iter(node)
-                    break
+                        self._add(text)
+                    else:
+                        pieces.append(text)
+                elif type(node) is Element:
+                    tag = node.tag
+                    if opened := self._open_block(node, tag) if tag in _BLOCKS else self._open(node, tag):
+                        above.append((nodes, opened))
+                        nodes = iter(node)
+                        break
             else:
-                if not above:
-                    self._close(root)
-                    return self._layout
                 nodes, opened = above.pop()
-                self._close(opened)
+                if type(opened) is Block:
+                    self._close_block(opened)
+                elif self._link and opened is self._link:
+                    self._link.end, self._link = len(pieces), None
+        return self._layout
 
-    def _open(self, element: Element) -> Block | Anchor | Element | None:
+    def _open(self, element: Element, tag: str) -> Opened | None:
         """What there is to close after the element's children, or None to skip them."""
-        tag = element.tag
-        if tag in _BLOCKS:
-            return self._open_block(element, tag)
         if tag == "a":
             return self._open_link(element)
+        if tag in _TEXTLESS:
+            return None
         if tag in ("br", "hr"):
             self._end_line()
         elif tag in _EMBEDDING:
-            self._anchor(element, element.attr(_EMBEDDING[tag]) or "")
-        elif tag == "span" or "-" in tag:
-            return self._open_block(element, tag) if role_of(element, tag) else element
-        elif tag not in _TEXTLESS:
-            if tag == "time":
-                self._layout.times.append((len(self._lines), element))
-            return element
-        return None
+            self._anchor(element, element.attr(_EMBEDDING[tag]) or "", 0)
+            return None
+        elif tag == "time":
+            self._layout.times.append((len(self._lines), element))
+        elif (tag == "span" or "-" in tag) and not self._block.is_code and role_of(element, tag):
+            return self._open_block(element, tag)
+        return element
 
-    def _open_block(self, element: Element, tag: str) -> Block:
+    def _open_block(self, element: Element, tag: str) -> Block | None:
+        """Blocks that hold only text, only code or only links take short cuts."""
         if len(self._pieces) > self._line_start:
             self._end_line()
         parent = self._block
-        is_plain = parent.is_code or (parent.is_heading and tag == "button")
-        role = None if is_plain else role_of(element, tag)
+        text = only.data if not self._link and len(element) == 1 and type(only := element[0]) is Text else ""
+        if text and not parent.is_code and (tag in _CELLS or (tag == "p" and not element.attrs)):
+            if self._leaf.parent is not parent or self._leaf.tag != tag:
+                self._leaf = Block(tag, element, parent, len(self._lines), parent.is_heading)
+            self._add_line(text, 0, self._leaf)
+            return None
         is_heading, is_code = parent.is_heading or tag in HEADINGS, parent.is_code or tag in _CODE
-        self._block = Block(tag, element, role, parent, len(self._lines), 0, is_heading, is_code)
-        self._layout.blocks.append(self._block)
-        return self._block
+        self._block = block = Block(tag, element, parent, len(self._lines), is_heading, is_code)
+        if text and is_code:
+            self._add_code(text)
+        elif text:
+            self._add_line(text, 0, block)
+        elif tag not in _LISTS or not self._is_menu_added(element):
+            return block
+        self._close_block(block)
+        return None
+
+    def _close_block(self, block: Block) -> None:
+        if len(self._pieces) > self._line_start:
+            self._end_line()
+        block.end, tag = len(self._lines), block.tag
+        self._lists -= tag in _LISTS
+        if parent := block.parent:
+            self._block = parent
+            if block.start < block.end:
+                self._layout.blocks.append(block)
+                if not (tag in _PLAIN or parent.is_code or (parent.is_heading and tag == "button")):
+                    block.role = role_of(block.element, tag)
+
+    def _add_code(self, code: str) -> None:
+        self._lines += [Line(text, 0, False, self._block) for text in map(one_line, code.split("\n")) if text]
+        self._pieces += (code, "\n")
+        self._line_start = len(self._pieces)
+
+    def _is_menu_added(self, element: Element) -> bool:
+        self._lists += 1
+        links = list(element.iter_elements("a")) if self._lists <= _MAX_MENU_TRIES and not self._link else []
+        if not links or next(element.iter_elements(_NOT_IN_MENUS), None):
+            return False
+        texts = [link.text for link in links]
+        if "".join(texts).replace(" ", "") != element.text.replace(" ", ""):
+            return False
+        lines, pieces, anchors = self._lines, self._pieces, self._layout.anchors
+        for link, text in zip(links, texts, strict=True):
+            if (reference := link.attr("href") or "")[:1] != "#":
+                anchors.append(Anchor(link, reference, len(lines), len(pieces), len(pieces) + 1))
+            pieces += (text, "\n")
+        is_announced = lines and lines[-1].text.endswith(":")
+        shown = map(one_line, texts if is_announced else texts[:_MENU_LINES])
+        lines += [Line(text, len(text), True, self._block) for text in shown if text]
+        self._line_start = len(pieces)
+        return True
 
     def _open_link(self, element: Element) -> Anchor | None:
         reference = element.attr("href") or ""
-        if "#" in reference and len(element) == 1 and getattr(element[0], "data", "") in _PERMALINKS:
-            return None
         if self._link:
-            self._link.end = len(self._pieces)
+            self._link.end, self._link = len(self._pieces), None
         if reference != self._reference:
             self._reference, self._link_length = reference, 0
-        self._link = self._anchor(element, reference)
+        if len(element) != 1 or type(only := element[0]) is not Text or self._block.is_code:
+            self._link = self._anchor(element, reference, 0)
+        elif (text := only.data) not in _PERMALINKS or "#" not in reference:
+            if not reference.startswith("#"):
+                self._anchor(element, reference, 1)
+            self._add(text)
         return self._link
 
-    def _anchor(self, element: Element, reference: str) -> Anchor:
-        anchor = Anchor(element, reference, len(self._lines), len(self._pieces), len(self._pieces))
+    def _anchor(self, element: Element, reference: str, pieces: int) -> Anchor:
+        start = len(self._pieces)
+        anchor = Anchor(element, reference, len(self._lines), start, start + pieces)
         self._layout.anchors.append(anchor)
         return anchor
 
-    def _close(self, opened: Block | Anchor | Element) -> None:
-        if type(opened) is Block:
-            if len(self._pieces) > self._line_start:
-                self._end_line()
-            opened.end = len(self._lines)
-            self._block = opened.parent or opened
-        elif self._link and opened is self._link:
-            self._link.end, self._link = len(self._pieces), None
-
     def _add(self, text: str) -> None:
+        """Text in code, or else in a link."""
         if self._block.is_code:
             *whole, text = text.split("\n")
             for line in whole:
                 self._pieces.append(line)
                 self._end_line()
         else:
-            length = len(" ".join(text.split()))
+            length = len(text.strip())
             self._link_length += length
             self._linked += length if self._link_length < _LONGEST_LINK else 0
         self._pieces.append(text)
 
     def _end_line(self) -> None:
-        if text := one_line("".join(self._pieces[self._line_start :]).replace(_SOFT_HYPHEN, "")):
-            self._lines.append(Line(text, self._linked, 4 * self._linked >= 3 * len(text), self._block))
-            self._pieces.append("\n")
+        self._add_line("".join(self._pieces[self._line_start :]), self._linked, self._block, "\n")
+
+    def _add_line(self, written: str, linked: int, block: Block, piece: str = "") -> None:
+        text = written.strip()
+        if "  " in text or not text.isprintable():
+            text = one_line(text.replace(_SOFT_HYPHEN, ""))
+        if text:
+            self._lines.append(Line(text, linked, 4 * linked >= 3 * len(text), block))
+        self._pieces.append(piece or f"{text}\n")
         self._line_start, self._linked = len(self._pieces), 0

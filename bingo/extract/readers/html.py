@@ -8,11 +8,11 @@ from bingo.extract.html.content import main_lines
 from bingo.extract.html.forms import fingerprints
 from bingo.extract.html.head import read_head
 from bingo.extract.html.headline import find_headline
-from bingo.extract.html.walker import lay_out
 from bingo.extract.html.links import read_links
 from bingo.extract.html.metadata import read_metadata
 from bingo.extract.html.published import published
 from bingo.extract.html.tree import build_tree
+from bingo.extract.html.walker import lay_out
 from bingo.extract.markup import LONGEST_TITLE, MAX_CHARACTERS
 from bingo.extract.readers import Reader
 from bingo.extract.readers.text import decode_text
@@ -34,11 +34,12 @@ def read_html(url: str, markup: str, encoding: str) -> ParsedDocument:
     head, forms = read_head(url, tree, encoding), fingerprints(tree)
     claims = Claims(tree, head.metas)
     layout = lay_out(tree.root or Element("html"))
-    headline = find_headline(layout, head, claims)
+    addresses = list(filter(None, [url, head.canonical, claims.first("og:url")]))
+    headline = find_headline(layout, head.title, claims, addresses)
     kept = main_lines(layout, headline.block, claims)
     text = "\n".join([layout.lines[at].text for at in kept])[:MAX_CHARACTERS]
     title = (headline.text or text.partition("\n")[0])[:LONGEST_TITLE]
-    day = published(layout, kept, headline.block, claims, [url, head.canonical or "", claims.first("og:url")])
+    day = published(layout, kept, headline.block, claims, addresses)
     return ParsedDocument(
         *(url, "text/html", title, text, read_links(layout, head)),
         barrier=barrier(head.title[:LONGEST_TITLE] or title, text, "".join(layout.pieces), tree),

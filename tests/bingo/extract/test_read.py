@@ -59,7 +59,7 @@ def test_navigation_and_footers_are_not_text_but_their_links_count(boilerplate):
         f"<div class='content has-sidebar'>{{}}</div><aside>{'Other news. ' * 500}</aside>",
         f"<div class=menu>{'<p><a href=/x>A chapter</a>' * 500}</div><div class=wy-nav-content>{{}}</div>",
         "<div id=app></div><noscript><div>{}</div></noscript>",
-        "<noscript>Please switch on JavaScript.</noscript><svg><title>icon</title></svg>{}",
+        "<body><noscript>Please switch on JavaScript.</noscript><svg><title>icon</title></svg>{}",
     ],
 )
 def test_content_is_kept_in_a_wrapper_that_is_named_like_boilerplate(layout):
@@ -227,7 +227,7 @@ def test_a_link_in_what_is_not_shown_does_not_shift_the_others():
         st.sampled_from([*map(chr, range(0xFDD0, 0xFDD8)), "<a href=/x>", "</a>", "<nav>", "<p>", "owl"])
     )
 )
-def test_a_page_with_the_outlines_own_marks_is_read_and_keeps_none(parts):
+def test_noncharacters_are_dropped(parts):
     document = page("".join(parts))
     assert "".join([document.text.replace("\n", ""), *(link.anchor for link in document.links)]).isprintable()
 
@@ -248,7 +248,9 @@ def test_an_articles_header_is_text_and_the_pages_is_not():
     [
         "<span class=logo><a href=/home>Home</span>",
         "<span><svg><path></span>",
-        "<span><button>Go</span>",
+        "<span><button></span>",
+        "<nav><a href=/home>Home</a>",
+        "<nav><div>Menu</nav>",
         '<!-- <span class="x" -->',
         "<noframes><p>No frames</p></noframes>",
     ],
@@ -264,6 +266,8 @@ def test_an_article_that_is_named_like_boilerplate_keeps_its_headline():
     assert document.text.startswith("Owls\n")
 
 
-def test_an_element_with_endless_attributes_is_refused():
+def test_an_element_with_endless_attributes_is_read_but_not_given_to_lxml():
+    document = page(f"<form><p {' '.join(f'a{number}' for number in range(100_000))}>Owls")
+    assert document.text == "Owls"
     with pytest.raises(UnreadableError, match="attributes on one element"):
-        page(f"<p {' '.join(f'a{number}' for number in range(100_000))}>")
+        parse(document.markup)

@@ -1,6 +1,9 @@
 """What a page declares of itself in <meta>, JSON-LD and microdata, under one set of names."""
 
+import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from html import unescape
 from itertools import islice
 
@@ -8,6 +11,7 @@ from turbohtml import Document
 
 from bingo.extract.markup import one_line
 
+_JSON, _OPENING = json.JSONDecoder(strict=False), re.compile(r"[\[{]")
 _MAX_VALUES = 50
 _MAX_ITEMS = 100
 _LONGEST_VALUE = 2000
@@ -24,7 +28,7 @@ class Claims:
 
     def __init__(self, tree: Document, metas: Mapping[str, Sequence[str]]) -> None:
         self._values = {name.replace("dcterms.", "dc."): list(values) for name, values in metas.items()}
-        items = list(islice(_items(tree.json_ld()), _MAX_ITEMS))
+        items = list(islice(_items(list(_json_ld(tree))), _MAX_ITEMS))
         if items:
             self._add_json_ld(items)
         self._add_microdata(tree)
@@ -42,6 +46,9 @@ class Claims:
 
     def first(self, *names: str) -> str:
         return next(iter(self.all(*names)), "")
+
+    def names(self, pattern: re.Pattern[str]) -> list[str]:
+        return list(filter(pattern.search, self._values))
 
     def best(self, names: Sequence[str]) -> Iterator[list[str]]:
         """The values of each name that has any."""
@@ -69,6 +76,15 @@ class Claims:
             value = named.attr("content") or named.attr("datetime") or named.text[:_LONGEST_VALUE]
             for name in names:
                 self._values.setdefault(f"item:{name}", [value])
+
+
+def _json_ld(tree: Document) -> Iterator[object]:
+    """Leniently, since templates leave line breaks in strings, and comments around the whole."""
+    for script in tree.iter_elements("script"):
+        if (script.attr("type") or "").strip().lower() == "application/ld+json":
+            with suppress(ValueError, RecursionError):
+                text = script.text.replace("<![CDATA[", "")
+                yield _JSON.raw_decode(text[start.start() :] if (start := _OPENING.search(text)) else "")[0]
 
 
 def _listed(value: object) -> list[object]:

@@ -15,6 +15,7 @@ _PUBLISHED = (
     "dc.issued item:datePublished datepublished pubdate publishdate publish-date publish_date "
     "publication_date dc.date.created dc.created dc.date date ld:dateCreated item:dateCreated ld:uploadDate"
 ).split()
+_PUBLISHING = re.compile(r"publi\w*[-_.]?(?:date|time|at)\b|(?:date|first)[-_.]?publi|[.:]date$")
 _IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?!\d)")
 _LABEL = re.compile(
     r"\b(?:publi[sécs]\w+|posted|written|created|veröffentlich\w+|publiziert|erstellt|geschrieben|verfasst"
@@ -44,26 +45,41 @@ def _candidates(
 ) -> Iterator[date | None]:
     yield from (find_day(values[0]) for values in claims.best(_PUBLISHED) if values)
     yield from (find_day("-".join(found.groups())) for found in map(_IN_PATH.search, urls) if found)
+    yield from map(find_day, claims.all(*claims.names(_PUBLISHING)))
     if kept:
         yield from _shown(layout, kept, headline)
+        yield _only_time(layout, headline)
+
+
+def _only_time(layout: Layout, headline: Block | None) -> date | None:
+    """A page with a single day in <time> below its headline is most likely of that day."""
+    below = range(headline.start if headline else 0, len(layout.lines))
+    times = [(layout.lines[at], time) for at, time in layout.times[:_MAX_LINES] if at in below]
+    own = [
+        time for line, time in times if not (_is_revision(line.text) or _is_elsewhere(line.block, headline))
+    ]
+    days = {find_day((time.attr("datetime") or time.text)[:_LONGEST_BYLINE]) for time in own} - {None}
+    return days.pop() if len(days) == 1 else None
 
 
 def _shown(layout: Layout, kept: list[int], headline: Block | None) -> Iterator[date | None]:
     """Dates around the headline, then at the end of the text. One above the headline may be the clock's."""
     lines, yesterday = layout.lines, date.today() - timedelta(days=1)
     top, end = headline.start if headline else kept[0], kept[-1] + 1
-    times = {at: time.attr("datetime") or "" for at, time in reversed(layout.times)}
+    times = {at: (time.attr("datetime") or "")[:_LONGEST_BYLINE] for at, time in reversed(layout.times)}
 
     def dated(*numbers: int) -> list[int]:
         texts = [(at, lines[at].text) for at in numbers if 0 <= at < len(lines)]
         return [at for at, text in texts if at in times or (len(text) <= _LONGEST_NOTE and has_year(text))]
 
     near = dated(*range(top, top + _AFTER), *range(top - 1, top - _BEFORE - 1, -1), *kept[1:3])
-    last = [at for at in dated(*range(end - 3, end + _AFTER)) if not _is_revision(lines[at].text)]
+    last = dated(*range(end - 3, end + _AFTER))
     later = range(top + _AFTER, min(end, top + _MAX_LINES))
     notes = dated(*[at for at in later if len(lines[at].text) < _LONGEST_LABELLED])
     labelled = [at for at in notes if _LABEL.search(lines[at].text)]
     for at in near + last + labelled:
+        if at >= end - 3 and _is_revision(lines[at].text):
+            continue
         day = (at in times and find_day(times[at])) or _day_of(lines[at])
         if day and (at >= top or day < yesterday) and not _is_elsewhere(lines[at].block, headline):
             yield day

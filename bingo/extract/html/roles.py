@@ -33,21 +33,25 @@ _BY_ARIA = dict.fromkeys(
 ) | {"main": Role.MAIN}
 _NOTES = ("note", "doc-footnote", "doc-endnote")
 _BY_NAME = {
-    Role.COMMENTS: r"(?:no|post)?comments?|comment(?:list|form)|kommentare?|commentaires?|comentarios|disqus|respond|trackbacks?",
+    Role.COMMENTS: (
+        r"(?:no|post)?comments?|comment(?:list|form)|kommentare?|commentaires?|comentarios|disqus|respond"
+        r"|trackbacks?"
+    ),
     Role.SUSPECT: (
-        r"\w*(?:navi|navigation|navbar|menu|menue|footer|sidebar|breadcrumbs?|newsletter|banner)|(?:sub|top|main)?nav"
-        r"|navheader|(?:footer|sidebar|breadcrumb|related|social|share|cookie|newsletter)\w*|masthead|toolbar"
-        r"|pager|pagination|paging|skip|consent|gdpr|popup|modal|overlay|login|signup|subscribe|subscription"
-        r"|sharing|follow (?:us|me)|recommend\w*|popular|most ?(?:viewed|read)|trending|promo|promotion|sponsor(?:ed)?|ads?|advert\w*|werbung"
-        r"|anzeige|cta|paywall|copyright|disclaimer|legal|(?:read|see) (?:more|also|next)|readmore|more (?:on|from|\w+s)"
-        r"|(?:author|autor|autoren) ?(?:box|bio|info|description|profile|details|card)|about (?:the )?author|bio"
-        r"|noprint|no print|nocontent|rating|feedback|donate|donation|searchform|search (?:form|box)|widget area"
-        r"|side ?(?:col|column|box|content)|editsection|prev|previous"
+        r"\w*(?:navi|navigation|navbar|menu|menue|footer|sidebar|breadcrumbs?|newsletter|banner)"
+        r"|(?:footer|sidebar|breadcrumb|related|social|share|cookie|newsletter)\w*|(?:sub|top|main)?nav"
+        r"|navheader|masthead|toolbar|pager|pagination|paging|prev|previous|skip|editsection|searchform"
+        r"|search (?:form|box)|widget area|side ?(?:col|column|box|content)|noprint|no print|nocontent"
+        r"|consent|gdpr|popup|modal|overlay|login|signup|subscribe|subscription|paywall|cta|donate|donation"
+        r"|sharing|follow (?:us|me)|rating|feedback|copyright|disclaimer|legal"
+        r"|recommend\w*|popular|most ?(?:viewed|read)|trending|(?:read|see) (?:more|also|next)|readmore"
+        r"|more (?:on|from|\w+s)|promo|promotion|sponsor(?:ed)?|ads?|advert\w*|werbung|anzeige|bio"
+        r"|(?:author|autor|autoren) ?(?:box|bio|info|description|profile|details|card)|about (?:the )?author"
     ),
     Role.CAPTION: r"\w*caption|credits?|bildunterschrift|gallery|slideshow|slider|carousel",
     Role.DETAILS: (
-        r"byline|\w*meta|metadata|postmetadata|tags|taglist|tagcloud|topics|categories|authors?|autor|kicker|date|timestamp"
-        r"|(?:post|entry|article) ?(?:info|utility|tools|actions)|btn|button"
+        r"byline|\w*meta|metadata|postmetadata|tags|taglist|tagcloud|topics|categories|authors?|autor|kicker|date"
+        r"|timestamp|(?:post|entry|article) ?(?:info|utility|tools|actions)|btn|button"
     ),
     Role.BODY: r"(?:article|entry|post|story) ?(?:body|content|text)",
 }

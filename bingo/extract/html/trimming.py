@@ -8,12 +8,13 @@ from bingo.model.dates import find_day
 
 _CREDIT = re.compile(
     r"\W*(?:advertisement|anzeige|werbung|publicidad|publicité)\W*$|.{0,80}©|copyright \d"
-    r"|\(?(?:(?:featured |titel|beitrags)?(?:photo|foto|image|bild)s?(?: credits?)?|tags|tagged|schlagwörter):",
+    r"|\(?(?:(?:featured |titel|beitrags)?(?:photo|foto|image|bild)s?(?: credits?)?"
+    r"|tags|tagged|schlagwörter):",
     re.IGNORECASE,
 )
 _APPEAL = re.compile(
-    r"newsletter|subscri[bp]|sign up|follow (?:us|her|him|\w+ \w+ on)|click here|all rights reserved|javascript"
-    r"|cookies|privacy policy|abonn|folge[nt]? (?:sie )?uns|hier klicken|datenschutz|suscr[ií]b"
+    r"newsletter|subscri[bp]|sign up|follow (?:us|her|him|\w+ \w+ on)|click here|all rights reserved"
+    r"|javascript|cookies|privacy policy|abonn|folge[nt]? (?:sie )?uns|hier klicken|datenschutz|suscr[ií]b"
 )
 _POINTER = re.compile(r"[^:.]{3,30}:")  # such as "Read more:"
 _SENTENCE_ENDS = tuple('.!?。"”“»)')

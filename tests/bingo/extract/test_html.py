@@ -129,7 +129,7 @@ def test_a_forum_keeps_its_posts(name):
     "markup",
     [
         "<title>Barn owls in winter | The club</title>",
-        "<title>The club: Barn owls in winter</title><h1><a href=/>The club</a></h1><h2>Barn owls in winter</h2>",
+        "<title>Club: Barn owls in winter</title><h1><a href=/>Club</a></h1><h2>Barn owls in winter</h2>",
         "<title>Club - Barn owls in winter</title><meta property=og:site_name content=Club>",
         "<title>Winter and barn owls</title><h1>Barn owls in winter</h1>",
         "<h1>Barn owls in win&shy;ter</h1>",

@@ -2,6 +2,6 @@
 
 from portal_wrapping.forms.form import Control, Form, Option
 from portal_wrapping.forms.purpose import FormVerdict, Purpose, judge
-from portal_wrapping.forms.reading import fingerprints, read_forms
+from portal_wrapping.forms.reading import read_forms
 
-__all__ = ["Control", "Form", "FormVerdict", "Option", "Purpose", "fingerprints", "judge", "read_forms"]
+__all__ = ["Control", "Form", "FormVerdict", "Option", "Purpose", "judge", "read_forms"]

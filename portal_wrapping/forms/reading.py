@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from lxml import etree
 from turbohtml import Element
 
 from portal_wrapping.forms import limits
@@ -20,15 +19,6 @@ _FORM = re.compile("<form", re.IGNORECASE)
 _HEADINGS = ("legend", "h1", "h2", "h3", "h4", "h5", "h6")
 _TARGET = ("action", "method", "enctype")
 _MAX_DEPTH = 512  # at which browsers stop nesting
-
-
-def fingerprints(tree: etree._Element) -> frozenset[int]:
-    """A cheap hash of each form, used to skip forms already seen on the same host."""
-    hashes = set()
-    for form in islice(tree.iter("form"), limits.MAX_FORMS):
-        names = (field.get("name") for field in islice(form.iter(*CONTROL_TAGS), limits.MAX_CONTROLS))
-        hashes.add(hash((form.get("action"), form.get("method"), *names)))
-    return frozenset(hashes)
 
 
 def read_forms(markup: str, url: str, encoding: str = "utf-8") -> list[Form]:

@@ -14,6 +14,7 @@ from bingo import settings, wrappers
 from bingo.administration import accounts
 from bingo.model.urls import url_key
 from bingo.project import Project
+from bingo.store.crawl import frontier
 from tests.commands import bingo, rows
 from tests.compatibility import releases
 from tests.compatibility.surface import breaches, surface
@@ -80,6 +81,19 @@ def test_the_upgrade_detects_languages_and_a_revisit_changes_no_page(tmp_path, d
         assert rows(tmp_path, "crawl", "--json")[0]["warnings"] == []
     after = {row["url"]: row["changed_at"] for row in rows(tmp_path, "export", "documents", "--all")}
     assert [row["url"] for row in before if after[row["url"]] != row["changed_at"]] == []
+
+
+def test_the_upgrade_queues_the_office_files_that_were_skipped(tmp_path):
+    releases.restore(releases.RELEASES / "0.1.0", tmp_path, "sqlite:///bingo.db")
+    reason = "its name shows a format that bingo does not read"
+    with closing(sqlite3.connect(tmp_path / "bingo.db")) as db, db:
+        ids = [id_ for (id_,) in db.execute("SELECT id FROM urls LIMIT 3")]
+        for id_, name in zip(ids, ("a.DOCX", "b.xls?v=1", "c.zip"), strict=True):
+            change = "UPDATE urls SET url = ?, state = 'failed', outcome = ? WHERE id = ?"
+            db.execute(change, (f"http://127.0.0.1/{name}", reason, id_))
+    with Project(tmp_path).store.transaction() as db:
+        entries = frontier.load(db, ids)
+    assert [entries[id_].state for id_ in ids] == ["queued", "queued", "failed"]
 
 
 def test_the_upgrade_takes_the_secret_out_of_an_example(tmp_path, database):

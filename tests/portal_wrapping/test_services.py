@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from portal_wrapping.describing import describe
-from portal_wrapping.forms import fingerprints, judge
+from portal_wrapping.forms import judge
 from portal_wrapping.opensearch import read_description
 from portal_wrapping.service import Edit, Service, ServiceError
 from portal_wrapping.submission import submit, tokens
 from portal_wrapping.wsdl import interface, write_wsdl
-from tests.portal_wrapping.pages import CATALOGUE, PAGE, forms, service, tree
+from tests.portal_wrapping.pages import CATALOGUE, PAGE, forms, service
 
 
 def test_parameters_are_named_from_their_labels_and_typed():
@@ -79,11 +79,6 @@ def test_tokens_come_from_a_fresh_copy_of_the_form():
 
 def test_a_form_is_the_same_on_every_page():
     box = '<form><input name="q"><input type="hidden" name="from" value="{}"></form>'
-    assert (
-        fingerprints(tree(box.format(1)))
-        == fingerprints(tree(box.format(2)))
-        != fingerprints(tree(CATALOGUE))
-    )
     assert service(box, "http://a.test/1").identity == service(box, "http://a.test/2").identity
     assert service(box, "http://a.test/1").identity != service(box, "http://b.test/1").identity
 

@@ -27,6 +27,7 @@ _PERMALINKS = frozenset("¶#🔗")
 _SOFT_HYPHEN = "\xad"
 _LONGEST_LINK = 600  # characters; a longer one was left open
 _MENU_LINES = 6  # stand for a menu that is no text anyway
+_INDEX_LINKS, _INDEX_SHARE = 40, 0.9  # so long a list is a menu even with a few words between its links
 _MAX_MENU_TRIES = 2  # in lists within lists
 
 Opened = Block | Anchor | Element
@@ -138,7 +139,8 @@ class _Walker:
         if not links or next(element.iter_elements(_NOT_IN_MENUS), None):
             return False
         texts = [link.text for link in links]
-        if "".join(texts).replace(" ", "") != element.text.replace(" ", ""):
+        linked, whole = (len(text) - text.count(" ") for text in ("".join(texts), element.text))
+        if linked < whole * (_INDEX_SHARE if len(links) >= _INDEX_LINKS and not element.find("p") else 1):
             return False
         lines, pieces, anchors = self._lines, self._pieces, self._layout.anchors
         for link, text in zip(links, texts, strict=True):

@@ -30,6 +30,8 @@ NAMES = {code: name for _, code, name in map(str.split, _KNOWN.split(","))}
 
 _SLICES, _SLICE = 3, 220  # the sample, since a page may begin with a notice in another language
 _LATIN = re.compile(r"[a-z\u00df-\u024f\u1e00-\u1eff]")
+_RUSSIAN = re.compile("[\u044b\u044d\u0451]")  # letters that it shares only with Belarusian
+_NOT_RUSSIAN = re.compile("[\u0452-\u04ff\u3040-\ud7af]")  # further Cyrillic letters, and East Asian scripts
 # The function words that only one language has, for common languages without a close relative.
 _TELLING = {
     code: STOPWORDS[code].difference(*(listed for other, listed in STOPWORDS.items() if other != code))
@@ -60,6 +62,8 @@ def language_of(title: str, text: str) -> str | None:
     latin = [word for word in found if _LATIN.match(word)]
     other = [word for word in found if not _LATIN.match(word)] if len(latin) < len(found) else []
     if (letters := _letters(other)) > _OTHER_SCRIPT_SHARE * (letters + sum(map(len, latin))):
+        if _RUSSIAN.search(sample) and not _NOT_RUSSIAN.search(sample) and letters >= _MIN_LETTERS:
+            return "ru"  # in short texts, trigrams confuse it with its relatives
         guess, is_sure = _guess(other)
         return guess if is_sure and letters >= _MIN_LETTERS else _by_function_words(other, guess)
     return _in_latin_script(latin)

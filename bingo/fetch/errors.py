@@ -12,6 +12,7 @@ from bingo.model.http import Reply
 
 log = logging.getLogger(__name__)
 
+CUT_OFF = "its answer broke off"
 MAX_REDIRECTS = 5
 OVERLOADED = (429, 503)
 PROXY_LOGIN = 407

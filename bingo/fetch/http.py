@@ -14,6 +14,7 @@ from bingo.fetch.cookies import SessionCookies
 from bingo.fetch.credentials import Credentials
 from bingo.fetch.download import Download, Downloader
 from bingo.fetch.errors import (
+    CUT_OFF,
     BadBodyError,
     BrokenConnectionError,
     EndlessRedirectError,
@@ -67,9 +68,9 @@ class HttpFetcher(Fetcher):
                 raise EndlessRedirectError
             try:
                 reply = await self._send(request, url, scope)
-                if reply.is_cut_off and not _is_usable(reply, cut_at):
-                    cut_at = len(reply.body)
-                    raise BrokenConnectionError("its answer broke off")
+                if reply.is_cut_off and not (len(reply.body) == cut_at and _is_mostly_there(reply)):
+                    cut_at = len(reply.body)  # if a second try ends there too, the server has no more
+                    raise BrokenConnectionError(CUT_OFF)
             except BrokenConnectionError:
                 if retries or not self._may_retry(request, url):
                     raise
@@ -113,7 +114,10 @@ class HttpFetcher(Fetcher):
         has_secret = (sent_url, download.body) != (download.url, request.body)
         own_scope = host if has_secret or credentials.are_used(url, sent_url) else None
         scope = scope or own_scope or self._cookies.private_scope(cookies)
-        reply = replace(reply, status=_status(reply), number=number, private_scope=scope)
+        is_cut_off = reply.is_cut_off and not _is_complete(reply)
+        reply = replace(
+            reply, status=_status(reply), number=number, private_scope=scope, is_cut_off=is_cut_off
+        )
         self._cookies.store(url, reply)
         return reply
 
@@ -149,11 +153,16 @@ def _status(reply: Reply) -> int:
     return 200 if is_whole else reply.status
 
 
-def _is_usable(cut_off: Reply, cut_at: int | None) -> bool:
-    """Whether the server has sent all that it has. `cut_at` is where an earlier try ended."""
-    size, declared = (
-        len(cut_off.body),
-        int("".join(cut_off.header("Content-Length")[:1]).partition(",")[0] or 0),
+def _is_complete(reply: Reply) -> bool:
+    """Some servers declare the unpacked length of a packed body, or leave out the last chunk."""
+    return 0 < len(reply.body) == _declared_length(reply) or reply.body[-100:].rstrip().lower().endswith(
+        b"</html>"
     )
-    is_complete = size == declared or cut_off.body[-100:].rstrip().lower().endswith(b"</html>")
-    return size > 0 and (is_complete or (size == cut_at and 2 * size >= declared))
+
+
+def _is_mostly_there(reply: Reply) -> bool:
+    return 2 * len(reply.body) > _declared_length(reply)
+
+
+def _declared_length(reply: Reply) -> int:
+    return int("".join(reply.header("Content-Length")[:1]).partition(",")[0] or 0)

@@ -70,6 +70,10 @@ def _button(control: Control, element: Element) -> Control:
     inner = [hints_of(part) for part in islice(element.iter_elements(), 5)]
     shown = ("value", "alt", "aria-label") if control.kind != "image" else ("alt", "value", "aria-label")
     label = text_of(element) or shorten(next(filter(None, map(element.attr, shown)), ""))
+    if not any(map(str.isalnum, label)):  # a picture or a symbol
+        parts = (element, *islice(element.iter_elements(), 5))
+        said = (part.attr(name) for part in parts for name in ("aria-label", "title", "alt"))
+        label = shorten(next(filter(None, said), label))
     return replace(control, label=label, hints=" ".join([control.hints, *inner]))
 
 

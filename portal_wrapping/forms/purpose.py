@@ -39,7 +39,15 @@ class FormVerdict:
 def judge(form: Form) -> FormVerdict:
     """Of what happens when its search button is pressed."""
     aimed = tuple(replace(control, target=form.target_of(control)) for control in form.controls)
-    return _judge(replace(form, target=form.target_of(search_button(form)), controls=aimed))
+    button = search_button(form)
+    verdict = _judge(replace(form, target=form.target_of(button), controls=aimed))
+    if verdict.searchable and button and _leads_elsewhere(form, button) and not _says_search(button):
+        return _unsure(verdict.reason, "its button sends it elsewhere, and does not say that it searches")
+    return verdict
+
+
+def _leads_elsewhere(form: Form, button: Control) -> bool:
+    return form.target_of(button) != form.target
 
 
 def _judge(form: Form) -> FormVerdict:
@@ -67,6 +75,7 @@ def _judge(form: Form) -> FormVerdict:
 def search_button(form: Form) -> Control | None:
     """The button that says "search", or else the one that the Enter key presses. Never one that writes."""
     buttons = [button for button in form.of_kind(BUTTONS - {"button"}) if not writes(button)]
+    buttons.sort(key=lambda button: _leads_elsewhere(form, button))
     named = [button for button in buttons if words.SEARCH.search(spaced(button.label))]
     known = [button for button in named if is_known_button(button.label)]
     return next(iter(known or named or buttons), None)
@@ -131,7 +140,13 @@ def _unknown_button(form: Form) -> str:
     pressed, buttons = search_button(form), form.of_kind(BUTTONS)
     scripted = (one for one in buttons if len(buttons) == 1 or words.SEARCH.search(spaced(one.label)))
     unknown = (one for one in ([pressed] if pressed else scripted) if not is_known_button(one.label))
+    if pressed and form.method == "POST" and _is_mere_symbol(pressed) and not _named_search(form):
+        return "it posts with a button that has no words"
     return next((f'its button "{button.label}" {_NOT_UNDERSTOOD}' for button in unknown), "")
+
+
+def _is_mere_symbol(button: Control) -> bool:
+    return bool(button.label) and not spaced(button.label).strip() and not _says_search(button)
 
 
 def _unknown_labels(form: Form) -> str:
@@ -164,6 +179,7 @@ def _writing_command(form: Form) -> str:
     """Many programs take their command from a hidden field or from the action's query."""
     pairs = [(field.name, field.values[0]) for field in form.controls if field.is_fixed and field.values]
     pairs += parse_qsl(_target(form).query)
+    pairs += [(button.name, button.values[0]) for button in [search_button(form)] if button and button.values]
     for name, value in pairs:
         if effect := words.commands_writing(name, value):
             return f'with "{name}={value[:40]}" it {effect}'

@@ -41,3 +41,7 @@ def test_marks_do_not_split_words_but_scripts_do():
 @given(st.text("仓鸮在フク탑", min_size=1, max_size=8))
 def test_a_run_can_be_read_back_from_its_grams(run):
     assert runs([*grams(run), "owl", *grams(run)]) == [run, run]
+
+
+def test_a_short_russian_list_is_not_taken_for_a_related_language():
+    assert language_of("", "Книги: романы, повести, рассказы, стихи, учебники, словари") == "ru"

@@ -4,6 +4,7 @@ import gzip
 from itertools import count
 
 from tests.bingo.crawl.birds import article, crawl, exported, logged
+from tests.commands import bingo
 from tests.servers import serve_raw
 
 
@@ -65,6 +66,19 @@ def test_a_reply_that_really_breaks_off_or_has_no_end_to_its_head_is_not_stored(
     site = crawl_all(tmp_path, replies)
     assert set(exported(tmp_path, site, "--all")) == {"/"}
     assert logged(tmp_path, site)["/shaky"]["detail"] == "its answer broke off"
+
+
+def test_a_body_that_breaks_off_never_shortens_a_stored_page(tmp_path):
+    replies = {f"/{n}": reply(text(str(n))) for n in range(6)}
+    replies["/"] = reply(article("/", *replies).encode())
+    with serve_raw(replies) as site:
+        crawl(tmp_path, [site], revisit_after="0.001s", revisit_share=1.0)
+        before = exported(tmp_path, site, "--all", "--text")["/3"]["text"]
+        replies["/3"] = chunked(text("3")[:-400], end=b"")
+        for _ in range(2):
+            bingo(tmp_path, "crawl")
+    assert site.requested.count("/3") > 2
+    assert exported(tmp_path, site, "--all", "--text")["/3"]["text"] == before
 
 
 def test_cookies_go_back_byte_for_byte_whatever_their_dates(tmp_path):

@@ -8,6 +8,7 @@ from bingo.crawl.revisits.changes import is_news
 from bingo.crawl.revisits.rereading import really_differs
 from bingo.crawl.visits import Visit
 from bingo.extract.barriers import NOT_FOUND
+from bingo.fetch.errors import CUT_OFF
 from bingo.ingest.incoming import restricted
 from bingo.model.document import StoredDocument, Withheld
 from bingo.model.frontier_entry import UrlState
@@ -60,6 +61,10 @@ def _review(db: Db, visit: Visit, old: StoredDocument) -> Visit:
         return replace(visit, entry=replace(visit.entry, outcome=None), result=Result.UNCHANGED)
     if visit.document is None:
         return replace(visit, result=Result.GONE if visit.is_missing or visit.is_denied else None)
+    if visit.reply.is_cut_off and len(visit.document.text) < len(old.text) and not old.withheld:
+        return replace(
+            visit, entry=replace(visit.entry, state=UrlState.POSTPONED, outcome=CUT_OFF), document=None
+        )
     if (barrier := visit.document.barrier) and not old.barrier:
         # A login or a challenge may be there for a day, and says nothing of the page behind it.
         entry = replace(visit.entry, state=UrlState.POSTPONED, outcome=f"it is {barrier}")

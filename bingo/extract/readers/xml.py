@@ -16,7 +16,7 @@ from bingo.model.urls import join
 
 # CDATA stays as it is, and so does UTF-16, in which a NUL follows the "&".
 _AMPERSAND = re.compile(
-    rb"(?P<kept><!\[CDATA\[.*?(?:]]>|\Z))|&(?!amp;|#x?[0-9a-fA-F]+;|\x00)(?P<name>\w{1,32};)?", re.DOTALL
+    rb"(?P<kept><!\[CDATA\[.*?(?:]]>|\Z))|&(?!#x?[0-9a-fA-F]+;|\x00)(?P<name>\w{1,32};)?", re.DOTALL
 )
 
 
@@ -50,9 +50,8 @@ def _parse(data: bytes) -> etree._Element:
 
 
 def _escaped(found: re.Match[bytes]) -> bytes:
+    """As numbers, since after any error in a document the parser drops all entities with names."""
     if found["kept"]:
         return found[0]
-    if not found["name"]:
-        return b"&amp;"
-    characters = html5.get(found["name"].decode())
-    return b"".join(b"&#%d;" % ord(one) for one in characters) if characters else found[0]
+    name = (found["name"] or b"").decode()
+    return b"".join(b"&#%d;" % ord(one) for one in html5.get(name, f"&{name}"))

@@ -1,5 +1,7 @@
 import gzip
 
+import pytest
+
 from bingo.extract import read
 from tests.bingo.crawl.birds import crawl, logged, page
 from tests.servers import Answer
@@ -41,3 +43,10 @@ def test_a_feed_may_be_written_like_html_and_have_a_base():
     <link href="a?b=1&c=2&amp;d=3"/></entry></feed>"""
     [link] = read("http://h/feed", feed.encode(), "application/atom+xml").links
     assert (link.url, link.anchor) == ("http://h/news/2020/a?b=1&c=2&d=3", "Café & owls & &eacute;")
+
+
+@pytest.mark.parametrize("mistake", ["&foo;", "&#11;", "\x0b", "<br>"])
+def test_a_mistake_in_one_entry_spoils_no_later_url(mistake):
+    items = f"<item><title>a {mistake} b</title></item><item><link>http://h/?a=1&amp;b=2</link></item>"
+    links = read("http://h/feed", f"<rss><channel>{items}</channel></rss>".encode(), "text/xml").links
+    assert [link.url for link in links] == ["http://h/?a=1&b=2"]

@@ -99,3 +99,25 @@ def test_the_address_of_its_page_speaks_against_a_form_without_action_only_if_it
 def test_a_form_past_the_limit_is_no_search_since_a_password_might_follow():
     html = '<form action="/search">' + '<input name="q">' * 1001 + '<input type="password"></form>'
     assert judge(forms(html)[0]).reason == "it has too many fields to read"
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        "<button><img alt=Poista></button>",
+        "<button aria-label=Poista>&times;</button>",
+        "<button title=Delete>&times;</button>",
+        "<button>\N{WASTEBASKET}</button>",
+        "<button name=action value=delete>OK</button>",
+        "<button formaction=/items/7>OK</button>",
+    ],
+)
+def test_a_button_that_may_do_anything_is_not_pressed_by_rule(button):
+    [form] = forms(f"<form method=post action=/x><input name=keyword>{button}</form>")
+    assert not judge(form).searchable
+
+
+def test_a_button_that_keeps_the_forms_address_is_preferred():
+    trash = "<button formaction=/items/7 formmethod=post><i class=icon></i></button>"
+    found = service(f"<form action=/search><input name=q>{trash}<button>Go</button></form>")
+    assert (found.method, found.action.endswith("/search")) == ("GET", True)

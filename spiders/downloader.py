@@ -33,6 +33,7 @@ _CAUSES: dict[type[Exception], str] = {
 class ScrapyDownloader(Downloader):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+        crawler.signals.connect(_check_size, signals.bytes_received)
 
     async def download(self, download: Download) -> Reply:
         assert self._crawler.engine
@@ -65,14 +66,6 @@ class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pool._factory = LenientFactory
-        crawler.signals.connect(self._check_size, signals.bytes_received)
-
-    def _check_size(self, data: bytes, request: Request) -> None:
-        """Scrapy enforces only the larger limit of sitemaps."""
-        start, size = request.meta.get("received", (b"", 0))
-        start, size = request.meta["received"] = start + data[: SNIFFED_BYTES - len(start)], size + len(data)
-        if size > request.meta["download"].max_bytes and size > request.meta["download"].size_limit(start):
-            raise exceptions.StopDownload(fail=False)
 
     async def download_request(self, request: Request) -> Response:
         # Twisted keeps each connection for four minutes, in which a crawl may meet 20,000 hosts.
@@ -104,6 +97,14 @@ class DecompressionMiddleware(HttpCompressionMiddleware):
             return response.replace(flags=["download_stopped"])
         except Exception:
             return response.replace(flags=["undecodable"])
+
+
+def _check_size(data: bytes, request: Request) -> None:
+    """Scrapy enforces only the larger limit of sitemaps."""
+    start, size = request.meta.get("received", (b"", 0))
+    start, size = request.meta["received"] = start + data[: SNIFFED_BYTES - len(start)], size + len(data)
+    if size > request.meta["download"].max_bytes and size > request.meta["download"].size_limit(start):
+        raise exceptions.StopDownload(fail=False)
 
 
 def _reply(download: Download, response: Response) -> Reply:

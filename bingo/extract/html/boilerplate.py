@@ -1,9 +1,11 @@
 """Which blocks of a page are not its own content: frames, comments, teasers and the like."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, filterfalse
 
+from bingo.extract.html.acquittals import accordions, chapters, is_thread
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.layout import Block, Layout, Line, outermost, with_ancestors
 from bingo.extract.html.roles import Role
@@ -14,6 +16,7 @@ _LONGEST_TEASER = 500
 _SHORTEST_TEASER_TITLE = 20
 _MIN_ALIKE = 3
 _CARD_TAGS = ("div", "li", "article", "section")
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[$€£¥₹円]|(?:USD|EUR|GBP|CHF|kr|zł)\b)|\b(?:USD|EUR|GBP|CHF) ?\d")
 
 
 def _prose(lines: list[Line]) -> list[float]:
@@ -59,6 +62,7 @@ class Sieve:
         return [(one, weight) for one in blocks if (weight := sums[one.end] - sums[one.start]) >= SENTENCE]
 
     def sift(self) -> None:
+        self._acquit()
         blocks = self._blocks
         if frames := blocks[Role.FRAME] + blocks[Role.HEADER]:
             self._drop(filter(self._is_frame, frames))
@@ -69,6 +73,13 @@ class Sieve:
             extras = blocks[Role.FORM] + (blocks[Role.CAPTION] + blocks[Role.DETAILS]) * self.is_article
             self._drop_minor([one for one in extras if self.weight(one) < self.total / 3])
         self._drop_minor(self._teasers())
+
+    def _acquit(self) -> None:
+        blocks, layout = self._blocks, self._layout
+        named = blocks[Role.COMMENTS] + blocks[Role.SUSPECT] + blocks[Role.CAPTION] + blocks[Role.DETAILS]
+        if content := {*chapters(layout, named, self.is_article), *accordions(layout, blocks[Role.HIDDEN])}:
+            for role, found in blocks.items():
+                blocks[role] = [one for one in found if one not in content]
 
     def _drop(self, blocks: Iterable[Block]) -> None:
         if outer := outermost(blocks):
@@ -111,7 +122,11 @@ class Sieve:
         holders = self._titled | self._mains
         comments = outermost(one for one in self._blocks[Role.COMMENTS] if one not in holders)
         rest = self.total - sum(map(self.weight, comments))
-        if not self._claims.is_discussion and rest >= (SENTENCE if self.is_article else ENOUGH):
+        if not self._claims.is_article and is_thread(
+            [one for one in comments if self.weight(one)], self._layout
+        ):
+            self.is_article = False
+        elif not self._claims.is_discussion and rest >= (SENTENCE if self.is_article else ENOUGH):
             self._drop(comments)
 
     def _teasers(self) -> list[Block]:
@@ -126,7 +141,28 @@ class Sieve:
         for card in cards:
             if card.tag in _CARD_TAGS and card.end - card.start > 1:
                 rows[card.parent, card.tag].append(card)
-        return [card for row in rows.values() if len(row) >= _MIN_ALIKE for card in row]
+        long_rows = (row for row in rows.values() if len(row) >= _MIN_ALIKE)
+        return [card for row in long_rows if not self._is_listing(row) for card in row]
+
+    def _is_listing(self, row: list[Block]) -> bool:
+        """Whether these are what the page is about: the items of a list article, or of a catalogue."""
+        if 2 * sum(map(self._has_paragraphs, row)) > len(row) and self._is_below_headline(row[0]):
+            return True
+        if self.is_article:
+            return False
+        cards = [[line.text for line in self._layout.lines[card.start : card.end]] for card in row]
+        priced = sum(any(len(text) < SENTENCE and _PRICE.search(text) for text in card) for card in cards)
+        length = sum(len(text) for card in cards for text in card)
+        return 2 * priced > len(row) or 2 * length > self.total - sum(map(self.weight, row))
+
+    def _has_paragraphs(self, card: Block) -> bool:
+        """A teaser has one at most."""
+        return sum(weight >= SENTENCE for weight in self.prose[card.start : card.end]) > 1
+
+    def _is_below_headline(self, card: Block) -> bool:
+        """Whether it or its list is in a block with the headline or the body of the article."""
+        around = (card.parent, card.parent and card.parent.parent)
+        return any(one in self._titled or one in self._bodies for one in around)
 
     def _linked_titles(self) -> list[Block]:
         lines = self._layout.lines

@@ -7,7 +7,7 @@ from itertools import accumulate, compress
 from bingo.extract.html.boilerplate import ENOUGH, SENTENCE, Sieve
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.entries import Entries, cited
-from bingo.extract.html.layout import Block, Layout, with_ancestors
+from bingo.extract.html.layout import Block, Layout, look, with_ancestors
 from bingo.extract.html.trimming import trim
 
 _PARAGRAPHS = frozenset("p pre li ul ol dl dd dt blockquote table tr th h1 h2 h3 h4 h5 h6".split())
@@ -103,8 +103,4 @@ class _Roots:
 
     def _has_twin(self, block: Block) -> bool:
         """Whether it is one of several posts, sections or parts of a text."""
-        return any(one is not block and _look(one) == _look(block) for one in self._children[block.parent])
-
-
-def _look(block: Block) -> tuple[str, list[str]]:
-    return block.tag, (block.element.attr("class") or "").split()[:1]
+        return any(one is not block and look(one) == look(block) for one in self._children[block.parent])

@@ -55,6 +55,11 @@ class Layout:
         return {at for at in linking if at < len(self.lines) and self.lines[at].is_link}
 
 
+def look(block: Block) -> tuple[str, str]:
+    """Its tag and its first class, which blocks of one kind share."""
+    return block.tag, "".join((block.element.attr("class") or "").split(None, 1)[:1])
+
+
 def with_ancestors(blocks: Iterable[Block]) -> set[Block]:
     found: set[Block] = set()
     for start in blocks:

@@ -13,6 +13,7 @@ from bingo.model.document import Link
 _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
 _LONGEST_ANCHOR = 200
+_MAX_TRIES = 20  # to find a better link to a target; the parser repeats an open link with its attributes
 _MAX_PARTS = 20  # elements searched for an alt or title, in a link without text
 
 
@@ -21,12 +22,15 @@ def read_links(layout: Layout, head: Head) -> tuple[Link, ...]:
     links = {link.url: link for link in head.links}
     text, offsets = "".join(layout.pieces), [0, *accumulate(map(len, layout.pieces))]
     done = {""}
+    tries: dict[str, int] = {}
     for anchor in layout.anchors:
         if (reference := anchor.reference.partition("#")[0]) in done:
             continue
         url = head.resolve(reference)
         known = links.get(url or "")
-        if not url or (known and (known.is_listing or (known.anchor and not known.nofollow))):
+        tries[reference] = tried = tries.get(reference, 0) + 1
+        is_settled = known and (known.is_listing or (known.anchor and not known.nofollow))
+        if not url or is_settled or tried > _MAX_TRIES:
             done.add(reference)
             continue
         nofollow = NOFOLLOW in (anchor.element.attr("rel") or "").lower()
@@ -43,7 +47,8 @@ def read_links(layout: Layout, head: Head) -> tuple[Link, ...]:
 
 def _label(link: Element) -> str:
     parts = islice(link.iter_elements(include_self=True), _MAX_PARTS)
-    return one_line(next(filter(None, (part.attr("alt") or part.attr("title") for part in parts)), ""))
+    label = next(filter(None, (part.attr("alt") or part.attr("title") for part in parts)), "")
+    return one_line(label[: 5 * _LONGEST_ANCHOR])
 
 
 def _context(text: str, start: int, end: int) -> str:

@@ -15,7 +15,7 @@ _PUBLISHED = (
     "dc.issued item:datePublished datepublished pubdate publishdate publish-date publish_date "
     "publication_date dc.date.created dc.created dc.date date ld:dateCreated item:dateCreated ld:uploadDate"
 ).split()
-_PUBLISHING = re.compile(r"publi\w*[-_.]?(?:date|time|at)\b|(?:date|first)[-_.]?publi|[.:]date$")
+_PUBLISHING = re.compile(r"publi\w{0,30}[-_.]?(?:date|time|at)\b|(?:date|first)[-_.]?publi|[.:]date$")
 _IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?!\d)")
 _LABEL = re.compile(
     r"\b(?:publi[sécs]\w+|posted|written|created|veröffentlich\w+|publiziert|erstellt|geschrieben|verfasst"

@@ -20,7 +20,7 @@ class Role(IntEnum):
     DETAILS = auto()  # who wrote it, when, and under which tags
 
 
-_BY_TAG = dict.fromkeys(["nav", "footer", "dialog", "button", "aside"], Role.FRAME) | {
+_BY_TAG = dict.fromkeys("nav footer dialog button aside video audio canvas".split(), Role.FRAME) | {
     "main": Role.MAIN,
     "header": Role.HEADER,
     "noscript": Role.SUSPECT,
@@ -90,6 +90,11 @@ def role_of(element: Element, tag: str) -> Role | None:
     if identifier and not role and not _is_link_target(element, tag, classes):
         role = _named(identifier[:_LONGEST_NAMES])
     return role or declared
+
+
+def is_named_by_id(element: Element) -> bool:
+    """Whether its class has no part in its role."""
+    return not _named((element.attr("class") or "")[:_LONGEST_NAMES])
 
 
 def _is_link_target(element: Element, tag: str, classes: str) -> bool:

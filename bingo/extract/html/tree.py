@@ -1,29 +1,86 @@
-"""The tree that a browser builds."""
+"""The tree that a browser builds, mended where broken markup would hide text."""
 
+import re
+from collections import Counter
 from time import thread_time
 
-from turbohtml import Document, IncrementalParser, parse
+from turbohtml import Document, Element, IncrementalParser, parse
 
-from bingo.extract.markup import UnreadableError
+from bingo.extract.markup import MAX_ATTRIBUTES, UnreadableError
 
 _SAFE_LENGTH = 200_000
+_SAFE_TAGS = 50_000
 _CHUNK = 8192
 _SECONDS_A_MILLION = 2.0  # characters; real pages take a hundredth of that
-_UNSHOWN = "template svg style noframes noembed datalist annotation annotation-xml rp".split()
+_UNSHOWN = frozenset("template svg style noframes noembed datalist annotation annotation-xml rp".split())
+_HIDING = frozenset("aside nav header footer dialog button video audio canvas".split())
+_NOTABLE = tuple(_UNSHOWN | _HIDING)
+_STYLES = "b big code em font i nobr s small strike strong tt u".split()
+_STYLE_TAG = re.compile(rf"<(/?)(?:{'|'.join(_STYLES)})(?=[\s/>])", re.IGNORECASE)
+_VOID = frozenset("area base br col embed frame hr img input link meta param source track wbr".split())
+_start_tag = re.compile(r"([A-Za-z][\w:-]*)(?:\s[^>]*[\s\"']|\s)?").fullmatch
+_is_declared_xml = re.compile(r"\s*<\?xml\s").match
 
 
-def build_tree(markup: str) -> Document:
+def build_tree(markup: str, is_xml: bool = False) -> Document:
     """Without what is never shown."""
-    tree = parse(markup, positions=False) if len(markup) <= _SAFE_LENGTH else _parse_in_time(markup)
-    for element in list(tree.iter_elements(_UNSHOWN)):
-        element.extract()
+    if is_xml or _is_declared_xml(markup):
+        markup = _with_end_tags(markup)
+    if len(markup) > _SAFE_LENGTH and markup.count("<") > _SAFE_TAGS:
+        markup = _without_repeated_styles(markup)
+    tree = _parse(markup)
+    notable = list(tree.iter_elements(_NOTABLE))
+    if _lacks_end_tags(notable, markup):
+        tree = _parse(markup, locations=True)
+        _disarm_unclosed(tree)
+        notable = list(tree.iter_elements(_NOTABLE))
+    for element in notable:
+        if element.tag in _UNSHOWN:
+            element.extract()
     return tree
 
 
-def _parse_in_time(markup: str) -> Document:
+def _with_end_tags(markup: str) -> str:
+    """In XML any tag may close itself, which an HTML parser ignores."""
+    *parts, rest = markup.split("/>")
+    for at, part in enumerate(parts):
+        _, bracket, tag = part.rpartition("<")
+        found = _start_tag(tag) if bracket else None
+        parts[at] += f"></{found[1]}>" if found and found[1].lower() not in _VOID else "/>"
+    return "".join(parts) + rest
+
+
+def _without_repeated_styles(markup: str) -> str:
+    """The parser repeats each open <b>, <font> and the like in every block, but no <acronym>."""
+    return _STYLE_TAG.sub(lambda tag: f"<{tag[1]}acronym", markup)
+
+
+def _lacks_end_tags(elements: list[Element], markup: str) -> bool:
+    opened = Counter(tag for element in elements if (tag := element.tag) in _HIDING)
+    return any(markup.count(f"</{tag}") < count for tag, count in opened.items())
+
+
+def _disarm_unclosed(tree: Document) -> None:
+    """There is no telling where such an element was meant to end, so it becomes a plain block."""
+    for element in list(tree.iter_elements(tuple(_HIDING))):
+        if (location := element.source_location) and not location.end_tag:
+            element.wrap(Element("div"))
+            element.unwrap()
+
+
+def _parse(markup: str, locations: bool = False) -> Document:
+    if len(markup) <= _SAFE_LENGTH:
+        return parse(markup, positions=False, source_locations=locations)
+    tree = _parse_in_time(markup, locations)
+    if any(len(element.attrs) > MAX_ATTRIBUTES for element in tree.iter_elements(("a", *_STYLES))):
+        raise UnreadableError(f"HTML with more than {MAX_ATTRIBUTES} attributes on one element")
+    return tree
+
+
+def _parse_in_time(markup: str, locations: bool) -> Document:
     """The standard's algorithm takes quadratic time for some nestings, such as lists in endless <div>s."""
     deadline = thread_time() + _SECONDS_A_MILLION * (1 + len(markup) / 1e6)
-    parser = IncrementalParser(positions=False)
+    parser = IncrementalParser(positions=False, source_locations=locations)
     for start in range(0, len(markup), _CHUNK):
         parser.feed(markup[start : start + _CHUNK])
         if thread_time() > deadline:

@@ -3,7 +3,7 @@
 import re
 
 from bingo.extract.html.boilerplate import ENOUGH, SENTENCE, Sieve
-from bingo.extract.html.layout import Block, Layout, Line
+from bingo.extract.html.layout import Block, Layout, Line, look
 from bingo.model.dates import find_day
 
 _CREDIT = re.compile(
@@ -21,6 +21,7 @@ _SENTENCE_ENDS = tuple('.!?。"”“»)')
 _STRUCTURED = frozenset("li td th dd dt blockquote".split())
 _LONGEST_NOTE = 250
 _LONGEST_BYLINE = 100
+_MIN_ITEMS = 3
 
 
 def trim(kept: list[int], layout: Layout, sieve: Sieve, headline: Block | None) -> list[int]:
@@ -31,11 +32,20 @@ def trim(kept: list[int], layout: Layout, sieve: Sieve, headline: Block | None) 
     above = kept.index(title.start) if title and title.start in kept else 0
     if sum(sieve.prose[at] for at in kept[:above]) < SENTENCE:
         kept = kept[above:]
+    posts: set[int] = set()
     if sieve.is_article:
-        away = layout.leading_away
+        posts = _short_posts(kept, lines)
+        away = layout.leading_away - _item_titles(layout, kept, sieve)
         kept = [at for at in kept if at in title or not _is_aside(lines[at], at in away)]
-        kept = _without_ends(kept, lines, title)
-    return _without_idle_labels(kept, lines, title, sieve)
+        kept = _without_ends(kept, lines, title, posts)
+    return _without_idle_labels(kept, lines, {*title, *posts}, sieve)
+
+
+def _item_titles(layout: Layout, kept: list[int], sieve: Sieve) -> set[int]:
+    """The linked headings of a list article, each above its own text."""
+    linked = (at for at in layout.leading_away.intersection(kept) if layout.lines[at].block.is_heading)
+    titles = {at for at in linked if sum(sieve.prose[at + 1 : at + 2]) >= SENTENCE}
+    return titles if len(titles) >= _MIN_ITEMS else set()
 
 
 def _is_aside(line: Line, leads_away: bool) -> bool:
@@ -47,20 +57,27 @@ def _is_aside(line: Line, leads_away: bool) -> bool:
     return bool(_CREDIT.match(line.text) or (pointer and pointer.end() + line.linked + 3 >= len(line.text)))
 
 
-def _without_ends(kept: list[int], lines: list[Line], title: range) -> list[int]:
+def _without_ends(kept: list[int], lines: list[Line], title: range, posts: set[int]) -> list[int]:
     """Bylines before the first paragraph, and what asks something of the reader after the last."""
     prose = [n for n, at in enumerate(kept) if at not in title and _is_paragraph(lines[at])]
     if not prose:
         return kept
     opening = [at for at in kept[: prose[0]] if at in title or not _is_byline(lines[at])]
-    closing = [
-        at
-        for at in kept[prose[-1] + 1 :]
-        if _is_structured(lines[at])
-        or lines[at].block.is_heading
-        or (lines[at].block.tag == "p" and not _is_appeal(lines[at]))
-    ]
+    closing = [at for at in kept[prose[-1] + 1 :] if at in posts or _is_closing(lines[at])]
     return [*opening, *kept[prose[0] : prose[-1] + 1], *closing]
+
+
+def _short_posts(kept: list[int], lines: list[Line]) -> set[int]:
+    """A thread may claim to be an article. Its short posts are known by looking like the long ones."""
+    long = {lines[at].block for at in kept if lines[at].block.tag != "p" and _is_paragraph(lines[at])}
+    looks = {kind for kind in map(look, long) if kind[1]}
+    short = (at for at in kept if looks and lines[at].block not in long)
+    return {at for at in short if look(lines[at].block) in looks and not _is_appeal(lines[at])}
+
+
+def _is_closing(line: Line) -> bool:
+    block = line.block
+    return _is_structured(line) or block.is_heading or (block.tag == "p" and not _is_appeal(line))
 
 
 def _is_paragraph(line: Line) -> bool:
@@ -82,12 +99,12 @@ def _is_structured(line: Line) -> bool:
     return block.is_code or block.tag in _STRUCTURED or bool(block.parent and block.parent.tag in _STRUCTURED)
 
 
-def _without_idle_labels(kept: list[int], lines: list[Line], title: range, sieve: Sieve) -> list[int]:
+def _without_idle_labels(kept: list[int], lines: list[Line], spared: set[int], sieve: Sieve) -> list[int]:
     """A heading or a label goes with what it announced."""
     idle: set[int] = set()
     following = len(lines)
     for at in reversed(kept):
-        if following > at + 1 and at not in title and _is_idle(at, following, lines, sieve.is_article):
+        if following > at + 1 and at not in spared and _is_idle(at, following, lines, sieve.is_article):
             idle.add(at)
         else:
             following = at

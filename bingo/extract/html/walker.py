@@ -7,18 +7,18 @@ from turbohtml.clean import collapse_whitespace_node
 
 from bingo.extract.html.layout import HEADINGS, Anchor, Block, Layout, Line
 from bingo.extract.html.roles import role_of
-from bingo.extract.markup import one_line
+from bingo.extract.markup import UnreadableError, one_line
 
 _CODE = frozenset("pre listing xmp plaintext".split())
 _LISTS = frozenset(["ul", "ol"])
 _BLOCKS = HEADINGS | _CODE | _LISTS | frozenset(
     "address article aside blockquote button caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form header hgroup legend li main menu nav noscript p section summary "
-    "table td th tr".split()
+    "table td th tr video audio canvas".split()
 )  # fmt: skip
 _CELLS = frozenset("td th dt dd".split())
 _PLAIN = frozenset("dt dd pre th tr".split())  # what these are called is of no account
-_TEXTLESS = frozenset("script select textarea title meta link img input video audio canvas".split())
+_TEXTLESS = frozenset("script select textarea title meta link img input".split())
 _EMBEDDING = {"area": "href", "frame": "src", "iframe": "src"}
 _SET_APART = "[class*=caption], [class*=credit], [class*=sr-only], [class*=screen-reader]"
 _UNWRAPPED = f"span:not({_SET_APART}), code, em, strong, b, i, font, acronym, tbody, thead, a:not([href])"
@@ -29,6 +29,8 @@ _LONGEST_LINK = 600  # characters; a longer one was left open
 _MENU_LINES = 6  # stand for a menu that is no text anyway
 _INDEX_LINKS, _INDEX_SHARE = 40, 0.9  # so long a list is a menu even with a few words between its links
 _MAX_MENU_TRIES = 2  # in lists within lists
+_SHORT_REFERENCE = 100
+_MAX_REFERENCES = 30_000_000  # characters in all; only a link that the parser repeats comes to so many
 
 Opened = Block | Anchor | Element
 
@@ -49,6 +51,8 @@ class _Walker:
         self._line_start = self._linked = self._lists = 0
         self._link: Anchor | None = None
         self._reference, self._link_length = "", 0  # the parser repeats an unclosed link in every block
+        self._references: dict[str, str] = {}
+        self._allowance = _MAX_REFERENCES
 
     def walk(self) -> Layout:
         root, pieces = self._block, self._pieces
@@ -144,7 +148,7 @@ class _Walker:
             return False
         lines, pieces, anchors = self._lines, self._pieces, self._layout.anchors
         for link, text in zip(links, texts, strict=True):
-            if (reference := link.attr("href") or "")[:1] != "#":
+            if (reference := self._reference_of(link))[:1] != "#":
                 anchors.append(Anchor(link, reference, len(lines), len(pieces), len(pieces) + 1))
             pieces += (text, "\n")
         is_announced = lines and lines[-1].text.endswith(":")
@@ -153,8 +157,18 @@ class _Walker:
         self._line_start = len(pieces)
         return True
 
+    def _reference_of(self, link: Element) -> str:
+        """All copies of a long one are one string."""
+        reference = link.attr("href") or ""
+        if len(reference) <= _SHORT_REFERENCE:
+            return reference
+        self._allowance -= len(reference)
+        if self._allowance < 0:
+            raise UnreadableError("HTML that repeats a long link too often")
+        return self._references.setdefault(reference, reference)
+
     def _open_link(self, element: Element) -> Anchor | None:
-        reference = element.attr("href") or ""
+        reference = self._reference_of(element)
         if self._link:
             self._link.end, self._link = len(self._pieces), None
         if reference != self._reference:

@@ -26,11 +26,11 @@ class HtmlReader(Reader):
 
     def read(self, url: str, data: bytes, content_type: str | None) -> ParsedDocument:
         encoding, markup = decode_text(data, content_type or "text/html")
-        return read_html(url, markup, encoding)
+        return read_html(url, markup, encoding, is_xml="xhtml" in (content_type or "").lower())
 
 
-def read_html(url: str, markup: str, encoding: str) -> ParsedDocument:
-    tree = build_tree(markup)
+def read_html(url: str, markup: str, encoding: str, is_xml: bool = False) -> ParsedDocument:
+    tree = build_tree(markup, is_xml)
     head, forms = read_head(url, tree, encoding), fingerprints(tree)
     claims = Claims(tree, head.metas)
     layout = lay_out(tree.root or Element("html"))

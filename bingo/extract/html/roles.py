@@ -31,6 +31,7 @@ _BY_ARIA = dict.fromkeys(
     "navigation banner contentinfo complementary dialog alertdialog search menu menubar toolbar".split(),
     Role.FRAME,
 ) | {"main": Role.MAIN}
+_TELLING = frozenset("class id role itemprop hidden style".split())
 _NOTES = ("note", "doc-footnote", "doc-endnote")
 _BY_NAME = {
     Role.COMMENTS: (
@@ -77,6 +78,8 @@ def role_of(element: Element, tag: str) -> Role | None:
         return _BY_TAG.get(tag)
     if count == 1 and tag not in _BY_TAG and (classes := attribute("class")):
         return _named(classes[:_LONGEST_NAMES])
+    if _TELLING.isdisjoint(element.attrs):
+        return _BY_TAG.get(tag)
     aria = attribute("role")
     if (declared := _BY_ARIA.get(aria or "") or _BY_TAG.get(tag)) and declared is not Role.FORM:
         is_note = aria in _NOTES or (tag == "aside" and "footnote" in (attribute("class") or ""))

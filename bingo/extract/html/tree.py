@@ -1,7 +1,7 @@
 """The tree that a browser builds, mended where broken markup would hide text."""
 
 import re
-from collections import Counter
+from operator import attrgetter
 from time import thread_time
 
 from turbohtml import Document, Element, IncrementalParser, parse
@@ -17,8 +17,8 @@ _HIDING = frozenset("aside nav header footer dialog button video audio canvas".s
 _NOTABLE = tuple(_UNSHOWN | _HIDING)
 _STYLES = "b big code em font i nobr s small strike strong tt u".split()
 _STYLE_TAG = re.compile(rf"<(/?)(?:{'|'.join(_STYLES)})(?=[\s/>])", re.IGNORECASE)
-_VOID = frozenset("area base br col embed frame hr img input link meta param source track wbr".split())
-_start_tag = re.compile(r"([A-Za-z][\w:-]*)(?:\s[^>]*[\s\"']|\s)?").fullmatch
+_VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+_start_tag = re.compile(rf"(?!(?i:{_VOID})(?:\s|$))([A-Za-z][\w:-]*)(?:\s[^>]*[\s\"']|\s)?").fullmatch
 _is_declared_xml = re.compile(r"\s*<\?xml\s").match
 
 
@@ -42,12 +42,13 @@ def build_tree(markup: str, is_xml: bool = False) -> Document:
 
 def _with_end_tags(markup: str) -> str:
     """In XML any tag may close itself, which an HTML parser ignores."""
-    *parts, rest = markup.split("/>")
-    for at, part in enumerate(parts):
-        _, bracket, tag = part.rpartition("<")
-        found = _start_tag(tag) if bracket else None
-        parts[at] += f"></{found[1]}>" if found and found[1].lower() not in _VOID else "/>"
-    return "".join(parts) + rest
+    parts, start, copied = [], 0, 0
+    while (end := markup.find("/>", start)) >= 0:
+        if (name := markup.rfind("<", start, end) + 1) and (tag := _start_tag(markup, name, end)):
+            parts += [markup[copied:end], f"></{tag[1]}>"]
+            copied = end + 2
+        start = end + 2
+    return "".join([*parts, markup[copied:]])
 
 
 def _without_repeated_styles(markup: str) -> str:
@@ -56,8 +57,10 @@ def _without_repeated_styles(markup: str) -> str:
 
 
 def _lacks_end_tags(elements: list[Element], markup: str) -> bool:
-    opened = Counter(tag for element in elements if (tag := element.tag) in _HIDING)
-    return any(markup.count(f"</{tag}") < count for tag, count in opened.items())
+    """An unclosed element takes in all that follows it, except that a button ends at the next one."""
+    tags = [element.tag for element in elements]
+    doubtful = {one.tag for one in elements if one.next_sibling is None or one.tag == "button"}
+    return any(markup.count(f"</{tag}") < tags.count(tag) for tag in doubtful & _HIDING)
 
 
 def _disarm_unclosed(tree: Document) -> None:
@@ -72,7 +75,8 @@ def _parse(markup: str, locations: bool = False) -> Document:
     if len(markup) <= _SAFE_LENGTH:
         return parse(markup, positions=False, source_locations=locations)
     tree = _parse_in_time(markup, locations)
-    if any(len(element.attrs) > MAX_ATTRIBUTES for element in tree.iter_elements(("a", *_STYLES))):
+    repeatable = tree.iter_elements(("a", *_STYLES))
+    if max(map(len, map(attrgetter("attrs"), repeatable)), default=0) > MAX_ATTRIBUTES:
         raise UnreadableError(f"HTML with more than {MAX_ATTRIBUTES} attributes on one element")
     return tree
 

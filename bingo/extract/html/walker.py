@@ -69,7 +69,11 @@ class _Walker:
                         pieces.append(text)
                 elif type(node) is Element:
                     tag = node.tag
-                    if opened := self._open_block(node, tag) if tag in _BLOCKS else self._open(node, tag):
+                    if tag in _BLOCKS:
+                        opened: Opened | None = self._open_block(node, tag)
+                    else:
+                        opened = self._open_link(node) if tag == "a" else self._open(node, tag)
+                    if opened:
                         above.append((nodes, opened))
                         nodes = iter(node)
                         break
@@ -83,8 +87,6 @@ class _Walker:
 
     def _open(self, element: Element, tag: str) -> Opened | None:
         """What there is to close after the element's children, or None to skip them."""
-        if tag == "a":
-            return self._open_link(element)
         if tag in _TEXTLESS:
             return None
         if tag in ("br", "hr"):
@@ -147,9 +149,14 @@ class _Walker:
         if linked < whole * (_INDEX_SHARE if len(links) >= _INDEX_LINKS and not element.find("p") else 1):
             return False
         lines, pieces, anchors = self._lines, self._pieces, self._layout.anchors
+        named = ""  # the page of the last link, if that was plain: its sections add nothing
         for link, text in zip(links, texts, strict=True):
-            if (reference := self._reference_of(link))[:1] != "#":
+            if len(reference := link.attr("href") or "") > _SHORT_REFERENCE:
+                reference = self._shared(reference)
+            page, mark, _ = reference.partition("#")
+            if not mark or (page and page != named):
                 anchors.append(Anchor(link, reference, len(lines), len(pieces), len(pieces) + 1))
+                named = page if text.strip() and "rel" not in link.attrs else ""
             pieces += (text, "\n")
         is_announced = lines and lines[-1].text.endswith(":")
         shown = map(one_line, texts if is_announced else texts[:_MENU_LINES])
@@ -157,18 +164,16 @@ class _Walker:
         self._line_start = len(pieces)
         return True
 
-    def _reference_of(self, link: Element) -> str:
-        """All copies of a long one are one string."""
-        reference = link.attr("href") or ""
-        if len(reference) <= _SHORT_REFERENCE:
-            return reference
+    def _shared(self, reference: str) -> str:
+        """One string for all copies of a long reference."""
         self._allowance -= len(reference)
         if self._allowance < 0:
             raise UnreadableError("HTML that repeats a long link too often")
         return self._references.setdefault(reference, reference)
 
     def _open_link(self, element: Element) -> Anchor | None:
-        reference = self._reference_of(element)
+        if len(reference := element.attr("href") or "") > _SHORT_REFERENCE:
+            reference = self._shared(reference)
         if self._link:
             self._link.end, self._link = len(self._pieces), None
         if reference != self._reference:
@@ -205,7 +210,7 @@ class _Walker:
 
     def _add_line(self, written: str, linked: int, block: Block, piece: str = "") -> None:
         text = written.strip()
-        if "  " in text or not text.isprintable():
+        if not text.isprintable() or "  " in text:
             text = one_line(text.replace(_SOFT_HYPHEN, ""))
         if text:
             self._lines.append(Line(text, linked, 4 * linked >= 3 * len(text), block))

@@ -68,3 +68,9 @@ def test_a_fallback_gives_links_but_no_text(tag):
     document = page(f"{BODY}<{tag}>Your browser cannot show <a href=/v>the flight</a></{tag}>")
     assert [link.anchor for link in document.links] == ["the flight"]
     assert "browser" not in document.text
+
+
+def test_a_menu_of_sections_gives_the_best_link_to_their_page():
+    links = ["href=/a#1></a", "href=/a#2 rel=nofollow>Two</a", "href=/a#3>Three</a", "href=/a#4>Four</a"]
+    (link,) = page(f"<ul>{''.join(f'<li><a {one}>' for one in links)}</ul>").links
+    assert (link.anchor, link.nofollow) == ("Three", False)

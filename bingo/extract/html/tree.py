@@ -13,7 +13,7 @@ _SAFE_TAGS = 50_000
 _CHUNK = 8192
 _SECONDS_A_MILLION = 2.0  # characters; real pages take a hundredth of that
 _UNSHOWN = frozenset("template svg style noframes noembed datalist annotation annotation-xml rp".split())
-_HIDING = frozenset("aside nav header footer dialog button video audio canvas".split())
+_HIDING = frozenset("aside nav header footer dialog button select video audio canvas".split())
 _NOTABLE = tuple(_UNSHOWN | _HIDING)
 _STYLES = "b big code em font i nobr s small strike strong tt u".split()
 _STYLE_TAG = re.compile(rf"<(/?)(?:{'|'.join(_STYLES)})(?=[\s/>])", re.IGNORECASE)
@@ -66,7 +66,8 @@ def _lacks_end_tags(elements: list[Element], markup: str) -> bool:
 def _disarm_unclosed(tree: Document) -> None:
     """There is no telling where such an element was meant to end, so it becomes a plain block."""
     for element in list(tree.iter_elements(tuple(_HIDING))):
-        if (location := element.source_location) and not location.end_tag:
+        is_only_options = element.tag == "select" and not element.select_one("p, div, li, a")
+        if (location := element.source_location) and not location.end_tag and not is_only_options:
             element.wrap(Element("div"))
             element.unwrap()
 

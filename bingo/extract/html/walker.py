@@ -69,11 +69,7 @@ class _Walker:
                         pieces.append(text)
                 elif type(node) is Element:
                     tag = node.tag
-                    if tag in _BLOCKS:
-                        opened: Opened | None = self._open_block(node, tag)
-                    else:
-                        opened = self._open_link(node) if tag == "a" else self._open(node, tag)
-                    if opened:
+                    if opened := self._open_block(node, tag) if tag in _BLOCKS else self._open(node, tag):
                         above.append((nodes, opened))
                         nodes = iter(node)
                         break
@@ -87,6 +83,8 @@ class _Walker:
 
     def _open(self, element: Element, tag: str) -> Opened | None:
         """What there is to close after the element's children, or None to skip them."""
+        if tag == "a":
+            return self._open_link(element)
         if tag in _TEXTLESS:
             return None
         if tag in ("br", "hr"):

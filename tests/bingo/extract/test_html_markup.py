@@ -57,7 +57,9 @@ def test_any_tag_may_close_itself_in_xhtml(tag, start, content_type):
     assert document.text == "Owls\nhunt\nvoles"
 
 
-@pytest.mark.parametrize("tag", ["video src=x /", "audio", "canvas", "aside", "nav", "button", "FOOTER"])
+@pytest.mark.parametrize(
+    "tag", ["video src=x /", "audio", "canvas", "aside", "nav", "button", "select", "FOOTER"]
+)
 def test_an_unclosed_element_hides_no_text(tag):
     text = page(f"<aside>Advice</aside>{BODY}<{tag}>{BODY}").text
     assert text.splitlines() == [PROSE.strip()] * 4

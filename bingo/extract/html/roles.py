@@ -20,7 +20,7 @@ class Role(IntEnum):
     DETAILS = auto()  # who wrote it, when, and under which tags
 
 
-_BY_TAG = dict.fromkeys(["nav", "footer", "dialog", "button", "aside"], Role.FRAME) | {
+_BY_TAG = dict.fromkeys("nav footer dialog button aside video audio canvas".split(), Role.FRAME) | {
     "main": Role.MAIN,
     "header": Role.HEADER,
     "noscript": Role.SUSPECT,
@@ -31,6 +31,7 @@ _BY_ARIA = dict.fromkeys(
     "navigation banner contentinfo complementary dialog alertdialog search menu menubar toolbar".split(),
     Role.FRAME,
 ) | {"main": Role.MAIN}
+_TELLING = frozenset("class id role itemprop hidden style".split())
 _NOTES = ("note", "doc-footnote", "doc-endnote")
 _BY_NAME = {
     Role.COMMENTS: (
@@ -77,6 +78,8 @@ def role_of(element: Element, tag: str) -> Role | None:
         return _BY_TAG.get(tag)
     if count == 1 and tag not in _BY_TAG and (classes := attribute("class")):
         return _named(classes[:_LONGEST_NAMES])
+    if _TELLING.isdisjoint(element.attrs):
+        return _BY_TAG.get(tag)
     aria = attribute("role")
     if (declared := _BY_ARIA.get(aria or "") or _BY_TAG.get(tag)) and declared is not Role.FORM:
         is_note = aria in _NOTES or (tag == "aside" and "footnote" in (attribute("class") or ""))
@@ -90,6 +93,11 @@ def role_of(element: Element, tag: str) -> Role | None:
     if identifier and not role and not _is_link_target(element, tag, classes):
         role = _named(identifier[:_LONGEST_NAMES])
     return role or declared
+
+
+def is_named_by_id(element: Element) -> bool:
+    """Whether its class has no part in its role."""
+    return not _named((element.attr("class") or "")[:_LONGEST_NAMES])
 
 
 def _is_link_target(element: Element, tag: str, classes: str) -> bool:

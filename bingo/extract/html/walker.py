@@ -7,18 +7,18 @@ from turbohtml.clean import collapse_whitespace_node
 
 from bingo.extract.html.layout import HEADINGS, Anchor, Block, Layout, Line
 from bingo.extract.html.roles import role_of
-from bingo.extract.markup import one_line
+from bingo.extract.markup import UnreadableError, one_line
 
 _CODE = frozenset("pre listing xmp plaintext".split())
 _LISTS = frozenset(["ul", "ol"])
 _BLOCKS = HEADINGS | _CODE | _LISTS | frozenset(
     "address article aside blockquote button caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form header hgroup legend li main menu nav noscript p section summary "
-    "table td th tr".split()
+    "table td th tr video audio canvas".split()
 )  # fmt: skip
 _CELLS = frozenset("td th dt dd".split())
 _PLAIN = frozenset("dt dd pre th tr".split())  # what these are called is of no account
-_TEXTLESS = frozenset("script select textarea title meta link img input video audio canvas".split())
+_TEXTLESS = frozenset("script select textarea title meta link img input".split())
 _EMBEDDING = {"area": "href", "frame": "src", "iframe": "src"}
 _SET_APART = "[class*=caption], [class*=credit], [class*=sr-only], [class*=screen-reader]"
 _UNWRAPPED = f"span:not({_SET_APART}), code, em, strong, b, i, font, acronym, tbody, thead, a:not([href])"
@@ -29,6 +29,8 @@ _LONGEST_LINK = 600  # characters; a longer one was left open
 _MENU_LINES = 6  # stand for a menu that is no text anyway
 _INDEX_LINKS, _INDEX_SHARE = 40, 0.9  # so long a list is a menu even with a few words between its links
 _MAX_MENU_TRIES = 2  # in lists within lists
+_SHORT_REFERENCE = 100
+_MAX_REFERENCES = 30_000_000  # characters in all; only a link that the parser repeats comes to so many
 
 Opened = Block | Anchor | Element
 
@@ -49,6 +51,8 @@ class _Walker:
         self._line_start = self._linked = self._lists = 0
         self._link: Anchor | None = None
         self._reference, self._link_length = "", 0  # the parser repeats an unclosed link in every block
+        self._references: dict[str, str] = {}
+        self._allowance = _MAX_REFERENCES
 
     def walk(self) -> Layout:
         root, pieces = self._block, self._pieces
@@ -143,9 +147,14 @@ class _Walker:
         if linked < whole * (_INDEX_SHARE if len(links) >= _INDEX_LINKS and not element.find("p") else 1):
             return False
         lines, pieces, anchors = self._lines, self._pieces, self._layout.anchors
+        named = ""  # the page of the last link, if that was plain: its sections add nothing
         for link, text in zip(links, texts, strict=True):
-            if (reference := link.attr("href") or "")[:1] != "#":
+            if len(reference := link.attr("href") or "") > _SHORT_REFERENCE:
+                reference = self._shared(reference)
+            page, mark, _ = reference.partition("#")
+            if not mark or (page and page != named):
                 anchors.append(Anchor(link, reference, len(lines), len(pieces), len(pieces) + 1))
+                named = page if text.strip() and "rel" not in link.attrs else ""
             pieces += (text, "\n")
         is_announced = lines and lines[-1].text.endswith(":")
         shown = map(one_line, texts if is_announced else texts[:_MENU_LINES])
@@ -153,8 +162,16 @@ class _Walker:
         self._line_start = len(pieces)
         return True
 
+    def _shared(self, reference: str) -> str:
+        """One string for all copies of a long reference."""
+        self._allowance -= len(reference)
+        if self._allowance < 0:
+            raise UnreadableError("HTML that repeats a long link too often")
+        return self._references.setdefault(reference, reference)
+
     def _open_link(self, element: Element) -> Anchor | None:
-        reference = element.attr("href") or ""
+        if len(reference := element.attr("href") or "") > _SHORT_REFERENCE:
+            reference = self._shared(reference)
         if self._link:
             self._link.end, self._link = len(self._pieces), None
         if reference != self._reference:
@@ -191,7 +208,7 @@ class _Walker:
 
     def _add_line(self, written: str, linked: int, block: Block, piece: str = "") -> None:
         text = written.strip()
-        if "  " in text or not text.isprintable():
+        if not text.isprintable() or "  " in text:
             text = one_line(text.replace(_SOFT_HYPHEN, ""))
         if text:
             self._lines.append(Line(text, linked, 4 * linked >= 3 * len(text), block))

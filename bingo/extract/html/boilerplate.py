@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, filterfalse
 
-from bingo.extract.html.acquittals import accordions, chapters, is_thread
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.layout import Block, Layout, Line, outermost, with_ancestors
+from bingo.extract.html.neighbours import accordions, chapters, is_thread
 from bingo.extract.html.roles import Role
 
 SENTENCE = 60  # characters, from which a line is taken for prose
@@ -62,7 +62,7 @@ class Sieve:
         return [(one, weight) for one in blocks if (weight := sums[one.end] - sums[one.start]) >= SENTENCE]
 
     def sift(self) -> None:
-        self._acquit()
+        self._keep_by_neighbours()
         blocks = self._blocks
         if frames := blocks[Role.FRAME] + blocks[Role.HEADER]:
             self._drop(filter(self._is_frame, frames))
@@ -74,7 +74,7 @@ class Sieve:
             self._drop_minor([one for one in extras if self.weight(one) < self.total / 3])
         self._drop_minor(self._teasers())
 
-    def _acquit(self) -> None:
+    def _keep_by_neighbours(self) -> None:
         blocks, layout = self._blocks, self._layout
         named = blocks[Role.COMMENTS] + blocks[Role.SUSPECT] + blocks[Role.CAPTION] + blocks[Role.DETAILS]
         if content := {*chapters(layout, named, self.is_article), *accordions(layout, blocks[Role.HIDDEN])}:

@@ -15,7 +15,7 @@ _NOSCRIPT = re.compile(r"(?<=[</])n(?=oscript)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class Ancestry:
     """What an element's ancestors mean to it."""
 
     form: Element | None = None
@@ -28,7 +28,7 @@ class Context:
 @dataclass(frozen=True, slots=True)
 class Field:
     element: Element
-    context: Context
+    context: Ancestry
 
     @property
     def is_disabled(self) -> bool:
@@ -40,7 +40,7 @@ class Owners:
 
     def __init__(self, markup: str) -> None:
         self.document: Document = turbohtml.parse(markup, allow_declarative_shadow_roots=False)
-        self._contexts: dict[Node, Context] = {}
+        self._contexts: dict[Node, Ancestry] = {}
         self._legends: dict[Element, Node | None] = {}
         self.fields: dict[Element, list[Field]] = {form.element: [] for form in self._live("form")}
         starts = [(form.position or (0, 0), form) for form in self.fields]
@@ -65,19 +65,19 @@ class Owners:
         pointed = self._pointer[at - 1][1] if at else None
         return field.context.form if pointed is None else pointed
 
-    def _context(self, element: Element) -> Context:
+    def _context(self, element: Element) -> Ancestry:
         """Remembered for the ancestors too, so that deep pages take linear time."""
         unknown: list[Node] = []
         node: Node | None = element
         while node is not None and node not in self._contexts:
             unknown.append(node)
             node = node.parent
-        context = Context() if node is None else self._contexts[node]
+        context = Ancestry() if node is None else self._contexts[node]
         for node in reversed(unknown):
             context = self._contexts[node] = self._inherited(context, node)
         return context
 
-    def _inherited(self, context: Context, node: Node) -> Context:
+    def _inherited(self, context: Ancestry, node: Node) -> Ancestry:
         if isinstance(node, Element) and (direction := (node.attr("dir") or "").lower()) in ("ltr", "rtl"):
             context = replace(context, direction=direction)
         if not isinstance(parent := node.parent, Element):

@@ -24,7 +24,7 @@ _Line = Sequence[str]  # its words
 
 def really_differs(old: StoredDocument, new: StoredDocument) -> bool:
     """Whether the text was replaced, or a sentence reworded, or a paragraph added."""
-    before, after = _Text(old), _Text(new)
+    before, after = _Version(old), _Version(new)
     gained, lost = after.lines_not_in(before), before.lines_not_in(after)
     if len(before.phrases & after.phrases) < _MIN_KEPT * min(len(before.phrases), len(after.phrases)):
         return True
@@ -33,13 +33,13 @@ def really_differs(old: StoredDocument, new: StoredDocument) -> bool:
     return any(_is_paragraph(line, own) and not before.resembles(own) for line, own in gained.items())
 
 
-class _Text:
+class _Version:
     def __init__(self, page: StoredDocument) -> None:
         self._lines = {line: _words(line) for line in page.text[:_COMPARED_CHARACTERS].split("\n")}
         self._letters = "".join(words(f"{page.title}\n{page.text}"))  # readers also differ in their spaces
         self.phrases = set(_phrases(_words(page.text[:_COMPARED_CHARACTERS])))
 
-    def lines_not_in(self, other: "_Text") -> dict[str, _Line]:
+    def lines_not_in(self, other: "_Version") -> dict[str, _Line]:
         own = [line for line in self._lines if line not in other._lines]
         long = [line for line in own if len(self._lines[line]) >= _MIN_WORDS][:_COMPARED_LINES]
         return {line: self._lines[line] for line in long if "".join(words(line)) not in other._letters}

@@ -8,7 +8,7 @@ from itertools import accumulate, filterfalse
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.layout import Block, Layout, Line, outermost, with_ancestors
 from bingo.extract.html.neighbours import accordions, chapters, is_thread
-from bingo.extract.html.roles import Role
+from bingo.extract.html.roles import BlockRole
 
 SENTENCE = 60  # characters, from which a line is taken for prose
 ENOUGH = 250  # characters of prose that make a text
@@ -39,13 +39,13 @@ class Sieve:
         self.prose = _prose(layout.lines)  # 0 for a line that was dropped
         self.dropped = bytearray(len(layout.lines))
         self._sums = [0.0, *accumulate(self.prose)]
-        self._blocks: dict[Role, list[Block]] = defaultdict(list)
+        self._blocks: dict[BlockRole, list[Block]] = defaultdict(list)
         for block in layout.blocks:
             if block.role:
                 self._blocks[block.role].append(block)
-        self._mains = with_ancestors(self._blocks[Role.MAIN])
+        self._mains = with_ancestors(self._blocks[BlockRole.MAIN])
         self._titled = with_ancestors([headline] if headline else [])
-        bodies = outermost(self._blocks[Role.BODY])
+        bodies = outermost(self._blocks[BlockRole.BODY])
         body = [one for one in sorted(bodies, key=self.weight)[-1:] if self.weight(one) >= ENOUGH]
         self._bodies = with_ancestors(body)
         self.is_article = claims.is_article or (bool(body) and len(bodies) == 1 and not claims.is_discussion)
@@ -64,20 +64,31 @@ class Sieve:
     def sift(self) -> None:
         self._keep_by_neighbours()
         blocks = self._blocks
-        if frames := blocks[Role.FRAME] + blocks[Role.HEADER]:
+        if frames := blocks[BlockRole.FRAME] + blocks[BlockRole.HEADER]:
             self._drop(filter(self._is_frame, frames))
-        if blocks[Role.COMMENTS]:
+        if blocks[BlockRole.COMMENTS]:
             self._drop_comments()
-        self._drop(filterfalse(self._is_wrapper, blocks[Role.HIDDEN] + blocks[Role.SUSPECT]))
+        self._drop(filterfalse(self._is_wrapper, blocks[BlockRole.HIDDEN] + blocks[BlockRole.SUSPECT]))
         if self.total >= 2 * ENOUGH:
-            extras = blocks[Role.FORM] + (blocks[Role.CAPTION] + blocks[Role.DETAILS]) * self.is_article
+            extras = (
+                blocks[BlockRole.FORM]
+                + (blocks[BlockRole.CAPTION] + blocks[BlockRole.DETAILS]) * self.is_article
+            )
             self._drop_minor([one for one in extras if self.weight(one) < self.total / 3])
         self._drop_minor(self._teasers())
 
     def _keep_by_neighbours(self) -> None:
         blocks, layout = self._blocks, self._layout
-        named = blocks[Role.COMMENTS] + blocks[Role.SUSPECT] + blocks[Role.CAPTION] + blocks[Role.DETAILS]
-        if content := {*chapters(layout, named, self.is_article), *accordions(layout, blocks[Role.HIDDEN])}:
+        named = (
+            blocks[BlockRole.COMMENTS]
+            + blocks[BlockRole.SUSPECT]
+            + blocks[BlockRole.CAPTION]
+            + blocks[BlockRole.DETAILS]
+        )
+        if content := {
+            *chapters(layout, named, self.is_article),
+            *accordions(layout, blocks[BlockRole.HIDDEN]),
+        }:
             for role, found in blocks.items():
                 blocks[role] = [one for one in found if one not in content]
 
@@ -103,7 +114,7 @@ class Sieve:
         is_all = weight >= ENOUGH and self.total - weight < SENTENCE and block.tag != "dialog"
         if block in self._mains or is_all or (block in self._titled and weight > self.total / 2 > ENOUGH):
             return False
-        if block.role is Role.HEADER:
+        if block.role is BlockRole.HEADER:
             return block not in self._titled and not block.element.closest("article, main, section")
         is_inset = block.tag == "aside" and block.parent and block.parent.tag == "section"
         return self.is_article or not is_inset or weight < SENTENCE
@@ -120,7 +131,7 @@ class Sieve:
     def _drop_comments(self) -> None:
         """Where they are all there is, they are a forum's posts."""
         holders = self._titled | self._mains
-        comments = outermost(one for one in self._blocks[Role.COMMENTS] if one not in holders)
+        comments = outermost(one for one in self._blocks[BlockRole.COMMENTS] if one not in holders)
         rest = self.total - sum(map(self.weight, comments))
         if not self._claims.is_article and is_thread(
             [one for one in comments if self.weight(one)], self._layout

@@ -8,7 +8,7 @@ from itertools import islice
 
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.layout import HEADINGS, Block, Layout
-from bingo.extract.html.roles import Role
+from bingo.extract.html.roles import BlockRole
 from bingo.extract.markup import LONGEST_TITLE
 
 _SEPARATOR = re.compile(r"(\s+(?:[-\u2013\u2014|·•»«\u203a/~]|::|--|//|>>?)\s+|\s*[|\uff5c]\s*)")
@@ -110,12 +110,12 @@ def _headings(layout: Layout) -> Iterator[Headline]:
 
 def _text(layout: Layout, heading: Block) -> str:
     lines = layout.lines[heading.start : heading.end]
-    shown = [line for line in lines if line.block.role is not Role.HIDDEN] or lines
+    shown = [line for line in lines if line.block.role is not BlockRole.HIDDEN] or lines
     return " ".join(line.text for line in shown)[:LONGEST_TITLE]
 
 
 def _is_framed(heading: Block) -> bool:
-    return any(one and one.role in (Role.FRAME, Role.HIDDEN) for one in (heading, heading.parent))
+    return any(one and one.role in (BlockRole.FRAME, BlockRole.HIDDEN) for one in (heading, heading.parent))
 
 
 def _agreement(heading: str, titles: list[str], is_first_rank: bool) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from turbohtml import Element
 
-from bingo.extract.html.roles import Role
+from bingo.extract.html.roles import BlockRole
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 
@@ -20,7 +20,7 @@ class Block:
     is_heading: bool = False  # or inside one
     is_code: bool = False
     end: int = 0  # after its last line
-    role: Role | None = None
+    role: BlockRole | None = None
 
 
 @dataclass(slots=True)

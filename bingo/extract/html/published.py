@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from bingo.extract.html.claims import Claims
 from bingo.extract.html.layout import Block, Layout, Line, with_ancestors
-from bingo.extract.html.roles import Role
+from bingo.extract.html.roles import BlockRole
 from bingo.model.dates import find_day, has_year
 
 _SCHOLARLY = "citation_publication_date citation_date citation_online_date prism.publicationdate".split()
@@ -101,7 +101,9 @@ def _day_of(line: Line) -> date | None:
 def _is_elsewhere(block: Block, headline: Block | None) -> bool:
     """Whether it is in the site's header or navigation, or among comments."""
     for one in with_ancestors([block]) - with_ancestors([headline] if headline else []):
-        is_frame = one.role in (Role.FRAME, Role.HEADER) and not one.element.closest("article, main")
-        if is_frame or (one.role is Role.COMMENTS and one.end - one.start > 2):
+        is_frame = one.role in (BlockRole.FRAME, BlockRole.HEADER) and not one.element.closest(
+            "article, main"
+        )
+        if is_frame or (one.role is BlockRole.COMMENTS and one.end - one.start > 2):
             return True
     return False

@@ -7,7 +7,7 @@ from functools import lru_cache
 from turbohtml import Element
 
 
-class Role(IntEnum):
+class BlockRole(IntEnum):
     MAIN = auto()
     BODY = auto()  # of an article or a post
     FRAME = auto()  # declared to be no content
@@ -20,25 +20,25 @@ class Role(IntEnum):
     DETAILS = auto()  # who wrote it, when, and under which tags
 
 
-_BY_TAG = dict.fromkeys("nav footer dialog button aside video audio canvas".split(), Role.FRAME) | {
-    "main": Role.MAIN,
-    "header": Role.HEADER,
-    "noscript": Role.SUSPECT,
-    "figcaption": Role.CAPTION,
-    "form": Role.FORM,
+_BY_TAG = dict.fromkeys("nav footer dialog button aside video audio canvas".split(), BlockRole.FRAME) | {
+    "main": BlockRole.MAIN,
+    "header": BlockRole.HEADER,
+    "noscript": BlockRole.SUSPECT,
+    "figcaption": BlockRole.CAPTION,
+    "form": BlockRole.FORM,
 }
 _BY_ARIA = dict.fromkeys(
     "navigation banner contentinfo complementary dialog alertdialog search menu menubar toolbar".split(),
-    Role.FRAME,
-) | {"main": Role.MAIN}
+    BlockRole.FRAME,
+) | {"main": BlockRole.MAIN}
 _TELLING = frozenset("class id role itemprop hidden style".split())
 _NOTES = ("note", "doc-footnote", "doc-endnote")
 _BY_NAME = {
-    Role.COMMENTS: (
+    BlockRole.COMMENTS: (
         r"(?:no|post)?comments?|comment(?:list|form)|kommentare?|commentaires?|comentarios|disqus|respond"
         r"|trackbacks?"
     ),
-    Role.SUSPECT: (
+    BlockRole.SUSPECT: (
         r"\w*(?:navi|navigation|navbar|menu|menue|footer|sidebar|breadcrumbs?|newsletter|banner)"
         r"|(?:footer|sidebar|breadcrumb|related|social|share|cookie|newsletter)\w*|(?:sub|top|main)?nav"
         r"|navheader|masthead|toolbar|pager|pagination|paging|prev|previous|skip|editsection|searchform"
@@ -49,12 +49,12 @@ _BY_NAME = {
         r"|more (?:on|from|\w+s)|promo|promotion|sponsor(?:ed)?|ads?|advert\w*|werbung|anzeige|bio"
         r"|(?:author|autor|autoren) ?(?:box|bio|info|description|profile|details|card)|about (?:the )?author"
     ),
-    Role.CAPTION: r"\w*caption|credits?|bildunterschrift|gallery|slideshow|slider|carousel",
-    Role.DETAILS: (
+    BlockRole.CAPTION: r"\w*caption|credits?|bildunterschrift|gallery|slideshow|slider|carousel",
+    BlockRole.DETAILS: (
         r"byline|\w*meta|metadata|postmetadata|tags|taglist|tagcloud|topics|categories|authors?|autor|kicker|date"
         r"|timestamp|(?:post|entry|article) ?(?:info|utility|tools|actions)|btn|button"
     ),
-    Role.BODY: r"(?:article|entry|post|story) ?(?:body|content|text)",
+    BlockRole.BODY: r"(?:article|entry|post|story) ?(?:body|content|text)",
 }
 _NAMED = {role: re.compile(rf"\b(?:{words})\b") for role, words in _BY_NAME.items()}
 _WORD = re.compile(r"[A-Z]?[a-z]+")
@@ -72,7 +72,7 @@ _ANCHORED_TAGS = frozenset("dt dd h1 h2 h3 h4 h5 h6 pre".split())
 _LONGEST_NAMES = 500
 
 
-def role_of(element: Element, tag: str) -> Role | None:
+def role_of(element: Element, tag: str) -> BlockRole | None:
     count, attribute = len(element.attrs), element.attr
     if not count:
         return _BY_TAG.get(tag)
@@ -81,13 +81,13 @@ def role_of(element: Element, tag: str) -> Role | None:
     if _TELLING.isdisjoint(element.attrs):
         return _BY_TAG.get(tag)
     aria = attribute("role")
-    if (declared := _BY_ARIA.get(aria or "") or _BY_TAG.get(tag)) and declared is not Role.FORM:
+    if (declared := _BY_ARIA.get(aria or "") or _BY_TAG.get(tag)) and declared is not BlockRole.FORM:
         is_note = aria in _NOTES or (tag == "aside" and "footnote" in (attribute("class") or ""))
         return None if is_note else declared
     if attribute("itemprop") == "articleBody":
-        return Role.BODY
+        return BlockRole.BODY
     if attribute("hidden") == "" or ((style := attribute("style")) and _NOT_DISPLAYED.search(style)):
-        return None if aria == "tabpanel" else Role.HIDDEN
+        return None if aria == "tabpanel" else BlockRole.HIDDEN
     classes, identifier = (attribute("class") or "")[:_LONGEST_NAMES], attribute("id")
     role = _named(classes)
     if identifier and not role and not _is_link_target(element, tag, classes):
@@ -108,9 +108,9 @@ def _is_link_target(element: Element, tag: str, classes: str) -> bool:
 
 
 @lru_cache(maxsize=5000)
-def _named(names: str) -> Role | None:
+def _named(names: str) -> BlockRole | None:
     if not _UNSEEN.isdisjoint(names.split()) and not _SHOWN_WHEN_WIDE.search(names):
-        return Role.HIDDEN
+        return BlockRole.HIDDEN
     telling = (name for name in names.split() if not _NO_NAME.search(name))
     words = "/".join(" ".join(_WORD.findall(name)) for name in telling).lower()
     return next((role for role, pattern in _NAMED.items() if pattern.search(words)), None)

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 EXTRAS ?=
 NEWEST ?= python3.14
-TESTS ?= -n 2
+TESTS ?= -n 3
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet
 PACKAGES := .venv/.packages$(EXTRAS:%=-%)

@@ -124,8 +124,6 @@ def _reply(download: Download, response: Response) -> Reply:
 
 
 def _explained(error: Exception) -> FetchError:
-    if isinstance(error, FetchError):
-        return error
     if isinstance(error, exceptions.DownloadCancelledError):
         return BadBodyError(_TOO_LARGE)
     if _is_about_certificate(error):

@@ -20,7 +20,7 @@ class UnreadableError(Exception):
 
 
 def parse(markup: str) -> etree._Element:
-    """lxml's tree, on which forms are read and wrappers are learned."""
+    """lxml's tree, on which result pages are read and wrappers are learned."""
     data = _END.sub(b"</void", markup.encode(errors="replace"))
     if len(data) > _CHECKED_BYTES:
         etree.fromstring(data, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_AttributeCounter()))  # type: ignore[call-overload]

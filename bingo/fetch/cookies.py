@@ -39,13 +39,13 @@ class SessionCookies:
     def store(self, url: str, reply: Reply) -> None:
         if "Set-Cookie" not in reply.headers:
             return
+        jars = [self._jars.setdefault(domain, CookieJar(_OneDomain(domain))) for domain in _domains(url)]
         for line in (value.decode("ascii", "surrogateescape") for value in reply.headers["Set-Cookie"]):
             if reply.private_scope:
                 pair = "".join(map(str.strip, line.partition(";")[0].partition("=")))
                 self._scopes[pair] = reply.private_scope
             response: Any = _OneCookie(line)
-            for domain in _domains(url):
-                jar = self._jars.setdefault(domain, CookieJar(_OneDomain(domain)))
+            for jar in jars:
                 jar.extract_cookies(response, Request(url))
 
 

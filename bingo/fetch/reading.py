@@ -13,7 +13,7 @@ from bingo.fetch.download import MAX_SITEMAP_BYTES
 from bingo.fetch.errors import as_fetch_error, raise_for_status
 from bingo.model.document import Link, ParsedDocument
 from bingo.model.http import Reply, Request
-from bingo.model.urls import normalize, refresh_target, resolve
+from bingo.model.urls import refresh_target, resolve
 
 _SLOW_BYTES = 2**20
 _GZIP = b"\x1f\x8b\x08"
@@ -44,7 +44,7 @@ def document_of(reply: Reply) -> ParsedDocument:
 
 
 def _read(reply: Reply) -> ParsedDocument:
-    url = normalize(reply.url) or reply.url
+    url = reply.normalized_url
     if reply.body.startswith(_GZIP):  # as sitemaps come
         data = GzipFile(fileobj=BytesIO(reply.body)).read(MAX_SITEMAP_BYTES)
         page = read_url_list(url, data) or read(url, data, "application/xml")

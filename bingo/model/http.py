@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bingo.model.directives import Directives, directives
+from bingo.model.urls import normalize
 
 _VALIDATOR = re.compile(r"[ -~]{1,200}")
 
@@ -44,6 +45,10 @@ class Reply:
 
     def header(self, name: str) -> list[str]:
         return [value.decode("latin-1") for value in self.headers.get(name.title(), ())]
+
+    @property
+    def normalized_url(self) -> str:
+        return normalize(self.url) or self.url
 
     @property
     def content_type(self) -> str | None:

@@ -107,7 +107,7 @@ def normalize(address: str) -> str | None:
 
 
 def refresh_target(base: str, content: str) -> str | None:
-    """Where a `Refresh` header or its meta tag leads, as in "5; url=/next"."""
+    """Where a `Refresh` header leads, as in "5; url=/next"."""
     found = _REFRESH.match(content)
     reference = found[found.lastindex or 0] if found else ""
     return resolve(base, reference) if reference else None

@@ -19,7 +19,7 @@ from bingo.model.document import ParsedDocument
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply, Request, RequestKind
 from bingo.model.redaction import secrets_in
-from bingo.model.urls import host_of, normalize
+from bingo.model.urls import host_of
 from bingo.portals.html.form_secrets import FormSecrets
 from bingo.portals.offers import forms_of
 from bingo.portals.source import RejectedError
@@ -52,9 +52,9 @@ class ResultPage:
     markup: str
     tree: etree._Element
 
-    @cached_property
+    @property
     def url(self) -> str:
-        return normalize(self.reply.url) or self.reply.url
+        return self.reply.normalized_url
 
     @cached_property
     def html(self) -> str:
@@ -168,5 +168,6 @@ def _result_page(values: Values, submission: Submission, reply: Reply) -> Result
     with as_fetch_error("it could not be read"):
         encoding, markup = decode_text(reply.body, reply.content_type) if is_html else ("utf-8", "")
         tree = parse(markup)
-    address = normalize(reply.url) or reply.url
-    return ResultPage(values, submission, readable, reply.status, address, encoding, markup, tree)
+    return ResultPage(
+        values, submission, readable, reply.status, reply.normalized_url, encoding, markup, tree
+    )

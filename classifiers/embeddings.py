@@ -1,6 +1,6 @@
-"""Sentence embeddings of page names. Pages with similar names tend to share a topic."""
+"""Sentence embeddings of pages and their names. Pages with similar names tend to share a topic."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -9,40 +9,50 @@ import numpy as np
 
 from classifiers.features import Floats
 
-Embed = Callable[[str], Floats]
-
-_MAX_TOKENS = 24
+PAGE_TOKENS = 128
+_PAGE_CHARACTERS = 1000
+_NAME_TOKENS = 24
 _CACHE_SIZE = 30_000
 _BATCH_SIZE = 500  # so that a page of many links does not hold up the crawl
 _RIDGE = 1.0
 
 
-def onnx_embedder(model: Path, tokenizer: Path) -> Embed:
-    """A function from text to a mean-pooled unit vector. Needs the `embeddings` extra."""
-    import onnxruntime
-    import tokenizers
+def page_text(title: str, text: str) -> str:
+    """What stands for a page: its beginning, since the model reads no further."""
+    return f"{title}\n{text[:_PAGE_CHARACTERS]}"
 
-    words = tokenizers.Tokenizer.from_file(str(tokenizer)).compile()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model, options)
-    wanted = [each.name for each in session.get_inputs()]
 
-    @lru_cache(_CACHE_SIZE)
-    def embed(text: str) -> Floats:
-        ids = np.array([words.encode(text, padding=None).ids[:_MAX_TOKENS]], np.int64)
+class Embedder:
+    """Mean-pooled unit vectors from an ONNX sentence model. Needs the `embeddings` extra."""
+
+    def __init__(self, name: str, model: Path, tokenizer: Path) -> None:
+        import onnxruntime
+        import tokenizers
+
+        self.name = name
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer)).compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model, options)
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self._vector = lru_cache(_CACHE_SIZE)(self._embed)
+
+    def vectors(self, texts: Sequence[str], max_tokens: int = PAGE_TOKENS) -> Floats:
+        """A row for each text."""
+        return np.array([self._vector(text, max_tokens) for text in texts], np.float32)
+
+    def _embed(self, text: str, max_tokens: int) -> Floats:
+        ids = np.array([self._tokenizer.encode(text, padding=None).ids[:max_tokens]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector = session.run(None, {name: inputs[name] for name in wanted})[0][0].mean(axis=0)
+        vector = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0].mean(axis=0)
         return np.asarray(vector / np.linalg.norm(vector))
-
-    return embed
 
 
 class NameRegression:
     """A ridge regression from the embedding of a page's name to its relevance."""
 
-    def __init__(self, embed: Embed) -> None:
-        self._embed = embed
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
         self._waiting: dict[int, str] = {}
         self._vectors: dict[int, Floats] = {}
 
@@ -54,7 +64,7 @@ class NameRegression:
     def evidence(self, relevance: Floats, fetched: Floats) -> Floats:
         """A pages x topics array: each name's predicted relevance, minus the median."""
         for page in list(islice(self._waiting, _BATCH_SIZE)):
-            self._vectors[page] = self._embed(self._waiting.pop(page))
+            self._vectors[page] = self._embedder.vectors([self._waiting.pop(page)], _NAME_TOKENS)[0]
         evidence = np.zeros_like(relevance)
         if self._vectors:
             pages, vectors = np.array(list(self._vectors)), np.array(list(self._vectors.values()))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from classifiers.citation import Citation
-from classifiers.embeddings import Embed, NameRegression
+from classifiers.embeddings import Embedder, NameRegression
 from classifiers.features import Floats, Indices
 from classifiers.multilingual import MultilingualModel
 from classifiers.names import Names, own_name
@@ -29,7 +29,7 @@ class Neighbourhood:
         model: MultilingualModel,
         topics: Sequence[str],
         describe: Callable[[str], str] | None = None,
-        embed: Embed | None = None,
+        embedder: Embedder | None = None,
     ) -> None:
         """`describe` returns the dictionary definition of a name."""
         self._model, self._columns = model, [model.topics.index(topic) for topic in topics]
@@ -40,7 +40,7 @@ class Neighbourhood:
         self._links = Membership()
         self._first_links = Membership()  # each page's first link
         self._names = Names(analyzer_for(language), score_bags, describe)
-        self._regression = NameRegression(embed) if embed else None
+        self._regression = NameRegression(embedder) if embedder else None
         self._fetched = np.zeros((0, 1), np.float32)
         self._read: list[int] = []
         self._relevance, self._name_sums, self._context_sums = np.zeros((3, 0, len(topics)), np.float32)

@@ -10,13 +10,13 @@ from bingo.errors import BingoError
 from bingo.fetch.http import HttpFetcher
 from bingo.ingest.records import RecordWriter
 from bingo.learning.classifier import TopicClassifier
-from bingo.learning.embeddings import embedder
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.learning.thread import in_training_thread
 from bingo.model.http import RequestKind
 from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.scheduler import PortalHarvest
 from bingo.project import Project
+from bingo.project.embeddings import embedder
 from bingo.run.focused import FocusedCrawl
 from bingo.run.progress import EndReason, Progress
 from bingo.run.session import WorkerMode, WorkerSession

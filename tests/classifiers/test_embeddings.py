@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from classifiers.embeddings import NameRegression, onnx_embedder
+from classifiers.embeddings import Embedder, NameRegression
 
 NAMES = ["barn owl", "grey heron", "tax return", "town council", "peregrine falcon", "budget deficit"]
 
@@ -22,7 +24,10 @@ def test_a_name_near_those_of_relevant_pages_is_promising():
     vectors = dict(
         zip(NAMES, np.array([[1, 0], [1, 0.1], [0, 1], [0.1, 1], [0.2, 1], [1, 0.2]]), strict=True)
     )
-    assert order(vectors.get) == ["budget deficit", "peregrine falcon"]
+    assert order(SimpleNamespace(vectors=lambda names, _: [vectors[name] for name in names])) == [
+        "budget deficit",
+        "peregrine falcon",
+    ]
 
 
 def test_a_real_model_knows_a_bird_by_its_name():
@@ -34,4 +39,4 @@ def test_a_real_model_knows_a_bird_by_its_name():
         ]
     except OSError as error:
         pytest.skip(f"the model cannot be downloaded: {error}")
-    assert order(onnx_embedder(*files)) == ["peregrine falcon", "budget deficit"]
+    assert order(Embedder("MiniLM", *files)) == ["peregrine falcon", "budget deficit"]

@@ -8,9 +8,9 @@ from bingo.crawl.frontier.ranking import Ranking
 from bingo.crawl.traps.detector import Shape, TrapDetector, shape_of
 from bingo.ingest.links import NewLinks
 from bingo.learning.classifier import TopicClassifier
-from bingo.learning.embeddings import embedder
 from bingo.model.frontier_entry import FrontierEntry, UrlState
 from bingo.project import Project
+from bingo.project.embeddings import embedder
 from bingo.store import Db
 from bingo.store.content import documents
 from bingo.store.crawl import frontier, links
@@ -55,7 +55,8 @@ class FrontierWindow:
         self._unranked = 0  # pages that have come since the last ranking
         self._topics = classifier.target_topics
         describe = project.wordnet.describe if project.wordnet and strategy.uses_link_text else None
-        self._graph = Neighbourhood(classifier.model, self._topics, describe, embedder(project))
+        names_embedder = embedder(project) if strategy.uses_link_text else None
+        self._graph = Neighbourhood(classifier.model, self._topics, describe, names_embedder)
         self._taken = set(taken)
         self._shapes: dict[int, Shape] = {}
         self._entries: dict[int, FrontierEntry] = {}

@@ -7,17 +7,17 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bingo.errors import BingoError, InputError
-from bingo.project import Project
-from classifiers.embeddings import Embed, onnx_embedder
+from bingo.project.project import Project
+from classifiers.embeddings import PAGE_TOKENS, Embedder
 
 _FILES = ("onnx/model.onnx", "tokenizer.json")
 _LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
 
 
 @lru_cache(maxsize=1)
-def embedder(project: Project) -> Embed | None:
+def embedder(project: Project) -> Embedder | None:
     name = project.settings.learning.embeddings
-    if not name or project.settings.crawl.strategy != "focused":
+    if not name:
         return None
     if not all(map(find_spec, _LIBRARIES)):
         raise InputError('learning.embeddings needs an extra. In the checkout: pip install ".[embeddings]"')
@@ -27,15 +27,15 @@ def embedder(project: Project) -> Embed | None:
     model, tokenizer = (folder / file for file in _FILES)
     if not (model.is_file() and tokenizer.is_file()):
         raise InputError(f"learning.embeddings names {folder}, which does not hold {' and '.join(_FILES)}.")
-    return _load(model, tokenizer)
+    return _load(name, model, tokenizer)
 
 
-def _downloaded(name: str) -> Embed:
+def _downloaded(name: str) -> Embedder:
     """Damaged files are downloaded once more, or they would stay in the cache for ever."""
     files = [_download(name, file, again=False) for file in _FILES]
     with suppress(BingoError):
-        return _load(*files)
-    return _load(*(_download(name, file, again=True) for file in _FILES))
+        return _load(name, *files)
+    return _load(name, *(_download(name, file, again=True) for file in _FILES))
 
 
 def _download(name: str, file: str, *, again: bool) -> Path:
@@ -45,12 +45,11 @@ def _download(name: str, file: str, *, again: bool) -> Path:
         return Path(hf_hub_download(name, file, force_download=again))
 
 
-def _load(model: Path, tokenizer: Path) -> Embed:
-    problem = f"the model in {tokenizer.parent} is damaged or of another kind"
-    with _failing_as(problem):
-        embed = onnx_embedder(model, tokenizer)
-        embed("a first try")
-    return _failing_as(problem)(embed)
+def _load(name: str, model: Path, tokenizer: Path) -> Embedder:
+    with _failing_as(f"the model in {tokenizer.parent} is damaged or of another kind"):
+        loaded = Embedder(name, model, tokenizer)
+        loaded.vectors(["a first try " * PAGE_TOKENS])
+    return loaded
 
 
 @contextmanager

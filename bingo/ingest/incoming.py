@@ -7,6 +7,7 @@ from bingo.model.directives import NONE_GIVEN, Directives
 from bingo.model.document import Link, ParsedDocument, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
 from bingo.model.urls import is_web, url_key
+from bingo.model.values import Values
 from bingo.store import now
 from bingo.store.content.privacy import FILES
 from classifiers.languages import language_of
@@ -37,7 +38,7 @@ def as_stored(page: ParsedDocument, source: Source = Source.LINK, request: int =
         canonical_id=None if named == id_ else named,
         private_scope=page.private_scope if is_web(page.url) else FILES,
         language=language_of(page.title, page.text),
-        metadata=page.metadata,
+        values=page.metadata.values,
     )
     return restricted(stored, page.directives)
 
@@ -54,5 +55,11 @@ def restricted(page: StoredDocument, more: Directives) -> StoredDocument:
         noarchive=rules.noarchive,
         max_snippet=rules.max_snippet,
         unavailable_after=rules.unavailable_after,
-        metadata=page.metadata.limited(0 if rules.noarchive else rules.max_snippet),
+        values=_limited(page.values, 0 if rules.noarchive else rules.max_snippet),
     )
+
+
+def _limited(values: Values, characters: int | None) -> Values:
+    """With no more of the description than that."""
+    description = str(values.get("description", ""))[:characters]
+    return {name: value for name, value in {**values, "description": description}.items() if value}

@@ -1,13 +1,13 @@
 """A page or a file: as it was read, and as it is stored."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 from bingo.model.directives import NONE_GIVEN, Directives
 from bingo.model.frontier_entry import Source
+from bingo.model.values import Values, as_day
 
 READER_VERSION = 1
 """Increment it when the readers give many pages another title or text. Release 0.1.0 counts as 0."""
@@ -41,16 +41,6 @@ class Metadata:
             for name, one in said.items()
             if one
         }
-
-    def limited(self, characters: int | None) -> Self:
-        """With no more of the description than that."""
-        return replace(self, description=(self.description or "")[:characters] or None)
-
-    @classmethod
-    def from_values(cls, values: Mapping[str, Any]) -> Self:
-        said: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
-        said["published"] = date.fromisoformat(day) if (day := said.get("published")) else None
-        return cls(**said)
 
 
 def _encodable(text: str) -> str:
@@ -112,8 +102,15 @@ class StoredDocument:
     modified_at: datetime | None = field(default=None, compare=False)  # as its server says
     fetched_at: datetime | None = field(default=None, compare=False)  # once it is stored
     language: str | None = None  # an ISO 639-1 code
-    metadata: Metadata = Metadata()  # with no more of the description than may be shown
+    values: Values = field(
+        default_factory=dict, hash=False
+    )  # with no more of a description than may be shown
     reader_version: int = READER_VERSION
+
+    @property
+    def published(self) -> date | None:
+        """The day that it gives as its own."""
+        return next(filter(None, (as_day(self.values.get(name)) for name in ("published", "date"))), None)
 
     @property
     def showable_text(self) -> str:

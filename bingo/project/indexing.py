@@ -43,7 +43,9 @@ class Indexer:
             self._terms(document, analyzer_for(language)),
             "" if language == fallback else language,
         )
-        return index.IndexEntry(document.id, document.title, document.showable_text, terms, written)
+        return index.IndexEntry(
+            document.id, document.title, document.showable_text, terms, written, document.values
+        )
 
     def _terms(self, document: StoredDocument, analyzer: Analyzer) -> Sequence[str]:
         title = [*analyzer.terms(document.title), index.GAP]

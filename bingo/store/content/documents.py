@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from bingo.model.document import READER_VERSION, DocumentKind, Metadata, StoredDocument, Withheld
+from bingo.model.document import READER_VERSION, DocumentKind, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
 from bingo.store.columns import now, packed, unpacked
 from bingo.store.sql.statements import select_in, update_by_id, update_in, upsert
@@ -35,7 +35,7 @@ def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) ->
 
 
 def _metadata(document: StoredDocument) -> dict[str, object]:
-    return {"published": document.metadata.published, "values": document.metadata.values or None}
+    return {"published": document.published, "values": document.values or None}
 
 
 def note_changes(db: Connection, batch: Sequence[StoredDocument]) -> None:
@@ -131,7 +131,7 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, StoredDocument]:
             row.unavailable_after,
             fetched_at=row.fetched_at,
             language=row.language,
-            metadata=Metadata.from_values(row.values or {}),
+            values=row.values or {},
             reader_version=row.reader_version,
         )
         for row in select_in(db, query, documents.c.id, ids)

@@ -84,8 +84,8 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
             *dates[id_],
             *origins[id_],
             each.language,
-            each.metadata.published,
-            each.metadata.values,
+            each.published,
+            each.values,
             each.text,
             each.max_snippet,
         )

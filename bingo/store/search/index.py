@@ -8,14 +8,15 @@ The project's own language is written as "".
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from bingo.model.values import Values
 from bingo.store.content import properties
-from bingo.store.search import changes
+from bingo.store.search import changes, value_index
 from bingo.store.sql.statements import delete_in, insert_joined, select_in
 from bingo.store.tables.core import entries
 
@@ -33,6 +34,7 @@ class IndexEntry:
     text: str
     terms: Sequence[str]
     language: str = ""
+    values: Values = field(default_factory=dict)
 
 
 @lru_cache(maxsize=20_000)
@@ -76,7 +78,8 @@ def add(db: Connection, batch: Sequence[IndexEntry]) -> None:
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
         delete_in(db, entries.c.document_id, new.keys() & earlier.keys())
         insert_joined(db, entries, [(None, id_, *row) for id_, row in new.items()])
-        changes.note(db, new)
+    revalued = value_index.replace(db, {one.document_id: one.values for one in batch}, earlier)
+    changes.note(db, [id_ for id_ in rows if id_ in new or id_ in revalued])
 
 
 def replace_terms(db: Connection, batch: Sequence[IndexEntry]) -> None:
@@ -110,6 +113,7 @@ def purge(db: Connection) -> None:
 def remove(db: Connection, ids: Collection[int]) -> None:
     present = indexed(db, ids)
     delete_in(db, entries.c.document_id, present)
+    value_index.remove(db, present)
     changes.note(db, present)
 
 

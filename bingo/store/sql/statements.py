@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Insert, Row, Select, Table, bi
 from sqlalchemy.dialects import mysql, sqlite
 
 Values = Mapping[str, Any]
-Plain = tuple[int | str | None, ...]
+Plain = tuple[float | str | None, ...]
 T = TypeVar("T")
 
 _JOINED_ROWS = 200

@@ -58,7 +58,7 @@ def from_marks(
 ) -> Wrapper:
     listing = listing or any(map(_is_list, pages))
     if any(page.partial for page in pages):
-        rules = learn_rules(pages, fields, listing)
+        rules = learn_rules(pages, fields, listing, draft=True)
         draft = Wrapper(learn_shape(pages, fields, lists, listing), rules, learn_profile(pages))
         pages = [_completed(page, draft) if page.partial else page for page in pages]
     shape, profile = learn_shape(pages, fields, lists, listing), learn_profile(pages)
@@ -76,4 +76,6 @@ def _completed(page: MarkedPage, draft: Wrapper) -> MarkedPage:
     labelled = {(mark.label, mark.slot) for mark in page.marks()}
     found = [r for r in draft.mark(page.page) if labelled.isdisjoint((mark.label, mark.slot) for mark in r)]
     records = [sorted(record, key=lambda m: page.page.position(m.slot)) for record in page.records + found]
-    return replace(page, records=sorted(records, key=lambda record: page.page.position(record[0].slot)))
+    records.sort(key=lambda record: page.page.position(record[0].slot))
+    guessed = frozenset(mark.slot for record in found for mark in record) - {slot for _, slot in labelled}
+    return replace(page, records=records, guessed=guessed)

@@ -12,7 +12,7 @@ from portal_wrapping.wrappers.pages.page import Slot, squeeze
 from portal_wrapping.wrappers.paper.transducer import PaperTransducer
 from portal_wrapping.wrappers.wrapper import Wrapper
 
-_MARKUP = ("path is", "element is", "parent is", "element is number", "runs")
+_MARKUP = ("path is", "element is", "parent is", "element is number", "column is", "runs")
 _POSITION = (*_MARKUP, "parent is number")
 
 

@@ -13,12 +13,13 @@ from functools import partial
 
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.labelled.locating import Locator
-from portal_wrapping.wrappers.labelled.slot_scores import TIE, closeness, slot_score
+from portal_wrapping.wrappers.labelled.slot_scores import TIE, ambiguity, closeness, slot_score
 from portal_wrapping.wrappers.pages.clues import Clue, Context
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.pages.page import Page, Slot, squeeze
 
 _MAX_OPTIONS = 30
+_NESTED = 9  # candidates are in page order, so those inside a slot are among this many beside it
 
 _Value = tuple[str, str]  # label and text
 _Position = tuple[int, int]
@@ -87,7 +88,9 @@ class _Chooser:
         self._end = (len(located.page.order), 0)
         self._scores = {
             value: {
-                slot: slot_score(*value, slot, located.context.clues(slot), votes[value[0]]) for slot in slots
+                slot: slot_score(*value, slot, located.context.clues(slot), votes[value[0]])
+                - ambiguity(slot, slots[max(0, n - _NESTED) : n + _NESTED])
+                for n, slot in enumerate(slots)
             }
             for value, slots in located.options.items()
         }

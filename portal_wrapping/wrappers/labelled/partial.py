@@ -3,11 +3,13 @@
 On such a page, an unlabelled slot that is placed like the labelled ones is not a counterexample.
 """
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, pairwise
 
-from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, role
+from portal_wrapping.wrappers.labelled.markup import full_markup, near_markup, twin_test
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, is_advertisement
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, tag
 
@@ -23,14 +25,17 @@ def looks_partial(page: MarkedPage) -> bool:
     last = max(page.records, key=lambda record: page.page.position(record[-1].slot))
     if 1 < len(page.records) <= _FEW and _is_sparse(page, last):
         return True
-    around = ancestry(common_ancestor(mark.slot.element for mark in page.marks()))
-    for container in around[: 2 if len(page.records) > _FEW else 12]:
+    # The first of a few records may stand apart from their list, as a top result does.
+    is_few = len(page.records) <= _FEW
+    listed = page.records[-2:] if is_few else page.records
+    around = ancestry(common_ancestor(mark.slot.element for record in listed for mark in record))
+    for container in around[: 12 if is_few else 2]:
         following = _following(page, container, last[-1].slot)
-        if {_full_markup(mark.slot) for mark in last} <= set(map(_full_markup, following)):
+        if {full_markup(mark.slot) for mark in last} <= set(map(full_markup, following)):
             return True
         # The first records often have special markup, so several looser matches count too.
-        near = [_near_markup(slot) for slot in following]
-        if len(page.records) <= _FEW and all(near.count(_near_markup(m.slot)) >= _FEW - 1 for m in last):
+        near = [near_markup(slot) for slot in following]
+        if is_few and all(near.count(near_markup(m.slot)) >= _FEW - 1 for m in last):
             return True
     return False
 
@@ -41,22 +46,50 @@ def is_listed(record: Sequence[Mark]) -> bool:
     return item is not None and len(record) > 1 and all(item in ancestry(m.slot.element) for m in record)
 
 
-def undecided(page: MarkedPage, label: str) -> Callable[[Slot], bool]:
-    """A test for slots that may hold the label in an unlabelled record."""
-    if not page.partial or not page.records:
+def undecided(
+    page: MarkedPage, label: str, models: Sequence[tuple[MarkedPage, Slot]]
+) -> Callable[[Slot], bool]:
+    """A test for slots that may hold the label as the models do, although nobody has said so."""
+    if not page.records:
         return lambda _: page.partial
-    full = {_full_markup(mark.slot) for mark in page.marks(label)}
-    near = {_near_markup(mark.slot) for mark in page.marks(label)}
-    labelled = {number for record in page.records for number in _extent(page, record)}
-    end = max(labelled)
+    taken = {mark.slot for mark in page.marks()}
+    if not any(page.marks(label)) and (page.partial or len(page.records) > 1):
+        is_twin = twin_test(models)  # fields may be labelled on different pages
+        return lambda slot: slot not in taken and is_twin(page, slot)
+    if not page.partial:
+        return lambda _: False
+    full, near = ({markup(slot) for _, slot in models} for markup in (full_markup, near_markup))
+    takes_advertisements = any(is_advertisement(slot.element) for _, slot in models)
+    given = page.given()
+    settled = given + [record for record in page.records if any(mark.label == label for mark in record)]
+    labelled = {*_gaps(page, given), *(number for record in settled for number in _extent(page, record))}
+    end = max(number for record in given or settled for number in _extent(page, record))
 
     def is_undecided(slot: Slot) -> bool:
         number = page.page.position(slot)[0]
         if number in labelled:
             return False
-        return _full_markup(slot) in full or (number > end and _near_markup(slot) in near)
+        is_alike = full_markup(slot) in full or (number > end and near_markup(slot) in near)
+        return is_alike and (takes_advertisements or not is_advertisement(slot.element))
 
     return is_undecided
+
+
+def _gaps(page: MarkedPage, records: Sequence[Sequence[Mark]]) -> Iterator[int]:
+    """The numbers of the elements between labelled records that have no other record between them."""
+    labels = [mark.label for mark in records[0]] if records else []
+    everywhere = [label for label in labels if all(any(m.label == label for m in r) for r in records)]
+    if not everywhere:
+        return
+    key = "title" if "title" in everywhere else everywhere[0]
+    models = [mark.slot for record in records for mark in record if mark.label == key]
+    is_twin = twin_test([(page, slot) for slot in models])
+    slots = page.page.slots({slot.source for slot in models})
+    twins = sorted(page.page.position(slot)[0] for slot in slots if is_twin(page, slot))
+    for first, second in pairwise(_extent(page, record) for record in records):
+        gap = range(max(first) + 1, min(second))
+        if bisect_right(twins, gap.start - 1) == bisect_right(twins, gap.stop - 1):
+            yield from gap
 
 
 def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
@@ -64,14 +97,14 @@ def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
     labelled = {number for record in page.records for number in _extent(page, record)}
     between = set(range(min(labelled), max(labelled))) - labelled
     slots = page.page.slots({mark.slot.source for mark in last})
-    full = Counter(_full_markup(slot) for slot in slots if page.page.position(slot)[0] in between)
-    return all(full[_full_markup(mark.slot)] > len(page.records) for mark in last)
+    full = Counter(full_markup(slot) for slot in slots if page.page.position(slot)[0] in between)
+    return all(full[full_markup(mark.slot)] > len(page.records) for mark in last)
 
 
 def _could_be_listed(record: Sequence[Mark]) -> bool:
     """Key-value rows also look like a list, so a single record needs a link, a heading or varied fields."""
     around = {tag(element) for mark in record for element in ancestry(mark.slot.element)[:2]}
-    return len({_full_markup(mark.slot) for mark in record}) > 1 or not around.isdisjoint({"a", *HEADINGS})
+    return len({full_markup(mark.slot) for mark in record}) > 1 or not around.isdisjoint({"a", *HEADINGS})
 
 
 def _following(page: MarkedPage, container: Element, last: Slot) -> list[Slot]:
@@ -95,15 +128,3 @@ def _extent(page: MarkedPage, record: Sequence[Mark]) -> list[int]:
     item = _item(record)
     inside = [] if item is None else [page.page.order[element] for element in item.iter()]
     return [*range(min(positions), max(positions) + 1), *inside]
-
-
-def _near_markup(slot: Slot) -> Hashable:
-    """A key for the markup of the slot's element and its parent."""
-    near = ancestry(slot.element)[:2]
-    return slot.kind, None if slot.after is None else tag(slot.after), *map(tag, near), *map(role, near)
-
-
-def _full_markup(slot: Slot) -> Hashable:
-    """A stricter key, which adds the whole path of tags."""
-    around = ancestry(slot.element)
-    return _near_markup(slot), *map(tag, around), *map(role, around[:3])

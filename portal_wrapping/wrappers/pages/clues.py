@@ -11,10 +11,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from portal_wrapping.wrappers.pages.facts import DIGITS, MAX_FIXED_TEXT, MAX_ITEMS, NOTHING, PageFacts, Seen
+from portal_wrapping.wrappers.pages.likeness import kind
 from portal_wrapping.wrappers.pages.page import RUNS, Element, Page, Slot, tag, tidy
+from portal_wrapping.wrappers.pages.tables import CELLS, cell_of
 
 Clue = tuple[str, str]
 
+KIND = "value is"
+
+_LEVELS = ("element", "parent", "ancestor 2", "ancestor 3", "ancestor 4")
 _LETTERS = re.compile(r"[^\W\d]+(?: [^\W\d]+)*")
 
 
@@ -28,7 +33,7 @@ class Context:
     """The clues of one page's slots, for learning."""
 
     def __init__(self, page: Page) -> None:
-        self._facts = PageFacts(page)
+        self.facts = PageFacts(page)
         self._clues: dict[Slot, frozenset[Clue]] = {}
 
     def clues(self, slot: Slot) -> frozenset[Clue]:
@@ -38,11 +43,20 @@ class Context:
 
     def all_clues(self, slots: Sequence[Slot]) -> list[frozenset[Clue]]:
         new = [slot for slot in slots if slot not in self._clues]
-        columns = [probe.look(self._facts, new) for probe in PROBES.values()]
+        columns = [probe.look(self.facts, new) for probe in _WEIGHED.values()]
         for slot, *row in zip(new, *columns, strict=True):
-            by_probe = zip(PROBES, row, strict=True)
-            self._clues[slot] = frozenset((name, each) for name, seen in by_probe for each in seen)
+            by_probe = zip(_WEIGHED, row, strict=True)
+            clues = frozenset((name, each) for name, seen in by_probe for each in seen)
+            self._clues[slot] = clues - _among_cells(slot, clues)
         return [self._clues[slot] for slot in slots]
+
+
+def _among_cells(slot: Slot, clues: frozenset[Clue]) -> set[Clue]:
+    """A cell's place among its siblings, which shifts below a cell that spans rows. Its column does not."""
+    around = (slot.element, *islice(slot.element.iterancestors(), 2))
+    levels = [level for level, element in zip(_LEVELS, around, strict=False) if element.tag in CELLS]
+    probes = {f"{level} {verb}" for level in levels for verb in ("is number", "follows", "precedes")}
+    return {clue for clue in clues if clue[0] in probes} if probes else set()
 
 
 def _ancestors(height: int, slots: Sequence[Slot]) -> Sequence[Element | None]:
@@ -66,6 +80,14 @@ def _precedes(height: int, facts: PageFacts, slots: Sequence[Slot]) -> Iterable[
 
 def _number(height: int, facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     return map(facts.number, _ancestors(height, slots))
+
+
+def _column(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.column, [cell_of(slot.element) for slot in slots])
+
+
+def _column_heading(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    return map(facts.column_heading, [cell_of(slot.element) for slot in slots])
 
 
 def _runs(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
@@ -116,6 +138,11 @@ def _looks(_: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
         yield length, f"{form[:1]}...", f"{form[:3]}...", *([form] if len(text) <= MAX_FIXED_TEXT else [])
 
 
+def _kind(_: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
+    for slot in slots:
+        yield () if slot.is_attribute else (kind("".join(islice(slot.pieces(), MAX_ITEMS)).strip()),)
+
+
 def _starts(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
     for slot, start in zip(slots, facts.page.beginnings(slots), strict=True):
         texts = () if slot.is_attribute else facts.fixed_text(start)
@@ -123,7 +150,7 @@ def _starts(facts: PageFacts, slots: Sequence[Slot]) -> Iterable[Seen]:
 
 
 def _by_level(verb: str, look: Callable[..., Iterable[Seen]], levels: int) -> dict[str, Probe]:
-    names = ("element", "parent", "ancestor 2", "ancestor 3", "ancestor 4")[:levels]
+    names = _LEVELS[:levels]
     return {f"{name} {verb}": Probe(partial(look, n), 1, look is _number) for n, name in enumerate(names)}
 
 
@@ -139,10 +166,14 @@ PROBES = {
     **_by_level("follows", _follows, 3),
     **_by_level("precedes", _precedes, 3),
     **_by_level("is number", _number, 3),
+    "column is": Probe(_column, 2, single=True),
+    "column heading is": Probe(_column_heading, 2, single=True),
     "runs": Probe(_runs, 3),
     "path is": Probe(_path, 2),
     "inside": Probe(_inside, 4),
     "holds": Probe(_holds, 3),
     "value looks": Probe(_looks, 7),
+    KIND: Probe(_kind, 7, single=True),
     **TEXT_PROBES,
 }
+_WEIGHED = {name: probe for name, probe in PROBES.items() if name != KIND}  # whose points are fixed

@@ -10,6 +10,7 @@ ITEMS = frozenset({"article", "dt", "li", "tr"})
 
 _ROW_CLASSES = frozenset({"alt", "even", "first", "last", "odd"})
 _DIGITS = re.compile(r"\d+")
+_ADVERTISEMENT = re.compile(r"\b(ads?|advert\w*|sponsored)\b")
 _NOT_PAGES = ("#", "javascript:", "mailto:")
 
 
@@ -31,6 +32,17 @@ def role(element: Element) -> str:
     classes = (name for name in element.get("class", "").split() if name not in _ROW_CLASSES)
     own = element.get("id", "")
     return _DIGITS.sub("", next(classes, "")) + ("" if not own or _DIGITS.search(own) else f"#{own}")
+
+
+def names_around(element: Element) -> str:
+    """The tags, classes and ids around an element, except the body's, which describe the page layout."""
+    around = (e for e in ancestry(element)[:7] if e.tag not in ("body", "html"))
+    names = " ".join(f"{e.tag!s} {e.get('class', '')} {e.get('id', '')}" for e in around)
+    return names.lower().replace("_", " ")
+
+
+def is_advertisement(element: Element) -> bool:
+    return bool(_ADVERTISEMENT.search(names_around(element)))
 
 
 def ancestry(element: Element) -> list[Element]:

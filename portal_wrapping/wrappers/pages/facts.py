@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from portal_wrapping.wrappers.pages.page import Element, Page, tag, tidy
+from portal_wrapping.wrappers.pages.tables import Tables
 
 Seen = tuple[str, ...] | frozenset[str]
 Fact = TypeVar("Fact")
@@ -19,6 +20,7 @@ DIGITS = re.compile(r"\d+")
 MAX_FIXED_TEXT = 40  # characters; longer text is content, not a heading
 MAX_ITEMS = 40
 
+_WORDS = re.compile(r"\w+")
 _NAMING_ATTRIBUTES = frozenset({"itemprop", "role", "property", "name", "rel", "data-testid", "headers"})
 _MAX_NAMES = 150
 _MAX_ANCESTORS = 7
@@ -35,6 +37,9 @@ class PageFacts:
         self.paths = cache(_paths)
         self.number = _Numbers({None: ()}).__getitem__
         self.fixed_text = cache(partial(_fixed_text, page.texts))
+        tables = Tables()
+        self.column = cache(partial(_column, tables))
+        self.column_heading = cache(partial(_column_heading, tables))
 
 
 class _Inherited(dict[Element | None, Fact]):
@@ -67,6 +72,16 @@ class _Numbers(dict[Element | None, Seen]):
             counts[name] = number = counts.get(name, 0) + 1
             self[sibling] = (f"{name!s} {number}",)
         return self[element]
+
+
+def _column(tables: Tables, cell: Element | None) -> Seen:
+    return () if cell is None else (str(tables.column(cell)),)
+
+
+def _column_heading(tables: Tables, cell: Element | None) -> Seen:
+    """Only the words count, since the sorted column often has an arrow."""
+    words = [] if cell is None else _WORDS.findall(tables.heading(cell)[:MAX_FIXED_TEXT])
+    return (" ".join(words),) if words else ()
 
 
 def _traits(as_css: _AsCss, element: Element | None) -> tuple[str, ...]:

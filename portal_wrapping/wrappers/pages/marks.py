@@ -23,10 +23,15 @@ class MarkedPage:
     records: list[list[Mark]]
     partial: bool = False  # whether the page may have further records
     occurrences: dict[str, list[Slot]] = field(default_factory=dict)  # by value, on a one-record page
+    guessed: frozenset[Slot] = frozenset()  # the slots of the records that a draft wrapper has added
 
     @cached_property
     def context(self) -> Context:
         return Context(self.page)
+
+    def given(self) -> list[list[Mark]]:
+        """The records that are not guessed."""
+        return [record for record in self.records if any(mark.slot not in self.guessed for mark in record)]
 
     def marks(self, label: str | None = None) -> Iterator[Mark]:
         return (mark for record in self.records for mark in record if label in (None, mark.label))

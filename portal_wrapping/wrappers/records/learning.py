@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from portal_wrapping.wrappers.pages.marks import MarkedPage
+from portal_wrapping.wrappers.pages.tables import spanning_cell
 from portal_wrapping.wrappers.records.shape import Shape, height
 
 _USUAL = 0.8  # of the records
@@ -15,7 +16,7 @@ def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[s
     presence = Counter(label for count in counts for label in count)
     own = [field for field in fields if not _is_shared(pages, field)] or list(fields)
     key = _key(own, lists, counts)
-    keys = [[mark.slot.element for mark in page.marks(key)] for page in pages if key]
+    keys = [dict.fromkeys(mark.slot.element for mark in page.marks(key)) for page in pages if key]
     return Shape(
         tuple(fields),
         lists=tuple(sorted(lists)),
@@ -29,8 +30,9 @@ def learn_shape(pages: Sequence[MarkedPage], fields: Sequence[str], lists: set[s
 
 
 def _is_shared(pages: Sequence[MarkedPage], label: str) -> bool:
-    """Whether several records took this field from one slot."""
-    uses = [(mark.slot, mark.value) for page in pages for mark in page.marks(label)]
+    """Whether several records took this field from one slot, other than a cell that spans their rows."""
+    marks = (mark for page in pages for mark in page.marks(label))
+    uses = [(mark.slot, mark.value) for mark in marks if spanning_cell(mark.slot.element) is None]
     return len(set(uses)) < _USUAL * len(uses)
 
 

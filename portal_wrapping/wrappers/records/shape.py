@@ -11,6 +11,8 @@ from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor
 from portal_wrapping.wrappers.pages.marks import Mark
 from portal_wrapping.wrappers.pages.page import Element, Page
 from portal_wrapping.wrappers.records.enumerations import enumerations, with_whole_enumerations
+from portal_wrapping.wrappers.records.gaps import fill, fill_spanned, inherit, with_promoted_list
+from portal_wrapping.wrappers.records.pager import without_pager
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,21 @@ class Shape:
 
     def group(self, page: Page, marks: Sequence[Mark]) -> list[list[Mark]]:
         marks = sorted(marks, key=lambda mark: page.position(mark.slot))
+        if self.listing and self.key:
+            marks = with_promoted_list(marks, self.key)
         sure = [mark for mark in marks if mark.score >= 0 and mark.label not in self.shared]
         records = self._split(sure, "") if self.listing or self._repeats(sure) else [sure] * bool(sure)
-        _fill(records, [mark for mark in marks if mark.score < 0 and mark.label in self.usual])
+        near_misses = [mark for mark in marks if mark.score < 0 and mark.label in self.usual]
+        fill(records, near_misses, attrgetter("label" if self.listing else "rule"))
         if len(records) == 1 and not self.listing:
             records = [with_whole_enumerations(records[0], marks)]
+        if self.listing:
+            fill_spanned(records)
         if self.listing and self.key:
             records = [record for record in records if any(mark.label == self.key for mark in record)]
+            records = without_pager(records, self.key, self.usual)
         for label in self.shared:
-            _inherit(page, records, [mark for mark in marks if mark.label == label and mark.score >= 0])
+            inherit(page, records, [mark for mark in marks if mark.label == label and mark.score >= 0])
         return records
 
     def nest(self, marks: Sequence[Mark], path: str = "") -> Record:
@@ -131,25 +139,3 @@ def _meet_below(elements: Sequence[Element], levels: int) -> bool:
     """Whether the elements' `height` is less than this, without a walk to the root."""
     near = (set(islice(chain([element], element.iterancestors()), max(levels, 0))) for element in elements)
     return all(accumulate(near, and_))
-
-
-def _fill(records: Sequence[list[Mark]], near_misses: Sequence[Mark]) -> None:
-    """Fill a record's missing field with the best near miss in an element that no other record shares."""
-    owners: dict[Element, list[Mark] | None] = {}
-    for record in records:
-        for element in {element for mark in record for element in ancestry(mark.slot.element)}:
-            owners[element] = None if element in owners else record
-    for mark in sorted(near_misses, key=lambda mark: -mark.score):
-        owner = next((owners[element] for element in ancestry(mark.slot.element) if element in owners), None)
-        if owner and all(other.rule != mark.rule for other in owner):
-            owner.append(mark)
-
-
-def _inherit(page: Page, records: Sequence[list[Mark]], headings: Sequence[Mark]) -> None:
-    waiting = list(reversed(headings))
-    current: list[Mark] = []
-    for record in records:
-        end = max(page.position(mark.slot) for mark in record)
-        while waiting and page.position(waiting[-1].slot) <= end:
-            current = [waiting.pop()]
-        record += current

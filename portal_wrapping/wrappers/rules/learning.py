@@ -3,24 +3,43 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from portal_wrapping.wrappers.labelled.partial import undecided
-from portal_wrapping.wrappers.pages.clues import TEXT_PROBES
+from portal_wrapping.wrappers.pages.clues import KIND, TEXT_PROBES
 from portal_wrapping.wrappers.pages.cuts import Cut, learn_cut
+from portal_wrapping.wrappers.pages.likeness import KINDS, kind
 from portal_wrapping.wrappers.pages.marks import MarkedPage
 from portal_wrapping.wrappers.pages.page import Slot, squeeze
 from portal_wrapping.wrappers.rules.margin import Clues, separate
 from portal_wrapping.wrappers.rules.places import Place, alternatives, places
+from portal_wrapping.wrappers.rules.rivals import rivals
 from portal_wrapping.wrappers.rules.transducer import MARGIN, Rule, RuleTransducer
 
 _LIST_DISCOUNT = 10  # points off the threshold: lists have more layouts than their samples show
+_OTHER_KIND = 30
 _NEAR_MISS = 45
 _LIST_NEAR_MISS = 20
+_MAX_LIST_RULES = 4  # for one field
 
 
-def learn_rules(pages: Sequence[MarkedPage], labels: Iterable[str], listing: bool) -> RuleTransducer:
-    learn = _list_rules if listing else _detail_rules
-    return RuleTransducer(tuple(rule for label in labels for rule in learn(pages, label)))
+def learn_rules(
+    pages: Sequence[MarkedPage], labels: Iterable[str], listing: bool, *, draft: bool = False
+) -> RuleTransducer:
+    """A draft has no rules for exceptions, since too little is known yet to keep those narrow."""
+    if not listing:
+        return RuleTransducer(tuple(rule for label in labels for rule in _detail_rules(pages, label)))
+    limit = 1 if draft else _MAX_LIST_RULES
+    rules = tuple(rule for label in labels for rule in islice(_list_rules(pages, label), limit))
+    return RuleTransducer(rules, exclusive=exclusive_labels(pages))
+
+
+def exclusive_labels(pages: Sequence[MarkedPage]) -> tuple[str, ...]:
+    """The labels that share no slot with another in the given records."""
+    claims = {(m.slot, m.label) for page in pages for record in page.given() for m in record}
+    counts = Counter(slot for slot, _ in claims)
+    sharing = {label for slot, label in claims if counts[slot] > 1}
+    return tuple(sorted({label for _, label in claims} - sharing))
 
 
 def field_cut(pages: Sequence[MarkedPage], label: str, slots: set[Slot] | None = None) -> Cut:
@@ -32,29 +51,74 @@ def field_cut(pages: Sequence[MarkedPage], label: str, slots: set[Slot] | None =
 
 
 def _list_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
-    rule = _rule(pages, label, [(page, mark.slot) for page in pages for mark in page.marks(label)])
-    yield replace(rule, needs=rule.needs - _LIST_DISCOUNT, doubt=_LIST_NEAR_MISS)
+    """One rule for the usual values, and further ones while some of the given values are not read."""
+    place = [(page, mark.slot) for page in pages for mark in page.marks(label)]
+    rule = _list_rule(pages, label, _usual(place, label))
+    yield (rule := replace(rule, needs=rule.needs - _LIST_DISCOUNT))
+    place = _missed(rule, place)
+    while place:
+        rule = replace(_list_rule(pages, label, place), doubt=0)
+        if len(missed := _missed(rule, place)) == len(place):
+            return
+        yield rule
+        place = missed
+
+
+def _list_rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:
+    negatives = _negatives(pages, label, place)
+    rule = _rule(pages, label, place, negatives)
+    points = rule.points | _against_other_kinds(place)
+    return replace(rule, points=points, doubt=_LIST_NEAR_MISS, rivals=rivals(place, negatives))
+
+
+def _usual(place: Place, label: str) -> Place:
+    """Leave out the slots that other fields have too, if they are the exception."""
+    pages = {id(page): page for page, _ in place}.values()
+    taken = {mark.slot for page in pages for mark in page.marks() if mark.label != label}
+    own = [(page, slot) for page, slot in place if slot not in taken]
+    return own if 2 * len(own) > len(place) else place
+
+
+def _against_other_kinds(place: Place) -> dict[str, dict[str, int]]:
+    """A date in the place of descriptions is only read if its markup leaves no doubt."""
+    seen = {kind(slot.text()) for _, slot in place if not slot.is_attribute}
+    unseen = {name: -_OTHER_KIND for name in KINDS if name not in seen}
+    return {KIND: unseen} if seen and unseen else {}
+
+
+def _missed(rule: Rule, place: Place) -> Place:
+    """The given slots from which the rule does not read what it was taught."""
+    wrong: set[Slot] = set()
+    for page in {id(page): page for page, slot in place if slot not in page.guessed}.values():
+        read = {(m.slot, squeeze(m.value)) for m in rule.marks(page.context.facts, True) if m.score >= 0}
+        wrong |= {m.slot for m in page.marks(rule.label) if (m.slot, squeeze(m.value)) not in read}
+    return [(page, slot) for page, slot in place if slot in wrong and slot not in page.guessed]
 
 
 def _detail_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
+    def learn(place: Place) -> Rule:
+        return _rule(pages, label, place, _negatives(pages, label, place))
+
     found = places(pages, label)
     for place in found:
         others = alternatives(place) if len(found) == 1 else []
-        echoes = tuple(_rule(pages, label, other) for other in others)
-        yield replace(_rule(pages, label, place), echoes=echoes)
+        yield replace(learn(place), echoes=tuple(map(learn, others)))
 
 
-def _rule(pages: Sequence[MarkedPage], label: str, place: Place) -> Rule:
-    sources = tuple(sorted({slot.source for _, slot in place}))
+def _rule(pages: Sequence[MarkedPage], label: str, place: Place, negatives: Place) -> Rule:
+    sources = _sources(place)
     positives = _without_coincidences([page.context.clues(slot) for page, slot in place], pages, sources)
-    negatives = [clues for page in pages for clues in _negatives(page, label, sources)]
-    weights, threshold = separate(positives, negatives)
+    weights, threshold = separate(positives, [page.context.clues(slot) for page, slot in negatives])
     points = defaultdict[str, dict[str, int]](dict)
     for (probe, seen), weight in weights.items():
         if rounded := round(MARGIN * weight):
             points[probe][seen] = rounded
     cut = field_cut(pages, label, {slot for _, slot in place})
     return Rule(label, sources, dict(points), round(MARGIN * threshold), _NEAR_MISS, cut)
+
+
+def _sources(place: Place) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted({slot.source for _, slot in place}))
 
 
 def _without_coincidences(
@@ -69,9 +133,14 @@ def _without_coincidences(
     return [clues - coincidences for clues in positives]
 
 
-def _negatives(page: MarkedPage, label: str, sources: Sequence[tuple[str, str]]) -> list[Clues]:
-    right = {mark.slot for mark in page.marks(label)}
-    right |= {other for slot in right for other in page.occurrences.get(squeeze(slot.text()), ())}
-    is_undecided = undecided(page, label)
-    slots = page.page.slots(sources)
-    return page.context.all_clues([slot for slot in slots if slot not in right and not is_undecided(slot)])
+def _negatives(pages: Sequence[MarkedPage], label: str, place: Place) -> Place:
+    found: Place = []
+    sources = _sources(place)
+    for page in pages:
+        right = {mark.slot for mark in page.marks(label)}
+        right |= {other for slot in right for other in page.occurrences.get(squeeze(slot.text()), ())}
+        is_undecided = undecided(page, label, place)
+        slots = [slot for slot in page.page.slots(sources) if slot not in right and not is_undecided(slot)]
+        page.context.all_clues(slots)  # faster together than one by one
+        found += [(page, slot) for slot in slots]
+    return found

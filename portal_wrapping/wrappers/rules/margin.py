@@ -4,7 +4,7 @@ The paper keeps the shortest context that separates the samples. With one sample
 coincidence, so here the weight is spread over all separating clues, and losing a few does no harm.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from portal_wrapping.wrappers.pages.clues import TEXT_PROBES, Clue
@@ -21,7 +21,14 @@ _MARKER_BOOST = 5
 _PRIORS = {
     "element is": 1.5,
     "text before is": 1.5,
+    "column is": 2.0,
+    "column heading is": 5.0,
     "heading is": 0.7,
+    "ancestor 2 is": 0.5,
+    "ancestor 3 is": 0.5,
+    "ancestor 4 is": 0.5,
+    "parent is number": 0.6,
+    "ancestor 2 is number": 0.5,
     "path is": 0.7,
     "inside": 0.5,
     "second text before is": 0.3,
@@ -35,6 +42,7 @@ def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tupl
     support = Counter(clue for clues in positives for clue in clues)
     least = 1 if len(positives) < 3 else 2
     prior = {clue: _prior(clue) * count / len(positives) for clue, count in support.items() if count >= least}
+    prior = _damped(prior, {clue: support[clue] / len(positives) for clue in prior})
     weights, threshold = _fit(positives, negatives, prior)
     prior = {clue: prior[clue] for clue in _heaviest(weights)}
     weights, threshold = _fit(positives, negatives, prior)
@@ -42,6 +50,15 @@ def separate(positives: Collection[Clues], negatives: Collection[Clues]) -> tupl
     scored = [(_sum(weights, clues) - threshold, clues) for clues in negatives]
     against = _against(scored, support.keys())
     return _fit(positives, negatives, prior | against) if against else (weights, threshold)
+
+
+def _damped(prior: Mapping[Clue, float], shares: Mapping[Clue, float]) -> dict[Clue, float]:
+    """The clues of one probe, such as an element's five classes, mostly come and go together."""
+    sizes = defaultdict[str, float](float)
+    for (probe, _), share in shares.items():
+        sizes[probe] += share
+    sizes["inside"] = 1  # these are of many elements
+    return {clue: weight / max(1, sizes[clue[0]]) ** 0.5 for clue, weight in prior.items()}
 
 
 def _against(negatives: Collection[tuple[float, Clues]], in_favour: Collection[Clue]) -> dict[Clue, float]:

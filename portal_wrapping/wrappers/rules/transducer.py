@@ -11,8 +11,10 @@ from typing import Literal
 from portal_wrapping.wrappers.pages.clues import PROBES, Probe
 from portal_wrapping.wrappers.pages.cuts import Cut
 from portal_wrapping.wrappers.pages.facts import PageFacts
+from portal_wrapping.wrappers.pages.likeness import has_most
 from portal_wrapping.wrappers.pages.marks import Mark
-from portal_wrapping.wrappers.pages.page import RUNS, WHOLE, Element, Page, Slot, squeeze
+from portal_wrapping.wrappers.pages.page import RUNS, WHOLE, Page, Slot, squeeze
+from portal_wrapping.wrappers.rules.overlaps import settle, without_overlaps
 
 MARGIN = 50  # points between the threshold and the samples on either side of it
 
@@ -26,6 +28,7 @@ class Rule:
     doubt: int  # a near miss, at most this many points short, can fill a gap in a record
     cut: Cut
     echoes: tuple["Rule", ...] = ()  # rules for other slots with the same value; they vote on the result
+    rivals: tuple[tuple[str, ...], ...] = ()  # a value with most of the traits in one of these is refused
 
     def __post_init__(self) -> None:
         if unknown := self.points.keys() - PROBES.keys():
@@ -37,12 +40,22 @@ class Rule:
 
     def marks(self, facts: PageFacts, listing: bool) -> list[Mark]:
         scores = self._near_enough(facts, listing)
+        if self.rivals:
+            scores = {slot: score for slot, score in scores.items() if not self._is_rival(slot.text())}
         marks = [
             Mark(self.label, slot, value, scores[slot])
-            for slot in _without_overlaps(scores)
+            for slot in without_overlaps(scores)
             for value in self.cut.apply(slot.text())
         ]
         return _vote(marks, [rule.marks(facts, listing) for rule in self.echoes]) if self.echoes else marks
+
+    def _is_rival(self, text: str) -> bool:
+        return any(has_most(text, traits) for traits in self.rivals)
+
+    def _has_other_class(self, facts: PageFacts, slot: Slot) -> bool:
+        """Whether the samples showed that the element's class means something else."""
+        points = self.points.get("element is", {})
+        return any(points.get(trait, 0) <= -MARGIN / 2 for trait in facts.traits(slot.element))
 
     def _near_enough(self, facts: PageFacts, listing: bool) -> dict[Slot, int]:
         """The scores of the slots that pass, and of the near misses that could be useful.
@@ -52,7 +65,8 @@ class Rule:
         """
         slots = facts.page.slots(self.sources)
         if listing:
-            return self._scores(facts, slots, -self.doubt)
+            scores = self._scores(facts, slots, -self.doubt).items()
+            return {slot: n for slot, n in scores if n >= 0 or not self._has_other_class(facts, slot)}
         sure = self._scores(facts, slots, 0)
         if len(parents := {slot.element.getparent() for slot in sure}) == 1:
             slots = [slot for slot in slots if slot.element.getparent() in parents]
@@ -94,6 +108,7 @@ class Rule:
         clues = [(gain, probe, seen) for probe in self.points for seen, gain in self.points[probe].items()]
         for gain, probe, seen in sorted(clues, key=lambda clue: -abs(clue[0])):
             yield f"  {gain:+4}  {probe} {seen}"
+        yield from (f"  but no value with most of: {', '.join(traits)}" for traits in self.rivals)
         for rule in self.echoes:
             yield "  and, with a vote of its own,"
             yield from (f"  {line}" for line in rule.describe())
@@ -103,6 +118,7 @@ class Rule:
 class RuleTransducer:
     rules: tuple[Rule, ...]
     method: Literal["context"] = "context"
+    exclusive: tuple[str, ...] = ()  # labels that shared no slot with another in the samples
 
     @property
     def labels(self) -> set[str]:
@@ -110,10 +126,12 @@ class RuleTransducer:
 
     def marks(self, page: Page, listing: bool) -> list[Mark]:
         facts = PageFacts(page)
-        return [m._replace(rule=n) for n, rule in enumerate(self.rules) for m in rule.marks(facts, listing)]
+        marks = [m._replace(rule=n) for n, rule in enumerate(self.rules) for m in rule.marks(facts, listing)]
+        return settle(marks, self.exclusive) if listing else marks
 
     def renamed(self, names: Mapping[str, str]) -> "RuleTransducer":
-        return RuleTransducer(tuple(rule.renamed(names[rule.label]) for rule in self.rules))
+        rules = tuple(rule.renamed(names[rule.label]) for rule in self.rules)
+        return RuleTransducer(rules, exclusive=tuple(names.get(label, label) for label in self.exclusive))
 
     def describe(self) -> Iterator[str]:
         for rule in self.rules:
@@ -134,23 +152,3 @@ def _vote(own: list[Mark], echoes: Sequence[list[Mark]]) -> list[Mark]:
         support[squeeze(marks[0].value)] += weight * (min(marks[0].score, MARGIN) + MARGIN)
     winner = max((marks for marks, _ in ballots), key=lambda m: support[squeeze(m[0].value)], default=own)
     return own if winner is own else winner[:1]
-
-
-def _without_overlaps(scores: Mapping[Slot, int]) -> Sequence[Slot]:
-    """Keep only the best of any slots that overlap."""
-    kept: list[Slot] = []
-    whole: set[Element] = set()
-    enclosing: set[Element] = set()
-    starts: set[tuple[Element, Element | None]] = set()
-    for slot in sorted(scores, key=lambda slot: -scores[slot]):
-        around = [slot.element, *slot.element.iterancestors()]
-        if (slot.element, slot.after) in starts or not whole.isdisjoint(around):
-            continue
-        if slot.kind == WHOLE and slot.element in enclosing:
-            continue
-        kept.append(slot)
-        starts.add((slot.element, slot.after))
-        enclosing.update(around)
-        if slot.kind == WHOLE:
-            whole.add(slot.element)
-    return kept

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -10,6 +10,7 @@ from statistics import mean
 
 from portal_wrapping.wrappers.pages.dom import ancestry, own_texts
 from portal_wrapping.wrappers.pages.page import BLOCKS, HEADINGS, RUNS, WHOLE, Element, Slot, slots_of, tag
+from portal_wrapping.wrappers.pages.tables import CELLS, Tables, cell_of
 from portal_wrapping.wrappers.unlabelled.regions import Region
 
 ADDRESS = re.compile(r"(https?://|www\.|/)\S*( [(-].*)?$|\S+\.[a-z]{2,4}(/\S*( [(-].*)?| \u203a.*)?$")
@@ -23,6 +24,7 @@ _Path = tuple[Hashable, ...]
 @dataclass(frozen=True, eq=False)
 class Column:
     slots: dict[int, Slot]  # by the record's number
+    tables: Tables
 
     @cached_property
     def sample(self) -> list[Slot]:
@@ -48,13 +50,17 @@ class Column:
     @cached_property
     def heading(self) -> str:
         """The heading of the table column that the slots fill, if they do."""
-        cell = next((e for e in ancestry(self.sample[0].element)[:3] if e.tag in ("td", "th")), None)
-        table = None if cell is None else next(cell.iterancestors("table"), None)
-        if cell is None or table is None:
-            return ""
-        row, first = next(cell.iterancestors()), next(table.iter("tr"), table)
-        is_heading = first is not row and len(first) == len(row) and first.find("td") is None
-        return Slot(first[row.index(cell)]).text() if is_heading else ""
+        cell = cell_of(self.sample[0].element, 3)
+        return "" if cell is None else self.tables.heading(cell)
+
+    def called(self, words: re.Pattern[str]) -> float:
+        """The share of slots that have one of these words in their heading, or in a class near them."""
+        by_class = self.share(2, lambda element: words.search(element.get("class", "")))
+        return 1 if words.search(self.heading) else by_class
+
+    def share(self, levels: int, test: Callable[[Element], object]) -> float:
+        """The share of slots whose element or a near ancestor passes the test."""
+        return mean(any(map(test, ancestry(slot.element)[:levels])) for slot in self.sample)
 
     def overlaps(self, other: "Column") -> bool:
         pairs = [(own, other.slots[n]) for n, own in islice(self.slots.items(), _SAMPLE) if n in other.slots]
@@ -64,13 +70,14 @@ class Column:
 def find_columns(regions: Sequence[Region]) -> list[Column]:
     """Group slots by their path in the record, and by nearby markup, since optional parts shift paths."""
     found = defaultdict[Hashable, dict[int, Slot]](dict)
+    tables = Tables()
     for number, region in enumerate(regions):
-        for path, slot in (*_inner_slots(region), *_loose_slots(region)):
+        for path, slot in (*_inner_slots(region, tables), *_loose_slots(region, tables)):
             if slot.text():
                 for key in (path, *_markup(slot)):
                     found[key].setdefault(number, slot)
     distinct = {tuple(slots.values()): slots for slots in found.values() if len(slots) >= 0.3 * len(regions)}
-    return [Column(slots) for slots in distinct.values()]
+    return [Column(slots, tables) for slots in distinct.values()]
 
 
 def _markup(slot: Slot) -> Iterator[Hashable]:
@@ -81,9 +88,9 @@ def _markup(slot: Slot) -> Iterator[Hashable]:
         yield (tags[0], name) if name else tags
 
 
-def _inner_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
+def _inner_slots(region: Region, tables: Tables) -> Iterator[tuple[_Path, Slot]]:
     """The slots in a region's elements that hold one line or paragraph, in page order, with their paths."""
-    pending = _numbered(region.elements, ())[::-1]
+    pending = _numbered(region.elements, (), tables)[::-1]
     while pending:
         path, element = pending.pop()
         if element.tag in HEADINGS or next(element.iterdescendants(*BLOCKS - {"br"}), None) is None:
@@ -91,14 +98,16 @@ def _inner_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
         if next(own_texts(element), None) and len(runs := list(slots_of(element, "phrase"))) > 1:
             yield from (((*path, n), run) for n, run in enumerate(filter(Slot.text, runs)))
         if len(path) < _MAX_DEPTH:
-            pending += _numbered(element, path)[::-1]
+            is_first_row = element.tag == "tr" and element is region.elements[0]
+            spanning = tables.from_above(element) if is_first_row else []
+            pending += _numbered([*spanning, *element], path, tables)[::-1]
 
 
-def _loose_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
+def _loose_slots(region: Region, tables: Tables) -> Iterator[tuple[_Path, Slot]]:
     """The text between a region's elements, where records are set apart by nothing but line breaks."""
     parent = region.parent
     ends_phrase = RUNS["phrase"]
-    for path, element in _numbered(region.elements, ("after",)):
+    for path, element in _numbered(region.elements, ("after",), tables):
         if parent is not None and ends_phrase(element.tag):
             until = next((e for e in element.itersiblings() if ends_phrase(e.tag)), None)
             run = Slot(parent, "phrase", element, until)
@@ -106,12 +115,13 @@ def _loose_slots(region: Region) -> Iterator[tuple[_Path, Slot]]:
                 yield path, run
 
 
-def _numbered(elements: Iterable[Element], path: _Path) -> list[tuple[_Path, Element]]:
+def _numbered(elements: Iterable[Element], path: _Path, tables: Tables) -> list[tuple[_Path, Element]]:
     counts = Counter[str]()
     numbered = []
     for element in elements:
         counts[tag(element)] += 1
-        numbered.append(((*path, (tag(element), counts[tag(element)])), element))
+        number = tables.column(element) if element.tag in CELLS else counts[tag(element)]
+        numbered.append(((*path, (tag(element), number)), element))
     return numbered
 
 

@@ -10,15 +10,23 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from statistics import mean, median
 
-from portal_wrapping.wrappers.pages.dom import ITEMS, ancestry, link, own_texts, role
+from portal_wrapping.wrappers.pages.dom import (
+    ITEMS,
+    ancestry,
+    is_advertisement,
+    link,
+    names_around,
+    own_texts,
+    role,
+)
 from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Page, Slot, tag
+from portal_wrapping.wrappers.pages.tables import Tables, cell_of
 from portal_wrapping.wrappers.unlabelled.novelty import IsFixed, is_boilerplate, novelty
 from portal_wrapping.wrappers.unlabelled.regions import Region, Series, cut
 
 _NAVIGATION = re.compile(
     r"\b(aside|breadcrumbs?|facets?|footer|menu|navbar|nav|navigation|pager|pagination|sidebar)\b"
 )
-_ADVERTISEMENT = re.compile(r"\b(ads?|advert\w*|sponsored)\b")
 _MAX_SERIES = 40
 _MAX_CONTENT = 300  # characters; text beyond this does not raise a record's score
 _MIN_LENGTH = 8  # characters; page numbers and the like have fewer
@@ -41,16 +49,17 @@ def _without_outliers(regions: list[Region], amounts: _Novelty) -> list[Region]:
     contents = [_content(region, amounts) for region in regions]
     least = median(contents) / 5
     lists = {r.parent for r, content in zip(regions, contents, strict=True) if content >= least}
-    kept = [r for r in regions if r.parent in lists and not _ADVERTISEMENT.search(_names(r.lead))]
+    kept = [r for r in regions if r.parent in lists and not is_advertisement(r.lead)]
     return kept if 2 * len(kept) > len(regions) else regions
 
 
 def _series(pages: Sequence[Page], amounts: _Novelty) -> list[Series]:
     found = defaultdict[Hashable, dict[Page, list[Element]]](lambda: defaultdict(list))
+    tables = Tables()
     for page in pages:
         for element, path in _candidates(page):
             if amounts[element]:
-                for key in _series_keys(element, path):
+                for key in _series_keys(element, path, tables):
                     found[key][page].append(element)
     return list({tuple(_members(series)): series for series in found.values()}.values())
 
@@ -65,13 +74,16 @@ def _candidates(page: Page) -> Iterator[tuple[Element, int]]:
                 yield element, paths[element]
 
 
-def _series_keys(element: Element, path: int) -> Iterator[Hashable]:
+def _series_keys(element: Element, path: int, tables: Tables) -> Iterator[Hashable]:
     """Keys that group elements into series: by tag path, with or without classes, or by nearby markup."""
     near = [element, *islice(element.iterancestors(), 2)]
     classes = tuple(map(role, near))
-    cell = next((ancestor for ancestor in near if ancestor.tag == "td"), element)
+    cell = cell_of(element)
+    place = (
+        len(list(islice(element.itersiblings(preceding=True), 50))) if cell is None else tables.column(cell)
+    )
     yield path
-    yield path, classes[0], len(list(islice(cell.itersiblings(preceding=True), 50)))
+    yield path, classes[0], place
     yield path, classes[:1]
     yield path, classes
     yield tuple(map(tag, near)), classes[:2]
@@ -98,7 +110,10 @@ def _is_plausible(regions: Sequence[Region], alone: bool) -> bool:
     size = mean(sum(len(Slot(e).text()) + len((e.tail or "").strip()) for e in r.elements) for r in sample)
     is_linked = _share(link(region.lead) is not None for region in sample) > 0.5
     is_listed = _share(region.elements[0].tag in ITEMS for region in sample) > 0.5
-    if size < 8 * _MIN_LENGTH and _share(bool(_NAVIGATION.search(_names(r.lead))) for r in sample) > 0.5:
+    if (
+        size < 8 * _MIN_LENGTH
+        and _share(bool(_NAVIGATION.search(names_around(r.lead))) for r in sample) > 0.5
+    ):
         return False
     if fullest == 1:
         return alone and is_linked and size >= (_MIN_LENGTH if is_listed else 6 * _MIN_LENGTH)
@@ -126,16 +141,9 @@ def _title_score(elements: Sequence[Element]) -> float:
     return mean(
         (0.4 if link(element) is None else 1)
         * (1.5 if any(ancestor.tag in HEADINGS for ancestor in ancestry(element)[:3]) else 1)
-        * (0.3 if _NAVIGATION.search(_names(element)) else 1)
+        * (0.3 if _NAVIGATION.search(names_around(element)) else 1)
         for element in elements
     )
-
-
-def _names(element: Element) -> str:
-    """The tags, classes and ids around an element, except the body's, which describe the page layout."""
-    around = (e for e in ancestry(element)[:7] if e.tag not in ("body", "html"))
-    names = " ".join(f"{tag(e)} {e.get('class', '')} {e.get('id', '')}" for e in around)
-    return names.lower().replace("_", " ")
 
 
 def _agreement(items: Iterable[Hashable]) -> float:

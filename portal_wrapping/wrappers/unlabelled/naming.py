@@ -1,21 +1,20 @@
 """Decides which columns of discovered records are fields, and what they are called."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
+from collections.abc import Iterator, Sequence
+from itertools import count
 from statistics import mean
 
 from portal_wrapping.wrappers.pages.dom import ancestry, link, own_texts
 from portal_wrapping.wrappers.pages.marks import Mark
-from portal_wrapping.wrappers.pages.page import BLOCKS, HEADINGS, WHOLE, Element, Slot, tag
+from portal_wrapping.wrappers.pages.page import BLOCKS, WHOLE, Element, Slot
 from portal_wrapping.wrappers.unlabelled.columns import ADDRESS, Column, find_columns
 from portal_wrapping.wrappers.unlabelled.regions import Region
+from portal_wrapping.wrappers.unlabelled.titles import title_column
 
 STANDARD = ("title", "url", "snippet")
 
 _MAX_EXTRA_FIELDS = 20
-_TITLE = re.compile(r"title|titel|headline|subject|name", re.IGNORECASE)
 _SNIPPET = re.compile(r"snippet|descr|abstract|summary|excerpt|teaser", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}|\d\d?\.? \w{3,9} \d{4}|\w{3,9} \d\d?, \d{4}")
 _YEAR = re.compile(r"\(?(1[5-9]|20)\d\d\)?")
@@ -27,7 +26,7 @@ def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
     columns = find_columns(regions)
     if not columns:
         return [[] for _ in regions]
-    title = max(columns, key=lambda column: _title_score(column, regions))
+    title = title_column(columns, regions)
     named = {"title": title.slots, "url": _links(title, regions)}
     rest = [column for column in columns if not column.overlaps(title)]
     if (snippet := max(rest, key=_snippet_score, default=None)) and _snippet_score(snippet):
@@ -43,42 +42,8 @@ def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
     return marks
 
 
-def _title_score(column: Column, regions: Sequence[Region]) -> float:
-    """A title is in every record, comes early, is a few words long, and is often a link or a heading."""
-    offset = mean(
-        max(0, regions[n].page.position(slot)[0] - regions[n].page.order[regions[n].elements[0]])
-        for n, slot in islice(column.slots.items(), 20)
-    )
-    signs = (
-        1
-        + 1.5 * mean(map(_link_score, column.sample))
-        + 1.5 * _share(column, 3, lambda element: element.tag in HEADINGS)
-        + _called(column, _TITLE)
-        + 1 / (1 + offset / 5)
-    )
-    size = min(1, column.length / 15) ** 0.3 * min(1, 120 / column.length) ** 2
-    parents = Counter(tuple(map(tag, ancestry(slot.element)[:2])) for slot in column.sample)
-    purity = max(parents.values()) / parents.total()
-    coverage = len(column.slots) / len(regions)
-    letters = min(1, 0.05 + 2 * column.letter_share)
-    return float(signs * size * purity * coverage**2 * column.variety**0.5 * letters)
-
-
-def _link_score(slot: Slot) -> float:
-    """1 for all of a link's text, and less for a part of it or for more than it."""
-    anchor = link(slot.element)
-    if anchor is None:
-        return 0
-    text, linked = slot.text(), Slot(anchor).text()
-    if anchor in ancestry(slot.element):
-        # Highlighted words are a part of a title; a link around a whole record has the title as its part.
-        is_fragment = text != linked and next(own_texts(anchor), None)
-        return 0.3 if is_fragment else 1 if slot.element is anchor else 0.95
-    return 0.9 if text == linked else 0
-
-
 def _snippet_score(column: Column) -> float:
-    called = _called(column, _SNIPPET)
+    called = column.called(_SNIPPET)
     if column.length < 25 and not called:
         return 0
     # Where lines with links follow the prose in one element, the prose alone is the snippet.
@@ -87,16 +52,6 @@ def _snippet_score(column: Column) -> float:
     )
     prose = min(column.length, 200) * column.letter_share * column.variety * (1 - mixed / 2)
     return prose * len(column.slots) * (1 + called)
-
-
-def _called(column: Column, words: re.Pattern[str]) -> float:
-    by_class = _share(column, 2, lambda element: words.search(element.get("class", "")))
-    return 1 if words.search(column.heading) else by_class
-
-
-def _share(column: Column, levels: int, test: Callable[[Element], object]) -> float:
-    """The share of slots whose element or a near ancestor passes the test."""
-    return mean(any(map(test, ancestry(slot.element)[:levels])) for slot in column.sample)
 
 
 def _links(title: Column, regions: Sequence[Region]) -> dict[int, Slot]:

@@ -20,7 +20,7 @@ from classifiers.terms import Analyzer
 from ontology import ConceptGraph
 from portal_wrapping.forms import read_forms
 from portal_wrapping.matching import Mapping, matches
-from portal_wrapping.paging import next_page
+from portal_wrapping.paging import pagers
 from portal_wrapping.queries import Vocabulary, slicing
 from portal_wrapping.results import claimed_total
 from portal_wrapping.service import Service, ServiceError
@@ -91,7 +91,7 @@ def read_form(data: bytes) -> None:
         Mapping(service, matches(service, ConceptGraph()))
         asked = submit(service)
         tree = parse(page.markup)
-        next_page(tree, URL, read_forms(page.markup, URL), asked, "owl", 1)
+        pagers(tree, URL, read_forms(page.markup, URL), asked, "owl", 1)
         for values in _queries(service):
             with suppress(ServiceError):
                 sent = submit(service, values)

@@ -24,28 +24,62 @@ _DOUBLE_ARROWS = frozenset({"»", ">>", "⇒"})  # "next" on some sites, "last" 
 _PAGING_FIELD = re.compile(
     r"(?:\w+ )?(?:p|pg|page|paged|seite|start|offset|from|skip|first|next|cursor|after|pos|position)(?: \w+)?"
 )
+_TOKEN = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class _Pager:
+class Pager:
     """A link or button that might lead to the next page."""
 
     submission: Submission
+    moves: frozenset[str]  # the parameters that it changes. Two lists on one page differ in them.
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    submission: Submission
     text: str
     hints: str
+    is_aside: bool = False
 
 
-def next_page(
+def pagers(
     tree: etree._Element, url: str, forms: list[Form], asked: Submission, typed: str, number: int
-) -> Submission | None:
-    """The request for the page after page `number`, which was the response to `asked` at `url`.
+) -> list[Pager]:
+    """What may lead on from page `number`, the response to `asked` at `url`: the likeliest first.
 
     `typed` is the query's search text, or "". A link only counts if it continues the same search: a query
     for "next" finds records with that title, and their links may lead to forms that write.
     """
-    pagers = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
-    best = min(pagers, key=lambda pager: _rank(pager.text, pager.hints, number) or 0, default=None)
-    return best.submission if best else None
+    found = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
+    found.sort(key=lambda each: (each.is_aside, _rank(each.text, each.hints, number) or 0))
+    distinct: dict[frozenset[str], Pager] = {}
+    for each in found:
+        moves = _moves(each.submission, url, asked)
+        distinct.setdefault(moves, Pager(each.submission, moves))
+    return list(distinct.values())
+
+
+def relies_on_session(following: Submission, first: Submission) -> bool:
+    """Whether a link to a later page names no query, so that the portal must remember the last one."""
+    link = urlsplit(following.url)
+    if following.fields is not None or (first.method == "GET" and not first.fields):
+        return False
+    typed = {value.casefold() for _, value in first.fields or () if value}
+    pairs = parse_qsl(link.query, encoding=first.encoding)
+    carried = {value for _, value in pairs} | {unquote_plus(step) for step in link.path.split("/")}
+    names_it = any(
+        text == value.casefold() or text in value.casefold().split(":") for text in typed for value in carried
+    )
+    return bool(typed) and not (names_it or _TOKEN.search(link.path + link.query))
+
+
+def _moves(submission: Submission, url: str, asked: Submission) -> frozenset[str]:
+    """With "/" for the path."""
+    target, here = urlsplit(submission.url), urlsplit(url)
+    sent = {*parse_qsl(here.query, encoding=asked.encoding), *(asked.fields or ())}
+    pairs = {*parse_qsl(target.query, encoding=asked.encoding), *(submission.fields or ())}
+    return frozenset({name for name, _ in pairs - sent} | ({"/"} if target.path != here.path else set()))
 
 
 def _rank(text: str, hints: str, number: int) -> int | None:
@@ -60,7 +94,9 @@ def _rank(text: str, hints: str, number: int) -> int | None:
     return next((rank for rank, sign in enumerate(signs, 1) if sign), None)
 
 
-def _links(tree: etree._Element, url: str, asked: Submission, typed: str, number: int) -> Iterator[_Pager]:
+def _links(
+    tree: etree._Element, url: str, asked: Submission, typed: str, number: int
+) -> Iterator[_Candidate]:
     base = base_address(tree, url)
     for link in islice(tree.iterfind(".//*[@href]"), _MAX_LINKS):
         parts = [link, *islice(link.iterchildren("img", "i", "span"), 2), *islice(link.iterancestors(), 1)]
@@ -70,7 +106,11 @@ def _links(tree: etree._Element, url: str, asked: Submission, typed: str, number
         if _rank(text, hints, number):
             target = address(base, link.get("href", ""))
             if target != url and _continues(target, url, asked, typed):
-                yield _Pager(Submission("GET", target), text, hints)
+                yield _Candidate(Submission("GET", target), text, hints, _is_aside(link))
+
+
+def _is_aside(link: etree._Element) -> bool:
+    return any(each.tag == "aside" or each.get("role") == "complementary" for each in link.iterancestors())
 
 
 def _continues(target: str, url: str, asked: Submission, typed: str) -> bool:
@@ -94,11 +134,11 @@ def _continues(target: str, url: str, asked: Submission, typed: str) -> bool:
 
 
 def _stem(path: str) -> str:
-    """A path without the position at its end, as in "/search/page/2/"."""
-    return re.sub(r"/(?:(?:page|seite|p)[/-]?)?[0-9]+/?$", "", path.partition(";")[0]).rstrip("/")
+    """A path without the position at its end, as in "/search/page/2/" or "/search/1/2"."""
+    return re.sub(r"(?:/(?:(?:page|seite|p)[/-]?)?[0-9]+){1,3}/?$", "", path.partition(";")[0]).rstrip("/")
 
 
-def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Pager]:
+def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Candidate]:
     for form in forms:
         buttons = form.of_kind(BUTTONS - {"button"})
         paging = [b for b in buttons if _rank(b.label, spaced(b.hints), number) and not writes(b)]
@@ -106,7 +146,7 @@ def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Pag
             aimed = replace(form, target=form.target_of(button))
             # A disabled button has lost its name.
             if (button.name or len(buttons) == 1) and _is_pager(aimed, asked):
-                yield _Pager(_press(aimed, button, asked), button.label, spaced(button.hints))
+                yield _Candidate(_press(aimed, button, asked), button.label, spaced(button.hints))
 
 
 def _is_pager(form: Form, asked: Submission) -> bool:

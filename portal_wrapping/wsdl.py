@@ -1,5 +1,7 @@
 """WSDL 1.1 documents, with a document/literal SOAP binding."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lxml import etree
@@ -41,12 +43,26 @@ class Interface:
 
 
 _FIELD = Part("field", parts=(Part("name"), Part("value")), repeated=True)
-_RECORD = Part("record", parts=(Part("title"), Part("url", "anyURI"), Part("topic"), _FIELD), repeated=True)
+_RECORD = (Part("title"), Part("url", "anyURI"), Part("topic"), _FIELD)
+_VALUE_TYPES = {"number": "decimal", "price": "decimal", "day": "date"}
 
 
-def interface(name: str, service: Service) -> Interface:
+def element_name(name: str) -> str:
+    """A field's name as XML allows it."""
+    return re.sub(
+        r"^(?=\d)|[^0-9A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\xff]", lambda c: f"_{c[0].encode().hex()}", name
+    )
+
+
+def interface(name: str, service: Service, kinds: Mapping[str, str] | None = None) -> Interface:
+    """`kinds` has the kind of each of its records' values: number, price, day, list or text."""
+    values = tuple(
+        Part(element_name(field), _VALUE_TYPES.get(kind, "string"), repeated=kind == "list")
+        for field, kind in (kinds or {}).items()
+    )
+    record = Part("record", parts=(*_RECORD, *[Part("values", parts=values)] * bool(values)), repeated=True)
     note = f"The search form at {service.page}, which is sent with {service.method} to {service.action}."
-    return Interface(name, "search", tuple(map(_part, service.inputs)), _RECORD, note)
+    return Interface(name, "search", tuple(map(_part, service.inputs)), record, note)
 
 
 def _part(parameter: Parameter) -> Part:

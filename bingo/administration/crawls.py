@@ -1,5 +1,6 @@
 """Starting, pausing and stopping crawls. Pause and stop also reach crawls that were started elsewhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
@@ -68,10 +69,12 @@ class Crawls:
         typed_seconds("The time", max_time or "1s")
         self._launch(project, ["crawl"], max_pages, [f"--max-time={max_time}"] if max_time else [])
 
-    def harvest(self, project: Project, portal: str, max_pages: int | None = None) -> None:
+    def harvest(
+        self, project: Project, portal: str, max_pages: int | None = None, options: Sequence[str] = ()
+    ) -> None:
         """A crawl that only queries one portal."""
         check_contact(project)
-        self._launch(project, ["portal", "harvest"], max_pages, ["--", portal])
+        self._launch(project, ["portal", "harvest", *options], max_pages, ["--", portal])
 
     def ask(self, project: Project, command: RunCommand) -> None:
         activity = self.activity(project)

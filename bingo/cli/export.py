@@ -1,6 +1,7 @@
 import csv
 import json
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -13,6 +14,7 @@ from bingo.cli.options import CWD, JsonOption, ProjectOption, read_project
 from bingo.cli.output import json_value, print_json
 from bingo.errors import InputError
 from bingo.model.dates import read_date
+from bingo.model.values import as_text
 
 if TYPE_CHECKING:
     from bingo.store import Db
@@ -23,7 +25,7 @@ _DOCUMENT = (
     "url title topic topics confidence authority source fetched_at first_seen_at changed_at gone_at id"
     " language published values"
 ).split()
-_RECORD = ("portal", "url", "fields", "topic", "topics", "confidence", "id")
+_RECORD = ("portal", "url", "fields", "topic", "topics", "confidence", "id", "values", "published", "gone_at")
 _BATCH = 200
 
 
@@ -73,7 +75,9 @@ def _with_texts(db: "Db", rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, 
 
 @app.command()
 def records(
-    everything: Annotated[bool, typer.Option("--all", help="Also private and withheld records.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also private, withheld and gone records.")
+    ] = False,
     since: SinceOption = None,
     form: FormatOption = Format.JSONL,
     as_json: JsonOption = False,
@@ -106,13 +110,23 @@ def _parse_since(text: str | None) -> datetime | None:
         raise InputError(f'--since is "{text}": {hint}.') from error
 
 
-def _write(columns: Sequence[str], rows: Iterable[Mapping[str, object]], form: Format) -> None:
+def _write(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], form: Format) -> None:
     if form is Format.JSONL:
         print_json({**row, "id": str(row["id"])} for row in rows)  # JavaScript would round a number
         return
-    writer = csv.writer(sys.stdout)
-    writer.writerow(columns)
-    writer.writerows([_cell(row[name]) for name in columns] for row in rows)
+    # The columns of the values are known only after the last row.
+    names: dict[str, None] = {}
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as spool:
+        for row in rows:
+            names |= dict.fromkeys(row["values"])
+            values = {
+                name: _cell(as_text(v) if isinstance(v, list) else v) for name, v in row["values"].items()
+            }
+            print(json.dumps([[_cell(row[name]) for name in columns], values]), file=spool)
+        spool.seek(0)
+        writer = csv.writer(sys.stdout)
+        writer.writerow([*columns, *(f"values.{name}" if name in columns else name for name in names)])
+        writer.writerows([*cells, *map(values.get, names)] for cells, values in map(json.loads, spool))
 
 
 def _cell(value: object) -> object:

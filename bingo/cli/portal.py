@@ -139,17 +139,19 @@ def print_portal_status(listed: Sequence["Summary"]) -> None:
 @app.command()
 def show(name: NameArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """A portal's state and parameters."""
-    from bingo.portals.reports import summaries
+    from bingo.portals.reports import summaries, typed_fields
 
     current, portal = open_portal(project, name)
     [summary], parameters = summaries(current, [portal]), portal.service.parameters
+    kinds = {each.name: each.type.kind for each in typed_fields(portal)}
     if json:
-        form = {"page": portal.service.page, "reason": portal.reason}
+        form = {"page": portal.service.page, "reason": portal.reason, "values": kinds}
         print_json([asdict(summary) | form | {"parameters": list(map(asdict, parameters))}])
         return
     print_portals([summary])
     say(f"\nThe form is on {portal.service.page}; {portal.reason}.")
-    say(f"Wrapper: {summary.wrapper or 'none yet'}.\n")
+    say(f"Wrapper: {summary.wrapper or 'none yet'}.")
+    say(f"Values: {', '.join(f'{field} ({kind})' for field, kind in kinds.items()) or 'none yet'}.\n")
     rows = []
     for one in parameters:
         fields, options = ", ".join(one.fields), ", ".join(option.label for option in one.options)[:200]
@@ -166,10 +168,11 @@ def wsdl(
     project: ProjectOption = CWD,
 ) -> None:
     """Print a portal's WSDL 1.1 document."""
-    from portal_wrapping.wsdl import interface, write_wsdl
+    from bingo.portals.reports import web_service
+    from portal_wrapping.wsdl import write_wsdl
 
     portal = open_portal(project, name)[1]
-    typer.echo(write_wsdl(interface(name, portal.service), f"{server.rstrip('/')}/services/{name}"), nl=False)
+    typer.echo(write_wsdl(web_service(portal), f"{server.rstrip('/')}/services/{name}"), nl=False)
 
 
 @app.command()
@@ -190,7 +193,8 @@ def query(
     records = run_job(current, lambda _, fetcher: PortalCaller(current, fetcher).call(portal, values, pages))
     for each in records:
         if json:
-            print_json([{"portal": name, "url": each.stored.url, "fields": each.fields, "topic": each.topic}])
+            row = {"portal": name, "url": each.stored.url, "fields": each.fields, "topic": each.topic}
+            print_json([row | {"values": each.stored.values}])
         else:
             say(each.stored.title, "bold")
             say("    " + " | ".join(filter(None, [each.stored.url, each.topic])), "cyan")
@@ -203,18 +207,21 @@ def query(
 def harvest(
     name: Annotated[str | None, typer.Argument(help="Only this portal.")] = None,
     max_pages: MaxPagesOption = None,
+    details: Annotated[bool, typer.Option("--details", help="Also read each record's own page.")] = False,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Ask again now what is not yet due.")] = False,
     json: JsonOption = False,
     project: ProjectOption = CWD,
 ) -> None:
     """Only query the approved portals. It takes what fits the topics, or everything if there are none."""
     from bingo.learning.thread import exit_if_training
     from bingo.portals import registry, reports
+    from bingo.portals.harvest.upkeep import HarvestOptions
     from bingo.run.loop import RunLoop
     from spiders.runner import run_job
 
     current = open_project(project)
-    only = registry.callable_named(current, name) if name else None
-    asked = run_job(current, lambda _, fetcher: RunLoop(current, fetcher).harvest(only), max_pages)
+    options = HarvestOptions(registry.callable_named(current, name) if name else None, details, refresh)
+    asked = run_job(current, lambda _, fetcher: RunLoop(current, fetcher).harvest(options), max_pages)
     print_portals(reports.summaries(current, asked), json)
     exit_if_training()
     if not asked:

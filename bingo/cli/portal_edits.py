@@ -49,13 +49,34 @@ def approve(name: NameArgument, project: ProjectOption = CWD) -> None:
 
 
 @app.command()
-def reject(name: NameArgument, project: ProjectOption = CWD) -> None:
-    """Never submit this form. The records that it gave stay."""
-    from bingo.portals.registry import review
+def reject(
+    name: NameArgument,
+    remove: Annotated[
+        bool, typer.Option("--remove-records", help="Also erase the records that it gave.")
+    ] = False,
+    project: ProjectOption = CWD,
+) -> None:
+    """Never submit this form."""
+    from bingo.portals import registry, reports
+    from bingo.portals.records.removal import remove_records
     from bingo.store.portals.portals import PortalState
 
-    review(*open_portal(project, name), PortalState.REJECTED)
+    current, portal = open_portal(project, name)
+    registry.review(current, portal, PortalState.REJECTED)
     say(f"{name} is rejected.")
+    if remove:
+        say(f"Its records are removed ({remove_records(current, portal):,}).")
+    elif count := reports.summaries(current, [portal])[0].records:
+        say(f"Its records stay ({count:,}). `bingo portal reject {name} --remove-records` erases them.")
+
+
+@app.command()
+def rename(name: NameArgument, new_name: str, project: ProjectOption = CWD) -> None:
+    """Give a portal another name, which is also that of its Web Service."""
+    from bingo.portals import registry
+
+    registry.rename(*open_portal(project, name), new_name)
+    say(f"{name} is now called {new_name}.")
 
 
 @app.command()

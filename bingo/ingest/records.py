@@ -7,18 +7,19 @@ from urllib.parse import urldefrag
 
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.markup import one_line
-from bingo.ingest import filing
+from bingo.ingest import filing, record_updates
 from bingo.ingest.incoming import Incoming
 from bingo.ingest.links import NewLinks, follow
+from bingo.ingest.record_values import RecordTyper
 from bingo.learning.classifier import Verdict
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.model.document import Link, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
-from bingo.model.records import PortalRecord, UnwrappedPage, field_text
+from bingo.model.records import Fields, PortalRecord, UnwrappedPage, field_text
 from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.store import Db
-from bingo.store.content import documents, privacy
+from bingo.store.content import documents
 from bingo.store.crawl import frontier
 from bingo.store.portals import portal_records
 from bingo.store.portals.portal_records import RecordRow
@@ -36,10 +37,11 @@ class SavedRecord:
     """A record on a result page."""
 
     stored: StoredDocument
-    fields: Mapping[str, Any]
+    fields: Fields
     verdict: Verdict
     is_new: bool
     is_linked: bool  # the crawl knows its URL from a link
+    is_changed: bool  # it was stored
 
     @property
     def topic(self) -> str | None:
@@ -62,6 +64,8 @@ class RecordWriter:
     ) -> None:
         """A crawl gives a `listener`, by which the records' links join its frontier."""
         self.project, self.classifier, self._listener, self._run_id = project, classifier, listener, run_id
+        self.typer = RecordTyper(project)
+        self.has_written = False
 
     def write(
         self,
@@ -70,49 +74,59 @@ class RecordWriter:
         wrapper_id: int,
         listed_under: Collection[int] = (),
         *,
-        refresh: bool = False,
+        edited: Collection[int] = (),
         follow_all: bool = True,
     ) -> list[SavedRecord]:
-        """Store what is new, or newly listed. Without `follow_all`, only filed records' URLs are queued."""
-        pages = {each.stored.id: url_key(each.stored.url) for each in records if each.stored.url}
+        """Store what is new, back, `edited`, newly listed, or read by a newer wrapper.
+
+        Without `follow_all`, only filed records' URLs are queued.
+        """
+        schema = self.typer.schema(portal.id, [each.fields for each in records])
 
         def write(db: Db) -> tuple[list[SavedRecord], list[SavedRecord], NewLinks]:
-            batch = _with_opt_outs(db, records, pages)
-            known, reached = portal_records.load(db, [one.id for one in batch]), linked(db, {*pages.values()})
-            rows = [
-                RecordRow(
-                    one.id,
-                    portal.id,
-                    wrapper_id,
-                    record.fields,
-                    _listings(known.get(one.id), listed_under),
-                    pages.get(one.id),
-                )
-                for one, record in zip(batch, records, strict=True)
-            ]
+            updates = record_updates.plan(db, portal.id, records, wrapper_id, listed_under, edited, schema)
+            batch, rows = [one.stored for one in updates], [one.row for one in updates]
+            reached = linked(db, {row.page_id for row in rows if row.page_id})
             saved = [
-                SavedRecord(one, row.fields, verdict, one.id not in known, row.page_id in reached)
-                for one, row, verdict in zip(batch, rows, self._verdicts(batch, rows), strict=True)
+                SavedRecord(
+                    one.stored,
+                    one.row.fields,
+                    verdict,
+                    one.before is None,
+                    one.row.page_id in reached,
+                    one.is_due,
+                )
+                for one, verdict in zip(updates, self._verdicts(batch, rows), strict=True)
             ]
-            scopes = privacy.scopes(db, known)
-            news = {
-                one.id: row
-                for one, row in zip(batch, rows, strict=True)
-                if (scopes.get(one.id) and not one.private_scope)
-                or _supersedes(row, known.get(one.id), refresh)
-            }
-            changed = [each for each in saved if each.stored.id in news]
+            changed = [each for each in saved if each.is_changed]
             incoming = [_incoming(each.stored, follow_all or bool(each.topic)) for each in changed]
             links = self._store(db, incoming, [each.verdict for each in changed])
-            portal_records.save(db, list(news.values()))
-            edited = (one for one in batch if refresh and _is_edited(news.get(one.id), known.get(one.id)))
-            documents.note_changes(db, list(edited))
+            record_updates.finish(db, [one for one in updates if one.is_due])
             return saved, changed, links
 
         saved, changed, links = self.project.store.retry_transaction(write)
         if changed:
+            self.has_written = True
+            self.typer.note_written(portal.id, len(changed))
             self._listener({each.stored.id: each.verdict for each in changed}, links)
         return saved
+
+    def write_details(self, portal_id: int, details: Mapping[int, Fields], **marks: Any) -> None:
+        """Replace the fields that records have from their own pages. `marks` are fields of `RecordRow`."""
+        schema = self.typer.schema(portal_id, list(details.values()))
+
+        def write(db: Db) -> None:
+            known, before = portal_records.load(db, details), documents.load(db, details)
+            rows = [replace(row, details=details[id_], **marks) for id_, row in known.items()]
+            portal_records.save(db, rows)
+            rows = [row for row in rows if row.fields != known[row.document_id].fields]
+            rows = [row for row in rows if before[row.document_id].withheld is not Withheld.GONE]
+            batch = [record_updates.document(before[row.document_id], row, schema) for row in rows]
+            self._store(db, [Incoming(one, [], _DEPTH) for one in batch], self._verdicts(batch, rows))
+            documents.note_changes(db, batch)
+
+        self.project.store.retry_transaction(write)
+        self.typer.note_written(portal_id, len(details))
 
     def write_page(self, page: UnwrappedPage) -> tuple[Verdict, int]:
         """File the page itself, and follow its links. Also returns how many of those were new."""
@@ -134,7 +148,7 @@ class RecordWriter:
         return verdict, unknown
 
     def _verdicts(self, batch: Sequence[StoredDocument], rows: Sequence[RecordRow]) -> list[Verdict]:
-        if self.classifier is None:
+        if self.classifier is None or not batch:
             return [Verdict([], {})] * len(batch)
         return self.classifier.classify(batch, [row.listed_under for row in rows])
 
@@ -153,34 +167,6 @@ class RecordWriter:
 def linked(db: Db, url_keys: Collection[int]) -> set[int]:
     """Those that the crawl knows from a link."""
     return {id_ for id_, entry in frontier.load(db, url_keys).items() if entry.source is not Source.PORTAL}
-
-
-def _with_opt_outs(db: Db, records: Sequence[PortalRecord], pages: Mapping[int, int]) -> list[StoredDocument]:
-    """A record is withheld if its page says noindex."""
-    opted_out = portal_records.opted_out(db, set(pages.values()))
-    batch = (record.stored for record in records)
-    return [
-        replace(one, withheld=Withheld.NOINDEX) if pages.get(one.id) in opted_out else one for one in batch
-    ]
-
-
-def _listings(known: RecordRow | None, more: Collection[int]) -> list[int]:
-    return sorted({*(known.listed_under if known else ()), *more})
-
-
-def _supersedes(row: RecordRow, known: RecordRow | None, refresh: bool) -> bool:
-    """Snippets differ with the query, which alone is no reason to store a record again."""
-    if known is None or row.listed_under != known.listed_under:
-        return True
-    is_newer = refresh or row.wrapper_id > known.wrapper_id
-    return is_newer and row.portal_id == known.portal_id and row.fields != known.fields
-
-
-def _is_edited(row: RecordRow | None, known: RecordRow | None) -> bool:
-    """Its snippet may differ with the query, and all its fields with the wrapper."""
-    if row is None or known is None or known.wrapper_id != row.wrapper_id:
-        return False
-    return {**known.fields, "snippet": "", "url": ""} != {**row.fields, "snippet": "", "url": ""}
 
 
 def _incoming(record: StoredDocument, is_followed: bool) -> Incoming:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bingo.model.directives import NONE_GIVEN, Directives
 from bingo.model.frontier_entry import Source
-from bingo.model.values import Values, as_day
+from bingo.model.values import Values, own_day
 
 READER_VERSION = 1
 """Increment it when the readers give many pages another title or text. Release 0.1.0 counts as 0."""
@@ -109,8 +109,7 @@ class StoredDocument:
 
     @property
     def published(self) -> date | None:
-        """The day that it gives as its own."""
-        return next(filter(None, (as_day(self.values.get(name)) for name in ("published", "date"))), None)
+        return own_day(self.values)
 
     @property
     def showable_text(self) -> str:

@@ -26,7 +26,7 @@ _NUMERALS = {
     )
     for decimal, group in (".,", ",.")
 }
-_SLASHED_DAY = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-](\d{4})")
+_SLASHED_DAY = re.compile(r"(?<![\d/-])(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)(?![\d/-])")
 _BESIDE_A_DAY = re.compile(rf"{DATE_NAMES}|\b[^\W\d_]{{1,4}}\b|[\W\d_]|(?<=\d)[a-zTZ]{{1,2}}")
 
 
@@ -72,7 +72,7 @@ class Day:
         if day is None and self.order and (match := _SLASHED_DAY.search(text)):
             parts = dict(zip(f"{self.order}y", map(int, match.groups()), strict=True))
             with contextlib.suppress(ValueError):
-                day = date(parts["y"], parts["m"], parts["d"])
+                day = date(_full_year(parts["y"]), parts["m"], parts["d"])
         return day.isoformat() if day else None
 
 
@@ -85,7 +85,8 @@ class List:
         """The text has a line for each part that the page sets apart."""
         if "&" in self.separators:
             text = re.sub(r" (?:and|und) ", "\n", text)
-        parts = (part.strip(" ,;") for part in re.split(f"[\n{re.escape(self.separators)}]", text))
+        marks = re.escape(self.separators)
+        parts = (part.strip(" ,;") for part in re.split(rf"[\n{marks}](?! ?(?:Jr|Sr|Inc|Ltd)\b)", text))
         return list(dict.fromkeys(filter(None, parts))) or None
 
 
@@ -117,6 +118,11 @@ def unit_of(text: str) -> str:
 def currency_of(text: str) -> str:
     match = _PRICE.fullmatch(text)
     return (match["before"] or match["after"] or "") if match else ""
+
+
+def _full_year(year: int) -> int:
+    """As POSIX reads two digits."""
+    return year if year > 99 else year + (1900 if year > 68 else 2000)
 
 
 def _numeral(text: str, decimal: str) -> int | float | None:

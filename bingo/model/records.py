@@ -6,11 +6,18 @@ from typing import Any
 
 from bingo.model.document import Link, StoredDocument
 
+Fields = Mapping[str, Any]
+"""As the page shows them: texts, and with a labelled wrapper also lists and nested records."""
+
+HEAD = ("title", "url")
+MAX_TEXT = 20_000
+
 
 @dataclass(frozen=True)
 class PortalRecord:
     stored: StoredDocument  # its id is the same whichever query found it
-    fields: Mapping[str, Any]
+    fields: Fields
+    has_address: bool = True  # its id stands for its URL or key, and not for its text
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,24 @@ def field_text(value: object) -> str:
     return ", ".join(filter(None, strings(value)))
 
 
+def record_text(fields: Fields) -> str:
+    """A line for each field but the title and the URL."""
+    lines = (" ".join(field_text(value).split()) for name, value in fields.items() if name not in HEAD)
+    return "\n".join(filter(None, lines))[:MAX_TEXT]
+
+
+def flat(fields: Fields, path: str = "") -> dict[str, list[str]]:
+    """The texts of each field. Nested ones are named by their path, such as "book.author"."""
+    found: dict[str, list[str]] = {}
+    for name, value in fields.items():
+        for part in value if isinstance(value, list) else [value]:
+            inner = flat(part, f"{path}{name}.") if isinstance(part, dict) else {path + name: strings(part)}
+            for each, texts in inner.items():
+                found.setdefault(each, []).extend(texts)
+    return {name: texts for name, texts in found.items() if texts}
+
+
 def strings(value: object) -> Iterator[str]:
-    """A labelled wrapper may give lists and nested records."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):

@@ -1,6 +1,7 @@
 """The typed facts of a record or a page, as they are stored and exported."""
 
 import contextlib
+import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import date
@@ -10,6 +11,16 @@ Scalar = str | int | float
 
 Value = Scalar | list[str]
 Values = Mapping[str, Value]
+
+_OWN_DAYS = [
+    re.compile(words)
+    for words in (
+        r"^published$",
+        r"^(?:date|datum)$",
+        r"publi|release|issued|posted|sent|created|erschien|erschein|veröffentl|erstellt|gesendet",
+        r"modified|updated|changed|geändert|aktualisiert",
+    )
+]
 
 
 def scalars(value: Value) -> list[Scalar]:
@@ -25,6 +36,12 @@ def as_day(value: Value | None) -> date | None:
         with contextlib.suppress(ValueError):
             return date.fromisoformat(value)
     return None
+
+
+def own_day(values: Values) -> date | None:
+    """The day of the document itself, as opposed to a birthday or a deadline that it names."""
+    days = {name: day for name, value in values.items() if (day := as_day(value))}
+    return next((day for words in _OWN_DAYS for name, day in days.items() if words.search(name)), None)
 
 
 def folded(text: str) -> str:

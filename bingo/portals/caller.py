@@ -1,7 +1,7 @@
 """Single calls of a portal, for the command line, live search and the Web Service alike."""
 
 import asyncio
-import threading
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,7 +14,8 @@ from bingo.learning.record_classifier import RecordClassifier
 from bingo.model.frontier_entry import UrlState
 from bingo.portals import registry
 from bingo.portals.kinds import SourceFactory
-from bingo.portals.source import DriftError, RecordPage, RejectedError
+from bingo.portals.records.intake import RecordIntake
+from bingo.portals.source import DriftError, RejectedError
 from bingo.project import Project
 from bingo.store.content import models
 from bingo.store.portals.portals import Portal
@@ -30,7 +31,9 @@ class PortalCaller:
     def __init__(self, project: Project, fetcher: Fetcher) -> None:
         self._project, self._sources = project, SourceFactory(project, fetcher)
         self._writer = RecordWriter(project, None)
-        self._writing = threading.Lock()  # two calls at once may bring the same record
+        self._writing = defaultdict[str, asyncio.Lock](
+            asyncio.Lock
+        )  # two calls at once may bring the same record
 
     async def call(self, portal: Portal, values: Values, pages: int = 1) -> list[SavedRecord]:
         """Raises `InputError` for wrong arguments, and `BingoError` if the portal fails."""
@@ -61,18 +64,18 @@ class PortalCaller:
         source = await asyncio.to_thread(self._sources.create, portal)
         progress, saved = QueryProgress(PortalQuery(values, "call")), dict[int, SavedRecord]()
 
-        def write(page: RecordPage) -> list[SavedRecord]:
-            new = [each for each in page.records if each.stored.id not in saved]
-            with self._writing:
-                return self._writer.write(portal, new, page.wrapper_id)
-
+        writer = self._writer
+        intake = RecordIntake(writer, portal, source, is_harvest=False)
         for number in range(1, pages + 1):
             page = await source.read_now(progress)
-            new = await asyncio.to_thread(write, page)
-            saved |= {each.stored.id: each for each in new}
-            if not (new and page.following):
+            async with self._writing[portal.host]:
+                checked = await intake.check(page)
+                stored = await asyncio.to_thread(intake.store, checked)
+            new = {each.stored.id: each for each in stored if each.stored.id not in saved}
+            saved |= new
+            if not (new and checked.page.following):
                 break
-            progress = replace(progress, pages=number, following=page.following)
+            progress = replace(progress, pages=number, following=checked.page.following)
         return list(saved.values())
 
     def _update_model(self) -> None:

@@ -1,5 +1,6 @@
 """The registry, which stands in for UDDI: forms become portals, and people review and edit them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
@@ -21,6 +22,11 @@ from portal_wrapping.describing import identifier
 from portal_wrapping.forms import Purpose
 from portal_wrapping.service import Edit, ServiceError
 from portal_wrapping.submission import filled
+
+_NAME = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
+_MAX_NAME = 100
+# As in "2,819 rows" or "Inbox (12)", but not in "Films of 1985".
+_COUNTS = re.compile(r"\(\d[\d.,]*\)|\b(?:\d{1,3}(?:[., ]\d{3})+|(?!(?:19|20)\d\d\b)\d+)\+?(?: [^\W\d]+|$)")
 
 
 def register(project: Project, found: Sequence[FormOffer], *, invited: bool = False) -> list[Portal]:
@@ -65,7 +71,9 @@ def _free_names(db: Db, offer: FormOffer) -> Iterator[str]:
     target = urlsplit(offer.service.action)
     host, step = (target.hostname or "").removeprefix("www."), target.path.rstrip("/").rpartition("/")[2]
     is_address = ":" in host or host.replace(".", "").isdigit()
-    words = identifier(offer.title if is_address else f"{host} {step.partition('.')[0]}")
+    words = identifier(
+        _COUNTS.sub(" ", offer.title[:300]) if is_address else f"{host} {step.partition('.')[0]}"
+    )
     stem = words.replace("_", "-") or "portal"
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     return (name for name in names if portals.id_of(db, name) is None)
@@ -145,6 +153,16 @@ def mark(project: Project, portal: Portal, **marks: object) -> None:
 
 def review(project: Project, portal: Portal, decision: PortalState) -> None:
     mark(project, portal, decision=decision, invited=True, off_topic_for=None, suspended=None)
+
+
+def rename(project: Project, portal: Portal, name: str) -> None:
+    if not _NAME.fullmatch(name) or len(name) > _MAX_NAME:
+        rule = f'use up to {_MAX_NAME} small letters, digits and "-", as in "city-library"'
+        raise InputError(f'"{name[:200]}" is no name for a portal: {rule}.')
+    with project.store.transaction() as db:
+        if portals.id_of(db, name) not in (None, portal.id):
+            raise InputError(f'Another portal is called "{name}".')
+        portals.change(db, portal.id, name=name)
 
 
 def edit(project: Project, portal: Portal, parameter: str, changes: Mapping[str, str | None]) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
+from bingo.model.field_schema import FieldSchema, TypedField
 from bingo.portals import registry
 from bingo.project import Project
 from bingo.store.content import directory
@@ -13,7 +14,8 @@ from bingo.store.portals.portals import Portal, PortalState
 from classifiers.tree import within
 from portal_wrapping import matching
 from portal_wrapping.queries.sources import choices
-from portal_wrapping.service import Parameter, Role, Type
+from portal_wrapping.service import Parameter, Role, Service, Type
+from portal_wrapping.wsdl import Interface, interface
 
 MAX_FIELDS = 12
 
@@ -26,6 +28,7 @@ class Summary:
     state: PortalState
     topics: Sequence[str]
     records: int
+    waiting: int  # of them, to be read again with its latest wrapper
     requests: int
     needs_labels: bool
     wrapper: str | None  # how its latest version came about
@@ -41,12 +44,19 @@ class ExportedRecord:
     topics: Sequence[str]
     confidence: float | None
     id: int
+    values: Mapping[str, Any]
+    published: date | None
+    gone_at: datetime | None
 
 
 def summaries(project: Project, listed: Sequence[Portal]) -> list[Summary]:
     with project.store.transaction() as db:
         counts = portal_records.counts(db)
         latest = {each.id: portal_wrappers.versions(db, each.id, 1) for each in listed if each.requests}
+        waiting = {
+            id_: portal_records.count_waiting(db, id_, one.id) for id_, own in latest.items() for one in own
+        }
+        unreadable = {id_: portal_records.count_unreadable(db, id_) for id_ in latest if id_ in counts}
     return [
         Summary(
             portal.name,
@@ -55,20 +65,27 @@ def summaries(project: Project, listed: Sequence[Portal]) -> list[Summary]:
             registry.state(project, portal),
             portal.topics,
             counts.get(portal.id, 0),
+            waiting.get(portal.id, 0),
             portal.requests,
             portal.unwrapped is not None,
             next((version.cause for version in latest.get(portal.id, ())), None),
-            _note(project, portal),
+            _note(project, portal, waiting.get(portal.id, 0), unreadable.get(portal.id, 0)),
         )
         for portal in listed
     ]
 
 
-def _note(project: Project, portal: Portal) -> str | None:
+def _note(project: Project, portal: Portal, waiting: int, unreadable: int) -> str | None:
     if registry.state(project, portal) is PortalState.CANDIDATE:
         rule = f'portals.approve is "{project.settings.portals.approve}"'
         return f"needs review: {rule if portal.searchable else portal.reason}"
     notes = {"suspended": portal.suspended, "failed": portal.problem, "needs labels": portal.unwrapped}
+    notes["waiting"] = (
+        f"{waiting:,} of its records are yet to be read with the new wrapper" if waiting else None
+    )
+    notes["unreadable"] = (
+        f"the own pages of {unreadable:,} records do not fit their wrapper" if unreadable else None
+    )
     return "; ".join(f"{kind}: {text}" for kind, text in notes.items() if text) or None
 
 
@@ -109,10 +126,20 @@ def _offered(parameters: Sequence[Parameter]) -> list[str]:
     return list(dict.fromkeys(option.label or option.value for option in options))
 
 
+def typed_fields(portal: Portal) -> list[TypedField]:
+    return list(FieldSchema.from_json(portal.field_types).fields.values())
+
+
+def web_service(portal: Portal, service: Service | None = None) -> Interface:
+    """`service` is shown in place of the portal's own."""
+    kinds = {each.name: each.type.kind for each in typed_fields(portal)}
+    return interface(portal.name, service or portal.service, kinds)
+
+
 def all_records(
     project: Project, since: datetime | None = None, *, everything: bool = False
 ) -> Iterator[ExportedRecord]:
-    """Private and withheld ones only with `everything`."""
+    """Private and withheld ones only with `everything`, and those that are gone also with `since`."""
     with project.store.transaction() as db:
         names = {portal.id: portal.name for portal in portals.load(db)}
         for ids in portal_records.batches(db, since, public_only=not everything):
@@ -127,4 +154,7 @@ def all_records(
                     each.topics,
                     each.confidence,
                     each.id,
+                    each.values,
+                    each.published,
+                    each.gone_at,
                 )

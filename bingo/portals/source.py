@@ -1,13 +1,13 @@
 """What the harvest and single calls need of a portal, whatever its kind."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
 from bingo.fetch.errors import FetchError
 from bingo.model.frontier_entry import UrlState
-from bingo.model.records import PortalRecord, UnwrappedPage
+from bingo.model.records import Fields, PortalRecord, UnwrappedPage
 from portal_wrapping.queries import QueryProgress
 from portal_wrapping.submission import Submission
 
@@ -54,8 +54,21 @@ class RecordSource(Protocol):
     def has_seen_results(self) -> bool:
         """Whether some query is known to have results."""
 
+    @property
+    def wrapper_id(self) -> int:
+        """Of the version that reads its records now. Those that an earlier one has read are read again."""
+
     async def open(self) -> bool:
         """Prepare for a harvest. Returns whether that has shown the portal to work."""
+
+    async def control(self) -> RecordPage | None:
+        """A page that `open` has asked for anyway, to compare with the stored records."""
+
+    async def repair(self, known: Sequence[Fields], names: Collection[str]) -> RecordPage | None:
+        """Its last page, read so that these fields agree with the `known` records. None if it cannot be."""
+
+    async def note_drift(self, reason: str) -> None:
+        """Its last page was misread, and a person has to say how to read it."""
 
     async def read(self, progress: QueryProgress) -> RecordPage | None:
         """A query's next page. None if it is held back until `flush`, to be read together with others."""

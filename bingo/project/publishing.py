@@ -12,6 +12,7 @@ from bingo.store import Db, Store
 from bingo.store.content import directory, documents, erasure, privacy, properties
 from bingo.store.crawl import schedules
 from bingo.store.portals import portal_records
+from bingo.store.portals.portal_records import PageState
 from bingo.store.search import index
 from bingo.store.sql.statements import chunks
 
@@ -87,8 +88,13 @@ class Publisher:
         return [f"{warning} Without it, they return."] if 2 * lost > before else []
 
     def apply_to_records(self, db: Db, page_ids: Collection[int]) -> None:
-        """A record is out of the directory while its own page asks not to be indexed."""
+        """A record is out of the directory while its own page asks not to be indexed, or is gone."""
         url_ids = portal_records.pointing_to(db, page_ids)
+        lost = portal_records.with_lost_pages(db, set(url_ids.values()))
+        for row in portal_records.load(db, [id_ for id_ in url_ids if url_ids[id_] in lost]).values():
+            if row.page_state != PageState.MISSING:  # otherwise its portal has listed it since
+                withdraw(db, row.document_id, Withheld.GONE)
+                portal_records.change(db, [row.document_id], page_state=PageState.MISSING)
         opted_out = portal_records.opted_out(db, set(url_ids.values()))
         for id_, why in documents.withholdings(db, url_ids).items():
             if why is None and url_ids[id_] in opted_out:

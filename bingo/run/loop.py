@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from bingo.crawl.seeds import SeedLoader, Seeds, stored_seeds
 from bingo.errors import BingoError
@@ -12,9 +12,12 @@ from bingo.ingest.records import RecordWriter
 from bingo.learning.classifier import TopicClassifier
 from bingo.learning.record_classifier import RecordClassifier
 from bingo.learning.thread import in_training_thread
+from bingo.model.document import ParsedDocument
 from bingo.model.http import RequestKind
+from bingo.portals.details.crawled import CrawledPages
 from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.scheduler import PortalHarvest
+from bingo.portals.harvest.upkeep import HarvestOptions
 from bingo.project import Project
 from bingo.project.embeddings import embedder
 from bingo.run.focused import FocusedCrawl
@@ -44,6 +47,7 @@ class RunLoop:
         self._discovery = PortalDiscovery(project, fetcher)
         self._changed = asyncio.Event()
         self._crawl: FocusedCrawl | None = None
+        self._crawled: CrawledPages | None = None
 
     async def crawl(self) -> None:
         """Only the project's own crawl reads the examples, and holds its lock."""
@@ -56,15 +60,18 @@ class RunLoop:
                 self._fetcher.archive_to(project.path(settings.warc), session.worker)
             if not (seeds := await session.unless_stopped(self._seeds(settings.start))):
                 return
-            crawl = FocusedCrawl(seeds, session, self._fetcher, self._discovery.scan, self._changed.set)
+            crawl = FocusedCrawl(seeds, session, self._fetcher, self._note_pages, self._changed.set)
             self._crawl, classifier = crawl, RecordClassifier(seeds.classifier)
-            await self._loop(RecordWriter(project, classifier, crawl.follow_records, session.id))
+            writer = RecordWriter(project, classifier, crawl.follow_records, session.id)
+            self._crawled = CrawledPages(writer)
+            await self._loop(writer, HarvestOptions())
             crawl.finish()
+            await self._crawled.close()
             self._check_reached_any(seeds, crawl)
             if session.outcome is not EndReason.STOPPED and not session.step_down():
                 await session.unless_stopped(in_training_thread(crawl.retrainer.conclude))
 
-    async def harvest(self, only: Portal | None = None) -> list[Portal]:
+    async def harvest(self, options: HarvestOptions) -> list[Portal]:
         """With topics it takes what fits them, and without it takes everything. Returns the portals asked."""
         project, classifier = self._project, None
         with project.lock(), self._session as session:
@@ -73,8 +80,13 @@ class RunLoop:
                 if not (seeds := await session.unless_stopped(self._seeds([]))):
                     return []
                 classifier = RecordClassifier(seeds.classifier)
-            asked = await self._loop(RecordWriter(project, classifier, run_id=session.id), only)
+            asked = await self._loop(RecordWriter(project, classifier, run_id=session.id), options)
         return project.store.retry_transaction(lambda db: portals.load(db, asked))
+
+    def _note_pages(self, pages: Iterable[ParsedDocument]) -> None:
+        self._discovery.scan(listed := list(pages))
+        if self._crawled:
+            self._crawled.add(listed)
 
     async def _seeds(self, start: list[str]) -> Seeds:
         project, session = self._project, self._session
@@ -85,10 +97,10 @@ class RunLoop:
             await asyncio.sleep(_TICK_SECONDS)
         return stored_seeds(project, await in_training_thread(TopicClassifier.latest, project))
 
-    async def _loop(self, writer: RecordWriter, only: Portal | None = None) -> list[int]:
+    async def _loop(self, writer: RecordWriter, options: HarvestOptions) -> list[int]:
         """Returns the ids of the portals that were harvested."""
         fetcher = self._fetcher
-        harvest = PortalHarvest(fetcher, fetcher.gates, self._discovery, writer, self._changed.set, only)
+        harvest = PortalHarvest(fetcher, fetcher.gates, self._discovery, writer, self._changed.set, options)
         try:
             await self._session.unless_stopped(harvest.open())
             while self._step(harvest):
@@ -107,6 +119,8 @@ class RunLoop:
         self._session.check()
         if crawl:
             crawl.step(harvest)
+        if self._crawled:
+            self._crawled.step()
         harvest.step(link_yield=crawl.links.filed / max(crawl.links.pages, 1) if crawl else 0)
         self._report()
         is_busy = bool(harvest.is_busy or (crawl and crawl.is_busy) or (budget.left > 0 and budget.active))

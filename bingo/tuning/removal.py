@@ -111,6 +111,7 @@ def _erase(db: Db, crawl: CrawlSettings, removal: Removal) -> None:
         latest = portal_wrappers.latest(db, portal.id)
         kept = without_excluded(samples, Wrapper.from_json(latest.data), portal, crawl) if latest else []
         portal_wrappers.save_samples(db, portal.id, empty, kept)
+        portal_wrappers.save_detail_pages(db, portal.id, [])  # any may show a removed record
 
 
 def _result_pages(db: Db, crawl: CrawlSettings, removal: Removal) -> list[int]:

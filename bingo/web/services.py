@@ -2,9 +2,10 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -12,7 +13,9 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from bingo.errors import BingoError, InputError
 from bingo.ingest.records import SavedRecord
+from bingo.model.field_schema import TypedField
 from bingo.model.redaction import redact_url
+from bingo.model.values import Scalar, scalars
 from bingo.portals import ontology_service, registry, reports
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
@@ -23,7 +26,7 @@ from bingo.web.request_project import CurrentProject
 from bingo.web.searching import gateway_of
 from portal_wrapping import soap
 from portal_wrapping.service import ServiceError
-from portal_wrapping.wsdl import Interface, interface, write_wsdl
+from portal_wrapping.wsdl import Interface, element_name, write_wsdl
 
 _LARGEST_REQUEST = 2**16
 
@@ -46,9 +49,9 @@ def look_up(
 @router.get("/services/{name}")
 def describe_portal(request: Request, project: CurrentProject, name: str) -> Response:
     """A portal's WSDL 1.1 document."""
-    service = _portal(project, name).service
+    service = (portal := _portal(project, name)).service
     shown = replace(service, page=redact_url(service.page), action=redact_url(service.action))
-    return _wsdl(request, _path(name), interface(name, shown))
+    return _wsdl(request, _path(name), reports.web_service(portal, shown))
 
 
 @router.post("/services/{name}")
@@ -58,9 +61,10 @@ async def call_portal(request: Request, project: CurrentProject, name: str) -> R
     async def answer() -> bytes:
         gateway_of(request).check(request)
         portal = await asyncio.to_thread(_portal, project, name)
-        service, message = interface(name, portal.service), await _message(request)
+        service, message = reports.web_service(portal), await _message(request)
         records = await gateway_of(request).call(request, portal, soap.read_request(service, message))
-        return soap.write_response(service, map(_record, records))
+        typed = reports.typed_fields(portal)
+        return soap.write_response(service, (_record(record, typed) for record in records))
 
     return await _soap(answer())
 
@@ -125,9 +129,17 @@ async def _soap(answer: Awaitable[bytes]) -> Response:
         return Response(fault, 500, media_type=soap.MEDIA_TYPE)
 
 
-def _record(record: SavedRecord) -> soap.Content:
+def _record(record: SavedRecord, typed: Sequence[TypedField]) -> soap.Content:
     yield from (("title", record.stored.title), ("url", record.stored.url), ("topic", record.topic))
     for name, value in record.fields.items():
         for part in value if isinstance(value, list) else [value]:
             text = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
             yield "field", (("name", name), ("value", text))
+    values = ((each.name, record.stored.values.get(each.name, [])) for each in typed)
+    if elements := [(element_name(name), _xsd(one)) for name, value in values for one in scalars(value)]:
+        yield "values", elements
+
+
+def _xsd(value: Scalar) -> str:
+    """A decimal has no exponent."""
+    return value if isinstance(value, str) else f"{Decimal(str(value)):f}"

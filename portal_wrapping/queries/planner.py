@@ -48,6 +48,8 @@ class Planner:
         self._earlier_totals = {values: self._history[values].total for values in stale}
         self._stale = sorted(stale, key=lambda values: -self._history[values].found)
         self._page_size = max((p.found // p.pages for p in self._history.values() if p.pages), default=0)
+        asked = [progress for progress in self._history.values() if progress.pages]
+        self._refused = {p.query.source for p in asked} - {p.query.source for p in asked if p.found}
         for progress in self._history.values():
             if not progress.pages:
                 self._stats_of(progress.query).waiting.append(progress.query.values)
@@ -63,6 +65,20 @@ class Planner:
         best = self._best()
         return best[0] if best else None
 
+    @property
+    def is_exploring(self) -> bool:
+        """Whether any request is left that repeats no query."""
+        best = self._best()
+        return best is not None and best[1].query.source != REFRESH
+
+    def progress(self, values: Values) -> QueryProgress | None:
+        return self._history.get(values)
+
+    def is_whole(self, progress: QueryProgress) -> bool:
+        """Whether a query that has come to its end has shown all its hits, and was not capped."""
+        most = max(max(each.found, each.most_found) for each in self._history.values())
+        return not slicing.may_be_capped(progress, most)
+
     def end_refreshing(self) -> None:
         """Stop repeating old queries. A repetition in progress resumes in a later run."""
         self._stale = []
@@ -71,9 +87,10 @@ class Planner:
     def take(self) -> QueryProgress | None:
         """The query to request next. It has no pages yet if it is new."""
         best = self._best()
-        if best is None:
-            return None
-        progress = best[1]
+        return self.claim(best[1]) if best else None
+
+    def claim(self, progress: QueryProgress) -> QueryProgress:
+        """In place of `take`, for a request that the caller has chosen."""
         values = progress.query.values
         self._open.discard(values)
         if not progress.pages:
@@ -85,17 +102,19 @@ class Planner:
     def tell(self, progress: QueryProgress, outcome: PageYield) -> list[QueryProgress]:
         """Record a page's outcome. Returns the queries that changed, to be saved for later runs."""
         values, stats = progress.query.values, self._stats_of(progress.query)
-        page = hash((values, outcome.keys))
+        page = hash((values, progress.round, outcome.keys))
         if page in self._pages_seen:  # past the end, some portals repeat a page
             outcome = PageYield()
         self._pages_seen.add(page)
+        if not (progress.pages or outcome.keys or stats.pages):
+            self._refused.add(stats.source.name)
         self._page_size = max(self._page_size, len(outcome.keys))
         prior = stats.rate if stats.pages else outcome.gain
-        stats.record(outcome.gain, first_page=not progress.pages)
+        stats.record(outcome.gain, first_page=not (progress.pages or outcome.due))
         self._known += outcome.new
         self._gained += outcome.gain
         is_trial = not progress.pages and stats.asked <= stats.source.trials
-        self._misses = 0 if outcome.gain else self._misses + (not is_trial)
+        self._misses = 0 if outcome.gain else self._misses + (not (is_trial or outcome.due))
         self._keep(progress := progress.after(outcome, prior))
         earlier_cap = self._cap
         if progress.is_finished:
@@ -143,11 +162,13 @@ class Planner:
         return page or self._next_refresh()
 
     def _may_ask(self, stats: SourceStats) -> bool:
+        if stats.source.is_syntax and stats.source.name in self._refused:
+            return False
         return not (stats.is_exhausted or self._is_complete() or (stats.asked and self._is_stalled()))
 
     def _next_refresh(self) -> tuple[float, QueryProgress] | None:
         """The next old query to repeat once no new one is left: widest first, while they find new records."""
-        if not self._stale:
+        if not self._stale or (self._is_complete() and () not in self._stale):
             return None
         again = self._history[self._stale[0]].again()
         return None if self._stats_of(again.query).is_exhausted else (0.0, again)

@@ -27,6 +27,7 @@ class PageYield:
     gain: int = 0  # how many of the new ones were wanted
     total: int | None = None  # the hits that it claims for the whole query
     following: Submission | None = None
+    due: int = 0  # known records that were to be seen again
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,8 @@ class QueryProgress:
     following: Submission | None = None
     sliced: bool = False
     patience: float = 1.0  # multiplies the wait until the query is repeated
+    round: int = 1  # how often it was begun; 0 if that was before its hits were kept
+    most_found: int = 0  # in an earlier round
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -49,7 +52,7 @@ class QueryProgress:
         if following := data["following"]:
             fields = following["fields"]
             following = Submission(**following | {"fields": None if fields is None else as_values(fields)})
-        return replace(cls(**data), query=query, following=following)
+        return replace(cls(**data), round=data.get("round", 0), query=query, following=following)
 
     @property
     def is_finished(self) -> bool:
@@ -58,7 +61,8 @@ class QueryProgress:
     def again(self) -> "QueryProgress":
         """Restart the query. The wait for its next repetition doubles, unless it finds new records."""
         patience = min(2 * self.patience, _MAX_WAIT_FACTOR)
-        return QueryProgress(replace(self.query, source=REFRESH), patience=patience)
+        query, most = replace(self.query, source=REFRESH), max(self.found, self.most_found)
+        return QueryProgress(query, patience=patience, round=self.round + 1, most_found=most)
 
     def after(self, outcome: PageYield, prior: float) -> "QueryProgress":
         """The progress after one more page. The first page's gain is averaged with its source's, `prior`."""
@@ -70,7 +74,7 @@ class QueryProgress:
             found=self.found + len(outcome.keys),
             gained=self.gained + outcome.gain,
             rate=((self.rate if self.pages else prior) + outcome.gain) / 2,
-            barren=0 if outcome.gain else self.barren + 1,
+            barren=0 if outcome.gain or outcome.due else self.barren + 1,
             total=outcome.total or self.total,
             following=outcome.following if outcome.keys else None,
         )

@@ -26,6 +26,14 @@ def is_capped(progress: QueryProgress, cap: int) -> bool:
     return progress.found >= cap or (progress.total or 0) > cap
 
 
+def may_be_capped(progress: QueryProgress, most: int) -> bool:
+    """Whether it may have further hits. No query has ever shown more than the `most`."""
+    found, total = progress.found, progress.total
+    if total is None:
+        return found == most > 0 and found % 5 == 0
+    return found < total or (found == most and found % (10 if found < 50 else 50) == 0)
+
+
 def by_range(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:
     """Split the query in two on a range parameter, at the median of the numbers in known records."""
     for parameter in service.inputs:

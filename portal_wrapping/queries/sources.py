@@ -9,6 +9,7 @@ from portal_wrapping.queries.vocabulary import Vocabulary
 from portal_wrapping.service import Parameter, Role, Service, Type, Values
 
 _MAX_FIELDS = 6
+_ALTERNATIVES = 8  # words in one query
 _RECORDS_TO_LEARN_FROM = 30
 # Used until records supply better words. Some portals ignore stop words, and some match parts of words.
 _FIRST_WORDS = {
@@ -25,6 +26,7 @@ class QuerySource:
     trials: int = 1  # queries asked before its yield counts
     max_misses: int = 6  # queries in a row without gain, before it is given up
     systematic: bool = False  # its queries cover the database with little overlap
+    is_syntax: bool = False  # the portal may not take such queries, which the first one shows
 
 
 def listed(name: str, queries: Sequence[Values], topic: str = "", max_misses: int = 6) -> QuerySource:
@@ -56,7 +58,24 @@ def general_sources(service: Service, vocabulary: Vocabulary, language: str) -> 
             ),
             QuerySource(f"rare words in {box.name}", _typed(box, vocabulary.rare)),
         ]
-    return sources
+    return sources + [source for box in boxes[:1] for source in _syntax_sources(box, vocabulary)]
+
+
+def _syntax_sources(box: Parameter, vocabulary: Vocabulary) -> list[QuerySource]:
+    """Prefixes and OR make wide queries where a portal drops common words."""
+
+    def prefixes(length: int) -> Callable[[], list[str]]:
+        return lambda: [f"{start}*" for start in vocabulary.beginnings(length)]
+
+    def alternatives() -> list[str]:
+        rare = vocabulary.rare()
+        return [" OR ".join(rare[at : at + _ALTERNATIVES]) for at in range(0, len(rare) - 1, _ALTERNATIVES)]
+
+    supplies = {"initials": prefixes(1), "prefixes": prefixes(3), "alternatives": alternatives}
+    return [
+        QuerySource(f"{name} in {box.name}", _typed(box, supply), max_misses=4, is_syntax=True)
+        for name, supply in supplies.items()
+    ]
 
 
 def text_fields(service: Service) -> list[Parameter]:

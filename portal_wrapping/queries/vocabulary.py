@@ -21,6 +21,7 @@ class Vocabulary:
         self._words: Counter[str] = Counter()
         self._ranking: list[str] = []
         self._ranked_at = 0
+        self._beginnings: dict[int, list[str]] = {}
         for text in texts:
             self.add(text)
 
@@ -46,7 +47,16 @@ class Vocabulary:
         start = next((at for at, word in enumerate(ranking) if self._words[word] <= usual), len(ranking))
         return [word for word in ranking[start : start + _RANKED] if len(word) > 3]
 
+    def beginnings(self, length: int) -> list[str]:
+        """Of the longer words, those that begin the most first."""
+        ranking = self._ranked()
+        if length not in self._beginnings:
+            counts = Counter(word[:length] for word in ranking[:_RANKED] if len(word) > length + 1)
+            self._beginnings[length] = [start for start, _ in counts.most_common()]
+        return self._beginnings[length]
+
     def _ranked(self) -> list[str]:
         if self.records > self._ranked_at * _GROWTH:
             self._ranking, self._ranked_at = [word for word, _ in self._words.most_common()], self.records
+            self._beginnings = {}
         return self._ranking

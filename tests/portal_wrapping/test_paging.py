@@ -1,6 +1,6 @@
 import pytest
 
-from portal_wrapping.paging import next_page
+from portal_wrapping.paging import pagers
 from portal_wrapping.results import claimed_total
 from portal_wrapping.submission import Submission
 from tests.portal_wrapping.pages import forms, tree
@@ -10,7 +10,8 @@ ASKED = Submission("GET", f"{SITE}/s", (("q", "next"),))
 
 
 def following(html, asked=ASKED, number=1):
-    return next_page(tree(html), asked.url, forms(html, asked.url), asked, "next", number)
+    found = pagers(tree(html), asked.url, forms(html, asked.url), asked, "next", number)
+    return found[0].submission if found else None
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """The harvest of one portal, a request at a time."""
 
+import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from itertools import chain
 
 from bingo.fetch.budget import Budget
@@ -13,14 +14,16 @@ from bingo.ingest.records import RecordWriter
 from bingo.model.frontier_entry import UrlState
 from bingo.model.records import UnwrappedPage
 from bingo.portals import registry
+from bingo.portals.client import PortalClient
+from bingo.portals.harvest.memory import recall
 from bingo.portals.harvest.topics import TopicFit
+from bingo.portals.harvest.upkeep import HarvestOptions, Upkeep
+from bingo.portals.records.intake import CheckedPage, RecordIntake
 from bingo.portals.source import DriftError, PortalDownError, RecordPage, RecordSource, RejectedError
 from bingo.settings import seconds
-from bingo.store import Db, now
-from bingo.store.content import documents
-from bingo.store.portals import portal_queries, portal_records
-from bingo.store.portals.portals import Portal
-from portal_wrapping.queries import REFRESH, PageYield, Planner, QueryProgress, Vocabulary, general_sources
+from bingo.store.portals import portal_queries
+from bingo.store.portals.record_hits import DueRecords
+from portal_wrapping.queries import REFRESH, PageYield, QueryProgress, general_sources
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +31,6 @@ ONLY_LINKED = "it returns only pages that links reach"
 
 _MAX_FAILURES = 4  # in a row
 _MAX_UNCONFIRMED = 8
-_RECALLED_RECORDS = 3000
 _RECORDS_TO_TELL = 20
 _LINKED_SHARE = 0.9
 
@@ -37,14 +39,25 @@ class Harvester:
     """`fit` is None where there are no topics, and everything is wanted."""
 
     def __init__(
-        self, portal: Portal, source: RecordSource, writer: RecordWriter, budget: Budget, fit: TopicFit | None
+        self,
+        source: RecordSource,
+        client: PortalClient,
+        writer: RecordWriter,
+        budget: Budget,
+        fit: TopicFit | None,
+        options: HarvestOptions,
     ) -> None:
-        self.portal, self.source = portal, source
-        self.gained = 0
+        self.portal, self.source, self.gained = client.portal, source, 0
         self.expected_gain: float | None = float("inf")  # the gain of its next step; None when it is done
         self._project, self._writer, self._budget, self._fit = writer.project, writer, budget, fit
-        self._vocabulary, self._planner = self._project.store.retry_transaction(self._recall)
-        self._started = False
+        self._client, self._options, self._started = client, options, time.time()
+        self._age = seconds(self._project.settings.portals.refresh_after)
+        self._recalled = self._project.store.retry_transaction(
+            lambda db: recall(db, self.portal, source.wrapper_id, self._age, filed_only=fit is not None)
+        )
+        self._vocabulary, self._planner = self._recalled.vocabulary, self._recalled.planner
+        self._intake = RecordIntake(writer, self.portal, source, is_harvest=True)
+        self._upkeep: Upkeep | None = None  # once it is open
         self._failures = self._new = self._linked = 0
         self._is_working = False  # as this run has seen
         self._trouble: str | None = None  # why some query of this run came to nothing
@@ -54,6 +67,10 @@ class Harvester:
     @property
     def is_proven(self) -> bool:
         return bool(self.gained or self.portal.topics or self.portal.invited)
+
+    @property
+    def requests(self) -> int:
+        return self.source.requests + self._client.requests
 
     async def step(self) -> None:
         try:
@@ -76,32 +93,53 @@ class Harvester:
         """Keep what the last pages brought. If that fails, a later run asks their queries again."""
         with contextlib.suppress(FetchError, DriftError):
             async for page in self.source.flush(is_last=True):
-                self._keep(page)
+                await self._keep(page)
+        if self._upkeep:
+            await self._upkeep.pages.close()
+        await asyncio.to_thread(self._writer.typer.settle, self.portal.id)
+
+    async def _open(self) -> Upkeep:
+        if await self.source.open():
+            self._note_working()
+        if control := await self.source.control():
+            await self._intake.check(control)
+        before = self._started - (0 if self._options.refresh else self._age)
+        due = DueRecords(self.portal.id, self._started, self.source.wrapper_id, before, self._fit is not None)
+        parts = (
+            self._writer,
+            self._client,
+            self._budget,
+            self._options,
+            due,
+            self._recalled,
+            self._intake.seen,
+        )
+        return await asyncio.to_thread(Upkeep, *parts)
 
     async def _advance(self) -> None:
-        if not self._started:
-            is_working, self._started = await self.source.open(), True
-            if is_working:
-                self._note_working()
-        elif progress := self._planner.take():
+        if (upkeep := self._upkeep) is None:
+            upkeep = self._upkeep = await self._open()
+        elif not await upkeep.step(self._ask, self.source.requests) and (progress := self._planner.take()):
             await self._ask(progress)
         if self._budget.revisits_left <= 0:
             self._planner.end_refreshing()
         self._failures = 0
         self._add_sources()
         async for page in self.source.flush(is_last=self._planner.expected() is None):
-            self._keep(page)
+            await self._keep(page)
         self._add_sources()
         expected = self._planner.expected()
         is_overdue = self.source.has_seen_results and len(self._unconfirmed) >= _MAX_UNCONFIRMED
         if is_overdue or (expected is None and (self._unconfirmed or not self._is_working)):
             await self.source.confirm_working(after_empty=bool(self._unconfirmed))
             self._note_working()
-        self.expected_gain = expected
+        if expected is None and upkeep.is_done:
+            await upkeep.pages.confirm()
+        self.expected_gain = 0.0 if expected is None and not upkeep.is_done else expected
         self._judge_portal()
 
     async def _ask(self, progress: QueryProgress) -> None:
-        if progress.query.source == REFRESH:
+        if progress.query.source == REFRESH and not (self._upkeep and self._upkeep.is_urgent):
             self._budget.count_revisit()
         try:
             page = await self.source.read(progress)
@@ -111,26 +149,38 @@ class Harvester:
             self._planner.tell(progress, PageYield())  # not saved, so a later run tries again
             raise
         if page:
-            self._keep(page)
+            await self._keep(page)
 
-    def _keep(self, page: RecordPage) -> None:
-        outcome = self._keep_unwrapped(page, page.unwrapped) if page.unwrapped else self._keep_records(page)
+    async def _keep(self, page: RecordPage) -> None:
+        if page.unwrapped:
+            outcome = self._keep_unwrapped(page, page.unwrapped)
+        else:
+            checked = await self._intake.check(page)
+            page, outcome = checked.page, self._keep_records(checked)
         self.gained += outcome.gain
         self._new += outcome.new
-        outcome = replace(outcome, total=page.total, following=page.following)
-        self._unconfirmed.append(self._planner.tell(page.progress, outcome))
+        changed = self._planner.tell(
+            page.progress, replace(outcome, total=page.total, following=page.following)
+        )
+        self._unconfirmed.append(changed)
         self._trouble = page.problem or self._trouble
         if page.shows_working:
             self._note_working()
+            if self._upkeep:
+                self._upkeep.refresh.note_page(page, changed[0])
 
-    def _keep_records(self, page: RecordPage) -> PageYield:
-        query, fit = page.progress.query, self._fit
-        listed_under = fit.listing(query, [each.stored for each in page.records]) if fit else []
-        if not page.records:
+    def _keep_records(self, checked: CheckedPage) -> PageYield:
+        page, fit, upkeep = checked.page, self._fit, self._upkeep
+        listed_under = fit.listing(page.progress.query, [each.stored for each in page.records]) if fit else []
+        if not (page.records and upkeep):
             return PageYield()
-        options = {"refresh": query.source == REFRESH, "follow_all": fit is None or bool(fit.served)}
-        saved = self._writer.write(self.portal, page.records, page.wrapper_id, listed_under, **options)
-        new = [each for each in saved if each.is_new]
+        query, is_repeated = page.progress.query, page.progress.query.source == REFRESH
+        due = sum(map(upkeep.refresh.is_due, checked.known.values())) if is_repeated else 0
+        own = (row for row in checked.known.values() if row.portal_id == self.portal.id and not is_repeated)
+        reread = {row.document_id for row in own if row.wrapper_id < page.wrapper_id}
+        saved = self._intake.store(checked, listed_under, follow_all=fit is None or bool(fit.served))
+        upkeep.note_stored(sum(each.is_changed for each in saved))
+        new = [each for each in saved if each.is_new or each.stored.id in reread]
         self._linked += sum(each.is_linked for each in new)
         wanted = [each for each in new if fit is None or each.verdict.filings]
         for each in wanted:
@@ -139,7 +189,7 @@ class Harvester:
         if fit:  # what links reach is no gain, and neither is a stray hit of a portal that fits no topic
             fit.note(query, [each.verdict for each in saved])
             gain = sum(not each.is_linked for each in wanted) if fit.served else 0
-        return PageYield(tuple(str(each.stored.id) for each in saved), len(new), gain)
+        return PageYield(tuple(str(each.stored.id) for each in saved), len(new), gain, due=due)
 
     def _keep_unwrapped(self, page: RecordPage, unwrapped: UnwrappedPage) -> PageYield:
         (verdict, unknown), text, gain = self._writer.write_page(unwrapped), unwrapped.stored.text, 0
@@ -182,17 +232,3 @@ class Harvester:
     def _end(self, **marks: object) -> None:
         self.expected_gain = None
         registry.mark(self._project, self.portal, **marks)
-
-    def _recall(self, db: Db) -> tuple[Vocabulary, Planner]:
-        """Go on from where earlier runs ended."""
-        portal, everything = self.portal, self._fit is None
-        history = portal_queries.history(db, portal.id)
-        known = portal_records.counts(db, portal.id).get(portal.id, 0)
-        wanted = portal_records.counts(db, portal.id, filed_only=not everything).get(portal.id, 0)
-        ids = portal_records.ids(db, portal.id, _RECALLED_RECORDS, filed_only=not everything)
-        recalled = documents.load(db, ids)
-        vocabulary = Vocabulary(f"{record.title}\n{record.text}" for record in recalled.values())
-        unit = timedelta(seconds=seconds(self._project.settings.portals.refresh_after))
-        stale = [one.query.values for one, at in history if one.pages and now() - at >= unit * one.patience]
-        progress = [each for each, _ in history]
-        return vocabulary, Planner(portal.service, vocabulary, progress, stale, known, wanted)

@@ -17,15 +17,16 @@ from bingo.learning.thread import in_training_thread
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import RequestKind
 from bingo.portals import registry
+from bingo.portals.client import PortalClient
 from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.harvester import ONLY_LINKED, Harvester
 from bingo.portals.harvest.queue import PortalQueue, QueuedPortal
 from bingo.portals.harvest.topics import TopicFit, TopicWords, topic_words
+from bingo.portals.harvest.upkeep import HarvestOptions
 from bingo.portals.kinds import SourceFactory
 from bingo.portals.ontologies import Ontologies
 from bingo.portals.source import ProbeResult, RejectedError
 from bingo.store.portals import portals
-from bingo.store.portals.portals import Portal
 
 _MAX_TASKS = 4
 _MAX_ACTIVE = 16
@@ -47,7 +48,7 @@ class PortalHarvest:
         discovery: PortalDiscovery,
         writer: RecordWriter,
         wake: Callable[[], None],
-        only: Portal | None = None,
+        options: HarvestOptions,
     ) -> None:
         self.asked: list[int] = []  # the ids of the portals that were harvested
         self._project, self._budget = writer.project, gates.budget
@@ -57,12 +58,13 @@ class PortalHarvest:
             writer.classifier,
             wake,
         )
+        self._fetcher, self._options = fetcher, options
         self._ontologies = Ontologies(self._project, fetcher)
         self._sources = SourceFactory(self._project, fetcher)
         self._words: asyncio.Task[list[TopicWords]] | None = None
         self._tasks: dict[asyncio.Task[None], Harvester | None] = {}
         self._active: list[Harvester] = []
-        self._queue = PortalQueue(self._project, gates.leases.claim, only)
+        self._queue = PortalQueue(self._project, gates.leases.claim, options.only)
         self._proven_requests = 0  # to portals that have brought something, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
         first_model_id = self._classifier.classifier.version.first_id if self._classifier else 0
@@ -154,7 +156,8 @@ class PortalHarvest:
             )
             fit = TopicFit(classifier, portal, mapping, await self._words)
         source = await asyncio.to_thread(self._sources.create, portal)
-        harvester = await asyncio.to_thread(Harvester, portal, source, self._writer, self._budget, fit)
+        parts = (source, PortalClient(self._project, self._fetcher, portal), self._writer, self._budget, fit)
+        harvester = await asyncio.to_thread(Harvester, *parts, self._options)
         self._active.append(harvester)
         self.asked.append(portal.id)
 
@@ -184,11 +187,11 @@ class PortalHarvest:
     def _retire(self) -> None:
         for harvester in [each for each in self._idle() if each.expected_gain is None]:
             self._active.remove(harvester)
-            self._proven_requests += harvester.source.requests if harvester.is_proven else 0
+            self._proven_requests += harvester.requests if harvester.is_proven else 0
 
     def _probes(self) -> int:
         """Requests so far to portals that have brought nothing."""
-        proven = sum(each.source.requests for each in self._active if each.is_proven)
+        proven = sum(each.requests for each in self._active if each.is_proven)
         return self._budget.spent[RequestKind.PORTALS] - self._proven_requests - proven
 
     def _share(self, link_yield: float) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from bingo import files, wrappers
 from bingo.errors import InputError
 from bingo.fetch import Fetcher
+from bingo.ingest.record_values import RecordTyper
 from bingo.model.urls import key
 from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.exclusion import without_excluded
@@ -15,7 +16,7 @@ from bingo.portals.html.maintenance import MAX_SAMPLES, SAMPLES
 from bingo.portals.html.samples import Samples
 from bingo.portals.html.session import FormSession
 from bingo.project import Project
-from bingo.store.portals import portal_queries, portal_records, portal_wrappers, portals
+from bingo.store.portals import portal_records, portal_wrappers, portals
 from bingo.store.portals.portal_wrappers import SamplePage, WrapperVersion
 from bingo.store.portals.portals import Portal
 from bingo.wrappers.files import as_input_error
@@ -56,10 +57,11 @@ def rename_fields(project: Project, portal: Portal, names: Mapping[str, str]) ->
         )
         portal_records.rename_fields(db, portal.id, names)
         portals.change(db, portal.id, renames=renames)
+    RecordTyper(project).revise(portal.id)
 
 
 def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
-    """The portal's queries are asked again, so that its records get the new fields."""
+    """The next harvest reads all the portal's records again, so that they get the new fields."""
     with project.store.transaction() as db:
         samples = portal_wrappers.samples(db, portal.id)[1]
         if "title" not in wrapper.fields:
@@ -67,7 +69,6 @@ def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
         if samples and not any(wrapper.apply(sample.html) for sample in samples):
             raise InputError(f'The wrapper finds no record on the stored result pages of "{portal.name}".')
         portal_wrappers.add(db, portal.id, wrapper.to_json(), "given by an administrator", labelled=True)
-        portal_queries.forget(db, portal.id)
         portals.change(db, portal.id, unwrapped=None, renames={}, off_topic_for=None)
 
 

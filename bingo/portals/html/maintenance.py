@@ -2,26 +2,29 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 
+from bingo.model.records import Fields
 from bingo.portals import registry
 from bingo.portals.html.controls import is_search_answer
+from bingo.portals.html.induction import WrapperInducer, read_page, titles, trusted
 from bingo.portals.html.samples import Samples
 from bingo.portals.html.session import FormSession, ResultPage
 from bingo.portals.source import DriftError
 from bingo.project import Project
+from bingo.store import Db
 from bingo.store.portals import portal_records, portal_wrappers
+from bingo.store.portals.portal_wrappers import WrapperVersion
 from bingo.store.portals.portals import Portal
-from portal_wrapping.results import claimed_total, has_results, have_same_text, says_none_found
-from portal_wrapping.wrappers import Record, Wrapper, WrapperError, induce_unlabelled, repair
+from portal_wrapping.results import has_results, have_same_text, says_none_found
+from portal_wrapping.wrappers import Record, Wrapper, WrapperError
 
 SAMPLES = 3
 MAX_SAMPLES = 6
 UNREADABLE = "its answer seems to list results, but the wrapper finds no record in it"
 
-_KNOWN_RECORDS = 2000
 _MAX_REPAIRS = 2  # in one run
-_A_LIST = 5
 _QUIET_PAGES = 10
 
 
@@ -36,6 +39,8 @@ class WrapperMaintainer:
         self._has_stored_samples = bool(self._samples.full)
         if self.wrapper is None:  # no wrapper came of those that are stored
             self._samples.keep(lambda _: False)
+        self._inducer = WrapperInducer(project, portal, self._samples)
+        self.control: tuple[ResultPage, list[Record]] | None = None  # a sample query's page of this run
         self._repairs = 0
         self._is_flagged = portal.unwrapped is not None
         self._quiet_until = 0
@@ -101,7 +106,7 @@ class WrapperMaintainer:
         if found or self.is_plainly_empty(page):
             return found
         await self.confirm_working(page)
-        if self.wrapper and (found := (await asyncio.to_thread(_read, self.wrapper, page.html))[0]):
+        if self.wrapper and (found := (await asyncio.to_thread(read_page, self.wrapper, page.html))[0]):
             return found
         if self.is_unreadable(page):
             raise DriftError(UNREADABLE)
@@ -117,19 +122,19 @@ class WrapperMaintainer:
             return
         self._samples.add(*pages)
         try:
-            wrapper = await asyncio.to_thread(self._induce, self._samples.pages)
+            wrapper = await asyncio.to_thread(self._inducer.induced, self._samples.pages)
         except WrapperError as error:
             if not (are_alike and self._has_stored_samples):
                 await self._samples.save(None)
             await self._flag(f"no wrapper could be induced: {error}")
         else:
-            self._samples.keep(lambda html: bool(_titles(wrapper, html)))
+            self._samples.keep(lambda html: bool(titles(wrapper, html)))
             await self._adopt(wrapper, f"induced from {len(self._samples.full)} result pages")
 
     async def records(self, page: ResultPage) -> list[Record]:
         """Raises `DriftError` if the site has changed, since the old wrapper may misread it."""
         assert self.wrapper
-        found, drift = await asyncio.to_thread(_read, self.wrapper, page.html)
+        found, drift = await asyncio.to_thread(read_page, self.wrapper, page.html)
         if found and not drift and len(self._samples.full) < SAMPLES:
             self._samples.add(page)
             await self._samples.save(self.wrapper)
@@ -142,7 +147,34 @@ class WrapperMaintainer:
         else:
             self._quiet_until = self._session.requests + _QUIET_PAGES
             await self._extend(self.wrapper, page)
-        return (await asyncio.to_thread(_read, self.wrapper, page.html))[0]
+        return (await asyncio.to_thread(read_page, self.wrapper, page.html))[0]
+
+    async def realign(self, page: ResultPage, known: Sequence[Fields], names: Collection[str]) -> bool:
+        """Repair the wrapper if the page still shows the `known` values of these fields, but elsewhere."""
+        old, realigned = (
+            self.wrapper,
+            partial(self._inducer.realigned, page=page.html, known=known, names=names),
+        )
+        if not (
+            old and self._repairs < _MAX_REPAIRS and (new := await asyncio.to_thread(realigned, old, []))
+        ):
+            return False
+        self._repairs += 1
+        await self._renew_samples(page)
+        new = await asyncio.to_thread(realigned, old, self._samples.pages) or new
+        await self._adopt(new, f"repaired after its pages changed: {', '.join(sorted(names))} had moved")
+        return True
+
+    async def ask_for_labels(self, page: ResultPage, change: str) -> None:
+        await self._flag(f"its pages have changed: {change}")
+        await self._renew_samples(page)
+        await self._samples.save(self.wrapper)
+
+    async def _renew_samples(self, page: ResultPage) -> None:
+        self._samples.full = [each for each in self._samples.full if each.query != page.values]
+        if self._samples.full:
+            await self._samples.fetch_again(SAMPLES - 1, ())
+        self._samples.add(page)
 
     async def _read_without_wrapper(self, page: ResultPage) -> list[Record]:
         """Read a page with a wrapper that is induced from it alone, and is not kept."""
@@ -150,24 +182,25 @@ class WrapperMaintainer:
             await self._samples.fetch_empty()
         if not self.shows_results(page):
             return []
-        wrapper = await asyncio.to_thread(self._induce, [page.html])
+        wrapper = await asyncio.to_thread(self._inducer.induced, [page.html])
         return await asyncio.to_thread(wrapper.apply, page.html)
 
     async def _change(self, wrapper: Wrapper) -> str | None:
         """How the site has changed. One odd page is no proof, so the sample queries are asked again."""
         for sample in self._samples.full[:SAMPLES]:
             page = await self._session.ask(sample.query)
-            found, drift = await asyncio.to_thread(_read, wrapper, page.html)
+            found, drift = await asyncio.to_thread(read_page, wrapper, page.html)
             if found or drift:
+                self.control = None if drift else (page, found)
                 return drift
         return "the wrapper finds no records where it used to" if self._samples.full else None
 
     async def _repair(self, old: Wrapper, change: str) -> None:
-        titles = await asyncio.to_thread(
-            lambda: {title for page in self._samples.pages for title in _titles(old, page)}
+        known = await asyncio.to_thread(
+            lambda: {title for page in self._samples.pages for title in titles(old, page)}
         )
-        await self._samples.fetch_again(SAMPLES, titles)
-        if all(_trusted(old, page) for page in self._samples.pages):  # the old queries merely find nothing
+        await self._samples.fetch_again(SAMPLES, known)
+        if all(trusted(old, page) for page in self._samples.pages):  # the old queries merely find nothing
             await self._samples.save(old)
             await self._flag(None)
             return
@@ -176,76 +209,38 @@ class WrapperMaintainer:
         if self._repairs > _MAX_REPAIRS:
             raise DriftError(change)
         try:
-            wrapper = await asyncio.to_thread(self._induce_again, old)
+            wrapper = await asyncio.to_thread(self._inducer.repaired, old, self._is_labelled)
         except WrapperError as error:
             await self._samples.save(old)  # for a person to label
             raise DriftError(change) from error
         await self._adopt(wrapper, f"repaired after its pages changed: {change}")
-
-    def _induce_again(self, old: Wrapper) -> Wrapper:
-        entries = self._project.store.retry_transaction(
-            lambda db: portal_records.load(db, portal_records.ids(db, self._portal.id, _KNOWN_RECORDS))
-        )
-        known = [dict(entry.fields) for entry in entries.values()]
-        known += [record for sample in self._samples.stored()[1] for record in _trusted(old, sample.html)]
-        try:
-            return repair(old, self._samples.pages, known, self.empty_page)
-        except WrapperError:  # none of the known records is left
-            if self._is_labelled:
-                raise
-            return self._induce(self._samples.pages)
-
-    def _induce(self, pages: Sequence[str]) -> Wrapper:
-        wrapper = induce_unlabelled(pages, self.empty_page)
-        lists = [page for page in pages if claimed_total(page, self.empty_page, _A_LIST)]
-        if lists and all(len(_titles(wrapper, page)) < 2 for page in lists):
-            raise WrapperError("the pages claim many hits, but no list of records was found on them")
-        renames = {old: new for old, new in self._portal.renames.items() if old in wrapper.fields}
-        return wrapper.renamed(renames)
 
     async def _extend(self, old: Wrapper, page: ResultPage) -> None:
         """The site is unchanged, but this page may have a layout that the samples lacked."""
         if len(self._samples.full) >= MAX_SAMPLES or self._is_labelled:
             return
         with contextlib.suppress(WrapperError):
-            new = await asyncio.to_thread(self._induce, [*self._samples.pages, page.html])
-            if await asyncio.to_thread(self._is_better, new, old, page.html):
+            new = await asyncio.to_thread(self._inducer.induced, [*self._samples.pages, page.html])
+            if await asyncio.to_thread(self._inducer.is_better, new, old, page.html):
                 self._samples.add(page)
-                await self._adopt(new, "extended to a page that it could not read")
+                await self._adopt(
+                    new, "extended to a page that it could not read", is_alike=new.fields == old.fields
+                )
 
-    def _is_better(self, new: Wrapper, old: Wrapper, html: str) -> bool:
-        keeps = all(_titles(old, page) <= _titles(new, page) for page in self._samples.pages)
-        finds_more = len(_titles(new, html)) > len(_titles(old, html))
-        return keeps and finds_more and set(old.fields) <= set(new.fields)
-
-    async def _adopt(self, wrapper: Wrapper, cause: str) -> None:
+    async def _adopt(self, wrapper: Wrapper, cause: str, *, is_alike: bool = False) -> None:
         await self._samples.save(wrapper)
         data, labelled = wrapper.to_json(), self._is_labelled
-        self._version = await asyncio.to_thread(
-            self._project.store.retry_transaction,
-            lambda db: portal_wrappers.add(db, self._portal.id, data, cause, labelled=labelled),
-        )
+
+        def add(db: Db) -> WrapperVersion:
+            version = portal_wrappers.add(db, self._portal.id, data, cause, labelled=labelled)
+            if is_alike:
+                portal_records.carry_over(db, self._portal.id)
+            return version
+
+        self._version = await asyncio.to_thread(self._project.store.retry_transaction, add)
         self.wrapper = wrapper
         await self._flag(None)
 
     async def _flag(self, reason: str | None) -> None:
         self._is_flagged = reason is not None
         await asyncio.to_thread(registry.mark, self._project, self._portal, unwrapped=reason)
-
-
-def _read(wrapper: Wrapper, html: str) -> tuple[list[Record], str | None]:
-    """The records of a page and any sign of drift. A page past the wrapper's limits has neither."""
-    try:
-        return wrapper.read(html)
-    except WrapperError:
-        return [], None
-
-
-def _trusted(wrapper: Wrapper, html: str) -> list[Record]:
-    """After a failed repair, the stored samples are already of the changed site."""
-    found, drift = _read(wrapper, html)
-    return [] if drift else found
-
-
-def _titles(wrapper: Wrapper, html: str) -> set[str]:
-    return {str(record.get("title")) for record in _read(wrapper, html)[0]}

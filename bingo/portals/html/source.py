@@ -1,22 +1,24 @@
 """The records behind an HTML form: submitted by a session, read by a wrapper, and given their ids."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 
 from bingo.extract import read
 from bingo.ingest.incoming import as_stored
 from bingo.model.frontier_entry import Source
-from bingo.model.records import UnwrappedPage
+from bingo.model.records import Fields, PortalRecord, UnwrappedPage
 from bingo.model.urls import key
 from bingo.portals.html.exclusion import is_excluded
-from bingo.portals.html.identity import RecordIdentifier
 from bingo.portals.html.maintenance import SAMPLES, UNREADABLE, WrapperMaintainer
+from bingo.portals.html.pager_choice import PagerChoice
 from bingo.portals.html.session import FormSession, ResultPage
+from bingo.portals.records.identity import RecordIdentifier
 from bingo.portals.source import RecordPage, RecordSource
 from bingo.project import Project
 from bingo.store.portals.portals import Portal
-from portal_wrapping.queries import QueryProgress
+from portal_wrapping.forms.addresses import base_address
+from portal_wrapping.queries import PortalQuery, QueryProgress
 from portal_wrapping.results import claimed_total, have_same_text
 
 
@@ -27,6 +29,8 @@ class FormSource(RecordSource):
         self._identifier = RecordIdentifier(project, portal)
         self._held: list[tuple[QueryProgress, ResultPage]] = []  # to induce the first wrapper from
         self._last: ResultPage | None = None
+        self._last_read: tuple[QueryProgress, ResultPage] | None = None
+        self._paging = PagerChoice()
 
     @property
     def requests(self) -> int:
@@ -36,13 +40,35 @@ class FormSource(RecordSource):
     def has_seen_results(self) -> bool:
         return self._maintainer.has_seen_results
 
+    @property
+    def wrapper_id(self) -> int:
+        return self._maintainer.version_id
+
     async def open(self) -> bool:
         return await self._maintainer.start()
+
+    async def control(self) -> RecordPage | None:
+        if self._maintainer.control is None:
+            return None
+        page, found = self._maintainer.control
+        self._last_read = QueryProgress(PortalQuery(page.values, "control")), page
+        return RecordPage(self._last_read[0], self._identify(page, found), wrapper_id=self.wrapper_id)
+
+    async def repair(self, known: Sequence[Fields], names: Collection[str]) -> RecordPage | None:
+        assert self._last_read
+        progress, page = self._last_read
+        return (
+            await self._read(progress, page) if await self._maintainer.realign(page, known, names) else None
+        )
+
+    async def note_drift(self, reason: str) -> None:
+        assert self._last_read
+        await self._maintainer.ask_for_labels(self._last_read[1], reason)
 
     async def read(self, progress: QueryProgress) -> RecordPage | None:
         page = await self._session.ask(progress.query.values, progress.following)
         if not (self._maintainer.wants_samples and self._maintainer.shows_results(page)):
-            return await self._read(progress, page)
+            return await self._turned(await self._read(progress, page), self._read)
         self._held.append((progress, page))
         self._maintainer.note_results(page)
         return None
@@ -59,15 +85,36 @@ class FormSource(RecordSource):
 
     async def read_now(self, progress: QueryProgress) -> RecordPage:
         page = await self._session.ask(progress.query.values, progress.following)
-        found = await self._maintainer.answer(page)
-        records = await asyncio.to_thread(self._identifier.identify, page, found)
-        following = self._session.following(page, progress.pages + 1) if records else None
-        return RecordPage(progress, records, wrapper_id=self._maintainer.version_id, following=following)
+        return await self._turned(await self._read_now(progress, page), self._read_now)
+
+    async def _read_now(self, progress: QueryProgress, page: ResultPage) -> RecordPage:
+        self._last_read = progress, page
+        records = await asyncio.to_thread(self._identify, page, await self._maintainer.answer(page))
+        found = RecordPage(progress, records, wrapper_id=self.wrapper_id)
+        return self._with_following(found, page) if records else found
+
+    async def _turned(
+        self, found: RecordPage, read: Callable[[QueryProgress, ResultPage], Awaitable[RecordPage]]
+    ) -> RecordPage:
+        """If a link has turned another list on the page than the results, the next link is tried."""
+        progress = found.progress
+        for other in self._paging.alternatives(found):
+            page = await self._session.ask(progress.query.values, other.submission)
+            if self._paging.accepts(again := await read(progress, page)):
+                return self._with_following(again, page)
+        return found
+
+    def _identify(self, page: ResultPage, found: Sequence[Fields]) -> list[PortalRecord]:
+        return self._identifier.identify(found, page.reply, base_address(page.tree, page.url), page.values)
+
+    def _with_following(self, found: RecordPage, page: ResultPage) -> RecordPage:
+        pagers = self._session.pagers(page, found.progress.pages + 1)
+        return replace(found, following=self._paging.choose(found, pagers))
 
     async def _read(self, progress: QueryProgress, page: ResultPage) -> RecordPage:
-        maintainer, found = self._maintainer, RecordPage(progress)
+        maintainer, found, self._last_read = self._maintainer, RecordPage(progress), (progress, page)
         if maintainer.wrapper:
-            records = self._identifier.identify(page, await maintainer.records(page))
+            records = self._identify(page, await maintainer.records(page))
             found, count = RecordPage(progress, records, wrapper_id=maintainer.version_id), len(records)
         elif maintainer.shows_results(page):
             unwrapped = self._unwrapped(page)
@@ -76,7 +123,7 @@ class FormSource(RecordSource):
             count = 0
         if count:
             total = claimed_total(page.html, maintainer.empty_page, progress.found + count)
-            found = replace(found, total=total, following=self._session.following(page, progress.pages + 1))
+            found = self._with_following(replace(found, total=total), page)
         works, self._last = self._shows_working(page, has_results=bool(count)), page
         is_unreadable = not works and maintainer.wrapper and maintainer.is_unreadable(page)
         return replace(found, shows_working=works, problem=UNREADABLE if is_unreadable else None)

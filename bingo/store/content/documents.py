@@ -60,6 +60,17 @@ def save_limits(db: Connection, document: StoredDocument) -> None:
     db.execute(documents.update().where(documents.c.id == document.id).values(values))
 
 
+def save_values(db: Connection, batch: Sequence[StoredDocument]) -> None:
+    update_by_id(db, documents, {one.id: _metadata(one) for one in batch})
+    dated = (one for one in batch if one.modified_at and _modified(one, now()) == one.modified_at)
+    update_by_id(db, documents, {one.id: {"modified_at": one.modified_at} for one in dated})
+
+
+def save_urls(db: Connection, batch: Sequence[StoredDocument]) -> None:
+    """Of records, whose ids outlast their links."""
+    update_by_id(db, documents, {one.id: {"url": one.url} for one in batch})
+
+
 def release(db: Connection, ids: Collection[int]) -> None:
     """Stop withholding documents. The next refiling includes them."""
     update_by_id(db, documents, {id_: {"withheld": None, "model_id": 0} for id_ in ids})

@@ -9,11 +9,12 @@ from bingo.model.frontier_entry import Source, UrlState
 from bingo.store.content import directory
 from bingo.store.content.documents import copies_of
 from bingo.store.crawl import schedules
+from bingo.store.portals import portal_queries
 from bingo.store.search import index
 from bingo.store.sql.database import Store
 from bingo.store.sql.statements import delete_in, update_in
 from bingo.store.tables.core import documents, examples, links, texts, urls
-from bingo.store.tables.portals import portal_queries, portal_samples, records
+from bingo.store.tables.portals import portal_samples, records
 from bingo.store.tables.publishing import rejections
 
 
@@ -57,8 +58,8 @@ def scrub(store: Store) -> None:
 
 def forget_portal(db: Connection, portal_id: int) -> None:
     """Delete a portal's sample pages, and its queries, which contain words of its records."""
-    for table in (portal_samples, portal_queries):
-        db.execute(table.delete().where(table.c.portal_id == portal_id))
+    db.execute(portal_samples.delete().where(portal_samples.c.portal_id == portal_id))
+    portal_queries.forget(db, portal_id)
 
 
 def refuse(db: Connection, ids: Collection[int], reason: str) -> None:

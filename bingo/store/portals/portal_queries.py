@@ -10,6 +10,8 @@ from sqlalchemy import Connection, select
 
 from bingo.model.urls import key
 from bingo.store.columns import now
+from bingo.store.portals import record_hits
+from bingo.store.portals.record_hits import query_id
 from bingo.store.sql.statements import upsert
 from bingo.store.tables.portals import portal_queries
 from portal_wrapping.queries import QueryProgress
@@ -37,4 +39,5 @@ def history(db: Connection, portal_id: int) -> list[tuple[QueryProgress, datetim
 
 
 def forget(db: Connection, portal_id: int) -> None:
+    record_hits.forget(db, [query_id(portal_id, each.query.values) for each, _ in history(db, portal_id)])
     db.execute(portal_queries.delete().where(portal_queries.c.portal_id == portal_id))

@@ -44,6 +44,8 @@ class Portal:
     problem: str | None = None  # why its last harvest broke off
     unwrapped: str | None = None  # why it needs labelled pages
     requests: int = 0
+    field_types: Mapping[str, Any] | None = None  # a `FieldSchema` as JSON
+    varying: Sequence[str] | None = None  # the fields that differ with the query, such as a score
     topics: Sequence[str] = ()
 
     @cached_property
@@ -111,6 +113,10 @@ def load(db: Connection, ids: Collection[int] | None = None) -> list[Portal]:
         )
         for row in rows
     ]
+
+
+def field_types(db: Connection, portal_id: int) -> Mapping[str, Any]:
+    return dict(db.scalar(select(portals.c.field_types).where(portals.c.id == portal_id)) or {})
 
 
 def id_of(db: Connection, name: str) -> int | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from sqlalchemy import Connection, select
 
-from bingo.model.values import Values, as_day, folded, scalars
+from bingo.model.values import Values, as_day, folded, own_day, scalars
 from bingo.store.sql.statements import delete_in, insert_plain, select_in
 from bingo.store.tables.values import MAX_NAME, MAX_TEXT, field_values
 
@@ -32,8 +32,9 @@ def remove(db: Connection, ids: Collection[int]) -> None:
 
 
 def rows_of(document_id: int, values: Values) -> Iterator[ValueRow]:
-    """Long texts have none."""
-    for name, value in values.items():
+    """Long texts have none. A document's own day is `published` too, whatever its field is called."""
+    day = own_day(values)
+    for name, value in {**({"published": day.isoformat()} if day else {}), **values}.items():
         if name not in _PROSE and len(name) <= MAX_NAME:
             distinct = {folded(str(one)): one for one in scalars(value) if len(str(one)) <= MAX_TEXT}
             for key, one in distinct.items():

@@ -1,9 +1,9 @@
 """The tables of the Deep Web. A portal is keyed by the hash of its form's identity."""
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, String, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, String, Table, Text
 
-from bingo.store.columns import KEY, LONG_BYTES, LONG_TEXT, TIME
-from bingo.store.tables.core import hashed_id, table
+from bingo.store.columns import KEY, LONG_BYTES, LONG_TEXT, TIME, table_options
+from bingo.store.tables.core import hashed_id, metadata, table
 
 
 def _portal_id(*, primary_key: bool = True) -> Column[int]:
@@ -30,6 +30,8 @@ portals = table(
     Column("problem", Text),
     Column("unwrapped", Text),
     Column("requests", Integer, nullable=False),
+    Column("field_types", JSON),  # the name and type of each field's value
+    Column("varying", JSON),  # the fields that differ with the query
 )
 
 portal_topics = table(
@@ -49,7 +51,9 @@ portal_queries = table(
 portal_samples = table(
     "portal_samples",
     _portal_id(),
-    Column("number", Integer, primary_key=True, autoincrement=False),  # 0: the page without results
+    Column(
+        "number", Integer, primary_key=True, autoincrement=False
+    ),  # 0: the page without results; below: records' own
     Column("query", JSON, nullable=False),
     Column("compressed", LONG_BYTES, nullable=False),
 )
@@ -62,6 +66,7 @@ wrappers = table(
     Column("labelled", Boolean, nullable=False),
     Column("cause", Text, nullable=False),
     Column("data", LONG_TEXT, nullable=False),
+    Column("kind", String(12), nullable=False, server_default="results"),
     Index("wrappers_by_portal", "portal_id", "id"),
 )
 
@@ -73,8 +78,31 @@ records = table(
     Column("fields", JSON, nullable=False),
     Column("listed_under", JSON, nullable=False),  # ids of the topics whose menu options found it
     Column("page_id", KEY),  # of the URL that it points to
+    Column("listed", JSON(none_as_null=True)),  # the fields of the result page, if there are details
+    Column("details", JSON(none_as_null=True)),  # the fields of its own page
+    Column("title_key", KEY),
+    Column("checked_at", Double, nullable=False, server_default="0"),  # seconds since the epoch
+    Column("misses", Integer, nullable=False, server_default="0"),
+    Column("page_state", String(12)),
+    Column("page_wrapper_id", Integer, nullable=False, server_default="0"),
+    Column("page_read_at", Double, nullable=False, server_default="0"),
     Index("records_by_portal", "portal_id"),
     Index("records_by_page", "page_id"),
+    Index("records_by_title", "title_key"),
+)
+
+# Which query gave which record.
+record_hits = Table(
+    "record_hits",
+    metadata,
+    Column("query_id", KEY, primary_key=True, autoincrement=False),  # of the portal and the query
+    Column("document_id", KEY, ForeignKey("records.document_id", ondelete="CASCADE"), primary_key=True),
+    Column("round", Integer, nullable=False),  # the last time that the query gave it
+    Column("digest", KEY, nullable=False),  # of the fields that it had then
+    Column("is_missed", Boolean, nullable=False),
+    Index("record_hits_by_record", "document_id"),
+    sqlite_with_rowid=False,
+    **table_options(),
 )
 
 ontology_index = table(

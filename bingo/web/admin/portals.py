@@ -17,12 +17,13 @@ from bingo.portals import registry, reports
 from bingo.portals.caller import PortalCaller
 from bingo.portals.discovery import add_portals
 from bingo.portals.html import labelling
+from bingo.portals.records.removal import remove_records
 from bingo.store.portals import portal_wrappers
 from bingo.store.portals.portals import Portal, PortalState
 from bingo.web.admin.context import AdminContext, CurrentAdmin, positive_int
 from bingo.web.rendering import absolute_url, redirect
 from portal_wrapping.service import Values
-from portal_wrapping.wsdl import interface, write_wsdl
+from portal_wrapping.wsdl import write_wsdl
 
 _PAGE_SIZE = 50
 _VERSIONS = 5
@@ -82,6 +83,7 @@ def _page(admin: AdminContext, records: Sequence[SavedRecord] | None) -> Respons
         versions=versions,
         wrapper=labelling.present_wrapper(admin.project, portal),
         records=records,
+        values=reports.typed_fields(portal),
     )
 
 
@@ -90,9 +92,26 @@ def review(admin: CurrentAdmin, decision: Literal["approved", "rejected"]) -> Re
     portal = portal_of(admin)
     registry.review(admin.project, portal, PortalState(decision))
     notice = f"{portal.name} is {decision}."
-    if admin.form["in_list"]:
+    has_records = decision == "rejected" and reports.summaries(admin.project, [portal])[0].records
+    if admin.form["in_list"] and not has_records:  # its own page offers to remove them
         return admin.done(notice, "/admin/portals", state=admin.param("state"))
     return admin.done(notice, "/admin/portal", name=portal.name)
+
+
+@router.post("/portal/records/remove")
+def remove(admin: CurrentAdmin) -> Response:
+    portal = portal_of(admin)
+    with admin.show_errors_on(show):
+        count = remove_records(admin.project, portal)
+    return admin.done(f"Its records are removed ({count:,}).", "/admin/portal", name=portal.name)
+
+
+@router.post("/portal/rename")
+def rename(admin: CurrentAdmin) -> Response:
+    portal, name = portal_of(admin), admin.form["new_name"]
+    with admin.show_errors_on(show):
+        registry.rename(admin.project, portal, name)
+    return admin.done(f"{portal.name} is now called {name}.", "/admin/portal", name=name)
 
 
 @router.post("/portal/edit")
@@ -124,7 +143,8 @@ def harvest(admin: CurrentAdmin) -> Response:
     with admin.show_errors_on(show):
         portal = registry.callable_named(admin.project, admin.param("name"))
         max_pages = positive_int(admin.form["max_pages"], "The number of requests")
-        admin.services.crawls.harvest(admin.project, portal.name, max_pages)
+        options = [f"--{name}" for name in ("details", "refresh") if admin.form[name]]
+        admin.services.crawls.harvest(admin.project, portal.name, max_pages, options)
     return redirect(admin.request, "/admin")
 
 
@@ -132,5 +152,5 @@ def harvest(admin: CurrentAdmin) -> Response:
 def wsdl(admin: CurrentAdmin) -> Response:
     portal = portal_of(admin)
     address = absolute_url(admin.request, f"/services/{portal.name}")
-    document = write_wsdl(interface(portal.name, portal.service), address).decode()
+    document = write_wsdl(reports.web_service(portal), address).decode()
     return admin.page("wsdl", portal=portal, document=document, address=address)

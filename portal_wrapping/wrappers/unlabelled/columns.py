@@ -15,6 +15,7 @@ from portal_wrapping.wrappers.unlabelled.regions import Region
 
 ADDRESS = re.compile(r"(https?://|www\.|/)\S*( [(-].*)?$|\S+\.[a-z]{2,4}(/\S*( [(-].*)?| \u203a.*)?$")
 
+_KEY = re.compile(r"([^\W\d][\w ]{0,24}?) ?:$|\b([Bb]y|[Vv]on)$")
 _SAMPLE = 60
 _MAX_DEPTH = 30
 
@@ -62,6 +63,20 @@ class Column:
         """The share of slots whose element or a near ancestor passes the test."""
         return mean(any(map(test, ancestry(slot.element)[:levels])) for slot in self.sample)
 
+    @cached_property
+    def key(self) -> str:
+        """The words before a colon, or the "by", that introduce every value."""
+        keys = {
+            match[1] or match[2] if (match := _KEY.search(_introduction(s)[-30:])) else ""
+            for s in self.sample
+        }
+        return keys.pop() if len(keys) == 1 else ""
+
+    @property
+    def label(self) -> str:
+        """What the page calls it."""
+        return self.heading or self.key
+
     def overlaps(self, other: "Column") -> bool:
         pairs = [(own, other.slots[n]) for n, own in islice(self.slots.items(), _SAMPLE) if n in other.slots]
         return 2 * sum(_within(a, b) or _within(b, a) for a, b in pairs) > len(pairs)
@@ -78,6 +93,18 @@ def find_columns(regions: Sequence[Region]) -> list[Column]:
                     found[key].setdefault(number, slot)
     distinct = {tuple(slots.values()): slots for slots in found.values() if len(slots) >= 0.3 * len(regions)}
     return [Column(slots, tables) for slots in distinct.values()]
+
+
+def _introduction(slot: Slot) -> str:
+    if slot.kind != WHOLE:
+        return "" if slot.after is None else Slot(slot.after).text()
+    parent = slot.element.getparent()
+    if parent is None:
+        return ""
+    before = slot.element.getprevious()
+    if slot.element.tag == "dd" and before is not None and before.tag == "dt":
+        return f"{Slot(before).text().rstrip(':')}:"
+    return Slot(parent, "line", None, slot.element).text()
 
 
 def _markup(slot: Slot) -> Iterator[Hashable]:

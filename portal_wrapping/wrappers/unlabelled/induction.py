@@ -8,7 +8,7 @@ from portal_wrapping.wrappers.pages.dom import own_texts
 from portal_wrapping.wrappers.pages.marks import MarkedPage
 from portal_wrapping.wrappers.pages.page import Page, parse_all
 from portal_wrapping.wrappers.unlabelled.discovery import find_records
-from portal_wrapping.wrappers.unlabelled.naming import STANDARD, name_fields
+from portal_wrapping.wrappers.unlabelled.naming import STANDARD, list_fields, name_fields
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 
@@ -20,7 +20,8 @@ def induce_unlabelled(pages: Sequence[str], empty: str | None = None, method: Me
         raise WrapperError("No records were found: nothing on these pages looks like a list of results.")
     labels = dict.fromkeys(mark.label for page in marked for mark in page.marks())
     fields = [*(f for f in STANDARD if f in labels), *(f for f in labels if f not in STANDARD)]
-    return from_marks([*marked, MarkedPage(blank, [])], fields, set(), method, listing=True)
+    lists = list_fields([record for page in marked for record in page.records])
+    return from_marks([*marked, MarkedPage(blank, [])], fields, lists, method, listing=True)
 
 
 def discover(pages: Sequence[Page], blank: Page) -> list[MarkedPage]:

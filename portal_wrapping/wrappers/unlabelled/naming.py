@@ -1,14 +1,16 @@
 """Decides which columns of discovered records are fields, and what they are called."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
 from statistics import mean
 
+from portal_wrapping.field_names import by_word, free_name
 from portal_wrapping.wrappers.pages.dom import ancestry, link, own_texts
 from portal_wrapping.wrappers.pages.marks import Mark
 from portal_wrapping.wrappers.pages.page import BLOCKS, WHOLE, Element, Slot
 from portal_wrapping.wrappers.unlabelled.columns import ADDRESS, Column, find_columns
+from portal_wrapping.wrappers.unlabelled.fields import fields_of, is_recognized
 from portal_wrapping.wrappers.unlabelled.regions import Region
 from portal_wrapping.wrappers.unlabelled.titles import title_column
 
@@ -16,9 +18,8 @@ STANDARD = ("title", "url", "snippet")
 
 _MAX_EXTRA_FIELDS = 20
 _SNIPPET = re.compile(r"snippet|descr|abstract|summary|excerpt|teaser", re.IGNORECASE)
-_DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}|\d\d?\.? \w{3,9} \d{4}|\w{3,9} \d\d?, \d{4}")
-_YEAR = re.compile(r"\(?(1[5-9]|20)\d\d\)?")
-_KEY = re.compile(r"([^\W\d][\w ]{0,24}?) ?:$")
+_EMPHASES = [(name, WHOLE) for name in ("b", "strong", "mark")]
+_SEVERAL = re.compile(r"authors?|autor(?:en)?|tags?|genres?|keywords|categories")
 
 
 def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
@@ -32,19 +33,30 @@ def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
     if (snippet := max(rest, key=_snippet_score, default=None)) and _snippet_score(snippet):
         named["snippet"] = snippet.slots
         rest = [column for column in rest if not column.overlaps(snippet)]
-    for column in _extra_fields(rest, len(regions)):
-        name = _name(column)
-        choices = (f"{name}_{number}" if number > 1 else name for number in count(1))
-        named[next(choice for choice in choices if choice not in (*named, *STANDARD))] = column.slots
     marks: list[list[Mark]] = [[] for _ in regions]
     for n in title.slots:
         marks[n] = [Mark(label, slots[n], slots[n].text()) for label, slots in named.items() if n in slots]
+    fields = [field for column in _extra_fields(rest, len(regions)) for field in fields_of(column)]
+    taken, labels = {*STANDARD}, {field.name for field in fields}
+    for field in fields:
+        is_sender = by_word(field.name) and labels.isdisjoint(("to", "nach", "bis", "author"))
+        taken.add(name := free_name(by_word(field.name) if is_sender else field.name, taken))
+        for n in title.slots:
+            marks[n] += [Mark(name, slot, value) for slot, value in field.values.get(n, ())]
     return marks
+
+
+def list_fields(records: Sequence[Sequence[Mark]]) -> set[str]:
+    """Those that a record has several times, or may well have, such as links to its authors."""
+    counts = (Counter(mark.label for mark in record) for record in records)
+    linked = {mark.label for record in records for mark in record if mark.slot.source == ("a", WHOLE)}
+    repeated = {label for count in counts for label in count if count[label] > 1}
+    return repeated | set(filter(_SEVERAL.fullmatch, linked))
 
 
 def _snippet_score(column: Column) -> float:
     called = column.called(_SNIPPET)
-    if column.length < 25 and not called:
+    if not called and (column.length < 25 or (column.length < 120 and is_recognized(column))):
         return 0
     # Where lines with links follow the prose in one element, the prose alone is the snippet.
     mixed = mean(
@@ -80,14 +92,16 @@ def _is_value(column: Column) -> bool:
     if column.heading:
         return column.sample[0].source in (("td", WHOLE), ("th", WHOLE))
     texts = column.texts
-    is_fixed = len(texts) > 1 and len(set(texts)) == 1 and not _key(column)
+    is_fixed = len(texts) > 1 and len(set(texts)) == 1 and not column.key
     is_address = all(ADDRESS.match(text[:300]) for text in texts)
     is_key = all(
         text.endswith(":") or (slot.element.tail or "").startswith(":")
         for text, slot in zip(texts, column.sample, strict=True)
     )
     has_text = any(map(str.isalnum, "".join(texts)))
-    return has_text and not (is_fixed or is_address or is_key or _is_fragment(column))
+    return has_text and not (
+        is_fixed or is_address or is_key or _is_fragment(column) or _is_highlight(column)
+    )
 
 
 def _is_fragment(column: Column) -> bool:
@@ -97,24 +111,9 @@ def _is_fragment(column: Column) -> bool:
     return len(around) > max(2, len(column.sample) / 4)
 
 
-def _key(column: Column) -> str:
-    """The words before a colon that introduce every value."""
-    keys = {match[1] if (match := _KEY.search(_introduction(slot)[-30:])) else "" for slot in column.sample}
-    return keys.pop() if len(keys) == 1 else ""
-
-
-def _introduction(slot: Slot) -> str:
-    if slot.kind != WHOLE:
-        return "" if slot.after is None else Slot(slot.after).text()
-    parent = slot.element.getparent()
-    return "" if parent is None else Slot(parent, "line", None, slot.element).text()
-
-
-def _name(column: Column) -> str:
-    element = column.sample[0].element
-    own = element.get("itemprop") or next(iter(element.get("class", "").split()), "")
-    if words := re.findall(r"[^\W_]+", (column.heading or _key(column) or own).lower()):
-        return "_".join(words)[:40]
-    if all(map(_YEAR.fullmatch, column.texts)):
-        return "year"
-    return "date" if all(map(_DATE.search, column.texts)) else "field"
+def _is_highlight(column: Column) -> bool:
+    """Whether the slots are the query's words, which are the same in most records of a page."""
+    if column.label or any(slot.source not in _EMPHASES for slot in column.sample):
+        return False
+    pages = {slot.element.getroottree().getroot() for slot in column.sample}
+    return len({text.casefold()[:4] for text in column.texts}) <= len(pages) <= len(column.sample) / 3

@@ -23,6 +23,7 @@ def test_values_have_rows_while_their_document_is_in_the_directory(database, tmp
             ("by", "zoe", "zoe", None, None),
             ("by", "bo", "Bo", None, None),
             ("price", "2.5", "2.5", 2.5, None),
+            ("published", "2019-05-04", "2019-05-04", None, date(2019, 5, 4)),
             ("date", "2019-05-04", "2019-05-04", None, date(2019, 5, 4)),
         }
         assert add(**values) == add(**values) == (rows, 1)

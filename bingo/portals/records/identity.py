@@ -4,21 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import urldefrag
 
-from bingo.extract.markup import LONGEST_TITLE, one_line
+from bingo.extract.markup import LONGEST_TITLE, one_line, paragraphs
 from bingo.model.document import DocumentKind, StoredDocument
 from bingo.model.frontier_entry import Source
-from bingo.model.records import PortalRecord, field_text, strings
+from bingo.model.http import Reply
+from bingo.model.records import Fields, PortalRecord, field_text, record_text, strings
 from bingo.model.urls import key, resolve, url_key
-from bingo.portals.html.session import ResultPage
 from bingo.project import Project
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from classifiers.languages import language_of
-from portal_wrapping.forms.addresses import base_address
 from portal_wrapping.identity import query_parameters, without_parameters
-from portal_wrapping.wrappers import Record
-
-_LONGEST_TEXT = 20_000
+from portal_wrapping.service import Values
 
 
 class RecordIdentifier:
@@ -28,33 +25,33 @@ class RecordIdentifier:
         self._project, self._portal = project, portal
         self._query_parameters = set(portal.echoes)
 
-    def identify(self, page: ResultPage, found: Sequence[Record]) -> list[PortalRecord]:
-        """The distinct records of a page. A record is known by its URL, or else by its text."""
+    def identify(self, found: Sequence[Fields], reply: Reply, base: str, query: Values) -> list[PortalRecord]:
+        """The distinct records of a reply, whose links are relative to `base`.
+
+        A record is known by its URL, or else for now by its text: `matching` looks for it in the store.
+        """
         titled = [record for record in found if _line(record.get("title"))]
-        urls = self._urls(page, titled)
+        urls = self._urls(titled, base, query)
         titles = [_line(record["title"])[:LONGEST_TITLE] for record in titled]
         users = Counter(url for url, _ in set(zip(urls, titles, strict=True)))
         distinct = {}
         for record, url, title in zip(titled, urls, titles, strict=True):
             if url and self._project.settings.crawl.exclusion(url):
                 continue
-            text = _body(record)
-            mark = (
-                self._address_mark(url) if url and users[url] == 1 else f"{self._portal.id} {title}\n{text}"
-            )
+            text, address = paragraphs(record_text(record)), url if users[url] == 1 else None
+            mark = self._address_mark(address) if address else f"{self._portal.id} {title}\n{text}"
             stored = StoredDocument(
                 *(key(mark), url, title, text, Source.PORTAL, DocumentKind.RECORD),
-                request=page.reply.number,
-                private_scope=page.reply.private_scope,
+                request=reply.number,
+                private_scope=reply.private_scope,
                 language=language_of(title, text),
             )
-            distinct[stored.id] = PortalRecord(stored, record)
+            distinct[stored.id] = PortalRecord(stored, record, bool(address))
         return list(distinct.values())
 
-    def _urls(self, page: ResultPage, found: Sequence[Record]) -> list[str | None]:
-        base = base_address(page.tree, page.url)
+    def _urls(self, found: Sequence[Fields], base: str, query: Values) -> list[str | None]:
         urls = [_absolute(base, record.get("url")) for record in found]
-        if new := query_parameters(list(filter(None, urls)), page.values) - self._query_parameters:
+        if new := query_parameters(list(filter(None, urls)), query) - self._query_parameters:
             self._query_parameters |= new
             self._project.store.retry_transaction(
                 lambda db: portals.change(db, self._portal.id, echoes=sorted(self._query_parameters))
@@ -64,11 +61,6 @@ class RecordIdentifier:
     def _address_mark(self, url: str) -> str:
         """The same for all forms of a host, since a quick and an advanced search share their database."""
         return f"{self._portal.host} {url_key(url)}#{urldefrag(url).fragment}"
-
-
-def _body(record: Record) -> str:
-    parts = (_line(value) for name, value in record.items() if name not in ("title", "url"))
-    return "\n".join(filter(None, parts))[:_LONGEST_TEXT]
 
 
 def _absolute(base: str, written: object) -> str | None:

@@ -1,0 +1,113 @@
+"""Keeping a portal's records true: repeating its queries, and looking for single records that they lack."""
+
+import re
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
+
+from bingo.model.records import field_text
+from bingo.portals.details.pages import OwnPages
+from bingo.portals.harvest.absence import note_absent
+from bingo.portals.harvest.repetition import Repetition
+from bingo.portals.source import RecordPage
+from bingo.project import Project
+from bingo.store.portals import portal_records, record_hits
+from bingo.store.portals.portal_records import RecordRow
+from bingo.store.portals.portals import Portal
+from bingo.store.portals.record_hits import DueRecords
+from portal_wrapping.queries import REFRESH, Planner, PortalQuery, QueryProgress
+from portal_wrapping.queries.sources import text_fields
+from portal_wrapping.service import Values
+
+_BATCH = 200
+_MAX_FRUITLESS = 8  # look-ups by title, before any has worked
+_MAX_WORDS = 8
+
+
+class Refresh:
+    """`seen` grows by the records that this harvest sees."""
+
+    def __init__(
+        self,
+        project: Project,
+        portal: Portal,
+        planner: Planner,
+        due: DueRecords,
+        history: Sequence[QueryProgress],
+        pages: OwnPages,
+        seen: Collection[int],
+    ) -> None:
+        self._transact, self._portal = project.store.retry_transaction, portal
+        self._planner, self._due, self._pages, self._seen = planner, due, pages, seen
+        self._repetition = Repetition(project.store, planner, due, history)
+        self._missed: set[int] = set()
+        self._sought: deque[int] = deque()
+        self._has_more = bool(self._transact(lambda db: record_hits.due_ids(db, due, 1)))
+        self._fruitless = self._fruitful = 0
+
+    @property
+    def is_done(self) -> bool:
+        return self._repetition.is_done and not (self._sought or self._has_more)
+
+    @property
+    def has_queries(self) -> bool:
+        return not self._repetition.is_done
+
+    def is_due(self, row: RecordRow) -> bool:
+        is_old = row.wrapper_id < self._due.wrapper_id or row.checked_at < self._due.checked_before
+        return is_old and row.document_id not in self._seen
+
+    def note_page(self, page: RecordPage, progress: QueryProgress) -> None:
+        """A page that shows the portal to work has brought its query to this `progress`."""
+        is_plain_end = page.following is None and (page.records or not page.progress.pages)
+        has_ended = progress.is_finished and (is_plain_end or progress.total) and not page.unwrapped
+        if not (progress.round > 1 and has_ended and self._planner.is_whole(progress)):
+            return
+        missed = self._transact(
+            partial(
+                note_absent, portal_id=self._portal.id, whole=progress, seen=self._seen, counted=self._missed
+            )
+        )
+        self._missed.update(missed)
+        self._sought.extendleft(missed)
+
+    async def step(self, ask: Callable[[QueryProgress], Awaitable[None]]) -> None:
+        """`ask` requests a query's page, and keeps it."""
+        if progress := self._repetition.take():
+            await ask(progress)
+        elif row := self._next_sought():
+            await self._seek(row, ask)
+        if self.is_done:
+            await self._pages.confirm()
+
+    def _next_sought(self) -> RecordRow | None:
+        if not self._sought and self._has_more:
+            self._sought.extend(self._transact(lambda db: record_hits.due_ids(db, self._due, _BATCH)))
+            self._has_more = len(self._sought) == _BATCH
+        while self._sought:
+            if (id_ := self._sought.popleft()) not in self._seen:
+                return self._transact(partial(portal_records.load, ids=[id_])).get(id_)
+        return None
+
+    async def _seek(self, row: RecordRow, ask: Callable[[QueryProgress], Awaitable[None]]) -> None:
+        """By its title, since an edit may have taken it out of its queries. Then by its own page."""
+        values = self._title_query(row)
+        if values and (self._fruitful or self._fruitless < _MAX_FRUITLESS):
+            earlier = self._planner.progress(values)
+            await ask(
+                self._planner.claim(
+                    earlier.again() if earlier else QueryProgress(PortalQuery(values, REFRESH))
+                )
+            )
+            self._fruitful += row.document_id in self._seen
+            self._fruitless += row.document_id not in self._seen
+        if row.document_id not in self._seen:
+            await self._pages.visit(row)
+            self._transact(lambda db: portal_records.change(db, [row.document_id], checked_at=time.time()))
+
+    def _title_query(self, row: RecordRow) -> Values:
+        """The title's longest part without signs that a query language might read."""
+        boxes = sorted(text_fields(self._portal.service), key=lambda box: "tit" not in box.name)
+        words = max(re.split(r"[^\w ]", field_text(row.listed.get("title"))), key=len).split()[:_MAX_WORDS]
+        return ((boxes[0].name, " ".join(words).lower()[:200]),) if boxes and words else ()

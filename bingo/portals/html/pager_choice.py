@@ -1,0 +1,55 @@
+"""Choosing among a page's pagers. That of a side bar brings the same records again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bingo.portals.source import RecordPage
+from portal_wrapping.paging import Pager
+from portal_wrapping.service import Values
+from portal_wrapping.submission import Submission
+
+_MAX_ALTERNATIVES = 2
+
+
+@dataclass(frozen=True)
+class _Turn:
+    """A page, and what may lead on from it."""
+
+    records: frozenset[object]
+    pagers: Sequence[Pager]
+
+
+class PagerChoice:
+    def __init__(self) -> None:
+        self._turns: dict[tuple[Values, int], _Turn] = {}  # by query and number of pages read
+        self._misleading: set[frozenset[str]] = set()
+
+    def choose(self, page: RecordPage, pagers: Sequence[Pager]) -> Submission | None:
+        values, number = page.progress.query.values, page.progress.pages + 1
+        usable = [each for each in pagers if each.moves not in self._misleading]
+        self._turns.pop((values, number - 2), None)
+        self._turns.pop((values, number), None)
+        if len(usable) > 1:
+            self._turns[values, number] = _Turn(_records(page), usable)
+        return usable[0].submission if usable else None
+
+    def alternatives(self, page: RecordPage) -> Sequence[Pager]:
+        """The other pagers of the page before, if this one has nothing that it had not."""
+        before = self._before(page)
+        return before.pagers[1:][:_MAX_ALTERNATIVES] if before and _records(page) <= before.records else ()
+
+    def accepts(self, page: RecordPage) -> bool:
+        """Whether an alternative has led to further records. If so, the first choice is not made again."""
+        before = self._before(page)
+        if before is None or _records(page) <= before.records:
+            return False
+        self._misleading.add(before.pagers[0].moves)
+        return True
+
+    def _before(self, page: RecordPage) -> _Turn | None:
+        return self._turns.get((page.progress.query.values, page.progress.pages))
+
+
+def _records(page: RecordPage) -> frozenset[object]:
+    links = page.unwrapped.links if page.unwrapped else ()
+    return frozenset({*(each.stored.id for each in page.records), *(link.url for link in links)})

@@ -1,0 +1,122 @@
+"""The fields that a column holds: mostly one, but a byline has an author and a date."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from portal_wrapping.field_names import DAY, UNNAMED, are_people, as_name, by_class, by_kind, by_plain_class
+from portal_wrapping.wrappers.pages.dom import ancestry
+from portal_wrapping.wrappers.pages.page import WHOLE, Slot
+from portal_wrapping.wrappers.unlabelled.columns import Column
+
+_MAX_ITEMS = 50
+_MIN_SHARE = 0.9
+_MAX_LINE = 200
+_KEYED = re.compile(r"([^\W\d][\w ]{0,24}?) ?: (.+)")
+_LISTED = re.compile(r"author|autor|tag|genre|keyword|categor|subject", re.IGNORECASE)
+_JOINT = re.compile(r"\W*(?:(?:and|und)\W*)?")
+_WHEN = rf"(?P<date>(?:[A-Z][a-z]{{1,9}}\.?, )?(?:{DAY})(?:,? (?:at |um )?\d\d?:\d\d[\w:+ -]{{0,12}}?)?)"
+_WHO = r"(?P<author>[^\W\d][^|·•]{0,80}?)"
+_BY = r"(?:\w+ )?(?:[Bb]y|[Vv]on|[Ff]rom):? "
+_GAP = r"(?:,| [-\u2013\u2014|·•@]| on| am| \(|,? [Dd]ate:|,? [Dd]atum:) ?"
+_BYLINES = [
+    re.compile(rf"\W{{0,3}}{pattern}(?: ?\[[^\]]*\])?\W{{0,3}}")
+    for pattern in (rf"{_BY}{_WHO}(?:{_GAP}| ){_WHEN}", rf"(?:\w+ ){{0,2}}{_WHEN}\W{{1,3}}{_BY}{_WHO}")
+]
+_UNSIGNED_BYLINES = [
+    re.compile(rf"\W{{0,3}}{pattern}\W{{0,3}}")
+    for pattern in (f"{_WHO}{_GAP}{_WHEN}", f"{_WHEN}{_GAP}{_WHO}")
+]
+_SIGNED = re.compile(rf"\W{{0,3}}{_BY}{_WHO}\W{{0,3}}")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    values: Mapping[int, Sequence[tuple[Slot, str]]]  # by the record's number
+
+
+def fields_of(column: Column) -> list[Field]:
+    if parts := _byline(column):
+        return parts
+    keys = {match[1] if (match := _KEYED.fullmatch(text)) else "" for text in column.texts}
+    if len(keys) == 1 and len(column.texts) > 1 and (key := keys.pop()) and not column.heading:
+        texts = {n: (slot, slot.text().partition(": ")[2]) for n, slot in column.slots.items()}
+        return [Field(as_name(key), {n: [pair] for n, pair in texts.items() if pair[1]})]
+    rows = {n: [(each, each.text()) for each in _with_siblings(slot)] for n, slot in column.slots.items()}
+    return [Field(_name(column), rows)]
+
+
+def is_recognized(column: Column) -> bool:
+    """Whether it is no prose, but a date, a byline, or names or a list under a label."""
+    is_called = column.label or by_class(column.sample[0].element.get("class", ""))
+    words = " ".join(column.texts).split()
+    are_items = 2 * sum(word[0].isupper() or word[-1] in ",;" for word in words) > 1.3 * len(words)
+    return bool((is_called and are_items) or by_kind(column.texts) or _byline(column))
+
+
+def _name(column: Column) -> str:
+    element, *around = ancestry(column.sample[0].element)[:2]
+    wrapping = [parent for parent in around if all(child.tag in (element.tag, "span") for child in parent)]
+    classes = element.get("class", "")
+    return (
+        as_name(column.label or element.get("itemprop", ""))
+        or by_class(classes)
+        or by_kind(column.texts)
+        or next(filter(None, (by_class(parent.get("class", "")) for parent in wrapping)), "")
+        or by_plain_class(classes)
+        or UNNAMED
+    )
+
+
+def _byline(column: Column) -> list[Field]:
+    """As in "By Ada Lo on 4 May 2019". Without a "by", the rest must look like a person."""
+    for pattern in (*_BYLINES, *_UNSIGNED_BYLINES, _SIGNED):
+        some = [match for text in column.texts if (match := pattern.fullmatch(text[:_MAX_LINE]))]
+        if len(some) < _MIN_SHARE * len(column.texts):
+            continue
+        if pattern in _UNSIGNED_BYLINES and not are_people([match["author"] for match in some]):
+            continue
+        found = {n: (slot, pattern.fullmatch(slot.text()[:_MAX_LINE])) for n, slot in column.slots.items()}
+        return [
+            Field(name, {n: [(slot, match[name].strip())] for n, (slot, match) in found.items() if match})
+            for name in pattern.groupindex
+        ]
+    return []
+
+
+def _with_siblings(slot: Slot) -> list[Slot]:
+    """The slot, and those like it that follow with no more than a comma or an "and" between."""
+    element, found = slot.element, [slot]
+    if slot.kind != WHOLE or element.tag not in ("a", "span", "li"):
+        return found
+    kind, between = (element.tag, element.get("class")), element.tail or ""
+    for sibling in islice(element.itersiblings(), 2 * _MAX_ITEMS):
+        text = Slot(sibling).text()
+        if (sibling.tag, sibling.get("class")) != kind or _JOINT.fullmatch(text):
+            between += f" {text} {sibling.tail or ''}"
+        elif _JOINT.fullmatch(between[:100]) and _is_alike(slot, Slot(sibling)):
+            found.append(Slot(sibling))
+            between = sibling.tail or ""
+        else:
+            break
+    return found
+
+
+def _is_alike(first: Slot, other: Slot) -> bool:
+    """Links must lead to the same kind of page. Other neighbours need a class that names their content."""
+    if first.element.tag != "a":
+        classes = (each.get("class", "") for each in ancestry(first.element)[:2])
+        return any(map(_LISTED.search, classes))
+    return _page_kind(first.element.get("href", "")) == _page_kind(other.element.get("href", ""))
+
+
+def _page_kind(href: str) -> str:
+    """A link without the value that it ends in, or just its first folder."""
+    path, _, query = href.partition("?")
+    return (
+        f"{path}?{query.partition('=')[0]}"
+        if query
+        else "/".join(path.rstrip("/").split("/")[:-1][: 4 if "//" in path else 2])
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from lxml import etree
 
@@ -36,6 +37,7 @@ class Interface:
     inputs: tuple[Part, ...]
     result: Part
     note: str = ""
+    query: str = ""  # of its address
 
     @property
     def namespace(self) -> str:
@@ -61,8 +63,11 @@ def interface(name: str, service: Service, kinds: Mapping[str, str] | None = Non
         for field, kind in (kinds or {}).items()
     )
     record = Part("record", parts=(*_RECORD, *[Part("values", parts=values)] * bool(values)), repeated=True)
+    # A client fails on elements that its copy of the WSDL lacks, so its address says which it knows.
+    listed = ",".join(f"{quote(field)}:{kind}" for field, kind in (kinds or {}).items())
+    query = f"values={listed}" if listed else ""
     note = f"The search form at {service.page}, which is sent with {service.method} to {service.action}."
-    return Interface(name, "search", tuple(map(_part, service.inputs)), record, note)
+    return Interface(name, "search", tuple(map(_part, service.inputs)), record, note, query)
 
 
 def _part(parameter: Parameter) -> Part:
@@ -99,7 +104,7 @@ def write_wsdl(service: Interface, address: str) -> bytes:
         add(_wsdl(bound, direction), f"{{{_SOAP}}}body", use="literal")
 
     port = _wsdl(_wsdl(root, "service", name=service.name), "port", name="Port", binding="tns:Binding")
-    add(port, f"{{{_SOAP}}}address", location=address)
+    add(port, f"{{{_SOAP}}}address", location=f"{address}?{service.query}".rstrip("?"))
     return serialize(root)
 
 

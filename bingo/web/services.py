@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -13,9 +13,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from bingo.errors import BingoError, InputError
 from bingo.ingest.records import SavedRecord
-from bingo.model.field_schema import TypedField
 from bingo.model.redaction import redact_url
-from bingo.model.values import Scalar, scalars
+from bingo.model.values import Value, as_day, as_text, scalars
 from bingo.portals import ontology_service, registry, reports
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
@@ -63,8 +62,9 @@ async def call_portal(request: Request, project: CurrentProject, name: str) -> R
         portal = await asyncio.to_thread(_portal, project, name)
         service, message = reports.web_service(portal), await _message(request)
         records = await gateway_of(request).call(request, portal, soap.read_request(service, message))
-        typed = reports.typed_fields(portal)
-        return soap.write_response(service, (_record(record, typed) for record in records))
+        asked = (each.rpartition(":") for each in request.query_params.get("values", "").split(","))
+        kinds = {field: kind for field, _, kind in asked}
+        return soap.write_response(service, (_record(record, kinds) for record in records))
 
     return await _soap(answer())
 
@@ -129,17 +129,22 @@ async def _soap(answer: Awaitable[bytes]) -> Response:
         return Response(fault, 500, media_type=soap.MEDIA_TYPE)
 
 
-def _record(record: SavedRecord, typed: Sequence[TypedField]) -> soap.Content:
+def _record(record: SavedRecord, kinds: Mapping[str, str]) -> soap.Content:
     yield from (("title", record.stored.title), ("url", record.stored.url), ("topic", record.topic))
     for name, value in record.fields.items():
         for part in value if isinstance(value, list) else [value]:
             text = part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
             yield "field", (("name", name), ("value", text))
-    values = ((each.name, record.stored.values.get(each.name, [])) for each in typed)
-    if elements := [(element_name(name), _xsd(one)) for name, value in values for one in scalars(value)]:
+    values = record.stored.values
+    known = ((name, _texts(values[name], kind)) for name, kind in kinds.items() if name in values)
+    if elements := [(element_name(name), text) for name, texts in known for text in texts]:
         yield "values", elements
 
 
-def _xsd(value: Scalar) -> str:
-    """A decimal has no exponent."""
-    return value if isinstance(value, str) else f"{Decimal(str(value)):f}"
+def _texts(value: Value, kind: str) -> list[str]:
+    """As the caller's WSDL has it. The field's type may have changed since."""
+    if kind in ("number", "price"):
+        return [f"{Decimal(str(value)):f}"] if isinstance(value, int | float) else []
+    if kind == "day":
+        return [str(value)] if as_day(value) else []
+    return list(map(str, scalars(value))) if kind == "list" else [as_text(value)]

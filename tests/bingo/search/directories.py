@@ -63,7 +63,15 @@ class SampleDirectory:
         [portal] = registry.register(self.project, offers(read("http://127.0.0.1:1/", form, "text/html")))
         text = "\n".join(fields.values())
         stored = self.put(
-            StoredDocument(url_key(f"record {title}"), url, title, text, Source.PORTAL, DocumentKind.RECORD)
+            StoredDocument(
+                url_key(f"record {title}"),
+                url,
+                title,
+                text,
+                Source.PORTAL,
+                DocumentKind.RECORD,
+                values=fields,
+            )
         )
         with self.transaction() as db:
             portal_records.save(

@@ -63,9 +63,11 @@ def test_zeep_calls_a_portal_given_only_its_wsdl(served, http, method):
     with pytest.raises(zeep.exceptions.Fault, match="It offers: Owls, Bread"):
         portal.search(subject="Cats")
 
-    assert portal.search(author="Austen"), "the first WSDL stays valid"
-    typed = client(http, registry[served.names[method]]).search(author="Austen", subject="Owls")
-    assert {each["values"].author for each in typed} == {"Austen"}
+    assert portal.search(subject="Bread"), "the first WSDL stays valid"
+    typed = client(http, registry[served.names[method]]).search(subject="Owls")
+    assert [each["values"].author for each in typed] == [
+        b.author for b in served.catalogues[method].books[:10]
+    ]
 
 
 def test_the_printed_wsdl_is_the_served_one(served, http):

@@ -3,19 +3,17 @@
 On such a page, an unlabelled slot that is placed like the labelled ones is not a counterexample.
 """
 
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import islice
 
-from portal_wrapping.wrappers.labelled.markup import full_markup, near_markup, twin_test
-from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, is_advertisement
+from portal_wrapping.wrappers.labelled.markup import full_markup, near_markup
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, is_small
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, tag
 
 _FEW = 5  # records
 _LOOKAHEAD = 20  # siblings
-_ITEM_SIZE = 1000  # characters; a larger row is a part of the page's layout
 
 
 def looks_partial(page: MarkedPage) -> bool:
@@ -46,55 +44,9 @@ def is_listed(record: Sequence[Mark]) -> bool:
     return item is not None and len(record) > 1 and all(item in ancestry(m.slot.element) for m in record)
 
 
-def undecided(
-    page: MarkedPage, label: str, models: Sequence[tuple[MarkedPage, Slot]]
-) -> Callable[[Slot], bool]:
-    """A test for slots that may hold the label as the models do, although nobody has said so."""
-    if not page.records:
-        return lambda _: page.partial
-    taken = {mark.slot for mark in page.marks()}
-    if not any(page.marks(label)) and (page.partial or len(page.records) > 1):
-        is_twin = twin_test(models)  # fields may be labelled on different pages
-        return lambda slot: slot not in taken and is_twin(page, slot)
-    if not page.partial:
-        return lambda _: False
-    full, near = ({markup(slot) for _, slot in models} for markup in (full_markup, near_markup))
-    takes_advertisements = any(is_advertisement(slot.element) for _, slot in models)
-    given = page.given()
-    settled = given + [record for record in page.records if any(mark.label == label for mark in record)]
-    labelled = {*_gaps(page, given), *(number for record in settled for number in _extent(page, record))}
-    end = max(number for record in given or settled for number in _extent(page, record))
-
-    def is_undecided(slot: Slot) -> bool:
-        number = page.page.position(slot)[0]
-        if number in labelled:
-            return False
-        is_alike = full_markup(slot) in full or (number > end and near_markup(slot) in near)
-        return is_alike and (takes_advertisements or not is_advertisement(slot.element))
-
-    return is_undecided
-
-
-def _gaps(page: MarkedPage, records: Sequence[Sequence[Mark]]) -> Iterator[int]:
-    """The numbers of the elements between labelled records that have no other record between them."""
-    labels = [mark.label for mark in records[0]] if records else []
-    everywhere = [label for label in labels if all(any(m.label == label for m in r) for r in records)]
-    if not everywhere:
-        return
-    key = "title" if "title" in everywhere else everywhere[0]
-    models = [mark.slot for record in records for mark in record if mark.label == key]
-    is_twin = twin_test([(page, slot) for slot in models])
-    slots = page.page.slots({slot.source for slot in models})
-    twins = sorted(page.page.position(slot)[0] for slot in slots if is_twin(page, slot))
-    for first, second in pairwise(_extent(page, record) for record in records):
-        gap = range(max(first) + 1, min(second))
-        if bisect_right(twins, gap.start - 1) == bisect_right(twins, gap.stop - 1):
-            yield from gap
-
-
 def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
     """Whether more records lie between the labelled ones than are labelled."""
-    labelled = {number for record in page.records for number in _extent(page, record)}
+    labelled = {number for record in page.records for number in extent(page, record)}
     between = set(range(min(labelled), max(labelled))) - labelled
     slots = page.page.slots({mark.slot.source for mark in last})
     full = Counter(full_markup(slot) for slot in slots if page.page.position(slot)[0] in between)
@@ -119,10 +71,10 @@ def _following(page: MarkedPage, container: Element, last: Slot) -> list[Slot]:
 
 def _item(record: Sequence[Mark]) -> Element | None:
     item = next((e for e in ancestry(record[0].slot.element)[:4] if e.tag in ("li", "tr")), None)
-    return item if item is not None and len(Slot(item).text()) < _ITEM_SIZE else None
+    return item if item is not None and is_small(item) else None
 
 
-def _extent(page: MarkedPage, record: Sequence[Mark]) -> list[int]:
+def extent(page: MarkedPage, record: Sequence[Mark]) -> list[int]:
     """The numbers of a record's elements: those between its values, and those of its row or list item."""
     positions = [page.page.position(mark.slot)[0] for mark in record]
     item = _item(record)

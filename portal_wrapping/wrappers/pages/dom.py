@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from portal_wrapping.wrappers.pages.page import Element, tidy
+from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, tidy
 
 ITEMS = frozenset({"article", "dt", "li", "tr"})
 
+_MAX_ITEM_SIZE = 1000  # characters
 _ROW_CLASSES = frozenset({"alt", "even", "first", "last", "odd"})
 _DIGITS = re.compile(r"\d+")
 _ADVERTISEMENT = re.compile(r"\b(ads?|advert\w*|sponsored)\b")
@@ -25,6 +26,15 @@ def link(element: Element) -> Element | None:
     near = [element, *islice(element.iterancestors("a"), 1), *islice(element.iter("a"), 1)]
     targets = ((a, a.get("href", "").strip().lower()) for a in near if a.tag == "a")
     return next((a for a, href in targets if href and not href.startswith(_NOT_PAGES)), None)
+
+
+def is_heading(element: Element) -> bool:
+    return element.tag in HEADINGS or element.get("role") == "heading"
+
+
+def is_small(item: Element) -> bool:
+    """Whether a row or list item could be one record. A larger one is a part of the page's layout."""
+    return len(Slot(item).text()) < _MAX_ITEM_SIZE
 
 
 def role(element: Element) -> str:

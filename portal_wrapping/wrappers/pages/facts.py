@@ -36,7 +36,7 @@ class PageFacts:
         self.tags = _Inherited("", tag, _tags).__getitem__
         self.paths = cache(_paths)
         self.number = _Numbers({None: ()}).__getitem__
-        self.fixed_text = cache(partial(_fixed_text, page.texts))
+        self.fixed_text = cache(partial(fixed_text, page.texts))
         tables = Tables()
         self.column = cache(partial(_column, tables))
         self.column_heading = cache(partial(_column_heading, tables))
@@ -122,7 +122,7 @@ def _inherit_traits(outer: frozenset[str], traits: Seen) -> frozenset[str]:
     return outer.union([trait for trait in traits if trait[0] != "[" or "=" in trait])
 
 
-def _fixed_text(texts: list[str], index: int) -> tuple[str, ...]:
+def fixed_text(texts: list[str], index: int) -> tuple[str, ...]:
     """The text node at `index` with its numbers masked, if it is short enough to be template text."""
     text = tidy(texts[index]) if 0 <= index < len(texts) else ""
     return (DIGITS.sub("0", text),) if 0 < len(text) <= MAX_FIXED_TEXT else ()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from portal_wrapping.wrappers.labelled.partial import undecided
+from portal_wrapping.wrappers.labelled.counterexamples import undecided
 from portal_wrapping.wrappers.pages.clues import KIND, TEXT_PROBES
 from portal_wrapping.wrappers.pages.cuts import Cut, learn_cut
 from portal_wrapping.wrappers.pages.likeness import KINDS, kind

@@ -5,8 +5,8 @@ The best cut has similar records, each with a title-like lead and much text that
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 from statistics import mean, median
 
@@ -14,15 +14,16 @@ from portal_wrapping.wrappers.pages.dom import (
     ITEMS,
     ancestry,
     is_advertisement,
+    is_heading,
     link,
     names_around,
-    own_texts,
     role,
 )
-from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Page, Slot, tag
-from portal_wrapping.wrappers.pages.tables import Tables, cell_of
-from portal_wrapping.wrappers.unlabelled.novelty import IsFixed, is_boilerplate, novelty
+from portal_wrapping.wrappers.pages.page import Element, Page, Slot, tag
+from portal_wrapping.wrappers.unlabelled.novelty import IsFixed, novelty
 from portal_wrapping.wrappers.unlabelled.regions import Region, Series, cut
+from portal_wrapping.wrappers.unlabelled.series import find_series, is_interleaved, members
+from portal_wrapping.wrappers.unlabelled.titles import TITLE
 
 _NAVIGATION = re.compile(
     r"\b(aside|breadcrumbs?|facets?|footer|menu|navbar|nav|navigation|pager|pagination|sidebar)\b"
@@ -37,11 +38,51 @@ _Novelty = Mapping[Element, float]
 def find_records(pages: Sequence[Page], is_fixed: IsFixed, alone: bool = False) -> list[Region]:
     """The records of all pages, in order. With `alone`, it is enough that each page shows one."""
     amounts = novelty(pages, is_fixed)
-    ranked = sorted(_series(pages, amounts), key=lambda series: -_estimate(series, amounts))
+    ranked = sorted(find_series(pages, amounts), key=lambda series: -_estimate(series, amounts))
     cuts = (cut(series, amounts) for series in ranked[:_MAX_SERIES])
-    plausible = (regions for regions in cuts if regions and _is_plausible(regions, alone))
+    plausible = [regions for regions in cuts if regions and _is_plausible(regions, alone)]
     best = max(plausible, key=lambda regions: _score(regions, amounts), default=[])
-    return _without_outliers(best, amounts) if best else []
+    return _without_outliers(_with_siblings(_fullest(best, plausible), amounts), amounts) if best else []
+
+
+def _fullest(best: list[Region], cuts: Sequence[list[Region]]) -> list[Region]:
+    """A series of an optional part may score best. Another then has its records, and a few more beside."""
+    tops, roles = {r.elements[0] for r in best}, {_place(region) for region in best}
+
+    def extends(regions: list[Region]) -> bool:
+        others = [region for region in regions if region.elements[0] not in tops]
+        keeps = len(regions) - len(others) >= 0.95 * len(best)
+        return (
+            keeps and 0 < len(others) <= len(best) / 4 and all(_place(region) in roles for region in others)
+        )
+
+    classed = all(role(region.elements[0]) for region in best)
+    return max(filter(extends, cuts), key=len, default=best) if classed else best
+
+
+def _with_siblings(regions: list[Region], amounts: _Novelty) -> list[Region]:
+    """Add the records that have other classes, but stand among these and have the same kind of heading."""
+    if any(len(r.elements) > 1 for r in regions) or _share(_is_title(r.lead) for r in regions) < 0.8:
+        return regions
+    least = median(_content(region, amounts) for region in regions) / 4
+    tops, leads = {r.elements[0] for r in regions}, {_near_tags(region.lead) for region in regions}
+    tags, found = set(map(tag, tops)), list(regions)
+    for page, parent in dict.fromkeys((region.page, region.parent) for region in regions):
+        for top in () if parent is None else parent:
+            if top not in tops and tag(top) in tags and amounts[top] >= least:
+                titles = [e for e in top.iter() if amounts[e] and _near_tags(e) in leads and _is_title(e)]
+                if len(titles) == 1 and link(titles[0]) is not None:
+                    found.append(Region(page, titles[0], (top,)))
+    pages = {page: number for number, page in enumerate(dict.fromkeys(r.page for r in regions))}
+    return sorted(found, key=lambda region: (pages[region.page], region.page.order[region.lead]))
+
+
+def _near_tags(element: Element) -> tuple[str, ...]:
+    return tuple(map(tag, ancestry(element)[:2]))
+
+
+def _place(region: Region) -> Hashable:
+    return tuple((tag(element), role(element)) for element in ancestry(region.elements[0])[:2])
 
 
 def _without_outliers(regions: list[Region], amounts: _Novelty) -> list[Region]:
@@ -53,54 +94,10 @@ def _without_outliers(regions: list[Region], amounts: _Novelty) -> list[Region]:
     return kept if 2 * len(kept) > len(regions) else regions
 
 
-def _series(pages: Sequence[Page], amounts: _Novelty) -> list[Series]:
-    found = defaultdict[Hashable, dict[Page, list[Element]]](lambda: defaultdict(list))
-    tables = Tables()
-    for page in pages:
-        for element, path in _candidates(page):
-            if amounts[element]:
-                for key in _series_keys(element, path, tables):
-                    found[key][page].append(element)
-    return list({tuple(_members(series)): series for series in found.values()}.values())
-
-
-def _candidates(page: Page) -> Iterator[tuple[Element, int]]:
-    """Links, headings and other holders of text, each with a number for its path of tags."""
-    paths: dict[Element | None, int] = {None: 0}
-    for element in page.order:
-        if (parent := element.getparent()) in paths and not is_boilerplate(element):
-            paths[element] = hash((paths[parent], element.tag))
-            if element.tag == "a" or element.tag in HEADINGS or next(own_texts(element), None):
-                yield element, paths[element]
-
-
-def _series_keys(element: Element, path: int, tables: Tables) -> Iterator[Hashable]:
-    """Keys that group elements into series: by tag path, with or without classes, or by nearby markup."""
-    near = [element, *islice(element.iterancestors(), 2)]
-    classes = tuple(map(role, near))
-    cell = cell_of(element)
-    place = (
-        len(list(islice(element.itersiblings(preceding=True), 50))) if cell is None else tables.column(cell)
-    )
-    yield path
-    yield path, classes[0], place
-    yield path, classes[:1]
-    yield path, classes
-    yield tuple(map(tag, near)), classes[:2]
-    if (item := next((e for e in islice(element.iterancestors(), 4) if e.tag in ITEMS), None)) is not None:
-        yield tuple(map(tag, near[:2])), classes[0], role(item)
-    if classes[0]:
-        yield tag(element), classes[0]
-
-
-def _members(series: Series) -> list[Element]:
-    return [element for elements in series.values() for element in elements]
-
-
 def _estimate(series: Series, amounts: _Novelty) -> float:
     """A cheap estimate of a series' score, to avoid cutting the pages by every series."""
-    members = _members(series)
-    return sum(min(amounts[element], 30) + 2 for element in members) * _title_score(members[:20])
+    elements = members(series)
+    return sum(min(amounts[element], 30) + 2 for element in elements) * _title_score(elements[:20])
 
 
 def _is_plausible(regions: Sequence[Region], alone: bool) -> bool:
@@ -116,7 +113,8 @@ def _is_plausible(regions: Sequence[Region], alone: bool) -> bool:
     ):
         return False
     if fullest == 1:
-        return alone and is_linked and size >= (_MIN_LENGTH if is_listed else 6 * _MIN_LENGTH)
+        are_titles = len(regions) > 1 and all(_is_title(region.lead) for region in sample)
+        return (alone or are_titles) and is_linked and size >= (_MIN_LENGTH if is_listed else 6 * _MIN_LENGTH)
     if fullest == 2:
         return is_linked and size >= (_MIN_LENGTH if is_listed else 5 * _MIN_LENGTH)
     is_prose = _share(region.lead.tag == "p" and region.elements == (region.lead,) for region in sample) > 0.5
@@ -125,11 +123,15 @@ def _is_plausible(regions: Sequence[Region], alone: bool) -> bool:
 
 def _score(regions: Sequence[Region], amounts: _Novelty) -> float:
     leads = [region.lead for region in regions]
-    content = sum(min(_content(region, amounts), _MAX_CONTENT) for region in regions)
+    contents = [_content(region, amounts) for region in regions]
+    most = min(_MAX_CONTENT, 4 * median(contents) + _MIN_LENGTH)
+    content = sum(min(amount, most) for amount in contents)
     variety = len({Slot(lead).text() for lead in leads}) / len(leads)
     tops = [region.elements[0] for region in regions]
     same_roles = _agreement(map(role, tops)) * _agreement(map(role, leads))
-    regularity = _agreement(map(tag, tops)) * same_roles**0.3
+    same_layout = _agreement(tuple(map(tag, islice(top, 3))) for top in tops)
+    regularity = _agreement(map(tag, tops)) * (same_roles * same_layout) ** 0.3
+    regularity *= len({region.page for region in regions}) ** 0.5 * (0.3 if is_interleaved(regions) else 1)
     return float(content * variety**0.5 * regularity * _title_score(leads[:: len(leads) // 50 + 1]))
 
 
@@ -140,10 +142,15 @@ def _content(region: Region, amounts: _Novelty) -> float:
 def _title_score(elements: Sequence[Element]) -> float:
     return mean(
         (0.4 if link(element) is None else 1)
-        * (1.5 if any(ancestor.tag in HEADINGS for ancestor in ancestry(element)[:3]) else 1)
+        * (1.5 if _is_title(element) else 1)
         * (0.3 if _NAVIGATION.search(names_around(element)) else 1)
         for element in elements
     )
+
+
+def _is_title(element: Element) -> bool:
+    around = ancestry(element)[:3]
+    return any(map(is_heading, around)) or any(TITLE.search(e.get("class", "")) for e in around[:2])
 
 
 def _agreement(items: Iterable[Hashable]) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 from statistics import median_low
 
-from portal_wrapping.wrappers.pages.dom import ITEMS, ancestry
+from portal_wrapping.wrappers.pages.dom import ITEMS, ancestry, is_small
 from portal_wrapping.wrappers.pages.page import BLOCKS, Element, Page
 
 Series = Mapping[Page, Sequence[Element]]
@@ -61,7 +61,7 @@ def _tops(members: Sequence[Element]) -> dict[Element, Element]:
 def _lone_height(around: Sequence[Element], novelty: Mapping[Element, float]) -> int:
     """How many levels above its lead a record's top element is, if it has no neighbour to compare with."""
     near = list(takewhile(lambda element: element.tag not in ("body", "form", "main"), around[:5]))
-    items = (height for height, element in enumerate(near) if element.tag in ITEMS)
+    items = (height for height, element in enumerate(near) if element.tag in ITEMS and is_small(element))
     fuller = (h for h, e in enumerate(near) if e.tag in BLOCKS and novelty[e] > novelty[near[0]])
     return next(items, next(fuller, 0))
 

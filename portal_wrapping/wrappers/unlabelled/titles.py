@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import mean
 
-from portal_wrapping.wrappers.pages.dom import ancestry, link, own_texts
-from portal_wrapping.wrappers.pages.page import HEADINGS, Slot, tag
+from portal_wrapping.wrappers.pages.dom import ancestry, is_heading, link, own_texts
+from portal_wrapping.wrappers.pages.page import Slot, tag
 from portal_wrapping.wrappers.unlabelled.columns import Column
 from portal_wrapping.wrappers.unlabelled.regions import Region
+from portal_wrapping.wrappers.unlabelled.series import introduction
 
 TITLE = re.compile(r"title|titel|headline|subject|(?<![a-z])tit(?![a-z])", re.IGNORECASE)
 
@@ -29,8 +30,12 @@ def _title_score(column: Column, regions: Sequence[Region]) -> float:
     signs = (
         1
         + 1.5 * mean(map(_link_score, column.sample))
-        + 1.5 * column.share(3, lambda element: element.tag in HEADINGS)
-        + max(column.called(TITLE), (1 if column.heading else 0.5) * column.called(_NAME))
+        + 1.5 * column.share(3, is_heading)
+        + max(
+            column.called(TITLE),
+            2 * _introduced(column, regions),
+            (1 if column.heading else 0.5) * column.called(_NAME),
+        )
         + 1 / (1 + offset / 5)
     )
     size = min(1, column.length / 15) ** 0.3 * min(1, 120 / column.length) ** 2
@@ -39,6 +44,12 @@ def _title_score(column: Column, regions: Sequence[Region]) -> float:
     coverage = len(column.slots) / len(regions)
     letters = min(1, 0.05 + 2 * column.letter_share)
     return float(signs * size * purity * coverage**2 * column.variety**0.5 * letters)
+
+
+def _introduced(column: Column, regions: Sequence[Region]) -> float:
+    """The share of slots that follow a key like "Title:"."""
+    texts = (introduction(regions[n].page, slot.element) for n, slot in islice(column.slots.items(), 20))
+    return mean(bool(TITLE.fullmatch(text.rstrip(": "))) for text in texts)
 
 
 def _link_score(slot: Slot) -> float:

@@ -9,8 +9,9 @@ from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.evaluation import Evaluation, evaluate, next_to_label
 from portal_wrapping.wrappers.induction import Method, induce
 from portal_wrapping.wrappers.labels import Record, Sample
-from portal_wrapping.wrappers.remarks import review
+from portal_wrapping.wrappers.remarks import review, unlearned
 from portal_wrapping.wrappers.repairing import repair
+from portal_wrapping.wrappers.revision import revise
 from portal_wrapping.wrappers.unlabelled.induction import induce_unlabelled
 from portal_wrapping.wrappers.wrapper import Wrapper
 
@@ -27,4 +28,6 @@ __all__ = [
     "next_to_label",
     "repair",
     "review",
+    "revise",
+    "unlearned",
 ]

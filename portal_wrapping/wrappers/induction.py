@@ -25,26 +25,48 @@ def induce(
     *,
     unlabelled: Sequence[str] = (),
     stop: bool = False,
+    single: bool = False,
 ) -> Wrapper:
-    """`unlabelled` are further pages of the site, as evidence. `stop` adds the paper's label Stop."""
-    check_samples(samples)
+    """`unlabelled` are further pages of the site, as evidence. `stop` adds the paper's label Stop.
+
+    With `single`, each page is known to show one record, and never a list.
+    """
+    return from_samples(samples, mark_samples(samples, unlabelled, single=single), method, stop, single)
+
+
+def from_samples(
+    samples: Sequence[Sample],
+    pages: Sequence[MarkedPage],
+    method: Method = "context",
+    stop: bool = False,
+    single: bool = False,
+) -> Wrapper:
     records = [record for sample in samples for record in sample.records]
-    fields = list(dict.fromkeys(label for record in records for label, _ in values(record)))
-    if not fields:
+    lists = {label for record in records for label in list_labels(record)}
+    return from_marks(pages, _fields(samples), lists, method, stop=stop, listing=False if single else None)
+
+
+def mark_samples(
+    samples: Sequence[Sample], unlabelled: Sequence[str] = (), *, single: bool = False
+) -> list[MarkedPage]:
+    check_samples(samples)
+    if not (fields := _fields(samples)):
         raise WrapperError("The labels hold no value. Label at least one record.")
     check_labels(fields)
-    lists = {label for record in records for label in list_labels(record)}
-    return from_marks(mark_samples(samples, unlabelled), fields, lists, method, stop=stop)
-
-
-def mark_samples(samples: Sequence[Sample], unlabelled: Sequence[str] = ()) -> list[MarkedPage]:
     pages = parse_all([*(sample.html for sample in samples), *unlabelled])
     labelled = [
         Labelled(page, [pairs for record in sample.records if (pairs := list(values(record)))], sample.name)
         for page, sample in zip(pages, samples, strict=False)
     ]
-    marked = [replace(page, partial=looks_partial(page)) for page in align(labelled)]
+    marked = [
+        replace(page, partial=not single and (sample.sparse or looks_partial(page)), sparse=sample.sparse)
+        for page, sample in zip(align(labelled), samples, strict=True)
+    ]
     return marked + [MarkedPage(page, [], partial=True) for page in pages[len(samples) :]]
+
+
+def _fields(samples: Sequence[Sample]) -> list[str]:
+    return list(dict.fromkeys(label for sample in samples for label, _ in values(list(sample.records))))
 
 
 def from_marks(
@@ -54,9 +76,9 @@ def from_marks(
     method: Method = "context",
     *,
     stop: bool = False,
-    listing: bool = False,
+    listing: bool | None = None,
 ) -> Wrapper:
-    listing = listing or any(map(_is_list, pages))
+    listing = any(map(_is_list, pages)) if listing is None else listing
     if any(page.partial for page in pages):
         rules = learn_rules(pages, fields, listing, draft=True)
         draft = Wrapper(learn_shape(pages, fields, lists, listing), rules, learn_profile(pages))

@@ -17,11 +17,15 @@ MAX_VALUES = 20_000
 
 @dataclass(frozen=True)
 class Sample:
-    """A page with its labelled records. `name` identifies it in messages."""
+    """A page with its labelled records. `name` identifies it in messages.
+
+    `sparse` labels are only examples: a record or a value that they leave out may still be one.
+    """
 
     html: str
     records: Sequence[Record]
     name: str = "the page"
+    sparse: bool = False
 
 
 def values(node: object, label: str = "") -> Iterator[tuple[str, str]]:

@@ -1,10 +1,10 @@
 """Warnings about an induced wrapper, for the person who labelled its samples."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from portal_wrapping.wrappers.induction import mark_samples
-from portal_wrapping.wrappers.labels import Sample
+from portal_wrapping.wrappers.labels import Record, Sample, values
 from portal_wrapping.wrappers.pages.clues import Clue
 from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
@@ -13,6 +13,7 @@ from portal_wrapping.wrappers.paper.transducer import PaperTransducer
 from portal_wrapping.wrappers.wrapper import Wrapper
 
 _MARKUP = ("path is", "element is", "parent is", "element is number", "column is", "runs")
+_MAX_NAMED = 5
 _POSITION = (*_MARKUP, "parent is number")
 
 
@@ -21,10 +22,11 @@ def review(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
     pages = mark_samples(samples)
     for sample, page in zip(samples, pages, strict=True):
         found = wrapper.mark(page.page)
+        yield from _missing(sample, list(map(wrapper.shape.nest, found)))
         remarks = (
             *_contradictions(page, pages),
             *_omissions(page, found),
-            *_differences(page, found),
+            *_further(page, found),
             *_skipped(page, found),
         )
         yield from (f"{sample.name}: {remark}" for remark in remarks)
@@ -39,16 +41,34 @@ def _conflicts(transducer: PaperTransducer) -> Iterator[str]:
         yield "The samples' prefix tree is not deterministic, so no longer prefix would help. A window may."
 
 
-def _differences(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
-    given = Counter((mark.label, squeeze(mark.value)) for record in found for mark in record)
+def unlearned(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
+    """The labelled values that the wrapper does not give back in their records."""
+    for sample in samples:
+        yield from _missing(sample, wrapper.apply(sample.html))
+
+
+def _missing(sample: Sample, found: Sequence[Record]) -> Iterator[str]:
+    given = [{(label, squeeze(text)) for label, text in values(record)} for record in found]
+    holders = defaultdict[tuple[str, str], list[int]](list)
+    for number, pairs in enumerate(given):
+        for pair in pairs:
+            holders[pair].append(number)
     missed = defaultdict[str, list[str]](list)
-    for mark in page.marks():
-        if not given[mark.label, squeeze(mark.value)]:
-            missed[mark.label].append(mark.value)
-    for label, (first, *others) in missed.items():
-        more = f" and {len(others)} more" if others else ""
-        yield f"the wrapper does not give the {label} {first!r}{more}. Do other labels contradict it?"
-    if len(found) > len(page.records):
+    for record in sample.records:
+        wanted = {(label, squeeze(text)): text for label, text in values(record)}
+        candidates = min(filter(None, map(holders.get, wanted)), key=len, default=[])
+        best = max((given[number] for number in candidates), key=lambda c: len(c & wanted.keys()), default=())
+        for pair, text in wanted.items():
+            if pair not in best:
+                missed[pair[0]].append(text)
+    for label, texts in missed.items():
+        more = f" and {len(texts) - _MAX_NAMED} more" if len(texts) > _MAX_NAMED else ""
+        named = ", ".join(repr(text[:80]) for text in texts[:_MAX_NAMED])
+        yield f"{sample.name}: the wrapper does not give the {label} {named}{more}. Do other labels contradict it?"
+
+
+def _further(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
+    if len(found) > len(page.records) and not page.sparse:
         yield f"the labels hold {len(page.records)} of the {len(found)} records that the wrapper finds."
 
 
@@ -68,6 +88,8 @@ def _skipped(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]
 
 def _omissions(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:
     """Warn of a value left unlabelled in one record. It is a counterexample, and may hide the field."""
+    if page.sparse:
+        return
     marked = {mark.slot for record in (*page.records, *found) for mark in record}
     for label, model in {mark.label: mark for mark in page.marks()}.items():
         lacking = (record for record in page.records if all(mark.label != label for mark in record))

@@ -20,14 +20,14 @@ def undecided(
     if not page.records:
         return lambda _: page.partial
     taken = {mark.slot for mark in page.marks()}
-    if not any(page.marks(label)) and (page.partial or len(page.records) > 1):
+    if not any(page.marks(label)) and (page.partial or page.sparse or len(page.records) > 1):
         is_twin = twin_test(models)  # fields may be labelled on different pages
         return lambda slot: slot not in taken and is_twin(page, slot)
     if not page.partial:
         return lambda _: False
     full, near = ({markup(slot) for _, slot in models} for markup in (full_markup, near_markup))
     takes_advertisements = any(is_advertisement(slot.element) for _, slot in models)
-    given = page.given()
+    given = [r for r in page.given() if not page.sparse or any(mark.label == label for mark in r)]
     settled = given + [record for record in page.records if any(mark.label == label for mark in record)]
     labelled = {
         *_without_records(page, given),

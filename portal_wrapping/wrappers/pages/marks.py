@@ -24,6 +24,7 @@ class MarkedPage:
     partial: bool = False  # whether the page may have further records
     occurrences: dict[str, list[Slot]] = field(default_factory=dict)  # by value, on a one-record page
     guessed: frozenset[Slot] = frozenset()  # the slots of the records that a draft wrapper has added
+    sparse: bool = False  # whether the given records may have further fields
 
     @cached_property
     def context(self) -> Context:

@@ -1,7 +1,7 @@
 """Warnings about an induced wrapper, for the person who labelled its samples."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from portal_wrapping.wrappers.induction import mark_samples
 from portal_wrapping.wrappers.labels import Record, Sample, values
@@ -41,10 +41,10 @@ def _conflicts(transducer: PaperTransducer) -> Iterator[str]:
         yield "The samples' prefix tree is not deterministic, so no longer prefix would help. A window may."
 
 
-def unlearned(wrapper: Wrapper, samples: Sequence[Sample]) -> Iterator[str]:
-    """The labelled values that the wrapper does not give back in their records."""
+def unlearned(apply: Callable[[str], Sequence[Record]], samples: Sequence[Sample]) -> Iterator[str]:
+    """The labelled values that a wrapper's `apply` does not give back in their records."""
     for sample in samples:
-        yield from _missing(sample, wrapper.apply(sample.html))
+        yield from _missing(sample, apply(sample.html))
 
 
 def _missing(sample: Sample, found: Sequence[Record]) -> Iterator[str]:
@@ -64,7 +64,8 @@ def _missing(sample: Sample, found: Sequence[Record]) -> Iterator[str]:
     for label, texts in missed.items():
         more = f" and {len(texts) - _MAX_NAMED} more" if len(texts) > _MAX_NAMED else ""
         named = ", ".join(repr(text[:80]) for text in texts[:_MAX_NAMED])
-        yield f"{sample.name}: the wrapper does not give the {label} {named}{more}. Do other labels contradict it?"
+        problem = f"the wrapper does not give the {label} {named}{more}"
+        yield f"{sample.name}: {problem}. Do other labels contradict it?"
 
 
 def _further(page: MarkedPage, found: Sequence[Sequence[Mark]]) -> Iterator[str]:

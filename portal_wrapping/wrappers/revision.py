@@ -32,7 +32,7 @@ def revise(
         for field in present
         if (_is_confirmed(field, old, given, before, after) if field in new.fields else field not in dropped)
     ]
-    if not kept:
+    if not (kept and shown):
         return new
     shape = _shape(old.shape, new.shape, kept)
     check_labels(shape.fields)

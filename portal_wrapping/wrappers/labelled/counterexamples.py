@@ -1,12 +1,13 @@
 """Which unlabelled slots are counterexamples, and which may be values of records that nobody labelled."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from portal_wrapping.wrappers.labelled.markup import full_markup, near_markup, twin_test
 from portal_wrapping.wrappers.labelled.partial import extent
-from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, is_advertisement
+from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, is_advertisement, is_small
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.pages.page import Slot
 
@@ -46,8 +47,8 @@ def undecided(
 
 
 def _without_records(page: MarkedPage, records: Sequence[Sequence[Mark]]) -> Iterator[int]:
-    """The numbers of the elements between and before the labelled records, where no other record is."""
-    labels = [mark.label for mark in records[0]] if len(records) > 1 else []
+    """The numbers of the elements around, between and before the labelled records, where no other is."""
+    labels = [mark.label for mark in records[0]] if records else []
     everywhere = [label for label in labels if all(any(m.label == label for m in r) for r in records)]
     if not everywhere:
         return
@@ -61,6 +62,14 @@ def _without_records(page: MarkedPage, records: Sequence[Sequence[Mark]]) -> Ite
     def within(stretch: range) -> list[Slot]:
         return twins[bisect_left(numbers, stretch.start) : bisect_left(numbers, stretch.stop)]
 
+    holders = Counter(
+        ancestor for element in {slot.element for slot in twins} for ancestor in ancestry(element)
+    )
+    for slot in models if len(twins) > len(models) else ():
+        alone = list(takewhile(lambda e: holders[e] == 1 and is_small(e), ancestry(slot.element)))
+        yield from (page.page.order[element] for top in alone[-1:] for element in top.iter())
+    if len(records) == 1:
+        return
     gaps = [range(max(a) + 1, min(b)) for a, b in pairwise(extent(page, record) for record in records)]
     are_parts = all(map(within, gaps)) and _differ(page, models, [s for gap in gaps for s in within(gap)])
     yield from (number for gap in gaps if are_parts or not within(gap) for number in gap)

@@ -28,7 +28,8 @@ def rivals(place: Place, negatives: Sequence[tuple[MarkedPage, Slot]]) -> tuple[
         if (holder := _holder(slot)) in near and is_twin(page, slot):
             counts[holder] += 1
             found[counts[holder]].append(slot.text())
-    unlike = (differences(values, own) for values in found.values() if len(values) >= _MIN_VALUES)
+    least = min(_MIN_VALUES, sum(slot not in page.guessed for page, slot in place))
+    unlike = (differences(values, own) for values in found.values() if len(values) >= least)
     return tuple(dict.fromkeys(traits for traits in unlike if len(traits) >= _MIN_TRAITS))[:_MAX_RIVALS]
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from statistics import mean
 
-from portal_wrapping.wrappers.pages.dom import ancestry, own_texts
+from portal_wrapping.wrappers.pages.dom import ancestry, own_texts, role
 from portal_wrapping.wrappers.pages.page import BLOCKS, HEADINGS, RUNS, WHOLE, Element, Slot, slots_of, tag
 from portal_wrapping.wrappers.pages.tables import CELLS, Tables, cell_of
 from portal_wrapping.wrappers.unlabelled.regions import Region
@@ -113,6 +113,8 @@ def _markup(slot: Slot) -> Iterator[Hashable]:
     if slot.kind == WHOLE and (name or not HEADINGS.isdisjoint(tags)):
         yield tags, name
         yield (tags[0], name) if name else tags
+    elif slot.source == ("a", WHOLE) and (outer := role(ancestry(slot.element)[:2][-1])):
+        yield tags, "in", outer
 
 
 def _inner_slots(region: Region, tables: Tables) -> Iterator[tuple[_Path, Slot]]:

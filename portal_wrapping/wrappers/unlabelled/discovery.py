@@ -22,7 +22,7 @@ from portal_wrapping.wrappers.pages.dom import (
 from portal_wrapping.wrappers.pages.page import Element, Page, Slot, tag
 from portal_wrapping.wrappers.unlabelled.novelty import IsFixed, novelty
 from portal_wrapping.wrappers.unlabelled.regions import Region, Series, cut
-from portal_wrapping.wrappers.unlabelled.series import find_series, is_interleaved, members
+from portal_wrapping.wrappers.unlabelled.series import are_fields, find_series, members
 from portal_wrapping.wrappers.unlabelled.titles import TITLE
 
 _NAVIGATION = re.compile(
@@ -131,7 +131,7 @@ def _score(regions: Sequence[Region], amounts: _Novelty) -> float:
     same_roles = _agreement(map(role, tops)) * _agreement(map(role, leads))
     same_layout = _agreement(tuple(map(tag, islice(top, 3))) for top in tops)
     regularity = _agreement(map(tag, tops)) * (same_roles * same_layout) ** 0.3
-    regularity *= len({region.page for region in regions}) ** 0.5 * (0.3 if is_interleaved(regions) else 1)
+    regularity *= len({region.page for region in regions}) ** 0.5 * (0.3 if are_fields(regions) else 1)
     return float(content * variety**0.5 * regularity * _title_score(leads[:: len(leads) // 50 + 1]))
 
 

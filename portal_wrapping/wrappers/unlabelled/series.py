@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import islice, pairwise
+from statistics import median, mode
 
 from portal_wrapping.wrappers.pages.dom import ITEMS, own_texts, role
 from portal_wrapping.wrappers.pages.facts import fixed_text
-from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Page, tag
-from portal_wrapping.wrappers.pages.tables import Tables, cell_of
+from portal_wrapping.wrappers.pages.likeness import kind
+from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Page, Slot, tag
+from portal_wrapping.wrappers.pages.tables import CELLS, Tables, cell_of
 from portal_wrapping.wrappers.unlabelled.novelty import is_boilerplate
 from portal_wrapping.wrappers.unlabelled.regions import Region, Series
 
 _MIN_REPEATS = 3
+_SAMPLE = 100
 
 
 def find_series(pages: Sequence[Page], amounts: Mapping[Element, float]) -> list[Series]:
@@ -73,14 +76,24 @@ def introduction(page: Page, element: Element) -> str:
     return "".join(fixed_text(page.texts, page.starts[element] - 1))
 
 
-def is_interleaved(regions: Sequence[Region]) -> bool:
-    """Whether a few fixed texts take turns before the leads, which are then several fields of one record."""
+def are_fields(regions: Sequence[Region]) -> bool:
+    """Whether neighbouring regions are the fields of one record, rather than records."""
+    return _are_columns(regions[:_SAMPLE]) or _are_interleaved(regions)
+
+
+def _are_columns(regions: Sequence[Region]) -> bool:
+    """Whether they are cells whose columns hold different things. In a grid of records, all are alike."""
+    tables, columns = Tables(), defaultdict[int, list[str]](list)
+    for top in (region.elements[0] for region in regions if region.elements[0].tag in CELLS):
+        columns[tables.column(top)].append(Slot(top).text())
+    lengths = [median(map(len, texts)) for texts in columns.values()]
+    kinds = {mode(map(kind, texts)) for texts in columns.values()}
+    return len(kinds) > 1 or max(lengths, default=0) > 2 * min(lengths, default=0)
+
+
+def _are_interleaved(regions: Sequence[Region]) -> bool:
+    """Whether a few fixed texts, such as "Title:" and "Author:", take turns before the leads."""
     texts = [introduction(region.page, region.lead) for region in regions]
-    repeated = [count for text, count in Counter(texts).items() if text and count >= _MIN_REPEATS]
-    stays = sum(first == second for first, second in pairwise(texts))
-    return (
-        len(repeated) > 1
-        and sum(repeated) > 0.85 * len(texts)
-        and stays < 0.1 * len(texts)
-        and max(repeated) > 0.12 * len(texts)
-    )
+    shares = [count / len(texts) for text, count in Counter(texts).items() if text and count >= _MIN_REPEATS]
+    stays = sum(first == second for first, second in pairwise(texts)) / len(texts)
+    return len(shares) > 1 and sum(shares) > 0.85 and max(shares) > 0.12 and stays < 0.1

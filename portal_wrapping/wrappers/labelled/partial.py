@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from portal_wrapping.wrappers.labelled.markup import full_markup, near_markup
+from portal_wrapping.wrappers.labelled.markup import full_markup, near_markup, twin_test
 from portal_wrapping.wrappers.pages.dom import ancestry, common_ancestor, is_small
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.pages.page import HEADINGS, Element, Slot, tag
@@ -21,7 +21,7 @@ def looks_partial(page: MarkedPage) -> bool:
     if not page.records or (len(page.records) == 1 and not _could_be_listed(page.records[0])):
         return False
     last = max(page.records, key=lambda record: page.page.position(record[-1].slot))
-    if 1 < len(page.records) <= _FEW and _is_sparse(page, last):
+    if 1 < len(page.records) <= _FEW and (_is_sparse(page, last) or _goes_on(page, last)):
         return True
     # The first of a few records may stand apart from their list, as a top result does.
     is_few = len(page.records) <= _FEW
@@ -51,6 +51,14 @@ def _is_sparse(page: MarkedPage, last: Sequence[Mark]) -> bool:
     slots = page.page.slots({mark.slot.source for mark in last})
     full = Counter(full_markup(slot) for slot in slots if page.page.position(slot)[0] in between)
     return all(full[full_markup(mark.slot)] > len(page.records) for mark in last)
+
+
+def _goes_on(page: MarkedPage, last: Sequence[Mark]) -> bool:
+    """Whether more records follow than are labelled, in a further part of the list."""
+    end = page.page.position(last[-1].slot)
+    later = [s for s in page.page.slots({mark.slot.source for mark in last}) if page.page.position(s) > end]
+    tests = (twin_test([(page, m.slot) for m in page.marks(mark.label)]) for mark in last)
+    return all(sum(is_twin(page, slot) for slot in later) > len(page.records) for is_twin in tests)
 
 
 def _could_be_listed(record: Sequence[Mark]) -> bool:

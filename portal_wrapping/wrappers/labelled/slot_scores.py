@@ -61,9 +61,10 @@ def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
     return (
         is_named
         + any(ancestor.tag in HEADINGS for ancestor in ancestry(element)[:3])
+        + 0.4 * (element.tag in HEADINGS)
         + _KINDS.get(slot.kind, -2)
         - 0.6 * bool(is_highlight)
         - 0.6 * (element.tag in ("span", "font") and not classes)
-        - (1.2 if "a" in wrapped else 0.2 * bool(wrapped))
+        - (1.6 if "a" in wrapped else 0.2 * bool(wrapped))
         - 2 * any(_HIDDEN.search(seen) for probe, seen in clues if probe in ("inside", "element is"))
     )

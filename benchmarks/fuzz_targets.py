@@ -15,6 +15,8 @@ from bingo.files import decode
 from bingo.portals.offers import offers
 from bingo.search import Query, syntax
 from bingo.search.fields import split_fields
+from bingo.search.matching import matcher_of
+from bingo.search.readings import QueryReader
 from bingo.tuning.imports import parse_topics
 from classifiers.terms import Analyzer
 from ontology import ConceptGraph
@@ -136,9 +138,9 @@ def read_query(data: bytes) -> None:
     """Lines are arguments, decoded as those of a command are."""
     typed, fields = split_fields(data.decode(errors="surrogateescape").split("\n"))
     for analyzer in ANALYZERS:
-        words = syntax.parse(Query(typed, fields=fields).texts, analyzer)
-        syntax.excludes(words, "Barn owls hunt at dusk", analyzer)
-        syntax.matcher(words, analyzer)("Schleiereule")
+        words = QueryReader(analyzer, is_strict=False).read(Query(typed).texts)
+        words.excludes("Barn owls hunt at dusk", analyzer)
+        list(matcher_of(words, analyzer).matches("Schleiereule"))
     for name, value in (*fields, ("author", syntax.plain_words(typed))):
         MAPPING.value(value)
         if match := MAPPING.parameter(name):

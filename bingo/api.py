@@ -7,13 +7,13 @@ from typing import Self
 from bingo.errors import BingoError
 from bingo.project import Project
 from bingo.project.reloading import Reloader
-from bingo.search import Hit, Query, Results, search, topic_counts
-from bingo.search.plan import listed_document
+from bingo.search import Facets, Hit, Query, Results, facets_of, search, suggest, topic_counts
+from bingo.search.filtering import listed_document
 from bingo.store.search import changes
 from bingo.store.search.changes import Change
 from bingo.store.search.details import Document
 
-__all__ = ["BingoError", "Change", "Directory", "Document", "Hit", "Query", "Results"]
+__all__ = ["BingoError", "Change", "Directory", "Document", "Facets", "Hit", "Query", "Results"]
 
 
 class Directory:
@@ -26,6 +26,13 @@ class Directory:
     def search(self, query: str | Query, limit: int = 10, offset: int = 0) -> Results:
         query = Query(query) if isinstance(query, str) else query
         return search(self._reloader.project(), query, limit, offset)
+
+    def facets(self, results: Results, /) -> Facets:
+        return facets_of(self._reloader.project(), results)
+
+    def suggest(self, text: str, /) -> list[str]:
+        """The text with its last word completed."""
+        return suggest(self._reloader.project(), text)
 
     def document(self, id_: int, /) -> Document | None:
         """None if it is not in the directory."""

@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 # So that "-barn" is a word to leave out.
 SETTINGS = {"ignore_unknown_options": True}
 
-_RANKS = 'bm25, cosine, confidence, authority, feedback, modified, new, mix, or as in "bm25=2,authority=1".'
+_RANKS = 'relevance, bm25, cosine, confidence, authority, feedback, modified, new, mix, or "bm25=2,new=1".'
 
 
 def _text(metavar: str, description: str, *names: str) -> Any:
@@ -30,15 +31,22 @@ def _day(description: str) -> Any:
 def search(
     words: Annotated[
         list[str] | None,
-        typer.Argument(help="""A hit has all of them. Also '"a phrase"', -unwanted and FIELD=VALUE."""),
+        typer.Argument(help="""Also '"a phrase"', OR, prefix*, -unwanted and FIELD=VALUE."""),
     ] = None,
     topic: Annotated[list[str] | None, _text("PATH", "In or below this topic. Repeat to intersect.")] = None,
     rank: Annotated[str | None, _text("NAME", _RANKS)] = None,
+    sort: Annotated[str | None, _text("FIELD", "By a field, or descending by -FIELD.")] = None,
+    match: Annotated[str, _text("best|all", "Whether a hit may lack words, or needs all.")] = "best",
+    correct: Annotated[bool, typer.Option(help="Correct slips, unless --match is all.")] = True,
     host: Annotated[str | None, _text("NAME", "From this host or its subdomains.")] = None,
     type_: Annotated[str | None, _text("NAME", "A format, such as html or pdf, or record.", "--type")] = None,
     source: Annotated[str | None, _text("NAME", "example, link or portal.")] = None,
     since: Annotated[datetime | None, _day("Last modified on or after this day.")] = None,
     until: Annotated[datetime | None, _day("Last modified on or before this day.")] = None,
+    new_since: Annotated[datetime | None, _day("First seen or changed on or after this day.")] = None,
+    new_until: Annotated[datetime | None, _day("First seen or changed on or before this day.")] = None,
+    language: Annotated[str | None, _text("CODE", "In this language, such as en.")] = None,
+    year: Annotated[int | None, _text("YEAR", "With this year, or else published in it.")] = None,
     similar_to: Annotated[str | None, _text("URL", "Like this page, or the hit with this id.")] = None,
     linking_to: Annotated[str | None, _text("URL", "Its predecessors.")] = None,
     linked_from: Annotated[str | None, _text("URL", "Its successors.")] = None,
@@ -67,13 +75,24 @@ def search(
         similar_to=_document_id(similar_to),
         linking_to=_document_id(linking_to),
         linked_from=_document_id(linked_from),
+        new_since=new_since.date() if new_since else None,
+        new_until=new_until.date() if new_until else None,
+        language=language,
+        year=year,
         rank=rank,
+        sort=sort,
         fields=tuple(fields),
     )
     if query == Query():
         raise InputError("Give words to search for, or a filter such as --topic.")
     current = read_project(project)
-    hits = find(current, query, limit).hits
+    query = replace(query, match=cast(Any, match.lower()), correct=correct)
+    results = find(current, query, limit)
+    if results.corrected:
+        warn(f"Showing results for: {results.corrected}\nAdd --no-correct to search for what you typed.")
+    for name in results.unknown_fields:
+        warn(f"""No document has the field "{name}". To search for these words, write '"{name}=..."'.""")
+    hits = results.hits
     print_hits(hits, json)
     if live:
         _ask_portals(current, query, hits, limit, wait, json)
@@ -112,10 +131,16 @@ def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
     for number, hit in enumerate(hits, 1):
         found = hit.document
         say(f"{number:2}. {found.title}", "bold")
-        facts = [found.url, *found.topics, f"a record of {found.portal}" if found.kind == "record" else None]
+        facts = [
+            hit.section_url or found.url,
+            *found.topics,
+            f"a record of {found.portal}" if found.kind == "record" else None,
+        ]
         facts += [", ".join(found.values.get("author", ())), found.values.get("published")]
         say("    " + " | ".join(filter(None, facts)), "cyan")
         say(f"    {hit.snippet}")
+        if hit.missing:
+            say(f"    Lacks: {', '.join(hit.missing)}", "yellow")
         if fields := extra_fields(found.fields):
             say("    " + " | ".join(f"{name}: {value[:60]}" for name, value in fields.items()))
     if not hits:

@@ -38,6 +38,7 @@ def as_stored(page: ParsedDocument, source: Source = Source.LINK, request: int =
         canonical_id=None if named == id_ else named,
         private_scope=page.private_scope if is_web(page.url) else FILES,
         language=language_of(page.title, page.text),
+        sections=page.sections,
         values=page.metadata.values,
     )
     return restricted(stored, page.directives)

@@ -22,6 +22,11 @@ class Link(NamedTuple):
     modified: datetime | None = None  # when its target last changed, as a sitemap or a feed says
 
 
+class Section(NamedTuple):
+    start: int  # where its heading is in the text
+    anchor: str  # the fragment that leads there
+
+
 @dataclass(frozen=True)
 class Metadata:
     """What a page or a file says of itself."""
@@ -64,6 +69,7 @@ class ParsedDocument:
     canonical: str | None = None
     private_scope: str | None = None  # the host whose credentials it took
     metadata: Metadata = Metadata()
+    sections: tuple[Section, ...] = ()  # of a long page
 
 
 class DocumentKind(StrEnum):
@@ -106,6 +112,7 @@ class StoredDocument:
         default_factory=dict, hash=False
     )  # with no more of a description than may be shown
     reader_version: int = READER_VERSION
+    sections: tuple[Section, ...] = field(default=(), compare=False)
 
     @property
     def published(self) -> date | None:

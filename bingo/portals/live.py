@@ -14,11 +14,12 @@ from bingo.portals.caller import PortalCaller
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
 from bingo.search import Query, syntax
-from bingo.search.engine import Hit, hit
+from bingo.search.hits import Hit, hit
+from bingo.search.matching import matcher_of
+from bingo.search.readings import QueryReader, Reading, read
 from bingo.store.content import documents, privacy, rejections
 from bingo.store.portals.portals import Portal
 from bingo.store.search import details
-from bingo.store.search.fulltext import Words
 from classifiers.tree import within
 from portal_wrapping.matching import Mapping
 from portal_wrapping.service import ServiceError, Type, Values
@@ -84,7 +85,7 @@ class LiveSearch:
 
     async def ask(self, query: Query, seconds: float) -> LiveResults:
         """All portals are asked at once, and each has `seconds` to answer. Their records take turns."""
-        words = syntax.parse([query.text], self.project.analyzer)
+        [words] = read(query.texts, [QueryReader(self.project.analyzer)])
         paths = list(map(self.project.topic, query.topics))
         calls = await self._matching(query, paths)
         replies = await asyncio.gather(*(self._call(portal, values, seconds) for portal, values in calls))
@@ -115,15 +116,15 @@ class LiveSearch:
         except BingoError as error:
             return str(error)
 
-    def _hits(self, ids: Collection[int], words: Words, in_topics: Sequence[str]) -> list[Hit]:
+    def _hits(self, ids: Collection[int], words: Reading, in_topics: Sequence[str]) -> list[Hit]:
         analyzer = self.project.analyzer
         with self.project.store.transaction() as db:
             hidden = privacy.hidden(db, ids) | rejections.among(db, ids)
             hidden |= {id_ for id_, why in documents.withholdings(db, ids).items() if why}
             shown = [id_ for id_ in ids if id_ not in hidden]
             found = [each for each in details.load(db, shown) if _covers(each.topics, in_topics)]
-        kept = [each for each in found if not syntax.excludes(words, f"{each.title}\n{each.text}", analyzer)]
-        matcher = syntax.matcher(words, analyzer)
+        kept = [each for each in found if not words.excludes(f"{each.title}\n{each.text}", analyzer)]
+        matcher = matcher_of(words, analyzer)
         return [hit(each, matcher, 1 / rank) for rank, each in enumerate(kept, 1)]
 
 

@@ -6,16 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from collections.abc import Mapping as Map
 from functools import cached_property
-from pathlib import Path
 
 from bingo import files
-from bingo.errors import InputError
 from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError
 from bingo.model.urls import is_web, key
 from bingo.portals.ontology_service import OntologyClient
 from bingo.portals.registry import stored_mapping
 from bingo.project import Project
+from bingo.project.ontology_files import read_ontology
 from bingo.store import Db
 from bingo.store.portals import portal_mappings, portals
 from bingo.store.portals.portals import Portal
@@ -23,13 +22,11 @@ from ontology import (
     ConceptGraph,
     DomainGraph,
     Ontology,
-    OntologyError,
     Relation,
     RelationSource,
     Thesaurus,
     concept,
     find_thesaurus,
-    read_simple,
 )
 from portal_wrapping.matching import Mapping, concepts, index, matches
 from portal_wrapping.service import ServiceError
@@ -37,9 +34,7 @@ from portal_wrapping.service import ServiceError
 log = logging.getLogger(__name__)
 
 
-_SKOS = {".ttl": "turtle", ".nt": "turtle", ".rdf": "xml", ".xml": "xml", ".owl": "xml", ".skos": "xml"}
 _WORDS_A_PAGE = 150  # once so many were looked up, the page's further portals wait
-_LANGUAGES = {"english": "en", "german": "de"}
 
 
 class Ontologies:
@@ -50,7 +45,9 @@ class Ontologies:
         named = project.settings.portals.ontologies
         paths = (project.path(name) for name in named if not is_web(name))
         self._files = {path: files.read_bytes(path) for path in paths}
-        self._domain = [relation for path, data in self._files.items() for relation in self._read(path, data)]
+        self._domain = [
+            relation for path, data in self._files.items() for relation in read_ontology(project, path, data)
+        ]
         self._thesaurus = find_thesaurus() if project.settings.language == "german" else None
         self._remotes = [OntologyClient(fetcher, url) for url in named if fetcher and is_web(url)]
         self._is_whole = len(self._remotes) + len(self._files) == len(set(named))
@@ -119,13 +116,3 @@ class Ontologies:
     @cached_property
     def _files_digest(self) -> int:
         return key(repr(list(self._files.values())))
-
-    def _read(self, path: Path, data: bytes) -> list[Relation]:
-        try:
-            if syntax := _SKOS.get(path.suffix.lower()):
-                from ontology.skos import read_skos
-
-                return read_skos(data, syntax, _LANGUAGES[self._project.settings.language])
-            return read_simple(files.decode(data)[1])
-        except OntologyError as error:
-            raise InputError(f"In the ontology {path}, {error}") from error

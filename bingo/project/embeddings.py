@@ -11,7 +11,7 @@ from bingo.project.project import Project
 from classifiers.embeddings import PAGE_TOKENS, Embedder
 
 _FILES = ("onnx/model.onnx", "tokenizer.json")
-_LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
+_LIBRARIES = ("faiss", "huggingface_hub", "onnxruntime", "tokenizers")
 
 
 @lru_cache(maxsize=1)

@@ -2,18 +2,20 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from bingo.project import Project
-from bingo.store import Db, Store
-from bingo.store.search import changes, queries
+from bingo.store import Db
+from bingo.store.search import changes, facets, queries
+from bingo.store.search.facets import Among
 from bingo.store.search.filters import Filters
 from classifiers.tree import lineage
 
 T = TypeVar("T")
+A = TypeVar("A", bound=Among)
 
 _SECONDS_KEPT = 300  # while the directory stays the same
 _SECONDS_KEPT_IN_A_CRAWL = 10  # while the directory changes, and only for slow counts
@@ -35,27 +37,24 @@ class _CachedCount:
 
 
 def total(project: Project, db: Db, filters: Filters) -> int:
-    return _cached(project.store, db, queries.count, filters)
+    return cached(project, db, queries.count, filters)
 
 
-def by_topic(project: Project, db: Db, among: Filters | Collection[int]) -> dict[str, int]:
+def by_topic(project: Project, db: Db, among: Among) -> dict[str, int]:
     """The number of documents in and below each topic, in the tree's order."""
-    if isinstance(among, Filters):
-        return _summed(project, _cached(project.store, db, queries.count_by_topic, among))
-    return _summed(project, queries.count_by_topic(db, among))
-
-
-def _summed(project: Project, filed: Mapping[str, int]) -> dict[str, int]:
     sums = Counter[str]()
-    for topic, count in filed.items():
+    for topic, count in cached(project, db, facets.by_topic, among).items():
         sums.update(dict.fromkeys(lineage(topic), count))
     return {topic: sums[topic] for topic in project.tree.topics}
 
 
-def _cached(store: Store, db: Db, count: Callable[[Db, Filters], T], filters: Filters) -> T:
-    slot, latest, start = _slot(store, count, filters), changes.latest(db), time.monotonic()
+def cached(project: Project, db: Db, count: Callable[[Db, A], T], among: A) -> T:
+    """Counting among given ids is quick, and is not cached."""
+    if not isinstance(among, Filters):
+        return count(db, among)
+    slot, latest, start = _slot(project.store, count, among), changes.latest(db), time.monotonic()
     if not (slot and slot[0].is_fresh(latest)):
-        slot[:] = [_CachedCount(count(db, filters), latest, time.monotonic(), time.monotonic() - start)]
+        slot[:] = [_CachedCount(count(db, among), latest, time.monotonic(), time.monotonic() - start)]
     value: T = slot[0].value
     return value
 

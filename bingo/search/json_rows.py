@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from bingo.search.engine import Hit
+from bingo.search.hits import Hit
 from bingo.store.search.details import Document
 
 
@@ -41,6 +41,9 @@ class HitRow(_BaseRow):
     snippet: str
     highlights: list[tuple[int, int]] = Field(description="Slices of the snippet, counted in code points.")
     score: float
+    missing: list[str] = Field(description="The search words that it lacks.")
+    section: str | None = Field(description="In a long page, the heading above the snippet.")
+    section_url: str | None = Field(description="The link to that place.")
 
     @classmethod
     def of(cls, hit: Hit) -> Self:

@@ -1,134 +1,118 @@
 """Validating a query, and translating it for the store."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
-from bingo.extract import READERS
-from bingo.model.document import DocumentKind
-from bingo.model.urls import host_of, is_web, normalize
 from bingo.project import Project
-from bingo.search import fields, ranking, syntax
-from bingo.search.query import TYPES, Query, QueryError, SourceName
-from bingo.search.relevance import term_statistics
+from bingo.search import fields, filtering, ranking, readings, syntax
+from bingo.search.expansion import Expander
+from bingo.search.lexicon import Lexicon, analyzer_of, indexed_language
+from bingo.search.query import Query, QueryError
+from bingo.search.readings import Clause, QueryReader, Reading
+from bingo.search.spelling import Speller
 from bingo.store import Db
-from bingo.store.content import topics
-from bingo.store.search import details, index
 from bingo.store.search.details import Document
+from bingo.store.search.fields import FieldOrder
 from bingo.store.search.filters import Filters
-from bingo.store.search.fulltext import Phrase, Words
+from bingo.store.search.fulltext import Phrase
 from bingo.store.search.signals import SignalMix
-from classifiers.terms import Analyzer, analyzer_for
-from classifiers.tree import within
 
-MAX_TOPICS = 10
+MAX_SHORT = 3  # words of a search in which those hits come first that have them all
+
 _COMPARED_CHARACTERS = 60_000
 
 
 @dataclass(frozen=True)
 class SearchPlan:
-    readings: Sequence[Words]  # one for each language in which the query has words
-    term_weights: Mapping[str, float]  # of the optional terms, of which a hit needs one
+    query: Query  # with its slips corrected, and the fields taken out of its words
+    corrected: str | None  # its words as typed, if they had slips, with these corrected
+    conditions: Sequence[Reading]  # its words in each language
+    readings: Sequence[Reading]  # those that ask for something, or else the key terms of a similar document
     filters: Filters
     text_weights: Mapping[str, float]
     signals: SignalMix
+    sort: FieldOrder | None
+
+    @property
+    def similar_to(self) -> int | None:
+        return self.query.similar_to
+
+    @property
+    def order(self) -> SignalMix | FieldOrder:
+        return self.sort or self.signals
+
+    @property
+    def is_by_text(self) -> bool:
+        return bool(self.text_weights) and not self.sort
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether a hit may lack words, and the order makes up for that."""
+        return self.query.match == "best" and self.is_by_text
+
+    @property
+    def is_short(self) -> bool:
+        words = syntax.plain_words(self.query.text).split()
+        return self.is_loose and self.similar_to is None and len(words) <= MAX_SHORT
 
 
-def make(project: Project, db: Db, query: Query) -> SearchPlan:
-    if query.similar_to is None:
-        languages, term_weights = ["", *index.languages(db)] if query.has_words else [""], _years(query)
-    else:
-        model = _known(db, query.similar_to)
-        languages, term_weights = [indexed_language(project, model)], _key_terms(project, db, model)
-    readings, filters = _readings(project, query, languages, term_weights), _filters(project, db, query)
+def make(project: Project, db: Db, typed: Query) -> SearchPlan:
+    readings.check_length(typed.texts)
+    lexicon, query = Lexicon(project, db), fields.taken_from_words(db, typed)
+    filters = filtering.filters_of(project, db, query)
+    conditions, corrected = _read(lexicon, query), None
+    words = (
+        Speller(lexicon).corrected(query.words) if query.match == "best" and query.correct else query.words
+    )
+    if words != query.words and any(
+        each.texts for each in (read := _read(lexicon, replace(query, words=words)))
+    ):
+        corrected = f"{words} {fields.written(query.fields[len(typed.fields) :])}".strip()
+        query, conditions = replace(query, words=words), read
     weights = ranking.weights(query)
     text = {name: weight for name, weight in weights.items() if name in ranking.TEXT_SIGNALS}
     others = {name: weight for name, weight in weights.items() if name not in text}
     signals = SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
-    return SearchPlan(readings, term_weights, filters, text, signals)
-
-
-def indexed_language(project: Project, document: Document) -> str:
-    """As the index writes it."""
-    return document.language if document.language and document.language != project.analyzer.language else ""
-
-
-def analyzer_of(project: Project, indexed: str) -> Analyzer:
-    return analyzer_for(indexed) if indexed else project.analyzer
-
-
-def listed_document(db: Db, id_: int) -> Document | None:
-    """The document, or None if it is not in the directory."""
-    return next(iter(details.load(db, index.indexed(db, [id_]))), None) if -(2**63) <= id_ < 2**63 else None
-
-
-def _known(db: Db, id_: int) -> Document:
-    if document := listed_document(db, id_):
-        return document
-    raise QueryError("The document that this search starts from is not in the directory.")
-
-
-def _key_terms(project: Project, db: Db, document: Document) -> dict[str, float]:
-    language = indexed_language(project, document)
-    terms = analyzer_of(project, language).terms(f"{document.title}\n{document.text[:_COMPARED_CHARACTERS]}")
-    if not terms:
-        raise QueryError("That document has no words by which to find others.")
-    return term_statistics(project.store, db).key_terms(terms, language)
-
-
-def _years(query: Query) -> dict[str, float]:
-    """The years of a range as terms, of which a hit needs one. Together they weigh as much as one word."""
-    years = next(filter(None, (fields.years(value) for _, value in query.fields)), ())
-    return {str(year): 1 / len(years) for year in years}
-
-
-def _readings(
-    project: Project, query: Query, languages: Sequence[str], term_weights: Mapping[str, float]
-) -> list[Words]:
-    optional = [Phrase((term,)) for term in term_weights]
-    read = syntax.readings(query.texts, {language: analyzer_of(project, language) for language in languages})
-    readings = [words for each in read if (words := replace(each, any_of=optional))]
-    if not readings and any(words.none_of for words in read):
-        raise QueryError("A search needs a word to look for, beside those to leave out.")
-    if query.has_words and not (readings or query.fields):  # a portal may still know what to do with fields
-        raise QueryError(
-            '"{words}" has nothing to search for: words as common as "the" are not indexed.', words=query.text
-        )
-    return readings
-
-
-def _filters(project: Project, db: Db, query: Query) -> Filters:
-    _check(query)
-    ids, paths = topics.ids(db) if query.topics else {}, map(project.topic, query.topics)
-    return Filters(
-        topics=tuple(tuple(id_ for topic, id_ in ids.items() if within(topic, path)) for path in paths),
-        host=_host(query.host) if query.host else None,
-        kind=(DocumentKind.RECORD if query.type == "record" else DocumentKind.PAGE) if query.type else None,
-        media_types=READERS[query.type].media_types if query.type in READERS else (),
-        source=query.source,
-        since=query.since,
-        until=query.until,
-        linking_to=None if query.linking_to is None else _known(db, query.linking_to).id,
-        linked_from=None if query.linked_from is None else _known(db, query.linked_from).id,
-        other_than=query.similar_to,
+    wanted = _wanted(lexicon, query, conditions)
+    return SearchPlan(
+        query, corrected, conditions, wanted, filters, text, signals, fields.order(db, query.sort)
     )
 
 
-def _check(query: Query) -> None:
-    if len(query.topics) > MAX_TOPICS:
-        raise QueryError("A search combines {limit} topics at most.", limit=MAX_TOPICS)
-    if query.since and query.until and query.since > query.until:
-        raise QueryError("The period ends before it begins.")
-    for value, known in ((query.type, TYPES), (query.source, get_args(SourceName))):
-        if value and value not in known:
-            raise QueryError('"{value}" is none of {known}.', value=value, known=", ".join(known))
+def _read(lexicon: Lexicon, query: Query) -> list[Reading]:
+    if not query.texts:
+        return []
+    is_strict = query.match == "all" or query.similar_to is not None
+    readers = [
+        QueryReader(analyzer, language, is_strict, lexicon.has_anywhere)
+        for language, analyzer in lexicon.analyzers.items()
+    ]
+    read = zip(readers, readings.read(query.texts, readers), strict=True)
+    return [
+        Expander(lexicon, reader.analyzer, is_strict).expanded(each, query.texts) for reader, each in read
+    ]
 
 
-def _host(typed: str) -> str:
-    """Accepts a whole URL too."""
-    text = typed.strip()
-    url = normalize(text if is_web(text) else f"http://{text}")
-    if not url or re.search(r"\s", text):
-        raise QueryError('"{host}" is not a host such as "example.org".', host=typed[:100])
-    return host_of(url)
+def _wanted(lexicon: Lexicon, query: Query, conditions: Sequence[Reading]) -> list[Reading]:
+    if query.similar_to is not None:
+        return [_like(lexicon, filtering.known_document(lexicon.db, query.similar_to), conditions)]
+    if (found := [reading for reading in conditions if reading.texts]) or not query.texts:
+        return found
+    if any(reading.excluded for reading in conditions):
+        raise QueryError("A search needs a word to look for, beside those to leave out.")
+    raise QueryError(
+        '"{words}" has nothing to search for: words as common as "the" are not indexed.', words=query.text
+    )
+
+
+def _like(lexicon: Lexicon, model: Document, conditions: Sequence[Reading]) -> Reading:
+    language = indexed_language(lexicon.project, model)
+    terms = analyzer_of(lexicon.project, language).terms(
+        f"{model.title}\n{model.text[:_COMPARED_CHARACTERS]}"
+    )
+    if not terms:
+        raise QueryError("That document has no words by which to find others.")
+    weights = lexicon.statistics.key_terms(terms, language)
+    clauses = [Clause("", (Phrase((term,)),), False, weight) for term, weight in weights.items()]
+    own = next((each for each in conditions if each.language == language), Reading(language, []))
+    return replace(own, texts=[*own.texts, clauses])

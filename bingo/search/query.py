@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 else:
     TypeName = Literal[TYPES]
 SourceName = Literal["example", "link", "portal"]
+MatchName = Literal["best", "all"]
 
 
 @dataclass(frozen=True)
 class Query:
-    """A hit meets all conditions. A query without words lists all that passes the filters."""
+    """A hit passes all filters. A query without words lists all that passes the filters."""
 
     words: str = ""
     _: KW_ONLY
@@ -32,14 +33,19 @@ class Query:
     similar_to: int | None = None
     linking_to: int | None = None
     linked_from: int | None = None
+    language: str | None = None
+    year: int | None = None
+    new_since: date | None = None
+    new_until: date | None = None
     rank: str | None = None
-    fields: Sequence[tuple[str, str]] = ()  # names and values, as portals take them
+    sort: str | None = None  # a field, with a leading minus for a descending order
+    match: MatchName = "all"
+    correct: bool = True  # slips, in a search for the best match
+    fields: Sequence[tuple[str, str]] = ()  # names, each with a value or a range
 
     @property
     def texts(self) -> list[str]:
-        """The texts to search for. The index has no fields, so their values count as words, except ranges."""
-        values = [value for _, value in self.fields if ".." not in value]
-        return [text for text in (*self.within, self.words, *values) if text.strip()]
+        return [text for text in (*self.within, self.words) if text.strip()]
 
     @property
     def text(self) -> str:
@@ -47,7 +53,7 @@ class Query:
 
     @property
     def has_words(self) -> bool:
-        return self.similar_to is not None or bool(self.texts or self.fields)
+        return self.similar_to is not None or bool(self.texts)
 
 
 class QueryError(InputError):

@@ -6,15 +6,13 @@ from collections.abc import Mapping
 
 from bingo.search.query import Query, QueryError
 
-TEXT_SIGNALS = ("bm25", "cosine")
+TEXT_SIGNALS = ("relevance", "bm25", "cosine")
 SIGNALS = (*TEXT_SIGNALS, "confidence", "authority", "feedback", "modified", "new")
 MIX = "bm25=10,confidence=4,authority=3,feedback=2,modified=1"
 
 
 def default_rank(query: Query) -> str:
-    if query.similar_to is not None:
-        return "cosine"
-    return "bm25" if query.has_words else "confidence"
+    return "relevance" if query.has_words else "confidence"
 
 
 def weights(query: Query) -> Mapping[str, float]:

@@ -1,99 +1,136 @@
-"""BM25 and the cosine. bingo computes them itself, since InnoDB has neither and SQLite only one."""
+"""How well documents answer a search. bingo computes that itself, so that both engines agree.
+
+Each measure lies between 0 and 1.
+"""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import islice, pairwise, repeat
 
-from bingo.store import Db, Store
-from bingo.store.search import changes, index
-from bingo.store.search.fulltext import Phrase, Words
+import numpy as np
+from numpy.typing import NDArray
 
-_SAMPLE = 1000
-_GROWTH = 1.1  # the sample is drawn again when the log of changes has grown by this factor
+from bingo.search.readings import Clause, Reading
+from bingo.search.statistics import TermStatistics
+from bingo.store.search import index
+from bingo.store.search.fulltext import Phrase
+from classifiers.identifiers import IDENTIFIER
+
+MAX_POSITIONS = 1000  # of the search's words in one document
+
 _K1, _B = 1.2, 0.75
-_KEY_TERMS = 12
+_SYNONYM = 0.5  # what an occurrence of one counts
 
-Counts = Mapping[str, int]
-"""How often a document has each token."""
-
-
-@dataclass(frozen=True)
-class TermStatistics:
-    """Document frequencies, estimated from a sample. That is exact enough, and costs a crawl nothing."""
-
-    documents: int
-    mean_length: float
-    frequencies: Counts  # in how many documents each token is
-    sampled_at: int  # the number of the latest change when it was sampled
-
-    @classmethod
-    def sample(cls, db: Db, latest: int) -> Self:
-        frequencies, lengths = Counter[str](), []
-        for tokens in index.sample(db, _SAMPLE):
-            frequencies.update(set(tokens))
-            lengths.append(len(tokens))
-        return cls(len(lengths), sum(lengths) / len(lengths) if any(lengths) else 1, frequencies, latest)
-
-    def idf(self, term: str, language: str = "") -> float:
-        frequency = self._frequency(term, language)
-        return math.log(1 + (self.documents - frequency + 0.5) / (frequency + 0.5))
-
-    def _frequency(self, term: str, language: str) -> int:
-        return self.frequencies.get(index.token(term, language), 0)
-
-    def key_terms(self, terms: Sequence[str], language: str) -> dict[str, float]:
-        """The best terms for finding similar documents, each weighted by its frequency in this one."""
-        weights = {term: 1 + math.log(count) for term, count in Counter(terms).items()}
-        if self.documents < _SAMPLE:  # the sample is complete, so drop the terms that no other document has
-            shared = {t: w for t, w in weights.items() if self._frequency(t, language) > 1}
-            weights = shared or weights
-        best = sorted(weights, key=lambda term: -weights[term] * self.idf(term, language))[:_KEY_TERMS]
-        return {term: weights[term] for term in best}
-
-
-_statistics: WeakKeyDictionary[Store, TermStatistics] = WeakKeyDictionary()
-
-
-def term_statistics(store: Store, db: Db) -> TermStatistics:
-    latest, known = changes.latest(db), _statistics.get(store)
-    if known is None or latest > known.sampled_at * _GROWTH:
-        known = _statistics[store] = TermStatistics.sample(db, latest)
-    return known
+Scores = NDArray[np.float64]
 
 
 class Relevance:
-    """Both measures lie between 0 and 1."""
+    """Of some entries in one language, given by their tokens. Arrays have an item for each."""
 
-    def __init__(self, words: Words, known: TermStatistics, weights: Mapping[str, float]) -> None:
-        self._mean_length, self._language = known.mean_length, words.language
-        self._required = {Phrase((term,), each.as_prefix) for each in words.all_of for term in each.terms}
-        self._weights = {
-            word: known.idf(word.terms[0], words.language) * weights.get(word.terms[0], 1)
-            for word in sorted({*self._required, *words.any_of}, key=repr)
-        }
+    def __init__(self, reading: Reading, known: TermStatistics, entries: Sequence[str]) -> None:
+        self._language, self._clauses, self._entries = reading.language, reading.clauses, entries
+        self._idfs = np.array(
+            [c.weight * known.idf(_frequency(c, known, self._language)) for c in self._clauses]
+        )
+        self._weights = self._idfs / self._idfs.sum()
+        self._needles = [
+            (number, phrase.needle(self._language), 1.0 if phrase in clause.phrases else _SYNONYM)
+            for number, clause in enumerate(self._clauses)
+            for phrase in clause.alternatives
+        ]
+        self._damping = _K1 * (1 - _B + _B * (_count(entries, " ") - 1) / known.mean_length)
+        self._counts = np.zeros((len(self._clauses), len(entries)))
+        for number, needle, share in self._needles:
+            self._counts[number] += share * _occurrences(entries, needle)
 
-    def bm25(self, counts: Counts) -> float:
-        """As a share of the highest possible score."""
-        damping = _K1 * (1 - _B + _B * sum(counts.values()) / self._mean_length)
-        reached = sum(weight * count / (count + damping) for weight, count in self._matches(counts))
-        return reached / sum(self._weights.values())
+    def is_complete(self) -> list[bool]:
+        return [bool(each) for each in self._counts.min(axis=0)]
 
-    def cosine(self, counts: Counts) -> float:
+    def bm25(self) -> Scores:
+        return np.asarray(self._weights @ (self._counts / (self._counts + self._damping)))
+
+    def cosine(self) -> Scores:
         """Of SMART's lnc.ltc vectors."""
-        product = sum(weight * (1 + math.log(count)) for weight, count in self._matches(counts))
-        squares = sum(often * (1 + math.log(count)) ** 2 for count, often in Counter(counts.values()).items())
-        return min(1.0, product / (math.sqrt(squares or 1) * math.hypot(*self._weights.values())))
+        products = self._idfs @ ((self._counts > 0) * (1 + np.log(self._counts.clip(_SYNONYM))))
+        lengths = np.array(list(map(_length, self._entries))) * np.linalg.norm(self._idfs)
+        return np.asarray(np.minimum(1.0, products / lengths))
 
-    def _matches(self, counts: Counts) -> list[tuple[float, int]]:
-        found = ((weight, self._count(word, counts)) for word, weight in self._weights.items())
-        return [(weight, count) for weight, count in found if count]
+    def title(self) -> Scores:
+        """How much of the search is in the title, and how little else."""
+        gap = Phrase((index.GAP,)).needle(self._language)
+        titles = [tokens[: tokens.find(gap) + 1] for tokens in self._entries]
+        shares = np.zeros_like(self._counts)
+        for number, needle, share in self._needles:
+            shares[number] = np.maximum(shares[number], share * _count(titles, needle).clip(max=1))
+        exactness = np.count_nonzero(shares, axis=0) / (_count(titles, " ") - 1).clip(1)
+        return np.asarray(self._weights @ shares * (1 + exactness.clip(max=1)) / 2)
 
-    def _count(self, word: Phrase, counts: Counts) -> int:
-        """A required word counts at least once: it may occur beyond the part of the text that was read."""
-        token = index.token(word.terms[0], self._language)
-        if word.as_prefix:
-            return sum(count for other, count in counts.items() if other.startswith(token)) or 1
-        return counts.get(token, 0) or int(word in self._required)
+    def definition(self) -> Scores:
+        """How much of the search is identifiers that have a section of their own."""
+        scores = np.zeros(len(self._entries))
+        for weight, clause in zip(self._weights, self._clauses, strict=True):
+            if IDENTIFIER.fullmatch(clause.typed):
+                needle = Phrase((index.IN_HEADING + clause.phrases[0].terms[0],)).needle(self._language)
+                scores += weight * _count(self._entries, needle).clip(max=1)
+        return scores
+
+    def adjacency(self) -> Scores:
+        """BM25 of the pairs of words that follow each other in the search."""
+        scores = np.zeros(len(self._entries))
+        firsts = (clause.phrases[0].needle(self._language).rstrip() for clause in self._clauses)
+        for at, (one, other) in enumerate(pairwise(firsts)):
+            both = np.flatnonzero(self._counts[at] * self._counts[at + 1])
+            counts = _count(map(self._entries.__getitem__, both.tolist()), f"{one}{other} ")
+            scores[both] += self._weights[at : at + 2].min() * counts / (counts + self._damping[both])
+        return scores
+
+    def proximity(self, at: int) -> float:
+        """BM25 of the words that stand near another one of the search, as by Büttcher and others (2006)."""
+        if np.count_nonzero(self._counts[:, at]) < 2:
+            return 0.0
+        near, tokens = [0.0] * len(self._clauses), self._entries[at]
+        found = (
+            (self._clause_of[m[0]], m.start()) for m in islice(self._any.finditer(tokens), MAX_POSITIONS)
+        )
+        for (one, start), (other, end) in pairwise(found):
+            if one != other:
+                closeness = tokens.count(" ", start, end) ** -2
+                near[one] += closeness
+                near[other] += closeness
+        counts = np.array(near)
+        return float(self._weights @ (counts / (counts + self._damping[at])))
+
+    @cached_property
+    def _clause_of(self) -> dict[str, int]:
+        return {needle.rstrip(): number for number, needle, _ in self._needles}
+
+    @cached_property
+    def _any(self) -> re.Pattern[str]:
+        return re.compile("|".join(re.sub(" $", "(?= )", needle) for _, needle, _ in self._needles))
+
+
+def _frequency(clause: Clause, known: TermStatistics, language: str) -> int:
+    """A synonym does not become rare by standing for a rare word."""
+    return max(known.frequency(clause.phrases, language), known.frequency(clause.synonyms, language))
+
+
+def _count(texts: Iterable[str], needle: str) -> Scores:
+    return np.fromiter(map(str.count, texts, repeat(needle)), float)
+
+
+def _occurrences(entries: Sequence[str], needle: str) -> Scores:
+    """Two in a row share a space, and `count` would miss the second."""
+    counts = _count(entries, needle)
+    twice, widened = needle + needle[1:], needle[0] + needle[1:-1].replace(" ", "  ") + needle[-1]
+    for at in np.flatnonzero(counts).tolist():
+        if twice in entries[at]:
+            counts[at] = entries[at].replace(" ", "  ").count(widened)
+    return counts
+
+
+def _length(tokens: str) -> float:
+    frequencies = Counter(Counter(tokens.split()).values())
+    return math.sqrt(sum(often * (1 + math.log(count)) ** 2 for count, often in frequencies.items()) or 1)

@@ -6,7 +6,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from bingo.portals.reports import form_fields
 from bingo.project import Project
 from bingo.search import Query, ranking, search, topic_counts
-from bingo.search.plan import listed_document
+from bingo.search.filtering import listed_document
 from bingo.store.search.details import Document
 from bingo.web.parameters import Parameters
 from bingo.web.rendering import render, url

@@ -8,7 +8,7 @@ from pydantic_core import PydanticCustomError
 from starlette.datastructures import QueryParams
 
 from bingo.search import Query, QueryError
-from bingo.search.query import SourceName, TypeName
+from bingo.search.query import MatchName, SourceName, TypeName
 from bingo.search.ranking import SIGNALS
 
 _LISTS = ("within", "topic", "field")
@@ -26,7 +26,7 @@ class Parameters(BaseModel):
     within: list[str] = Field(default=[], description="Earlier searches, which hits must meet as well.")
     field: list[Annotated[str, AfterValidator(_pair)]] = Field(
         default=[],
-        description="As `name=value`. The index takes a value as words, and a range of years as any of them.",
+        description="As `name=value`, or `name=low..high` for a range of numbers or days.",
     )
     topic: list[str] = Field(default=[], description="A full path. Several intersect.")
     host: str | None = Field(default=None, description="With its subdomains.")
@@ -34,12 +34,23 @@ class Parameters(BaseModel):
     source: SourceName | None = None
     since: date | None = Field(default=None, description="Last modified on or after this day.")
     until: date | None = Field(default=None, description="Last modified on or before this day.")
+    new_since: date | None = Field(default=None, description="First seen or changed on or after this day.")
+    new_until: date | None = Field(default=None, description="First seen or changed on or before this day.")
+    language: str | None = Field(default=None, description="An ISO 639-1 code.")
+    year: int | None = Field(default=None, description="The field `year`, or else the year of publication.")
     similar_to: int | None = Field(default=None, description="A document's id.")
     linking_to: int | None = Field(default=None, description="A document's id: its predecessors.")
     linked_from: int | None = Field(default=None, description="A document's id: its successors.")
     rank: str | None = Field(
         default=None, description=f"{', '.join(SIGNALS)}, mix, or as in `bm25=2,authority=1`."
     )
+    sort: str | None = Field(
+        default=None, description="A field to sort by, as `year`, or descending as `-year`."
+    )
+    match: MatchName = Field(
+        default="all", description="With `best`, a hit may lack words, and slips are corrected."
+    )
+    correct: bool = Field(default=True, description="False searches the words as they were typed.")
     live: bool = Field(default=False, description="Ask the portals too, where the site allows it.")
 
     @model_validator(mode="before")

@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from bingo.project import Project
-from bingo.search import QueryError, ranking, topic_counts
+from bingo.search import QueryError, facets_of, ranking
 from bingo.search.engine import DEPTH
 from bingo.store.content import documents
 from bingo.web.languages import language_of
@@ -77,7 +77,7 @@ def _context(project: Project, params: Parameters, page: int) -> dict[str, Any]:
         "page": page,
         "pages": math.ceil((min(results.total, DEPTH) if query.has_words else results.total) / PAGE_SIZE),
         "titles": titles,
-        "branches": list(branches(project, params.topic, topic_counts(project, query, results))),
+        "branches": list(branches(project, params.topic, facets_of(project, results).topic)),
     }
 
 
@@ -91,7 +91,7 @@ def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> 
         parent = path.rpartition("/")[0]
         is_near = "/" not in parent or parent in opened
         is_rival = any(tree.are_competitors(topic, path) for topic in chosen)
-        if path in opened or (is_near and not is_rival and counts.get(path) != 0):
+        if path in opened or (is_near and not is_rival and path in counts):
             others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
             is_above = path in opened and path not in chosen  # no count: it would widen the search
             yield Branch(path, None if is_above else counts.get(path), path in chosen, [*others, path])

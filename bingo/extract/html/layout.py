@@ -9,6 +9,7 @@ from turbohtml import Element
 from bingo.extract.html.roles import BlockRole
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+TARGET = "data-bingo-target"  # an attribute: the anchor of a heading that has no id
 
 
 @dataclass(slots=True, eq=False)
@@ -47,6 +48,7 @@ class Layout:
     anchors: list[Anchor] = field(default_factory=list)
     pieces: list[str] = field(default_factory=list)  # all the text, as it is written
     times: list[tuple[int, Element]] = field(default_factory=list)  # each <time> with its line
+    targets: dict[int, str] = field(default_factory=dict)  # the anchors of headings and terms, by line
 
     @cached_property
     def leading_away(self) -> set[int]:

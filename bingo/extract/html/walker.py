@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from turbohtml import Element, Node, Text
 from turbohtml.clean import collapse_whitespace_node
 
-from bingo.extract.html.layout import HEADINGS, Anchor, Block, Layout, Line
+from bingo.extract.html.layout import HEADINGS, TARGET, Anchor, Block, Layout, Line
 from bingo.extract.html.roles import role_of
+from bingo.extract.html.sections import mark_targets
 from bingo.extract.markup import UnreadableError, one_line
 
 _CODE = frozenset("pre listing xmp plaintext".split())
@@ -17,6 +18,7 @@ _BLOCKS = HEADINGS | _CODE | _LISTS | frozenset(
     "table td th tr video audio canvas".split()
 )  # fmt: skip
 _CELLS = frozenset("td th dt dd".split())
+_TARGETS = HEADINGS | {"dt"}
 _PLAIN = frozenset("dt dd pre th tr".split())  # what these are called is of no account
 _TEXTLESS = frozenset("script select textarea title meta link img input".split())
 _EMBEDDING = {"area": "href", "frame": "src", "iframe": "src"}
@@ -37,6 +39,7 @@ Opened = Block | Anchor | Element
 
 def lay_out(root: Element) -> Layout:
     """Modifies the tree: the library unwraps inline elements far quicker than Python steps over them."""
+    mark_targets(root)
     root.strip_tags(_UNWRAPPED).normalize()
     collapse_whitespace_node(root)
     return _Walker(root).walk()
@@ -102,6 +105,8 @@ class _Walker:
         """Blocks that hold only text, only code or only links take short cuts."""
         if len(self._pieces) > self._line_start:
             self._end_line()
+        if tag in _TARGETS and (anchor := element.attr("id") or element.attr(TARGET)):
+            self._layout.targets[len(self._lines)] = anchor
         parent = self._block
         text = only.data if not self._link and len(element) == 1 and type(only := element[0]) is Text else ""
         if text and not parent.is_code and (tag in _CELLS or (tag == "p" and not element.attrs)):

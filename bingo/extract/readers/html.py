@@ -11,6 +11,7 @@ from bingo.extract.html.headline import find_headline
 from bingo.extract.html.links import read_links
 from bingo.extract.html.metadata import read_metadata
 from bingo.extract.html.published import published
+from bingo.extract.html.sections import sections
 from bingo.extract.html.tree import build_tree
 from bingo.extract.html.walker import lay_out
 from bingo.extract.markup import LONGEST_TITLE, MAX_CHARACTERS
@@ -50,4 +51,5 @@ def read_html(url: str, markup: str, encoding: str, is_xml: bool = False) -> Par
         directives=head.directives,
         canonical=head.canonical,
         metadata=read_metadata(claims, layout, headline.block, day),
+        sections=sections(layout, kept, len(text)),
     )

@@ -1,6 +1,6 @@
-"""The ways to find and score documents. A new one is a module here, and a case in `engine._retriever`."""
+"""The ways to find and score documents. A new one is a module here, and a case in `ranker`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import Protocol
 
 from bingo.store import Db
@@ -10,7 +10,7 @@ class Retriever(Protocol):
     """Each instance serves one query."""
 
     def candidates(self, db: Db, count: int) -> list[int]:
-        """The ids of the best matches, in a rough order that is cheap to get."""
+        """The ids of about so many matches, among which are its best."""
 
-    def scores(self, db: Db, candidates: Sequence[int], page: slice) -> dict[int, float]:
-        """The candidates that belong on one page of hits, in their final order."""
+    def scores(self, db: Db, ids: Collection[int]) -> dict[int, float]:
+        """For the candidates of all retrievers. None is over 1."""

@@ -1,11 +1,12 @@
-"""Ranking by what is known of a document apart from its text, such as its confidence or its date."""
+"""Finding by what is known of a document apart from its text: a signal such as its date, or a field."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from bingo.search.plan import SearchPlan
+from bingo.search.readings import any_of
 from bingo.store import Db
-from bingo.store.search import queries
+from bingo.store.search import matches, queries
 
 
 @dataclass(frozen=True)
@@ -13,13 +14,17 @@ class SignalRetriever:
     plan: SearchPlan
 
     def candidates(self, db: Db, count: int) -> list[int]:
-        return queries.by_signals(db, self.plan.readings, self.plan.filters, self.plan.signals, count)
+        """Only those with all words, since this order would not put them first."""
+        plan, found = self.plan, []
+        for reading in plan.readings:
+            wanted = [clause.alternatives for clause in reading.clauses]
+            words = (
+                reading.words(any_of(reading.clauses))
+                if plan.similar_to is not None
+                else reading.words(*wanted)
+            )
+            found += matches.by_order(db, words, plan.filters, plan.order.order(db), count)
+        return found
 
-    def scores(self, db: Db, candidates: Sequence[int], page: slice) -> dict[int, float]:
-        return signal_scores(db, self.plan, candidates[page])
-
-
-def signal_scores(db: Db, plan: SearchPlan, ids: Sequence[int]) -> dict[int, float]:
-    """In the order given."""
-    found = queries.signal_scores(db, ids, plan.signals) if plan.signals.weights else {}
-    return {id_: found.get(id_, 0.0) for id_ in ids}
+    def scores(self, db: Db, ids: Collection[int]) -> dict[int, float]:
+        return queries.signal_scores(db, ids, self.plan.signals) if self.plan.signals.weights else {}

@@ -1,61 +1,76 @@
-"""Ranking by the query's words, mixed with any signals that the query gives a weight."""
+"""Finding by the query's words. The engine narrows the directory down, and bingo ranks what is left."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+from math import ceil
 
-from bingo.search import syntax
 from bingo.search.plan import SearchPlan
-from bingo.search.relevance import Counts, Relevance, term_statistics
-from bingo.search.retrievers.signals import signal_scores
-from bingo.store import Db, Store
-from bingo.store.search import index, queries
+from bingo.search.readings import Clause, Reading
+from bingo.search.scoring import MIN_QUESTION, TextScores
+from bingo.search.statistics import TermStatistics
+from bingo.store import Db
+from bingo.store.search import index, matches
 
-_TIER = 100
-_FINE_TIER = 20  # if the rough order is BM25 already
+MAX_MATCHES = 10_000  # of all the words by which a question's candidates are found
 
 
-@dataclass(frozen=True)
 class WordRetriever:
-    plan: SearchPlan
-    store: Store
-
-    @cached_property
-    def _coverage(self) -> dict[str, float]:
-        """A language in which some of the query's words are stop words answers only a part of it."""
-        sizes = {words.language: syntax.size(words.all_of) + 1 for words in self.plan.readings}
-        return {language: size / max(sizes.values()) for language, size in sizes.items()}
+    def __init__(self, plan: SearchPlan, known: TermStatistics) -> None:
+        self._plan, self._known = plan, known
+        self.complete: set[int] = set()  # those scored that lack no word
 
     def candidates(self, db: Db, count: int) -> list[int]:
-        rough: dict[int, float] = {}
-        for words in self.plan.readings:  # the engine's scores are not comparable between languages
-            found = queries.by_text(db, words, self.plan.filters, count)
-            weight = sum(self.plan.text_weights.values()) * self._coverage[words.language]
-            best = max(found.values(), default=0) or 1
-            rough |= {id_: weight / best * score for id_, score in found.items()}
-        signals = signal_scores(db, self.plan, list(rough))
-        return sorted(signals, key=lambda id_: (-signals[id_] - rough[id_], id_))[:count]
+        return [id_ for reading in self._plan.readings for id_ in self._candidates(db, reading, count)]
 
-    def scores(self, db: Db, candidates: Sequence[int], page: slice) -> dict[int, float]:
-        """Candidates are scored exactly in fixed tiers, so paging repeats nothing and skips nothing."""
-        plan, known = self.plan, term_statistics(self.store, db)
-        relevances = {words.language: Relevance(words, known, plan.term_weights) for words in plan.readings}
-        size = _FINE_TIER if queries.has_bm25(db) and plan.text_weights == {"bm25": 1} else _TIER
-        first, ranked = page.start - page.start % size, []
-        for start in range(first, min(page.stop, len(candidates)), size):
-            tier = candidates[start : start + size]
-            signals = signal_scores(db, plan, tier)
-            scores = {
-                id_: signals.get(id_, 0.0) + self._text_score(relevances, counts)
-                for id_, counts in index.token_counts(db, tier).items()
-            }
-            ranked += sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))
-        return dict(ranked[page.start - first : page.stop - first])
+    def _candidates(self, db: Db, reading: Reading, count: int) -> list[int]:
+        def having(*clauses: Clause) -> list[int]:
+            words = reading.words(*(clause.alternatives for clause in clauses))
+            return matches.by_text(db, words, self._plan.filters, count)
 
-    def _text_score(self, relevances: Mapping[str, Relevance], counts: Counts) -> float:
-        language = index.language_of(next(iter(counts)))
-        if language not in relevances:  # a crawl has just replaced the entry
-            return 0.0
-        weights = self.plan.text_weights.items()
-        score: float = sum(weight * getattr(relevances[language], name)(counts) for name, weight in weights)
-        return score * self._coverage[language]
+        optional = [clause for clause in reading.clauses if not clause.is_strict]
+        found = having() if reading.words().all_of else []
+        if reading.words().all_of and (len(found) < count or not optional):
+            return found
+        if len(optional) < MIN_QUESTION:
+            found += (complete := having(*optional))
+            if len(complete) == count or len(optional) == 1:
+                return found
+        some, are_too_many = self._with_some(db, reading, optional, count)
+        return found + some + (having(*optional) if are_too_many and len(optional) >= MIN_QUESTION else [])
+
+    def _with_some(
+        self, db: Db, reading: Reading, clauses: Sequence[Clause], count: int
+    ) -> tuple[list[int], bool]:
+        """Those with the most of the rarer words, and whether more than `count` have all of these."""
+        known, language, filters = self._known, reading.language, self._plan.filters
+        ordered = sorted(clauses, key=lambda clause: known.frequency(clause.alternatives, language))
+        sums = accumulate(known.matches(clause.alternatives, language) for clause in ordered)
+        rare = ordered[: max(1, sum(total <= MAX_MATCHES for total in sums))]
+        idfs = (each.weight * known.idf(known.frequency(each.alternatives, language)) for each in rare)
+        weighted = [
+            (reading.words(c.alternatives), ceil(10 * idf)) for c, idf in zip(rare, idfs, strict=True)
+        ]
+        found = matches.by_weight(db, weighted, filters, count)
+        if len(found) == count:
+            return list(found), min(found.values()) == sum(weight for _, weight in weighted)
+        # Too few have those. The other words are tried one by one, since each costs more than the last.
+        ids = list(found)
+        for clause in ordered[len(rare) :]:
+            if len(set(ids)) >= count:
+                break
+            ids += matches.by_text(db, reading.words(clause.alternatives), filters, count)
+        return ids, False
+
+    def scores(self, db: Db, ids: Collection[int]) -> dict[int, float]:
+        """Without weights for the text, BM25 breaks ties. A similar document's key terms have no order."""
+        texts, scores = (
+            TextScores(self._plan.readings, self._known, index.tokens(db, ids)),
+            dict[int, float](),
+        )
+        self.complete = texts.complete() if self._plan.is_short else set()
+        relevance = texts.relevance if self._plan.similar_to is None else texts.cosine
+        measures = {"relevance": relevance, "bm25": texts.bm25, "cosine": texts.cosine}
+        for name, weight in (self._plan.text_weights or {"bm25": 1.0}).items():
+            for id_, score in measures[name]().items():
+                scores[id_] = scores.get(id_, 0.0) + weight * score
+        return scores

@@ -158,7 +158,7 @@ def _listing(row: Row[*tuple[Any, ...]], filed: Sequence[Row[*tuple[Any, ...]]])
         row.id,
         DocumentKind(row.kind),
         row.url,
-        row.title,
+        row.corrected_title or row.title,
         Source(row.source),
         row.fetched_at,
         paths,

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, select
 
-from bingo.model.document import READER_VERSION, DocumentKind, StoredDocument, Withheld
+from bingo.model.document import READER_VERSION, DocumentKind, Section, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
 from bingo.store.columns import now, packed, unpacked
 from bingo.store.sql.statements import select_in, update_by_id, update_in, upsert
@@ -30,8 +30,10 @@ def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) ->
     ]
     renewed = [*_RENEWED, *_LIMITS, *_READING, "published", "values", "fetched_at", "model_id", "gone_at"]
     upsert(db, documents, rows, renewed)
-    bodies = [{"document_id": d.id, "compressed": packed(d.text)} for d in batch]
-    upsert(db, texts, bodies, ["compressed"])
+    bodies = [
+        {"document_id": d.id, "compressed": packed(d.text), "sections": d.sections or None} for d in batch
+    ]
+    upsert(db, texts, bodies, ["compressed", "sections"])
 
 
 def _metadata(document: StoredDocument) -> dict[str, object]:
@@ -121,7 +123,7 @@ def copies_of(db: Connection, ids: Collection[int]) -> list[int]:
 
 def load(db: Connection, ids: Collection[int]) -> dict[int, StoredDocument]:
     """Those that exist, in the order asked for."""
-    query = select(documents, texts.c.compressed).join_from(documents, texts)
+    query = select(documents, texts.c.compressed, texts.c.sections).join_from(documents, texts)
     found = {
         row.id: StoredDocument(
             row.id,
@@ -144,6 +146,7 @@ def load(db: Connection, ids: Collection[int]) -> dict[int, StoredDocument]:
             language=row.language,
             values=row.values or {},
             reader_version=row.reader_version,
+            sections=tuple(map(Section._make, row.sections or ())),
         )
         for row in select_in(db, query, documents.c.id, ids)
     }
@@ -166,8 +169,13 @@ def of_older_readers(db: Connection, ids: Collection[int]) -> set[int]:
 
 
 def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:
-    rows = select_in(db, select(documents.c.id, documents.c.title), documents.c.id, ids)
-    return {row.id: row.title for row in rows}
+    """As the directory shows them."""
+    query = select(documents.c.id, func.coalesce(documents.c.corrected_title, documents.c.title))
+    return {row[0]: row[1] for row in select_in(db, query, documents.c.id, ids)}
+
+
+def correct_title(db: Connection, id_: int, title: str | None) -> None:
+    db.execute(documents.update().where(documents.c.id == id_).values(corrected_title=title))
 
 
 def count(db: Connection, kind: DocumentKind = DocumentKind.PAGE) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from bingo.model.document import Section
 from bingo.store.content import documents as stored
 from bingo.store.content.directory import filings_of
 from bingo.store.content.privacy import IS_PUBLIC
@@ -45,9 +46,10 @@ class Document:
     language: str | None  # an ISO 639-1 code
     published: date | None
     values: Mapping[str, Any]  # what a page says of itself
-    # `text` is cut to what the page's robots directives allow. Snippets are made from these two.
+    # `text` is cut to what the page's robots directives allow. Snippets are made from these.
     _whole_text: str = field(default="", repr=False, compare=False)
     _max_snippet: int | None = field(default=None, repr=False, compare=False)
+    _sections: tuple[Section, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def topic(self) -> str | None:
@@ -56,14 +58,14 @@ class Document:
 
 def record_pages(db: Connection, record_ids: Collection[int]) -> dict[int, int]:
     """For the records among these ids, the page that each points to, if that is in the directory."""
-    if not _has_records(db):
+    if not has_records(db):
         return {}
     return {row[0]: row[1] for row in select_in(db, RECORD_PAGES, records.c.document_id, record_ids)}
 
 
 def load(db: Connection, ids: Collection[int]) -> list[Document]:
     """Those that exist, in the order asked for."""
-    filed, origins = filings_of(db, ids), _origins(db, ids)
+    filed, origins, titles = filings_of(db, ids), _origins(db, ids), stored.titles(db, ids)
     query = select(documents.c.id, documents.c.changed_at, documents.c.modified_at)
     dates = {
         id_: (changed.replace(tzinfo=UTC), modified.replace(tzinfo=UTC))
@@ -74,7 +76,7 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
             id_,
             each.kind.value,
             each.url,
-            each.title,
+            titles.get(id_, each.title),
             each.showable_text,
             each.media_type,
             each.source.value,
@@ -88,6 +90,7 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
             each.values,
             each.text,
             each.max_snippet,
+            each.sections,
         )
         for id_, each in stored.load(db, [id_ for id_ in ids if id_ in dates]).items()
     ]
@@ -96,7 +99,7 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
 def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str | None, Mapping[str, Any]]]:
     """The portal and the fields of each record, and of each page that a record points to."""
     none: dict[int, tuple[str | None, Mapping[str, Any]]] = {id_: (None, {}) for id_ in ids}
-    if not _has_records(db):
+    if not has_records(db):
         return none
     pointing = select_in(db, RECORD_PAGES.order_by(records.c.document_id), records.c.page_id, ids)
     record_of = {id_: id_ for id_ in ids} | {page: record for record, page in pointing}
@@ -107,5 +110,5 @@ def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str | None
     return none | {id_: (rows[of].name, rows[of].fields) for id_, of in record_of.items() if of in rows}
 
 
-def _has_records(db: Connection) -> bool:
+def has_records(db: Connection) -> bool:
     return db.scalar(_ANY_RECORD) is not None

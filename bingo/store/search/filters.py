@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, String, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Select, String, exists, extract, func, select
 
 from bingo.model.document import DocumentKind
 from bingo.store.crawl import links
+from bingo.store.search.fields import FieldFilter, value_of
 from bingo.store.tables.core import documents, entries, filings
+from bingo.store.tables.values import field_values
 
 _ID = entries.c.document_id
+_AFTER_SCHEME = func.substr(documents.c.url, func.instr(documents.c.url, "://") + 3)
+HOST = func.substr(_AFTER_SCHEME, 1, func.instr(_AFTER_SCHEME, "/") - 1, type_=String)
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,10 @@ class Filters:
     source: str | None = None
     since: date | None = None
     until: date | None = None
+    changed: tuple[date | None, date | None] = (None, None)  # like `since` and `until`, for what is new
+    language: str | None = None
+    year: int | None = None
+    fields: tuple[FieldFilter, ...] = ()
     linking_to: int | None = None
     linked_from: int | None = None
     other_than: int | None = None
@@ -35,6 +43,10 @@ class Filters:
         if facts := list(self._facts()):
             fitting = select(documents.c.id).where(*facts)
             yield _ID.in_(fitting) if leading and self.host else _holds(fitting.where(documents.c.id == _ID))
+        if self.year is not None:
+            yield _holds(select(documents.c.id).where(documents.c.id == _ID, year_of(db) == self.year))
+        for field in self.fields:
+            yield _among(field.documents(db), leading)
         if self.linking_to is not None:
             yield _among(links.leading_to(db, self.linking_to), leading)
         if self.linked_from is not None:
@@ -45,19 +57,32 @@ class Filters:
     def _facts(self) -> Iterator[ColumnElement[bool]]:
         if self.host:
             yield documents.c.url.contains(self.host)  # a cheap test that rules out most rows
-            rest = func.substr(documents.c.url, func.instr(documents.c.url, "://") + 3)
-            host = func.substr(rest, 1, func.instr(rest, "/") - 1, type_=String)
-            yield documents.c.url.startswith("http") & (func.instr("." + host + ":", f".{self.host}:") > 0)
+            yield documents.c.url.startswith("http") & (func.instr("." + HOST + ":", f".{self.host}:") > 0)
         if self.kind:
             yield documents.c.kind == self.kind
         if self.media_types:
             yield documents.c.media_type.in_(self.media_types)
         if self.source:
             yield documents.c.source == self.source
-        if self.since:
-            yield documents.c.modified_at >= datetime.combine(self.since, time.min)
-        if self.until:
-            yield documents.c.modified_at <= datetime.combine(self.until, time.max)
+        if self.language:
+            yield documents.c.language == self.language
+        yield from _period(documents.c.modified_at, self.since, self.until)
+        yield from _period(documents.c.changed_at, *self.changed)
+
+
+def year_of(db: Connection) -> ColumnElement[Any]:
+    """A document's field `year`, or else the year in which it was published."""
+    field = value_of(db, "year", func.min, field_values.c.number)
+    return func.coalesce(field, extract("year", documents.c.published))
+
+
+def _period(
+    when: ColumnElement[Any], since: date | None, until: date | None
+) -> Iterator[ColumnElement[bool]]:
+    if since:
+        yield when >= datetime.combine(since, time.min)
+    if until:
+        yield when <= datetime.combine(until, time.max)
 
 
 def _holds(query: Select[Any]) -> ColumnElement[bool]:

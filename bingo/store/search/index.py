@@ -6,7 +6,6 @@ The prefix also names the language, so that a query read in one language finds o
 The project's own language is written as "".
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,12 +18,15 @@ from bingo.store.content import properties
 from bingo.store.search import changes, value_index
 from bingo.store.sql.statements import delete_in, insert_joined, select_in
 from bingo.store.tables.core import entries
+from bingo.store.tables.search import vectors
 
 GAP = ""  # a term that no phrase matches across
+IN_HEADING = "0h0"  # before the term of an identifier that names a section
 
 _LANGUAGE = "index language "  # a property for each other language that an entry has had
 _LONGEST_TOKEN = 84  # InnoDB ignores longer ones
-_BEGINNING = func.substr(entries.c.terms, 1, 50_000)  # ranking reads no more of a long text
+_RANKED_CHARACTERS = 200_000  # of an entry's tokens
+_SAMPLED_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def token(term: str, language: str = "") -> str:
 
 
 def language_of(token: str) -> str:
-    return token[1:3] if token.startswith("y") else ""
+    """Of a token, or of an entry's tokens."""
+    start = token[:4].lstrip()
+    return start[1:3] if start.startswith("y") else ""
 
 
 def spelled(terms: Sequence[str], language: str = "") -> str:
@@ -76,7 +80,7 @@ def add(db: Connection, batch: Sequence[IndexEntry]) -> None:
     query = select(entries.c.document_id, entries.c.title, entries.c.text, entries.c.terms)
     earlier = {id_: tuple(row) for id_, *row in select_in(db, query, entries.c.document_id, rows)}
     if new := {id_: row for id_, row in rows.items() if row != earlier.get(id_)}:
-        delete_in(db, entries.c.document_id, new.keys() & earlier.keys())
+        _delete(db, new.keys() & earlier.keys())
         insert_joined(db, entries, [(None, id_, *row) for id_, row in new.items()])
     revalued = value_index.replace(db, {one.document_id: one.values for one in batch}, earlier)
     changes.note(db, [id_ for id_ in rows if id_ in new or id_ in revalued])
@@ -112,9 +116,14 @@ def purge(db: Connection) -> None:
 
 def remove(db: Connection, ids: Collection[int]) -> None:
     present = indexed(db, ids)
-    delete_in(db, entries.c.document_id, present)
+    _delete(db, present)
     value_index.remove(db, present)
     changes.note(db, present)
+
+
+def _delete(db: Connection, ids: Collection[int]) -> None:
+    for table in (entries, vectors):
+        delete_in(db, table.c.document_id, ids)
 
 
 def log_refiled(db: Connection, ids: Collection[int]) -> None:
@@ -122,12 +131,25 @@ def log_refiled(db: Connection, ids: Collection[int]) -> None:
     changes.note(db, indexed(db, ids))
 
 
-def token_counts(db: Connection, ids: Collection[int]) -> dict[int, Counter[str]]:
-    rows = select_in(db, select(entries.c.document_id, _BEGINNING), entries.c.document_id, ids)
-    return {id_: Counter(terms.split()) for id_, terms in rows}
+def tokens(db: Connection, ids: Collection[int], *, whole: bool = False) -> dict[int, str]:
+    """As `spelled` wrote them. Of a very long text only the beginning, unless it is wanted `whole`."""
+    terms = entries.c.terms if whole else func.substr(entries.c.terms, 1, _RANKED_CHARACTERS)
+    query = select(entries.c.document_id, terms)
+    return {row[0]: row[1] for row in select_in(db, query, entries.c.document_id, ids)}
 
 
 def sample(db: Connection, size: int) -> Iterator[list[str]]:
     """The tokens of some entries. Ids are hashes, so the lowest are a random sample, in any engine."""
-    query = select(_BEGINNING).order_by(entries.c.document_id).limit(size)
-    return (terms.split() for terms in db.scalars(query))
+    query = select(func.substr(entries.c.terms, 1, _SAMPLED_CHARACTERS)).order_by(entries.c.document_id)
+    return (terms.split() for terms in db.scalars(query.limit(size)))
+
+
+def first_ids(db: Connection, size: int) -> list[int]:
+    """A random sample, as above."""
+    return list(db.scalars(select(entries.c.document_id).order_by(entries.c.document_id).limit(size)))
+
+
+def shown_texts(db: Connection, ids: Collection[int]) -> dict[int, str]:
+    """Each entry's title, and as much of its text as may be shown."""
+    query = select(*entries.c["document_id", "title", "text"]).order_by(entries.c.document_id)
+    return {id_: f"{title}\n{text}" for id_, title, text in select_in(db, query, entries.c.document_id, ids)}

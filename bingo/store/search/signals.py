@@ -1,7 +1,8 @@
 """Ranking signals other than the text. Each is at most 1, so that they can be mixed."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Double, case, func, literal, select, text, type_coerce
@@ -23,6 +24,7 @@ class SignalMix:
 
     weights: Mapping[str, float]
     topics: Collection[int] = ()
+    present: datetime = field(default_factory=now)  # the same for all statements of a search
 
     @property
     def alone(self) -> str | None:
@@ -33,13 +35,14 @@ class SignalMix:
         parts = (weight * self._signal(db, name) for name, weight in self.weights.items())
         return type_coerce(sum(parts, literal(0.0)), Double)
 
-    def order(self, db: Connection) -> ColumnElement[Any]:
+    def order(self, db: Connection) -> list[ColumnElement[Any]]:
         """A date alone is compared as it is, which is quicker and loses no precision."""
-        return _of_document(DATES[self.alone]) if self.alone in DATES else self.score(db)
+        return [(_of_document(DATES[self.alone]) if self.alone in DATES else self.score(db)).desc()]
 
     def _signal(self, db: Connection, name: str) -> ColumnElement[Any]:
         if name in DATES:
-            return _of_document(_DAYS_TO_HALF / (_DAYS_TO_HALF + func.abs(_days_since(db, DATES[name]))))
+            age = func.abs(_days_between(db, DATES[name], literal(self.present, TIME)))
+            return _of_document(_DAYS_TO_HALF / (_DAYS_TO_HALF + age))
         return _votes() if name == "feedback" else self._filed(name)
 
     def _filed(self, name: str) -> ColumnElement[Any]:
@@ -53,11 +56,12 @@ def _of_document(value: ColumnElement[Any]) -> ColumnElement[Any]:
     return select(value).where(documents.c.id == _ID).correlate(entries).scalar_subquery()
 
 
-def _days_since(db: Connection, when: ColumnElement[Any]) -> ColumnElement[Any]:
-    present = literal(now(), TIME)
+def _days_between(
+    db: Connection, when: ColumnElement[Any], present: ColumnElement[Any]
+) -> ColumnElement[Any]:
     if db.dialect.name == "sqlite":
         return func.julianday(present) - func.julianday(when)
-    return func.timestampdiff(text("SECOND"), when, present) / 86400.0
+    return func.timestampdiff(text("MICROSECOND"), when, present) / 864e8
 
 
 def _votes() -> ColumnElement[Any]:

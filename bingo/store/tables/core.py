@@ -128,6 +128,7 @@ documents = table(
     Column("published", Date),
     Column("values", JSON(none_as_null=True)),  # what it says of itself; `c.values` would be a method
     Column("reader_version", Integer, nullable=False, server_default="0"),
+    Column("corrected_title", Text),  # the administrator's, which the directory shows
     Index("documents_by_scope", "private_scope"),
     Index("documents_by_expiry", "unavailable_after"),
     Index("documents_by_time", "kind", "fetched_at"),
@@ -140,6 +141,7 @@ texts = table(
     "texts",
     Column("document_id", KEY, ForeignKey("documents.id"), primary_key=True, autoincrement=False),
     Column("compressed", LONG_BYTES, nullable=False),
+    Column("sections", JSON(none_as_null=True)),  # pairs of a position in the text and its anchor
 )
 
 examples = table(

@@ -1,9 +1,9 @@
-"""The tables of readers' feedback and of the log of changes."""
+"""The tables of readers' feedback, of the log of changes and of vectors."""
 
-from sqlalchemy import Column, Index, Integer, String, Text
+from sqlalchemy import Column, ForeignKey, Index, Integer, LargeBinary, String, Table, Text
 
-from bingo.store.columns import KEY, TIME
-from bingo.store.tables.core import documents, table, urls
+from bingo.store.columns import KEY, TIME, table_options
+from bingo.store.tables.core import documents, metadata, table, urls
 
 Index("documents_by_change", documents.c.changed_at)  # for what is new
 # For a page's predecessors, whose links may lead there through a redirect.
@@ -30,4 +30,14 @@ changes = table(
     Column("document_id", KEY, nullable=False),  # it outlives the document
     Column("noted_at", TIME, nullable=False),
     Index("changes_by_time", "noted_at"),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("id", KEY, primary_key=True),  # never used again, so that an index in memory can follow
+    Column("document_id", KEY, ForeignKey("documents.id"), nullable=False, unique=True),
+    Column("vector", LargeBinary, nullable=False),  # little-endian floats of 16 bits
+    sqlite_autoincrement=True,
+    **table_options(),
 )

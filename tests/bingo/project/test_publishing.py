@@ -16,7 +16,7 @@ from bingo.api import Directory
 from bingo.model.directives import Directives, directives
 from bingo.model.redaction import UrlSecrets, is_secret
 from bingo.project import Project
-from bingo.search.snippets import Matcher, snippet
+from bingo.search.snippets import snippet
 from bingo.store.content import privacy
 from tests.bingo.crawl.birds import EXAMPLES, article, articles, crawl, exported, fate
 from tests.bingo.portals import catalogue
@@ -281,7 +281,7 @@ def test_directives_as_sites_write_them(line, expected):
 
 @given(st.text("ab \n", max_size=600), st.integers(0, 300))
 def test_a_snippet_keeps_to_its_limit(text, limit):
-    assert len(snippet(text, Matcher(lambda word: word if word == "ab" else None, 1), limit)) <= limit
+    assert len(snippet(text, max(text.rfind("ab"), 0), limit)) <= limit
 
 
 def test_pages_are_shown_only_as_far_and_as_long_as_they_allow(serve, tmp_path):

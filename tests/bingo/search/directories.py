@@ -27,9 +27,11 @@ def page(title, text="", url=None, source=Source.LINK, **more):
 
 
 class SampleDirectory:
-    def __init__(self, folder, database="sqlite:///bingo.db", **top):
+    def __init__(self, folder, database="sqlite:///bingo.db", portals=None, **top):
         top |= {"database": database, "hierarchies": ["Step"]}
-        self.project = Project(configure(folder, [], {topic: [] for topic in TOPICS}, top=top))
+        self.project = Project(
+            configure(folder, [], {topic: [] for topic in TOPICS}, top=top, portals=portals)
+        )
         self.transaction = self.project.store.transaction
         with self.transaction() as db:
             topics.keep_only(db, self.project.tree.topics)
@@ -58,7 +60,7 @@ class SampleDirectory:
             )
             links.add(db, [Citation(source.id, url_key(url), "anchor", "", url)])
 
-    def record(self, title, url, **fields):
+    def record(self, title, url, values=None, **fields):
         form = b'<title>Library</title><form action="/search"><input name="q"><button>Search</button></form>'
         [portal] = registry.register(self.project, offers(read("http://127.0.0.1:1/", form, "text/html")))
         text = "\n".join(fields.values())
@@ -70,7 +72,7 @@ class SampleDirectory:
                 text,
                 Source.PORTAL,
                 DocumentKind.RECORD,
-                values=fields,
+                values=values or fields,
             )
         )
         with self.transaction() as db:

@@ -7,7 +7,7 @@ import pytest
 
 from bingo.extract import READERS
 from bingo.model.frontier_entry import Source
-from bingo.search import Query, QueryError, search, topic_counts
+from bingo.search import Query, QueryError, facets_of, search, topic_counts
 from bingo.store.content import documents
 from bingo.store.crawl import links
 from tests.bingo.search.directories import SampleDirectory, page
@@ -132,7 +132,7 @@ def test_a_page_replaces_its_record_and_shows_its_fields(sample):
         results = search(sample.project, Query(words))
         [found] = (hit.document for hit in results.hits)
         assert (found.id, found.portal, found.fields["author"]) == (book.id, "library", "Achebe")
-        assert results.total == topic_counts(sample.project, Query(words), results)["Trade"] == 1
+        assert results.total == facets_of(sample.project, results).topic["Trade"] == 1
     assert sample.found("achebe") == sample.found(type="record") == ["The record"]
     assert sample.found(similar_to=book.id) == []
 
@@ -143,17 +143,3 @@ def test_a_page_that_is_not_in_the_directory_leads_nowhere(sample):
     for id_ in (page("Secret").id, 2**64):
         with pytest.raises(QueryError, match="not in the directory"):
             sample.found(similar_to=id_)
-
-
-def test_fields_are_words_and_a_range_of_years_is_any_of_them(sample):
-    sample.put(
-        *(page(f"Film {n}", text) for n, text in enumerate(["Horror 1984", "Horror 1990", "Drama 1987"]))
-    )
-
-    def found(**fields):
-        return [int(title[-1]) for title in sample.found(fields=list(fields.items()))]
-
-    assert found(genre="horror") == found(genre="horror", price="10..20") == [0, 1]
-    assert found(year="1985..1990") == found(year="1985..") == [1, 2]
-    assert found(genre="horror", year="..1989") == [0]
-    assert found(price="10..20") == found(title="the") == found(year="1990..1985") == []

@@ -4,15 +4,25 @@ from hypothesis import strategies as st
 
 from bingo.search import Query, QueryError
 from bingo.search.ranking import weights
-from bingo.search.syntax import parse, plain_words
+from bingo.search.readings import QueryReader, read
+from bingo.search.syntax import plain_words, without_fields
+from classifiers import identifiers
 from classifiers.terms import Analyzer
 
 ENGLISH = Analyzer("english")
 
 
 def parsed(text):
-    words = parse([text], ENGLISH)
-    return [[" ".join(phrase.terms) for phrase in part] for part in (words.all_of, words.none_of)]
+    def written(phrase):
+        return identifiers.written(" ".join(phrase.terms)) + "*" * phrase.as_prefix
+
+    [reading] = read(
+        [text], [QueryReader(ENGLISH, has_identifier=lambda name: "unknown" not in written(name))]
+    )
+    return [
+        ["|".join(map(written, c.phrases)) for c in reading.clauses],
+        list(map(written, reading.excluded)),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -23,17 +33,35 @@ def parsed(text):
         ('nest "barn owl', ["nest", "barn owl"], []),
         ("e-mail - owl -x-ray", ["e", "mail", "owl"], ["x ray"]),
         ('"owl"-nest', ["owl", "nest"], []),
-        ('c++ OR (owl*) "" -the', ["c", "owl"], []),
+        ('c++ OR (owl*) "" -the', ["c++|owl*"], []),
+        ('OR owl OR "sea cliff" OR gull or C# OR', ["owl|sea cliff|gull", "c#"], []),
+        ("owl OR -gull OR nest a* -sea*", ["owl", "nest"], ["gull", "sea*"]),
+        ("os.path.join() pg_sta* unknown_name", ["os.path.join", "pg_sta*", "unknown", "name"], []),
     ],
 )
 def test_what_a_text_asks_for(text, required, excluded):
     assert parsed(text) == [required, excluded]
 
 
-@given(st.text(st.sampled_from('ab "-\u201c*(\\\x00é') | st.characters(), max_size=30))
+@given(
+    st.text(st.sampled_from('ab "-\u201c._(\\\x00é') | st.characters(exclude_characters="*+#"), max_size=30)
+)
 def test_no_sign_adds_a_term_or_loses_one(text):
-    words = parse([text], ENGLISH)
-    assert {t for phrase in [*words.all_of, *words.none_of] for t in phrase.terms} == set(ENGLISH.terms(text))
+    reading = QueryReader(ENGLISH).read([text])
+    phrases = [*(phrase for clause in reading.clauses for phrase in clause.phrases), *reading.excluded]
+    assert {term for phrase in phrases for term in phrase.terms} == set(ENGLISH.terms(text))
+
+
+@given(st.text("ab1._ (", max_size=20))
+def test_the_index_has_each_identifier_that_a_query_can_name(text):
+    named = [name for name in identifiers.IDENTIFIER.findall(text) if name.count(".") < identifiers.MAX_PARTS]
+    assert set(map(identifiers.term, named)) <= set(identifiers.terms(text))
+
+
+def test_only_a_known_field_is_taken_from_the_words():
+    text = 'owl genre="film noir" "year=1990" shell=True year=1986..1988'
+    pairs = [("genre", "film noir"), ("year", "1986..1988")]
+    assert without_fields(text, {"genre", "year"}.__contains__) == ('owl "year=1990" shell=True', pairs)
 
 
 @given(st.lists(st.tuples(st.booleans(), st.lists(st.sampled_from(["owl", "nest"]), min_size=1, max_size=3))))
@@ -51,7 +79,7 @@ def test_a_written_query_is_read_back(parts):
 )
 def test_too_much_is_refused(text, limit):
     with pytest.raises(QueryError, match=limit):
-        parse([text], ENGLISH)
+        parsed(text)
 
 
 def test_weights_are_shares_and_the_text_needs_words():
@@ -63,5 +91,5 @@ def test_weights_are_shares_and_the_text_needs_words():
     "rank", ["best", "bm25=-1", "bm25=nan", "bm25=0", "bm25=0,5", "new,new", "new=", ","]
 )
 def test_a_wrong_ranking_is_told_the_right_ones(rank):
-    with pytest.raises(QueryError, match="Choose one of bm25, cosine"):
+    with pytest.raises(QueryError, match="Choose one of relevance, bm25"):
         weights(Query("owl", rank=rank))

@@ -87,7 +87,12 @@ def test_the_rate_limit_forgets_old_clients_and_keeps_no_refused_ones():
 def test_a_click_on_a_topic_keeps_the_choice_in_other_hierarchies(tmp_path):
     topics = {path: [] for path in ("Trade/Baker/Cakes", "Trade/Smith", "Step/Work", "Step/Billing")}
     project = Project(configure(tmp_path, [], topics, top={"hierarchies": ["Step"]}))
-    leads = {one.path: one.selection for one in branches(project, ["Trade/Baker"], {"Step/Billing": 0})}
+    leads = {
+        one.path: one.selection
+        for one in branches(
+            project, ["Trade/Baker"], dict.fromkeys(set(project.tree.topics) - {"Step/Billing"}, 1)
+        )
+    }
     assert leads == {
         "Step": ["Trade/Baker", "Step"],
         "Step/Work": ["Trade/Baker", "Step/Work"],

@@ -1,0 +1,90 @@
+"""How a search's hits are spread over topics, hosts, types, languages, years and the values of fields."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bingo.extract import READERS
+from bingo.project import Project
+from bingo.search import counting, filtering
+from bingo.search.engine import Results
+from bingo.search.query import Query
+from bingo.store import Db
+from bingo.store.search import facets
+from bingo.store.search.facets import Among, Properties
+
+MAX_VALUES = 20
+MAX_FIELDS = 8
+
+_TYPES = {media_type: name for name, reader in READERS.items() for media_type in reader.media_types}
+_NOT_COUNTED = ("title", "url", "doi", "year")
+
+Counts = Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Facets:
+    """Topics are in the tree's order, years with the latest first, and all else with the commonest first."""
+
+    topic: Counts
+    host: Counts
+    type: Counts
+    language: Counts
+    year: Counts
+    fields: Mapping[str, Counts]
+    sortable: tuple[str, ...]  # the fields that the hits have
+
+
+def facets_of(project: Project, results: Results) -> Facets:
+    """They count what `results.total` counts."""
+    with project.store.transaction() as db:
+        topics = counting.by_topic(project, db, results._among)
+        counts = _by_properties(counting.cached(project, db, facets.by_properties, results._among))
+        values = _by_field(project, db, results._among)
+    years = dict(sorted(counts["year"].items(), key=lambda item: -int(item[0])))
+    names = [*values, *(name for hit in results.hits for name in hit.document.values)]
+    return Facets(
+        {topic: count for topic, count in topics.items() if count},
+        _commonest(counts["host"]),
+        _commonest(counts["type"]),
+        _commonest(counts["language"]),
+        years,
+        _telling(values),
+        tuple(sorted(set(names) - {"url", "snippet", "description", "keywords", "doi"})),
+    )
+
+
+def topic_counts(project: Project, query: Query) -> dict[str, int]:
+    """The number of documents in and below each topic that pass a query's filters."""
+    with project.store.transaction() as db:
+        return counting.by_topic(project, db, filtering.filters_of(project, db, query))
+
+
+def _by_properties(found: Mapping[Properties, int]) -> dict[str, Counter[str]]:
+    counts = defaultdict[str, Counter[str]](Counter)
+    for each, count in found.items():
+        year = str(int(each.year)) if each.year and 0 < each.year <= 9999 and each.year % 1 == 0 else None
+        kind = "record" if each.kind == "record" else _TYPES.get(each.media_type)
+        for name, value in {"host": each.host, "type": kind, "language": each.language, "year": year}.items():
+            if value:
+                counts[name][value] += count
+    return counts
+
+
+def _by_field(project: Project, db: Db, among: Among) -> dict[str, dict[str, int]]:
+    counts = defaultdict[str, dict[str, int]](dict)
+    for name, value, count in counting.cached(project, db, facets.by_value, among):
+        counts[name][value] = count
+    return counts
+
+
+def _telling(values: Mapping[str, Counts]) -> dict[str, Counts]:
+    """The fields whose commonest values cover the most hits. Not those in which each hit has its own."""
+    shown = {name: _commonest(counts) for name, counts in values.items() if name not in _NOT_COUNTED}
+    shared = [name for name in shown if max(shown[name].values()) > 1 or len(values[name]) < MAX_VALUES / 2]
+    best = sorted(shared, key=lambda name: (-sum(shown[name].values()), name))[:MAX_FIELDS]
+    return {name: shown[name] for name in best}
+
+
+def _commonest(counts: Counts) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:MAX_VALUES])

@@ -1,0 +1,60 @@
+"""Finding by meaning: the documents nearest to a question, or to another document."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from statistics import median
+from typing import Self
+
+from bingo.project import Project
+from bingo.project.embeddings import embedder
+from bingo.search import syntax
+from bingo.search.plan import SearchPlan
+from bingo.search.vector_index import VectorIndex, vector_index
+from bingo.store import Db
+from bingo.store.search import index, queries, vectors
+from classifiers.features import Floats
+
+MAX_WITHOUT_WORDS = 50  # hits that a search by words may gain
+MIN_COSINE = 0.35  # of these
+MIN_SIMILARITY = 0.2
+
+
+@dataclass(frozen=True)
+class VectorRetriever:
+    plan: SearchPlan
+    index: VectorIndex
+    vector: Floats
+
+    @classmethod
+    def of(cls, project: Project, db: Db, plan: SearchPlan) -> Self | None:
+        """None without a model, and as long as there are no vectors of it."""
+        name = project.settings.learning.embeddings
+        if not (name and name == vectors.model(db) and (known := vector_index(project.store, db, name))):
+            return None
+        if plan.similar_to is not None:
+            vector = known.vector(plan.similar_to)
+        else:
+            model = embedder(project)
+            vector = model.vectors([syntax.plain_words(plan.query.text)])[0] if model else None
+        return cls(plan, known, vector) if vector is not None and len(vector) == known.dimensions else None
+
+    def candidates(self, db: Db, count: int) -> list[int]:
+        """Phrases, exclusions and filters hold for them too."""
+        if self.plan.similar_to is None:
+            near = self.index.nearest(self.vector, MAX_WITHOUT_WORDS, MIN_COSINE)
+        else:
+            near = self.index.nearest(self.vector, count, MIN_SIMILARITY)
+        passing = queries.passing(db, near, self.plan.filters)
+        wanted = {reading.language: reading.words() for reading in self.plan.conditions}
+        if any(words.all_of or words.none_of for words in wanted.values()):
+            found = index.tokens(db, passing, whole=True).items()
+            passing = {
+                id_ for id_, own in found if (w := wanted.get(index.language_of(own))) and w.admit(own)
+            }
+        return [id_ for id_ in near if id_ in passing]
+
+    def scores(self, db: Db, ids: Collection[int]) -> dict[int, float]:
+        """Those that have no vector yet get the median, so that a new page is not put last."""
+        cosines = self.index.cosines(self.vector, ids)
+        usual = median(cosines.values()) if cosines else 0.0
+        return {id_: min(max(cosines.get(id_, usual), 0.0), 1.0) for id_ in ids}

@@ -1,0 +1,66 @@
+"""Counting the documents that pass some filters, or that have some ids, by their properties."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Select, case, func, select, union_all
+
+from bingo.store.search import fields
+from bingo.store.search.filters import HOST, Filters, year_of
+from bingo.store.search.queries import filtered
+from bingo.store.tables.core import documents, entries, filings, topics
+from bingo.store.tables.values import field_values
+
+MAX_VALUES = 5000  # the commonest, of all fields together
+
+Among = Filters | Collection[int]
+
+_ID = entries.c.document_id
+
+
+class Properties(NamedTuple):
+    host: str | None
+    kind: str
+    media_type: str
+    language: str | None
+    year: float | None
+
+
+def by_topic(db: Connection, among: Among) -> dict[str, int]:
+    """How many are filed right under each topic."""
+    query = select(filings.c.topic_id, func.count()).group_by(filings.c.topic_id)
+    query = _restricted(db, query, filings.c.document_id, among)
+    paths = dict(db.execute(select(topics.c.id, topics.c.path)).all())
+    return {paths[id_]: number for id_, number in db.execute(query) if id_ in paths}
+
+
+def by_properties(db: Connection, among: Among) -> Counter[Properties]:
+    host = case((documents.c.url.startswith("http"), HOST)).label("host")
+    columns = (host, *documents.c["kind", "media_type", "language"], year_of(db).label("year"))
+    query = select(*columns, func.count()).join_from(documents, entries).group_by(*columns)
+    query = filtered(db, query, among) if isinstance(among, Filters) else query.where(_ID.in_(among))
+    return Counter({Properties(*row[:-1]): row[-1] for row in db.execute(query)})
+
+
+def by_value(db: Connection, among: Among) -> list[tuple[str, str, int]]:
+    """Names and values with their counts, the commonest first. Days are left to the count by year."""
+    parts = (
+        _restricted(db, rows, rows.selected_columns.owner, among)
+        .add_columns(*field_values.c["name", "folded", "text"])
+        .where(field_values.c.day.is_(None))
+        for rows in fields.owned(db)
+    )
+    value = union_all(*parts).subquery().c
+    count = func.count(value.owner.distinct()).label("documents")
+    query = select(value.name, func.min(value.text), count).group_by(value.name, value.folded)
+    rows = db.execute(query.order_by(count.desc(), value.name, value.folded).limit(MAX_VALUES))
+    return [(name, text, number) for name, text, number in rows]
+
+
+def _restricted(
+    db: Connection, query: Select[*tuple[Any, ...]], id_: ColumnElement[int], among: Among
+) -> Select[*tuple[Any, ...]]:
+    if isinstance(among, Filters):
+        return filtered(db, query.join(entries, id_ == _ID), among)
+    return query.where(id_.in_(among))

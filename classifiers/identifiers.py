@@ -1,0 +1,56 @@
+"""Technical words that punctuation would split: C++, C#, pg_stat_activity and asyncio.gather.
+
+Their terms have only letters and digits, like all others.
+"""
+
+import re
+from functools import lru_cache
+from string import ascii_letters, digits
+
+MAX_LENGTH = 60
+MAX_PARTS = 4  # between dots
+
+IDENTIFIER = re.compile(r"(?<![\w.])_*[a-z][a-z0-9]*(?:(?:_+|\._*)[a-z0-9]+)+_*|\b__[a-z0-9]+__", re.A | re.I)
+
+_SIGNS = {".": "0d0", "_": "0u0", "++": "0p0", "#": "0s0"}
+# Both begin with the sign, so that the search for them skips quickly over prose.
+_PLUSES = re.compile(r"\+\+(?<=[a-zA-Z]\+\+)(?![a-zA-Z+])")
+_SHARP = re.compile(r"#(?<=\b[a-zA-Z]#)(?![\w#])")
+_TAIL = re.compile(r"[._]\w[\w.]*", re.ASCII)
+
+
+def with_signs_spelled(text: str) -> str:
+    """The text with "C++" and "C#" as single words. In "C++11", the number is another."""
+    return _SHARP.sub(_SIGNS["#"], _PLUSES.sub(f"{_SIGNS['++']} ", text))
+
+
+def term(identifier: str) -> str:
+    return identifier.lower().replace(".", _SIGNS["."]).replace("_", _SIGNS["_"])
+
+
+def written(word: str) -> str:
+    """The reverse of `term` and of `with_signs_spelled`."""
+    for sign, spelled in _SIGNS.items():
+        word = word.replace(spelled, sign)
+    return word
+
+
+def terms(text: str) -> list[str]:
+    """Those of all identifiers in a text. "os.path.join" also has the terms of "os.path" and "path.join"."""
+    found: list[str] = []
+    for tail in _TAIL.finditer(text):
+        before = text[max(tail.start() - MAX_LENGTH, 0) : tail.start()]
+        word = before[len(before.rstrip(ascii_letters + digits)) :] + tail[0]
+        found += _terms_of(word) if len(word) <= MAX_LENGTH * MAX_PARTS else ()
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    parts = word.strip(".").split(".")
+    runs = (
+        ".".join(parts[start:end])
+        for start in range(len(parts))
+        for end in range(start + 1, min(start + MAX_PARTS, len(parts)) + 1)
+    )
+    return tuple(term(run) for run in runs if len(run) <= MAX_LENGTH and IDENTIFIER.fullmatch(run))

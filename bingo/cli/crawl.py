@@ -105,15 +105,17 @@ def show_progress() -> Iterator[Callable[["Progress"], None]]:
     columns = (bars.BarColumn(20), bars.TimeElapsedColumn(), bars.TextColumn("{task.description}"))
     with bars.Progress(*columns, console=console(stderr=True), transient=True) as bar:
         task = bar.add_task("starting")
-        yield lambda now: bar.update(task, description=str(now), completed=now.requests, total=now.budget + 1)
+        yield lambda now: bar.update(
+            task, description=str(now), completed=now.steps[0], total=now.steps[1] + 1
+        )
 
 
 class _ProgressLines:
     def __init__(self) -> None:
-        self._phase = ""
+        self._stage = ""
         self._shown_at = 0.0
 
     def __call__(self, progress: "Progress") -> None:
-        if progress.phase != self._phase or time.monotonic() - self._shown_at >= _SECONDS_PER_LINE:
-            self._phase, self._shown_at = progress.phase, time.monotonic()
+        if progress.stage != self._stage or time.monotonic() - self._shown_at >= _SECONDS_PER_LINE:
+            self._stage, self._shown_at = progress.stage, time.monotonic()
             warn(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {progress}")

@@ -10,7 +10,7 @@ from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read
 from bingo.cli.output import print_json, print_table, say
 from bingo.cli.topic import TopicArgument
 
-app = typer.Typer(no_args_is_help=True, help="Correct where a page is filed.")
+app = typer.Typer(no_args_is_help=True, help="Correct where a page is filed, and its title.")
 
 _NEXT = "`bingo retrain`, or the next crawl, carries the lesson to the other pages."
 
@@ -39,6 +39,21 @@ def reject(
     path = current.topic(topic) if topic else None
     reject_page(current, page_id(current, as_address(current, page)), path)
     say(f"It is a counterexample of {path or 'every topic'}. {_NEXT}")
+
+
+@app.command()
+def title(
+    page: PageArgument,
+    title: Annotated[str, typer.Argument(help="An empty one gives the page its own back.")],
+    project: ProjectOption = CWD,
+) -> None:
+    """Correct the title under which the directory shows a page."""
+    from bingo.tuning.corrections import page_id
+    from bingo.tuning.titles import correct_title
+
+    current = open_project(project)
+    correct_title(current, page_id(current, as_address(current, page)), title)
+    say("The title is corrected." if title.strip() else "It has its own title again.")
 
 
 @app.command()

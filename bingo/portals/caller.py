@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bingo.errors import BingoError, InputError
 from bingo.fetch import Fetcher
@@ -25,6 +25,13 @@ from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import WrapperError
 
 
+@dataclass(frozen=True)
+class CallAnswer:
+    records: list[SavedRecord]
+    has_more: bool  # on further pages
+    total: int | None  # the hits that the portal claims
+
+
 class PortalCaller:
     """Records are stored, and filed by the latest model if there is one."""
 
@@ -36,13 +43,16 @@ class PortalCaller:
         )  # two calls at once may bring the same record
 
     async def call(self, portal: Portal, values: Values, pages: int = 1) -> list[SavedRecord]:
+        return (await self.answer(portal, values, pages)).records
+
+    async def answer(self, portal: Portal, values: Values, pages: int = 1) -> CallAnswer:
         """Raises `InputError` for wrong arguments, and `BingoError` if the portal fails."""
         try:
             submit(portal.service, values)
         except ServiceError as error:
             raise InputError(str(error)) from error
         try:
-            saved = await self._call(portal, values, pages)
+            answer = await self._call(portal, values, pages)
         except FetchError as error:
             if not isinstance(error, RejectedError) and error.state is not UrlState.QUEUED:
                 await self.note(portal, str(error))
@@ -52,14 +62,14 @@ class PortalCaller:
             await self.note(portal, f"its results cannot be read: {cause}")
             raise BingoError(f"The results of {portal.name} cannot be read: {cause}.") from error
         await self.note(portal, None)
-        return saved
+        return answer
 
     async def note(self, portal: Portal, problem: str | None) -> None:
         """The portal's note says how its latest call ended."""
         if problem != portal.problem:
             await asyncio.to_thread(registry.mark, self._project, portal, problem=problem)
 
-    async def _call(self, portal: Portal, values: Values, pages: int) -> list[SavedRecord]:
+    async def _call(self, portal: Portal, values: Values, pages: int) -> CallAnswer:
         await asyncio.to_thread(self._update_model)
         source = await asyncio.to_thread(self._sources.create, portal)
         progress, saved = QueryProgress(PortalQuery(values, "call")), dict[int, SavedRecord]()
@@ -76,7 +86,7 @@ class PortalCaller:
             if not (new and checked.page.following):
                 break
             progress = replace(progress, pages=number, following=checked.page.following)
-        return list(saved.values())
+        return CallAnswer(list(saved.values()), bool(new and checked.page.following), page.total)
 
     def _update_model(self) -> None:
         """A crawl in another process may have trained a newer one."""

@@ -32,12 +32,15 @@ class VectorWriter:
         rows = self._embedder.vectors(list(texts.values())).astype(STORED_AS)
         made = {entry: row.tobytes() for entry, row in zip(texts, rows, strict=True)}
         self._store.retry_transaction(lambda db: vectors.save(db, made))
-        self._after, self.done = max(texts), self.done + len(texts)
+        self._after, self.done = max(texts)[0], self.done + len(texts)
         return True
 
-    def _next_texts(self, db: Db) -> dict[int, str]:
-        """By entry id."""
+    def _next_texts(self, db: Db) -> dict[vectors.EntryKey, str]:
         ids = vectors.missing(db, self._after, _BATCH)
         loaded, titles = documents.load(db, list(ids.values())), documents.titles(db, list(ids.values()))
         known = loaded.keys() & titles.keys()
-        return {entry: page_text(titles[id_], loaded[id_].text) for entry, id_ in ids.items() if id_ in known}
+        return {
+            (entry, id_): page_text(titles[id_], loaded[id_].text)
+            for entry, id_ in ids.items()
+            if id_ in known
+        }

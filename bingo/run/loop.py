@@ -19,7 +19,7 @@ from bingo.portals.discovery import PortalDiscovery
 from bingo.portals.harvest.scheduler import PortalHarvest
 from bingo.portals.harvest.upkeep import HarvestOptions
 from bingo.project import Project
-from bingo.project.embeddings import embedder
+from bingo.run.embedding import EmbeddingJob
 from bingo.run.focused import FocusedCrawl
 from bingo.run.progress import EndReason, Progress
 from bingo.run.session import WorkerMode, WorkerSession
@@ -45,6 +45,7 @@ class RunLoop:
         self._may_join, self._on_progress = WorkerMode.JOIN in mode, report
         self._session = WorkerSession(project, fetcher.gates, mode, seconds)
         self._discovery = PortalDiscovery(project, fetcher)
+        self._embedding = EmbeddingJob(project)
         self._changed = asyncio.Event()
         self._crawl: FocusedCrawl | None = None
         self._crawled: CrawledPages | None = None
@@ -55,7 +56,7 @@ class RunLoop:
         with contextlib.nullcontext() if self._may_join else project.lock(), self._session as session:
             self._budget.set_revisit_share(settings.revisit_share)
             self._report()
-            await asyncio.to_thread(embedder, project)  # so that a mistake in its setting costs no request
+            await self._embedding.open()
             if settings.warc:
                 self._fetcher.archive_to(project.path(settings.warc), session.worker)
             if not (seeds := await session.unless_stopped(self._seeds(settings.start))):
@@ -70,17 +71,20 @@ class RunLoop:
             self._check_reached_any(seeds, crawl)
             if session.outcome is not EndReason.STOPPED and not session.step_down():
                 await session.unless_stopped(in_training_thread(crawl.retrainer.conclude))
+                await self._finish_vectors()
 
     async def harvest(self, options: HarvestOptions) -> list[Portal]:
         """With topics it takes what fits them, and without it takes everything. Returns the portals asked."""
         project, classifier = self._project, None
         with project.lock(), self._session as session:
             session.enter_phase(Phase.HARVESTING)
+            await self._embedding.open()
             if project.tree.topics:
                 if not (seeds := await session.unless_stopped(self._seeds([]))):
                     return []
                 classifier = RecordClassifier(seeds.classifier)
             asked = await self._loop(RecordWriter(project, classifier, run_id=session.id), options)
+            await self._finish_vectors()
         return project.store.retry_transaction(lambda db: portals.load(db, asked))
 
     def _note_pages(self, pages: Iterable[ParsedDocument]) -> None:
@@ -101,6 +105,7 @@ class RunLoop:
         """Returns the ids of the portals that were harvested."""
         fetcher = self._fetcher
         harvest = PortalHarvest(fetcher, fetcher.gates, self._discovery, writer, self._changed.set, options)
+        embedding = asyncio.create_task(self._embedding.keep_up(lambda: self._session.leads))
         try:
             await self._session.unless_stopped(harvest.open())
             while self._step(harvest):
@@ -108,10 +113,16 @@ class RunLoop:
             done = EndReason.EXHAUSTED if self._crawl else EndReason.HARVESTED
             self._session.end(done if self._budget.left > 0 else EndReason.BUDGET)
         finally:
+            embedding.cancel()
             if self._crawl:
                 self._crawl.stop_fetching()
             await harvest.close()
         return harvest.asked
+
+    async def _finish_vectors(self) -> None:
+        """A run that is stopped or out of time leaves the rest to the next one."""
+        if self._session.outcome not in (EndReason.STOPPED, EndReason.TIME):
+            await self._session.unless_stopped(self._embedding.finish(self._report))
 
     def _step(self, harvest: PortalHarvest) -> bool:
         """Do what is due. False when this worker's part is over."""
@@ -144,7 +155,8 @@ class RunLoop:
                 self._budget,
                 self._crawl.links.filed if self._crawl else 0,
             )
-            self._on_progress(Progress(session.phase, budget.total, budget.limit, session.pages, filed))
+            counts = (budget.total, budget.limit, session.pages, filed)
+            self._on_progress(Progress(session.phase, *counts, self._embedding.progress))
 
     def _check_reached_any(self, seeds: Seeds, crawl: FocusedCrawl) -> None:
         links, asked_portals = crawl.links, self._budget.spent[RequestKind.PORTALS]

@@ -21,7 +21,19 @@ class Progress:
     budget: int
     pages: int
     filed: int
+    vectors: tuple[int, int] | None = None  # done and in all, once the run only waits for them
+
+    @property
+    def stage(self) -> str:
+        return "vectors" if self.vectors else self.phase
+
+    @property
+    def steps(self) -> tuple[int, int]:
+        """Done and in all, for a progress bar."""
+        return self.vectors or (self.requests, self.budget)
 
     def __str__(self) -> str:
+        if self.vectors:
+            return f"{self.stage}: {self.vectors[0]} of {self.vectors[1]}"
         requests = f"{self.requests} of {self.budget} requests"
         return f"{self.phase}: {requests}, {self.filed} of {self.pages} pages filed"

@@ -56,7 +56,7 @@ def _matches(project: Project, db: Db, planned: SearchPlan, limit: int, offset: 
 
 
 def _without_duplicate_records(db: Db, scores: Mapping[int, float], planned: SearchPlan) -> dict[int, float]:
-    """Where a record and the page that it points to are both hits, the page is kept, with the better score."""
+    """Where a record and its page are both hits, the page is kept, with the better score."""
     other_than = planned.similar_to
     shown = {*scores, other_than}
     pages = {record: page for record, page in details.record_pages(db, scores).items() if page in shown}

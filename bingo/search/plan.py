@@ -61,14 +61,12 @@ def make(project: Project, db: Db, typed: Query) -> SearchPlan:
     lexicon, query = Lexicon(project, db), fields.taken_from_words(db, typed)
     filters = filtering.filters_of(project, db, query)
     conditions, corrected = _read(lexicon, query), None
-    words = (
-        Speller(lexicon).corrected(query.words) if query.match == "best" and query.correct else query.words
-    )
-    if words != query.words and any(
-        each.texts for each in (read := _read(lexicon, replace(query, words=words)))
-    ):
-        corrected = f"{words} {fields.written(query.fields[len(typed.fields) :])}".strip()
-        query, conditions = replace(query, words=words), read
+    may_correct = query.match == "best" and query.correct
+    if may_correct and (words := Speller(lexicon).corrected(query.words)) != query.words:
+        read = _read(lexicon, replace(query, words=words))
+        if any(each.texts for each in read):  # not if only a stop word is left
+            corrected = f"{words} {fields.written(query.fields[len(typed.fields) :])}".strip()
+            query, conditions = replace(query, words=words), read
     weights = ranking.weights(query)
     text = {name: weight for name, weight in weights.items() if name in ranking.TEXT_SIGNALS}
     others = {name: weight for name, weight in weights.items() if name not in text}

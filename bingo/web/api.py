@@ -9,15 +9,16 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from bingo.portals.reports import form_fields
-from bingo.search import Query, topic_counts
+from bingo.search import Facets, Query, facets_of, suggest, topic_counts
 from bingo.search.json_rows import DocumentRow, HitRow
 from bingo.store.search import changes
+from bingo.web.errors import described
 from bingo.web.pages import document_or_404
 from bingo.web.parameters import Parameters
 from bingo.web.request_project import CurrentProject
 from bingo.web.searching import check_topics, gateway_of, search_index
 
-router = APIRouter(prefix="/api", tags=["reading"])
+router = APIRouter(prefix="/api", tags=["reading"], responses=described(503))
 
 
 class PagedParameters(Parameters):
@@ -25,15 +26,22 @@ class PagedParameters(Parameters):
 
     limit: int = Field(default=10, ge=1, le=100)
     offset: int = Field(default=0, ge=0)
+    facets: bool = Field(default=True, description="False saves the time for counting them.")
 
 
 class SearchResponse(BaseModel):
     hits: list[HitRow]
     total: int
     more: bool = Field(description="Counting has stopped at `total`, and there are more.")
+    corrected: str | None = Field(description="The words that were searched, if `q` had slips.")
+    unknown_fields: list[str] = Field(description="Those of the search that no document has.")
+    facets: Facets | None = Field(description="They count what `total` counts.")
     live_hits: list[HitRow] = Field(default=[], description="Hits from the portals that are not in `hits`.")
     asked_portals: list[str] = []
     failed_portals: dict[str, str] = Field(default={}, description="The error message for each portal.")
+    unfinished_portals: dict[str, int | None] = Field(
+        default={}, description="Those that have more hits, each with the total that it claims."
+    )
 
 
 class Topic(BaseModel):
@@ -49,30 +57,40 @@ class ChangeRow(BaseModel):
     removed: bool = Field(description="The document is not in the directory now.")
 
 
-@router.get("/search")
+@router.get("/search", responses=described(400, 403, 422, 429))
 async def search(
     request: Request, project: CurrentProject, params: Annotated[PagedParameters, fastapi.Query()]
 ) -> SearchResponse:
     """Search the directory, or list a part of it."""
     results = await run_in_threadpool(search_index, project, params, params.limit, params.offset)
-    live = await gateway_of(request).ask(request, params.query) if params.live else None
+    live = await gateway_of(request).ask(request, params.query, params.live_pages) if params.live else None
     return SearchResponse(
         hits=list(map(HitRow.of, results.hits)),
         total=results.total,
         more=results.more,
+        corrected=results.corrected,
+        unknown_fields=list(results.unknown_fields),
+        facets=await run_in_threadpool(facets_of, project, results) if params.facets else None,
         live_hits=list(map(HitRow.of, live.excluding(results.hits))) if live else [],
         asked_portals=list(live.asked) if live else [],
         failed_portals=live.failures if live else {},
+        unfinished_portals={name: part.total for name, part in live.unfinished.items()} if live else {},
     )
 
 
-@router.get("/documents/{id}")
+@router.get("/suggest", responses=described(400, 422))
+def suggestions(project: CurrentProject, q: str = "") -> list[str]:
+    """What has been typed, with its last word completed or corrected."""
+    return suggest(project, q)
+
+
+@router.get("/documents/{id}", responses=described(404, 422))
 def document(project: CurrentProject, id: int) -> DocumentRow:
     """A document of the directory, with its text."""
     return DocumentRow.of(document_or_404(project, id))
 
 
-@router.get("/topics")
+@router.get("/topics", responses=described(400, 422))
 def topics(project: CurrentProject, topic: Annotated[tuple[str, ...], fastapi.Query()] = ()) -> list[Topic]:
     """The topic tree. With `topic`, only the documents in those topics are counted."""
     check_topics(project, topic)
@@ -86,7 +104,7 @@ def fields(project: CurrentProject) -> dict[str, list[str]]:
     return form_fields(project)
 
 
-@router.get("/changes")
+@router.get("/changes", responses=described(422))
 def follow_changes(
     project: CurrentProject,
     after: Annotated[int, fastapi.Query(ge=0, lt=2**63, description="The last `number` seen.")] = 0,

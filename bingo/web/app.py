@@ -11,6 +11,7 @@ from bingo.project import Project
 from bingo.project.reloading import Reloader
 from bingo.web import admin, api, errors, feedback, feeds, pages, results, services
 from bingo.web.guards import RateLimit
+from bingo.web.recent import Recent
 from bingo.web.rendering import FOLDER
 from bingo.web.searching import PortalGateway
 from bingo.web.security import SecurityMiddleware
@@ -24,6 +25,7 @@ def create(project: Project, fetcher: HttpFetcher, names: Collection[str] = ()) 
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     portals = PortalGateway(project, fetcher)
     app.state.gateway, app.state.feedback_limit = portals, RateLimit()
+    app.state.recent_feedback = Recent(feedback.MAX_OPEN)
     for module in (pages, results, feeds, feedback, api, services):
         app.include_router(module.router)
     errors.install(app)

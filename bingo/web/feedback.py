@@ -1,5 +1,6 @@
 """Readers' feedback. Only these routes write without a login, and they only add to a queue."""
 
+import re
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -14,7 +15,8 @@ from bingo.search import QueryError
 from bingo.settings import topic_path
 from bingo.store.site import feedback
 from bingo.store.site.feedback import FeedbackKind, StoredFeedback
-from bingo.web.guards import limit_body, refuse_cross_site
+from bingo.web.errors import described
+from bingo.web.guards import client_of, limit_body, refuse_cross_site
 from bingo.web.languages import language_of
 from bingo.web.pages import document_or_404
 from bingo.web.rendering import redirect, render, url
@@ -23,6 +25,8 @@ from bingo.web.searching import check_topics
 
 MAX_OPEN = 10_000
 _LARGEST_BODY = 2**15
+_LARGEST_FORM = 2**18  # so that a comment that is too long can be shown again
+_SECONDS_REMEMBERED = 600
 
 router = APIRouter()
 
@@ -38,12 +42,30 @@ class Feedback(BaseModel):
     comment: str = Field(default="", max_length=2000)
 
     @classmethod
-    def of(cls, sent: bytes | dict[str, str]) -> Self:
+    def of_json(cls, sent: bytes) -> Self:
         try:
-            return cls.model_validate_json(sent) if isinstance(sent, bytes) else cls.model_validate(sent)
+            return cls.model_validate_json(sent)
         except ValidationError as error:
             detail = error.errors()[0]
             raise HTTPException(422, f"{next(iter(detail['loc']), 'body')}: {detail['msg']}.") from error
+
+    @classmethod
+    def of_form(cls, sent: dict[str, str]) -> Self:
+        """Its errors can be translated."""
+        try:
+            return cls.model_validate(sent)
+        except ValidationError as error:
+            detail = error.errors()[0]
+            name = str(detail["loc"][0])
+            if detail["type"] == "string_too_long":
+                raise QueryError(
+                    "The text has {count} characters, and the limit is {limit}.",
+                    count=len(sent[name]),
+                    limit=detail["ctx"]["max_length"],
+                ) from error
+            raise QueryError(
+                '"{value}" is no value for "{name}".', value=sent.get(name, "")[:100], name=name
+            ) from error
 
 
 class FeedbackResponse(BaseModel):
@@ -57,32 +79,65 @@ def _body_schema() -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
+@router.get("/feedback", include_in_schema=False)
+def show_form(request: Request) -> Response:
+    """This is the address of a page that has refused a form."""
+    return redirect(request, "/suggest", lang=request.query_params.get("lang"))
+
+
 @router.post("/feedback", include_in_schema=False)
 async def submit_form(request: Request, project: CurrentProject) -> Response:
-    sent = dict(parse_qsl((await _read_body(request)).decode(errors="replace")))
-    item = Feedback.of(sent)
+    refuse_cross_site(request)
     try:
-        await run_in_threadpool(_enqueue, project, item)
-    except QueryError as error:
-        if item.document is not None:
-            raise
-        message = language_of(request).gettext(error.template, **error.values)
-        return render(request, "suggest.html", 400, sent=sent, message=message)
+        body = await limit_body(request, _LARGEST_FORM).body()
+    except HTTPException as error:
+        raise HTTPException(413, "That is too much text.") from error
+    # A browser counts a line break as one character, and sends two.
+    sent = {name: value.replace("\r\n", "\n") for name, value in parse_qsl(body.decode(errors="replace"))}
+    try:
+        _check_rate(request)
+        item = Feedback.of_form(sent)
+        await run_in_threadpool(_enqueue, request, item)
+    except (QueryError, HTTPException) as error:
+        return await run_in_threadpool(_form_again, request, project, sent, error)
     return _redirect_back(request, item, sent.get("search"))
 
 
-@router.post("/api/feedback", status_code=201, tags=["feedback"], openapi_extra=_body_schema())
-async def give_feedback(request: Request, project: CurrentProject) -> FeedbackResponse:
-    """Add to the administrator's queue. It needs no token, and is rate-limited."""
-    item = Feedback.of(await _read_body(request))
-    return FeedbackResponse(id=await run_in_threadpool(_enqueue, project, item))
-
-
-async def _read_body(request: Request) -> bytes:
-    """The body, once the request has passed the origin check and the rate limit."""
+@router.post(
+    "/api/feedback",
+    status_code=201,
+    tags=["feedback"],
+    openapi_extra=_body_schema(),
+    responses=described(400, 403, 404, 413, 422, 429, 503),
+)
+async def give_feedback(request: Request) -> FeedbackResponse:
+    """Add to the administrator's queue. It needs no token, and is rate-limited. A repeat adds nothing."""
     refuse_cross_site(request)
+    _check_rate(request)
+    item = Feedback.of_json(await limit_body(request, _LARGEST_BODY).body())
+    return FeedbackResponse(id=await run_in_threadpool(_enqueue, request, item))
+
+
+def _check_rate(request: Request) -> None:
     request.app.state.feedback_limit.check(request, project_of(request).settings.site.feedback_per_minute)
-    return await limit_body(request, _LARGEST_BODY).body()
+
+
+def _form_again(
+    request: Request, project: Project, sent: dict[str, str], error: QueryError | HTTPException
+) -> Response:
+    """The form's page, with the cause and with what was typed."""
+    translate = language_of(request).gettext
+    if isinstance(error, QueryError):
+        status, message, headers = 400, translate(error.template, **error.values), None
+    else:
+        status, message, headers = error.status_code, translate(error.detail), error.headers
+    if re.fullmatch("-?[0-9]{1,20}", id_ := sent.get("document", "")):
+        document = document_or_404(project, int(id_))
+        page = render(request, "document.html", status, document=document, sent=sent, message=message)
+    else:
+        page = render(request, "suggest.html", status, sent=sent, message=message)
+    page.headers.update(headers or {})
+    return page
 
 
 def _redirect_back(request: Request, item: Feedback, search: str | None) -> Response:
@@ -95,12 +150,21 @@ def _redirect_back(request: Request, item: Feedback, search: str | None) -> Resp
     return RedirectResponse(f"{url(request, '/search')}?{query}#hit{item.document}", 303)
 
 
-def _enqueue(project: Project, item: Feedback) -> int:
-    remark = _remark(project, item)
-    with project.store.transaction() as db:
-        if feedback.count_open(db) >= MAX_OPEN:
-            raise HTTPException(503, "Too much feedback is waiting to be read. Please try again later.")
-        return feedback.add(db, remark)
+def _enqueue(request: Request, item: Feedback) -> int:
+    """What the same client has just sent, as by a double click, is not queued again."""
+    project = project_of(request)
+    remark, recent = _remark(project, item), request.app.state.recent_feedback
+    key = hash((client_of(request), remark))
+    with recent.lock:
+        if (id_ := recent.get(key)) is None:
+            with project.store.transaction() as db:
+                if feedback.count_open(db) >= MAX_OPEN:
+                    raise HTTPException(
+                        503, "Too much feedback is waiting to be read. Please try again later."
+                    )
+                id_ = feedback.add(db, remark)
+            recent.put(key, id_, _SECONDS_REMEMBERED)
+    return int(id_)
 
 
 def _remark(project: Project, item: Feedback) -> StoredFeedback:

@@ -27,7 +27,9 @@ router = APIRouter(include_in_schema=False)
 @router.get("/feed")
 def feed(request: Request, project: CurrentProject) -> Response:
     """The newest hits of any search."""
-    params = Parameters.of_form(request.query_params).model_copy(update={"rank": "new"})
+    params = Parameters.of_form(request.query_params).model_copy(
+        update={"rank": "new", "sort": None, "live": False}
+    )
     hits, site = search_index(project, params, _ENTRIES).hits, project.settings.site
     about = [language_of(request).gettext("What's new"), *params.topic, params.query.text]
     feed_url = absolute_url(request, "/feed", **params.url_args(rank=None))
@@ -37,7 +39,9 @@ def feed(request: Request, project: CurrentProject) -> Response:
         _ATOM.updated(_time(hits[0].document.changed_at if hits else datetime.now(UTC))),
         _ATOM.author(_ATOM.name(xml_safe(site.title))),
         _ATOM.link(rel="self", href=feed_url),
-        _ATOM.link(href=absolute_url(request, "/search", **params.url_args())),
+        _ATOM.link(
+            href=absolute_url(request, "/search", **params.url_args(match=params.match if params.q else None))
+        ),
         *(_entry(request, hit) for hit in hits),
     )
     return _xml(root, "application/atom+xml")

@@ -49,6 +49,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "authors": authors,
     "as_text": field_text,
     "extra_fields": extra_fields,
+    "field_name": lambda name: name[:1].upper() + name[1:].replace("_", " "),
     "host": lambda address: host_of(address or ""),
     "name": lambda topic: topic.rpartition("/")[2],
     "breadcrumb": lambda topic: topic.replace("/", " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "),

@@ -25,7 +25,7 @@ class RateLimit:
 
     def check(self, request: Request, per_minute: int) -> None:
         """Count a call, or raise a 429."""
-        if seconds := self.wait(_client(request), per_minute, time.monotonic()):
+        if seconds := self.wait(client_of(request), per_minute, time.monotonic()):
             headers = {"Retry-After": str(seconds)}
             raise HTTPException(429, "That was too much at once. Please try again in a minute.", headers)
 
@@ -42,7 +42,7 @@ class RateLimit:
             return 0
 
 
-def _client(request: Request) -> str:
+def client_of(request: Request) -> str:
     """The client's address. An IPv6 /64 counts as one client, since one user controls all of it."""
     host = request.client.host if request.client else ""
     try:

@@ -3,6 +3,7 @@
 Babel is imported on first use, so that the server starts quickly.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -16,6 +17,8 @@ from bingo.web.request_project import project_of
 
 COOKIE = "language"
 LOCALES = Path(__file__).with_name("locales")
+
+_ACCEPTED = re.compile(r"\s*([a-z]+)[-\w]*\s*(?:;\s*q=([01](?:\.[0-9]*)?))?\s*")
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,16 @@ LANGUAGES = {"en": Language("en", "English", "d MMM y"), "de": Language("de", "D
 
 
 def language_of(request: Request) -> Language:
-    """The language that the reader has chosen, or else the site's."""
+    """The language that the reader has chosen, or else the browser's, or else the site's."""
     settings = project_of(request).settings
     default = "de" if (settings.site.language or settings.language) == "german" else "en"
-    choices = (request.query_params.get("lang"), request.cookies.get(COOKIE), default)
+    accepted = accepted_languages(request.headers.get("Accept-Language", ""))
+    choices = (request.query_params.get("lang"), request.cookies.get(COOKIE), *accepted, default)
     return next(LANGUAGES[code] for code in choices if code in LANGUAGES)
+
+
+def accepted_languages(header: str) -> list[str]:
+    """The codes of an Accept-Language header, the most wanted first."""
+    found = filter(None, map(_ACCEPTED.fullmatch, header[:500].lower().split(",")))
+    weighted = sorted(((float(each[2] or 1), each[1]) for each in found), key=lambda pair: -pair[0])
+    return [code for weight, code in weighted if weight]

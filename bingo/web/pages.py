@@ -1,5 +1,7 @@
 """The site's public pages, except for the search results."""
 
+import re
+
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
 
@@ -8,11 +10,12 @@ from bingo.project import Project
 from bingo.search import Query, ranking, search, topic_counts
 from bingo.search.filtering import listed_document
 from bingo.store.search.details import Document
-from bingo.web.parameters import Parameters
-from bingo.web.rendering import render, url
+from bingo.web.parameters import PageParameters
+from bingo.web.rendering import redirect, render, url
 from bingo.web.request_project import CurrentProject
 
 _NEWEST = 5
+_DOCUMENT_ID = re.compile(r"(-?[0-9]{1,20})\W*")
 
 router = APIRouter(include_in_schema=False)
 
@@ -20,25 +23,38 @@ router = APIRouter(include_in_schema=False)
 @router.get("/")
 def home(request: Request, project: CurrentProject) -> Response:
     counts, newest = topic_counts(project, Query()), search(project, Query(rank="new"), _NEWEST)
-    return render(request, "home.html", params=Parameters(), counts=counts, newest=newest)
+    return render(request, "home.html", params=PageParameters(), counts=counts, newest=newest)
 
 
 @router.get("/advanced")
 def advanced(request: Request, project: CurrentProject) -> Response:
-    params, tree = Parameters.of_form(request.query_params), project.tree
+    params, tree = PageParameters.valid_part(request.query_params), project.tree
     hierarchies: dict[str, list[str]] = {}
     for topic in tree.topics:
         hierarchies.setdefault(tree.hierarchy(topic), []).append(topic)
     mix = params.rank if params.rank and "=" in params.rank else ranking.MIX
     weights = dict.fromkeys(ranking.SIGNALS, "0") | dict(part.partition("=")[::2] for part in mix.split(","))
     fields: dict[str, list[str]] = {name: [] for name, _ in params.query.fields} | form_fields(project)
-    choices = {"hierarchies": hierarchies, "weights": weights, "fields": fields}
+    filled = dict(params.query.fields)
+    repeated = [f"{name}={value}" for name, value in params.query.fields if filled[name] != value]
+    choices = {
+        "hierarchies": hierarchies,
+        "weights": weights,
+        "fields": fields,
+        "filled": filled,
+        "repeated": repeated,
+    }
     return render(request, "advanced.html", 200, params=params, **choices)
 
 
 @router.get("/documents/{id}")
-def show_document(request: Request, project: CurrentProject, id: int) -> Response:
-    return render(request, "document.html", document=document_or_404(project, id))
+def show_document(request: Request, project: CurrentProject, id: str) -> Response:
+    """A link that was copied from a sentence may end in its punctuation."""
+    if not (found := _DOCUMENT_ID.fullmatch(id)):
+        raise HTTPException(404, "This document is not in the directory.")
+    if found[1] != id:
+        return redirect(request, f"/documents/{found[1]}")
+    return render(request, "document.html", document=document_or_404(project, int(id)), sent={}, message=None)
 
 
 def document_or_404(project: Project, id_: int) -> Document:

@@ -11,7 +11,11 @@ from bingo.search import Query, QueryError
 from bingo.search.query import MatchName, SourceName, TypeName
 from bingo.search.ranking import SIGNALS
 
+MAX_LIVE_PAGES = 5
+
 _LISTS = ("within", "topic", "field")
+_LIVE = ("live", "live_pages")
+_SORT = "sort:"  # before a field in the menu of orders
 
 
 def _pair(text: str) -> str:
@@ -52,6 +56,9 @@ class Parameters(BaseModel):
     )
     correct: bool = Field(default=True, description="False searches the words as they were typed.")
     live: bool = Field(default=False, description="Ask the portals too, where the site allows it.")
+    live_pages: int = Field(
+        default=1, ge=1, le=MAX_LIVE_PAGES, description="How many result pages of each portal."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -62,13 +69,8 @@ class Parameters(BaseModel):
 
     @classmethod
     def of_form(cls, query_params: QueryParams) -> Self:
-        """Also accepts the form's `f.NAME` for fields, and `w.NAME` for the weights of a mixed ranking."""
-        values: dict[str, Any] = {**query_params, **{name: query_params.getlist(name) for name in _LISTS}}
-        values["field"] += _pairs(query_params, "f.")
-        if query_params.get("rank") == "mix":
-            values["rank"] = ",".join(_pairs(query_params, "w.")) or "mix"
         try:
-            return cls.model_validate(values)
+            return cls.model_validate(_form_values(query_params))
         except ValidationError as error:
             detail = error.errors()[0]
             name, value = detail["loc"][0], str(detail["input"])[:100]
@@ -78,12 +80,49 @@ class Parameters(BaseModel):
     def query(self) -> Query:
         pairs = (each.partition("=") for each in self.field)
         fields = [(name.strip(), value.strip()) for name, _, value in pairs]
-        same = self.model_dump(include=set(Parameters.model_fields) - {"q", "live", *_LISTS})
+        same = self.model_dump(include=set(Parameters.model_fields) - {"q", *_LIVE, *_LISTS})
         return Query(self.q, within=self.within, topics=self.topic, fields=fields, **same)
 
     def url_args(self, **changes: object) -> dict[str, Any]:
-        """The arguments for a link to this search, with changes. Links never repeat a live search."""
-        return self.model_dump(exclude_defaults=True, exclude={"live"}) | changes
+        """The arguments for a link to this search, with changes."""
+        given = self.model_dump(exclude_defaults=True).items()
+        return {
+            name: str(int(value)) if isinstance(value, bool) else value for name, value in given
+        } | changes
+
+
+class PageParameters(Parameters):
+    """Those of the readers' pages."""
+
+    match: MatchName = "best"
+
+    @classmethod
+    def valid_part(cls, query_params: QueryParams) -> Self:
+        """Without the values that are wrong in themselves."""
+        values = _form_values(query_params)
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            wrong = {detail["loc"][0] for detail in error.errors()}
+            return cls.model_validate({name: value for name, value in values.items() if name not in wrong})
+
+    def program_args(self, **changes: object) -> dict[str, Any]:
+        """For the same search in the feed or the API, where the default is all words. It asks no portal."""
+        return self.url_args(
+            match=self.match if self.query.texts else None, **dict.fromkeys(_LIVE), **changes
+        )
+
+
+def _form_values(query_params: QueryParams) -> dict[str, Any]:
+    """A form also sends `f.NAME` for fields, and `w.NAME` for the weights of a mixed ranking."""
+    values: dict[str, Any] = {**query_params, **{name: query_params.getlist(name) for name in _LISTS}}
+    values["field"] += _pairs(query_params, "f.")
+    rank = query_params.get("rank", "")
+    if rank == "mix":
+        values["rank"] = ",".join(_pairs(query_params, "w.")) or "mix"
+    elif rank.startswith(_SORT):
+        values |= {"rank": "", "sort": rank.removeprefix(_SORT)}
+    return values
 
 
 def _pairs(query_params: QueryParams, prefix: str) -> list[str]:

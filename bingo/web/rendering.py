@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from bingo.extract import FORMATS, READERS
 from bingo.web.filters import FILTERS
 from bingo.web.languages import COOKIE, LANGUAGES, language_of
+from bingo.web.parameters import MAX_LIVE_PAGES
 from bingo.web.request_project import project_of
 
 FOLDER = Path(__file__).parent
@@ -26,7 +27,7 @@ environment = Environment(
     auto_reload=False,
 )
 environment.filters.update(FILTERS)
-environment.globals.update(readers=READERS, formats=FORMATS)
+environment.globals.update(readers=READERS, formats=FORMATS, max_live_pages=MAX_LIVE_PAGES)
 
 
 def url(request: Request, path: str, /, **query: object) -> str:
@@ -60,6 +61,7 @@ def render(request: Request, template: str, /, status: int = 200, **context: obj
         "ngettext": language.ngettext,
     }
     response = HTMLResponse(environment.get_template(template).render(common | context), status)
+    response.headers["Vary"] = "Accept-Language, Cookie"
     if request.query_params.get("lang") == language.code:
         response.set_cookie(COOKIE, language.code, _COOKIE_SECONDS, path=url(request, "/"), httponly=True)
     return response

@@ -10,10 +10,10 @@ from fastapi.concurrency import run_in_threadpool
 
 from bingo.project import Project
 from bingo.search import QueryError, facets_of, ranking
-from bingo.search.engine import DEPTH
-from bingo.store.content import documents
+from bingo.search.filtering import listed_document
+from bingo.web.guards import is_cross_site
 from bingo.web.languages import language_of
-from bingo.web.parameters import Parameters
+from bingo.web.parameters import PageParameters
 from bingo.web.rendering import render
 from bingo.web.request_project import CurrentProject
 from bingo.web.searching import gateway_of, search_index
@@ -36,23 +36,37 @@ class Branch:
 
 @router.get("/search")
 async def show_results(request: Request, project: CurrentProject) -> Response:
-    params = Parameters(q=request.query_params.get("q", ""))
     try:
-        params = Parameters.of_form(request.query_params)
+        params = PageParameters.of_form(request.query_params)
         context = await run_in_threadpool(_context, project, params, _page_number(request))
     except QueryError as error:
-        message = language_of(request).gettext(error.template, **error.values)
-        return render(request, "query_error.html", 400, params=params, message=message)
+        return await run_in_threadpool(_refusal, request, project, error)
     live, live_error = None, None
+    # Another site's link must not make bingo send requests, so the reader has to confirm it.
+    is_unconfirmed = params.live and project.settings.site.live_search and is_cross_site(request)
     try:
-        if params.live:
-            live = await gateway_of(request).ask(request, params.query)
+        if is_unconfirmed:
+            context["params"] = params.model_copy(update={"live": False})
+        elif params.live:
+            live = await gateway_of(request).ask_once(request, params.query, params.live_pages)
     except HTTPException as error:  # the hits from the index are still shown
         live_error = error
     live_hits = live.excluding(context["results"].hits) if live else []
     status = live_error.status_code if live_error else 200
-    context |= {"live": live, "live_hits": live_hits, "live_error": live_error}
+    context |= {
+        "live": live,
+        "live_hits": live_hits,
+        "live_error": live_error,
+        "is_unconfirmed": is_unconfirmed,
+    }
     return await run_in_threadpool(render, request, "results.html", status, **context)
+
+
+def _refusal(request: Request, project: Project, error: QueryError) -> Response:
+    """The same controls with all that can be kept, so that the reader can correct the search."""
+    context = _controls(project, PageParameters.valid_part(request.query_params))
+    message = language_of(request).gettext(error.template, **error.values)
+    return render(request, "query_error.html", 400, **context, message=message)
 
 
 def _page_number(request: Request) -> int:
@@ -62,22 +76,32 @@ def _page_number(request: Request) -> int:
     return int(typed)
 
 
-def _context(project: Project, params: Parameters, page: int) -> dict[str, Any]:
-    query, offset = params.query, (page - 1) * PAGE_SIZE
-    results = search_index(project, params, PAGE_SIZE, offset)
+def _controls(project: Project, params: PageParameters) -> dict[str, Any]:
     related = {params.similar_to, params.linking_to, params.linked_from}
     with project.store.transaction() as db:
-        titles = documents.titles(db, [id_ for id_ in related if id_ is not None])
+        found = [listed_document(db, id_) for id_ in related if id_ is not None]
     return {
         "params": params,
-        "has_words": query.has_words,
-        "rank": params.rank or ranking.default_rank(query),
+        "has_words": params.query.has_words,
+        "default_rank": ranking.default_rank(params.query),
+        "titles": {document.id: document.title for document in found if document},
+        "results": None,
+        "counts": None,
+        "branches": [],
+    }
+
+
+def _context(project: Project, params: PageParameters, page: int) -> dict[str, Any]:
+    offset = (page - 1) * PAGE_SIZE
+    results = search_index(project, params, PAGE_SIZE, offset)
+    counts = facets_of(project, results)
+    return _controls(project, params) | {
         "results": results,
+        "counts": counts,
         "offset": offset,
         "page": page,
-        "pages": math.ceil((min(results.total, DEPTH) if query.has_words else results.total) / PAGE_SIZE),
-        "titles": titles,
-        "branches": list(branches(project, params.topic, facets_of(project, results).topic)),
+        "pages": math.ceil(results.total / PAGE_SIZE),
+        "branches": list(branches(project, params.topic, counts.topic)),
     }
 
 
@@ -94,4 +118,4 @@ def branches(project: Project, chosen: list[str], counts: Mapping[str, int]) -> 
         if path in opened or (is_near and not is_rival and path in counts):
             others = [topic for topic in chosen if tree.hierarchy(topic) != tree.hierarchy(path)]
             is_above = path in opened and path not in chosen  # no count: it would widen the search
-            yield Branch(path, None if is_above else counts.get(path), path in chosen, [*others, path])
+            yield Branch(path, None if is_above else counts.get(path, 0), path in chosen, [*others, path])

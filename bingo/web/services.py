@@ -19,6 +19,7 @@ from bingo.portals import ontology_service, registry, reports
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
 from bingo.store.portals.portals import Portal, PortalState
+from bingo.web.errors import described, soap_faults
 from bingo.web.guards import limit_body
 from bingo.web.rendering import absolute_url
 from bingo.web.request_project import CurrentProject
@@ -34,7 +35,7 @@ _ontologies = lru_cache(maxsize=1)(Ontologies)
 router = APIRouter(tags=["services"])
 
 
-@router.get("/services")
+@router.get("/services", responses=described(404, 422, 503))
 def look_up(
     request: Request, project: CurrentProject, topic: str | None = None, concept: str | None = None
 ) -> list[dict[str, object]]:
@@ -45,7 +46,7 @@ def look_up(
     ]
 
 
-@router.get("/services/{name}")
+@router.get("/services/{name}", responses=described(404, 422, 503))
 def describe_portal(request: Request, project: CurrentProject, name: str) -> Response:
     """A portal's WSDL 1.1 document."""
     service = (portal := _portal(project, name)).service
@@ -53,7 +54,7 @@ def describe_portal(request: Request, project: CurrentProject, name: str) -> Res
     return _wsdl(request, _path(name), reports.web_service(portal, shown))
 
 
-@router.post("/services/{name}")
+@router.post("/services/{name}", responses=described(422) | soap_faults(403, 404, 413, 415, 429, 500))
 async def call_portal(request: Request, project: CurrentProject, name: str) -> Response:
     """A SOAP call, answered with the records of the portal's first result page. It is a live search."""
 
@@ -75,7 +76,7 @@ def describe_ontology(request: Request) -> Response:
     return _wsdl(request, "/ontology", ontology_service.INTERFACE)
 
 
-@router.post("/ontology")
+@router.post("/ontology", responses=soap_faults(413, 415, 500))
 async def call_ontology(request: Request, project: CurrentProject) -> Response:
     """A SOAP call, answered with related words."""
 

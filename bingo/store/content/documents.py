@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
@@ -15,6 +16,12 @@ _FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was
 _LIMITS = ("noarchive", "max_snippet", "unavailable_after")
 _RENEWED = ("media_type", "title", "barrier", "withheld", "original_id", "canonical_id", "private_scope")
 _READING = ("language", "reader_version")
+
+
+class CorrectedTitle(NamedTuple):
+    url: str | None
+    own: str
+    corrected: str
 
 
 def save(db: Connection, batch: Sequence[StoredDocument], run_id: int | None) -> None:
@@ -172,6 +179,13 @@ def titles(db: Connection, ids: Collection[int]) -> dict[int, str]:
     """As the directory shows them."""
     query = select(documents.c.id, func.coalesce(documents.c.corrected_title, documents.c.title))
     return {row[0]: row[1] for row in select_in(db, query, documents.c.id, ids)}
+
+
+def corrected_titles(db: Connection, limit: int) -> list[CorrectedTitle]:
+    query = select(*documents.c["url", "title", "corrected_title"]).where(
+        documents.c.corrected_title.is_not(None)
+    )
+    return [CorrectedTitle(*row) for row in db.execute(query.order_by(documents.c.id).limit(limit))]
 
 
 def correct_title(db: Connection, id_: int, title: str | None) -> None:

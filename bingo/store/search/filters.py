@@ -40,7 +40,7 @@ class Filters:
         for group in self.topics:
             filed = select(filings.c.document_id).where(filings.c.topic_id.in_(group))
             yield _ID.in_(filed) if leading else _holds(filed.where(filings.c.document_id == _ID))
-        if facts := list(self._facts()):
+        if facts := list(self.facts()):
             fitting = select(documents.c.id).where(*facts)
             yield _ID.in_(fitting) if leading and self.host else _holds(fitting.where(documents.c.id == _ID))
         if self.year is not None:
@@ -54,7 +54,8 @@ class Filters:
         if self.other_than is not None:
             yield entries.c.document_id != self.other_than
 
-    def _facts(self) -> Iterator[ColumnElement[bool]]:
+    def facts(self) -> Iterator[ColumnElement[bool]]:
+        """Conditions on `documents`."""
         if self.host:
             yield documents.c.url.contains(self.host)  # a cheap test that rules out most rows
             yield documents.c.url.startswith("http") & (func.instr("." + HOST + ":", f".{self.host}:") > 0)

@@ -47,6 +47,12 @@ def passing(db: Connection, ids: Collection[int], filters: Filters) -> set[int]:
     return {id_ for (id_,) in select_in(db, query, _ID, ids)}
 
 
+def with_facts(db: Connection, ids: Collection[int], filters: Filters) -> set[int]:
+    """Those that pass the filters on a document's own columns, whether they are in the directory or not."""
+    query = select(documents.c.id).where(*filters.facts())
+    return {id_ for (id_,) in select_in(db, query, documents.c.id, ids)}
+
+
 def signal_scores(db: Connection, ids: Collection[int], signals: SignalMix) -> dict[int, float]:
     return {id_: float(score) for id_, score in select_in(db, select(_ID, signals.score(db)), _ID, ids)}
 

@@ -3,15 +3,18 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, LargeBinary, bindparam, exists, func, select
 
 from bingo.store.content import properties
-from bingo.store.sql.statements import select_in, upsert
+from bingo.store.sql.statements import select_in
 from bingo.store.tables.core import entries
 from bingo.store.tables.search import vectors
 
 _MODEL = "vector model"  # a property
 _LACKS_ONE = ~exists().where(vectors.c.document_id == entries.c.document_id)
+
+EntryKey = tuple[int, int]
+"""The id of an entry, and that of its document."""
 
 
 class VectorRow(NamedTuple):
@@ -43,11 +46,14 @@ def missing(db: Connection, after: int, limit: int) -> dict[int, int]:
     return dict(db.execute(query.order_by(entries.c.id).limit(limit)).all())
 
 
-def save(db: Connection, by_entry: Mapping[int, bytes]) -> None:
+def save(db: Connection, made: Mapping[EntryKey, bytes]) -> None:
     """Entries that have been removed or replaced in the meantime get none."""
-    query = select(entries.c.id, entries.c.document_id).with_for_update()
-    present = select_in(db, query, entries.c.id, by_entry)
-    upsert(db, vectors, [{"document_id": id_, "vector": by_entry[entry]} for entry, id_ in present])
+    is_present = (entries.c.id == bindparam("entry")) & (entries.c.document_id == bindparam("document"))
+    present = select(entries.c.document_id, bindparam("made", type_=LargeBinary)).where(is_present)
+    insert = vectors.insert().from_select(["document_id", "vector"], present)
+    insert = insert.prefix_with("OR IGNORE", dialect="sqlite").prefix_with("IGNORE", dialect="mysql")
+    for (entry, document), vector in made.items():
+        db.execute(insert, {"entry": entry, "document": document, "made": vector})
 
 
 def latest(db: Connection) -> int:

@@ -10,7 +10,19 @@ from bingo.administration.jobs import Jobs
 from bingo.administration.retrainings import Retrainings
 from bingo.fetch.http import HttpFetcher
 from bingo.project import Project
-from bingo.web.admin import api, crawl, feedback, labelling, login, portals, removal, settings, topics, tuning
+from bingo.web.admin import (
+    api,
+    crawl,
+    feedback,
+    labelling,
+    login,
+    portals,
+    removal,
+    settings,
+    titles,
+    topics,
+    tuning,
+)
 from bingo.web.admin.context import AdminServices, FormError, admin_context
 from bingo.web.guards import RateLimit
 
@@ -19,7 +31,7 @@ def install(app: FastAPI, project: Project, fetcher: HttpFetcher) -> None:
     crawls = Crawls(Jobs(project.folder))
     app.state.services = AdminServices(fetcher, crawls, Retrainings(crawls), RateLimit())
     protected = APIRouter(dependencies=[Depends(admin_context)])
-    for module in (crawl, settings, topics, tuning, feedback, removal, portals, labelling):
+    for module in (crawl, settings, topics, tuning, titles, feedback, removal, portals, labelling):
         protected.include_router(module.router)
     app.include_router(protected, include_in_schema=False)
     app.include_router(login.router, include_in_schema=False)

@@ -14,6 +14,7 @@ from bingo.administration.crawls import CrawlState
 from bingo.operations.status import TopicCount, status
 from bingo.store.crawl import runs
 from bingo.web.admin.context import redact_message, services_of
+from bingo.web.errors import described
 from bingo.web.guards import limit_body
 from bingo.web.request_project import project_of
 
@@ -64,8 +65,13 @@ async def _limits(request: Request) -> Limits:
         raise RequestValidationError(problems) from error
 
 
-router = APIRouter(prefix="/api/crawl", tags=["Crawl control"], dependencies=[Depends(_check_token)])
-_BUSY: dict[int | str, dict[str, str]] = {409: {"description": "Not in the crawl's present state."}}
+router = APIRouter(
+    prefix="/api/crawl",
+    tags=["Crawl control"],
+    dependencies=[Depends(_check_token)],
+    responses=described(401, 503),
+)
+_BUSY = described(409)
 _TAKES_LIMITS = {"requestBody": {"content": {"application/json": {"schema": Limits.model_json_schema()}}}}
 
 
@@ -83,7 +89,7 @@ def crawl_status(request: Request) -> CrawlStatus:
     )
 
 
-@router.post("/start", status_code=202, responses=_BUSY, openapi_extra=_TAKES_LIMITS)
+@router.post("/start", status_code=202, responses=described(400, 409, 413, 422), openapi_extra=_TAKES_LIMITS)
 def start_crawl(request: Request, limits: Annotated[Limits, Depends(_limits)]) -> CrawlStatus:
     """Start `bingo crawl` in a process of its own, which outlives the server."""
     services_of(request).crawls.start(project_of(request), limits.max_pages, limits.max_time)

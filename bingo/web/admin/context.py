@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Annotated
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from fastapi import Depends, HTTPException, Request, Response
 
@@ -18,6 +18,7 @@ from bingo.fetch.http import HttpFetcher
 from bingo.project import Project
 from bingo.tuning import feedback
 from bingo.web.admin.access import LOGIN_COOKIE, PostedForm, csrf_token, read_form, set_cookie
+from bingo.web.errors import wants_page
 from bingo.web.guards import RateLimit
 from bingo.web.rendering import redirect, render, url
 from bingo.web.request_project import project_of
@@ -130,6 +131,14 @@ async def admin_context(request: Request) -> AdminContext:
     """Checks the login before it reads any of the form."""
     project, is_post = project_of(request), request.method == "POST"
     name = await asyncio.to_thread(accounts.logged_in, project, request.cookies.get(LOGIN_COOKIE, ""))
+    if name is None and is_post and wants_page(request):
+        came_from = urlsplit(request.headers.get("Referer", ""))
+        back = came_from.path.removeprefix(url(request, "")) + (
+            f"?{came_from.query}" if came_from.query else ""
+        )
+        raise HTTPException(
+            303, "Log in first.", {"Location": url(request, "/admin/login", next=back, unsent=1)}
+        )
     if name is None and is_post:
         raise HTTPException(401, "Nothing was changed, since you are not logged in, or no longer.")
     if name is None:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from bingo.administration import accounts
 from bingo.web.admin.access import LOGIN_COOKIE, csrf_token, read_form, set_cookie
 from bingo.web.admin.context import CurrentAdmin, services_of
+from bingo.web.guards import is_cross_site
 from bingo.web.rendering import redirect, render
 from bingo.web.request_project import project_of
 
@@ -26,7 +27,12 @@ def show(request: Request) -> Response:
 
 @router.post("/login")
 async def log_in(request: Request) -> Response:
-    form = await read_form(request, _LARGEST_FORM)
+    try:
+        form = await read_form(request, _LARGEST_FORM)
+    except HTTPException as error:
+        if error.status_code != 403 or is_cross_site(request):
+            raise
+        return await asyncio.to_thread(_page, request, 403, "", "This form was out of date. Try again.")
     try:
         services_of(request).attempts.check(request, ATTEMPTS_PER_MINUTE)
     except HTTPException as error:

@@ -145,6 +145,8 @@ def test_the_command_has_the_filters_and_rankings(tmp_path):
     assert titles("--linking-to", "http://example.org/Barn-owl", "--since", "2020-01-01") == ["Heron"]
     assert titles("--host", "library.test") == titles("--source", "portal") == ["Dusk"]
     assert sorted(titles("--type", "record")) == ["Dusk", "Owl feathers"]
+    corrected = bingo(tmp_path, "search", "fethers", "xqzzy")
+    assert "Showing results for: feathers xqzzy" in corrected.stderr and "Lacks: xqzzy" in corrected.stdout
     [record] = map(json.loads, bingo(tmp_path, "search", "achebe", "--json").stdout.splitlines())
     assert (record["portal"], record["fields"]["author"]) == ("library", "Achebe")
     for arguments, cause in [
@@ -152,6 +154,7 @@ def test_the_command_has_the_filters_and_rankings(tmp_path):
         (["owl", "--topc", "Trade"], "No such option: --topc"),
         (["-owl"], "needs a word to look for"),
         (["owl", "--type", "film"], "none of doc, docx, epub, html"),
+        (["owl", "--match", "some"], "none of best, all"),
         (["owl", "--host", "a b"], "is not a host"),
         (["owl", "--since", "2021-01-01", "--until", "2020-01-01"], "ends before it begins"),
     ]:

@@ -12,7 +12,7 @@ from bingo.project import Project
 from bingo.web import rendering
 from bingo.web.filters import link
 from bingo.web.guards import RateLimit
-from bingo.web.languages import LANGUAGES, LOCALES
+from bingo.web.languages import LANGUAGES, LOCALES, accepted_languages
 from bingo.web.results import branches
 from tests.projects import configure
 
@@ -100,3 +100,7 @@ def test_a_click_on_a_topic_keeps_the_choice_in_other_hierarchies(tmp_path):
         "Trade/Baker": ["Trade/Baker"],
         "Trade/Baker/Cakes": ["Trade/Baker/Cakes"],
     }
+
+
+def test_the_browser_s_languages_are_taken_in_the_order_of_their_weights():
+    assert accepted_languages("en;q=0.5, fr-CH, DE-de;q=0.9,it;q=0, *;q=0.1,x;q=nan,,") == ["fr", "de", "en"]

@@ -193,6 +193,78 @@ def test_the_form_with_fields_asks_the_portals_only_with_the_switch(site, page):
     assert site.catalogue.asked[asked]["a"] == book.author
 
 
+def test_a_reader_types_slips_and_narrows_by_facets(site, page):
+    box, titles = page.get_by_role("combobox", name="Search words"), page.locator("#hits h3")
+    page.goto(f"{site.url}/search?topic=Birds")
+    page.get_by_label("Order", exact=True).select_option("modified")
+    page.get_by_role("button", name="Apply").click()
+    page.go_back()
+    expect(page.get_by_label("Order", exact=True)).to_have_value("")
+    page.go_forward()
+    box.fill("sno")
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["snowy"])
+    box.press("ArrowDown")
+    box.press("Enter")
+    expect(titles).to_have_count(3)
+    expect(page.get_by_label("Order", exact=True)).to_have_value("modified")
+
+    page.goto(f"{site.url}/search?q=snwoy+hostile")
+    expect(page.locator(".corrected")).to_contain_text("Showing results for snowy hostile")
+    expect(page.locator(".missing").first).to_contain_text("Without:")
+    page.get_by_role("navigation", name="Type").get_by_role("link", name="Web page").click()
+    expect(page.get_by_role("link", name="Remove: Web page")).to_be_visible()
+    page.get_by_role("link", name="snwoy hostile").click()
+    expect(page.locator(".missing s").first).to_have_text("snwoy")
+
+    page.get_by_text("Type, source, host and date").click()
+    page.get_by_label("Modified since").fill("2020-01-01")
+    page.get_by_label("Modified until").fill("2019-01-01")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("alert")).to_have_text("The period ends before it begins.")
+    page.get_by_label("Modified until").fill("2999-01-01")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".chip")).to_have_count(3)
+    expect(page.locator("#hits time").first).to_contain_text("Modified")
+
+
+def test_live_hits_outlast_filters_and_ratings_and_another_site_only_offers_them(site, page, serve):
+    page.set_extra_http_headers({"X-Forwarded-For": "192.0.2.9"})
+    theirs = serve({"*": f'<a href="{site.url}/search?q=owl&live=1">Owls</a>'})
+    asked, live = len(site.catalogue.asked), page.locator("#live h3")
+    with site_settings(site, live_search=True):
+        page.goto(theirs.url("/"))
+        page.get_by_role("link").click()
+        expect(page.locator("#hits h3")).to_have_count(10)
+        assert len(site.catalogue.asked) == asked
+        page.get_by_role("button", name="Ask the portals").click()
+        expect(page.locator("#live")).to_contain_text("The portal catalogue has")
+        page.get_by_role("link", name="Ask the portals for more").click()
+        page.wait_for_url("**live_pages=2*")
+        asked = len(site.catalogue.asked)
+        page.get_by_role("link", name="Next").click()
+        page.get_by_text("Related and feedback").first.click()
+        page.get_by_role("button", name="Useful", exact=True).first.dblclick()
+        expect(page.get_by_role("status")).to_contain_text("Thank you")
+        expect(live.first).to_be_visible()
+        page.get_by_role("navigation", name="Host").get_by_role("link", name=site.paper.host).click()
+        expect(page.locator("#live")).to_contain_text("of their hits do not fit your filters")
+        assert (live.count(), len(site.catalogue.asked), len(queued(site))) == (0, asked, 1)
+
+
+def test_a_refused_form_comes_back_translated_and_filled(site):
+    [hit, *_], german = hits(site, q="snowy"), {"Accept": "text/html", "Accept-Language": "fr, de-AT;q=0.8"}
+    for sent in ({"kind": "wrong-topic", "document": hit["id"]}, {"kind": "topic", "topic": "Terns"}):
+        refused = site.http.post("/feedback", data=sent | {"comment": "ä" * 2001}, headers=german)
+        assert "Der Text hat 2001 Zeichen" in refused.text and "ä" * 2001 in refused.text
+        assert site.http.post("/feedback", data=sent | {"comment": "a\r\n" * 1000}).status_code == 303
+    assert len(queued(site)) == 2
+    assert site.http.get(f"/documents/{hit['id']}).").headers["Location"] == f"/documents/{hit['id']}"
+    assert site.http.get("/feedback").headers["Location"] == "/suggest"
+    assert "nicht im Verzeichnis" in site.http.get("/documents/owl", headers=german).text
+    [record, *_] = hits(site, source="example")
+    assert "No page of the directory links" in site.http.get(f"/search?linking_to={record['id']}").text
+
+
 def test_script_in_crawled_and_typed_text_stays_text(site, page):
     """The policy would stop a script that slipped through, so the markup is checked as well."""
     found = hits(site, q="hostile") + hits(site, q="hostile", type="record")
@@ -204,7 +276,12 @@ def test_script_in_crawled_and_typed_text_stays_text(site, page):
         response = page.goto(site.url + path)
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert "alert(1)" in page.content(), path
-        assert page.locator("script, [onerror], b, a[href^=javascript], a[href^=file]").count() == 0, path
+        assert (
+            page.locator(
+                "script:not([src^='/static/']), [onerror], b, a[href^=javascript], a[href^=file]"
+            ).count()
+            == 0
+        ), path
     page.goto(f"{site.url}/logo")
 
 
@@ -230,6 +307,18 @@ def test_the_api_reads_what_its_description_promises(site):
     http, [hit, *_] = site.http, hits(site, q="snowy")
     described = http.get("/openapi.json").json()
     assert hit.keys() == described["components"]["schemas"]["HitRow"]["properties"].keys()
+    errors = [
+        answer
+        for path in described["paths"].values()
+        for call in path.values()
+        for code, answer in call["responses"].items()
+        if code >= "400"
+    ]
+    assert all(re.search("ErrorResponse|text/xml", str(answer)) for answer in errors)
+    assert set(described["paths"]["/api/search"]["get"]["responses"]) == set(
+        "200 400 403 422 429 503".split()
+    )
+    assert http.get("/api/search?q=snowy").json()["facets"]["type"] == {"html": 3}
     assert "kind" in str(described["paths"]["/api/feedback"]["post"]["requestBody"])
     assert "snowy" in http.get(f"/api/documents/{hit['id']}").json()["text"]
     assert hit["id"] in {each["document_id"] for each in http.get("/api/changes").json()}
@@ -294,7 +383,7 @@ def test_feedback_only_joins_the_queue_and_has_its_limits(site):
     with site_settings(site, feedback_per_minute=3):
         assert [post(source, **{"X-Forwarded-For": "192.0.2.1"}) for _ in range(4)] == [201, 201, 201, 429]
         assert post({"kind": "topic", "topic": "Birds / Gulls"}, **{"X-Forwarded-For": "192.0.2.2"}) == 201
-    assert [each.topic for each in queued(site)] == [None, None, None, "Birds/Gulls"]
+    assert [each.topic for each in queued(site)] == [None, "Birds/Gulls"]
     assert crawl_state() == before
     assert "/suggested" not in site.paper.requested
 

@@ -15,7 +15,7 @@ from bingo.store.search import index, queries, vectors
 from classifiers.features import Floats
 
 MAX_WITHOUT_WORDS = 50  # hits that a search by words may gain
-MIN_COSINE = 0.35  # of these
+MIN_COSINE = 0.3  # of these
 MIN_SIMILARITY = 0.2
 
 

@@ -36,16 +36,16 @@ def test_words_and_vectors_are_fused_and_the_vectors_follow_the_directory(
     sample = SampleDirectory(tmp_path, database, learning=LEARNING)
     physician, asked = (
         sample.put(*(page(*each) for each in TEXTS.items())),
-        "when should I go and see a doctor",
+        "how does a doctor cure a disease",
     )
     assert sample.ranked(asked, match="best") == ["Thesis"]
     assert VectorWriter(sample.project, model).step()
     writer = VectorWriter(sample.project, model)
     assert (writer.count_missing(), writer.step(), writer.step()) == (1, True, False)
 
-    assert sample.found(asked, match="best") == ["Physician", "Thesis"]
-    for strict in ({"words": f"{asked} -hospital"}, {"words": f'{asked} "philosophy"'}):
-        assert sample.found(match="best", **strict) == ["Thesis"]
+    assert sample.found(asked, match="best") == ["Physician", "Surgeon", "Thesis"]
+    for strict in ("-hospital -surgery", '"philosophy"'):
+        assert sample.found(f"{asked} {strict}", match="best") == ["Thesis"]
     assert sample.found(asked, match="best", type="pdf") == sample.found(asked) == []
     assert sample.ranked(similar_to=physician.id)[0] == "Surgeon"
 

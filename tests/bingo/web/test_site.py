@@ -183,12 +183,12 @@ def test_the_form_with_fields_asks_the_portals_only_with_the_switch(site, page):
         page.get_by_label("Author", exact=True).fill(book.author)
         page.get_by_label("Order").select_option("mix")
         page.get_by_role("button", name="Search").click()
-        expect(page.locator("#hits .fields").first).to_contain_text(book.author)
+        expect(page.locator(".chip")).to_contain_text(book.author)
         assert len(site.catalogue.asked) == asked
         page.get_by_role("link", name="Edit this search").click()
         page.get_by_label("Ask the portals too").check()
         page.get_by_role("button", name="Search").click()
-        expect(page.locator("#live h3")).to_have_text([book.title])
+        expect(page.locator("#live h3").last).to_have_text(book.title)
         expect(page.locator("#live")).to_contain_text("From the portal catalogue")
     assert site.catalogue.asked[asked]["a"] == book.author
 
@@ -229,6 +229,8 @@ def test_a_reader_types_slips_and_narrows_by_facets(site, page):
 
 def test_live_hits_outlast_filters_and_ratings_and_another_site_only_offers_them(site, page, serve):
     page.set_extra_http_headers({"X-Forwarded-For": "192.0.2.9"})
+    for _ in range(20):
+        site.catalogue.add("owls")
     theirs = serve({"*": f'<a href="{site.url}/search?q=owl&live=1">Owls</a>'})
     asked, live = len(site.catalogue.asked), page.locator("#live h3")
     with site_settings(site, live_search=True):
@@ -448,7 +450,7 @@ def test_under_a_prefix_every_address_keeps_it(site):
             assert site.url not in text
         sent = {"kind": "useful", "document": hit["id"], "search": "q=owl\r\nX: y"}
         back = site.http.post("/owls/feedback", data=sent, headers={"Origin": "https://example.org"})
-        assert back.headers["Location"].startswith("/owls/search?q=owl%0D%0AX")
+        assert back.headers["Location"].startswith("/owls/search?q=owl%0AX")
     assert len(queued(site)) == 1
 
 

@@ -34,7 +34,9 @@ Timer = Callable[[str], float]
 def old_release(checkout: Path, project: Project) -> Iterator[Timer]:
     command = [sys.executable, "-P", Path(__file__).with_name("search_baseline.py"), project.folder]
     variables = os.environ | {"PYTHONPATH": str(checkout.resolve())}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=variables) as old:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=variables
+    ) as old:
 
         def timer(words: str) -> float:
             assert old.stdin and old.stdout
@@ -82,7 +84,9 @@ def report(project: Project, with_vectors: Project | None, old: Timer, count: in
 def compare(projects: list[Project], count: int) -> None:
     for name, sizes in {"one to three words": [1, 1, 2, 2, 3], "ten words": [10]}.items():
         queries = [Query(each, match="best") for each in workload(projects[0], count, sizes)]
-        pages = [[[hit.document.id for hit in search(one, query).hits] for one in projects] for query in queries]
+        pages = [
+            [[hit.document.id for hit in search(one, query).hits] for one in projects] for query in queries
+        ]
         same = sum(first == second for first, second in pages)
         print(f"Of {count} searches for {name}, {same} have the same first page in both databases.")
 
@@ -108,7 +112,9 @@ def main() -> None:
             fill(project, given.documents)
             learning, with_vectors = {"embeddings": given.embeddings}, None
             if given.embeddings:
-                fill_vectors(with_vectors := project_in(given.folder / f"{name}-vectors", url, learning=learning))
+                fill_vectors(
+                    with_vectors := project_in(given.folder / f"{name}-vectors", url, learning=learning)
+                )
             with old_release(given.old, project) as old:
                 report(project, with_vectors, old, given.queries)
     if given.mysql:

@@ -95,7 +95,9 @@ def workload(project: Project, count: int, sizes: list[int], *, stop_words: bool
     with project.store.transaction() as db:
         texts = list(index.shown_texts(db, index.first_ids(db, 4000)[-2000:]).values())
     while len(queries) < count:
-        found = [w for w in words(dice.choice(texts)) if w.isascii() and (stop_words or project.analyzer.term(w))]
+        found = [
+            w for w in words(dice.choice(texts)) if w.isascii() and (stop_words or project.analyzer.term(w))
+        ]
         if len(found) >= (size := dice.choice(sizes)):
             start = dice.randint(0, len(found) - size)
             queries.append(" ".join(found[start : start + size]))

@@ -33,7 +33,7 @@ def search(project: Project, query: Query, limit: int = 10, offset: int = 0) -> 
         raise QueryError("Ask for 1 to {limit} hits, from an offset of 0 or more.", limit=MAX_HITS)
     with project.store.transaction() as db:
         planned = plan.make(project, db, query)
-        if unknown := [name for name, _ in query.fields if not fields.known(db, name)]:
+        if unknown := [name for name, _ in query.fields if not fields.known(project, db, name)]:
             return Results([], 0, unknown_fields=unknown)
         return (_matches if planned.readings else _listing)(project, db, planned, limit, offset)
 

@@ -11,8 +11,10 @@ from datetime import date
 from bingo.model.field_types import Price
 from bingo.model.records import field_text
 from bingo.model.values import folded
+from bingo.project import Project
 from bingo.search import syntax
 from bingo.search.query import Query, QueryError
+from bingo.search.synonyms import synonyms_of
 from bingo.store import Db
 from bingo.store.search import fields
 from bingo.store.search.fields import FieldFilter, FieldOrder
@@ -29,10 +31,10 @@ def split_fields(arguments: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
     return " ".join(words), [(field[1], field[2].strip()) for field in found if field]
 
 
-def taken_from_words(db: Db, query: Query) -> Query:
+def taken_from_words(project: Project, db: Db, query: Query) -> Query:
     """The query with the pairs among its words moved to its fields, where the directory has such a field."""
     texts = [
-        syntax.without_fields(text, lambda name: bool(known(db, name)))
+        syntax.without_fields(text, lambda name: bool(known(project, db, name)))
         for text in (*query.within, query.words)
     ]
     (*within, words), pairs = (text for text, _ in texts), [pair for _, found in texts for pair in found]
@@ -44,18 +46,19 @@ def written(pairs: Iterable[tuple[str, str]]) -> str:
     return " ".join(f'{name}="{value}"' if " " in value else f"{name}={value}" for name, value in pairs)
 
 
-def known(db: Db, name: str) -> str | None:
-    """The name as the directory's values spell it, if they have it."""
-    parts = re.split(r"[\s_-]+", _encodable(name).strip().lower())
-    return fields.known_name(db, dict.fromkeys([_encodable(name).lower(), "_".join(parts), " ".join(parts)]))
+def known(project: Project, db: Db, name: str) -> tuple[str, ...]:
+    """The directory's fields that have this name, or a synonym of it in the ontology files."""
+    typed = _encodable(name).strip().lower()
+    parts = [re.split(r"[\s_-]+", each) for each in (typed, *synonyms_of(project).of(typed))]
+    return fields.known_names(db, dict.fromkeys([typed, *map("_".join, parts)]))
 
 
-def filter_of(db: Db, name: str, value: str) -> FieldFilter:
+def filter_of(project: Project, db: Db, name: str, value: str) -> FieldFilter:
     """A year or a month stands for all its days."""
     low, high = (end.strip() for end in value.split("..")) if value.count("..") == 1 else (value, value)
     numbers = (_number(low, -sys.float_info.max), _number(high, sys.float_info.max))
     days = (_day(low, is_last=False), _day(high, is_last=True))
-    found = FieldFilter(known(db, name) or "", folded(_encodable(value)))
+    found = FieldFilter(known(project, db, name), folded(_encodable(value)))
     if (low or high) and numbers[0] is not None and numbers[1] is not None:
         found = replace(found, numbers=(numbers[0], numbers[1]))
     if (low or high) and days[0] and days[1]:
@@ -68,11 +71,11 @@ def filter_of(db: Db, name: str, value: str) -> FieldFilter:
     return found
 
 
-def order(db: Db, sort: str | None) -> FieldOrder | None:
+def order(project: Project, db: Db, sort: str | None) -> FieldOrder | None:
     if not sort:
         return None
-    if name := known(db, sort.removeprefix("-")):
-        return FieldOrder(name, descending=sort.startswith("-"))
+    if names := known(project, db, sort.removeprefix("-")):
+        return FieldOrder(names, descending=sort.startswith("-"))
     raise QueryError('No document has the field "{name}".', name=sort.removeprefix("-")[:100])
 
 

@@ -34,7 +34,7 @@ def filters_of(project: Project, db: Db, query: Query) -> Filters:
         changed=(query.new_since, query.new_until),
         language=query.language and query.language.lower(),
         year=query.year,
-        fields=tuple(fields.filter_of(db, name, value) for name, value in query.fields),
+        fields=tuple(fields.filter_of(project, db, name, value) for name, value in query.fields),
         linking_to=None if query.linking_to is None else known_document(db, query.linking_to).id,
         linked_from=None if query.linked_from is None else known_document(db, query.linked_from).id,
         other_than=query.similar_to,

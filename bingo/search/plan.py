@@ -58,7 +58,7 @@ class SearchPlan:
 
 def make(project: Project, db: Db, typed: Query) -> SearchPlan:
     readings.check_length(typed.texts)
-    lexicon, query = Lexicon(project, db), fields.taken_from_words(db, typed)
+    lexicon, query = Lexicon(project, db), fields.taken_from_words(project, db, typed)
     filters = filtering.filters_of(project, db, query)
     conditions, corrected = _read(lexicon, query), None
     may_correct = query.match == "best" and query.correct
@@ -73,7 +73,7 @@ def make(project: Project, db: Db, typed: Query) -> SearchPlan:
     signals = SignalMix(others, {id_ for ids in filters.topics for id_ in ids})
     wanted = _wanted(lexicon, query, conditions)
     return SearchPlan(
-        query, corrected, conditions, wanted, filters, text, signals, fields.order(db, query.sort)
+        query, corrected, conditions, wanted, filters, text, signals, fields.order(project, db, query.sort)
     )
 
 

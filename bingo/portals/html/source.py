@@ -90,7 +90,8 @@ class FormSource(RecordSource):
     async def _read_now(self, progress: QueryProgress, page: ResultPage) -> RecordPage:
         self._last_read = progress, page
         records = await asyncio.to_thread(self._identify, page, await self._maintainer.answer(page))
-        found = RecordPage(progress, records, wrapper_id=self.wrapper_id)
+        total = claimed_total(page.html, self._maintainer.empty_page, len(records)) if records else None
+        found = RecordPage(progress, records, wrapper_id=self.wrapper_id, total=total)
         return self._with_following(found, page) if records else found
 
     async def _turned(

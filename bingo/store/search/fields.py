@@ -1,6 +1,6 @@
 """Filtering and sorting by values. A page also has the values of the record that it is listed for."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -18,9 +18,9 @@ _ID = entries.c.document_id
 
 @dataclass(frozen=True)
 class FieldFilter:
-    """A value of the field has this text, or lies in one of the ranges."""
+    """A value of one of these fields has this text, or lies in one of the ranges."""
 
-    name: str
+    names: tuple[str, ...]
     folded: str
     numbers: tuple[float, float] | None = None
     days: tuple[date, date] | None = None
@@ -30,7 +30,7 @@ class FieldFilter:
         tests = [value.folded == self.folded]
         tests += [value.number.between(*self.numbers)] if self.numbers else []
         tests += [value.day.between(*self.days)] if self.days else []
-        fitting = (rows.where(value.name == self.name, test) for rows in owned(db) for test in tests)
+        fitting = (rows.where(value.name.in_(self.names), test) for rows in owned(db) for test in tests)
         return select(union_all(*fitting).subquery().c.owner)
 
 
@@ -38,7 +38,7 @@ class FieldFilter:
 class FieldOrder:
     """By a field's least value, or descending by its greatest. Documents without one come last."""
 
-    name: str
+    names: tuple[str, ...]
     descending: bool = False
 
     def order(self, db: Connection) -> list[ColumnElement[Any]]:
@@ -58,7 +58,7 @@ class FieldOrder:
 
     def _keys(self, db: Connection) -> list[ColumnElement[Any]]:
         extreme = func.max if self.descending else func.min
-        return [value_of(db, self.name, extreme, each) for each in field_values.c["number", "folded"]]
+        return [value_of(db, self.names, extreme, each) for each in field_values.c["number", "folded"]]
 
 
 def owned(db: Connection) -> list[Select[Any]]:
@@ -69,17 +69,19 @@ def owned(db: Connection) -> list[Select[Any]]:
 
 
 def value_of(
-    db: Connection, name: str, extreme: Callable[..., ColumnElement[Any]], column: ColumnElement[Any]
+    db: Connection,
+    names: Collection[str],
+    extreme: Callable[..., ColumnElement[Any]],
+    column: ColumnElement[Any],
 ) -> ColumnElement[Any]:
     """An entry's least or greatest value of a field."""
     # The empty suffix keeps the engine from going through the index by name.
-    is_named = field_values.c.name.concat("") == name
+    is_named = field_values.c.name.concat("").in_(names)
     own = (rows.where(rows.selected_columns.owner == _ID, is_named) for rows in owned(db))
     found = (rows.with_only_columns(extreme(column)).correlate(entries).scalar_subquery() for rows in own)
     return func.coalesce(*found, None)
 
 
-def known_name(db: Connection, spellings: Collection[str]) -> str | None:
-    """The first of these that is a field of some document."""
-    tests = ((name, select(exists().where(field_values.c.name == name))) for name in spellings)
-    return next((name for name, query in tests if db.scalar(query)), None)
+def known_names(db: Connection, names: Iterable[str]) -> tuple[str, ...]:
+    """Those that are a field of some document."""
+    return tuple(name for name in names if db.scalar(select(exists().where(field_values.c.name == name))))

@@ -73,7 +73,7 @@ class Filters:
 
 def year_of(db: Connection) -> ColumnElement[Any]:
     """A document's field `year`, or else the year in which it was published."""
-    field = value_of(db, "year", func.min, field_values.c.number)
+    field = value_of(db, ["year"], func.min, field_values.c.number)
     return func.coalesce(field, extract("year", documents.c.published))
 
 

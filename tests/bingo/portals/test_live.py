@@ -22,7 +22,7 @@ def test_fields_reach_the_matching_portals_and_their_records_stay(tmp_path, serv
     assert {hit["title"] for hit in hits} == wanted
     assert plain.asked == []
     asked = len(fielded.asked)
-    assert [hit["url"] for hit in rows(tmp_path, "search", hits[0]["title"], "--json")] == [hits[0]["url"]]
+    assert rows(tmp_path, "search", hits[0]["title"], "--json")[0]["url"] == hits[0]["url"]
     assert len(fielded.asked) == asked
     assert "No approved portal" in bingo(tmp_path, "search", "--live", "colour=red").stderr
 

@@ -110,7 +110,7 @@ def test_the_index_follows_the_language_also_under_a_crawl_that_does_not(folder)
 
 
 def hit_id(folder):
-    (hit,) = rows(folder, "search", "migrations", "international", "--json")
+    (hit,) = rows(folder, "search", "migrations", "international", "--match", "all", "--json")
     return int(hit["id"])
 
 

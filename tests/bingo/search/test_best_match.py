@@ -72,6 +72,8 @@ def test_the_ontology_gives_synonyms(tmp_path):
     sample.put(page("E", "a picture of a firm"), page("F", "a car"))
     assert lacking(sample, "films") == [("B",), ("A",), ("C",)]
     assert lacking(sample, "science fiction") == [("D",)]
+    sample.put(page("G", "", values={"motion_picture": "Jaws"}))
+    assert sample.found("film=jaws") == ["G"]
     assert sample.found("film") == sample.found('"film"', match="best") == ["B"]
     if sample.project.wordnet:
         assert lacking(sample, "automobile") == [("F",)]

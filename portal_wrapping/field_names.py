@@ -27,7 +27,7 @@ _KINDS = {
         "price": rf"{_CURRENCY} ?{_NUMBER}-?|{_NUMBER}-? ?{_CURRENCY}",
         "size": rf"{_NUMBER}(?:[KMG]i?B?|kB|[bB]ytes?)",
         "duration": rf"{_NUMBER}(?i:min|minutes|minuten|h|hours|std)|\d\d?:\d\d(?::\d\d)?",
-        "age": rf"{_NUMBER}\w+ ago|vor {_NUMBER}\w+",
+        "age": rf"(?:{_NUMBER}|an? )\w+(?:, \d+ \w+)? ago|vor (?:{_NUMBER}|eine[mr] )\w+",
         "isbn": r"97[89](?:-?\d){10}",
         "doi": r"10\.\d{4,9}/\S+",
         "author": r"(?:[Bb]y|[Vv]on) [A-ZÄÖÜ].{2,80}|.{0,60}\w(?:@| at | \(at\) )[\w-]{1,40}\.[\w.-]{2,40}",
@@ -59,6 +59,11 @@ def as_name(label: str) -> str:
 
 def is_unnamed(name: str) -> bool:
     return bool(_UNNAMED.fullmatch(name))
+
+
+def is_age(text: str) -> bool:
+    """As "3 days ago", which changes by itself."""
+    return bool(_KINDS["age"].fullmatch(text))
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

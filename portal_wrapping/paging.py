@@ -55,8 +55,8 @@ def pagers(
     found.sort(key=lambda each: (each.is_aside, _rank(each.text, each.hints, number) or 0))
     distinct: dict[frozenset[str], Pager] = {}
     for each in found:
-        moves = _moves(each.submission, url, asked)
-        distinct.setdefault(moves, Pager(each.submission, moves))
+        if moves := _moves(each.submission, url, asked):  # what adds nothing to the request is no position
+            distinct.setdefault(moves, Pager(each.submission, moves))
     return list(distinct.values())
 
 

@@ -135,7 +135,8 @@ class WrapperMaintainer:
         """Raises `DriftError` if the site has changed, since the old wrapper may misread it."""
         assert self.wrapper
         found, drift = await asyncio.to_thread(read_page, self.wrapper, page.html)
-        if found and not drift and len(self._samples.full) < SAMPLES:
+        sampled = [sample.query for sample in self._samples.full]
+        if found and not drift and len(sampled) < SAMPLES and page.values not in sampled:
             self._samples.add(page)
             await self._samples.save(self.wrapper)
         if found and not drift and self._is_flagged:

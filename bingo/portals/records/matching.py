@@ -13,6 +13,7 @@ from bingo.store import Db
 from bingo.store.content import documents
 from bingo.store.portals import portal_records, record_hits
 from bingo.store.portals.portal_records import RecordRow
+from portal_wrapping.field_names import is_age
 
 MAX_POOL = 50_000  # records among which one with another title is looked for
 
@@ -180,7 +181,7 @@ def _is_retitled(old: Fields, new: Fields) -> bool:
 
 def _stable(fields: Fields, varying: Collection[str]) -> dict[str, str]:
     ignored = {"url", "snippet", *varying}
-    return {name: field_text(value) for name, value in fields.items() if name not in ignored}
+    return {name: field_text(value) for name, value in fields.items() if name not in ignored and not is_age(field_text(value))}
 
 
 def _title(fields: Fields) -> str:

@@ -38,7 +38,7 @@ class Field:
 
 
 def fields_of(column: Column) -> list[Field]:
-    if parts := _byline(column):
+    if parts := _byline(column) or _exact_date(column):
         return parts
     keys = {match[1] if (match := _KEYED.fullmatch(text)) else "" for text in column.texts}
     if len(keys) == 1 and len(column.texts) > 1 and (key := keys.pop()) and not column.heading:
@@ -83,6 +83,15 @@ def _byline(column: Column) -> list[Field]:
             Field(name, {n: [(slot, match[name].strip())] for n, (slot, match) in found.items() if match})
             for name in pattern.groupindex
         ]
+    return []
+
+
+def _exact_date(column: Column) -> list[Field]:
+    """Where the text is "3 days ago" or "Tuesday", an attribute may have the day."""
+    for name in ("datetime", "title") if by_kind(column.texts) != "date" and column.length < 40 else ():
+        slots = {n: Slot(s.element, f"@{name}") for n, s in column.slots.items() if s.element.get(name)}
+        if len(slots) >= _MIN_SHARE * len(column.slots) and by_kind([s.text() for s in slots.values()]) == "date":
+            return [Field(as_name(column.label) or "date", {n: [(s, s.text())] for n, s in slots.items()})]
     return []
 
 

@@ -1,6 +1,5 @@
 """The types of a record's fields. Each makes a typed value of a text, in English or German spelling."""
 
-import contextlib
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -68,12 +67,13 @@ class Day:
         """A weekday and a time may stand beside the day, but no sentence."""
         if len(text) > 60 or len(_BESIDE_A_DAY.sub("", text)) > 12:
             return None
-        day = find_day(text)
-        if day is None and self.order and (match := _SLASHED_DAY.search(text)):
-            parts = dict(zip(f"{self.order}y", map(int, match.groups()), strict=True))
-            with contextlib.suppress(ValueError):
-                day = date(_full_year(parts["y"]), parts["m"], parts["d"])
-        return day.isoformat() if day else None
+        if not (self.order and (match := _SLASHED_DAY.search(text))):
+            return day.isoformat() if (day := find_day(text)) else None
+        parts = dict(zip(f"{self.order}y", map(int, match.groups()), strict=True))
+        try:
+            return date(_full_year(parts["y"]), parts["m"], parts["d"]).isoformat()
+        except ValueError:
+            return None
 
 
 @dataclass(frozen=True)

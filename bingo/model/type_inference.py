@@ -56,8 +56,8 @@ def _candidates(name: str, texts: Sequence[str], is_german: bool) -> Iterator[Fi
     if 2 * len(units) > len(texts) and unit not in ("k", "m", "mio"):
         yield from (Number(decimal, unit) for decimal in decimals)
     yield from map(Number, decimals)
-    yield Day()
     first, second = (_count(Day(order), texts) for order in ("dm", "md"))
+    yield Day()
     if first != second or is_german:  # otherwise, nothing shows which is the month
         yield Day("dm" if first >= second else "md")
 

@@ -53,7 +53,7 @@ class DetailReader:
         room = SAMPLES - len(self._samples)
         self._held += [one for one in usable if one.html and room > 0]
         self._read([one for one in usable if not (one.html and room > 0)])
-        if len(self._held) >= room or len(self._unreadable) >= SAMPLES:
+        if len(self._held) >= max(room, 1) or len(self._unreadable) >= SAMPLES:
             self.flush()
 
     def flush(self) -> None:

@@ -20,8 +20,9 @@ class Repetition:
     ) -> None:
         self._transact, self._planner, self._due = store.retry_transaction, planner, due
         self._pages = {each.query.values: each.pages for each in history if each.pages}
+        self._costs = {one.query.values: _cost(one) for one in history if one.pages}
         ages = self._transact(lambda db: record_hits.ages(db, due))
-        worths = ((ages.get(self._id(values), 0) / pages, values) for values, pages in self._pages.items())
+        worths = ((ages.get(self._id(values), 0) / cost, values) for values, cost in self._costs.items())
         self._waiting = sorted((-worth, values) for worth, values in worths if worth)
         untracked = sorted((one for one in history if one.found and not one.round), key=lambda one: one.found)
         self._untracked = [one.query.values for one in untracked]
@@ -60,7 +61,7 @@ class Repetition:
     def _next_query(self, db: Db) -> QueryProgress | None:
         while self._waiting:
             _, values = heapq.heappop(self._waiting)
-            worth = sum(record_hits.ages(db, self._due, self._id(values)).values()) / self._pages[values]
+            worth = sum(record_hits.ages(db, self._due, self._id(values)).values()) / self._costs[values]
             if worth and self._waiting and worth < -self._waiting[0][0]:
                 heapq.heappush(self._waiting, (-worth, values))
             elif worth:
@@ -79,3 +80,8 @@ class Repetition:
             heapq.heappush(self._waiting, (0.0, values))  # its first pages may be due again
             return progress
         return progress.again()
+
+
+def _cost(progress: QueryProgress) -> int:
+    """A query that was not read to its end cannot show that a record is missing, so it counts double."""
+    return progress.pages * (1 if progress.is_finished else 2)

@@ -181,7 +181,11 @@ def _is_retitled(old: Fields, new: Fields) -> bool:
 
 def _stable(fields: Fields, varying: Collection[str]) -> dict[str, str]:
     ignored = {"url", "snippet", *varying}
-    return {name: field_text(value) for name, value in fields.items() if name not in ignored and not is_age(field_text(value))}
+    return {
+        name: field_text(value)
+        for name, value in fields.items()
+        if name not in ignored and not is_age(field_text(value))
+    }
 
 
 def _title(fields: Fields) -> str:

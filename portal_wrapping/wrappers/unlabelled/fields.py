@@ -90,7 +90,10 @@ def _exact_date(column: Column) -> list[Field]:
     """Where the text is "3 days ago" or "Tuesday", an attribute may have the day."""
     for name in ("datetime", "title") if by_kind(column.texts) != "date" and column.length < 40 else ():
         slots = {n: Slot(s.element, f"@{name}") for n, s in column.slots.items() if s.element.get(name)}
-        if len(slots) >= _MIN_SHARE * len(column.slots) and by_kind([s.text() for s in slots.values()]) == "date":
+        if (
+            len(slots) >= _MIN_SHARE * len(column.slots)
+            and by_kind([s.text() for s in slots.values()]) == "date"
+        ):
             return [Field(as_name(column.label) or "date", {n: [(s, s.text())] for n, s in slots.items()})]
     return []
 

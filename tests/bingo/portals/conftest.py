@@ -1,0 +1,17 @@
+import pytest
+
+from tests.bingo.portals.archive import Harvests
+
+
+@pytest.fixture
+def harvests_of(tmp_path, serve):
+    """Makes the project that harvests an archive."""
+    made = []
+
+    def make(archive, *database):
+        made.append(Harvests(tmp_path, serve({"*": lambda hit: archive.answer(hit)}), *database))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.project.store.close()

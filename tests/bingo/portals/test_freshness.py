@@ -1,0 +1,98 @@
+"""What is stored follows the portal from night to night, and only on evidence."""
+
+from datetime import datetime
+
+import pytest
+
+from bingo.store import now
+from bingo.store.search import changes
+from tests.bingo.portals.archive import Archive, held, new_map, shown
+from tests.servers import Answer
+
+
+def feed(harvests, after=0):
+    with harvests.project.store.transaction() as db:
+        return {(one.document_id, one.removed) for one in changes.after(db, after, 1000)}, changes.latest(db)
+
+
+def id_of(records, title):
+    return next(id_ for id_, each in records.items() if each.fields["title"] == title)
+
+
+def test_dropped_and_edited_records_reach_the_feed_and_a_record_may_come_back(harvests_of, database):
+    archive = Archive(links=False)
+    harvests = harvests_of(archive, database)
+    first, (_, mark), start = harvests.run(), feed(harvests), now()
+    assert harvests.run(refresh=True) == first and feed(harvests, mark)[0] == set()
+
+    dropped = archive.maps.pop(3)
+    archive.maps[4]["year"], archive.maps[5]["maker"] = "1999", "Mercator"
+    gone, edited = id_of(first, dropped["title"]), {id_of(first, archive.maps[n]["title"]) for n in (4, 5)}
+    assert harvests.run(refresh=True).keys() == first.keys(), "one night proves nothing"
+    assert shown(harvests.run(refresh=True), "title", "year") == held(archive, "title", "year")
+    assert feed(harvests, mark)[0] == {(gone, True), *((id_, False) for id_ in edited)}
+    since = harvests.records(since=start)
+    assert since.keys() == {gone, *edited} and isinstance(since[gone].gone_at, datetime)
+
+    archive.maps[3] = dropped
+    assert harvests.run(refresh=True).keys() == first.keys()
+
+
+def test_a_missing_page_confirms_a_miss_at_once_and_a_dead_link_alone_does_not(harvests_of):
+    archive = Archive()
+    harvests = harvests_of(archive)
+    harvests.site.pages["/map/9"] = Answer("<h1>Not Found</h1>", 404)
+    harvests.run(details=True)
+    del archive.maps[3]
+    assert shown(harvests.run(refresh=True, details=True), "title") == held(archive, "title")
+    assert shown(harvests.run(details=True), "title") == held(archive, "title")
+
+
+@pytest.mark.parametrize("counts", [True, False])
+def test_a_record_that_is_pushed_past_a_cap_is_not_gone(harvests_of, counts):
+    archive = Archive(links=False, cap=20, counts=counts)
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    archive.maps = {number: new_map(number) for number in range(40, 64)} | archive.maps
+    for _ in range(2):
+        assert harvests.run(refresh=True).keys() >= first.keys()
+
+
+def test_a_record_that_an_edit_takes_out_of_its_query_is_found_by_its_title(harvests_of):
+    archive = Archive(links=False)
+    all_hits = archive.hits
+    archive.hits = lambda words: [n for n in all_hits(words) if n != hidden or " of " in words]
+    harvests, hidden = harvests_of(archive), None
+    first, hidden = harvests.run(), 7
+    for _ in range(2):
+        assert harvests.run(refresh=True).keys() == first.keys()
+
+
+def test_an_outage_after_the_first_page_misses_no_record(harvests_of):
+    archive = Archive(links=False, counts=False)
+    harvests = harvests_of(archive)
+    first, results = harvests.run(), archive.results
+    archive.results = lambda query: "Back soon." if "page" in query else results(query)
+    for _ in range(2):
+        assert harvests.run(refresh=True) == first
+
+
+def test_namesakes_without_links_stay_apart(harvests_of):
+    archive = Archive(size=14, links=False)
+    archive.maps[2]["title"] = archive.maps[12]["title"] = archive.maps[1]["title"]
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    archive.maps = {99: archive.maps[1] | {"year": "1950"}} | archive.maps
+    archive.maps[6]["title"] += ", revised"
+    later = harvests.run(refresh=True)
+    assert shown(later, "title", "year") == held(archive, "title", "year")
+    assert later.keys() > first.keys()
+
+
+def test_a_refresh_asks_for_each_page_once(harvests_of):
+    archive = Archive()
+    harvests = harvests_of(archive)
+    harvests.run()
+    archive.asked.clear()
+    harvests.run(refresh=True)
+    assert len(archive.asked) == 1 + 4, "the check of the wrapper, and the blank query"

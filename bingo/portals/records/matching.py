@@ -114,7 +114,7 @@ class RecordMatcher:
             return 1 + likeness if is_alike or was_given or (is_unrelated and not is_elsewhere) else 0
         if is_reread:
             return likeness if _is_reading_of(old, read) else 0
-        return likeness if _texts(old) == _texts(read) or (was_given and _is_retitled(old, read)) else 0
+        return likeness if _texts(old) == _texts(read) or _is_retitled(old, read, was_given) else 0
 
     def _with_other_titles(self, db: Db, record: PortalRecord, wrapper_id: int) -> list[RecordRow]:
         if not self._is_thorough:
@@ -175,8 +175,9 @@ def _is_reading_of(old: Fields, new: Fields) -> bool:
     return has_title and _overlap(*words, min) >= _MIN_CONTAINED
 
 
-def _is_retitled(old: Fields, new: Fields) -> bool:
-    return _body(old) == _body(new) and len(_words(_body(old))) >= _MIN_WORDS
+def _is_retitled(old: Fields, new: Fields, was_given: bool) -> bool:
+    is_extended = _overlap(_words([_title(old)]), _words([_title(new)]), min) == 1
+    return (was_given or is_extended) and _body(old) == _body(new) and len(_words(_body(old))) >= _MIN_WORDS
 
 
 def _stable(fields: Fields, varying: Collection[str]) -> dict[str, str]:

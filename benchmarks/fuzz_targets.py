@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lxml import etree
@@ -93,7 +94,7 @@ def read_form(data: bytes) -> None:
         Mapping(service, matches(service, ConceptGraph()))
         asked = submit(service)
         tree = parse(page.markup)
-        pagers(tree, URL, read_forms(page.markup, URL), asked, "owl", 1)
+        pagers(tree, URL, partial(read_forms, page.markup, URL), asked, "owl", 1)
         for values in _queries(service):
             with suppress(ServiceError):
                 sent = submit(service, values)

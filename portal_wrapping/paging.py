@@ -1,7 +1,7 @@
 """Finds the request for the next page of results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
@@ -44,14 +44,21 @@ class _Candidate:
 
 
 def pagers(
-    tree: etree._Element, url: str, forms: list[Form], asked: Submission, typed: str, number: int
+    tree: etree._Element,
+    url: str,
+    forms: Callable[[], list[Form]],
+    asked: Submission,
+    typed: str,
+    number: int,
 ) -> list[Pager]:
     """What may lead on from page `number`, the response to `asked` at `url`: the likeliest first.
 
     `typed` is the query's search text, or "". A link only counts if it continues the same search: a query
     for "next" finds records with that title, and their links may lead to forms that write.
     """
-    found = [*_links(tree, url, asked, typed, number), *_buttons(forms, asked, number)]
+    found = list(_links(tree, url, asked, typed, number))
+    if _may_have_button(tree, number):  # reading the forms parses the page again
+        found += _buttons(forms(), asked, number)
     found.sort(key=lambda each: (each.is_aside, _rank(each.text, each.hints, number) or 0))
     distinct: dict[frozenset[str], Pager] = {}
     for each in found:
@@ -136,6 +143,16 @@ def _continues(target: str, url: str, asked: Submission, typed: str) -> bool:
 def _stem(path: str) -> str:
     """A path without the position at its end, as in "/search/page/2/" or "/search/1/2"."""
     return re.sub(r"(?:/(?:(?:page|seite|p)[/-]?)?[0-9]+){1,3}/?$", "", path.partition(";")[0]).rstrip("/")
+
+
+def _may_have_button(tree: etree._Element, number: int) -> bool:
+    for button in tree.iter("button", "input"):
+        if button.tag == "button" or button.get("type", "").lower() in BUTTONS:
+            attributes = [str(value) for part in islice(button.iter(), 20) for value in part.attrib.values()]
+            texts = [shorten(" ".join(map(str, islice(button.itertext(), 40)))), *map(shorten, attributes)]
+            if any(_rank(text, spaced(text), number) for text in texts):
+                return True
+    return False
 
 
 def _buttons(forms: list[Form], asked: Submission, number: int) -> Iterator[_Candidate]:

@@ -1,7 +1,8 @@
 """Keeping a portal's field types fitted to its records, and the stored values true to the types."""
 
-from collections import Counter
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, time
 from functools import partial
@@ -25,45 +26,59 @@ _UNFINISHED = "unfinished"  # in the stored types, until all values follow them
 
 class RecordTyper:
     def __init__(self, project: Project) -> None:
-        self._project = project
-        self._written: Counter[int] = Counter()  # by portal, since its types were last revised
+        self._project, self._transact = project, project.store.retry_transaction
+        self._written: set[int] = set()  # the portals with records that their types have not seen
+        self._locks: dict[int, threading.RLock] = {}
 
-    def schema(self, portal_id: int, coming: Sequence[Fields]) -> FieldSchema:
-        """For records that are about to be stored. It is revised if they have a new field."""
-        stored = self._project.store.retry_transaction(partial(portals.field_types, portal_id=portal_id))
-        schema = FieldSchema.from_json(stored)
-        return schema if schema.covers(coming) else self.revise(portal_id, coming)
+    @contextmanager
+    def writing(self, portal_id: int, coming: Sequence[Fields]) -> Iterator[FieldSchema]:
+        """The schema for records that are being stored. It is revised if they have a new field."""
+        with self._locks.setdefault(portal_id, threading.RLock()):
+            schema = FieldSchema.from_json(self._transact(partial(portals.field_types, portal_id=portal_id)))
+            yield schema if schema.covers(coming) else self._revise(portal_id, coming)
 
-    def note_written(self, portal_id: int, count: int) -> None:
-        self._written[portal_id] += count
+    def note_written(self, portal_id: int) -> None:
+        self._written.add(portal_id)
 
     def settle(self, portal_id: int) -> None:
         """After a harvest. The first few records may have suggested a wrong type."""
-        stored = self._project.store.retry_transaction(partial(portals.field_types, portal_id=portal_id))
-        if self._written.pop(portal_id, 0) or _UNFINISHED in stored:
+        stored = self._transact(partial(portals.field_types, portal_id=portal_id))
+        if portal_id in self._written or _UNFINISHED in stored:
+            self._written.discard(portal_id)
             self.revise(portal_id)
 
-    def revise(self, portal_id: int, coming: Sequence[Fields] = ()) -> FieldSchema:
-        """Infer the types again. Where that changes one, all the portal's records get new values."""
-        transact = self._project.store.retry_transaction
-        [portal] = transact(lambda db: portals.load(db, [portal_id]))
-        rows = transact(lambda db: portal_records.sample(db, portal_id, SAMPLE))
-        old, is_whole = FieldSchema.from_json(portal.field_types), len(rows) < SAMPLE
-        records = [*coming, *_latest_readings(rows)]
-        unused = old.fields.keys() - {path for record in records for path in flat(record)}
-        kept = old.without(unused) if is_whole else old
-        new = kept.revised(records, portal.service)
-        is_stale = any(new.values(row.fields) != old.values(row.fields) for row in rows) or any(
-            new.fields.get(path, typed) != typed for path, typed in old.fields.items()
-        )
-        if is_stale or _UNFINISHED in (portal.field_types or ()):
-            transact(
-                lambda db: portals.change(db, portal_id, field_types=new.to_json() | {_UNFINISHED: True})
-            )
-            for ids in chunks(transact(lambda db: portal_records.ids(db, portal_id)), _BATCH):
-                transact(partial(self._retype, ids=ids, schema=new))
-        transact(lambda db: portals.change(db, portal_id, field_types=new.to_json()))
+    def revise(self, portal_id: int) -> None:
+        """Infer the types again, and drop the fields that no record has any more."""
+        with self._locks.setdefault(portal_id, threading.RLock()):
+            self._revise(portal_id, ())
+
+    def _revise(self, portal_id: int, coming: Sequence[Fields]) -> FieldSchema:
+        """Where a type changes, all the portal's records get new values."""
+        [portal] = self._transact(lambda db: portals.load(db, [portal_id]))
+        rows = self._transact(lambda db: portal_records.sample(db, portal_id, SAMPLE))
+        old = FieldSchema.from_json(portal.field_types)
+        kept = old if coming else old.without(self._unused(portal_id, set(old.fields)))
+        new = kept.revised([*coming, *_latest_readings(rows)], portal.service)
+        has_changed = any(new.fields[path] != typed for path, typed in kept.fields.items())
+        is_wider = any(new.values(row.fields) != old.values(row.fields) for row in rows)
+        if has_changed or is_wider or _UNFINISHED in (portal.field_types or ()):
+            unfinished = new.to_json() | {_UNFINISHED: True}
+            self._transact(lambda db: portals.change(db, portal_id, field_types=unfinished))
+            for ids in self._batches(portal_id):
+                self._transact(partial(self._retype, ids=ids, schema=new))
+        self._transact(lambda db: portals.change(db, portal_id, field_types=new.to_json()))
         return new
+
+    def _batches(self, portal_id: int) -> Iterator[list[int]]:
+        return chunks(self._transact(lambda db: portal_records.ids(db, portal_id)), _BATCH)
+
+    def _unused(self, portal_id: int, paths: set[str]) -> set[str]:
+        for ids in self._batches(portal_id):
+            for row in self._transact(partial(portal_records.load, ids=ids)).values():
+                paths -= flat(row.fields).keys()
+            if not paths:
+                break
+        return paths
 
     def _retype(self, db: Db, ids: Sequence[int], schema: FieldSchema) -> None:
         rows, stored = portal_records.load(db, ids), documents.load(db, ids)

@@ -81,7 +81,6 @@ class RecordWriter:
 
         Without `follow_all`, only filed records' URLs are queued.
         """
-        schema = self.typer.schema(portal.id, [each.fields for each in records])
 
         def write(db: Db) -> tuple[list[SavedRecord], list[SavedRecord], NewLinks]:
             updates = record_updates.plan(db, portal.id, records, wrapper_id, listed_under, edited, schema)
@@ -104,16 +103,16 @@ class RecordWriter:
             record_updates.finish(db, [one for one in updates if one.is_due])
             return saved, changed, links
 
-        saved, changed, links = self.project.store.retry_transaction(write)
+        with self.typer.writing(portal.id, [each.fields for each in records]) as schema:
+            saved, changed, links = self.project.store.retry_transaction(write)
         if changed:
             self.has_written = True
-            self.typer.note_written(portal.id, len(changed))
+            self.typer.note_written(portal.id)
             self._listener({each.stored.id: each.verdict for each in changed}, links)
         return saved
 
     def write_details(self, portal_id: int, details: Mapping[int, Fields], **marks: Any) -> None:
         """Replace the fields that records have from their own pages. `marks` are fields of `RecordRow`."""
-        schema = self.typer.schema(portal_id, list(details.values()))
 
         def write(db: Db) -> None:
             known, before = portal_records.load(db, details), documents.load(db, details)
@@ -125,8 +124,9 @@ class RecordWriter:
             self._store(db, [Incoming(one, [], _DEPTH) for one in batch], self._verdicts(batch, rows))
             documents.note_changes(db, batch)
 
-        self.project.store.retry_transaction(write)
-        self.typer.note_written(portal_id, len(details))
+        with self.typer.writing(portal_id, list(details.values())) as schema:
+            self.project.store.retry_transaction(write)
+        self.typer.note_written(portal_id)
 
     def write_page(self, page: UnwrappedPage) -> tuple[Verdict, int]:
         """File the page itself, and follow its links. Also returns how many of those were new."""

@@ -10,7 +10,7 @@ from bingo.model.field_types import FieldType, List, Text
 from bingo.model.records import Fields, field_text, flat
 from bingo.model.type_inference import infer_type, is_blank
 from bingo.model.values import Value
-from portal_wrapping.field_names import as_name, free_name, names_for
+from portal_wrapping.field_names import as_name, free_name, is_unnamed, names_for
 from portal_wrapping.service import Service
 
 MAX_FIELDS = 200
@@ -54,13 +54,12 @@ class FieldSchema:
         fields, better = dict(self.fields), names_for(columns, service)
         for path, texts in columns.items():
             if known := fields.get(path):
-                name = known.name
-            else:
-                name = free_name(
-                    better.get(path) or as_name(path) or "note", {f.name for f in fields.values()}
+                fields[path] = TypedField(
+                    known.name, _type(known.name, texts, known, path in lists, is_german)
                 )
-            if known or len(fields) < MAX_FIELDS:
-                fields[path] = TypedField(name, _type(name, texts, known, path in lists, is_german))
+            elif len(fields) < MAX_FIELDS:
+                name = _claim(better.get(path) or as_name(path) or "note", fields, is_own=path not in better)
+                fields[path] = TypedField(name, _type(name, texts, None, path in lists, is_german))
         return type(self)(fields)
 
     def without(self, paths: Collection[str]) -> Self:
@@ -74,6 +73,16 @@ class FieldSchema:
     def from_json(cls, data: Mapping[str, Any] | None) -> Self:
         rows = data["fields"] if data else ()
         return cls({path: TypedField(name, field_types.from_json(kind)) for path, name, kind in rows})
+
+
+def _claim(name: str, fields: dict[str, TypedField], *, is_own: bool) -> str:
+    """A free name. If it is the field's own, it is taken from a field for which it was only guessed."""
+    taken = {typed.name for typed in fields.values()}
+    for path, typed in fields.items():
+        if typed.name == name and is_own and is_unnamed(path):
+            fields[path] = TypedField(free_name(name, taken), typed.type)
+            return name
+    return free_name(name, taken)
 
 
 def _type(name: str, texts: list[str], known: TypedField | None, is_list: bool, is_german: bool) -> FieldType:

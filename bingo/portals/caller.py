@@ -38,9 +38,8 @@ class PortalCaller:
     def __init__(self, project: Project, fetcher: Fetcher) -> None:
         self._project, self._sources = project, SourceFactory(project, fetcher)
         self._writer = RecordWriter(project, None)
-        self._writing = defaultdict[str, asyncio.Lock](
-            asyncio.Lock
-        )  # two calls at once may bring the same record
+        # By host, since two calls at once may bring the same record.
+        self._writing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def call(self, portal: Portal, values: Values, pages: int = 1) -> list[SavedRecord]:
         return (await self.answer(portal, values, pages)).records

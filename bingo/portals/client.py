@@ -7,6 +7,7 @@ from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply, Request, RequestKind
+from bingo.model.urls import host_of
 from bingo.portals.form_secrets import FormSecrets
 from bingo.portals.source import RejectedError
 from bingo.project import Project
@@ -31,8 +32,10 @@ class PortalClient:
         return FormSecrets(self.portal.service, submission).remove_from(await self.send(submission))
 
     async def send(self, submission: Submission) -> Reply:
-        headers = submission.headers(self.portal.service.page)
-        secrets, name = FormSecrets(self.portal.service, submission), f"portal {self.portal.name}"
+        service = self.portal.service
+        is_own = host_of(submission.url) in (self.portal.host, host_of(service.page))
+        headers = submission.headers(service.page) if is_own or submission.fields is not None else {}
+        secrets, name = FormSecrets(service, submission), f"portal {self.portal.name}"
         url = secrets.redact(submission.url)
         sent = (submission.url, RequestKind.PORTALS, submission.method, submission.body, headers)
         try:

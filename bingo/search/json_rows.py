@@ -26,7 +26,9 @@ class _BaseRow(BaseModel):
     fields: dict[str, Any]
     language: str | None = Field(description="An ISO 639-1 code, as detected from the text.")
     published: date | None = Field(description="The day of publication, as the page says.")
-    values: dict[str, Any] = Field(description="What a page says of itself, such as `author` and `doi`.")
+    values: dict[str, Any] = Field(
+        description="A page's metadata, such as `author`, and a record's typed fields."
+    )
 
 
 class DocumentRow(_BaseRow):

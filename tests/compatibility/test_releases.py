@@ -70,6 +70,9 @@ def test_the_upgrade_withdraws_what_is_private_and_keeps_its_text(tmp_path, data
     bingo(tmp_path, "doctor")
     publish_all(tmp_path)
     assert in_directory(tmp_path) == {row["url"]: row["text"] for row in old["bingo_documents"]}
+    records = rows(tmp_path, "export", "records")
+    assert records and all(row["values"]["title"] == row["fields"]["title"] for row in records)
+    assert rows(tmp_path, "search", f"title={records[0]['values']['title']}", "--json")
 
 
 def test_the_upgrade_detects_languages_and_a_revisit_changes_no_page(tmp_path, database):

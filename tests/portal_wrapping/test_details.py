@@ -4,7 +4,7 @@ import pytest
 
 from portal_wrapping.details import induce_details, load_details, read_details
 
-AROUND = "<nav><b>Menu:</b> {n}</nav><h1>Record {n}: a title</h1>{}<div><p>Note: all our prices include the tax</p></div>"
+AROUND = "<nav><b>Menu:</b> {n}</nav><h1>Record {n}: a title</h1>{}<p>Note: all our prices include tax</p>"
 
 
 def page(layout, number):
@@ -19,7 +19,7 @@ def read(layout, other=None):
 @pytest.mark.parametrize(
     "layout",
     [
-        "<table><tr><th>Page count</th><td>#0</td></tr><tr><th>By</th><td><a>A#</a>, <a>Bo</a></td></tr></table>",
+        "<table><tr><th>Page count</th><td>#0</td></tr><tr><th>By<td><a>A#</a>, <a>Bo</a></table>",
         "<table><tr><td>Page count:</td><td>#0</td><td>By:</td><td><ul><li>A#<li>Bo</ul></td></tr></table>",
         "<table><tr><td>Page count<td>#0<tr><td>By<td><a>A#</a> and <a>Bo</a></table>",
         "<table><tr><th>Page count<th>By<tr><td>#0<td><a>A#</a> <a>Bo</a></table>",
@@ -28,8 +28,8 @@ def read(layout, other=None):
         "<p><b>Page count:</b> #0 <b>By</b>: <a>A#</a> &amp; <a>Bo</a></p>",
         "<p>Page count: #0<br>By: <a>A#</a>; <a>Bo</a></p>",
         "<h3>Page count:</h3><p>#0</p><h3>By:</h3><ul><li>A#<li>Bo</ul>",
-        "<div><span>Page count</span><span>#0</span></div><div><span>By</span><div><a>A#</a><a>Bo</a></div></div>",
-        "<meta name=dc.pageCount content=x><meta name=citation_page_count content=#0><meta name=citation_by content=A#><meta name=citation_by content=Bo>",
+        "<div><span>Page count</span><i>#0</i></div><div><span>By</span><p><a>A#</a><a>Bo</a></p></div>",
+        "<meta name=citation_page_count content=#0><meta name=dc.by content=A#><meta name=dc.by content=Bo>",
     ],
 )
 def test_layouts_of_keys_and_values(layout):
@@ -57,6 +57,6 @@ def test_classes_and_json_ld_give_what_differs_from_page_to_page():
         f"<script type=application/ld+json>{json.dumps([{'@type': 'WebSite', 'about': '#'}, item])}</script>"
     )
     found = read(
-        f'{script}<p class="book-author">A#</p><div class="col-2">#</div><i class="tag">T#</i><i class="tag">U</i>'
+        f'{script}<p class="book-author">A#</p><p class=col>#</p><i class=tag>T#</i><i class=tag>U</i>'
     )
     assert found == {"author": "A7", "tag": ["T7", "U"], "price": "7.5", "published": "2007"}

@@ -10,7 +10,7 @@ ASKED = Submission("GET", f"{SITE}/s", (("q", "next"),))
 
 
 def following(html, asked=ASKED, number=1):
-    found = pagers(tree(html), asked.url, forms(html, asked.url), asked, "next", number)
+    found = pagers(tree(html), asked.url, lambda: forms(html, asked.url), asked, "next", number)
     return found[0].submission if found else None
 
 
@@ -21,6 +21,8 @@ def following(html, asked=ASKED, number=1):
         ('<a href="?q=next&w=20">[2]</a><a href="?q=next&w=40">[3]</a>', "/s?q=next&w=20"),
         ('<link rel="next" href="/s?q=next&after=x">', "/s?q=next&after=x"),
         ('<a href="/s/page/2/?q=next"><img alt="weiter"></a>', "/s/page/2/?q=next"),
+        ('<a href="/s/1/2?q=next">Next</a>', "/s/1/2?q=next"),
+        ('<aside><a href="?q=next&n=2">Next</a></aside><a href="?q=next&p=2">2</a>', "/s?q=next&p=2"),
         ('<a href="?start=10">Nächste Seite</a>', "/s?start=10"),
         ('<li class="pager-next"><a href="/more.php?q=next&o=10">…</a>', "/more.php?q=next&o=10"),
         (
@@ -40,6 +42,7 @@ def test_styles_of_paging(html, target):
         '<a href="/wiki/next">next</a>',
         '<a href="/s?q=next&action=edit">next</a>',
         '<a href="/item/2">2</a>',
+        '<form action="/s"><select name=q><option>next</select><button>&gt;</button></form>',
         '<a href="/s?q=other">More</a>',
         '<a href="http://elsewhere.test/s?q=next&p=2">Next</a>',
         '<a href="?q=next&p=1">1</a><a href="?q=next&p=3">3</a>',

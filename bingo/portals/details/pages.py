@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import islice
 from urllib.parse import urldefrag
 
+from bingo.extract import may_be_readable
 from bingo.extract.barriers import NOT_FOUND
 from bingo.fetch.errors import BudgetSpentError, FetchError
 from bingo.fetch.reading import read_reply
@@ -52,10 +53,10 @@ class OwnPages:
     def waiting(self) -> int:
         return len(self._queue)
 
-    def plan(self, before: float, *, filed_only: bool) -> None:
+    def plan(self, before: float) -> None:
         """Queue the pages that were never read, not since `before`, or not with the present wrapper."""
         own = (self._portal_id, self._reader.wrapper_id, before)
-        ids = self._transact(lambda db: portal_records.with_unread_pages(db, *own, filed_only=filed_only))
+        ids = self._transact(lambda db: portal_records.with_unread_pages(db, *own))
         self._queue = deque(id_ for id_ in ids if id_ not in self._asked)
 
     async def visit_next(self) -> None:
@@ -132,8 +133,9 @@ class OwnPages:
 
 
 def own_url(db: Db, row: RecordRow) -> str | None:
-    """None if it has no link, or shares its page with other records."""
+    """None if it has no link, links to a format that is not read, or shares its page with other records."""
     if row.page_id is None or len(portal_records.with_pages(db, [row.page_id])) > 1:
         return None
     stored = documents.load(db, [row.document_id]).get(row.document_id)
-    return urldefrag(stored.url).url if stored and stored.url else None
+    url = urldefrag(stored.url).url if stored and stored.url else None
+    return url if url and may_be_readable(url) else None

@@ -104,7 +104,8 @@ class Harvester:
         if control := await self.source.control():
             await self._intake.check(control)
         before = self._started - (0 if self._options.refresh else self._age)
-        due = DueRecords(self.portal.id, self._started, self.source.wrapper_id, before, self._fit is not None)
+        filed_only = self._fit is not None and not self._options.refresh
+        due = DueRecords(self.portal.id, self._started, self.source.wrapper_id, before, filed_only)
         parts = (
             self._writer,
             self._client,

@@ -79,4 +79,4 @@ class Upkeep:
     def _plan_pages(self) -> None:
         self._unplanned = 0
         if self._options.details:
-            self.pages.plan(max(self._due.checked_before, 1), filed_only=self._due.filed_only)
+            self.pages.plan(max(self._due.checked_before, 1))

@@ -98,7 +98,7 @@ class FormSession:
         service = self._portal.service
         typed = next((value for name, value in page.values if service.parameter(name).type is Type.TEXT), "")
         asked = submit(service, page.values)
-        return pagers(page.tree, page.address, page.forms, asked, typed, number)
+        return pagers(page.tree, page.address, lambda: page.forms, asked, typed, number)
 
     def is_query(self, url: str) -> bool:
         """Whether a link only asks the portal something else, as those do that sort or turn the page."""

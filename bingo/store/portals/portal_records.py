@@ -190,13 +190,10 @@ def rename_fields(db: Connection, portal_id: int, names: Mapping[str, str]) -> N
     carry_over(db, portal_id)
 
 
-def with_unread_pages(
-    db: Connection, portal_id: int, wrapper_id: int, before: float, *, filed_only: bool
-) -> list[int]:
-    """Those whose own page was last asked for before that time, or read by an earlier wrapper."""
+def with_unread_pages(db: Connection, portal_id: int, wrapper_id: int, before: float) -> list[int]:
+    """Those whose page was last asked for before that time, or read by an earlier wrapper. Filed first."""
     was_read = records.c.page_state.in_([PageState.READ, PageState.UNREADABLE])
     is_outdated = was_read & (records.c.page_wrapper_id < wrapper_id)
     query = select(records.c.document_id).where(records.c.portal_id == portal_id, IS_PRESENT)
     query = query.where(records.c.page_id.is_not(None), (records.c.page_read_at < before) | is_outdated)
-    query = query.where(IS_FILED) if filed_only else query
-    return list(db.scalars(query.order_by(records.c.page_read_at, records.c.document_id)))
+    return list(db.scalars(query.order_by(~IS_FILED, records.c.page_read_at, records.c.document_id)))

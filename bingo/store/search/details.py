@@ -8,6 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from bingo.model.document import Section
+from bingo.model.records import Fields
+from bingo.model.values import Values, own_day
 from bingo.store.content import documents as stored
 from bingo.store.content.directory import filings_of
 from bingo.store.content.privacy import IS_PUBLIC
@@ -45,7 +47,7 @@ class Document:
     fields: Mapping[str, Any]
     language: str | None  # an ISO 639-1 code
     published: date | None
-    values: Mapping[str, Any]  # what a page says of itself
+    values: Mapping[str, Any]  # what a page says of itself, and the typed `fields`
     # `text` is cut to what the page's robots directives allow. Snippets are made from these.
     _whole_text: str = field(default="", repr=False, compare=False)
     _max_snippet: int | None = field(default=None, repr=False, compare=False)
@@ -84,10 +86,10 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
             next((filing.confidence for filing in filed[id_]), None),
             next((filing.authority for filing in filed[id_]), None),
             *dates[id_],
-            *origins[id_],
+            *origins[id_][:2],
             each.language,
-            each.published,
-            each.values,
+            own_day(origins[id_][2]) or each.published,
+            {**each.values, **origins[id_][2]},
             each.text,
             each.max_snippet,
             each.sections,
@@ -96,18 +98,22 @@ def load(db: Connection, ids: Collection[int]) -> list[Document]:
     ]
 
 
-def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str | None, Mapping[str, Any]]]:
-    """The portal and the fields of each record, and of each page that a record points to."""
-    none: dict[int, tuple[str | None, Mapping[str, Any]]] = {id_: (None, {}) for id_ in ids}
+def _origins(db: Connection, ids: Collection[int]) -> dict[int, tuple[str | None, Fields, Values]]:
+    """The portal, fields and values of each record, and of each page that a record points to."""
+    none: dict[int, tuple[str | None, Fields, Values]] = {id_: (None, {}, {}) for id_ in ids}
     if not has_records(db):
         return none
     pointing = select_in(db, RECORD_PAGES.order_by(records.c.document_id), records.c.page_id, ids)
     record_of = {id_: id_ for id_ in ids} | {page: record for record, page in pointing}
-    query = select(records.c.document_id, portals.c.name, records.c.fields).join_from(records, portals)
-    query = query.join(documents, documents.c.id == records.c.document_id)
+    query = select(records.c.document_id, portals.c.name, records.c.fields, documents.c["values"])
+    query = query.join_from(records, portals).join(documents, documents.c.id == records.c.document_id)
     query = query.where(IS_PUBLIC, documents.c.withheld.is_(None))
     rows = {row[0]: row for row in select_in(db, query, records.c.document_id, set(record_of.values()))}
-    return none | {id_: (rows[of].name, rows[of].fields) for id_, of in record_of.items() if of in rows}
+    return none | {
+        id_: (rows[of].name, rows[of].fields, rows[of][3] or {})
+        for id_, of in record_of.items()
+        if of in rows
+    }
 
 
 def has_records(db: Connection) -> bool:

@@ -1,13 +1,19 @@
 """Records' own pages."""
 
+import contextlib
 import csv
 from datetime import date
 
 import pytest
 
+from bingo import settings
+from bingo.model.urls import url_key
+from bingo.project import Project
+from bingo.store.crawl import schedules
 from bingo.store.portals import portal_wrappers
 from bingo.store.portals.portal_wrappers import PageKind
 from portal_wrapping.wrappers import Sample, induce
+from tests import projects
 from tests.bingo.portals.archive import Archive, held, shown
 from tests.bingo.portals.commands import bingo, rows
 from tests.servers import Answer
@@ -93,3 +99,20 @@ def test_pages_that_are_all_missing_take_no_record_with_them(harvests_of, archiv
     first = harvests.run()
     harvests.site.pages |= {f"/map/{number}": Answer("<h1>Not Found</h1>", 404) for number in archive.maps}
     assert harvests.run(details=True) == first
+
+
+def test_a_crawl_adds_the_fields_of_the_pages_it_fetches_and_drops_a_record_with_its_page(
+    tmp_path, serve, archive
+):
+    site = serve({"*": archive.answer})
+    projects.configure(tmp_path, [site], {}, approve="get", start=[site.url("/")])
+    with settings.edit(tmp_path) as document:
+        document["topic"] = [{"path": "Maps", "query": "chart of year drawn price shelf"}]
+    bingo(tmp_path, "crawl")
+    marks = sorted(row["values"]["shelf_mark"] for row in rows(tmp_path, "export", "records"))
+    assert marks == sorted(one["shelf"] for one in archive.maps.values())
+    del archive.maps[3]
+    with contextlib.closing(Project(tmp_path).store) as store, store.transaction() as db:
+        schedules.make_due(db, [url_key(site.url(f"/map/{number}")) for number in (2, 3, 4)])
+    bingo(tmp_path, "crawl")
+    assert len(rows(tmp_path, "export", "records")) == 11

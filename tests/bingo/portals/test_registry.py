@@ -86,3 +86,18 @@ def test_an_opensearch_description_is_a_portal(tmp_path, serve, road):
         bingo(tmp_path, "crawl")
         found = rows(tmp_path, "export", "records")
     assert titles_by_path(found) == truth(catalogue)
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("films: movies: 2,819 rows", "films-movies"),
+        ("Inbox (12)", "inbox"),
+        ("Films of 1985", "films-of-1985"),
+    ],
+)
+def test_a_first_name_holds_no_counts(tmp_path, serve, title, name):
+    page = Answer(f'<title>{title}</title><form action="/s"><input name="q"><button>Search</button></form>')
+    site = serve({"/": page})
+    configure(tmp_path, [site])
+    assert add(tmp_path, site) == name

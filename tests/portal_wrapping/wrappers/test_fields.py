@@ -11,7 +11,9 @@ PEOPLE = ["Ada Lo", "Bo van Dam", "Cy Ek", "Dora Müller", "Ed Fu"]
 def read(rest):
     def result_page(seed):
         items = (
-            f'<li><h3><a href="/m/{seed}{n}">{record["title"]}</a></h3>{rest(n, PEOPLE[(n + seed) % 5], 10 + n + seed)}</li>'
+            f'<li><h3><a href="/m/{seed}{n}">{record["title"]}</a></h3>'
+            + rest(n, PEOPLE[(n + seed) % 5], 10 + n + seed)
+            + "</li>"
             for n, record in enumerate(records(seed))
         )
         return page(f"<ul>{''.join(items)}</ul>")

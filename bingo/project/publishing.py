@@ -41,6 +41,15 @@ def withdraw(db: Db, id_: int, why: Withheld, original_id: int | None = None) ->
     index.remove(db, [id_])
 
 
+def withdraw_records_of(db: Db, missing_page_id: int) -> None:
+    """A record goes with its own page, but not one that shares it, or that was listed since it went."""
+    rows = portal_records.load(db, portal_records.pointing_to(db, [missing_page_id]))
+    for id_, row in rows.items() if len(rows) == 1 else ():
+        if row.page_state != PageState.MISSING:
+            withdraw(db, id_, Withheld.GONE)
+            portal_records.change(db, [id_], page_state=PageState.MISSING)
+
+
 class Publisher:
     def __init__(self, settings: Settings, indexer: Indexer) -> None:
         self._settings, self._indexer = settings, indexer
@@ -88,13 +97,8 @@ class Publisher:
         return [f"{warning} Without it, they return."] if 2 * lost > before else []
 
     def apply_to_records(self, db: Db, page_ids: Collection[int]) -> None:
-        """A record is out of the directory while its own page asks not to be indexed, or is gone."""
+        """A record is out of the directory while its own page asks not to be indexed."""
         url_ids = portal_records.pointing_to(db, page_ids)
-        lost = portal_records.with_lost_pages(db, set(url_ids.values()))
-        for row in portal_records.load(db, [id_ for id_ in url_ids if url_ids[id_] in lost]).values():
-            if row.page_state != PageState.MISSING:  # otherwise its portal has listed it since
-                withdraw(db, row.document_id, Withheld.GONE)
-                portal_records.change(db, [row.document_id], page_state=PageState.MISSING)
         opted_out = portal_records.opted_out(db, set(url_ids.values()))
         for id_, why in documents.withholdings(db, url_ids).items():
             if why is None and url_ids[id_] in opted_out:

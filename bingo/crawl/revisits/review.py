@@ -14,7 +14,7 @@ from bingo.model.document import StoredDocument, Withheld
 from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import host_of
 from bingo.project import Project
-from bingo.project.publishing import withdraw
+from bingo.project.publishing import withdraw, withdraw_records_of
 from bingo.store import Db
 from bingo.store.content import documents
 from bingo.store.content.pruning import PRUNED
@@ -41,6 +41,8 @@ def review(
     for visit in reviewed:
         if visit.result is Result.GONE:
             withdraw(db, visit.entry.id, Withheld.GONE)
+            if visit.is_missing or NOT_FOUND in (visit.entry.outcome or ""):
+                withdraw_records_of(db, visit.entry.id)
         elif visit.result and visit.status == NOT_MODIFIED:
             departed += _apply_headers(db, project, visit, before[visit.entry.id])
         is_hidden = visit.result and visit.document and visit.stored.withheld

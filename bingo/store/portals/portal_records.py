@@ -6,7 +6,7 @@ from dataclasses import fields as dataclass_fields
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Connection, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from bingo.model.document import Withheld
 from bingo.model.records import Fields, field_text
@@ -155,16 +155,6 @@ def opted_out(db: Connection, url_ids: Collection[int]) -> set[int]:
     asks = documents.c.withheld.in_([Withheld.NOINDEX, Withheld.EXPIRED])
     is_own_page = documents.c.barrier.is_(None) | urls.c.redirect_id.is_(None)
     query = select(urls.c.id).join(documents, page).where(asks, is_own_page)
-    return {id_ for (id_,) in select_in(db, query, urls.c.id, url_ids)}
-
-
-def with_lost_pages(db: Connection, url_ids: Collection[int]) -> set[int]:
-    """The URLs whose page a crawl has found gone. One that is merely forbidden now does not count."""
-    page = documents.c.id == func.coalesce(urls.c.redirect_id, urls.c.id)
-    is_missing = or_(
-        *(urls.c.outcome.contains(words) for words in ("answered 404", "answered 410", "not found"))
-    )
-    query = select(urls.c.id).join(documents, page).where(documents.c.withheld == Withheld.GONE, is_missing)
     return {id_ for (id_,) in select_in(db, query, urls.c.id, url_ids)}
 
 

@@ -1,7 +1,7 @@
 """How a search's hits are spread over topics, hosts, types, languages, years and the values of fields."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from bingo.extract import READERS
@@ -60,15 +60,14 @@ def topic_counts(project: Project, query: Query) -> dict[str, int]:
         return counting.by_topic(project, db, filtering.filters_of(project, db, query))
 
 
-def _by_properties(found: Mapping[Properties, int]) -> dict[str, Counter[str]]:
-    counts = defaultdict[str, Counter[str]](Counter)
-    for each, count in found.items():
-        year = str(int(each.year)) if each.year and 0 < each.year <= 9999 and each.year % 1 == 0 else None
-        kind = "record" if each.kind == "record" else _TYPES.get(each.media_type)
-        for name, value in {"host": each.host, "type": kind, "language": each.language, "year": year}.items():
-            if value:
-                counts[name][value] += count
-    return counts
+def _by_properties(found: Iterable[tuple[Properties, int]]) -> dict[str, Counts]:
+    counts = {name: Counter[str | None]() for name in ("host", "type", "language", "year")}
+    for (host, kind, media_type, language, year), count in found:
+        counts["host"][host] += count
+        counts["type"]["record" if kind == "record" else _TYPES.get(media_type)] += count
+        counts["language"][language] += count
+        counts["year"][str(int(year)) if year and 0 < year <= 9999 and year % 1 == 0 else None] += count
+    return {name: {value: count for value, count in counts[name].items() if value} for name in counts}
 
 
 def _by_field(project: Project, db: Db, among: Among) -> dict[str, dict[str, int]]:

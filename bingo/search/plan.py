@@ -46,6 +46,10 @@ class SearchPlan:
         return bool(self.text_weights) and not self.sort
 
     @property
+    def is_by_relevance(self) -> bool:
+        return self.text_weights == {"relevance": 1} and not self.sort
+
+    @property
     def is_loose(self) -> bool:
         """Whether a hit may lack words, and the order makes up for that."""
         return self.query.match == "best" and self.is_by_text

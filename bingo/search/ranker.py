@@ -1,6 +1,6 @@
 """Joining what the retrievers find into one order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from bingo.project import Project
 from bingo.search.plan import SearchPlan
@@ -15,28 +15,30 @@ _MEANING = 2.0  # what the cosine of the vectors weighs, where the best match of
 
 def ranked(project: Project, db: Db, plan: SearchPlan, count: int) -> dict[int, float]:
     """At least the best `count` matches, in order and with their scores."""
-    words, signals = WordRetriever(plan, term_statistics(project.store, db)), SignalRetriever(plan)
-    vectors, is_by_text = _vectors(project, db, plan), plan.is_by_text
-    if plan.similar_to is not None and vectors:
-        ids = vectors.candidates(db, count)
-        texts = _scaled(vectors.scores(db, ids), sum(plan.text_weights.values()) or 1)
-    else:
-        ids = [] if is_by_text else signals.candidates(db, count)
-        ids = ids or words.candidates(db, count)
-        texts = words.scores(
-            db, {*ids, *(vectors.candidates(db, count) if vectors and plan.is_loose else ())}
-        )
-        texts = (
-            _fused(texts, vectors.scores(db, texts), sum(plan.text_weights.values()) or 1)
-            if vectors
-            else texts
-        )
-    others = signals.scores(db, texts)
-    scores = {id_: text * is_by_text + others.get(id_, 0.0) for id_, text in texts.items()}
-    if plan.is_short and is_by_text:
+    words = WordRetriever(plan, term_statistics(project.store, db))
+    texts = _text_scores(db, plan, words, _vectors(project, db, plan), count)
+    others = SignalRetriever(plan).scores(db, texts)
+    scores = {id_: text * plan.is_by_text + others.get(id_, 0.0) for id_, text in texts.items()}
+    if plan.is_short:
         scores = {id_: (score + (id_ in words.complete)) / 2 for id_, score in scores.items()}
-    order: Sequence[int] = sorted(scores, key=lambda id_: (-scores[id_], -texts[id_], id_))
+    order = sorted(scores, key=lambda id_: (-scores[id_], -texts[id_], id_))
     return {id_: scores[id_] for id_ in (plan.sort.sorted(db, order) if plan.sort else order)}
+
+
+def _text_scores(
+    db: Db, plan: SearchPlan, words: WordRetriever, vectors: Retriever | None, count: int
+) -> dict[int, float]:
+    """Of all candidates. In an order that ignores the text, they only break ties."""
+    share = sum(plan.text_weights.values()) or 1
+    if plan.similar_to is not None and vectors:
+        return _scaled(vectors.scores(db, vectors.candidates(db, count)), share)
+    ids = [] if plan.is_by_text else SignalRetriever(plan).candidates(db, count)
+    ids = ids or words.candidates(db, count)
+    if not vectors:
+        return words.scores(db, set(ids))
+    words.include(near := set(vectors.candidates(db, count) if plan.is_loose else ()))
+    scores = words.scores(db, near.union(ids))
+    return _fused(scores, vectors.scores(db, scores), share)
 
 
 def _vectors(project: Project, db: Db, plan: SearchPlan) -> Retriever | None:

@@ -8,6 +8,7 @@ from functools import partial
 from bingo.model.records import Fields
 from bingo.portals import registry
 from bingo.portals.html.controls import is_search_answer
+from bingo.portals.html.first_answer import first_records
 from bingo.portals.html.induction import WrapperInducer, read_page, titles, trusted
 from bingo.portals.html.samples import Samples
 from bingo.portals.html.session import FormSession, ResultPage
@@ -178,13 +179,9 @@ class WrapperMaintainer:
         self._samples.add(page)
 
     async def _read_without_wrapper(self, page: ResultPage) -> list[Record]:
-        """Read a page with a wrapper that is induced from it alone, and is not kept."""
         if self.empty_page is None:
             await self._samples.fetch_empty()
-        if not self.shows_results(page):
-            return []
-        wrapper = await asyncio.to_thread(self._inducer.induced, [page.html])
-        return await asyncio.to_thread(wrapper.apply, page.html)
+        return await first_records(page, self._samples, self._inducer) if self.shows_results(page) else []
 
     async def _change(self, wrapper: Wrapper) -> str | None:
         """How the site has changed. One odd page is no proof, so the sample queries are asked again."""

@@ -1,7 +1,7 @@
 """Finding by the query's words. The engine narrows the directory down, and bingo ranks what is left."""
 
-from collections.abc import Collection, Sequence
-from itertools import accumulate
+from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate, islice
 from math import ceil
 
 from bingo.search.plan import SearchPlan
@@ -11,12 +11,14 @@ from bingo.search.statistics import TermStatistics
 from bingo.store import Db
 from bingo.store.search import index, matches
 
+MIN_SCORED = 200  # of a question's candidates
 MAX_MATCHES = 10_000  # of all the words by which a question's candidates are found
 
 
 class WordRetriever:
     def __init__(self, plan: SearchPlan, known: TermStatistics) -> None:
         self._plan, self._known = plan, known
+        self._tail: dict[int, float] = {}  # those not worth scoring, each with its share of the rarer words
         self.complete: set[int] = set()  # those scored that lack no word
 
     def candidates(self, db: Db, count: int) -> list[int]:
@@ -51,6 +53,8 @@ class WordRetriever:
             (reading.words(c.alternatives), ceil(10 * idf)) for c, idf in zip(rare, idfs, strict=True)
         ]
         found = matches.by_weight(db, weighted, filters, count)
+        if len(clauses) >= MIN_QUESTION and self._plan.is_by_relevance:
+            self._tail |= _tail(found)
         if len(found) == count:
             return list(found), min(found.values()) == sum(weight for _, weight in weighted)
         # Too few have those. The other words are tried one by one, since each costs more than the last.
@@ -61,16 +65,25 @@ class WordRetriever:
             ids += matches.by_text(db, reading.words(clause.alternatives), filters, count)
         return ids, False
 
+    def include(self, ids: Collection[int]) -> None:
+        """Have these scored in full, since another retriever thinks much of them."""
+        self._tail = {id_: share for id_, share in self._tail.items() if id_ not in ids}
+
     def scores(self, db: Db, ids: Collection[int]) -> dict[int, float]:
         """Without weights for the text, BM25 breaks ties. A similar document's key terms have no order."""
-        texts, scores = (
-            TextScores(self._plan.readings, self._known, index.tokens(db, ids)),
-            dict[int, float](),
-        )
+        tokens = index.tokens(db, [id_ for id_ in ids if id_ not in self._tail])
+        texts, scores = TextScores(self._plan.readings, self._known, tokens), dict[int, float]()
         self.complete = texts.complete() if self._plan.is_short else set()
         relevance = texts.relevance if self._plan.similar_to is None else texts.cosine
         measures = {"relevance": relevance, "bm25": texts.bm25, "cosine": texts.cosine}
         for name, weight in (self._plan.text_weights or {"bm25": 1.0}).items():
             for id_, score in measures[name]().items():
                 scores[id_] = scores.get(id_, 0.0) + weight * score
-        return scores
+        least = min(filter(None, scores.values()), default=0.0)
+        return scores | {id_: least * self._tail[id_] for id_ in ids if id_ in self._tail}
+
+
+def _tail(weights: Mapping[int, int]) -> dict[int, float]:
+    """It begins where the weight changes, and so at the same place in both engines."""
+    border = next(islice(weights.values(), MIN_SCORED, None), 0)
+    return {id_: weight / border for id_, weight in weights.items() if weight < border}

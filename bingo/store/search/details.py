@@ -13,7 +13,7 @@ from bingo.model.values import Values, own_day
 from bingo.store.content import documents as stored
 from bingo.store.content.directory import filings_of
 from bingo.store.content.privacy import IS_PUBLIC
-from bingo.store.sql.statements import select_in
+from bingo.store.sql.statements import among, select_in
 from bingo.store.tables.core import documents, entries
 from bingo.store.tables.portals import portals, records
 
@@ -62,7 +62,7 @@ def record_pages(db: Connection, record_ids: Collection[int]) -> dict[int, int]:
     """For the records among these ids, the page that each points to, if that is in the directory."""
     if not has_records(db):
         return {}
-    return {row[0]: row[1] for row in select_in(db, RECORD_PAGES, records.c.document_id, record_ids)}
+    return dict(db.execute(RECORD_PAGES.where(among(db, records.c.document_id, record_ids))).all())
 
 
 def load(db: Connection, ids: Collection[int]) -> list[Document]:

@@ -1,6 +1,5 @@
 """Counting the documents that pass some filters, or that have some ids, by their properties."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Select, case, func, select, un
 from bingo.store.search import fields
 from bingo.store.search.filters import HOST, Filters, year_of
 from bingo.store.search.queries import filtered
+from bingo.store.sql import statements
 from bingo.store.tables.core import documents, entries, filings, topics
 from bingo.store.tables.values import field_values
 
@@ -35,12 +35,11 @@ def by_topic(db: Connection, among: Among) -> dict[str, int]:
     return {paths[id_]: number for id_, number in db.execute(query) if id_ in paths}
 
 
-def by_properties(db: Connection, among: Among) -> Counter[Properties]:
+def by_properties(db: Connection, among: Among) -> list[tuple[Properties, int]]:
     host = case((documents.c.url.startswith("http"), HOST)).label("host")
     columns = (host, *documents.c["kind", "media_type", "language"], year_of(db).label("year"))
-    query = select(*columns, func.count()).join_from(documents, entries).group_by(*columns)
-    query = filtered(db, query, among) if isinstance(among, Filters) else query.where(_ID.in_(among))
-    return Counter({Properties(*row[:-1]): row[-1] for row in db.execute(query)})
+    query = _restricted(db, select(*columns, func.count()).group_by(*columns), documents.c.id, among)
+    return [(Properties(*row), count) for *row, count in db.execute(query).all()]
 
 
 def by_value(db: Connection, among: Among) -> list[tuple[str, str, int]]:
@@ -63,4 +62,4 @@ def _restricted(
 ) -> Select[*tuple[Any, ...]]:
     if isinstance(among, Filters):
         return filtered(db, query.join(entries, id_ == _ID), among)
-    return query.where(id_.in_(among))
+    return query.where(statements.among(db, id_, among))

@@ -58,7 +58,7 @@ class FieldOrder:
 
     def _keys(self, db: Connection) -> list[ColumnElement[Any]]:
         extreme = func.max if self.descending else func.min
-        return [value_of(db, self.names, extreme, each) for each in field_values.c["number", "folded"]]
+        return [value_of(db, _ID, self.names, extreme, each) for each in field_values.c["number", "folded"]]
 
 
 def owned(db: Connection) -> list[Select[Any]]:
@@ -70,15 +70,16 @@ def owned(db: Connection) -> list[Select[Any]]:
 
 def value_of(
     db: Connection,
+    id_: ColumnElement[int],
     names: Collection[str],
     extreme: Callable[..., ColumnElement[Any]],
     column: ColumnElement[Any],
 ) -> ColumnElement[Any]:
-    """An entry's least or greatest value of a field."""
+    """A document's least or greatest value of a field."""
     # The empty suffix keeps the engine from going through the index by name.
     is_named = field_values.c.name.concat("").in_(names)
-    own = (rows.where(rows.selected_columns.owner == _ID, is_named) for rows in owned(db))
-    found = (rows.with_only_columns(extreme(column)).correlate(entries).scalar_subquery() for rows in own)
+    own = (rows.where(rows.selected_columns.owner == id_, is_named) for rows in owned(db))
+    found = (rows.with_only_columns(extreme(column)).correlate(id_.table).scalar_subquery() for rows in own)
     return func.coalesce(*found, None)
 
 

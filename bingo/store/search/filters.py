@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, String, exists, extrac
 
 from bingo.model.document import DocumentKind
 from bingo.store.crawl import links
-from bingo.store.search.fields import FieldFilter, value_of
+from bingo.store.search.fields import FieldFilter, known_names, value_of
 from bingo.store.tables.core import documents, entries, filings
 from bingo.store.tables.values import field_values
 
@@ -73,8 +73,10 @@ class Filters:
 
 def year_of(db: Connection) -> ColumnElement[Any]:
     """A document's field `year`, or else the year in which it was published."""
-    field = value_of(db, ["year"], func.min, field_values.c.number)
-    return func.coalesce(field, extract("year", documents.c.published))
+    published = extract("year", documents.c.published)
+    if not (names := known_names(db, ["year"])):
+        return published
+    return func.coalesce(value_of(db, documents.c.id, names, func.min, field_values.c.number), published)
 
 
 def _period(

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, LargeBinary, cast, func, select
 
 from bingo.model.values import Values
 from bingo.store.content import properties
 from bingo.store.search import changes, value_index
-from bingo.store.sql.statements import delete_in, insert_joined, select_in
+from bingo.store.sql.statements import among, delete_in, insert_joined, select_in
 from bingo.store.tables.core import entries
 from bingo.store.tables.search import vectors
 
@@ -133,9 +133,10 @@ def log_refiled(db: Connection, ids: Collection[int]) -> None:
 
 def tokens(db: Connection, ids: Collection[int], *, whole: bool = False) -> dict[int, str]:
     """As `spelled` wrote them. Of a very long text only the beginning, unless it is wanted `whole`."""
-    terms = entries.c.terms if whole else func.substr(entries.c.terms, 1, _RANKED_CHARACTERS)
-    query = select(entries.c.document_id, terms)
-    return {row[0]: row[1] for row in select_in(db, query, entries.c.document_id, ids)}
+    terms = cast(entries.c.terms, LargeBinary)  # bytes are cut more quickly than characters
+    query = select(entries.c.document_id, terms if whole else func.substr(terms, 1, _RANKED_CHARACTERS))
+    rows = db.execute(query.where(among(db, entries.c.document_id, ids))).all()
+    return {id_: found.decode() for id_, found in rows}
 
 
 def sample(db: Connection, size: int) -> Iterator[list[str]]:

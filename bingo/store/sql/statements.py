@@ -1,12 +1,26 @@
 """Bulk statements in both dialects."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Insert, Row, Select, Table, bindparam
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Insert,
+    Row,
+    Select,
+    Table,
+    bindparam,
+    false,
+    func,
+    literal,
+    select,
+)
 from sqlalchemy.dialects import mysql, sqlite
+from sqlalchemy.types import NullType
 
 Values = Mapping[str, Any]
 Plain = tuple[float | str | None, ...]
@@ -106,3 +120,10 @@ def select_in(
         query = query.where(column.in_(bindparam("_values", expanding=True)))
         for chunk in chunks(values):
             yield from db.execute(query, {"_values": chunk}).all()
+
+
+def among(db: Connection, column: ColumnElement[int], ids: Collection[int]) -> ColumnElement[bool]:
+    """Like `in_`, with one parameter for any number of ids. SQLAlchemy takes milliseconds for a thousand."""
+    if db.dialect.name == "sqlite":
+        return column.in_(select(func.json_each(json.dumps(sorted(ids))).table_valued("value").c.value))
+    return column.bool_op("IN")(literal(tuple(ids), NullType())) if ids else false()

@@ -3,7 +3,7 @@ import threading
 
 from bingo.portals.reports import form_fields
 from bingo.project import Project
-from tests.bingo.portals.catalogue import Catalogue, add, configure
+from tests.bingo.portals.catalogue import Catalogue, add, configure, tabled
 from tests.bingo.portals.commands import bingo, rows
 from tests.ontology.shared import real_wordnet
 from tests.servers import Answer
@@ -57,3 +57,17 @@ def test_slow_and_failing_portals_are_named_beside_the_results(tmp_path, serve):
     assert [json.loads(line)["url"] for line in done.stdout.splitlines()] == wanted
     assert f"{slow} did not answer within 20 seconds" in done.stderr
     assert f"{broken} failed: the server answered 500" in done.stderr
+
+
+def test_a_first_answer_with_one_hit_is_not_read_as_the_page_around_it(tmp_path, serve):
+    def framed(books):
+        links = "".join(f'<li><a href="/export/{name}">{name}</a></li>' for name in ("json", "csv", "sql"))
+        return f'<h3><a href="/all">Your {len(books)} rows</a></h3>{tabled(books)}<ul>{links}</ul>'
+
+    catalogue = Catalogue({"owls": 12}, template=framed)
+    site = serve(catalogue.pages)
+    configure(tmp_path, [site])
+    add(tmp_path, site)
+    assert [hit["title"] for hit in rows(tmp_path, "search", "--live", "7", "--json")] == [
+        catalogue.books[7].title
+    ]

@@ -60,6 +60,8 @@ def _without_duplicate_records(db: Db, scores: Mapping[int, float], planned: Sea
     other_than = planned.similar_to
     shown = {*scores, other_than}
     pages = {record: page for record, page in details.record_pages(db, scores).items() if page in shown}
+    if not pages:
+        return dict(scores)
     merged: dict[int, float] = {}
     for id_, score in scores.items():
         if planned.is_by_text or id_ not in pages:

@@ -44,7 +44,8 @@ class Relevance:
         self._damping = _K1 * (1 - _B + _B * (_count(entries, " ") - 1) / known.mean_length)
         self._counts = np.zeros((len(self._clauses), len(entries)))
         for number, needle, share in self._needles:
-            self._counts[number] += share * _occurrences(entries, needle)
+            # Without its first space, which two in a row share. Hardly any token ends in another one.
+            self._counts[number] += share * _count(entries, needle[1:])
 
     def is_complete(self) -> list[bool]:
         return [bool(each) for each in self._counts.min(axis=0)]
@@ -119,16 +120,6 @@ def _frequency(clause: Clause, known: TermStatistics, language: str) -> int:
 
 def _count(texts: Iterable[str], needle: str) -> Scores:
     return np.fromiter(map(str.count, texts, repeat(needle)), float)
-
-
-def _occurrences(entries: Sequence[str], needle: str) -> Scores:
-    """Two in a row share a space, and `count` would miss the second."""
-    counts = _count(entries, needle)
-    twice, widened = needle + needle[1:], needle[0] + needle[1:-1].replace(" ", "  ") + needle[-1]
-    for at in np.flatnonzero(counts).tolist():
-        if twice in entries[at]:
-            counts[at] = entries[at].replace(" ", "  ").count(widened)
-    return counts
 
 
 def _length(tokens: str) -> float:

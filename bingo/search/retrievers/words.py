@@ -11,8 +11,10 @@ from bingo.search.statistics import TermStatistics
 from bingo.store import Db
 from bingo.store.search import index, matches
 
-MIN_SCORED = 200  # of a question's candidates
+MIN_SCORED = 150  # of a question's candidates
 MAX_MATCHES = 10_000  # of all the words by which a question's candidates are found
+
+_MIN_TELLING = 2  # words, whose combinations alone can order the candidates
 
 
 class WordRetriever:
@@ -52,8 +54,12 @@ class WordRetriever:
         weighted = [
             (reading.words(c.alternatives), ceil(10 * idf)) for c, idf in zip(rare, idfs, strict=True)
         ]
-        found = matches.by_weight(db, weighted, filters, count)
-        if len(clauses) >= MIN_QUESTION and self._plan.is_by_relevance:
+        is_question = len(clauses) >= MIN_QUESTION
+        has_many_ties = (
+            not is_question or sum(known.frequency(c.alternatives, language) > 0 for c in rare) < _MIN_TELLING
+        )
+        found = matches.by_weight(db, weighted, filters, count, with_scores=has_many_ties)
+        if is_question and self._plan.is_by_relevance:
             self._tail |= _tail(found)
         if len(found) == count:
             return list(found), min(found.values()) == sum(weight for _, weight in weighted)

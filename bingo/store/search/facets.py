@@ -53,7 +53,7 @@ def by_value(db: Connection, among: Among) -> list[tuple[str, str, int]]:
     value = union_all(*parts).subquery().c
     count = func.count(value.owner.distinct()).label("documents")
     query = select(value.name, func.min(value.text), count).group_by(value.name, value.folded)
-    rows = db.execute(query.order_by(count.desc(), value.name, value.folded).limit(MAX_VALUES))
+    rows = db.execute(query.order_by(count.desc(), value.name, value.folded).limit(MAX_VALUES)).all()
     return [(name, text, number) for name, text, number in rows]
 
 

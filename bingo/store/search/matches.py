@@ -24,10 +24,10 @@ def by_text(db: Connection, words: Words, filters: Filters, limit: int) -> list[
     found, conditions = _matching(db, words), list(filters.conditions(db, leading=False))
     if db.dialect.name == "sqlite" and not conditions:  # then only the best need to be looked up
         best = select(found.entry_id).where(*found.conditions).order_by(found.score.desc()).limit(limit)
-        return list(db.scalars(select(_ID).where(entries.c.id.in_(best))))
+        return list(db.scalars(select(_ID).where(entries.c.id.in_(best))).all())
     query = _documents(db, found).where(*conditions)
     # Without filters, InnoDB returns the best first. Sorting would read every match.
-    return list(db.scalars((query.order_by(found.score.desc()) if conditions else query).limit(limit)))
+    return list(db.scalars((query.order_by(found.score.desc()) if conditions else query).limit(limit)).all())
 
 
 def by_order(
@@ -35,30 +35,33 @@ def by_order(
 ) -> list[int]:
     found = _matching(db, words)
     query = _documents(db, found).where(*filters.conditions(db, leading=False))
-    return list(db.scalars(query.order_by(*order, found.score.desc(), _ID).limit(limit)))
+    return list(db.scalars(query.order_by(*order, found.score.desc(), _ID).limit(limit)).all())
 
 
 def by_weight(
-    db: Connection, weighted: Sequence[tuple[Words, int]], filters: Filters, limit: int
+    db: Connection, weighted: Sequence[tuple[Words, int]], filters: Filters, limit: int, *, with_scores: bool
 ) -> dict[int, int]:
     """The matches of any of these, each with the sum of the weights of those that it matches.
 
-    The sums are the same in both engines, whose own scores only break ties.
+    The sums are the same in both engines. Their own scores only break ties, and double the time.
     """
-    each = [(_matching(db, words), weight) for words, weight in weighted]
-    parts = union_all(*(_with_weight(found, weight) for found, weight in each)).subquery()
+    each = ((_matching(db, words), weight) for words, weight in weighted)
+    parts = union_all(*(_with_weight(found, weight, with_scores) for found, weight in each)).subquery()
     weight, score = func.sum(parts.c.weight).label("weight"), func.sum(parts.c.score).label("score")
     summed = select(parts.c.id, weight, score).group_by(parts.c.id)
-    conditions = list(filters.conditions(db, leading=False))
-    sums = (summed if conditions else summed.order_by(weight.desc(), score.desc()).limit(limit)).subquery()
+    if not (conditions := list(filters.conditions(db, leading=False))):
+        summed = summed.order_by(weight.desc(), score.desc(), parts.c.id).limit(limit)
+    sums = summed.subquery()
     query = select(_ID, sums.c.weight).join_from(sums, entries, entries.c.id == sums.c.id).where(*conditions)
-    rows = db.execute(query.order_by(sums.c.weight.desc(), sums.c.score.desc()).limit(limit))
+    rows = db.execute(query.order_by(sums.c.weight.desc(), sums.c.score.desc(), sums.c.id).limit(limit)).all()
     return {id_: int(total) for id_, total in rows}
 
 
-def _with_weight(found: FullTextQuery, weight: int) -> Select[*tuple[Any, ...]]:
-    columns = (found.entry_id.label("id"), literal(weight).label("weight"), found.score.label("score"))
-    return select(*columns).where(*found.conditions)
+def _with_weight(found: FullTextQuery, weight: int, with_score: bool) -> Select[*tuple[Any, ...]]:
+    score = found.score if with_score else literal(0)
+    return select(found.entry_id.label("id"), literal(weight).label("weight"), score.label("score")).where(
+        *found.conditions
+    )
 
 
 def _documents(db: Connection, found: FullTextQuery) -> Select[Any]:

@@ -10,7 +10,7 @@ from bingo.store.search.details import RECORD_PAGES
 from bingo.store.search.fields import FieldOrder
 from bingo.store.search.filters import Filters
 from bingo.store.search.signals import DATES, SignalMix
-from bingo.store.sql.statements import select_in
+from bingo.store.sql.statements import among, select_in
 from bingo.store.tables.core import documents, entries, filings
 from bingo.store.tables.portals import records
 
@@ -54,7 +54,8 @@ def with_facts(db: Connection, ids: Collection[int], filters: Filters) -> set[in
 
 
 def signal_scores(db: Connection, ids: Collection[int], signals: SignalMix) -> dict[int, float]:
-    return {id_: float(score) for id_, score in select_in(db, select(_ID, signals.score(db)), _ID, ids)}
+    rows = db.execute(select(_ID, signals.score(db)).where(among(db, _ID, ids))).all()
+    return {id_: float(score) for id_, score in rows}
 
 
 def map_file(db: Connection) -> None:

@@ -17,7 +17,7 @@ from bingo.store.search.filters import Filters
 from bingo.store.search.fulltext import Phrase
 from bingo.store.search.signals import SignalMix
 
-MAX_SHORT = 3  # words of a search in which those hits come first that have them all
+MAX_SHORT = 4  # words
 
 _COMPARED_CHARACTERS = 60_000
 
@@ -56,8 +56,10 @@ class SearchPlan:
 
     @property
     def is_short(self) -> bool:
-        words = syntax.plain_words(self.query.text).split()
-        return self.is_loose and self.similar_to is None and len(words) <= MAX_SHORT
+        """Whether those hits come first that have all words. A stop word makes it a question sooner."""
+        typed = len(syntax.plain_words(self.query.text).split())
+        stopped = typed - min((reading.size for reading in self.readings), default=0)
+        return self.is_loose and self.similar_to is None and typed + (stopped > 0) <= MAX_SHORT
 
 
 def make(project: Project, db: Db, typed: Query) -> SearchPlan:

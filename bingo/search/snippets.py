@@ -15,7 +15,7 @@ _LEAD_IN = 50
 _LONGEST_CUT = 40  # more is not given up to end at a space, which some scripts hardly have
 _LONGEST_HEADING = 80  # what follows is no part of a section's name, like the parameters of a function
 # What a word adds to its weight in the heading of the passage's section, and what is left of it in the title.
-_IN_HEADING, _IN_TITLE = 1.2, 0.3
+_IN_HEADING, _IN_TITLE = 0.8, 0.3
 
 
 def highlights(passage: str, matcher: Matcher) -> list[tuple[int, int]]:

@@ -1,10 +1,13 @@
 """Finding by meaning: the documents nearest to a question, or to another document."""
 
+import logging
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import median
 from typing import Self
 
+from bingo.errors import BingoError
 from bingo.project import Project
 from bingo.project.embeddings import embedder
 from bingo.search import syntax
@@ -12,7 +15,10 @@ from bingo.search.plan import SearchPlan
 from bingo.search.vector_index import VectorIndex, vector_index
 from bingo.store import Db
 from bingo.store.search import index, queries, vectors
+from classifiers.embeddings import Embedder
 from classifiers.features import Floats
+
+log = logging.getLogger(__name__)
 
 MAX_WITHOUT_WORDS = 50  # hits that a search by words may gain
 MIN_COSINE = 0.3  # of these
@@ -34,7 +40,7 @@ class VectorRetriever:
         if plan.similar_to is not None:
             vector = known.vector(plan.similar_to)
         else:
-            model = embedder(project)
+            model = _model(project)
             vector = model.vectors([syntax.plain_words(plan.query.text)])[0] if model else None
         return cls(plan, known, vector) if vector is not None and len(vector) == known.dimensions else None
 
@@ -58,3 +64,13 @@ class VectorRetriever:
         cosines = self.index.cosines(self.vector, ids)
         usual = median(cosines.values()) if cosines else 0.0
         return {id_: min(max(cosines.get(id_, usual), 0.0), 1.0) for id_ in ids}
+
+
+@lru_cache(maxsize=1)
+def _model(project: Project) -> Embedder | None:
+    """A model that cannot be loaded must not take the search down."""
+    try:
+        return embedder(project)
+    except BingoError as error:
+        log.warning("%s\nThe search goes on by words alone.", error)
+        return None

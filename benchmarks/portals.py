@@ -25,7 +25,9 @@ from bingo.errors import BingoError
 from bingo.fetch.http import HttpFetcher
 from bingo.portals import registry
 from bingo.portals.caller import PortalCaller
+from bingo.portals.reports import all_records
 from bingo.project import Project
+from bingo.store import now
 from bingo.store.content import documents
 from bingo.store.portals import portal_records
 from ontology import ConceptGraph, Ontology, WordNet, find_wordnet
@@ -111,6 +113,18 @@ def row(folder: Path, name: str, truth: set[str], budget: int) -> str:
     return " | ".join([*cells, str(portal.requests + 1)])
 
 
+def refreshed(folder: Path, name: str, budget: int) -> str:
+    """The share of records that a refresh sees again, and how many it takes for edited or missing."""
+    project, start, since = Project(folder), time.time(), now()
+    portal = registry.named(project, name)
+    before = project.store.retry_transaction(lambda db: portal_records.ids(db, portal.id))
+    bingo(folder, "portal", "harvest", "--refresh", "--max-pages", budget)
+    rows = project.store.retry_transaction(lambda db: portal_records.load(db, before))
+    seen = sum(row.checked_at >= start and not row.misses for row in rows.values())
+    wrong = sum(each.id in rows for each in all_records(project, since))
+    return f"{100 * seen / len(rows):.1f} | {wrong + sum(row.misses for row in rows.values())}"
+
+
 def measure(script: Path, scratch: Path) -> Service:
     page, budget = PORTALS[script.stem]
     ours, baseline = scratch / "ours", scratch / "baseline"
@@ -131,8 +145,10 @@ def measure(script: Path, scratch: Path) -> Service:
         )
         process.start()  # the engine runs once in a process
         process.join()
-    print(f"| {script.stem} | {len(truth)} | {budget} | bingo | {row(ours, name, truth, budget)} |")
-    print(f"| | | | a to z | {row(baseline, name, truth, budget)} |", flush=True)
+        first = row(ours, name, truth, budget)
+        again = refreshed(ours, name, budget)
+    print(f"| {script.stem} | {len(truth)} | {budget} | bingo | {first} | {again} |")
+    print(f"| | | | a to z | {row(baseline, name, truth, budget)} | | |", flush=True)
     return registry.named(Project(ours), name).service
 
 
@@ -164,7 +180,9 @@ def main() -> None:
         return
     os.environ.pop("BINGO_DATABASE", None)
     data = Path(os.environ["BINGO_TEST_DATA"]).resolve()
-    print("| Portal | Records | Budget | Queries | 25% | 50% | 75% | 100% | Requests used |", flush=True)
+    print(
+        "| Portal | Records | Budget | Queries | 25% | 50% | 75% | 100% | Requests | Seen again | False alarms |"
+    )
     services = {}
     for name in sys.argv[1:] or PORTALS:
         with tempfile.TemporaryDirectory() as scratch:

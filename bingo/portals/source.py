@@ -40,6 +40,7 @@ class RecordPage:
     total: int | None = None  # the hits that the portal claims for the whole query
     following: Submission | None = None  # the next cursor
     shows_working: bool = False  # whether it rules out an outage
+    skipped: int = 0  # further hits, which are excluded or cannot be told from another
     problem: str | None = None  # why it may lack records that the portal has
 
 

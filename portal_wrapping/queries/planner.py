@@ -210,4 +210,4 @@ class Planner:
         blank = self._history.get(())
         if not (blank and blank.is_finished and blank.pages > 1 and blank.total):
             return False
-        return blank.found >= blank.total and blank.total % _ROUND != 0
+        return blank.found + blank.skipped >= blank.total and blank.total % _ROUND != 0

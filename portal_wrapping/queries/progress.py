@@ -28,6 +28,7 @@ class PageYield:
     total: int | None = None  # the hits that it claims for the whole query
     following: Submission | None = None
     due: int = 0  # known records that were to be seen again
+    skipped: int = 0  # further hits, which are excluded or cannot be told from another
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,7 @@ class QueryProgress:
     patience: float = 1.0  # multiplies the wait until the query is repeated
     round: int = 1  # how often it was begun; 0 if that was before its hits were kept
     most_found: int = 0  # in an earlier round
+    skipped: int = 0
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -72,6 +74,7 @@ class QueryProgress:
             patience=max(self.patience / 4, 1 / _MAX_WAIT_FACTOR) if is_first_gain else self.patience,
             pages=self.pages + 1,
             found=self.found + len(outcome.keys),
+            skipped=self.skipped + outcome.skipped,
             gained=self.gained + outcome.gain,
             rate=((self.rate if self.pages else prior) + outcome.gain) / 2,
             barren=0 if outcome.gain or outcome.due else self.barren + 1,

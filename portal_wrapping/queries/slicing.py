@@ -31,7 +31,7 @@ def may_be_capped(progress: QueryProgress, most: int) -> bool:
     found, total = progress.found, progress.total
     if total is None:
         return found == most > 0 and found % 5 == 0
-    return found < total or (found == most and found % (10 if found < 50 else 50) == 0)
+    return found + progress.skipped < total or (found == most and found % (10 if found < 50 else 50) == 0)
 
 
 def by_range(service: Service, values: Values, numbers: Counter[int]) -> list[Values]:

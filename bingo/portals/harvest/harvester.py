@@ -161,7 +161,7 @@ class Harvester:
         self.gained += outcome.gain
         self._new += outcome.new
         changed = self._planner.tell(
-            page.progress, replace(outcome, total=page.total, following=page.following)
+            page.progress, replace(outcome, total=page.total, following=page.following, skipped=page.skipped)
         )
         self._unconfirmed.append(changed)
         self._trouble = page.problem or self._trouble

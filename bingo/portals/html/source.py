@@ -115,8 +115,10 @@ class FormSource(RecordSource):
     async def _read(self, progress: QueryProgress, page: ResultPage) -> RecordPage:
         maintainer, found, self._last_read = self._maintainer, RecordPage(progress), (progress, page)
         if maintainer.wrapper:
-            records = self._identify(page, await maintainer.records(page))
-            found, count = RecordPage(progress, records, wrapper_id=maintainer.version_id), len(records)
+            shown = await maintainer.records(page)
+            records = self._identify(page, shown)
+            count, skipped = len(records), len(shown) - len(records)
+            found = RecordPage(progress, records, wrapper_id=self.wrapper_id, skipped=skipped)
         elif maintainer.shows_results(page):
             unwrapped = self._unwrapped(page)
             found, count = RecordPage(progress, unwrapped=unwrapped), len(unwrapped.links) or 1

@@ -100,7 +100,8 @@ class RecordMatcher:
         is_reread = row.wrapper_id != wrapper_id or not wrapper_id
         if new.has_address and not (is_reread and (row.page_id is None or row.wrapper_id < wrapper_id)):
             return 0
-        likeness = 1 + _overlap(_all_words(old), _all_words(read), max)
+        words = _all_words(old), _all_words(read)
+        likeness = 1 + 0.9 * _overlap(*words, min) + 0.1 * _overlap(*words, max)
         if not new.has_address and _is_same(old, read, varying):
             return 3 + likeness
         if row.document_id in self._seen:

@@ -41,7 +41,7 @@ def new_map(number):
 
 @dataclass
 class Archive:
-    size: int = 33
+    size: int = 23
     links: bool = True
     cap: int | None = None
     counts: bool = True

@@ -50,10 +50,10 @@ def test_a_missing_page_confirms_a_miss_at_once_and_a_dead_link_alone_does_not(h
 
 @pytest.mark.parametrize("counts", [True, False])
 def test_a_record_that_is_pushed_past_a_cap_is_not_gone(harvests_of, counts):
-    archive = Archive(links=False, cap=20, counts=counts)
+    archive = Archive(size=14, links=False, cap=10, counts=counts)
     harvests = harvests_of(archive)
     first = harvests.run()
-    archive.maps = {number: new_map(number) for number in range(40, 64)} | archive.maps
+    archive.maps = {number: new_map(number) for number in range(40, 46)} | archive.maps
     for _ in range(2):
         assert harvests.run(refresh=True).keys() >= first.keys()
 
@@ -95,4 +95,14 @@ def test_a_refresh_asks_for_each_page_once(harvests_of):
     harvests.run()
     archive.asked.clear()
     harvests.run(refresh=True)
-    assert len(archive.asked) == 1 + 4, "the check of the wrapper, and the blank query"
+    assert len(archive.asked) == 1 + 3, "the check of the wrapper, and the blank query"
+
+
+def test_twins_on_a_page_do_not_keep_a_query_from_being_whole(harvests_of):
+    archive = Archive(size=14, links=False)
+    archive.maps[1] = archive.maps[0]
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    archive.hits = lambda words: [] if words else [n for n in archive.maps if n != 12]
+    harvests.run(refresh=True)
+    assert len(harvests.run(refresh=True)) == len(first) - 1

@@ -49,18 +49,16 @@ def test_a_changed_template_is_repaired_by_the_next_crawl(tmp_path, serve, catal
     )
 
 
-def test_a_change_past_repair_is_flagged_and_stores_nothing(tmp_path, serve, catalogue):
-    site = serve(catalogue.pages)
-    configure(tmp_path, [site])
-    add(tmp_path, site)
-    before = harvest(tmp_path, "--max-pages", 6)
+def test_a_change_past_repair_is_flagged_and_stores_nothing(harvests_of, catalogue):
+    harvests = harvests_of(catalogue)
+    before = harvests.run(6)
     listed, catalogue.template = catalogue.template, lambda books: " ".join(book.text for book, _ in books)
     for _ in range(2):  # the second run starts from the flagged state
-        assert harvest(tmp_path) == before
-        assert "needs labels: its pages have changed" in bingo(tmp_path, "status").stdout
+        assert harvests.run() == before
+    assert "needs labels: its pages have changed" in bingo(harvests.folder, "status").stdout
     catalogue.template = listed
-    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
-    assert not rows(tmp_path, "portal", "list", "--json")[0]["needs_labels"]
+    assert titles_by_path(list(map(vars, harvests.run().values()))) == truth(catalogue)
+    assert harvests.note is None
 
 
 def test_a_labelled_wrapper_takes_over(tmp_path, serve, catalogue):

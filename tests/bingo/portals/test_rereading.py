@@ -14,15 +14,15 @@ def label(harvests, archive, with_links=True, **names):
 
 @pytest.mark.parametrize(("links", "later_links"), [(True, True), (False, False), (False, True)])
 def test_records_keep_their_ids_while_a_new_wrapper_reads_them_all(harvests_of, links, later_links):
-    archive = Archive(links=later_links)
+    archive = Archive(size=23, links=later_links)
     harvests = harvests_of(archive)
     if links != later_links:
         label(harvests, archive, links, title="title", maker="maker")
     first = harvests.run()
     label(harvests, archive, title="title", drawn="year")
-    assert "33 of its records" in harvests.note
+    assert "23 of its records" in harvests.note
     harvests.run(3)
-    assert "13 of its records" in harvests.note
+    assert ": 3 of its records" in harvests.note
     later = harvests.run()
     assert shown(later, "title", "drawn") == held(archive, "title", "year")
     assert {id_: one.fields["title"] for id_, one in later.items()} == {
@@ -34,7 +34,7 @@ def test_records_keep_their_ids_while_a_new_wrapper_reads_them_all(harvests_of, 
 
 
 def test_a_wrapper_that_finds_another_title_keeps_the_ids(harvests_of):
-    archive = Archive(links=False, columns=("shelf", "year", "maker"))
+    archive = Archive(size=12, links=False, columns=("shelf", "year", "maker"))
     harvests = harvests_of(archive)
     first = harvests.run()
     label(harvests, archive, title="shelf", name="title")
@@ -45,7 +45,7 @@ def test_a_wrapper_that_finds_another_title_keeps_the_ids(harvests_of):
 
 
 def test_records_from_before_hits_were_kept_are_read_again_too(harvests_of):
-    archive = Archive(cap=20)
+    archive = Archive(size=16, cap=10)
     harvests = harvests_of(archive)
     harvests.run()
     with harvests.project.store.transaction() as db:
@@ -57,7 +57,7 @@ def test_records_from_before_hits_were_kept_are_read_again_too(harvests_of):
 
 @pytest.mark.parametrize("links", [True, False])
 def test_columns_that_swap_are_followed(harvests_of, links):
-    archive = Archive(links=links, columns=("row", "year", "maker"))
+    archive = Archive(size=12, links=links, columns=("row", "year", "maker"))
     harvests = harvests_of(archive)
     first = harvests.run()
     archive.columns, archive.maps[50] = ("year", "row", "maker"), new_map(50)
@@ -67,7 +67,7 @@ def test_columns_that_swap_are_followed(harvests_of, links):
 
 
 def test_a_column_that_is_replaced_needs_labels_and_nothing_is_stored(harvests_of):
-    archive = Archive()
+    archive = Archive(size=12)
     harvests = harvests_of(archive)
     first = harvests.run()
     archive.columns, archive.maps[50] = ("row", "maker", "price"), new_map(50)
@@ -79,9 +79,23 @@ def test_a_column_that_is_replaced_needs_labels_and_nothing_is_stored(harvests_o
 
 
 def test_new_prices_for_all_are_edits(harvests_of):
-    archive = Archive()
+    archive = Archive(size=12)
     harvests = harvests_of(archive)
     harvests.run()
     for one in archive.maps.values():
         one["price"] = one["price"].replace(".50", ".95")
     assert shown(harvests.run(refresh=True), "title", "price") == held(archive, "title", "price")
+
+
+def test_namesakes_keep_their_links_under_a_wrapper_that_reads_none(harvests_of):
+    archive = Archive(size=14)
+    archive.maps[12] |= {
+        "title": archive.maps[2]["title"],
+        "maker": "Herman Moll and his many heirs in London",
+    }
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    label(harvests, archive, False, title="title", drawn="year")
+    assert {id_: (one.url, one.values["drawn"]) for id_, one in harvests.run().items()} == {
+        id_: (one.url, one.values["year"]) for id_, one in first.items()
+    }

@@ -180,9 +180,7 @@ def main() -> None:
         return
     os.environ.pop("BINGO_DATABASE", None)
     data = Path(os.environ["BINGO_TEST_DATA"]).resolve()
-    print(
-        "| Portal | Records | Budget | Queries | 25% | 50% | 75% | 100% | Requests | Seen again | False alarms |"
-    )
+    print("| Portal | Records | Budget | Queries | 25% | 50% | 75% | 100% | Requests | Refreshed | Wrong |")
     services = {}
     for name in sys.argv[1:] or PORTALS:
         with tempfile.TemporaryDirectory() as scratch:

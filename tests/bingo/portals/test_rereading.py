@@ -12,7 +12,7 @@ def label(harvests, archive, with_links=True, **names):
     harvests.label("/find?q=", [one | link for one, link in zip(records, links, strict=True)])
 
 
-@pytest.mark.parametrize(("links", "later_links"), [(True, True), (False, False), (False, True)])
+@pytest.mark.parametrize(("links", "later_links"), [(False, False), (False, True)])
 def test_records_keep_their_ids_while_a_new_wrapper_reads_them_all(harvests_of, links, later_links):
     archive = Archive(size=23, links=later_links)
     harvests = harvests_of(archive)

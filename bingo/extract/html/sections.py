@@ -1,7 +1,8 @@
 """The places in a long page that a link can lead to: its headings and defined terms that have an anchor."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from turbohtml import Element
 
@@ -23,19 +24,16 @@ def mark_targets(root: Element) -> None:
             heading.attrs[TARGET] = anchor
 
 
-def sections(layout: Layout, kept: Sequence[int], length: int) -> tuple[Section, ...]:
-    """`kept` are the lines of the text, which has that `length`."""
-    if length < MIN_CHARACTERS or not layout.targets:
+def sections(layout: Layout, kept: Sequence[int], lines: Sequence[str]) -> tuple[Section, ...]:
+    """`lines` are those of the text, and `kept` their numbers in the layout, in order."""
+    lengths = list(accumulate(map(len, lines))) if layout.targets else []
+    if not lengths or lengths[-1] < MIN_CHARACTERS:
         return ()
-    starts = accumulate((len(layout.lines[at].text) + 1 for at in kept), initial=0)
-    found = (
-        Section(start, layout.targets[at])
-        for at, start in zip(kept, starts, strict=False)
-        if at in layout.targets
-    )
-    return tuple(one for one in found if 0 < one.start < length and len(one.anchor) <= MAX_ANCHOR)[
-        :MAX_SECTIONS
-    ]
+    found = []
+    for line, anchor in islice(layout.targets.items(), MAX_SECTIONS):
+        if 0 < (at := bisect_left(kept, line)) < len(kept) and kept[at] == line and len(anchor) <= MAX_ANCHOR:
+            found.append(Section(lengths[at - 1] + at, anchor))
+    return tuple(found)
 
 
 def _anchor(element: Element) -> str | None:

@@ -38,7 +38,8 @@ def read_html(url: str, markup: str, encoding: str, is_xml: bool = False) -> Par
     addresses = list(filter(None, [url, head.canonical, claims.first("og:url")]))
     headline = find_headline(layout, head.title, claims, addresses)
     kept = main_lines(layout, headline.block, claims)
-    text = "\n".join([layout.lines[at].text for at in kept])[:MAX_CHARACTERS]
+    lines = [layout.lines[at].text for at in kept]
+    text = "\n".join(lines)[:MAX_CHARACTERS]
     title = (headline.text or text.partition("\n")[0])[:LONGEST_TITLE]
     day = published(layout, kept, headline.block, claims, addresses)
     return ParsedDocument(
@@ -51,5 +52,5 @@ def read_html(url: str, markup: str, encoding: str, is_xml: bool = False) -> Par
         directives=head.directives,
         canonical=head.canonical,
         metadata=read_metadata(claims, layout, headline.block, day),
-        sections=sections(layout, kept, len(text)),
+        sections=sections(layout, kept, lines),
     )

@@ -13,6 +13,7 @@ from bingo.store.content import directory, topics
 from bingo.store.site import feedback
 from tests import webs
 from tests.bingo.web.admin.administrator import problem
+from tests.browser import client
 from tests.waiting import wait_for
 
 NOTE = webs.prose(random.Random(0), "bread").encode()
@@ -198,3 +199,19 @@ def test_a_removal_is_shown_before_it_is_done(admin, served, project):
         assert [
             each.url for each in directory.listings(db, list(map(url_key, served.town[:2])))
         ] == served.town[:1]
+
+
+def test_a_title_is_corrected_and_a_form_after_logout_leads_to_the_login(admin, served):
+    def titles():
+        return [hit["title"] for hit in admin.http.get("/api/search?q=nightbirds").json()["hits"]]
+
+    sent = {"url": served.owls[1], "title": "Nightbirds"}
+    assert "Take back" in admin.post("/admin/titles", sent).text
+    assert "not among the stored" in problem(admin.post("/admin/titles", {"url": "nowhere"}, status=400))
+    with client(served.url, follow_redirects=True) as stranger:
+        headers = {"Accept": "text/html", "Referer": f"{served.url}/admin/titles"}
+        login = stranger.post("/admin/titles", data=sent | {"title": ""}, headers=headers)
+    assert (login.url.path, login.url.params["next"]) == ("/admin/login", "/admin/titles")
+    assert "Nothing was changed" in login.text and titles() == ["Nightbirds"]
+    admin.post("/admin/titles", {"url": sent["url"]})
+    assert titles() == []

@@ -118,13 +118,16 @@ def wrapper(
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a version as a file.")] = None,
     version: Annotated[int | None, typer.Option(min=1, metavar="N", help="The version to save.")] = None,
+    restore: Annotated[int | None, typer.Option(min=1, metavar="N", help="Go back to this version.")] = None,
     project: ProjectOption = CWD,
 ) -> None:
-    """List the versions of a portal's wrapper, rename its fields, replace it, or save it."""
+    """List the versions of a portal's wrapper, rename its fields, replace or restore it, or save it."""
     from bingo import files, wrappers
     from bingo.portals.html import labelling
     from portal_wrapping.wrappers import Wrapper
 
+    if restore:
+        labelling.restore(*open_portal(project, name), restore)
     if use:
         labelling.use_wrapper(*open_portal(project, name), wrappers.load(use))
     if rename:

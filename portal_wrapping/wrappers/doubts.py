@@ -11,7 +11,7 @@ from portal_wrapping.wrappers.wrapper import Wrapper
 _MIN_VALUES = 3
 _MIN_ODD_TRAITS = 3
 _RARE = 0.1
-_USUAL = 0.8
+_USUAL = 0.9
 
 
 class Doubts:

@@ -1,15 +1,16 @@
-"""What an administrator does with a portal's wrapper: rename its fields, or label pages for a new one."""
+"""What an administrator does with a portal's wrapper: rename its fields, replace it, or restore a version."""
 
 import asyncio
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
-from bingo import files, wrappers
+from bingo import files
 from bingo.errors import InputError
 from bingo.fetch import Fetcher
 from bingo.ingest.record_values import RecordTyper
-from bingo.model.urls import key
 from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.exclusion import without_excluded
 from bingo.portals.html.maintenance import MAX_SAMPLES, SAMPLES
@@ -17,14 +18,32 @@ from bingo.portals.html.samples import Samples
 from bingo.portals.html.session import FormSession
 from bingo.project import Project
 from bingo.store.portals import portal_records, portal_wrappers, portals
-from bingo.store.portals.portal_wrappers import SamplePage, WrapperVersion
+from bingo.store.portals.portal_wrappers import PageKind, SamplePage, WrapperVersion
 from bingo.store.portals.portals import Portal
-from bingo.wrappers.files import as_input_error
+from portal_wrapping.details import DetailWrapper, load_details
 from portal_wrapping.results import has_more_than
 from portal_wrapping.service import Values
-from portal_wrapping.wrappers import Record, Wrapper, WrapperError
+from portal_wrapping.wrappers import Wrapper, WrapperError
 
 _FIXED_FIELDS = ("title", "url")
+
+
+@dataclass(frozen=True)
+class NumberedVersion:
+    number: int
+    made_at: datetime
+    cause: str
+    fields: Sequence[str]
+
+
+def history(project: Project, portal: Portal, kind: PageKind) -> list[NumberedVersion]:
+    """The latest first."""
+    with project.store.transaction() as db:
+        found = portal_wrappers.versions(db, portal.id, kind=kind)
+    return [
+        NumberedVersion(len(found) - age, each.made_at, each.cause, load_details(each.data).fields)
+        for age, each in enumerate(found)
+    ]
 
 
 def versions(project: Project, portal: Portal) -> list[WrapperVersion]:
@@ -60,16 +79,39 @@ def rename_fields(project: Project, portal: Portal, names: Mapping[str, str]) ->
     RecordTyper(project).revise(portal.id)
 
 
-def use_wrapper(project: Project, portal: Portal, wrapper: Wrapper) -> None:
+def use_wrapper(
+    project: Project, portal: Portal, wrapper: DetailWrapper, kind: PageKind = PageKind.RESULTS
+) -> None:
     """The next harvest reads all the portal's records again, so that they get the new fields."""
+    _adopt(project, portal, wrapper, kind, "given by an administrator", labelled=True)
+
+
+def restore(project: Project, portal: Portal, number: int, kind: PageKind = PageKind.RESULTS) -> None:
+    """Make a copy of an earlier version the latest, so that this too can be undone."""
     with project.store.transaction() as db:
-        samples = portal_wrappers.samples(db, portal.id)[1]
-        if "title" not in wrapper.fields:
-            raise InputError('A portal\'s wrapper needs a field named "title". Label it, and learn again.')
-        if samples and not any(wrapper.apply(sample.html) for sample in samples):
-            raise InputError(f'The wrapper finds no record on the stored result pages of "{portal.name}".')
-        portal_wrappers.add(db, portal.id, wrapper.to_json(), "given by an administrator", labelled=True)
-        portals.change(db, portal.id, unwrapped=None, renames={}, off_topic_for=None)
+        found = portal_wrappers.versions(db, portal.id, kind=kind)
+    if not 0 < number <= len(found):
+        raise InputError(f"There is no version {number}: the latest is {len(found)}.")
+    version, cause = found[-number], f"restored from version {number}"
+    _adopt(project, portal, load_details(version.data), kind, cause, labelled=version.labelled)
+
+
+def _adopt(
+    project: Project, portal: Portal, wrapper: DetailWrapper, kind: PageKind, cause: str, *, labelled: bool
+) -> None:
+    with project.store.transaction() as db:
+        if kind is PageKind.RESULTS:
+            _check(wrapper, portal, portal_wrappers.samples(db, portal.id)[1])
+            renames = {old: new for old, new in portal.renames.items() if new in wrapper.fields}
+            portals.change(db, portal.id, unwrapped=None, renames=renames, off_topic_for=None)
+        portal_wrappers.add(db, portal.id, wrapper.to_json(), cause, labelled=labelled, kind=kind)
+
+
+def _check(wrapper: DetailWrapper, portal: Portal, samples: Sequence[SamplePage]) -> None:
+    if "title" not in wrapper.fields:
+        raise InputError('A portal\'s wrapper needs a field named "title". Label it, and learn again.')
+    if samples and not any(wrapper.apply(sample.html) for sample in samples):
+        raise InputError(f'The wrapper finds no record on the stored result pages of "{portal.name}".')
 
 
 async def fetch_sample(project: Project, fetcher: Fetcher, portal: Portal, query: Values) -> SamplePage:
@@ -101,41 +143,17 @@ def keep_sample(project: Project, portal: Portal, page: SamplePage) -> None:
         portal_wrappers.save_samples(db, portal.id, empty, kept[-MAX_SAMPLES:])
 
 
-def stored_pages(project: Project, portal: Portal) -> dict[str, SamplePage]:
-    """By a digest, since a harvest may replace them while they are being labelled."""
-    with project.store.transaction() as db:
-        samples = portal_wrappers.samples(db, portal.id)[1]
-    return {f"{abs(key(sample.html)):x}": sample for sample in samples}
-
-
 def present_wrapper(project: Project, portal: Portal) -> Wrapper | None:
     with project.store.transaction() as db:
         latest = portal_wrappers.latest(db, portal.id)
     return Wrapper.from_json(latest.data) if latest else None
 
 
-def learn(
-    pages: Mapping[str, SamplePage], labels: Mapping[str, Sequence[Record]]
-) -> tuple[Wrapper, list[str]]:
-    """The wrapper for the records that are labelled on some of the pages, and remarks on it."""
-    if labels.keys() - pages.keys():
-        raise InputError("A harvest has replaced the labelled pages. Reload, and label the new ones.")
-    labelled = [
-        wrappers.Sample(page.html, labels[digest], f"Page {number}")
-        for number, (digest, page) in enumerate(pages.items(), 1)
-        if labels.get(digest)
-    ]
-    if not labelled:
-        raise InputError("Nothing is labelled yet. Click the title of the first result.")
-    others = [page.html for digest, page in pages.items() if not labels.get(digest)]
-    with as_input_error():
-        wrapper = wrappers.induce(labelled, unlabelled=others)
-        return wrapper, list(wrappers.review(wrapper, labelled))
-
-
 def write_samples(project: Project, portal: Portal, folder: Path) -> list[Path]:
     """The stored result pages, each beside what the present wrapper reads from it, as labels to correct."""
-    samples, wrapper = stored_pages(project, portal).values(), present_wrapper(project, portal)
+    with project.store.transaction() as db:
+        samples = portal_wrappers.samples(db, portal.id)[1]
+    wrapper = present_wrapper(project, portal)
     if not samples:
         raise InputError(f'No result pages of "{portal.name}" are stored yet. Harvest it first.')
     pages = [folder / f"{portal.name}-{number}.html" for number in range(1, len(samples) + 1)]

@@ -25,24 +25,24 @@ _VOID = ("br", "hr")
 
 
 def sanitize(html: str, stylesheet: str) -> str:
-    """Each piece of text is a `data` element, and a link's target is in its `data-href`."""
+    """Each piece of text is a `data` element with its number, and a link has its target in `data-href`."""
     head = (
         f'<meta charset="utf-8"><title>Stored page</title><link rel="stylesheet" href="{escape(stylesheet)}">'
     )
-    return f"<!doctype html><html><head>{head}</head><body>{''.join(_markup(Page(html).root))}</body></html>"
+    return f"<!doctype html><html><head>{head}</head><body>{''.join(_markup(Page(html)))}</body></html>"
 
 
-def _markup(root: Element) -> Iterator[str]:
-    walk = etree.iterwalk(root, events=("start", "end"))
+def _markup(page: Page) -> Iterator[str]:
+    walk = etree.iterwalk(page.root, events=("start", "end"))
     for event, element in walk:
         name = _name(element)
         if event == "end":
             yield "" if element.tag in (*_HIDDEN, *_VOID) else f"</{name}>"
-            yield _text(element.tail)
+            yield _text(element.tail, page.ends[element])
         elif element.tag in _HIDDEN:
             walk.skip_subtree()
         else:
-            yield f"<{name}{_attributes(element)}>{_text(element.text)}"
+            yield f"<{name}{_attributes(element)}>{_text(element.text, page.starts[element])}"
 
 
 def _name(element: Element) -> str:
@@ -59,5 +59,7 @@ def _attributes(element: Element) -> str:
     return "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
 
 
-def _text(text: str | None) -> str:
-    return f"<data>{escape(text)}</data>" if text and not text.isspace() else escape(text or "")
+def _text(text: str | None, number: int) -> str:
+    return (
+        f'<data value="{number}">{escape(text)}</data>' if text and not text.isspace() else escape(text or "")
+    )

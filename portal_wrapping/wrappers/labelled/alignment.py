@@ -13,7 +13,7 @@ from functools import partial
 
 from portal_wrapping.wrappers.errors import WrapperError
 from portal_wrapping.wrappers.labelled.locating import Locator
-from portal_wrapping.wrappers.labelled.slot_scores import TIE, ambiguity, closeness, slot_score
+from portal_wrapping.wrappers.labelled.slot_scores import TIE, ambiguity, around_link, closeness, slot_score
 from portal_wrapping.wrappers.pages.clues import Clue, Context
 from portal_wrapping.wrappers.pages.marks import Mark, MarkedPage
 from portal_wrapping.wrappers.pages.page import Page, Slot, squeeze
@@ -81,19 +81,22 @@ def _votes(ballots: Iterable[tuple[Context, str, Sequence[Slot]]]) -> _Votes:
     }
 
 
+def _scores(located: _Located, value: _Value, votes: _Votes) -> dict[Slot, float]:
+    slots, is_list = located.options[value], len(located.records) > 1
+    return {
+        slot: slot_score(*value, slot, located.context.clues(slot), votes[value[0]])
+        - ambiguity(slot, slots[max(0, number - _NESTED) : number + _NESTED])
+        - is_list * around_link(slot)
+        for number, slot in enumerate(slots)
+    }
+
+
 class _Chooser:
     def __init__(self, located: _Located, votes: _Votes) -> None:
         self._located = located
         self._position = located.page.position
         self._end = (len(located.page.order), 0)
-        self._scores = {
-            value: {
-                slot: slot_score(*value, slot, located.context.clues(slot), votes[value[0]])
-                - ambiguity(slot, slots[max(0, n - _NESTED) : n + _NESTED])
-                for n, slot in enumerate(slots)
-            }
-            for value, slots in located.options.items()
-        }
+        self._scores = {value: _scores(located, value, votes) for value in located.options}
         self._options = {value: self._shortlist(scores) for value, scores in self._scores.items()}
 
     def choose(self) -> MarkedPage:

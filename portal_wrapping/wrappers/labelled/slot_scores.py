@@ -33,6 +33,17 @@ def ambiguity(slot: Slot, others: Sequence[Slot]) -> float:
     return 0 if all(_has_look_alike(other.element, around[0]) for other in inner) else 3 * TIE
 
 
+def around_link(slot: Slot) -> float:
+    """A penalty in lists, where what is around a link changes more often from page to page than the link."""
+    return 1.4 * TIE * ("a" in _wrapped(slot))
+
+
+def _wrapped(slot: Slot) -> list[str]:
+    """The tag of the child that has all of the slot's text, if there is one."""
+    text = slot.text()
+    return [tag(child) for child in slot.children() if Slot(child).text() == text]
+
+
 def _has_look_alike(element: Element, within: Element) -> bool:
     def markup(each: Element) -> list[tuple[object, str | None]]:
         return [(e.tag, e.get("class")) for e in takewhile(lambda e: e is not within, ancestry(each))]
@@ -57,7 +68,7 @@ def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
     is_named = any(word in seen.lower() for probe, seen in clues if probe in near for word in words)
     classes = element.get("class")
     is_highlight = _HIGHLIGHT.search(classes) if classes else element.tag in ("b", "strong", "em", "mark")
-    wrapped = [child.tag for child in slot.children() if Slot(child).text() == slot.text()]
+    only_wraps = bool(_wrapped(slot))
     return (
         is_named
         + any(ancestor.tag in HEADINGS for ancestor in ancestry(element)[:3])
@@ -65,6 +76,6 @@ def _plausibility(label: str, slot: Slot, clues: frozenset[Clue]) -> float:
         + _KINDS.get(slot.kind, -2)
         - 0.6 * bool(is_highlight)
         - 0.6 * (element.tag in ("span", "font") and not classes)
-        - (1.6 if "a" in wrapped else 0.2 * bool(wrapped))
+        - 0.2 * only_wraps
         - 2 * any(_HIDDEN.search(seen) for probe, seen in clues if probe in ("inside", "element is"))
     )

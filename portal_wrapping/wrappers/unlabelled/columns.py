@@ -17,6 +17,7 @@ ADDRESS = re.compile(r"(https?://|www\.|/)\S*( [(-].*)?$|\S+\.[a-z]{2,4}(/\S*( [
 
 _KEY = re.compile(r"([^\W\d][\w ]{0,24}?) ?:$|\b([Bb]y|[Vv]on)$")
 _SAMPLE = 60
+_MIN_PROSE = 45  # characters
 _MAX_DEPTH = 30
 
 _Path = tuple[Hashable, ...]
@@ -77,6 +78,12 @@ class Column:
         """What the page calls it."""
         return self.heading or self.key
 
+    def without(self, other: "Column") -> "Column":
+        """Less the slots that the other column explains."""
+        theirs = other.slots
+        own = {n: slot for n, slot in self.slots.items() if n not in theirs or not _within(slot, theirs[n])}
+        return Column(own or self.slots, self.tables)
+
     def overlaps(self, other: "Column") -> bool:
         pairs = [(own, other.slots[n]) for n, own in islice(self.slots.items(), _SAMPLE) if n in other.slots]
         return 2 * sum(_within(a, b) or _within(b, a) for a, b in pairs) > len(pairs)
@@ -85,14 +92,23 @@ class Column:
 def find_columns(regions: Sequence[Region]) -> list[Column]:
     """Group slots by their path in the record, and by nearby markup, since optional parts shift paths."""
     found = defaultdict[Hashable, dict[int, Slot]](dict)
+    lasts = defaultdict[Hashable, dict[int, Slot]](dict)
     tables = Tables()
     for number, region in enumerate(regions):
         for path, slot in (*_inner_slots(region, tables), *_loose_slots(region, tables)):
             if slot.text():
                 for key in (path, *_markup(slot)):
                     found[key].setdefault(number, slot)
-    distinct = {tuple(slots.values()): slots for slots in found.values() if len(slots) >= 0.3 * len(regions)}
+                if slot.kind == WHOLE and slot.element.tag not in CELLS:
+                    lasts[path[:-1], tag(slot.element)][number] = slot
+    # A record's prose moves up where an optional part before it is missing, but stays the last of its tag.
+    every = [*found.values(), *filter(_is_prose, lasts.values())]
+    distinct = {tuple(slots.values()): slots for slots in every if len(slots) >= 0.3 * len(regions)}
     return [Column(slots, tables) for slots in distinct.values()]
+
+
+def _is_prose(slots: dict[int, Slot]) -> bool:
+    return mean(len(slot.text()) >= _MIN_PROSE for slot in islice(slots.values(), _SAMPLE)) >= 0.9
 
 
 def _introduction(slot: Slot) -> str:

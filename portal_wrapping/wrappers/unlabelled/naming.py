@@ -32,7 +32,7 @@ def name_fields(regions: Sequence[Region]) -> list[list[Mark]]:
     rest = [column for column in columns if not column.overlaps(title)]
     if (snippet := max(rest, key=_snippet_score, default=None)) and _snippet_score(snippet):
         named["snippet"] = snippet.slots
-        rest = [column for column in rest if not column.overlaps(snippet)]
+        rest = [column.without(snippet) for column in rest if not column.overlaps(snippet)]
     marks: list[list[Mark]] = [[] for _ in regions]
     for n in title.slots:
         marks[n] = [Mark(label, slots[n], slots[n].text()) for label, slots in named.items() if n in slots]

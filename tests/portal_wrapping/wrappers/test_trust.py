@@ -41,6 +41,14 @@ def test_the_plot_is_not_taken_for_a_missing_genre(genre, without):
     assert wrapper.apply(other.html) == only(other.records, "title", "genre")
 
 
+@pytest.mark.parametrize("genre", ["<p>{}</p>", "<p><em>{}</em></p>"])
+def test_nor_is_it_without_labels(genre):
+    wrapper = induce_unlabelled([films(seed, genre, without=[seed]).html for seed in (1, 2)], EMPTY)
+    other = films(3, genre, without=(0, 3, 7))
+    for found, film in zip(wrapper.apply(other.html), other.records, strict=True):
+        assert (found["snippet"], sorted(found.values())) == (film["snippet"], sorted(film.values()))
+
+
 def test_labels_in_a_second_layout_are_learned_beside_many_in_the_first():
     second, other = (films(seed, "<div><b>Kind: {} (film)</b></div>") for seed in (8, 9))
     samples = [clicked(films(1), "title", "genre"), clicked(second, "title", "genre", at=range(8))]

@@ -9,10 +9,16 @@ export function element(name, properties, ...children) {
 }
 
 export class Preview {
-  constructor(form, chooser, onCorrect) {
-    Object.assign(this, { form, chooser, onCorrect });
+  constructor(form, chooser, isList, onCorrect) {
+    Object.assign(this, { form, chooser, isList, onCorrect, rows: {} });
+    this.ready = new Promise((resolve) => (this.onShown = resolve));
     this.container = document.querySelector("#preview");
     this.verdict = document.querySelector("#verdict");
+  }
+
+  // A page's records by the last wrapper that could be learned, each a list of [field, text, start].
+  records(key) {
+    return (this.rows[key] ?? []).map(({ values }) => values);
   }
 
   // One induction at a time: labels added meanwhile go into the next one.
@@ -23,6 +29,7 @@ export class Preview {
     for (let asked; asked !== this.wanted; ) {
       asked = this.wanted;
       this.show(await this.ask(), asked.isLabelled);
+      this.onShown();
     }
     this.container.ariaBusy = "false";
   }
@@ -35,30 +42,44 @@ export class Preview {
 
   show({ detail, records = {}, remarks = [] }, isLabelled) {
     const options = [...this.chooser.options].filter((option) => option.value in records);
-    const origin = options.length ? "This is the present wrapper. Your labels will make a new one." : "Label a result to see records here.";
+    const origin = options.length ? "This is the present wrapper. Your labels change only the fields that you label." : "Label a value to see records here.";
     this.verdict.className = `notice lines ${detail ? "bad" : ""}`;
     this.verdict.textContent = detail ?? [isLabelled ? "Learned from your labels. Saving makes it the portal's wrapper." : origin, ...remarks].join("\n");
     if (detail) return this.container.replaceChildren();
-    const isShown = (option) => option.selected;
-    const othersFirst = options.toSorted((one, other) => isShown(one) - isShown(other));
-    this.container.replaceChildren(...othersFirst.map((option) => this.section(option, records[option.value])));
+    this.rows = records;
+    const worst = (option) => records[option.value].reduce((most, row) => Math.max(most, doubt(row)), 0);
+    const sorted = options.toSorted((one, other) => worst(other) - worst(one) || one.selected - other.selected);
+    this.container.replaceChildren(...sorted.map((option) => this.section(option)));
   }
 
-  section(option, records) {
-    const heading = element("h3", {}, `${option.text} · ${records.length} record${records.length === 1 ? "" : "s"}`);
-    const onclick = () => this.onCorrect(option.value, records);
-    const button = element("button", { className: "small", onclick }, records.length ? "Correct these" : "Label this page");
-    return element("section", {}, element("div", { className: "row" }, heading, button), table(records));
+  section({ value: key, text }) {
+    const rows = this.rows[key];
+    const doubtful = rows.filter(doubt).length;
+    const counts = [`${rows.length} record${rows.length === 1 ? "" : "s"}`, ...(doubtful ? [`${doubtful} to check`] : [])];
+    const heading = element("h3", {}, [text, ...counts].join(" · "));
+    const read = this.isList ? this.records(key) : [];
+    const onclick = () => this.onCorrect(key, read);
+    const button = element("button", { className: "small", onclick }, read.length ? "Correct these" : "Label this page");
+    const doubtfulFirst = rows.toSorted((one, other) => doubt(other) - doubt(one));
+    return element("section", {}, element("div", { className: "row" }, heading, button), table(doubtfulFirst));
   }
 }
 
-function table(records) {
-  const fields = [...new Set(records.flat().map(([field]) => field))];
-  const cell = (record, field) => {
-    const text = record.filter(([name]) => name === field).map(([, value]) => value).join(" | ");
-    return element("td", {}, text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text);
+// A value that may be wrong counts for more than one that is missing.
+function doubt({ values, doubts }) {
+  const isWrong = values.some(([field]) => Object.hasOwn(doubts, field));
+  return isWrong ? 2 : Math.min(Object.keys(doubts).length, 1);
+}
+
+function table(rows) {
+  const fields = [...new Set(rows.flatMap(({ values, doubts }) => [...values.map(([field]) => field), ...Object.keys(doubts)]))];
+  const cell = ({ values, doubts }, field) => {
+    const text = values.filter(([name]) => name === field).map(([, value]) => value).join(" | ");
+    const shown = text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+    if (!Object.hasOwn(doubts, field)) return element("td", {}, shown);
+    return element("td", { className: "doubtful" }, shown, element("small", {}, `The ${field} ${doubts[field]}.`));
   };
   const head = element("thead", {}, element("tr", {}, ...fields.map((field) => element("th", {}, field))));
-  const rows = records.map((record) => element("tr", {}, ...fields.map((field) => cell(record, field))));
-  return element("div", { className: "scroll", tabIndex: 0 }, element("table", {}, head, element("tbody", {}, ...rows)));
+  const body = rows.map((row) => element("tr", {}, ...fields.map((field) => cell(row, field))));
+  return element("div", { className: "scroll", tabIndex: 0 }, element("table", {}, head, element("tbody", {}, ...body)));
 }

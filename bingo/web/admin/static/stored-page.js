@@ -5,6 +5,7 @@ const BLOCKS = "br, div, p, li, td, h1, h2, h3, h4, h5, h6";
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 const tidy = (text) => text.replace(/\s+/g, " ").trim();
+const squeeze = (text) => text.replace(/\s+/g, "");
 const hasOwnText = (element) => element.querySelector(":scope > data");
 
 export class StoredPage {
@@ -59,11 +60,18 @@ export class StoredPage {
     return this.elements.includes(element) ? this.value(element) : null;
   }
 
-  // The innermost element with this text or target, searching from a given element number.
-  find(text, from) {
-    const holds = (element) => element.dataset.href === text || tidy(element.textContent).includes(text);
-    const isInnermost = (element) => holds(element) && ![...element.children].some(holds);
-    return this.elements.findIndex((element, at) => at >= from && isInnermost(element));
+  // The element that holds a value, given the number of the text node where it starts.
+  find(text, start) {
+    const piece = this.pieces.find((each) => Number(each.value) >= start);
+    const holds = (element) => element.dataset.href === text || squeeze(element.textContent).includes(squeeze(text));
+    let element = piece;
+    while (element && !holds(element)) element = element.parentElement;
+    return this.elements.indexOf(element ?? piece);
+  }
+
+  overlap(one, other) {
+    const [first, second] = [this.elements[one] ?? null, this.elements[other] ?? null];
+    return Boolean(first?.contains(second) || second?.contains(first));
   }
 
   // The depth of the two elements' closest common ancestor.

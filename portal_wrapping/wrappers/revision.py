@@ -94,7 +94,7 @@ def _shape(old: Shape, new: Shape, kept: Collection[str]) -> Shape:
     return replace(
         main,
         fields=fields,
-        lists=either(old.lists, new.lists),
+        lists=tuple(sorted({*either(old.lists, new.lists), *set(old.lists).intersection(fields)})),
         usual=either(old.usual, new.usual),
         shared=either(old.shared, new.shared),
         breaks=tuple(sorted(pair for pair in breaks if set(pair) <= set(fields))),

@@ -1,5 +1,6 @@
 """Groups the similarly placed elements of some pages into series. Each may be one field of their records."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import islice, pairwise
@@ -13,6 +14,7 @@ from portal_wrapping.wrappers.pages.tables import CELLS, Tables, cell_of
 from portal_wrapping.wrappers.unlabelled.novelty import is_boilerplate
 from portal_wrapping.wrappers.unlabelled.regions import Region, Series
 
+_INTRODUCTION = re.compile(r".+:|[(\[]?0[.)\]]")
 _MIN_REPEATS = 3
 _SAMPLE = 100
 
@@ -72,8 +74,9 @@ def _plain_keys(page: Page, element: Element, path: int) -> Iterator[Hashable]:
 
 
 def introduction(page: Page, element: Element) -> str:
-    """The text before an element, if it is short enough to be fixed, such as "Title:"."""
-    return "".join(fixed_text(page.texts, page.starts[element] - 1))
+    """The key or the number before an element, such as "Title:" or "0.". Other text may be a value."""
+    text = "".join(fixed_text(page.texts, page.starts[element] - 1))
+    return text if _INTRODUCTION.fullmatch(text) else ""
 
 
 def are_fields(regions: Sequence[Region]) -> bool:

@@ -178,6 +178,17 @@ def test_odd_records_are_in_doubt():
     assert doubts == {4: {"snippet": "is unlike the others"}, 7: {"snippet": "is missing"}}
 
 
+def test_a_last_field_with_a_few_values_in_turn_does_not_join_records():
+    def result_page(shown):
+        rows = (
+            f"<li><h3>{LINK.format(**r)}</h3><p>{r['snippet']}</p><i>{GENRES[n % 3]}</i>" for n, r in shown
+        )
+        return page(f"<ol>{''.join(rows)}</ol>")
+
+    wrapper = induce_unlabelled([result_page(enumerate(records(seed, 9))) for seed in (1, 2)])
+    assert only(wrapper.apply(result_page(enumerate(records(3)))), "title") == only(records(3), "title")
+
+
 LINK = '<a href="{url}">{title}</a>'
 WITHOUT_CLASSES = {
     "three rows": (

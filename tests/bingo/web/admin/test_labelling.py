@@ -21,6 +21,10 @@ def genre(book):
     return GENRES[book.year % 5]
 
 
+def year(book):
+    return None if book.path == "/book/7" else str(book.year)
+
+
 def shelf(book):
     return f"{book.author[:2].upper()}-{book.year * 7}"
 
@@ -28,7 +32,7 @@ def shelf(book):
 def articles(books):
     """Where the genre is missing, the text takes its place."""
     return "".join(
-        f'<article><h3><a href="{link}">{book.title}</a> <small>{book.year}</small></h3>'
+        f'<article><h3><a href="{link}">{book.title}</a> <small>{year(book) or ""}</small></h3>'
         f"{f'<p>{genre(book)}</p>' if genre(book) else ''}<p>{book.text}</p></article>"
         for book, link in books
     )
@@ -107,26 +111,27 @@ def test_three_clicks_give_every_record_a_field_and_leave_the_others(tab, librar
     after = by_path(harvest(library.folder, "--details", "--max-pages", 70))
     for book in library.books:
         fields = after[book.path]
-        own = book.title, book.text, str(book.year), genre(book), book.author, shelf(book)
+        own = book.title, book.text, year(book), genre(book), book.author, shelf(book)
         assert tuple(map(fields.get, ("title", "snippet", "year", "kind", "author", "shelf"))) == own
         assert fields.keys() >= library.before[book.path].keys()
     assert len(after) == len(library.books)
 
 
 def test_a_click_replaces_a_wrong_value_and_a_version_can_be_restored(tab, library):
+    expect(tab.locator("#preview tbody tr").first).to_contain_text("The year is missing.")
     add_field(tab, "year")
     stored = tab.frame_locator("iframe")
     first = stored.locator("div:has(> h3)").first
-    year = first.locator("small data").inner_text()
+    right = first.locator("small data").inner_text()
     first.locator("p data").last.click()  # a mistake
     first.locator("small data").click()
-    expect(labelled(tab, "year")).to_have_value(year)
+    expect(labelled(tab, "year")).to_have_value(right)
 
     tab.get_by_role("button", name="Correct these").last.click()
     expect(labelled(tab, "title")).to_have_count(10)
     first.locator("p data").last.click()
-    expect(labelled(tab, "year")).to_have_count(10)
-    expect(tab.locator("#preview tbody tr").first).to_contain_text("The year ")
+    expect(tab.locator("#verdict")).to_contain_text("the wrapper does not give the year")
+    expect(tab.locator("#labels li").first.get_by_label("year", exact=True)).to_have_count(1)
 
     first.locator("small data").click()
     tab.get_by_text("Remove fields").click()

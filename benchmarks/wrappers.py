@@ -1,9 +1,9 @@
 """Compares the three wrapper methods and autoscraper, and prints their tables in docs/measurements.md.
 
     uv pip install --group benchmarks
-    BINGO_TEST_DATA=DIR python benchmarks/wrappers.py [accuracy] [table1]
+    BINGO_TEST_DATA=DIR python benchmarks/wrappers.py [accuracy] [clicks] [further] [table1]
 
-DIR holds result-pages.jsonl.xz and portal-pages.jsonl.xz, with one page a line: site, kind, html, records.
+DIR has result-pages, more-result-pages and portal-pages.jsonl.xz. A line has site, kind, html, records.
 """
 
 import gc
@@ -14,10 +14,10 @@ import random
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -37,10 +37,12 @@ Extractor = Callable[[str], Sequence[Record]]
 Learner = Callable[[Sequence[Sample]], Extractor]
 
 
-def read_sites(folder: Path) -> Sites:
+def read_sites(*names: str) -> Sites:
     sites: Sites = defaultdict(list)
-    for name in ("result-pages.jsonl.xz", "portal-pages.jsonl.xz"):
-        with lzma.open(folder / name, "rt", encoding="utf-8") as lines:
+    for name in names:
+        with lzma.open(
+            Path(os.environ["BINGO_TEST_DATA"], f"{name}.jsonl.xz"), "rt", encoding="utf-8"
+        ) as lines:
             for page in map(json.loads, lines):
                 sites[page["kind"], page["site"]].append(Sample(page["html"], page["records"]))
     return sites
@@ -143,14 +145,26 @@ def tallies(sites: Sites) -> dict[str, Tally]:
 
 def unlabelled_f1(pages: Sequence[Sample], seed: int) -> float:
     """From five pages, on the titles and, where the site's labels have them, the URLs."""
-    train, test = split(pages, 5, seed)
+    train, test = split(pages, min(5, len(pages) - 1), seed)
     scored = {"title", "url"} & {label for page in pages for record in page.records for label in record}
     wrapper = induce_unlabelled([page.html for page in train])
+    return value_f1((only(wrapper.apply(page.html), scored), only(page.records, scored)) for page in test)
 
-    def only(records: Sequence[Record]) -> list[Record]:
-        return [{label: record.get(label) for label in scored} for record in records]
 
-    return value_f1((only(wrapper.apply(page.html)), only(page.records)) for page in test)
+def only(records: Sequence[Record], labels: Iterable[str]) -> list[Record]:
+    return [{label: record.get(label) for label in sorted(labels)} for record in records]
+
+
+def clicked_f1s(pages: Sequence[Sample]) -> Iterator[float]:
+    """For each field, from the first three records of each of three pages."""
+    for label in sorted({label for page in pages for record in page.records for label in record} - {"url"}):
+        fit = [
+            page for page in pages if len(page.records) > 3 and all(r.get(label) for r in page.records[:3])
+        ]
+        for sample in fit[:3]:
+            apply = induce([Sample(sample.html, only(sample.records[:3], {"title", "url", label}))]).apply
+            others = (page for page in pages if page is not sample)
+            yield value_f1((only(apply(page.html), [label]), only(page.records, [label])) for page in others)
 
 
 def print_row(cells: Iterable[str]) -> None:
@@ -170,6 +184,21 @@ def accuracy(sites: Sites) -> None:
         print(
             f"{wanted} without labels: {mean(unlabelled_f1(p, s) for p in chosen for s in range(SPLITS)):.2f}"
         )
+
+
+def clicks(sites: Sites) -> None:
+    scores = [f1 for (kind, _), pages in sites.items() if kind != "detail" for f1 in clicked_f1s(pages)]
+    print(
+        f"from three clicks: {mean(scores):.3f}; below 0.5: {sum(f1 < 0.5 for f1 in scores)} of {len(scores)}"
+    )
+
+
+def further(_: Sites) -> None:
+    trials = list(product(read_sites("more-result-pages").values(), range(SPLITS)))
+    labelled = mean(trial(LEARNERS["context (default)"], *split(pages, 1, seed))[0] for pages, seed in trials)
+    print(
+        f"further lists: {labelled:.3f} from one page, {mean(starmap(unlabelled_f1, trials)):.3f} from none"
+    )
 
 
 def table1(sites: Sites) -> None:
@@ -193,9 +222,9 @@ def main() -> None:
     if "BINGO_TEST_DATA" not in os.environ:
         print("Skipped: set BINGO_TEST_DATA to the folder with the labelled pages.")
         return
-    sites = read_sites(Path(os.environ["BINGO_TEST_DATA"]))
+    sites = read_sites("result-pages", "portal-pages")
     gc.freeze()  # the pages stay, so no collection need look at them
-    for part in (accuracy, table1):
+    for part in (accuracy, clicks, further, table1):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part(sites)
 

@@ -45,6 +45,8 @@ def by_weight(
 
     The sums are the same in both engines. Their own scores only break ties, and double the time.
     """
+    if len(weighted) == 1:  # SQLite would merge it into the sum, where it has no score
+        return dict.fromkeys(by_text(db, weighted[0][0], filters, limit), weighted[0][1])
     each = ((_matching(db, words), weight) for words, weight in weighted)
     parts = union_all(*(_with_weight(found, weight, with_scores) for found, weight in each)).subquery()
     weight, score = func.sum(parts.c.weight).label("weight"), func.sum(parts.c.score).label("score")

@@ -142,6 +142,7 @@ def test_both_databases_give_the_same_first_page(tmp_path, mariadb_port, monkeyp
         sample = SampleDirectory(tmp_path / name, database)
         sample.put(*(page(f"t{number}", " ".join(text)) for number, text in enumerate(texts)))
         asked = [" ".join(text[: 1 + number % 10]) for number, text in enumerate(texts[:20])]
+        asked.append("w0 w1 w2 w3")
         found.append([lacking(sample, words) for words in asked])
         sample.project.store.close()
     assert found[0] == found[1]

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from bingo.portals import registry
-from bingo.portals.html import labelling
+from bingo.portals.html.teaching import Teaching
 from bingo.project import Project
 from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
@@ -51,7 +51,7 @@ def state(folder):
 
 def samples(folder, name):
     project = Project(folder)
-    found = labelling.stored_pages(project, registry.named(project, name))
+    found = Teaching(project, registry.named(project, name)).pages
     project.store.close()
     return found
 

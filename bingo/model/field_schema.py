@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from bingo.model import field_types
-from bingo.model.field_types import FieldType, List, Text
+from bingo.model.field_types import Day, FieldType, List, Text
 from bingo.model.records import Fields, field_text, flat
 from bingo.model.type_inference import infer_type, is_blank
 from bingo.model.values import Value
@@ -32,11 +32,15 @@ class FieldSchema:
 
     def values(self, record: Fields) -> dict[str, Value]:
         """A text that is not of its field's type has no value."""
-        found = {}
-        for path, text in _texts(record).items():
-            typed = self.fields.get(path)
-            if typed and (path == "title" or not is_blank(text)):
-                found[typed.name] = typed.type.read(text)
+        texts = [(self.fields[path], text) for path, text in _texts(record).items() if path in self.fields]
+        # Where a record lacks a field, a wrapper may take the neighbouring date for it.
+        days = {text for typed, text in texts if isinstance(typed.type, Day)}
+        found = {
+            typed.name: typed.type.read(text)
+            for typed, text in texts
+            if typed.name == "title"
+            or not (is_blank(text) or (text in days and not isinstance(typed.type, Day)))
+        }
         return {name: value for name, value in found.items() if value is not None}
 
     def covers(self, records: Iterable[Fields]) -> bool:

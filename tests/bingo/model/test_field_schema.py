@@ -112,3 +112,8 @@ def test_english_and_german_spellings_are_read_back(language, cents, day, style)
 def test_no_text_raises(text):
     for each in (Number(), Number(","), Price(), Day("dm"), List(",&"), Text()):
         assert isinstance(each.read(text), int | float | str | list | None)
+
+
+def test_a_date_is_no_author():
+    records = [{"author": "ada", "date": "2019-05-04"}, {"author": "2020-01-02", "date": "2020-01-02"}]
+    assert FieldSchema().revised(records, FORM).values(records[1]) == {"date": "2020-01-02"}

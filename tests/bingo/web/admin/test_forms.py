@@ -181,6 +181,14 @@ def test_an_edited_parameter_is_what_queries_and_the_wsdl_use(admin, served, pro
         assert "is not approved" in admin.post(f"/admin/portal/{action}", status=400, **portal).text
     assert len(served.sites[1].hits) == asked
 
+    assert (
+        "no name for a portal"
+        in admin.post("/admin/portal/rename", {"new_name": "A/B"}, status=400, **portal).text
+    )
+    assert "Remove its" in admin.post("/admin/portal/rename", {"new_name": "owls"}, **portal).text
+    assert "Remove its" not in admin.post("/admin/portal/records/remove", name="owls").text
+    admin.post("/admin/portal/rename", {"new_name": served.portal}, name="owls")
+
 
 def test_a_dry_run_that_is_out_of_date_cannot_be_accepted(admin, served):
     admin.post("/admin/retrain/try")

@@ -23,7 +23,7 @@ def test_a_post_portal_is_surfaced_over_two_runs_and_no_other_form_is_touched(tm
 
     queries = [json.dumps(query, sort_keys=True) for query in catalogue.asked]
     assert len(queries) - len(set(queries)) == 1, "only the check of the wrapper repeats a query"
-    [hit] = rows(tmp_path, "search", catalogue.books[77].title, "--json")
+    [hit] = rows(tmp_path, "search", catalogue.books[77].title, "--match", "all", "--json")
     assert {row["id"]: row["url"] for row in rows(tmp_path, "export", "records")}[hit["id"]] == hit["url"]
     assert hit["url"] == site.url("/book/77")
 

@@ -1,8 +1,10 @@
 """How a search's hits are spread over topics, hosts, types, languages, years and the values of fields."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from heapq import nsmallest
+from typing import Any
 
 from bingo.extract import READERS
 from bingo.project import Project
@@ -11,7 +13,7 @@ from bingo.search.engine import Results
 from bingo.search.query import Query
 from bingo.store import Db
 from bingo.store.search import facets
-from bingo.store.search.facets import Among, Properties
+from bingo.store.search.facets import Among
 
 MAX_VALUES = 20
 MAX_FIELDS = 8
@@ -39,16 +41,15 @@ def facets_of(project: Project, results: Results) -> Facets:
     """They count what `results.total` counts."""
     with project.store.transaction() as db:
         topics = counting.by_topic(project, db, results._among)
-        counts = _by_properties(counting.cached(project, db, facets.by_properties, results._among))
+        counts = counting.cached(project, db, facets.by_properties, results._among)
         values = _by_field(project, db, results._among)
-    years = dict(sorted(counts["year"].items(), key=lambda item: -int(item[0])))
     names = [*values, *(name for hit in results.hits for name in hit.document.values)]
     return Facets(
         {topic: count for topic, count in topics.items() if count},
-        _commonest(counts["host"]),
-        _commonest(counts["type"]),
-        _commonest(counts["language"]),
-        years,
+        _commonest(counts.hosts),
+        _commonest(_types(counts.media_types)),
+        _commonest(counts.languages),
+        _years(counts.years),
         _telling(values),
         tuple(sorted(set(names) - {"url", "snippet", "description", "keywords", "doi"})),
     )
@@ -60,14 +61,18 @@ def topic_counts(project: Project, query: Query) -> dict[str, int]:
         return counting.by_topic(project, db, filtering.filters_of(project, db, query))
 
 
-def _by_properties(found: Iterable[tuple[Properties, int]]) -> dict[str, Counts]:
-    counts = {name: Counter[str | None]() for name in ("host", "type", "language", "year")}
-    for (host, kind, media_type, language, year), count in found:
-        counts["host"][host] += count
-        counts["type"]["record" if kind == "record" else _TYPES.get(media_type)] += count
-        counts["language"][language] += count
-        counts["year"][str(int(year)) if year and 0 < year <= 9999 and year % 1 == 0 else None] += count
-    return {name: {value: count for value, count in counts[name].items() if value} for name in counts}
+def _types(media_types: Mapping[str | None, int]) -> Counter[str | None]:
+    counts = Counter[str | None]()
+    for media_type, count in media_types.items():
+        counts[_TYPES.get(media_type) if media_type else "record"] += count
+    return counts
+
+
+def _years(counts: Mapping[float | None, int]) -> dict[str, int]:
+    years = sorted(
+        (int(year) for year in counts if year and 0 < year <= 9999 and year % 1 == 0), reverse=True
+    )
+    return {str(year): counts[year] for year in years}
 
 
 def _by_field(project: Project, db: Db, among: Among) -> dict[str, dict[str, int]]:
@@ -85,5 +90,6 @@ def _telling(values: Mapping[str, Counts]) -> dict[str, Counts]:
     return {name: shown[name] for name in best}
 
 
-def _commonest(counts: Counts) -> dict[str, int]:
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:MAX_VALUES])
+def _commonest(counts: Mapping[Any, int]) -> dict[str, int]:
+    best = nsmallest(MAX_VALUES, ((-count, value) for value, count in counts.items() if value))
+    return {value: -count for count, value in best}

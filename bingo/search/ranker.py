@@ -1,6 +1,8 @@
 """Joining what the retrievers find into one order."""
 
 from collections.abc import Mapping
+from heapq import nsmallest
+from typing import TYPE_CHECKING
 
 from bingo.project import Project
 from bingo.search.plan import SearchPlan
@@ -10,6 +12,10 @@ from bingo.search.retrievers.words import WordRetriever
 from bingo.search.statistics import term_statistics
 from bingo.store import Db
 
+if TYPE_CHECKING:
+    from bingo.search.retrievers.vectors import VectorRetriever
+
+_FEEDBACK = 3  # the best hits, whose vectors join that of a question
 _MEANING = 2.0  # what the cosine of the vectors weighs, where the best match of the words has 1
 
 
@@ -26,22 +32,26 @@ def ranked(project: Project, db: Db, plan: SearchPlan, count: int) -> dict[int, 
 
 
 def _text_scores(
-    db: Db, plan: SearchPlan, words: WordRetriever, vectors: Retriever | None, count: int
+    db: Db, plan: SearchPlan, words: WordRetriever, vectors: "VectorRetriever | None", count: int
 ) -> dict[int, float]:
     """Of all candidates. In an order that ignores the text, they only break ties."""
     share = sum(plan.text_weights.values()) or 1
     if plan.similar_to is not None and vectors:
         return _scaled(vectors.scores(db, vectors.candidates(db, count)), share)
-    ids = [] if plan.is_by_text else SignalRetriever(plan).candidates(db, count)
-    ids = ids or words.candidates(db, count)
+    finder: Retriever = words if plan.is_by_text else SignalRetriever(plan)
+    ids = finder.candidates(db, count) or ([] if plan.is_by_text else words.candidates(db, count))
     if not vectors:
         return words.scores(db, set(ids))
     words.include(near := set(vectors.candidates(db, count) if plan.is_loose else ()))
     scores = words.scores(db, near.union(ids))
-    return _fused(scores, vectors.scores(db, scores), share)
+    fused = _fused(scores, vectors.scores(db, scores), share)
+    if plan.is_short:
+        return fused
+    best = nsmallest(_FEEDBACK, fused, key=lambda id_: (-fused[id_], id_))
+    return _fused(scores, vectors.towards(best).scores(db, scores), share)
 
 
-def _vectors(project: Project, db: Db, plan: SearchPlan) -> Retriever | None:
+def _vectors(project: Project, db: Db, plan: SearchPlan) -> "VectorRetriever | None":
     is_wanted = "relevance" in plan.text_weights or (plan.similar_to is not None and not plan.text_weights)
     if not (is_wanted and project.settings.learning.embeddings) or (plan.sort and plan.similar_to is None):
         return None

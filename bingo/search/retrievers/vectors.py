@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import median
 from typing import Self
+
+import numpy as np
 
 from bingo.errors import BingoError
 from bingo.project import Project
@@ -58,6 +60,12 @@ class VectorRetriever:
                 id_ for id_, own in found if (w := wanted.get(index.language_of(own))) and w.admit(own)
             }
         return [id_ for id_ in near if id_ in passing]
+
+    def towards(self, best: Collection[int]) -> Self:
+        """With its vector halfway to those of the best hits, as in Rocchio's feedback."""
+        known = [vector for vector in map(self.index.vector, best) if vector is not None]
+        moved = self.vector + np.mean(known, axis=0) if known else self.vector
+        return replace(self, vector=moved / (np.linalg.norm(moved) or 1))
 
     def scores(self, db: Db, ids: Collection[int]) -> dict[int, float]:
         """Those that have no vector yet get the median, so that a new page is not put last."""

@@ -1,7 +1,7 @@
 """Finding by the query's words. The engine narrows the directory down, and bingo ranks what is left."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate
 from math import ceil
 
 from bingo.search.plan import SearchPlan
@@ -11,9 +11,10 @@ from bingo.search.statistics import TermStatistics
 from bingo.store import Db
 from bingo.store.search import index, matches
 
-MIN_SCORED = 150  # of a question's candidates
-MAX_MATCHES = 10_000  # of all the words by which a question's candidates are found
+MIN_SCORED = 40  # of a question's candidates
+MAX_MATCHES = 5000  # of all the words by which a question's candidates are found
 
+_USUALLY_SCORED = 150
 _MIN_TELLING = 2  # words, whose combinations alone can order the candidates
 
 
@@ -91,5 +92,10 @@ class WordRetriever:
 
 def _tail(weights: Mapping[int, int]) -> dict[int, float]:
     """It begins where the weight changes, and so at the same place in both engines."""
-    border = next(islice(weights.values(), MIN_SCORED, None), 0)
+    ranked = list(weights.values())
+    if len(ranked) <= 2 * _USUALLY_SCORED:
+        return {}
+    border = ranked[_USUALLY_SCORED]
+    if border == ranked[2 * _USUALLY_SCORED] and ranked[MIN_SCORED] > border:  # too many are equal
+        border += 1
     return {id_: weight / border for id_, weight in weights.items() if weight < border}

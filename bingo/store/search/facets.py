@@ -1,30 +1,37 @@
 """Counting the documents that pass some filters, or that have some ids, by their properties."""
 
+from collections import Counter
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, case, func, select, union_all
 
+from bingo.model.document import DocumentKind
 from bingo.store.search import fields
 from bingo.store.search.filters import HOST, Filters, year_of
 from bingo.store.search.queries import filtered
 from bingo.store.sql import statements
 from bingo.store.tables.core import documents, entries, filings, topics
-from bingo.store.tables.values import field_values
+from bingo.store.tables.values import MAX_TEXT, field_values
 
 MAX_VALUES = 5000  # the commonest, of all fields together
 
 Among = Filters | Collection[int]
 
+_ROWS = 5000
 _ID = entries.c.document_id
+_TEXT = func.substr(field_values.c.text, 1, MAX_TEXT).label("text")  # as TEXT, MySQL would group it on disk
 
 
-class Properties(NamedTuple):
-    host: str | None
-    kind: str
-    media_type: str
-    language: str | None
-    year: float | None
+@dataclass(frozen=True)
+class PropertyCounts:
+    """None stands for what is not known."""
+
+    hosts: Counter[str | None]
+    media_types: Counter[str | None]  # of pages; None for records
+    languages: Counter[str | None]
+    years: Counter[float | None]
 
 
 def by_topic(db: Connection, among: Among) -> dict[str, int]:
@@ -35,23 +42,30 @@ def by_topic(db: Connection, among: Among) -> dict[str, int]:
     return {paths[id_]: number for id_, number in db.execute(query) if id_ in paths}
 
 
-def by_properties(db: Connection, among: Among) -> list[tuple[Properties, int]]:
-    host = case((documents.c.url.startswith("http"), HOST)).label("host")
-    columns = (host, *documents.c["kind", "media_type", "language"], year_of(db).label("year"))
-    query = _restricted(db, select(*columns, func.count()).group_by(*columns), documents.c.id, among)
-    return [(Properties(*row), count) for *row, count in db.execute(query).all()]
+def by_properties(db: Connection, among: Among) -> PropertyCounts:
+    """Counted here: the engines are slower at grouping, and would need a pass for each property."""
+    host = case((documents.c.url.startswith("http"), HOST))
+    media_type = case((documents.c.kind == DocumentKind.PAGE, documents.c.media_type))
+    query = _restricted(
+        db, select(host, media_type, documents.c.language, year_of(db)), documents.c.id, among
+    )
+    counts = [Counter[Any]() for _ in query.selected_columns]
+    for rows in db.execute(query).partitions(_ROWS):
+        for counter, column in zip(counts, zip(*rows, strict=True), strict=True):
+            counter.update(column)
+    return PropertyCounts(*counts)
 
 
 def by_value(db: Connection, among: Among) -> list[tuple[str, str, int]]:
     """Names and values with their counts, the commonest first. Days are left to the count by year."""
-    parts = (
+    parts = [
         _restricted(db, rows, rows.selected_columns.owner, among)
-        .add_columns(*field_values.c["name", "folded", "text"])
+        .add_columns(field_values.c.name, field_values.c.folded, _TEXT)
         .where(field_values.c.day.is_(None))
         for rows in fields.owned(db)
-    )
+    ]
     value = union_all(*parts).subquery().c
-    count = func.count(value.owner.distinct()).label("documents")
+    count = func.count(value.owner.distinct() if len(parts) > 1 else value.owner).label("documents")
     query = select(value.name, func.min(value.text), count).group_by(value.name, value.folded)
     rows = db.execute(query.order_by(count.desc(), value.name, value.folded).limit(MAX_VALUES)).all()
     return [(name, text, number) for name, text, number in rows]

@@ -17,6 +17,8 @@ from bingo.store.search.facets import Among
 DEPTH = 1000  # how many of the best matches can be paged through
 MAX_HITS = 10_000
 
+_COUNTED_OF_MANY = 200  # the best, for the facets of more matches than `DEPTH`
+
 
 @dataclass(frozen=True)
 class Results:
@@ -25,7 +27,7 @@ class Results:
     more: bool = False  # counting stopped at `total`, and there are more
     corrected: str | None = None  # the words that were searched, if those typed had slips
     unknown_fields: Sequence[str] = ()  # those of the query that no document has
-    _among: Among = field(default=(), repr=False)  # what `total` counts
+    _among: Among = field(default=(), repr=False)  # what the facets count
 
 
 def search(project: Project, query: Query, limit: int = 10, offset: int = 0) -> Results:
@@ -52,7 +54,9 @@ def _matches(project: Project, db: Db, planned: SearchPlan, limit: int, offset: 
     scores = ranked(project, db, planned, depth + 1)
     best = _without_duplicate_records(db, dict(islice(scores.items(), depth)), planned)
     found = hits.load(project, db, planned.readings, dict(islice(best.items(), offset, offset + limit)))
-    return Results(found, len(best), len(scores) > depth, planned.corrected, _among=tuple(best))
+    more = len(scores) > depth
+    counted = tuple(islice(best, _COUNTED_OF_MANY if more else None))
+    return Results(found, len(best), more, planned.corrected, _among=counted)
 
 
 def _without_duplicate_records(db: Db, scores: Mapping[int, float], planned: SearchPlan) -> dict[int, float]:

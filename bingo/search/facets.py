@@ -28,6 +28,7 @@ Counts = Mapping[str, int]
 class Facets:
     """Topics are in the tree's order, years with the latest first, and all else with the commonest first."""
 
+    counted: int  # how many hits
     topic: Counts
     host: Counts
     type: Counts
@@ -38,13 +39,14 @@ class Facets:
 
 
 def facets_of(project: Project, results: Results) -> Facets:
-    """They count what `results.total` counts."""
+    """They count all hits, or only the best where there are `more` than `results.total`."""
     with project.store.transaction() as db:
         topics = counting.by_topic(project, db, results._among)
         counts = counting.cached(project, db, facets.by_properties, results._among)
         values = _by_field(project, db, results._among)
     names = [*values, *(name for hit in results.hits for name in hit.document.values)]
     return Facets(
+        counts.hosts.total(),
         {topic: count for topic, count in topics.items() if count},
         _commonest(counts.hosts),
         _commonest(_types(counts.media_types)),

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from bingo.search import Query, QueryError, search
+from bingo.search import Query, QueryError, facets_of, search
 from bingo.search.engine import DEPTH
 from bingo.store import now
 from bingo.store.content import directory
@@ -82,6 +82,7 @@ def test_of_very_many_matches_the_best_come_first_and_pages_do_not_overlap(sampl
     for query in (Query("owl"), Query("owl", topics=["Trade"], rank="cosine"), Query("owl", rank="mix")):
         whole = search(sample.project, query, 210)
         assert (whole.hits[0].document.title, whole.total, whole.more) == ("Best", DEPTH, True)
+        assert facets_of(sample.project, whole).host == {"example.org": 200}
         paged = [hit for start in range(0, 210, 70) for hit in search(sample.project, query, 70, start).hits]
         assert [hit.document.id for hit in paged] == [hit.document.id for hit in whole.hits]
     assert len(set(sample.ranked("owl"))) == search(sample.project, Query()).total == DEPTH + 101

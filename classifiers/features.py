@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -20,23 +20,37 @@ Mask = NDArray[np.bool_]
 _IDF_POWER = 0.5
 _RARE_BELOW = 3
 _RARE_WEIGHT = 0.3
+_MIN_GENERAL_TEXTS = 100  # that idf counts, or a crawl that keeps to its topic would void the topic's words
+# A short text can match only some of a topic's terms, so its vector is made longer.
+_LENGTH_EXPONENT = 0.25
+_MAX_BOOST = 2.0
 
 
 class FeatureSpace:
     """A column for each known term. The last column stands for all unknown ones, and stays empty."""
 
-    def __init__(self, analyzer: Analyzer, terms: Sequence[str], idf: Floats) -> None:
+    def __init__(self, analyzer: Analyzer, terms: Sequence[str], idf: Floats, length: float = 0) -> None:
+        """`length` is the number of distinct terms in a typical example."""
         self.analyzer = analyzer
         self.terms = terms
         self.idf = idf
+        self.length = length
         self._columns = {term: column for column, term in enumerate(terms)}
 
     @classmethod
-    def of(cls, analyzer: Analyzer, bags: Sequence[Bag]) -> Self:
+    def of(cls, analyzer: Analyzer, bags: Sequence[Bag], general: int = 0, length: float = 0) -> Self:
+        """`general` says how many of the bags are general text, about no topic."""
         frequencies = Counter(chain.from_iterable(bags))
         counts = np.array([*frequencies.values(), 1])
-        idf = np.log((len(bags) + 1) / counts) ** _IDF_POWER
-        return cls(analyzer, list(frequencies), np.where(counts < _RARE_BELOW, _RARE_WEIGHT * idf, idf))
+        idf = np.log((len(bags) + 1 + max(_MIN_GENERAL_TEXTS - general, 0)) / counts) ** _IDF_POWER
+        return cls(
+            analyzer, list(frequencies), np.where(counts < _RARE_BELOW, _RARE_WEIGHT * idf, idf), length
+        )
+
+    def boosts(self, bags: Sequence[Bag]) -> Floats:
+        """A column of factors for the scores of texts that are shorter than the examples."""
+        lengths = np.array([max(len(bag), 1) for bag in bags]).reshape(-1, 1)
+        return np.asarray(np.clip((self.length / lengths) ** _LENGTH_EXPONENT, 1, _MAX_BOOST))
 
     def vectors(self, bags: Sequence[Bag]) -> sparse.csr_array:
         """Unit-length rows. Unknown terms count towards the length, so one known word cannot dominate."""
@@ -63,6 +77,18 @@ class FeatureSpace:
 
     def _first_known(self, terms: Iterable[str]) -> str | None:
         return next((term for term in terms if term in self._columns), None)
+
+
+def strongest(vectors: sparse.csr_array, count: int) -> sparse.csr_array:
+    """Unit-length rows with only their highest values. Whole long pages are all alike in common words."""
+    kept = vectors.copy()
+    for start, end in pairwise(kept.indptr.tolist()):
+        values = kept.data[start:end]
+        if len(values) > count:
+            values[np.argpartition(values, -count)[:-count]] = 0
+            values /= np.linalg.norm(values)
+    kept.eliminate_zeros()
+    return kept
 
 
 def mutual_information(vectors: sparse.csr_array, inside: Mask) -> Floats:

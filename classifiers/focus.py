@@ -97,6 +97,7 @@ class Focused(Strategy):
         for key, relevance in zip(fetched, graph.relevance(fetched), strict=True):
             if key in self._pending:
                 topic, evidence = self._pending.pop(key)
-                self._scorer.observe(evidence, relevance[topic])
+                if topic < len(relevance):  # the caller may have further topics, which it ranks itself
+                    self._scorer.observe(evidence, relevance[topic])
         if self._learning:
             self._scorer.learn()

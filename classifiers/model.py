@@ -3,8 +3,9 @@
 import io
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from itertools import starmap
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +24,19 @@ def confidence(margins: Floats) -> Floats:
     return np.asarray(expit(_STEEPNESS * margins))
 
 
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Quality(NamedTuple):
+    """An estimate for the crawled pages."""
+
+    precision: Interval
+    recall: Interval
+
+
 @dataclass(frozen=True)
 class Model:
     topics: Sequence[str]
@@ -31,16 +45,26 @@ class Model:
     offsets: Floats
     borders: Floats
     held_out: Mapping[int, Sequence[float]]  # each labelled page's cross-validated confidences
+    qualities: Mapping[str, Quality] = field(default_factory=dict)
+    embedding_planes: Floats | None = None  # dimensions by topics, and a last row of intercepts
 
     def scores(self, bags: Sequence[Bag]) -> Floats:
         """A texts x topics array: 0 for a text without informative terms, about 1 for a typical example."""
         return np.asarray((self.space.vectors(bags) @ self.weights).toarray())
 
     def confidences(self, bags: Sequence[Bag]) -> Floats:
+        return confidence(self.margins(bags))
+
+    def margins(self, bags: Sequence[Bag]) -> Floats:
         """The offset is scaled by the share of known words, so that a foreign text is not accepted."""
         vectors = self.space.vectors(bags)
         known = vectors.power(2).sum(axis=1)[:, None]
-        return confidence((vectors @ self.weights).toarray() + known * self.offsets - self.borders)
+        scores = self.space.boosts(bags) * (vectors @ self.weights).toarray()
+        return np.asarray(scores + known * self.offsets - self.borders)
+
+    def embedding_margins(self, embeddings: Floats) -> Floats:
+        assert self.embedding_planes is not None
+        return np.asarray(embeddings @ self.embedding_planes[:-1] + self.embedding_planes[-1])
 
     def top_terms(self, topic: str, count: int, bag: Bag | None = None) -> dict[str, float]:
         """The terms with the highest weight for a topic: overall, or in the page `bag`."""
@@ -55,7 +79,10 @@ class Model:
             "language": self.space.analyzer.language,
             "topics": self.topics,
             "terms": self.space.terms,
+            "length": self.space.length,
             "held_out": list(self.held_out.items()),
+            "qualities": self.qualities,
+            "embedding_planes": None if self.embedding_planes is None else self.embedding_planes.tolist(),
         }
         file = io.BytesIO()
         np.savez_compressed(
@@ -76,8 +103,14 @@ class Model:
         names = json.loads(arrays["names"].tobytes())
         if names["format"] != FORMAT:
             raise ValueError(f"the model has format {names['format']}, and this version reads {FORMAT}")
-        space = FeatureSpace(analyzer_for(code_of(names["language"])), names["terms"], arrays["idf"])
+        analyzer = analyzer_for(code_of(names["language"]))
+        space = FeatureSpace(analyzer, names["terms"], arrays["idf"], names.get("length", 0))
         shape = (len(space.idf), len(names["topics"]))
         weights = sparse.csr_array((arrays["weights"], arrays["columns"], arrays["starts"]), shape=shape)
         held_out = dict(names["held_out"])
-        return cls(names["topics"], space, weights, arrays["offsets"], arrays["borders"], held_out)
+        stored, planes = names.get("qualities", {}), names.get("embedding_planes")
+        qualities = {topic: Quality(*starmap(Interval, pair)) for topic, pair in stored.items()}
+        calibration = (arrays["offsets"], arrays["borders"])
+        return cls(
+            names["topics"], space, weights, *calibration, held_out, qualities, planes and np.array(planes)
+        )

@@ -13,7 +13,7 @@ from typing import Protocol, Self, TypeVar
 import numpy as np
 
 from classifiers.features import Floats
-from classifiers.model import Model
+from classifiers.model import Model, Quality
 from classifiers.terms import Bag
 
 
@@ -60,21 +60,38 @@ class MultilingualModel:
         taught = self.languages[topic]
         return language if language and language in taught else taught[0]
 
-    def confidences(self, texts: Sequence[T], bag: Callable[[T, str], Bag]) -> Floats:
-        """A texts x topics array. `bag` reads a text in a language."""
+    @property
+    def uses_embeddings(self) -> bool:
+        return any(model.embedding_planes is not None for model in self.models.values())
+
+    def quality(self, topic: str) -> Quality | None:
+        """In the topic's first language."""
+        return self.models[self.languages[topic][0]].qualities.get(topic) if topic in self.languages else None
+
+    def margins(
+        self, texts: Sequence[T], bag: Callable[[T, str], Bag], embeddings: Floats | None = None
+    ) -> Floats:
+        """A texts x topics array. `bag` reads a text in a language.
+
+        Words and embeddings count alike, but in a language without examples only embeddings say anything.
+        """
         result = np.zeros((len(texts), len(self.topics)))
         for own in {text.language for text in texts}:
             rows = [row for row, text in enumerate(texts) if text.language == own]
             for language, model in self.models.items():
                 if judged := [at for at, one in enumerate(model.topics) if self.judge(one, own) == language]:
-                    found = model.confidences([bag(texts[row], language) for row in rows])
+                    found = model.margins([bag(texts[row], language) for row in rows])
+                    if embeddings is not None:
+                        by_meaning = model.embedding_margins(embeddings[rows])
+                        found = (found + by_meaning) / 2 if own in (language, None) else by_meaning
                     result[np.ix_(np.array(rows), self._columns[language][judged])] = found[:, judged]
         return result
 
     def scores(self, bags: Sequence[Bag], language: str) -> Floats:
         """As `Model.scores`, and 0 for the topics that lack the language."""
         result = np.zeros((len(bags), len(self.topics)))
-        result[:, self._columns[language]] = self.models[language].scores(bags)
+        if language in self.models:
+            result[:, self._columns[language]] = self.models[language].scores(bags)
         return result
 
     def phrase_scores(self, phrases: Sequence[str]) -> Floats:

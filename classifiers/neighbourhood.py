@@ -33,7 +33,9 @@ class Neighbourhood:
     ) -> None:
         """`describe` returns the dictionary definition of a name."""
         self._model, self._columns = model, [model.topics.index(topic) for topic in topics]
-        language = "en" if "en" in model.models else next(iter(model.models))  # the dictionary is English
+        language = (
+            "en" if "en" in model.models else next(iter(model.models), "en")
+        )  # the dictionary is English
         # Not a method: a reference cycle through `Names` would keep old neighbourhoods in memory.
         score_bags = partial(_scores, model, language, self._columns)
         self._pages = Numbering()

@@ -16,6 +16,8 @@ Synset = Any  # NLTK has no type annotations
 
 _MAX_SENSES = 8
 _MAX_CONTEXT = 60
+_CHANCE_SUPPORT = 0.5  # two glosses often share one word
+_MIN_SUPPORT = 1.15
 _CACHE_SIZE = 20_000
 _STOPWORDS = frozenset(
     "and any are especially for from has have into its not one other some something such that the their "
@@ -51,8 +53,22 @@ class WordNet:
             return strongest(self._edges(word, sense)) if sense else []
 
     def widen(self, words: Sequence[str]) -> dict[str, float]:
-        """Related words with their similarity, in the senses that fit the words together."""
-        return Ontology([self]).widen(words)
+        """Related words with their similarity, for a text that they must not lead astray.
+
+        A word of several senses counts only in one that its neighbours support, and a related word
+        only if this is its commonest sense.
+        """
+        return Ontology([_SureRelations(self)]).widen(words)
+
+    def sure_relations(self, name: str, context: Sequence[str]) -> list[Relation]:
+        word = concept(name)
+        with self._lock:
+            sense, others = self._sense(word, context), _others(word, context)
+            if sense and others and len(self._senses(word)) > 1:
+                supports = (self._support(sense, other, word) for other in others)
+                if sum(support for support in supports if support >= _CHANCE_SUPPORT) < _MIN_SUPPORT:
+                    return []
+            return strongest(self._edges(word, sense, only_commonest=True)) if sense else []
 
     def glosses(self, count: int, seed: int) -> list[str]:
         """A random sample of definitions, read directly from the data files to avoid loading NLTK."""
@@ -85,7 +101,7 @@ class WordNet:
     def _sense(self, word: str, context: Sequence[str]) -> Synset | None:
         """Pick a sense by Lesk's gloss overlap, with WordNet's frequency order as the prior."""
         senses = self._senses(word)
-        others = [other for other in dict.fromkeys(map(concept, context)) if other != word][:_MAX_CONTEXT]
+        others = _others(word, context)
         if len(senses) < 2 or not others:
             return senses[0] if senses else None
         fits = [
@@ -110,7 +126,7 @@ class WordNet:
         words = (w for text in texts for w in words_of(text) if len(w) > 2 and w not in _STOPWORDS)
         return frozenset(self._reader.morphy(word, "n") or word for word in words)
 
-    def _edges(self, word: str, sense: Synset) -> Iterator[Relation]:
+    def _edges(self, word: str, sense: Synset, *, only_commonest: bool = False) -> Iterator[Relation]:
         """Weights fall near the root, as in Wu and Palmer's measure, and for a word's rarer senses."""
         depth = len(_ancestors(sense)) + 1
         for kind, synsets, closeness in (
@@ -122,7 +138,20 @@ class WordNet:
             for synset in synsets:
                 for name in synset.lemma_names():
                     rarity = self._reader.sense_number(name, synset) ** 0.25
-                    yield Relation.usual(word, kind, concept(name), closeness / rarity)
+                    if rarity == 1 or not only_commonest:
+                        yield Relation.usual(word, kind, concept(name), closeness / rarity)
+
+
+class _SureRelations:
+    def __init__(self, wordnet: WordNet) -> None:
+        self._wordnet = wordnet
+
+    def relations(self, name: str, context: Sequence[str] = ()) -> list[Relation]:
+        return self._wordnet.sure_relations(name, context)
+
+
+def _others(word: str, context: Sequence[str]) -> list[str]:
+    return [other for other in dict.fromkeys(map(concept, context)) if other != word][:_MAX_CONTEXT]
 
 
 @lru_cache(_CACHE_SIZE)

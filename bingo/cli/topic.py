@@ -13,6 +13,7 @@ from bingo.errors import InputError
 
 if TYPE_CHECKING:
     from bingo.project import Project
+    from classifiers.model import Interval
 
 app = typer.Typer(no_args_is_help=True, help="Edit and explain the topic tree.")
 
@@ -27,6 +28,10 @@ def add(
     examples: Annotated[list[str] | None, typer.Argument(metavar="[URL|FILE|FOLDER]...")] = None,
     counterexample: Annotated[list[str] | None, typer.Option(help="A page that does not belong.")] = None,
     query: Annotated[str, typer.Option(help="Words that describe the topic.")] = "",
+    urls: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="File what fits, such as https://example.org/docs/*."),
+    ] = None,
     threshold: Annotated[float | None, typer.Option(help="The confidence that a page needs here.")] = None,
     project: ProjectOption = CWD,
 ) -> None:
@@ -40,17 +45,17 @@ def add(
         examples=[as_setting(current, entry) for entry in examples or []],
         counterexamples=[as_setting(current, entry) for entry in counterexample or []],
         query=query,
+        urls=urls or [],
         threshold=threshold,
     )
     for remark in check_readable(current, [topic]):
         warn(remark)
     topics.add(current.folder, [topic])
     saved = next(one for one in open_project(project).settings.topic if one.path == topic.path)
-    say(
-        f"Saved {saved.path}. Examples: {len(saved.examples)}; counterexamples: {len(saved.counterexamples)}."
-    )
-    if not saved.examples and not saved.query:
-        warn("Before a crawl it needs examples, a query, or topics below it.")
+    counts = f"Examples: {len(saved.examples)}; counterexamples: {len(saved.counterexamples)}"
+    say(f"Saved {saved.path}. {counts}{f'; rules: {len(saved.urls)}' if saved.urls else ''}.")
+    if not (saved.examples or saved.query or saved.urls):
+        warn("Before a crawl it needs examples, a query, --urls, or topics below it.")
 
 
 @app.command()
@@ -139,29 +144,28 @@ def import_(
 @app.command("list")
 def list_(json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Show the tree, with what is filed under each topic and how well it is learned."""
-    from bingo.operations.status import topic_counts
-    from bingo.tuning.quality import qualities
-    from bingo.tuning.topic_examples import given
+    from bingo.tuning.overview import overview
+    from bingo.tuning.quality import estimate_fields
 
-    current = read_project(project)
-    measured, rows = qualities(current), []
-    for count in topic_counts(current):
-        topic, quality = given(current, count.topic), measured.get(count.topic)
-        rows.append(
-            {
-                "topic": topic.path,
-                "pages": count.pages,
-                "records": count.records,
-                "examples": len(topic.examples),
-                "counterexamples": len(topic.counterexamples),
-                "precision": quality and quality.precision,
-                "recall": quality and quality.recall,
-                "query": topic.query,
-            }
-        )
+    topics = overview(read_project(project))
+    rows = []
+    for one in topics:
+        counts = {"topic": one.topic, "pages": one.pages, "records": one.records}
+        counts |= {"examples": one.examples, "counterexamples": one.counterexamples}
+        described = {"query": one.given.query, "urls": one.given.urls}
+        if json:
+            figures = estimate_fields("precision", one.precision) | estimate_fields("recall", one.recall)
+        else:
+            figures = {"precision": estimate_text(one.precision), "recall": estimate_text(one.recall)}
+            described["urls"] = " ".join(one.given.urls)
+        rows.append(counts | figures | described)
     if json:
         print_json(rows)
     elif rows:
         print_table([name.title() for name in rows[0]], [list(row.values()) for row in rows])
     else:
         say("There are no topics yet. `bingo topic add` adds one.")
+
+
+def estimate_text(estimate: "Interval | None") -> str | None:
+    return f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})" if estimate else None

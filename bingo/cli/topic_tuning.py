@@ -8,7 +8,7 @@ import typer
 
 from bingo.cli.options import CWD, JsonOption, ProjectOption, open_project, read_project
 from bingo.cli.output import print_json, say
-from bingo.cli.topic import TopicArgument
+from bingo.cli.topic import TopicArgument, estimate_text
 
 if TYPE_CHECKING:
     from bingo.tuning.report import Report, ReportedPage
@@ -20,6 +20,7 @@ _TITLES = 4
 def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption = CWD) -> None:
     """Show what a topic has learned, how well, and what to label next."""
     from bingo.crawl.seeds import ready_classifier
+    from bingo.tuning.quality import estimate_fields
     from bingo.tuning.report import report
     from spiders.runner import run_job
 
@@ -27,7 +28,8 @@ def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption =
     topic = opened.topic(path)
     found = report(run_job(opened, ready_classifier), topic)
     if json:
-        print_json([asdict(found)])
+        figures = estimate_fields("precision", found.precision) | estimate_fields("recall", found.recall)
+        print_json([asdict(found) | figures])
     else:
         _print_report(found)
 
@@ -35,10 +37,13 @@ def show(path: TopicArgument, json: JsonOption = False, project: ProjectOption =
 def _print_report(report: "Report") -> None:
     say(f"{report.topic}, filed from a confidence of {report.threshold:.2f}", "bold")
     say(f"Telling words: {', '.join(report.words)}")
-    precision = "unknown (it needs counterexamples or a second topic)"
-    precision = precision if report.precision is None else f"{report.precision:.2f}"
-    recall = "unknown (it needs two examples)" if report.recall is None else f"{report.recall:.2f}"
-    say(f"Cross-validated on the labelled pages: precision {precision}, recall {recall}")
+    if report.precision and report.recall:
+        figures = f"precision {estimate_text(report.precision)}, recall {estimate_text(report.recall)}"
+        say(f"Estimated for the crawled pages: {figures}")
+    else:
+        say(
+            "Precision and recall are estimated from 3 examples and 20 crawled pages on, unless rules decide."
+        )
     if report.confused_with:
         others = (f"{topic} ({count} pages)" for topic, count in report.confused_with.items())
         say("Confused with: " + ", ".join(others))

@@ -99,7 +99,11 @@ class BatchWriter:
         visits = review(db, self._project, ended, before)
         read = {visit.page_id: visit for visit in visits if visit.document}
         fresh = [_with_referrers_scope(db, one, prepared[id_].incoming.stored) for id_, one in read.items()]
-        pages = {page.id: page for page in copies.mark(db, fresh, may_replace=classifier is not None)}
+        found_links, may_replace = {id_: prepared[id_].incoming.links for id_ in read}, classifier is not None
+        marked = copies.mark(db, fresh, may_replace=may_replace)
+        pages = {
+            page.id: page for page in copies.mark_variants(db, marked, found_links, may_replace=may_replace)
+        }
         verdicts = {
             id_: _UNCLASSIFIED if page.original_id else prepared[id_].verdict for id_, page in pages.items()
         }

@@ -65,8 +65,11 @@ class SeedLoader:
         without_examples = examples.topics_without_examples(project, found.given)
         project.store.retry_transaction(lambda db: store_files(db, project, found, run_id))
         start = list(map(project.settings.url_secrets.redact, start))
-        visits = await self.fetch_examples(found, start)
         leading = [one.url for one in found.given if one.positive and is_web(one.url)]
+        ruled = _rule_starts(project, [*leading, *start]) if run_id else []
+        visits = await self.fetch_examples(found, start)
+        visits += await self._fetch(_unfetched(project, list(map(FrontierEntry, ruled))))
+        leading += ruled
         if run_id:
             visits += await self._fetch(_above(project, leading)[: self._fetcher.gates.budget.left // 4])
         apply_examples(project, found)
@@ -126,7 +129,15 @@ def stored_seeds(project: Project, classifier: TopicClassifier | None) -> Seeds:
     if not (classifier and set(classifier.model.topics) <= topics <= set(classifier.topic_ids)):
         raise InputError("The database has no model of these topics. Run `bingo crawl` once in the project.")
     given = (url for topic in project.settings.topic for url in topic.examples)
-    return Seeds(classifier, 0, frozenset(map(host_of, [*given, *project.settings.crawl.start])) - {""})
+    start = [*project.settings.crawl.start, *project.settings.rules.start_pages()]
+    return Seeds(classifier, 0, frozenset(map(host_of, [*given, *start])) - {""})
+
+
+def _rule_starts(project: Project, given: Sequence[str]) -> list[str]:
+    """A rule's folder, on a host that has no example or start page. It is no fault if it does not exist."""
+    hosts, settings = set(map(host_of, given)), project.settings
+    urls = settings.rules.start_pages()
+    return [url for url in urls if host_of(url) not in hosts and not settings.crawl.refusal(url)]
 
 
 def _above(project: Project, urls: Sequence[str]) -> list[FrontierEntry]:
@@ -205,7 +216,7 @@ def _report_gaps(
         f"The topic {topic} is left out, since "
         + ("it has no examples." if topic in without_examples else "none of its examples could be used.")
         for topic in project.tree.topics
-        if topic not in classifier.model.topics and project.tree.is_leaf(topic)
+        if topic not in (*classifier.model.topics, *classifier.rules.topics) and project.tree.is_leaf(topic)
     ]
     for warning in (*left_out, *spelling.clashes(project.tree.topics)):
         log.warning("%s", warning)

@@ -1,10 +1,12 @@
 """Finding copies and near-copies of pages. Of each group, only one is filed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from bingo.model.document import StoredDocument, Withheld
+from bingo.ingest import listings
+from bingo.model.document import Link, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
+from bingo.model.urls import key, url_key
 from bingo.project.publishing import withdraw
 from bingo.store import Db
 from bingo.store.content import documents, fingerprints
@@ -42,6 +44,38 @@ def mark(db: Db, batch: Sequence[StoredDocument], *, may_replace: bool = True) -
             claimed |= {one: page.id for one in prints[page.id] if one not in owners and one not in claimed}
     fingerprints.save(db, claimed)
     return [pages[page.id] for page in batch]
+
+
+def mark_variants(
+    db: Db, batch: Sequence[StoredDocument], links: Mapping[int, Sequence[Link]], *, may_replace: bool = True
+) -> list[StoredDocument]:
+    """The batch, with a list's other orders and further pages as copies of its plain or first page."""
+    usable = [page for page in batch if page.url and not (page.barrier or page.withheld)]
+    plain = {page.id: listings.plain_url(page, links[page.id]) for page in usable}
+    prints = {id_: key(f"list:{url}") for id_, url in plain.items()}
+    variants = [page for page in usable if plain[page.id] != page.url]
+    owners, claimed = fingerprints.owners(db, set(prints.values())), dict[int, int]()
+    pages = documents.load(db, {*owners.values(), *(url_key(plain[page.id]) for page in variants)})
+    pages |= {page.id: page for page in batch}
+    for page in usable:
+        suspects = (url_key(plain[page.id]), claimed.get(prints[page.id]) or owners.get(prints[page.id]))
+        others = (pages[id_] for id_ in suspects if id_ in pages and id_ != page.id)
+        other = next((other for other in others if _is_same_list(page, other)), None)
+        if plain[page.id] == page.url:
+            if other and may_replace and other.source is not Source.EXAMPLE:
+                withdraw(db, other.id, Withheld.COPY, page.id)
+                pages[other.id] = _copy(other, page)
+        elif other and page.source is not Source.EXAMPLE:
+            pages[page.id] = _copy(page, other)
+        elif not other:
+            claimed[prints[page.id]] = page.id
+    fingerprints.save(db, claimed)
+    return [pages[page.id] for page in batch]
+
+
+def _is_same_list(page: StoredDocument, other: StoredDocument) -> bool:
+    is_usable = not (other.withheld or other.barrier) and other.private_scope == page.private_scope
+    return is_usable and listings.have_one_title(page, other)
 
 
 def _copy(page: StoredDocument, original: StoredDocument) -> StoredDocument:

@@ -1,7 +1,7 @@
 """Deciding which topics a document belongs to, by the current model and the user's corrections."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,10 +9,14 @@ from typing import Self
 from bingo.errors import BingoError
 from bingo.model.document import StoredDocument, Withheld
 from bingo.project import Project
+from bingo.project.embeddings import embedder
 from bingo.store import Db
 from bingo.store.content import models, rejections, topics
 from bingo.store.content.topics import Example, Origin
+from classifiers.embeddings import page_text
+from classifiers.model import confidence
 from classifiers.multilingual import MultilingualModel
+from classifiers.terms import Bag
 from classifiers.tree import Filing, lineage, within
 
 
@@ -52,12 +56,7 @@ class TopicClassifier:
         self.project = project
         self.version = version
         self.model = model
-        own = {topic.path: topic.threshold for topic in project.settings.topic}
-        default = project.settings.learning.threshold
-        self.thresholds = {
-            topic: next(filter(None, map(own.get, reversed(lineage(topic)))), default)
-            for topic in project.tree.topics
-        }
+        self.thresholds, self.rules = project.settings.thresholds, project.settings.rules
         self._examples: dict[int, list[Example]] = defaultdict(list)
         labels = labels or project.store.retry_transaction(UserLabels.read)
         self.topic_ids, self.rejected = labels.topic_ids, labels.rejected
@@ -81,35 +80,68 @@ class TopicClassifier:
         return cls.stored(project, version) if version else None
 
     @cached_property
-    def target_topics(self) -> list[str]:
-        """The topics that a crawl looks for: those with examples or a query of their own."""
+    def learned_topics(self) -> list[str]:
+        """Those with examples or a query of their own."""
         labelled = {one.topic for examples in self._examples.values() for one in examples if one.positive}
         labelled |= {topic.path for topic in self.project.settings.topic if topic.query}
         return [topic for topic in self.model.topics if topic in labelled]
 
+    @cached_property
+    def target_topics(self) -> list[str]:
+        """The topics that a crawl looks for: the learned ones, followed by those that have only a rule."""
+        return list(dict.fromkeys([*self.learned_topics, *self.rules.topics]))
+
+    @cached_property
+    def bounds(self) -> dict[str, list[str]]:
+        """For each topic in or below one that has only `urls`, the topics whose rules admit a page."""
+        given = (topic for topic in self.project.settings.topic if topic.urls)
+        bounding = [topic.path for topic in given if not (topic.examples or topic.query)]
+        below = {topic for above in bounding for topic in self.project.tree.subtree(above)}
+        return {topic: [above for above in self.rules.topics if within(topic, above)] for topic in below}
+
     def classify(self, batch: Sequence[StoredDocument]) -> list[Verdict]:
-        rows = self.model.confidences(batch, self.project.bag).tolist()
-        return [
-            self.verdict(document, dict(zip(self.model.topics, row, strict=True)))
-            for document, row in zip(batch, rows, strict=True)
-        ]
+        rows = self.confidences(batch, self.project.bag)
+        return [self.verdict(document, row) for document, row in zip(batch, rows, strict=True)]
+
+    def confidences(
+        self, batch: Sequence[StoredDocument], bag: Callable[[StoredDocument, str], Bag]
+    ) -> list[dict[str, float]]:
+        """The model's alone."""
+        model = embedder(self.project) if self.model.uses_embeddings and batch else None
+        embeddings = model.vectors([page_text(one.title, one.text) for one in batch]) if model else None
+        rows = confidence(self.model.margins(batch, bag, embeddings)).tolist()
+        return [dict(zip(self.model.topics, row, strict=True)) for row in rows]
 
     def verdict(
         self, document: StoredDocument, confidences: Mapping[str, float], late: Sequence[Example] = ()
     ) -> Verdict:
-        """Where a document with these confidences belongs. The user's labels override the model."""
+        """Where a document with these confidences belongs. Rules override the model, and labels both."""
+        confidences = dict.fromkeys(self.rules.topics, 0.0) | dict(confidences)
         if document.barrier or document.withheld is Withheld.COPY:
             return Verdict([], dict.fromkeys(confidences, 0.0))
-        tree, confidences = self.project.tree, dict(confidences)
+        if self.rules:
+            confidences = self._by_rules(document.url, confidences)
         for example in (*self.labels_of(document.id), *late):
             if example.positive:
-                competitors = [topic for topic in confidences if tree.are_competitors(topic, example.topic)]
-                confidences |= dict.fromkeys(competitors, 0.0) | dict.fromkeys(lineage(example.topic), 1.0)
+                confidences = self._assigned(example.topic, confidences)
             else:
                 confidences |= {topic: 0.0 for topic in confidences if within(topic, example.topic)}
         newly_labelled = [one.topic for one in late if one.positive]
         is_out = document.withheld or (document.id in self.rejected and not newly_labelled)
         return Verdict([] if is_out else self.filings(confidences, newly_labelled), confidences)
+
+    def _by_rules(self, url: str | None, confidences: dict[str, float]) -> dict[str, float]:
+        fitting = {rule.topic for rule in self.rules.fitting(url)}
+        outside = [topic for topic, admitting in self.bounds.items() if fitting.isdisjoint(admitting)]
+        unlearned = [topic for topic in self.rules.topics if topic not in self.learned_topics]
+        confidences |= {topic: 0.0 for topic in (*outside, *unlearned) if topic in confidences}
+        for rule in self.rules.deciding(url, self.project.tree):
+            confidences = self._assigned(rule.topic, confidences)
+        return confidences
+
+    def _assigned(self, topic: str, confidences: dict[str, float]) -> dict[str, float]:
+        competitors = [other for other in confidences if self.project.tree.are_competitors(other, topic)]
+        return confidences | dict.fromkeys(competitors, 0.0) | dict.fromkeys(lineage(topic), 1.0)
 
     def filings(self, confidences: Mapping[str, float], extra_topics: Sequence[str] = ()) -> list[Filing]:
         if self.project.settings.crawl.strategy == "paper":

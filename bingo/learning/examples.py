@@ -137,7 +137,7 @@ def check_readable(project: Project, topics: Sequence[TopicSettings]) -> list[st
 
 
 def topics_without_examples(project: Project, given: Sequence[ExampleEntry]) -> list[str]:
-    """The leaf topics without usable examples or a query. Raises if no topic has any."""
+    """The leaf topics without usable examples, a query or a rule. Raises if no topic has any."""
     if not project.tree.topics:
         raise InputError(
             "There are no topics yet. Add one, with about ten examples.",
@@ -149,12 +149,13 @@ def topics_without_examples(project: Project, given: Sequence[ExampleEntry]) -> 
     usable = (one for one in given if not one.problem or any(covers(one.url, url) for url in stored))
     described = {topic.path for topic in project.settings.topic if project.analyzer.terms(topic.query)}
     ready = (corrected & {*project.tree.topics}) | described | {one.topic for one in usable if one.positive}
+    ready |= {*project.settings.rules.topics}
     empty = [topic for topic in project.tree.topics if project.tree.is_leaf(topic) and topic not in ready]
     if not ready:
         if faulty := next((one for one in given if one.problem), None):
             raise InputError(faulty.problem_message)
         raise InputError(
             f"The topic {empty[0]} has no examples. Give it some, or describe it in words.",
-            tip=f'Run `bingo topic add "{empty[0]}"` with URLs, files or --query WORDS.',
+            tip=f'Run `bingo topic add "{empty[0]}"` with URLs, files, --query WORDS or --urls PATTERN.',
         )
     return empty

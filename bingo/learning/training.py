@@ -15,9 +15,10 @@ from bingo.store import Db
 from bingo.store.content import documents, models, topics
 from bingo.store.content.models import Phase
 from bingo.store.content.topics import Example, Origin
-from classifiers.archetypes import ArchetypeOptions, retrain
+from classifiers.archetypes import ArchetypeOptions
 from classifiers.linear import registered
 from classifiers.multilingual import MultilingualModel
+from classifiers.retraining import retrain
 
 log = logging.getLogger(__name__)
 
@@ -48,17 +49,14 @@ def train(project: Project, inputs: TrainingInput) -> Trained:
     """Choose archetypes and train in each language, but store nothing."""
     classifier, trained, archetypes = registered(project.settings.learning.classifier), [], []
     for training_set in training_sets(project, inputs):
-        graph = [link for link in inputs.links if link[0] in training_set.texts]
-        result = retrain(training_set, graph, classifier, method(project))
-        for topic in result.undone:
-            log.debug("The archetypes of %s made it worse, and were dropped.", topic)
+        result = retrain(training_set, classifier, method(project))
         trained.append(result.model)
         archetypes += [
             Example(topic, archetype.page, Origin(archetype.reason), value=archetype.value)
             for topic, chosen in result.archetypes.items()
             for archetype in chosen
         ]
-    if not trained:
+    if not (trained or project.settings.rules):
         raise BingoError("No example could be used, so there is nothing to learn from.")
     return Trained(MultilingualModel.of(*trained), archetypes)
 
@@ -80,12 +78,9 @@ def learn(project: Project, phase: Phase) -> TopicClassifier:
 
 
 def method(project: Project) -> ArchetypeOptions:
-    learning = project.settings.learning
-    return ArchetypeOptions(
-        confident=learning.archetypes,
-        authorities=learning.archetypes and learning.authorities,
-        guarded=project.settings.crawl.strategy != "paper",
-    )
+    learning, is_paper = project.settings.learning, project.settings.crawl.strategy == "paper"
+    authorities = is_paper if learning.authorities is None else learning.authorities
+    return ArchetypeOptions(learning.archetypes, learning.archetypes and authorities, is_paper)
 
 
 def _labels_digest(db: Db, project: Project) -> str:
@@ -97,11 +92,11 @@ def _labels_digest(db: Db, project: Project) -> str:
     content = {id_: page.url if is_web(page.url or "") else page.text for id_, page in pages.items()}
     facts = [
         settings.model_dump(include={"language", "hierarchies"}),
-        settings.learning.model_dump(exclude={"links", "embeddings"}),
+        settings.learning.model_dump(exclude={"links"}),
         settings.crawl.strategy,
         project.wordnet is not None,
         project.analyzer.version,
-        sorted((topic.path, topic.query, topic.threshold) for topic in settings.topic),
+        sorted((topic.path, topic.query, topic.threshold, topic.urls) for topic in settings.topic),
         [(one.topic, one.positive, one.origin, content[one.document_id]) for one in labels],
     ]
     return blake2b(json.dumps(facts).encode(), digest_size=16).hexdigest()

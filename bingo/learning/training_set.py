@@ -10,12 +10,14 @@ from typing import Self
 from bingo.model.document import StoredDocument
 from bingo.model.urls import host_of, is_web, key
 from bingo.project import Project
+from bingo.project.embeddings import embedder
 from bingo.store import Db
 from bingo.store.content import directory, documents, topics
 from bingo.store.content.topics import Example
 from bingo.store.crawl import links
+from classifiers.embeddings import page_text
 from classifiers.terms import Analyzer, Bag, analyzer_for, words
-from classifiers.training import TopicExamples, TrainingSet
+from classifiers.training_set import TopicExamples, TrainingSet
 from classifiers.tree import TopicTree
 
 RECENT_PAGES = 800
@@ -78,33 +80,44 @@ def _in_languages(
 
 def _training_set(project: Project, inputs: TrainingInput, language: str, is_first: bool) -> TrainingSet:
     """Topics without a query are left out if none of their examples could be fetched or read."""
-    labels, archetypes, examples = inputs.labels, inputs.archetypes, inputs.examples
+    examples = inputs.examples
     analyzer = analyzer_for(language)
     crawled = [page for page in inputs.sample if page.id not in examples and _is_trainable(analyzer, page)]
     boilerplate = _boilerplate(examples.values(), crawled)
     pages = [*(replace(page, text=_without(boilerplate, page)) for page in examples.values()), *crawled]
     texts = {page.id: project.bag(page, language) for page in pages}
+    wording = [page_text(page.title, page.text) for page in pages]
     for topic in project.settings.topic if is_first else ():
         if bag := _query_bag(project, analyzer, topic.query):
             texts[_query_key(topic.path)] = bag
-    by_topic = {path: _topic_examples(path, labels, archetypes, texts) for path in project.tree.topics}
+            wording.append(topic.query)
+    by_topic = {path: _topic_examples(project, path, inputs, texts) for path in project.tree.topics}
     trainable = [path for path, one in by_topic.items() if one.examples or one.query]
     tree = TopicTree(trainable, project.settings.hierarchies)
     by_topic = {path: by_topic[path] for path in tree.topics}
-    background = _background(project) if language == "en" else []
+    background = _background(project) if language == "en" else {}
+    model = embedder(project) if by_topic else None
     return TrainingSet(
-        analyzer, tree, texts, by_topic, [page.id for page in crawled], background, not is_first
+        *(analyzer, tree, texts, by_topic),
+        crawled=[page.id for page in crawled],
+        background=list(background.values()),
+        is_further_language=not is_first,
+        urls={page.id: page.url for page in pages if page.url and is_web(page.url)},
+        links=[link for link in inputs.links if link[0] in texts],
+        embeddings=model.vectors([*wording, *background]) if model else None,
     )
 
 
 def _topic_examples(
-    topic: str, labels: Sequence[Example], archetypes: Sequence[Example], texts: Collection[int]
+    project: Project, topic: str, inputs: TrainingInput, texts: Collection[int]
 ) -> TopicExamples:
+    labels, archetypes = inputs.labels, inputs.archetypes
     return TopicExamples(
         examples=[one.document_id for one in labels if one.topic == topic and one.positive],
         counterexamples=[one.document_id for one in labels if one.topic == topic and not one.positive],
         query=_query_key(topic) if _query_key(topic) in texts else None,
         archetypes=[one.document_id for one in archetypes if one.topic == topic and one.document_id in texts],
+        threshold=project.settings.thresholds[topic],
     )
 
 
@@ -159,10 +172,10 @@ def _query_bag(project: Project, analyzer: Analyzer, query: str) -> Bag:
 
 
 @lru_cache(maxsize=1)
-def _background(project: Project) -> list[Bag]:
+def _background(project: Project) -> dict[str, Bag]:
+    """Texts about no topic, each with its terms."""
     count = _BACKGROUND_TEXTS * _GLOSSES_PER_TEXT
     glosses = project.wordnet.glosses(count, seed=0) if project.wordnet else []
     starts = range(0, len(glosses), _GLOSSES_PER_TEXT)
-    return [
-        project.analyzer.bag("", "\n".join(glosses[start : start + _GLOSSES_PER_TEXT])) for start in starts
-    ]
+    texts = ("\n".join(glosses[start : start + _GLOSSES_PER_TEXT]) for start in starts)
+    return {text: project.analyzer.bag("", text) for text in texts}

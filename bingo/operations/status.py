@@ -1,6 +1,6 @@
 """The statistics of the project and of its latest run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -9,12 +9,14 @@ from bingo.model.frontier_entry import UrlState
 from bingo.operations.warnings import warnings
 from bingo.portals import reports
 from bingo.project import Project
+from bingo.settings import Settings
 from bingo.store import Db
 from bingo.store.content import directory, privacy
 from bingo.store.crawl import frontier, host_reports, hosts, log, runs
 from bingo.store.crawl.host_reports import HostInRun
 from bingo.store.crawl.log import Result
 from bingo.store.crawl.runs import Run
+from classifiers.tree import within
 
 _RUNS = 5
 _INTERVALS = 10
@@ -57,9 +59,10 @@ def status(project: Project) -> Status:
         last, earlier = [*latest, None, None][:2]
         visited = host_reports.in_run(db, last) if last else []
         by_state = frontier.count_by_state(db)
+        counts = _count(db, project.tree.topics, last)
         return Status(
             runs=latest,
-            topics=_count(db, project.tree.topics, last),
+            topics=counts,
             urls={state: by_state.get(state, 0) for state in UrlState},
             problems=frontier.commonest_outcomes(db, _NOT_FETCHED, _PROBLEMS),
             portals=portals,
@@ -67,14 +70,17 @@ def status(project: Project) -> Status:
             bytes=log.volume(db, last) if last else 0,
             hosts=visited[:_HOSTS],
             put_off=hosts.reasons(db, _HOSTS),
-            warnings=warnings(db, last, visited, earlier) if last else [],
+            warnings=[*warnings(db, last, visited, earlier), *_unmet_rules(project.settings, counts)]
+            if last
+            else [],
             private=privacy.count_hidden(db),
         )
 
 
-def topic_counts(project: Project) -> list[TopicCount]:
-    with project.store.transaction() as db:
-        return _count(db, project.tree.topics, runs.last(db))
+def _unmet_rules(settings: Settings, counts: Sequence[TopicCount]) -> Iterator[str]:
+    for topic in settings.rules.topics:
+        if not any(count.pages or count.records for count in counts if within(count.topic, topic)):
+            yield f"Nothing is filed under {topic} so far. Compare its urls with those in `bingo log`."
 
 
 def _count(db: Db, topics: Sequence[str], run: Run | None) -> list[TopicCount]:

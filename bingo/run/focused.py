@@ -30,7 +30,7 @@ class FocusedCrawl:
         classifier, project, gates = seeds.classifier, seeds.classifier.project, fetcher.gates
         session.enter_phase(classifier.version.phase)
         self._session, self._budget = session, gates.budget
-        self._plan = PhasePlan(project.settings.crawl, seeds.hosts, gates.budget.limit)
+        self._plan = PhasePlan(project.settings.crawl, seeds.hosts, gates.budget.limit, _only_hosts(seeds))
         self.coordinator = WorkerCoordinator(session, gates.leases, is_shared=project.store.is_shared)
         self.retrainer = Retrainer(classifier, session, self._plan, wake)
         reach = self._plan.reach(session.phase)
@@ -71,3 +71,10 @@ class FocusedCrawl:
     def finish(self) -> None:
         self.links.finish()
         self._session.note_progress(self.links.pages)
+
+
+def _only_hosts(seeds: Seeds) -> frozenset[str] | None:
+    """If rules bound every topic, the crawl stays on their hosts and on those where it starts."""
+    classifier, hosts = seeds.classifier, seeds.classifier.rules.hosts
+    is_bounded = hosts and all(topic in classifier.bounds for topic in classifier.target_topics)
+    return hosts | seeds.hosts if hosts and is_bounded else None

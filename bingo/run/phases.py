@@ -17,15 +17,16 @@ class PhasePlan:
     settings: CrawlSettings
     seed_hosts: frozenset[str]
     budget: int
+    only_hosts: frozenset[str] | None = None  # where no page of another host could be filed
 
     def reach(self, phase: Phase) -> FrontierFilter:
         depth, tunnel = self.settings.max_depth, self.settings.max_tunnel
         if self.settings.strategy == "breadth-first":
-            return FrontierFilter(depth=depth)
+            return FrontierFilter(self.only_hosts, depth)
         if phase is Phase.LEARNING:
             depth = LEARNING_DEPTH if depth is None else min(depth, LEARNING_DEPTH)
             return FrontierFilter(self.seed_hosts, depth, tunnel)
-        return FrontierFilter(None, depth, tunnel)
+        return FrontierFilter(self.only_hosts, depth, tunnel)
 
     @property
     def learning_pages(self) -> int:

@@ -16,9 +16,10 @@ from bingo.errors import InputError
 from bingo.model.redaction import UrlSecrets
 from bingo.model.urls import fits, host_of, host_patterns, is_web, normalize
 from bingo.settings.hosts import HostSettings
+from bingo.settings.rules import Rule, UrlRules
 from bingo.settings.site import SiteSettings
 from bingo.settings.table import AnyCase, Language, Table
-from classifiers.tree import TopicTree
+from classifiers.tree import TopicTree, lineage
 
 LONGEST_PATH = 500
 _LONGEST_SECONDS = 100 * 365 * 86400.0
@@ -154,7 +155,7 @@ class LearningSettings(Table):
     threshold: _Threshold = 0.5
     links: bool = True
     archetypes: bool = True
-    authorities: bool = True
+    authorities: bool | None = None  # by default, only with the paper's strategy
     embeddings: str | None = None
 
 
@@ -169,6 +170,7 @@ class TopicSettings(Table):
     examples: _Examples = []
     counterexamples: _Examples = []
     query: str = ""
+    urls: _Patterns = []
     threshold: _Threshold | None = None
 
 
@@ -187,6 +189,19 @@ class Settings(Table):
     @property
     def tree(self) -> TopicTree:
         return TopicTree((topic.path for topic in self.topic), self.hierarchies)
+
+    @cached_property
+    def rules(self) -> UrlRules:
+        return UrlRules(Rule(topic.path, pattern) for topic in self.topic for pattern in topic.urls)
+
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        """A topic without one of its own has its parent's."""
+        own = {topic.path: topic.threshold for topic in self.topic}
+        return {
+            topic: next(filter(None, map(own.get, reversed(lineage(topic)))), self.learning.threshold)
+            for topic in self.tree.topics
+        }
 
     @property
     def has_secrets(self) -> bool:

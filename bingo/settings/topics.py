@@ -15,7 +15,7 @@ from classifiers.tree import within
 
 
 def add(folder: Path, topics: Iterable[TopicSettings]) -> None:
-    """A topic that exists gains the new examples, and any new query or threshold."""
+    """A topic that exists gains the new examples and rules, and any new query or threshold."""
     with edit(folder) as document:
         tables = _tables(document)
         by_path = {topic_path(table["path"]): table for table in tables}
@@ -25,19 +25,20 @@ def add(folder: Path, topics: Iterable[TopicSettings]) -> None:
             table = by_path.get(topic.path) or tomlkit.table().add("path", topic.path)
             extend(table, "examples", topic.examples)
             extend(table, "counterexamples", topic.counterexamples)
+            extend(table, "urls", topic.urls)
             table.update(topic.model_dump(include={"query", "threshold"}, exclude_defaults=True))
             if topic.path not in by_path:
                 tables.append(by_path.setdefault(topic.path, table))
 
 
 def describe(folder: Path, topic: TopicSettings, *, is_hierarchy: bool) -> None:
-    """Set a topic's query and threshold, or clear them, and whether it files pages independently."""
+    """Set a topic's query, rules and threshold, or clear them, and whether it files pages independently."""
     with edit(folder) as document:
         tables = _tables(document)
         if not any(topic_path(table["path"]) == topic.path for table in tables):
             tables.append(tomlkit.table().add("path", topic.path))
         table = next(table for table in tables if topic_path(table["path"]) == topic.path)
-        for key, value in topic.model_dump(include={"query", "threshold"}).items():
+        for key, value in topic.model_dump(include={"query", "urls", "threshold"}).items():
             if value:
                 table[key] = value
             else:

@@ -14,7 +14,7 @@ from bingo.store.content import directory, documents, privacy
 from bingo.store.crawl import frontier, hosts, links, log
 from bingo.store.crawl.frontier import UrlHistory
 from classifiers.languages import NAMES
-from classifiers.tree import Filing
+from classifiers.tree import Filing, within
 
 _TERMS = 8
 _RUNNERS_UP = 3
@@ -147,15 +147,22 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
         return Decision([], {}, [], "an administrator rejected it, as a counterexample of every topic")
     ranked = sorted(classifier.target_topics, key=lambda topic: -verdict.confidences[topic])
     likeliest = verdict.filings[0].topic if verdict.filings else ranked[0]
-    language = classifier.model.judge(likeliest, document.language)
-    spelled = project.spellings([document], language)
-    terms = classifier.model.models[language].top_terms(likeliest, _TERMS, project.bag(document, language))
+    rules = [
+        rule
+        for rule in classifier.rules.deciding(document.url, project.tree)
+        if within(likeliest, rule.topic)
+    ]
     confidence, threshold = verdict.confidences[likeliest], classifier.thresholds[likeliest]
     if labels := classifier.labels_of(document.id):
         roles = (f"{'an example' if one.positive else 'a counterexample'} of {one.topic}" for one in labels)
         reason = f"it is {' and '.join(roles)}"
+    elif rules and likeliest == rules[0].topic:
+        reason = f'it fits the rule "{rules[0].pattern}" of {likeliest}'
     elif verdict.filings:
         reason = f"its confidence of {confidence:.2f} reaches the threshold of {threshold:.2f}"
+        reason += "".join(f', and it fits the rule "{rule.pattern}" of {rule.topic}' for rule in rules)
+    elif likeliest in classifier.bounds and not rules:
+        reason = f"it fits no rule in the urls of {' or '.join(classifier.bounds[likeliest])}"
     elif confidence >= threshold:
         reason = f"{likeliest} would take it, but filing from the top down does not end there"
     else:
@@ -165,12 +172,21 @@ def decide(classifier: TopicClassifier, document: StoredDocument) -> Decision:
     if scope and project.store.retry_transaction(lambda db: privacy.hidden(db, [document.id])):
         reason += f". Readers do not see it: {why_private(scope)}"
     confidences = {topic: round(verdict.confidences[topic], 3) for topic in ranked[: _RUNNERS_UP + 1]}
-    return Decision(verdict.filings, confidences, [spelled.get(term, term) for term in terms], reason)
+    return Decision(verdict.filings, confidences, _telling_words(classifier, likeliest, document), reason)
+
+
+def _telling_words(classifier: TopicClassifier, topic: str, document: StoredDocument) -> list[str]:
+    if topic not in classifier.learned_topics:
+        return []
+    project, language = classifier.project, classifier.model.judge(topic, document.language)
+    spelled = project.spellings([document], language)
+    terms = classifier.model.models[language].top_terms(topic, _TERMS, project.bag(document, language))
+    return [spelled.get(term, term) for term in terms]
 
 
 def _language_note(classifier: TopicClassifier, topic: str, language: str | None) -> str:
-    taught = classifier.model.languages[topic]
-    if language is None or language in taught:
+    taught = classifier.model.languages.get(topic)
+    if language is None or not taught or language in taught or classifier.model.uses_embeddings:
         return ""
     own, others = NAMES[language], " and ".join(NAMES[code] for code in taught)
     return f". Its language is {own}, and {topic} has been taught only in {others}: give it examples in {own}"

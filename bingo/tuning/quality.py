@@ -1,4 +1,4 @@
-"""Cross-validated precision and recall: each labelled page is scored by a fold that did not train on it."""
+"""How well a topic is learned: the estimate for the crawl, and the labelled pages that it gets wrong."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,18 +8,21 @@ from bingo.learning.classifier import DamagedModelError, TopicClassifier
 from bingo.project import Project
 from bingo.store.content import topics
 from bingo.store.content.topics import Example
+from classifiers.model import Interval
 from classifiers.tree import lineage, within
 
 
 @dataclass(frozen=True)
-class Quality:
-    precision: float | None  # None without labelled pages outside the topic
-    recall: float | None  # None with fewer than two examples
+class TopicQuality:
+    """Labelled pages are judged by a fold that did not train on them."""
+
+    precision: Interval | None  # None with too few examples or crawled pages, and where rules decide
+    recall: Interval | None
     missed: Sequence[Example]  # its examples that would be filed elsewhere, or not at all
     false_positives: Sequence[Example]  # its counterexamples and competitors' examples that it would take
 
 
-def qualities(project: Project) -> dict[str, Quality]:
+def qualities(project: Project) -> dict[str, TopicQuality]:
     """Of the topics that the stored model knows."""
     classifier = compatible_classifier(project)
     if classifier is None:
@@ -50,7 +53,7 @@ class Evaluator:
                 for topic in lineage(filing.topic):
                     self._filed[topic].add(page)
 
-    def quality(self, topic: str) -> Quality:
+    def quality(self, topic: str) -> TopicQuality:
         labels, filed, competitors = (
             self._labels,
             self._filed[topic],
@@ -64,12 +67,14 @@ class Evaluator:
         negatives = {one.document_id: one for one in others if one.document_id not in own}.values()
         missed = [one for one in learned if one.document_id not in filed]
         false_positives = [one for one in negatives if one.document_id in filed]
-        if len(learned) < 2:
-            return Quality(None, None, missed, false_positives)
-        found = len(learned) - len(missed)
-        predicted = found + len(false_positives)
-        precision = found / predicted if negatives and predicted else None
-        return Quality(precision, found / len(learned), missed, false_positives)
+        is_ruled = topic in self._classifier.bounds or topic in self._classifier.rules.topics
+        precision, recall = (None if is_ruled else self._classifier.model.quality(topic)) or (None, None)
+        return TopicQuality(precision, recall, missed, false_positives)
+
+
+def estimate_fields(name: str, estimate: Interval | None) -> dict[str, object]:
+    """As in JSON."""
+    return {name: estimate and estimate.value, f"{name}_range": estimate and [estimate.low, estimate.high]}
 
 
 def examples_of(labels: Sequence[Example], topic: str) -> list[Example]:

@@ -136,7 +136,9 @@ def _with_entries(
     given = project.settings.topic
     examples = {one.path: found for one in given if (found := removed([*one.examples, *one.counterexamples]))}
     emptied = [
-        one.path for one in given if not one.query and 0 < len(removed(one.examples)) == len(one.examples)
+        one.path
+        for one in given
+        if not (one.query or one.urls) and 0 < len(removed(one.examples)) == len(one.examples)
     ]
     return Removal(patterns, listed, lost, examples, emptied, removed(project.settings.crawl.start))
 

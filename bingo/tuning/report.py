@@ -13,13 +13,14 @@ from bingo.store.content import directory, documents, topics
 from bingo.store.content.topics import Example, Origin
 from bingo.tuning.quality import (
     Evaluator,
-    Quality,
+    TopicQuality,
     compatible_classifier,
     counterexamples_of,
     examples_of,
     held_out,
     held_out_topic,
 )
+from classifiers.model import Interval
 
 _TERMS = 15
 _LISTED = 10
@@ -47,8 +48,8 @@ class Report:
     topic: str
     threshold: float
     words: Sequence[str]
-    precision: float | None
-    recall: float | None
+    precision: Interval | None
+    recall: Interval | None
     confused_with: Mapping[str, int]
     examples: Sequence[ReportedPage]
     counterexamples: Sequence[ReportedPage]
@@ -59,6 +60,8 @@ class Report:
 
 
 def report(classifier: TopicClassifier, topic: str) -> Report:
+    if topic not in classifier.model.topics and topic in classifier.rules.topics:
+        raise InputError(f"{topic} has nothing to learn, since its urls alone decide what is filed there.")
     if topic not in classifier.model.topics:
         raise InputError(f"Nothing has been learned about {topic}, since none of its examples could be used.")
     with classifier.project.store.transaction() as db:
@@ -126,7 +129,7 @@ class _Assessment:
         spelled = project.analyzer.spellings(queries) | project.spellings(pages.values())
         return [spelled.get(term, term) for term in self._classifier.model.top_terms(self._topic, _TERMS)]
 
-    def _confusion(self, measured: Quality) -> dict[str, int]:
+    def _confusion(self, measured: TopicQuality) -> dict[str, int]:
         """Counts labelled pages misfiled either way, and crawled pages that both topics would take."""
         classifier, topic = self._classifier, self._topic
         counts = Counter(held_out_topic(classifier, one.document_id, topic) or "" for one in measured.missed)

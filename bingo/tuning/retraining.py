@@ -121,13 +121,10 @@ def _try_out(project: Project, found: Examples) -> tuple[Filed, dict[int, Listin
         training.train(project, material).model,
         labels,
     )
-    examples = {
-        one.document_id: material.examples[one.document_id] for one in material.labels if one.positive
-    }
     filed, described = {}, dict[int, Listing | StoredDocument]()
     for batch, verdicts in chain(
         _classified_pages(classifier, pages, files),
-        _classified_records(RecordClassifier(classifier, list(examples.values()))),
+        _classified_records(RecordClassifier(classifier)),
     ):
         for document, verdict in zip(batch, verdicts, strict=True):
             if verdict.filings:

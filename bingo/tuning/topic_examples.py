@@ -47,10 +47,18 @@ def listed(project: Project, topic: str) -> list[ExampleInfo]:
     return found + [ExampleInfo(page.url, positive[page.id], page.title, None, page.id) for page in corrected]
 
 
-def add(project: Project, path: str, urls: str, uploads: Sequence[Upload], *, positive: bool = True) -> str:
+def add(
+    project: Project,
+    path: str,
+    urls: str,
+    uploads: Sequence[Upload],
+    *,
+    positive: bool = True,
+    rules: Sequence[str] = (),
+) -> str:
     """Add a topic, or add to one. `urls` has one on each line. Nothing is saved unless all are valid."""
     entries = [*_urls(urls), *map(readable_entry, uploads)]
-    topic = new_topic(path=path, **{"examples" if positive else "counterexamples": entries})
+    topic = new_topic(path=path, urls=list(rules), **{"examples" if positive else "counterexamples": entries})
     Spellings(project.tree.topics).check(topic.path)
     for upload in uploads:
         save(project, upload)

@@ -1,14 +1,15 @@
 from dataclasses import replace
 
-from classifiers.archetypes import ArchetypeOptions, retrain
+from classifiers.archetypes import ArchetypeOptions
 from classifiers.linear import LinearSVM, Rocchio
+from classifiers.retraining import retrain
 from tests.classifiers.training_sets import bags, training_set
 
 BIRDS, TOWN = range(1000, 1060), range(1060, 1120)
 CRAWL = training_set(
     {"Birds": bags("birds+birds+owls", 8)}, [*bags("birds+birds+owls", 60, 1), *bags("town", 60)]
 )
-PAPER = ArchetypeOptions(guarded=False)
+PAPER = ArchetypeOptions(authorities=True, as_in_paper=True)
 
 
 def chosen(result, reason):
@@ -16,10 +17,10 @@ def chosen(result, reason):
 
 
 def test_archetypes_are_the_surest_pages_and_the_authorities_of_the_topic():
-    sure = chosen(retrain(CRAWL, [], LinearSVM(), PAPER), "confidence")
+    sure = chosen(retrain(CRAWL, LinearSVM(), PAPER), "confidence")
     cited = next(page for page in BIRDS if page not in sure)
     links = [(source, target) for source in BIRDS for target in (cited, TOWN[0])]
-    result = retrain(CRAWL, links, LinearSVM(), PAPER)
+    result = retrain(replace(CRAWL, links=links), LinearSVM(), PAPER)
     assert len(sure) == 30
     assert sure <= set(BIRDS)
     assert chosen(result, "authority") == {cited}, "a much-cited page outside the topic is no archetype"
@@ -27,8 +28,12 @@ def test_archetypes_are_the_surest_pages_and_the_authorities_of_the_topic():
 
 def test_each_kind_of_archetype_can_be_left_out():
     links = [(source, target) for source in BIRDS for target in BIRDS]
-    assert not chosen(retrain(CRAWL, links, LinearSVM(), ArchetypeOptions(authorities=False)), "authority")
-    assert not retrain(CRAWL, links, LinearSVM(), ArchetypeOptions(False, False)).archetypes["Birds"]
+    assert not chosen(
+        retrain(replace(CRAWL, links=links), LinearSVM(), ArchetypeOptions(authorities=False)), "authority"
+    )
+    assert not retrain(replace(CRAWL, links=links), LinearSVM(), ArchetypeOptions(False, False)).archetypes[
+        "Birds"
+    ]
 
 
 def test_archetypes_teach_words_that_no_example_has():
@@ -36,30 +41,14 @@ def test_archetypes_teach_words_that_no_example_has():
     richer = {page: crawl.texts[page] | {"fledgling": 3.0} for page in range(1000, 1040)}
     crawl = replace(crawl, texts=crawl.texts | richer)
     without, with_ = (
-        retrain(crawl, [], LinearSVM(), method).model for method in (ArchetypeOptions(False, False), PAPER)
+        retrain(crawl, LinearSVM(), method).model for method in (ArchetypeOptions(False, False), PAPER)
     )
     assert "fledgling" in with_.top_terms("Birds", 20)
     assert "fledgling" not in without.top_terms("Birds", 20)
 
 
-def test_a_round_whose_archetypes_drift_is_undone():
-    """Pages stuffed with the topic's words pull it towards their own subject, which fills the crawl."""
-    examples = bags("birds+owls+gulls+bread", 10)
-    stuffed = [bag | dict.fromkeys(set().union(*examples), 3.0) for bag in bags("football", 20)]
-    near = zip(bags("football", 60, 1), bags("birds+owls+gulls+bread", 60, 1), strict=True)
-    mixed = [dict.fromkeys(football, 2.0) | birds for football, birds in near]
-    crawl = training_set({"Birds": examples}, [*stuffed, *mixed, *bags("town", 40)])
-    guarded, unguarded = (retrain(crawl, [], Rocchio(), method) for method in (ArchetypeOptions(), PAPER))
-    assert guarded.undone == ["Birds"]
-    assert "Birds" not in guarded.archetypes
-    assert unguarded.archetypes["Birds"]
-    football = bags("football", 10, seed=1)
-    assert guarded.model.scores(football).mean() < unguarded.model.scores(football).mean()
-
-
-def test_a_sound_round_is_kept():
-    result = retrain(CRAWL, [], LinearSVM(), ArchetypeOptions())
-    assert not result.undone
+def test_archetypes_are_on_the_topic():
+    result = retrain(CRAWL, LinearSVM(), ArchetypeOptions())
     assert chosen(result, "confidence") <= set(BIRDS)
     assert chosen(result, "confidence")
 
@@ -67,7 +56,7 @@ def test_a_sound_round_is_kept():
 def test_a_page_that_suits_two_competing_topics_is_an_archetype_of_one_at_most():
     examples = {"Owls": bags("birds+birds+owls", 8), "Gulls": bags("birds+birds+gulls", 8)}
     crawled = [*bags("birds+birds+birds+owls+gulls", 20), *bags("football", 200)]
-    result = retrain(training_set(examples, crawled), [], Rocchio(), PAPER)
+    result = retrain(training_set(examples, crawled), Rocchio(), PAPER)
     owls, gulls = ({archetype.page for archetype in result.archetypes[topic]} for topic in examples)
     assert len(owls | gulls) > 15
     assert not owls & gulls

@@ -5,7 +5,7 @@ import pytest
 
 from classifiers.linear import LinearSVM
 from classifiers.model import Model
-from classifiers.training import TopicExamples
+from classifiers.training_set import TopicExamples
 from tests.classifiers.training_sets import ENGLISH, bags, train, training_set
 
 

@@ -3,8 +3,10 @@
 import random
 from itertools import count
 
+from classifiers.archetypes import ArchetypeOptions
+from classifiers.retraining import retrain
 from classifiers.terms import Analyzer
-from classifiers.training import TopicExamples, Trainer, TrainingSet
+from classifiers.training_set import TopicExamples, TrainingSet
 from classifiers.tree import TopicTree
 from tests.webs import prose
 
@@ -28,6 +30,4 @@ def training_set(examples, crawled=(), hierarchies=()):
 
 
 def train(training_set, classifier):
-    """A model from the examples alone, without archetypes."""
-    trainer = Trainer(training_set, classifier)
-    return trainer.model({topic: trainer.fit(topic) for topic in training_set.tree.topics})
+    return retrain(training_set, classifier, ArchetypeOptions()).model

@@ -29,7 +29,7 @@ class FrontierLoader:
         """`uncommitted` gives the URLs that have been taken, but that the store still has as queued."""
         self.classifier, self.reach = classifier, reach
         self._gates, self._traps, self._uncommitted = gates, traps, uncommitted
-        self._strategy = strategy_of(classifier.project)
+        self._strategy = strategy_of(classifier)
         self._load()
 
     def is_worth_reloading(self, requests_under_way: int) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Set
 import numpy as np
 
 from bingo.crawl.frontier.ranking import Ranking
+from bingo.crawl.frontier.rule_priorities import RulePriorities
 from bingo.crawl.traps.detector import Shape, TrapDetector, shape_of
 from bingo.ingest.links import NewLinks
 from bingo.learning.classifier import TopicClassifier
 from bingo.model.frontier_entry import FrontierEntry, UrlState
-from bingo.project import Project
 from bingo.project.embeddings import embedder
 from bingo.store import Db
 from bingo.store.content import documents
@@ -27,8 +27,9 @@ _SCORED_A_PAGE = 4  # or so many for each page, if that is more
 _CELLS_A_PAGE = 2500  # the ranking work that may be done for each page fetched
 
 
-def strategy_of(project: Project) -> Strategy:
-    name = project.settings.crawl.strategy
+def strategy_of(classifier: TopicClassifier) -> Strategy:
+    project = classifier.project
+    name = project.settings.crawl.strategy if classifier.learned_topics else "breadth-first"
     if name == "focused":
         return Focused(learning=project.settings.learning.links)
     return Paper() if name == "paper" else BreadthFirst()
@@ -53,7 +54,7 @@ class FrontierWindow:
         self._traps, self._holds = traps, holds
         self._scored_a_page = max(_SCORED_A_RUN // budget, _SCORED_A_PAGE)
         self._unranked = 0  # pages that have come since the last ranking
-        self._topics = classifier.target_topics
+        self._topics, self._rules = classifier.learned_topics, RulePriorities(classifier)
         describe = project.wordnet.describe if project.wordnet and strategy.uses_link_text else None
         names_embedder = embedder(project) if strategy.uses_link_text else None
         self._graph = Neighbourhood(classifier.model, self._topics, describe, names_embedder)
@@ -118,8 +119,9 @@ class FrontierWindow:
         if len(new) > room:
             leading = [link for link in new_links.citations if link.target in new]
             for id_ in self._strategy.least_promising(self._graph, leading, room):
-                del entries[id_]
-                self.is_whole = False
+                if not self._rules.fits(entries[id_].url):
+                    del entries[id_]
+                    self.is_whole = False
         self._admit(db, entries)
 
     def absorb(self, visited: Collection[int], new_links: NewLinks) -> None:
@@ -155,6 +157,7 @@ class FrontierWindow:
         self._ranked, self._unranked = list(self._entries.values()), 0
         depths, tunnels = [p.depth for p in self._ranked], [p.tunnel for p in self._ranked]
         priorities = self._strategy.priorities(self._graph, Candidates(list(self._entries), depths, tunnels))
+        priorities = self._rules.apply(priorities, self._ranked)
         shapes = [self._shapes[id_] for id_ in self._entries]
         factor_of = {shape: self._traps.priority_factor(shape) for shape in set(shapes)}
         factors = np.array([factor_of[shape] for shape in shapes])
@@ -167,7 +170,7 @@ class FrontierWindow:
             self._rank()
         if not self._entries or self._ranking.hosts <= busy:
             return None
-        weights = self._strategy.topic_weights(len(self._topics))
+        weights = self._strategy.topic_weights(len(self._classifier.target_topics))
         position = self._ranking.take(weights, busy, slow, requests_left)
         if position is None:
             return None
@@ -182,5 +185,6 @@ class FrontierWindow:
         """Store the priorities, by which the next window is chosen."""
         topics, priorities = self._ranking.topics.tolist(), self._ranking.priorities.tolist()
         ranking = zip(self._ranked, topics, priorities, strict=True)
-        waiting = {entry.id: (self._topics[t], p) for entry, t, p in ranking if entry.id in self._entries}
+        paths = self._classifier.target_topics
+        waiting = {entry.id: (paths[t], p) for entry, t, p in ranking if entry.id in self._entries}
         self._classifier.project.store.retry_transaction(lambda db: frontier.rank(db, waiting))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from bingo.learning.classifier import TopicClassifier, Verdict
 from bingo.learning.record_classifier import RecordClassifier, examples
 from bingo.model.document import StoredDocument
+from bingo.model.urls import host_of
 from bingo.portals.ontologies import Ontologies
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
@@ -68,13 +69,19 @@ class TopicFit:
         self.first_model_id = classifier.classifier.version.first_id
         self._records, self._portal, self._mapping, self._wanted = classifier, portal, mapping, wanted
         self._options = {each.topic: match for each in wanted if (match := self._option(each))}
+        rules, host = classifier.classifier.rules, host_of(portal.service.action)
+        self._ruled = (
+            rules.topics if portal.invited else rules.topics_on(host)
+        )  # whose rules may fit its records
         self._seen: Counter[str] = Counter()
         self._fitting: Counter[str] = Counter()
 
     @property
     def is_broad(self) -> bool:
-        """Whether to try queries that name no topic: words have brought records, or no topic has a query."""
-        return bool(self.served - self._options.keys()) or not (self._options or self._mapping.keywords(""))
+        """Whether to try queries that name no topic: a rule may fit, words have worked, or none can."""
+        has_queries = self._options or self._mapping.keywords("")
+        may_fit = self._ruled or self.served - self._options.keys()
+        return bool(may_fit or (self._wanted and not has_queries))
 
     def sources(self) -> list[QuerySource]:
         least, most = _PROBES_A_TOPIC
@@ -104,6 +111,9 @@ class TopicFit:
         return [classifier.topic_ids[topic] for topic in asked if topic in self.served]
 
     def note(self, query: PortalQuery, verdicts: Sequence[Verdict]) -> None:
+        for topic in set(self._ruled) - self.served:
+            if any(within(filing.topic, topic) for each in verdicts for filing in each.filings):
+                self._serve(topic)
         for topic in [query.topic] if query.topic else [each.topic for each in self._wanted]:
             self._seen[topic] += len(verdicts)
             self._fitting[topic] += sum(

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, case, func, select
 
 from bingo.model.frontier_entry import UrlState
 from bingo.store.content.topics import Origin
-from bingo.store.crawl.log import Result, during
+from bingo.store.crawl.log import PRESENT_RESULT, Result, during
 from bingo.store.crawl.runs import Run
 from bingo.store.tables.core import documents, examples, filings, hosts, urls
 from bingo.store.tables.crawl_state import log
@@ -65,9 +65,9 @@ def busiest(db: Connection, count: int) -> list[HostReport]:
 def in_run(db: Connection, run: Run) -> list[HostInRun]:
     """The hosts with the most URLs first."""
     reason = case((log.c.result.in_(_WITH_REASON), log.c.detail)).label("reason")
-    query = select(hosts.c.name, log.c.result, reason, func.count()).select_from(log)
+    query = select(hosts.c.name, PRESENT_RESULT, reason, func.count()).select_from(log)
     query = query.join(urls, urls.c.id == log.c.url_id).join(hosts, hosts.c.id == urls.c.host_id)
-    query = query.where(*during(run)).group_by("name", "result", "reason")
+    query = query.where(*during(run)).group_by("name", PRESENT_RESULT.name, "reason")
     results, problems = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
     for host, result, why, count in db.execute(query):
         results[host][result] += count

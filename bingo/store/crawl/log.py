@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, case, exists, func, select
 
 from bingo.model.urls import url_key
 from bingo.store.columns import now
 from bingo.store.crawl.runs import Run
-from bingo.store.tables.core import urls
+from bingo.store.tables.core import filings, urls
 from bingo.store.tables.crawl_state import log
 
 _PAGE = 2000
@@ -53,6 +53,14 @@ class LogLine:
     at: datetime = field(default_factory=now)
 
 
+# A page may have been filed otherwise since its line was written, as at the end of a run.
+PRESENT_RESULT = case(
+    (log.c.result.not_in((Result.FILED, Result.FETCHED)), log.c.result),
+    (exists().where(filings.c.document_id == log.c.url_id), Result.FILED),
+    else_=Result.FETCHED,
+).label("present_result")
+
+
 def add(db: Connection, lines: Iterable[LogLine]) -> None:
     if rows := [vars(line) | _clipped(line) for line in lines]:
         db.execute(log.insert(), rows)
@@ -80,7 +88,7 @@ def read(
 
 
 def results(db: Connection, run: Run) -> dict[Result, int]:
-    query = select(log.c.result, func.count()).where(*during(run)).group_by(log.c.result)
+    query = select(PRESENT_RESULT, func.count()).where(*during(run)).group_by(PRESENT_RESULT.name)
     return dict.fromkeys(Result, 0) | {Result(result): count for result, count in db.execute(query)}
 
 

@@ -4,12 +4,11 @@ from fastapi import APIRouter, Response
 
 from bingo.errors import InputError
 from bingo.files import MAX_BYTES, decode
-from bingo.operations.status import topic_counts
 from bingo.settings import new_topic
 from bingo.settings import topics as topic_settings
 from bingo.tuning import topic_examples
 from bingo.tuning.imports import parse_topics
-from bingo.tuning.quality import qualities
+from bingo.tuning.overview import overview
 from bingo.tuning.report import latest_report
 from bingo.tuning.tree import move_topic, remove_topic
 from bingo.web.admin.access import MAX_FILES
@@ -22,15 +21,16 @@ router = APIRouter(prefix="/admin")
 
 @router.get("/topics")
 def tree(admin: CurrentAdmin) -> Response:
-    given = {topic.path: topic for topic in admin.project.settings.topic}
-    counts, measured = topic_counts(admin.project), qualities(admin.project)
-    return admin.page("topics", counts=counts, given=given, qualities=measured, **_LIMITS)
+    return admin.page("topics", topics=overview(admin.project), **_LIMITS)
 
 
 @router.post("/topics/add")
 def add(admin: CurrentAdmin) -> Response:
     with admin.show_errors_on(tree):
-        path = topic_examples.add(admin.project, admin.form["path"], admin.form["urls"], admin.form.uploads)
+        form = admin.form
+        path = topic_examples.add(
+            admin.project, form["path"], form["urls"], form.uploads, rules=form["rules"].split()
+        )
     return admin.done(f"Saved {path}.", "/admin/topics")
 
 
@@ -94,7 +94,9 @@ def describe(admin: CurrentAdmin) -> Response:
             threshold = float(typed) if typed else None
         except ValueError as error:
             raise InputError(f'The threshold is "{typed[:50]}": write a number such as 0.7.') from error
-        topic = new_topic(path=admin.topic, query=admin.form["query"], threshold=threshold)
+        topic = new_topic(
+            path=admin.topic, query=admin.form["query"], urls=admin.form["rules"].split(), threshold=threshold
+        )
         topic_settings.describe(admin.project.folder, topic, is_hierarchy=bool(admin.form["hierarchy"]))
     notice = "Saved. It takes effect with a retraining or the next crawl."
     return admin.done(notice, "/admin/topic", topic=topic.path)

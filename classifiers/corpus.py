@@ -1,0 +1,99 @@
+"""A training set as vectors, and the rows that each topic learns from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.features import FeatureSpace, Indices, best, strongest
+from classifiers.self_training import Sample, cosines
+from classifiers.structure import structure_vectors
+from classifiers.training_set import TrainingSet
+from classifiers.tree import lineage
+
+_COMPARED_TERMS = 200  # of a page
+_NEAREST_PAGES = 100  # to the examples, which a topic always sees
+_MAX_PAGES = 500  # that one topic learns from
+_MAX_COMPARED = 100  # examples, and as many negatives
+
+
+@dataclass(frozen=True)
+class TopicRows:
+    """A parent learns from all topics below it."""
+
+    examples: Indices
+    queries: Indices
+    negatives: Indices  # counterexamples, and the competitors' examples and queries
+    crawled: Indices
+
+    @property
+    def positives(self) -> Indices:
+        return np.concatenate([self.examples, self.queries])
+
+
+class Corpus:
+    def __init__(self, training_set: TrainingSet, *, text_only: bool = False) -> None:
+        """Unless `text_only`, paths and links count too when pages are compared."""
+        self.training_set = training_set
+        texts, background = training_set.texts, training_set.background
+        # The empty text is always a negative, so that even a single topic has one.
+        bags = [*texts.values(), {}, *background]
+        lengths = [len(texts[key]) for data in training_set.by_topic.values() for key in data.examples]
+        self.space = FeatureSpace.of(training_set.analyzer, bags, len(background), median(lengths or [0]))
+        vectors = self.space.vectors(bags)
+        self.keys = list(texts)
+        self._rows = {key: row for row, key in enumerate(texts)}
+        boosts = self.space.boosts(bags)
+        boosts[self.rows(data.query for data in training_set.by_topic.values())] = 1
+        self.vectors = sparse.csr_array(
+            vectors.multiply(boosts)
+        ).sorted_indices()  # or each fit would sort them
+        self._compared = sparse.csr_array(strongest(vectors, _COMPARED_TERMS).multiply(boosts))
+        self._structure = None if text_only else structure_vectors(training_set, len(bags))
+        self.empty = len(texts)
+        embeddings = training_set.embeddings
+        self.embeddings = (
+            None if embeddings is None else sparse.csr_array(np.insert(embeddings, self.empty, 0, axis=0))
+        )
+        self.background = np.arange(self.empty, len(bags))
+        self._crawled = self.rows(training_set.crawled)
+        self._crawled_vectors = self._compared[self._crawled]
+
+    def rows(self, keys: Iterable[int | None]) -> Indices:
+        return np.array([self._rows[key] for key in dict.fromkeys(keys) if key is not None], dtype=int)
+
+    def of_topic(self, topic: str) -> TopicRows:
+        tree, data_of = self.training_set.tree, self.training_set.data_of
+        below = data_of(tree.subtree(topic))
+        examples = self.rows(key for data in below for key in data.examples)
+        queries = self.rows(data.query for data in below)
+        against: list[int | None] = [key for data in data_of(lineage(topic)) for key in data.counterexamples]
+        against += [key for data in data_of(tree.competitors(topic)) for key in (*data.examples, data.query)]
+        positives = np.concatenate([examples, queries])
+        return TopicRows(
+            examples, queries, np.setdiff1d(self.rows(against), positives), self._pages(positives)
+        )
+
+    def sample(self, rows: TopicRows) -> Sample:
+        examples, queries = _spaced(rows.examples, _MAX_COMPARED), _spaced(rows.queries, _MAX_COMPARED)
+        likeness = self._compared[rows.negatives] @ self._compared[rows.positives].sum(axis=0)
+        negatives = rows.negatives[best(likeness, _MAX_COMPARED)]
+        chosen = np.r_[examples, queries, rows.crawled, negatives, self.background]
+        by_text = cosines(self._compared[chosen])
+        kernel = by_text if self._structure is None else by_text + cosines(self._structure[chosen])
+        return Sample(by_text, kernel, len(examples), len(queries), len(rows.crawled), len(negatives))
+
+    def _pages(self, positives: Indices) -> Indices:
+        """The crawled pages nearest to the examples, and an even sample of the others."""
+        if len(self._crawled) <= _MAX_PAGES:
+            return self._crawled
+        likeness = self._crawled_vectors @ self._compared[positives].sum(axis=0)
+        ranked = self._crawled[best(likeness, len(likeness))]
+        others = _spaced(ranked[_NEAREST_PAGES:], _MAX_PAGES - _NEAREST_PAGES)
+        return np.sort(np.concatenate([ranked[:_NEAREST_PAGES], others]))
+
+
+def _spaced(rows: Indices, count: int) -> Indices:
+    return rows.take(np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int))

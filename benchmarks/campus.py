@@ -58,7 +58,9 @@ class Campus:
         self._pages: dict[str, _Page] = {}
         self.members: dict[str, list[str]] = {kind: [] for kind in KINDS}
         for number, layout in enumerate(_LAYOUTS):
-            self._department(f"/dept{number}", {kind: f"/dept{number}{path}" for kind, path in layout.items()})
+            self._department(
+                f"/dept{number}", {kind: f"/dept{number}{path}" for kind, path in layout.items()}
+            )
         self.pages = {path: page.html for path, page in self._pages.items()}
 
     def _word(self) -> str:
@@ -71,7 +73,9 @@ class Campus:
         dice, length = self._dice, self._dice.choice((25, 60, 150))
         own = [word for kind in kinds for word in _WORDS[kind].split()]
         words = dice.choices(self._vocabulary, cum_weights=self._weights, k=length)
-        words += dice.choices(own, k=length // dice.choice((3, 5, 12))) + dice.choices(_FUNCTION_WORDS, k=length // 2)
+        words += dice.choices(own, k=length // dice.choice((3, 5, 12))) + dice.choices(
+            _FUNCTION_WORDS, k=length // 2
+        )
         self._pages[path] = _Page(title, " ".join(dice.sample(words, len(words))))
         if under:
             self._link(under, path)
@@ -85,7 +89,10 @@ class Campus:
         parts = [owner]
         for number in range(count):
             word = self._dice.choice(_WORDS[kinds[0]].split())
-            path, parent = f"{owner.rpartition('/')[0]}/{word}{number}.html", self._dice.choice([owner, *parts])
+            path, parent = (
+                f"{owner.rpartition('/')[0]}/{word}{number}.html",
+                self._dice.choice([owner, *parts]),
+            )
             parts.append(self._add(path, f"{word.title()} {self._word()}", *kinds, under=parent))
             self._link(path, owner, 0.4)
 
@@ -97,7 +104,9 @@ class Campus:
         lists: dict[str, str] = {}
         for kind, names in _LISTS.items():
             name, above = dice.choice(names), lists["people"] if kind in ("student", "faculty") else home
-            lists[kind] = self._add(f"{root}/{name.lower().replace(' ', '-')}.html", name, "office", under=above)
+            lists[kind] = self._add(
+                f"{root}/{name.lower().replace(' ', '-')}.html", name, "office", under=above
+            )
         dice.shuffle(self._pages[home].links)
         faculty = [self._member("faculty", layout["person"], lists["faculty"], home) for _ in range(25)]
         students = [self._member("student", layout["person"], lists["student"], home) for _ in range(80)]
@@ -126,7 +135,10 @@ class Campus:
 
     def _member(self, kind: str, pattern: str, listing: str, home: str) -> str:
         dice, number = self._dice, self._dice.randrange(100, 10_000)
-        titles = {"course": f"CS {number} {self._word().title()}", "project": f"The {self._word().title()} project"}
+        titles = {
+            "course": f"CS {number} {self._word().title()}",
+            "project": f"The {self._word().title()} project",
+        }
         path = pattern.format(f"cs{number}" if kind == "course" else self._word())
         if path in self._pages:
             return self._member(kind, pattern, listing, home)

@@ -9,12 +9,11 @@ import numpy as np
 
 from classifiers.citation import Citation
 from classifiers.features import Floats, best
-from classifiers.link_scorer import LinkScorer, stack
+from classifiers.link_scorer import LinkScorer, hub_scores, stack
 from classifiers.neighbourhood import Neighbourhood
 
 _TUNNEL_DECAY = 0.8
 _SINGLE_TOPIC = np.ones(1)
-_HUB_WEIGHT = 0.5
 _FAIRNESS = 2.0  # a topic whose links are a quarter as good gets half the requests
 
 
@@ -74,7 +73,7 @@ class Focused(Strategy):
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         evidence = graph.evidence(candidates.keys)
-        value = np.maximum(self._scorer.scores(evidence), _HUB_WEIGHT * graph.hub_scores(candidates.keys))
+        value = np.maximum(self._scorer.scores(evidence), hub_scores(evidence))
         self._evidence = stack(evidence, value.argmax(axis=1))
         decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
         return np.asarray(value * decay)

@@ -9,24 +9,55 @@ from scipy.special import expit
 from classifiers.features import Floats, Indices
 
 PRIOR = {
-    "referrers": 0.5,
-    "support": 0.3,
+    "referrers": 1.0,
+    "support": 0.2,
     "popularity": -0.3,
-    "fetched siblings": 1.5,
-    "all siblings": 3.0,
-    "name": 1.5,
-    "context": 1.0,
-    "tokens": 3.0,
-    "defined": -1.5,
-    "phrase meaning": 3.0,
-    "word meaning": 3.0,
-    "similar phrases": 6.0,
-    "similar words": 6.0,
+    "fetched siblings": -0.3,
+    "all siblings": 2.6,
+    "name": 1.7,
+    "context": 1.4,
+    "tokens": 4.0,
+    "defined": -1.2,
+    "phrase meaning": 2.7,
+    "word meaning": 3.2,
+    "similar phrases": 5.0,
+    "similar words": 3.3,
+    "url shape": 4.3,
+    "anchor shape": 4.0,
+    "list": 0.3,
+    "part of a relevant page": -0.9,
+    "deeper": -0.6,
+    "topic's name": 2.8,
+    "defined by topic's name": 1.9,
+    "key terms": 2.5,
+    "found on a hub": 1.5,
+    "novelty": -1.6,
     "embedding": 6.0,
 }
 _PRIOR = np.array([-4.0, *PRIOR.values()])
+# Too few hubs are met for these to be learned in a crawl.
+_HUB = {
+    "higher": 3.0,
+    "deeper": -2.0,
+    "topic's name": 2.0,
+    "name": 2.0,
+    "named like a hub": 3.0,
+    "support": 0.7,
+}
+_HUB_BIAS = -3.0
+_MAX_HUB_SCORE = 0.5
+_EXPLORATION = 0.1
 _PRIOR_STRENGTH = 5.0
 _HISTORY_SIZE = 2000
+
+
+def hub_scores(evidence: Mapping[str, Floats]) -> Floats:
+    """The worth of a page that may lead to relevant ones. A common but untried name is worth one try."""
+    likely = _MAX_HUB_SCORE * expit(
+        sum((weight * evidence[kind] for kind, weight in _HUB.items()), _HUB_BIAS)
+    )
+    seen = np.maximum(evidence["named like a hub"], _EXPLORATION * evidence["novelty"])
+    return np.asarray(np.maximum(likely, _MAX_HUB_SCORE * seen))
 
 
 def stack(evidence: Mapping[str, Floats], topics: Indices) -> Floats:

@@ -1,14 +1,14 @@
 """Evidence from a page's name: its URL and the anchor texts of links to it."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
 from scipy import sparse
 
 from classifiers.features import Floats
-from classifiers.tables import Membership, Numbering, mean, peak, total
+from classifiers.tables import Membership, Numbering, mean, peak, smoothed, total
 from classifiers.terms import Analyzer, Bag, words
 
 _MAX_WORDS = 12
@@ -93,7 +93,20 @@ class Names:
     def token_means(self, outcomes: Floats, fetched: Floats) -> Floats:
         """For each page, the smoothed mean outcome of the fetched pages that share its tokens."""
         tokens = self._by_token.matrix(len(self._tokens), len(fetched))
-        return mean(tokens.T, total(tokens, outcomes) / (total(tokens, fetched) + 1.5))
+        return mean(tokens.T, smoothed(tokens, outcomes, fetched))
+
+    def named_with(self, terms: Sequence[Collection[str]], pages: int) -> Floats:
+        """For each page and each topic's terms, the share of those that its names have."""
+        tokens = self._by_token.matrix(len(self._tokens), pages)
+        return np.minimum(total(tokens.T, _indicators(self._tokens, terms)), 1)
+
+    def defined_with(self, terms: Sequence[Collection[str]], pages: int) -> Floats:
+        """The same for the definitions of its names: a kestrel is a kind of "bird"."""
+        entries = len(self._entries)
+        concepts = self._by_concept.matrix(len(self._concepts), entries)
+        having = total(concepts.T, _indicators(self._concepts, terms))
+        by_word, by_phrase = (pairs.matrix(entries, pages) for pairs in (self._by_word, self._by_phrase))
+        return mean(by_word.T, having) + mean(by_phrase.T, having)
 
     def novelty(self, fetched: Floats) -> Floats:
         """Near 1 for a page that shares a token with many pages, none of which has been fetched."""
@@ -124,3 +137,11 @@ class Names:
             "similar phrases": similar(by_phrase),
             "similar words": similar(by_word),
         }
+
+
+def _indicators(numbering: Numbering, terms: Sequence[Collection[str]]) -> Floats:
+    """A column for each set of terms, which share the value 1."""
+    columns = np.zeros((len(numbering), len(terms)), np.float32)
+    for column, own in enumerate(terms):
+        columns[[numbering[term] for term in own if term in numbering], column] = 1 / max(len(own), 1)
+    return columns

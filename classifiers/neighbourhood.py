@@ -12,10 +12,11 @@ from classifiers.multilingual import MultilingualModel
 from classifiers.names import Names, own_name
 from classifiers.tables import Membership, Numbering, mean, padded, peak, total
 from classifiers.terms import Bag, analyzer_for
+from classifiers.url_shapes import Shapes
 
 _MAX_ANALYZED_LINKS = 5  # only the text of the first links to a page is analyzed
-_ODDS_DIVISOR = 4.0  # a crawl that trusts its borderline pages follows them out of the topic
-_EXPLORATION = 0.1
+_ODDS_DIVISOR = 12.0  # a crawl that trusts its borderline pages follows them out of the topic
+_KEY_TERMS = 3
 _REFERRER_WEIGHT = 0.5  # in a quick score, relative to the link's words
 _STEPS_BACK = 3
 _DISCOUNT = 0.7  # for each step from a relevant page back to those that led to it
@@ -42,6 +43,9 @@ class Neighbourhood:
         self._links = Membership()
         self._first_links = Membership()  # each page's first link
         self._names = Names(analyzer_for(language), score_bags, describe)
+        self._shapes = Shapes()
+        self._topic_names = [set(analyzer_for(language).terms(topic.rpartition("/")[2])) for topic in topics]
+        self._key_terms = [model.top_terms(topic, _KEY_TERMS) for topic in topics]
         self._regression = NameRegression(embedder) if embedder else None
         self._fetched = np.zeros((0, 1), np.float32)
         self._read: list[int] = []
@@ -62,10 +66,12 @@ class Neighbourhood:
             confidences = np.array(list(relevance.values()))
             self._relevance[rows] = confidences / (confidences + _ODDS_DIVISOR * (1 - confidences))
 
-    def add_titles(self, titles: Mapping[int, str]) -> None:
-        """Use titles as the names of fetched pages that have no inbound link, such as the examples."""
-        if self._regression:
-            for row, title in zip(self._rows(titles).tolist(), titles.values(), strict=True):
+    def add_seeds(self, seeds: Mapping[int, tuple[str, str]]) -> None:
+        """The URL and title of fetched pages that were not found by a link, such as the examples."""
+        for row, (url, title) in zip(self._rows(seeds).tolist(), seeds.values(), strict=True):
+            self._names.add(row, title, url)
+            self._shapes.add_page(row, url, title)
+            if self._regression:
                 self._regression.name(row, title)
 
     def add_links(self, links: Sequence[Citation]) -> None:
@@ -76,6 +82,8 @@ class Neighbourhood:
         rows, names, contexts = [], [], []
         for link, source, target in zip(links, sources.tolist(), targets.tolist(), strict=True):
             read = self._read[target]
+            self._shapes.add_page(target, link.url, link.anchor)
+            self._shapes.add_link(source, target)
             if not read:
                 self._first_links.add(source, target)
                 if self._regression:
@@ -133,20 +141,25 @@ class Neighbourhood:
             "fetched siblings": mean(links.T, total(links, relevance) / (total(links, fetched) + 1)),
             "all siblings": peak(links.T, mean(links, expected)),
         }
+        kinds |= self._shapes.evidence(relevance, residuals, fetched)
+        gain = self._gains()
+        kinds |= {
+            "topic's name": self._names.named_with(self._topic_names, len(fetched)),
+            "defined by topic's name": self._names.defined_with(self._topic_names, len(fetched)),
+            "key terms": self._names.named_with(self._key_terms, len(fetched)),
+            "novelty": self._names.novelty(fetched),
+            "named like a hub": self._names.token_means(gain, fetched),
+            "found on a hub": peak(links.T, gain),
+        }
         return {kind: values[rows] for kind, values in kinds.items()}
 
-    def hub_scores(self, keys: Iterable[int]) -> Floats:
-        """How likely a page is to lead to relevant ones while off-topic itself, like a list or a menu.
-
-        Estimated from pages with similar names. A common but untried name gets an exploration bonus.
-        """
-        rows = self._rows(keys)
+    def _gains(self) -> Floats:
+        """How far each page has led to relevant ones while off topic itself, like a list or a menu."""
         first_links = self._first_links.matrix(len(self._pages), len(self._pages))
         gain: Floats = np.zeros_like(self._relevance)
         for _ in range(_STEPS_BACK):
             gain = _DISCOUNT * np.tanh(total(first_links, np.maximum(self._relevance, gain) ** 2))
-        observed = self._names.token_means(gain * (1 - self._relevance), self._fetched)
-        return np.asarray(np.maximum(observed, _EXPLORATION * self._names.novelty(self._fetched))[rows])
+        return gain * (1 - self._relevance)
 
     def _score(self, texts: Sequence[str]) -> Floats:
         return self._model.phrase_scores(texts)[:, self._columns].astype(np.float32)

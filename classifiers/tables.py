@@ -10,6 +10,8 @@ from scipy import sparse
 
 from classifiers.features import Floats, Indices
 
+_SMOOTHING = 1.5
+
 
 class Numbering(dict[Hashable, int]):
     """Gives each new key the next number."""
@@ -62,6 +64,11 @@ def total(matrix: sparse.coo_array, values: Floats) -> Floats:
 def mean(matrix: sparse.coo_array, values: Floats) -> Floats:
     sizes = np.bincount(matrix.row, minlength=matrix.shape[0])
     return total(matrix, values) / np.maximum(sizes, 1).astype(np.float32)[:, None]
+
+
+def smoothed(matrix: sparse.coo_array, values: Floats, known: Floats) -> Floats:
+    """For each row, the mean value of its known columns. It stays near 0 while those are few."""
+    return total(matrix, values) / (total(matrix, known) + _SMOOTHING)
 
 
 def peak(matrix: sparse.coo_array, values: Floats) -> Floats:

@@ -79,8 +79,8 @@ class FrontierWindow:
         finders = {id_: entry.referrer_id for id_, entry in known.items()}
         urls = {id_: entry.url for id_, entry in (known | frontier.load(db, self._taken)).items()}
         citations = links.among(db, relevance, urls)
-        needs_titles = self._classifier.project.settings.learning.embeddings
-        self._graph.add_titles(documents.titles(db, relevance) if needs_titles else {})
+        titles = documents.titles(db, [id_ for id_ in relevance if finders.get(id_) is None])
+        self._graph.add_seeds({id_: (urls.get(id_, ""), title) for id_, title in titles.items()})
         ids = [self._classifier.topic_ids[topic] for topic in self._topics]
         self._graph.add_pages({page: [row.get(id_, 0.0) for id_ in ids] for page, row in relevance.items()})
         self._graph.add_links(sorted(citations, key=lambda link: finders.get(link.target) != link.source))

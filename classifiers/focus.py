@@ -73,7 +73,8 @@ class Focused(Strategy):
 
     def priorities(self, graph: Neighbourhood, candidates: Candidates) -> Floats:
         evidence = graph.evidence(candidates.keys)
-        value = np.maximum(self._scorer.scores(evidence), hub_scores(evidence))
+        direct = self._scorer.scores(evidence)
+        value = direct + (1 - direct) * hub_scores(evidence)
         self._evidence = stack(evidence, value.argmax(axis=1))
         decay = _TUNNEL_DECAY ** np.array(candidates.tunnels)[:, None]
         return np.asarray(value * decay)

@@ -44,7 +44,7 @@ _HUB = {
     "named like a hub": 3.0,
     "support": 0.7,
 }
-_HUB_BIAS = -3.0
+_HUB_BIAS = -3.5
 _MAX_HUB_SCORE = 0.5
 _EXPLORATION = 0.1
 _PRIOR_STRENGTH = 5.0

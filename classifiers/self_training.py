@@ -17,6 +17,7 @@ SHARES = np.array(
 )
 _MAX_FOLDS = 10
 _RIDGE = 1.5
+_BEYOND = 1e-4
 _USUAL_GENERALITY = 0.035  # for a language without a background
 _DENSE_FROM = 25  # a term in so many pages is quicker in a dense product
 
@@ -78,7 +79,7 @@ def cosines(vectors: sparse.csr_array) -> Floats:
 
 def self_train(sample: Sample, rounds: int) -> Labellings:
     """Each round labels the best pages as on topic and the others as off topic, and scores all again."""
-    sizes = np.unique(np.clip(np.round(SHARES * sample.crawled).astype(int), 1, sample.crawled))
+    sizes = np.unique([0, *np.round(SHARES * sample.crawled).astype(int)])
     folds = np.arange(sample.examples if sample.positives > 1 else 0) % _MAX_FOLDS
     taught = np.ones((folds.max(initial=0) + 1, sample.positives), bool)
     taught[folds, np.arange(len(folds))] = False
@@ -111,7 +112,7 @@ def _leave_one_out(kernel: Floats) -> Floats:
 
 
 def _cuts(scores: Floats, sizes: Indices) -> Floats:
-    """Halfway between the last page accepted and the first rejected, or at the last of all."""
+    """Halfway between the last page accepted and the first rejected, or just beyond all."""
     ranked, shares = -np.sort(-scores, axis=2), np.arange(len(sizes))
-    following = ranked[shares, :, np.minimum(sizes, scores.shape[2] - 1)]
-    return np.asarray(np.nextafter((ranked[shares, :, sizes - 1] + following) / 2, -np.inf))[:, :, None]
+    padded = np.concatenate([ranked[:, :, :1] + _BEYOND, ranked, ranked[:, :, -1:] - _BEYOND], axis=2)
+    return np.asarray((padded[shares, :, sizes] + padded[shares, :, sizes + 1]) / 2)[:, :, None]

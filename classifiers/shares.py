@@ -16,15 +16,19 @@ from classifiers.self_training import Labellings, Sample, self_train
 # With self-training and without. Fitted on an encyclopedia, four manuals and short texts.
 WEIGHTS = {
     "held-out examples": (0.6, 0.6),
-    "negatives": (0.5, 0.5),
-    "share": (-0.4, -0.5),
-    "everything": (4.6, 0.1),
-    "crowding": (-1.0, -1.3),
-    "separation": (6.6, -3.7),
-    "typicality at the cut": (3.8, 4.5),
-    "its square": (-2.7, -4.1),
-    "likeness at the cut": (0.7, 0.4),
-    "likeness of the rest": (-2.7, -2.5),
+    "negatives": (0.4, 0.2),
+    "share": (0.6, 1.1),
+    "everything": (3.9, -0.3),
+    "nothing": (6.5, 5.3),
+    "crowding": (-1.5, -1.8),
+    "separation": (6.5, 4.2),
+    "typicality at the cut": (2.2, 3.3),
+    "its square": (-0.7, -2.0),
+    "likeness at the cut": (0.6, 0.8),
+    "typicality of the rest": (-3.0, -3.1),
+    "examples apart": (-1.5, 0.9),
+    "unlike the examples": (4.1, 3.0),
+    "likeness of the rest": (-1.6, -2.0),
 }
 _SOFTNESS = 0.5  # of a cut, in standard deviations
 _OUTLIERS = 0.02  # the chance that a labelled page is on the wrong side of the right cut
@@ -49,7 +53,10 @@ class ShareEstimate:
         if not filed.any():
             return None
         right = self.members @ filed
-        return Quality(self._interval(right / filed.sum()), self._interval(right / self.members.sum(axis=1)))
+        return Quality(
+            self._interval(right / filed.sum()),
+            self._interval(right / np.maximum(self.members.sum(axis=1), 1e-6)),
+        )
 
     def _interval(self, values: Floats) -> Interval:
         mean = self.posterior @ values
@@ -69,7 +76,7 @@ class Hypotheses:
 
     def __init__(self, sample: Sample, labellings: Labellings) -> None:
         self._sample, self._sizes, self._folds = sample, labellings.sizes, labellings.folds
-        self._is_all = labellings.sizes == sample.crawled
+        self._is_all, self._is_none = labellings.sizes == sample.crawled, labellings.sizes == 0
         crawled = labellings.scores[:, :, sample.unlabelled]
         self._accepted = crawled > labellings.cuts
         inside, outside = _mean(crawled, self._accepted), _mean(crawled, ~self._accepted)
@@ -79,24 +86,31 @@ class Hypotheses:
         self._margins = (labellings.scores - labellings.cuts) / noise
         self._sureness = expit(self._margins / _SOFTNESS)
         self._sureness[self._is_all, :, : sample.unlabelled.stop] = 1
-        self.members = self._sureness[:, :, sample.unlabelled].mean(axis=1)
+        self.members = self._sureness[:, :, sample.unlabelled].mean(axis=1) * ~self._is_none[:, None]
 
     def evidence(self) -> dict[str, Floats]:
-        typicality, has_rest = self._typicality_at_cut(), ~self._is_all
-        likeness = self._sample.to_others[: self._sample.positives, self._sample.unlabelled].mean(axis=0)
-        rejected = 1 - self._accepted.mean(axis=1)
-        rest = rejected @ likeness / np.maximum(rejected.sum(axis=1), 1)
+        sample, has_some, has_rest = self._sample, ~self._is_none, ~self._is_all
+        likeness = sample.to_others[: sample.positives, sample.unlabelled].mean(axis=0)
+        typicality, accepted = self._typicality(), self._accepted.mean(axis=1)
+        at_cut = np.clip(self._at_cut(typicality), 0, _MAX_RATIO) * has_some
         return {
             "held-out examples": self._held_out_likelihood(),
             "negatives": self._negatives_likelihood(),
-            "share": np.log(self._sizes / self._sample.crawled),
+            "share": np.log((self._sizes + 1) / (sample.crawled + 1)),
             "everything": self._is_all * 1.0,
-            "crowding": self._crowding() * has_rest,
-            "separation": self._gap * has_rest,
-            "typicality at the cut": typicality,
-            "its square": typicality**2,
-            "likeness at the cut": np.minimum(self._over_general(self._at_cut(likeness)), _MAX_RATIO),
-            "likeness of the rest": self._over_general(rest) * has_rest,
+            "nothing": self._is_none * 1.0,
+            "crowding": self._crowding() * has_some * has_rest,
+            "separation": self._gap * has_some * has_rest,
+            "typicality at the cut": at_cut,
+            "its square": at_cut**2,
+            "typicality of the rest": np.clip(_among(1 - accepted, typicality), 0, _MAX_RATIO),
+            "likeness at the cut": np.minimum(self._over_general(self._at_cut(likeness)), _MAX_RATIO)
+            * has_some,
+            "likeness of the rest": np.minimum(self._over_general(_among(1 - accepted, likeness)), 1)
+            * has_rest,
+            "unlike the examples": np.minimum(self._over_general(_among(accepted, likeness)) - 0.5, 0)
+            * has_some,
+            "examples apart": self._examples_apart(accepted) ** 2,
         }
 
     def _held_out_likelihood(self) -> Floats:
@@ -116,24 +130,39 @@ class Hypotheses:
         smaller = np.maximum(np.minimum(self._sizes, self._sample.crawled - self._sizes), 1)
         return np.asarray(np.log(near / smaller + 0.05))
 
-    def _typicality_at_cut(self) -> Floats:
-        """How like the examples a page at the share's rank is, where 1 is their likeness to each other."""
+    def _typicality(self) -> Floats:
+        """How like the examples each page is, from 0 for general text to 1 for an example."""
         sample, count = self._sample, self._sample.examples
         if count < 2:
-            return np.zeros(len(self._sizes))
+            return np.zeros(sample.crawled)
         likeness = sample.to_others[:count].mean(axis=0)
         typical = (likeness[:count] * count / (count - 1) - sample.generality[:count]).mean()
-        at_cut = self._at_cut((likeness - sample.generality)[sample.unlabelled])
-        return np.clip(at_cut / max(typical, 1e-3), 0, _MAX_RATIO)
+        return np.asarray((likeness - sample.generality)[sample.unlabelled] / max(typical, 1e-3))
+
+    def _examples_apart(self, accepted: Floats) -> Floats:
+        """How much more like each other the accepted pages are than like the examples, as a log ratio."""
+        sample, pages, sizes = self._sample, self._sample.unlabelled, self._sizes
+        if not sample.examples:
+            return np.zeros(len(sizes))
+        mutual = (accepted @ sample.to_others[pages, pages] * accepted).sum(axis=1) / np.maximum(
+            sizes * (sizes - 1), 1
+        )
+        to_examples = _among(accepted, sample.to_others[: sample.examples, pages].mean(axis=0))
+        return np.asarray(np.maximum(np.log((mutual + _NOISE) / (to_examples + _NOISE)), 0))
 
     def _at_cut(self, values: Floats) -> Floats:
         """The value at each share's rank. The lowest twentieth may be any site's odd pages."""
-        return np.asarray(-np.sort(-values)[np.minimum(self._sizes - 1, int(0.95 * len(values)))])
+        return np.asarray(-np.sort(-values)[np.clip(self._sizes - 1, 0, int(0.95 * len(values)))])
 
     def _over_general(self, likeness: Floats) -> Floats:
         """The log ratio of a likeness to the examples, over that of general text."""
         general = self._sample.generality[: self._sample.positives].mean()
         return np.asarray(np.log((np.maximum(likeness, 0) + _NOISE) / (max(general, 0) + _NOISE)))
+
+
+def _among(members: Floats, values: Floats) -> Floats:
+    """For each share, the mean value of its members."""
+    return np.asarray(members @ values / np.maximum(members.sum(axis=1), 1))
 
 
 def _mean(values: Floats, where: Mask) -> Floats:

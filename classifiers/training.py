@@ -15,14 +15,16 @@ FOLDS = 5
 _OFF_TOPIC_BELOW = 0.45  # the probability under which a crawled page serves as a negative
 _BACKGROUND_PER_PAGE = 5  # crawled pages are better negatives, so each replaces several
 # Estimates of a typical positive's score, for when no example can be held out:
+_MIN_TYPICAL = 2  # from so many likely pages, or else
 _MIN_DEVIATIONS = 4  # in standard deviations of the negatives,
 _MIN_UNIT = 0.1  # and never less than this share of what the training pages score.
 # In a further language, until off-topic pages show which of its words any text has:
 _WARY_UNIT, _WARY_BELOW = 0.3, 3  # the same share, for fewer examples than this
 _MIN_OFF_TOPIC = 10
-_FIRST_BORDER = 0.8  # without a crawl, since off-topic pages score higher than the background
+_USUAL_BORDER = 0.55
+_FIRST_BORDER = 0.8  # until off-topic pages are known, which score higher than the background
 _MIN_BORDER, _MAX_BORDER = 0.25, 1.0
-_MAX_LEEWAY = 0.2  # from the last accepted page down to the border
+_MAX_LEEWAY = 0.1  # from the last accepted page down to the border
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Trainer:
         zero = outside.mean()
         if len(rows.examples) > 1:
             typical = unseen[rows.examples].mean() - zero
-        elif probabilities.any():
+        elif probabilities.sum() > _MIN_TYPICAL:
             typical = np.average(unseen[rows.crawled], weights=probabilities) - zero
         else:
             typical = _MIN_DEVIATIONS * outside.std()
@@ -66,7 +68,8 @@ class Trainer:
         unit = max(typical, least * ((self._vectors[positives] @ weights).mean() - zero))
         unit = unit if unit > 0 else np.inf  # no term separates the topic from the rest
         scores = (unseen - zero) / unit
-        border = best_border(scores[rows.crawled], probabilities) if len(rows.crawled) else _FIRST_BORDER
+        usual = _USUAL_BORDER if len(off_topic) >= _MIN_OFF_TOPIC else _FIRST_BORDER
+        border = best_border(scores[rows.crawled], probabilities, usual)
         return Fit(sparse.csc_array((weights / unit)[:, None]), -zero / unit, border, scores)
 
     def _least_unit(self, examples: Indices, off_topic: Indices) -> float:
@@ -96,9 +99,10 @@ class Trainer:
         return self._classifier.fit(vectors, inside, balanced)
 
 
-def best_border(scores: Floats, probabilities: Floats) -> float:
-    """The border that is expected to file the fewest pages wrongly."""
+def best_border(scores: Floats, probabilities: Floats, usual: float) -> float:
+    """The border that files the fewest pages wrongly. Where they leave a choice, it is at most `usual`."""
     order = best(scores, len(scores))
     accepted = np.cumsum([0, *(probabilities[order] - 0.5)]).argmax()
     last, following = np.r_[np.inf, scores[order], -np.inf][accepted : accepted + 2]
-    return float(np.clip(max((last + following) / 2, last - _MAX_LEEWAY), _MIN_BORDER, _MAX_BORDER))
+    halfway = max((last + following) / 2, last - _MAX_LEEWAY) if len(scores) else usual
+    return float(np.clip(min(halfway, max(usual, following + _MAX_LEEWAY)), _MIN_BORDER, _MAX_BORDER))

@@ -17,7 +17,7 @@ Synset = Any  # NLTK has no type annotations
 _MAX_SENSES = 8
 _MAX_CONTEXT = 60
 _CHANCE_SUPPORT = 0.5  # two glosses often share one word
-_MIN_SUPPORT = 1.15
+_MIN_SUPPORT = 1.0
 _CACHE_SIZE = 20_000
 _STOPWORDS = frozenset(
     "and any are especially for from has have into its not one other some something such that the their "

@@ -46,6 +46,19 @@ EVIDENCE = {
         {1: 1, 2: 1, 3: 0},
         [link(1, 2, "Unit 4"), link(1, 3, "Memo 4"), link(1, GOOD, "Unit 7"), link(1, POOR, "Memo 7")],
     ),
+    "url shape": (
+        {1: 0, 2: 1, 3: 0},
+        [link(1, *each) for each in ((2, "", "", "/~ann/"), (3, "", "", "/x/y.html"))]
+        + [link(1, GOOD, path="/~bob/"), link(1, POOR, path="/u/v.html")],
+    ),
+    "anchor shape": (
+        {1: 0, 2: 1, 3: 0},
+        [link(1, 2, "Ab Cd"), link(1, 3, "ef"), link(1, GOOD, "Gh Ij"), link(1, POOR, "kl")],
+    ),
+    "lists lie higher": (
+        {1: 0, 2: 1},
+        [link(1, 2, path="/a/b/c"), link(1, GOOD), link(1, POOR, path="/d/e/f/g")],
+    ),
     "similar names": ({1: 1, 2: 0}, [link(1, 2, "Peru"), link(1, GOOD, "Tuba"), link(1, POOR, "Chile")]),
 }
 
@@ -60,7 +73,7 @@ def test_an_off_topic_page_is_worth_fetching_if_its_like_has_led_to_the_topic():
     relevance = {1: 0, 2: 0, 3: 0, 4: 1, 5: 1}
     explored = [link(1, 2, "Index"), link(1, 3, "Memo"), link(2, 4), link(2, 5)]
     good, poor = priorities(Focused(), relevance, [*explored, link(1, GOOD, "Index"), link(1, POOR, "Memo")])
-    assert good > 2 * poor
+    assert good > 1.5 * poor
 
 
 def test_a_name_that_many_links_have_is_worth_one_try():

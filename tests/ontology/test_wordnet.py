@@ -85,3 +85,9 @@ def test_the_glossary_finds_the_senses_that_nltk_finds():
         description, gloss = wordnet.describe(word), wordnet.define(word)
         assert bool(description) == bool(gloss)
         assert words_of(description)[:3][: len(words_of(gloss))] == words_of(gloss)[:3]
+
+
+def test_a_word_is_not_widened_in_a_sense_that_no_neighbour_supports():
+    related = real_wordnet().widen("authentication password security ssl privileges roles".split())
+    assert "countersign" in related
+    assert not {"function", "office", "hallmark", "shelter"} & related.keys()

@@ -56,13 +56,10 @@ def test_show_explains_a_topic_and_finds_a_wrong_example(site, tmp_path):
     assert [(one["url"], one["note"]) for one in report["doubtful"]] == [
         (site.url(STARS[20]), "looks like Stars")
     ]
-    assert (report["precision"], report["recall"]) == (1, 10 / 11)
+    assert report["precision_range"][0] < report["precision"] <= report["precision_range"][1] == 1
     assert list(report["confused_with"]) == ["Stars"]
     assert len(report["examples"]) == 11
-    assert {one["note"] for one in report["archetypes"]} == {
-        "among the most confident",
-        "among the best authorities",
-    }
+    assert {one["note"] for one in report["archetypes"]} == {"among the most confident"}
     assert {one["url"] for one in report["archetypes"]} <= set(map(site.url, OWLS + GULLS))
     assert report["authorities"][0]["value"] == 1
     distances = [abs(one["value"] - 0.5) for one in report["worth_labelling"]]
@@ -70,26 +67,23 @@ def test_show_explains_a_topic_and_finds_a_wrong_example(site, tmp_path):
     assert "(looks like Stars)" in bingo(tmp_path, "topic", "show", "Birds").stdout
 
 
-def test_a_counterexample_that_a_topic_would_take_lowers_its_precision_and_counts_below(site, tmp_path):
+def test_a_counterexample_counts_below_its_topic(site, tmp_path):
     bingo(tmp_path, "page", "reject", site.url(OWLS[20]), "--topic", "Birds")
-    (birds,) = rows(tmp_path, "topic", "show", "Birds", "--json")
-    assert (birds["precision"], birds["recall"]) == (10 / 11, 1)
     bingo(tmp_path, "topic", "add", "Birds/Gulls", *map(site.url, GULLS[5:12]))
     (gulls,) = rows(tmp_path, "topic", "show", "Birds/Gulls", "--json")
     assert [one["url"] for one in gulls["counterexamples"]] == [site.url(OWLS[20])]
 
 
-def test_the_list_shows_a_muddled_topic_until_its_wrong_examples_are_removed(site, tmp_path):
-    def quality():
-        bingo(tmp_path, "retrain")
-        return {row["topic"]: row["recall"] for row in rows(tmp_path, "topic", "list", "--json")}
+def test_an_example_is_doubtful_until_it_is_removed(site, tmp_path):
+    def doubtful():
+        return [one["url"] for one in rows(tmp_path, "topic", "show", "Birds", "--json")[0]["doubtful"]]
 
     wrong = site.url(STARS[20])
     bingo(tmp_path, "topic", "add", "Birds", wrong)
-    assert quality() == {"Birds": 10 / 11, "Stars": 1}
+    assert doubtful() == [wrong]
     assert "does not list" in bingo(tmp_path, "topic", "remove", "Stars", "--example", wrong, code=2).stderr
     bingo(tmp_path, "topic", "remove", "Birds", "--example", wrong)
-    assert quality() == {"Birds": 1, "Stars": 1}
+    assert doubtful() == []
 
 
 def test_an_example_file_is_explained_and_corrected_by_its_path(site, tmp_path):

@@ -182,3 +182,19 @@ def test_stop_ends_a_crawl(visit, site, serve, tmp_path):
         press(page, "Stop")
         expect(page.locator("form[action*='crawl/start'] button")).to_be_visible()
     assert rows(tmp_path, "status", "--json")[0]["runs"][0]["outcome"] == "stopped"
+
+
+def test_a_topic_gets_rules_when_it_is_added_and_keeps_them_after_a_mistake(visit, site):
+    page = visit("/admin/topics")
+    page.get_by_label("Name", exact=True).fill("Ruled")
+    page.get_by_label("URL rules").fill("https://example.org/docs/*\n*.pdf")
+    press(page, "Add the topic")
+    expect(page.get_by_role("row", name="Ruled")).to_contain_text("2 rules")
+    page = visit("/admin/topic", topic="Ruled")
+    page.get_by_label("URL rules").fill("example.org/docs")
+    press(page, "Save")
+    expect(page.get_by_text("write a URL with * for any text")).to_be_visible()
+    (topic,) = (topic for topic in Project(site.folder).settings.topic if topic.path == "Ruled")
+    assert topic.urls == ["https://example.org/docs/*", "*.pdf"]
+    page.get_by_label("Remove it with its subtopics").check()
+    press(page, "Remove the topic")

@@ -14,14 +14,14 @@ WORDS = {
     "courses": "lecture homework exam syllabus grade book quiz assignment semester credit tutor midterm",
     "careers": "apprentice master trainee diploma wage career exam guild journeyman contract skill mentor",
 }
-_COMMON = "year place work part people time way number form group case point world house day area".split()
+COMMON = "year place work part people time way number form group case point world house day area".split()
 _FUNCTION = "the of and a in is to with that for".split()
 
 
 def prose(dice, *subjects, length=90):
     """A third each of function words, of words that any text has, and of the subjects' own."""
     own = [word for subject in subjects for word in WORDS[subject].split()]
-    return " ".join(dice.choice((_FUNCTION, _COMMON, own)[position % 3]) for position in range(length))
+    return " ".join(dice.choice((_FUNCTION, COMMON, own)[position % 3]) for position in range(length))
 
 
 def html(title, text, links=()):

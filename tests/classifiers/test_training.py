@@ -6,7 +6,7 @@ import pytest
 from classifiers.linear import LinearSVM
 from classifiers.model import Model
 from classifiers.training_set import TopicExamples
-from tests.classifiers.training_sets import ENGLISH, bags, train, training_set
+from tests.classifiers.training_sets import ENGLISH, bags, train, training_set, with_background
 
 
 def filed(model, tree, bag):
@@ -18,13 +18,15 @@ def filed(model, tree, bag):
 
 @pytest.mark.parametrize("examples", [2, 10])
 def test_a_lone_topic_is_learned_without_counterexamples(examples):
-    model = train(training_set({"Birds": bags("birds", examples)}, bags("town", 10)), LinearSVM())
+    model = train(
+        with_background(training_set({"Birds": bags("birds", examples)}, bags("town", 10))), LinearSVM()
+    )
     assert (model.confidences(bags("birds", 10, seed=1)) > 0.5).all()
     assert (model.confidences(bags("stars", 10, seed=1)) < 0.5).all()
 
 
 def test_one_example_tells_its_topic_from_the_crawl():
-    model = train(training_set({"Birds": bags("birds", 1)}, bags("town", 10)), LinearSVM())
+    model = train(with_background(training_set({"Birds": bags("birds", 1)}, bags("town", 10))), LinearSVM())
     assert (model.confidences(bags("birds", 10, seed=1)) > 0.5).all()
     assert (model.confidences(bags("town", 10, seed=1)) < 0.5).all()
 

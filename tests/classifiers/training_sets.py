@@ -1,6 +1,7 @@
 """Training sets of generated texts."""
 
 import random
+from dataclasses import replace
 from itertools import count
 
 from classifiers.archetypes import ArchetypeOptions
@@ -8,7 +9,7 @@ from classifiers.retraining import retrain
 from classifiers.terms import Analyzer
 from classifiers.training_set import TopicExamples, TrainingSet
 from classifiers.tree import TopicTree
-from tests.webs import prose
+from tests.webs import COMMON, prose
 
 ENGLISH = Analyzer("english")
 
@@ -31,3 +32,11 @@ def training_set(examples, crawled=(), hierarchies=()):
 
 def train(training_set, classifier):
     return retrain(training_set, classifier, ArchetypeOptions()).model
+
+
+def with_background(plain):
+    """General text, as WordNet gives it in English."""
+    dice = random.Random(0)
+    return replace(
+        plain, background=[ENGLISH.bag("", " ".join(dice.choices(COMMON, k=30))) for _ in range(100)]
+    )

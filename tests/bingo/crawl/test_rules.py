@@ -34,7 +34,7 @@ def test_a_rule_alone_indexes_a_site_and_subtopics_sort_within_it(serve, tmp_pat
 def test_a_portal_is_asked_for_the_records_that_fit_a_rule(serve, tmp_path):
     catalogue = Catalogue({"owls": 15, "town": 15})
     site = serve(catalogue.pages)
-    topics = {"Books": {"urls": [site.url("/book/*")]}, "Maps": {"urls": [site.url("/map/*")]}}
+    topics = {"Books": {"urls": [site.url("/book/*")]}, "Maps": {"urls": [site.url("/map/*.pdf")]}}
     configure(tmp_path, [site], topics, approve="get")
     said = bingo(tmp_path, "crawl").stderr
     records = [record for record in rows(tmp_path, "export", "records") if record["topic"] == "Books"]

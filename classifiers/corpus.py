@@ -59,7 +59,8 @@ class Corpus:
         )
         self.background = np.arange(self.empty, len(bags))
         self._crawled = self.rows(training_set.crawled)
-        self._crawled_vectors = self._compared[self._crawled]
+        by_topic = training_set.by_topic.values()
+        self._counterexamples = self.rows(key for data in by_topic for key in data.counterexamples)
 
     def rows(self, keys: Iterable[int | None]) -> Indices:
         return np.array([self._rows[key] for key in dict.fromkeys(keys) if key is not None], dtype=int)
@@ -72,8 +73,10 @@ class Corpus:
         against: list[int | None] = [key for data in data_of(lineage(topic)) for key in data.counterexamples]
         against += [key for data in data_of(tree.competitors(topic)) for key in (*data.examples, data.query)]
         positives = np.concatenate([examples, queries])
+        negatives = np.setdiff1d(self.rows(against), positives)
+        undecided = np.setdiff1d(self._counterexamples, np.r_[positives, negatives])  # those of other topics
         return TopicRows(
-            examples, queries, np.setdiff1d(self.rows(against), positives), self._pages(positives)
+            examples, queries, negatives, self._pages(np.r_[self._crawled, undecided], positives)
         )
 
     def sample(self, rows: TopicRows) -> Sample:
@@ -85,12 +88,12 @@ class Corpus:
         kernel = by_text if self._structure is None else by_text + cosines(self._structure[chosen])
         return Sample(by_text, kernel, len(examples), len(queries), len(rows.crawled), len(negatives))
 
-    def _pages(self, positives: Indices) -> Indices:
-        """The crawled pages nearest to the examples, and an even sample of the others."""
-        if len(self._crawled) <= _MAX_PAGES:
-            return self._crawled
-        likeness = self._crawled_vectors @ self._compared[positives].sum(axis=0)
-        ranked = self._crawled[best(likeness, len(likeness))]
+    def _pages(self, pages: Indices, positives: Indices) -> Indices:
+        """Those nearest to the examples, and an even sample of the others."""
+        if len(pages) <= _MAX_PAGES:
+            return pages
+        likeness = (self._compared @ self._compared[positives].sum(axis=0))[pages]
+        ranked = pages[best(likeness, len(likeness))]
         others = _spaced(ranked[_NEAREST_PAGES:], _MAX_PAGES - _NEAREST_PAGES)
         return np.sort(np.concatenate([ranked[:_NEAREST_PAGES], others]))
 

@@ -63,7 +63,6 @@ class Sample:
 class Labellings:
     """For each share and fold, the scores of all texts, and the cut above which a page is accepted."""
 
-    sizes: Indices  # the crawled pages that each share accepts
     folds: Indices  # for each example that can be held out, the fold that does not see its label
     scores: Floats  # shares x folds x texts
     cuts: Floats  # shares x folds x 1
@@ -90,7 +89,7 @@ def self_train(sample: Sample, rounds: int) -> Labellings:
         labels[:, :, : sample.positives] |= taught
         labels[:, :, sample.unlabelled.stop :] = False
         scores = (labels.reshape(-1, labels.shape[2]).astype(np.float32) @ regression).reshape(labels.shape)
-    return Labellings(sizes, folds, scores, _cuts(scores[:, :, sample.unlabelled], sizes))
+    return Labellings(folds, scores, _cuts(scores[:, :, sample.unlabelled], sizes))
 
 
 def _centroid_scores(sample: Sample, taught: Mask, shares: Floats) -> Floats:
@@ -112,7 +111,11 @@ def _leave_one_out(kernel: Floats) -> Floats:
 
 
 def _cuts(scores: Floats, sizes: Indices) -> Floats:
-    """Halfway between the last page accepted and the first rejected, or just beyond all."""
-    ranked, shares = -np.sort(-scores, axis=2), np.arange(len(sizes))
+    """In the widest gap between two pages' scores near each size, or just beyond all pages."""
+    ranked, count = -np.sort(-scores, axis=2), scores.shape[2]
     padded = np.concatenate([ranked[:, :, :1] + _BEYOND, ranked, ranked[:, :, -1:] - _BEYOND], axis=2)
-    return np.asarray((padded[shares, :, sizes] + padded[shares, :, sizes + 1]) / 2)[:, :, None]
+    nearest = np.abs(np.arange(1, count)[:, None] - sizes[1:-1]).argmin(axis=1) + 1
+    allowed = np.r_[0, nearest, len(sizes) - 1] == np.arange(len(sizes))[:, None, None]
+    gaps = padded[:, :, :-1] - padded[:, :, 1:]
+    widest = np.where(allowed, gaps, -1).argmax(axis=2, keepdims=True)
+    return np.asarray(np.take_along_axis(padded[:, :, 1:] + gaps / 2, widest, axis=2))

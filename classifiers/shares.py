@@ -15,20 +15,20 @@ from classifiers.self_training import Labellings, Sample, self_train
 
 # With self-training and without. Fitted on an encyclopedia, four manuals and short texts.
 WEIGHTS = {
-    "held-out examples": (0.6, 0.6),
-    "negatives": (0.4, 0.2),
-    "share": (0.6, 1.1),
-    "everything": (3.9, -0.3),
-    "nothing": (6.5, 5.3),
-    "crowding": (-1.5, -1.8),
-    "separation": (6.5, 4.2),
-    "typicality at the cut": (2.2, 3.3),
-    "its square": (-0.7, -2.0),
-    "likeness at the cut": (0.6, 0.8),
-    "typicality of the rest": (-3.0, -3.1),
-    "examples apart": (-1.5, 0.9),
-    "unlike the examples": (4.1, 3.0),
-    "likeness of the rest": (-1.6, -2.0),
+    "held-out examples": (0.5, 0.5),
+    "negatives": (0.4, 0.3),
+    "share": (0.7, 0.9),
+    "everything": (2.8, -0.7),
+    "nothing": (6.3, 4.1),
+    "crowding": (-1.2, -1.6),
+    "separation": (4.3, -0.6),
+    "typicality at the cut": (2.6, 3.0),
+    "its square": (-1.0, -1.7),
+    "likeness at the cut": (0.7, 0.8),
+    "typicality of the rest": (-2.7, -3.3),
+    "examples apart": (-1.3, 1.3),
+    "unlike the examples": (3.4, 3.0),
+    "likeness of the rest": (-1.8, -1.9),
 }
 _SOFTNESS = 0.5  # of a cut, in standard deviations
 _OUTLIERS = 0.02  # the chance that a labelled page is on the wrong side of the right cut
@@ -75,10 +75,11 @@ class Hypotheses:
     """Arrays are shares x folds x texts, until the evidence has one value for each share."""
 
     def __init__(self, sample: Sample, labellings: Labellings) -> None:
-        self._sample, self._sizes, self._folds = sample, labellings.sizes, labellings.folds
-        self._is_all, self._is_none = labellings.sizes == sample.crawled, labellings.sizes == 0
+        self._sample, self._folds = sample, labellings.folds
         crawled = labellings.scores[:, :, sample.unlabelled]
         self._accepted = crawled > labellings.cuts
+        self._sizes = self._accepted.sum(axis=2).mean(axis=1).round().astype(int)
+        self._is_all, self._is_none = self._sizes == sample.crawled, self._sizes == 0
         inside, outside = _mean(crawled, self._accepted), _mean(crawled, ~self._accepted)
         deviations = crawled - np.where(self._accepted, inside, outside)
         noise = np.sqrt((deviations**2).mean(axis=2, keepdims=True)) + 1e-6
@@ -86,7 +87,8 @@ class Hypotheses:
         self._margins = (labellings.scores - labellings.cuts) / noise
         self._sureness = expit(self._margins / _SOFTNESS)
         self._sureness[self._is_all, :, : sample.unlabelled.stop] = 1
-        self.members = self._sureness[:, :, sample.unlabelled].mean(axis=1) * ~self._is_none[:, None]
+        self._sureness[self._is_none] = self._margins[self._is_none] > 0
+        self.members = self._sureness[:, :, sample.unlabelled].mean(axis=1)
 
     def evidence(self) -> dict[str, Floats]:
         sample, has_some, has_rest = self._sample, ~self._is_none, ~self._is_all

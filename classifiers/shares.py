@@ -16,19 +16,20 @@ from classifiers.self_training import Labellings, Sample, self_train
 # With self-training and without. Fitted on an encyclopedia, four manuals and short texts.
 WEIGHTS = {
     "held-out examples": (0.5, 0.5),
-    "negatives": (0.4, 0.3),
-    "share": (0.7, 0.9),
-    "everything": (2.8, -0.7),
-    "nothing": (6.3, 4.1),
-    "crowding": (-1.2, -1.6),
-    "separation": (4.3, -0.6),
-    "typicality at the cut": (2.6, 3.0),
-    "its square": (-1.0, -1.7),
-    "likeness at the cut": (0.7, 0.8),
+    "negatives": (0.3, 0.2),
+    "share": (0.4, 0.8),
+    "share, from a lone example": (-0.6, -0.3),
+    "everything": (3.4, -0.5),
+    "nothing": (5.8, 4.6),
+    "crowding": (-1.2, -1.4),
+    "separation": (5.2, 0.7),
+    "typicality at the cut": (2.8, 3.1),
+    "its square": (-1.3, -1.9),
+    "likeness at the cut": (0.6, 1.1),
     "typicality of the rest": (-2.7, -3.3),
-    "examples apart": (-1.3, 1.3),
-    "unlike the examples": (3.4, 3.0),
-    "likeness of the rest": (-1.8, -1.9),
+    "examples apart": (-1.8, 0.7),
+    "unlike the examples": (3.9, 3.4),
+    "likeness of the rest": (-2.0, -2.2),
 }
 _SOFTNESS = 0.5  # of a cut, in standard deviations
 _OUTLIERS = 0.02  # the chance that a labelled page is on the wrong side of the right cut
@@ -94,11 +95,13 @@ class Hypotheses:
         sample, has_some, has_rest = self._sample, ~self._is_none, ~self._is_all
         likeness = sample.to_others[: sample.positives, sample.unlabelled].mean(axis=0)
         typicality, accepted = self._typicality(), self._accepted.mean(axis=1)
+        share = (self._sizes + 1) / (sample.crawled + 1)
         at_cut = np.clip(self._at_cut(typicality), 0, _MAX_RATIO) * has_some
         return {
             "held-out examples": self._held_out_likelihood(),
             "negatives": self._negatives_likelihood(),
-            "share": np.log((self._sizes + 1) / (sample.crawled + 1)),
+            "share": np.log(share),
+            "share, from a lone example": share * (sample.examples < 2),
             "everything": self._is_all * 1.0,
             "nothing": self._is_none * 1.0,
             "crowding": self._crowding() * has_some * has_rest,

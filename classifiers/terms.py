@@ -5,9 +5,10 @@ import threading
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from importlib.metadata import version
 from itertools import filterfalse
+from operator import iadd
 
 import Stemmer
 
@@ -103,7 +104,7 @@ class Analyzer:
 
     def terms(self, text: str) -> list[str]:
         """The terms of the text's `words`. For speed, they are cached by piece between ASCII separators."""
-        return [term for terms in map(self._terms_of, _pieces(text)) for term in terms]
+        return reduce(iadd, map(self._terms_of, _pieces(text)), [])
 
     def _piece(self, piece: bytes) -> _Terms:
         if piece.isascii():  # then it is one word

@@ -16,7 +16,7 @@ _UNSHOWN = frozenset("template svg style noframes noembed datalist annotation an
 _HIDING = frozenset("aside nav header footer dialog button select video audio canvas".split())
 _NOTABLE = tuple(_UNSHOWN | _HIDING)
 _STYLES = "b big code em font i nobr s small strike strong tt u".split()
-_STYLE_TAG = re.compile(rf"<(/?)(?:{'|'.join(_STYLES)})(?=[\s/>])", re.IGNORECASE)
+_STYLE_START, _STYLE_END = (re.compile(rf"{sign}(?i:{'|'.join(_STYLES)})(?=[\s/>])") for sign in ("<", "</"))
 _VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
 _start_tag = re.compile(rf"(?!(?i:{_VOID})(?:\s|$))([A-Za-z][\w:-]*)(?:\s[^>]*[\s\"']|\s)?").fullmatch
 _is_declared_xml = re.compile(r"\s*<\?xml\s").match
@@ -53,7 +53,7 @@ def _with_end_tags(markup: str) -> str:
 
 def _without_repeated_styles(markup: str) -> str:
     """The parser repeats each open <b>, <font> and the like in every block, but no <acronym>."""
-    return _STYLE_TAG.sub(lambda tag: f"<{tag[1]}acronym", markup)
+    return _STYLE_START.sub("<acronym", _STYLE_END.sub("</acronym", markup))
 
 
 def _lacks_end_tags(elements: list[Element], markup: str) -> bool:

@@ -111,6 +111,17 @@ class RecordWriter:
             self._listener({each.stored.id: each.verdict for each in changed}, links)
         return saved
 
+    def follow(self, saved: Sequence[SavedRecord]) -> None:
+        """Queue the URLs of records that were written without `follow_all`."""
+        incoming, verdicts = (
+            [_incoming(each.stored, True) for each in saved],
+            [each.verdict for each in saved],
+        )
+        links = self.project.store.retry_transaction(
+            lambda db: follow(db, self.project.settings.crawl, incoming, verdicts)
+        )
+        self._listener({each.stored.id: each.verdict for each in saved}, links)
+
     def write_details(self, portal_id: int, details: Mapping[int, Fields], **marks: Any) -> None:
         """Replace the fields that records have from their own pages. `marks` are fields of `RecordRow`."""
 

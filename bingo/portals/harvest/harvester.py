@@ -10,7 +10,7 @@ from itertools import chain
 
 from bingo.fetch.budget import Budget
 from bingo.fetch.errors import BudgetSpentError, FetchError
-from bingo.ingest.records import RecordWriter
+from bingo.ingest.records import RecordWriter, SavedRecord
 from bingo.model.frontier_entry import UrlState
 from bingo.model.records import UnwrappedPage
 from bingo.portals import registry
@@ -63,6 +63,7 @@ class Harvester:
         self._trouble: str | None = None  # why some query of this run came to nothing
         # Queries whose empty answers may be an outage's. They are saved once the portal is seen to work.
         self._unconfirmed: list[Sequence[QueryProgress]] = []
+        self._unfollowed: list[SavedRecord] = []  # unfiled records, until the portal is known to fit a topic
 
     @property
     def is_proven(self) -> bool:
@@ -179,7 +180,9 @@ class Harvester:
         due = sum(map(upkeep.refresh.is_due, checked.known.values())) if is_repeated else 0
         own = (row for row in checked.known.values() if row.portal_id == self.portal.id and not is_repeated)
         reread = {row.document_id for row in own if row.wrapper_id < page.wrapper_id}
-        saved = self._intake.store(checked, listed_under, follow_all=fit is None or bool(fit.served))
+        is_fitting = fit is None or bool(fit.served)
+        saved = self._intake.store(checked, listed_under, follow_all=is_fitting)
+        self._unfollowed += [each for each in saved if not (is_fitting or each.topic)]
         upkeep.note_stored(sum(each.is_changed for each in saved))
         new = [each for each in saved if each.is_new or each.stored.id in reread]
         self._linked += sum(each.is_linked for each in new)
@@ -190,6 +193,9 @@ class Harvester:
         if fit:  # what links reach is no gain, and neither is a stray hit of a portal that fits no topic
             fit.note(query, [each.verdict for each in saved])
             gain = sum(not each.is_linked for each in wanted) if fit.served else 0
+            if fit.served and self._unfollowed:
+                self._writer.follow(self._unfollowed)
+                self._unfollowed = []
         return PageYield(tuple(str(each.stored.id) for each in saved), len(new), gain, due=due)
 
     def _keep_unwrapped(self, page: RecordPage, unwrapped: UnwrappedPage) -> PageYield:

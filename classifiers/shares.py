@@ -18,7 +18,7 @@ WEIGHTS = {
     "held-out examples": (0.5, 0.5),
     "negatives": (0.3, 0.2),
     "share": (0.4, 0.8),
-    "share, from a lone example": (-0.6, -0.3),
+    "share, from a lone example": (-1.5, -0.3),
     "everything": (3.4, -0.5),
     "nothing": (5.8, 4.6),
     "crowding": (-1.2, -1.4),

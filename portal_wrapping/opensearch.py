@@ -9,18 +9,22 @@ from portal_wrapping.describing import identifier
 from portal_wrapping.forms.addresses import address
 from portal_wrapping.forms.charsets import charset
 from portal_wrapping.markup import parse_xml
-from portal_wrapping.service import Parameter, Role, Service, ServiceError, Type
+from portal_wrapping.service import Kind, Parameter, Role, Service, ServiceError, Type
 from portal_wrapping.submission import PATH_FIELD
 
 _PLACEHOLDER = re.compile(r"\{([^{}?]*)(\??)\}")
+_KINDS = {"atom+xml": Kind.FEED, "rss+xml": Kind.FEED, "html": Kind.FORM}
+_PAGING = {"startIndex": Role.OFFSET, "startPage": Role.PAGE}
 
 
 def read_description(data: bytes, url: str) -> Service:
-    """The service for the description's HTML search."""
+    """The service for its search in Atom or RSS, which needs no wrapper, or else for that in HTML."""
     root = parse_xml(data)
-    entry = next((e for e in root.iterfind("{*}Url[@template]") if "html" in e.get("type", "")), None)
-    if entry is None or entry.get("method", "get").lower() != "get":
-        raise ServiceError("The OpenSearch description has no search that answers a GET in HTML.")
+    entries = [e for e in root.iterfind("{*}Url[@template]") if _is_search(e)]
+    offered = ((e, kind) for name, kind in _KINDS.items() for e in entries if name in e.get("type", ""))
+    entry, kind = next(offered, (None, Kind.FORM))
+    if entry is None:
+        raise ServiceError("The OpenSearch description has no GET search in HTML, Atom or RSS.")
     encoding = charset(root.findtext("{*}InputEncoding", ""), "utf-8")
     target = urlsplit(address(url, entry.get("template", "")))
     pairs = parse_qsl(target.query, keep_blank_values=True)
@@ -34,7 +38,13 @@ def read_description(data: bytes, url: str) -> Service:
     identity = f"GET {target.netloc}{target.path} {field}"
     action = target._replace(query="").geturl()
     parameters = (query, *(each for each in constants if each.default))
-    return Service(identity, url, action, "GET", parameters, encoding)
+    return Service(identity, url, action, "GET", parameters, encoding, kind=kind)
+
+
+def _is_search(entry: etree._Element) -> bool:
+    return (
+        entry.get("method", "get").lower() == "get" and "results" in (entry.get("rel") or "results").split()
+    )
 
 
 def _constant(name: str, template: str, entry: etree._Element, encoding: str) -> Parameter:
@@ -46,6 +56,9 @@ def _constant(name: str, template: str, entry: etree._Element, encoding: str) ->
         "inputEncoding": encoding,
         "outputEncoding": "utf-8",
     }
-    value = _PLACEHOLDER.sub(lambda m: "" if m[2] and m[1] != "count" else known.get(m[1], ""), template)
+    is_feed = "html" not in entry.get("type", "")  # a page has links to turn it
+    wanted = ("count", *(_PAGING if is_feed else ()))
+    value = _PLACEHOLDER.sub(lambda m: "" if m[2] and m[1] not in wanted else known.get(m[1], ""), template)
+    role = _PAGING.get(template.strip("{?}"), Role.SETTING) if is_feed else Role.SETTING
     sent = ((name, value),) if value or not template else ()
-    return Parameter(f"fixed_{identifier(name)}", "", Type.CONSTANT, Role.SETTING, (name,), sent)
+    return Parameter(f"fixed_{identifier(name)}", "", Type.CONSTANT, role, (name,), sent)

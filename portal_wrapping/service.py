@@ -23,6 +23,14 @@ class ServiceError(ValueError):
     """A call or an edit that the service cannot take."""
 
 
+class Kind(StrEnum):
+    """How a portal is asked, and how it answers."""
+
+    FORM = "form"
+    FEED = "feed"  # OpenSearch, with Atom or RSS
+    REPOSITORY = "repository"  # OAI-PMH
+
+
 class Type(StrEnum):
     TEXT = "text"
     ENUMERATION = "enumeration"
@@ -37,6 +45,8 @@ class Role(StrEnum):
     KEYWORDS = "keywords"  # takes any search words
     FILTER = "filter"
     PAGE_SIZE = "page size"
+    PAGE = "page"
+    OFFSET = "offset"
     SORT = "sort"
     SETTING = "setting"
     TOKEN = "token"  # must come from a fresh copy of the form
@@ -83,6 +93,7 @@ class Service:
     encoding: str = "utf-8"
     multipart: bool = False
     plain_text: bool = False
+    kind: Kind = Kind.FORM
 
     @property
     def inputs(self) -> list[Parameter]:
@@ -92,6 +103,11 @@ class Service:
     def needs_session(self) -> bool:
         """Whether the form must be loaded first, for its cookies and tokens."""
         return self.method == "POST" or any(parameter.role is Role.TOKEN for parameter in self.parameters)
+
+    @property
+    def needs_wrapper(self) -> bool:
+        """Whether it answers with pages, and not with data."""
+        return self.kind is Kind.FORM
 
     def with_role(self, *roles: Role) -> list[Parameter]:
         return [parameter for parameter in self.inputs if parameter.role in roles]
@@ -122,7 +138,8 @@ class Service:
         data = json.loads(text)
         if data.pop("format") != FORMAT:
             raise ServiceError("This service was described by a newer version of the program.")
-        return cls(**data | {"parameters": tuple(map(_parameter, data["parameters"]))})
+        parameters = tuple(map(_parameter, data["parameters"]))
+        return cls(**data | {"parameters": parameters, "kind": Kind(data.get("kind", Kind.FORM))})
 
 
 def _parameter(data: dict[str, Any]) -> Parameter:

@@ -75,14 +75,14 @@ def _print_forms(page: str, document: "ParsedDocument", json: bool) -> None:
 
 @app.command()
 def add(url: str, json: JsonOption = False, project: ProjectOption = CWD) -> None:
-    """Register a page's search forms, under the rule portals.approve. A known form is read again."""
+    """Register a page's searches, or an OAI-PMH repository. A known portal is read again."""
     from bingo.model.urls import is_web
     from bingo.portals.discovery import add_portals
     from bingo.portals.reports import summaries
     from spiders.runner import run_job
 
     async def job(_: "Project", fetcher: "HttpFetcher") -> "list[Portal]":
-        return await add_portals(current, fetcher, await read_page(fetcher, url))
+        return await add_portals(current, fetcher, url)
 
     if not is_web(url):
         raise InputError(f'"{url}" is not a URL that starts with http:// or https://.')
@@ -145,12 +145,18 @@ def show(name: NameArgument, json: JsonOption = False, project: ProjectOption = 
     [summary], parameters = summaries(current, [portal]), portal.service.parameters
     kinds = {each.name: each.type.kind for each in typed_fields(portal)}
     if json:
-        form = {"page": portal.service.page, "reason": portal.reason, "values": kinds}
+        form = {
+            "kind": portal.service.kind,
+            "page": portal.service.page,
+            "reason": portal.reason,
+            "values": kinds,
+        }
         print_json([asdict(summary) | form | {"parameters": list(map(asdict, parameters))}])
         return
     print_portals([summary])
-    say(f"\nThe form is on {portal.service.page}; {portal.reason}.")
-    say(f"Wrapper: {summary.wrapper or 'none yet'}.")
+    say(f"\nIt is a {portal.service.kind} portal, on {portal.service.page}; {portal.reason}.")
+    if portal.service.needs_wrapper:
+        say(f"Wrapper: {summary.wrapper or 'none yet'}.")
     say(f"Values: {', '.join(f'{field} ({kind})' for field, kind in kinds.items()) or 'none yet'}.\n")
     rows = []
     for one in parameters:

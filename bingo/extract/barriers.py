@@ -6,6 +6,7 @@ from turbohtml import Document
 
 NO_TEXT = "a page without text"
 NEEDS_SCRIPTS = "a page that is empty without JavaScript"
+REPOSITORY = "a reply of an OAI-PMH repository"
 LOGIN = "a login page"
 CHALLENGE = "a bot challenge"
 NOT_FOUND = "a notice that the page was not found"

@@ -64,6 +64,7 @@ class ParsedDocument:
     markup: str | None = field(default=None, compare=False, repr=False)  # of HTML
     forms: frozenset[int] = frozenset()  # a number for each, by which a known one is skipped
     search_descriptions: tuple[str, ...] = ()  # the URLs of OpenSearch descriptions
+    is_repository: bool = False  # it is a reply in OAI-PMH
     encoding: str = "utf-8"
     directives: Directives = NONE_GIVEN  # to robots
     canonical: str | None = None

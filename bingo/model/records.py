@@ -18,6 +18,7 @@ class PortalRecord:
     stored: StoredDocument  # its id is the same whichever query found it
     fields: Fields
     has_address: bool = True  # its id stands for its URL or key, and not for its text
+    has_key: bool = False  # the portal's own, so that no other stored record can be the same
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,27 @@
 import asyncio
 import logging
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from bingo.errors import BingoError, InputError
 from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError, raise_for_status
 from bingo.fetch.http import HttpFetcher
+from bingo.fetch.reading import read_reply
 from bingo.fetch.robots import FORBIDDEN, Robots
 from bingo.model.document import ParsedDocument
 from bingo.model.http import Request, RequestKind
 from bingo.model.urls import host_of, key
 from bingo.portals import registry
 from bingo.portals.offers import FormOffer, offers
+from bingo.portals.repository.offer import repository_offer
 from bingo.project import Project
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from portal_wrapping.forms import FormVerdict, Purpose
+from portal_wrapping.oai.requests import base_url
 from portal_wrapping.opensearch import read_description
 from portal_wrapping.service import ServiceError
 from portal_wrapping.submission import submit
@@ -35,7 +39,8 @@ _DECLARED = FormVerdict(Purpose.SEARCH, "the site declares it in an OpenSearch d
 
 class PortalDiscovery:
     def __init__(self, project: Project, fetcher: Fetcher) -> None:
-        self.descriptions: deque[tuple[str, str]] = deque()  # OpenSearch, with the page that links to each
+        # Of OpenSearch services and repositories, each with the host that it was met on.
+        self.descriptions: deque[tuple[str, Callable[[], Awaitable[list[FormOffer]]]]] = deque()
         self._has_news = False
         self._project, self._fetcher = project, fetcher
         self._seen: set[int] = set()
@@ -58,9 +63,12 @@ class PortalDiscovery:
         return has_news
 
     async def read_description(self) -> None:
-        url, page = self.descriptions.popleft()
-        if not self._known(host_of(page)):
-            self._register(host_of(page), await _declared(self._fetcher, url, page))
+        host, read = self.descriptions.popleft()
+        self._register(host, await read())
+
+    async def _unless_known(self, url: str, page: str) -> list[FormOffer]:
+        """A description mostly declares the search that the host's form offers too."""
+        return [] if self._known(host_of(page)) else await _declared(self._fetcher, url, page)
 
     def _scan(self, page: ParsedDocument) -> bool:
         host = host_of(page.url)
@@ -71,7 +79,13 @@ class PortalDiscovery:
             has_news = self._register(host, offers(page))
         for url in page.search_descriptions[:1]:
             if not self._known(host) and self._is_new(host, ["description"]):
-                self.descriptions.append((url, page.url))
+                self.descriptions.append((host, partial(self._unless_known, url, page.url)))
+        if (
+            page.is_repository
+            and len(self._known(host)) < _MAX_A_HOST
+            and self._is_new(host, [base_url(page.url)])
+        ):
+            self.descriptions.append((host, partial(_repository, self._fetcher, page.url)))
         return has_news
 
     def _register(self, host: str, found: Iterable[FormOffer]) -> bool:
@@ -97,17 +111,40 @@ class PortalDiscovery:
         return len(self._seen) > before
 
 
-async def add_portals(project: Project, fetcher: HttpFetcher, page: ParsedDocument) -> list[Portal]:
-    """Register the forms of a page that a person names, or else its OpenSearch description."""
-    found = offers(page)
-    if not any(offer.verdict.searchable for offer in found):
-        for url in page.search_descriptions[:1]:
-            found += await _declared(fetcher, url, page.url)
+async def add_portals(project: Project, fetcher: HttpFetcher, url: str) -> list[Portal]:
+    """Register what a URL offers that a person names."""
+    try:
+        found = await _offers_at(fetcher, url)
+    except FetchError as error:
+        raise BingoError(f"{url} was not fetched: {error}.") from error
     if added := await asyncio.to_thread(registry.register, project, found, invited=True):
         return [await _with_robots(project, fetcher.gates.robots, portal) for portal in added]
     reasons = (_UNUSABLE if offer.verdict.searchable else offer.verdict.reason for offer in found)
     listed = "".join(f"\nOne form: {each}." for each in reasons)
-    raise InputError(f"{page.url} has no search form to use.{listed}")
+    raise InputError(f"{url} has no search form to use.{listed}")
+
+
+async def _offers_at(fetcher: HttpFetcher, url: str) -> list[FormOffer]:
+    """A page's forms, or else its OpenSearch description. A repository's base URL may answer anything."""
+    reply = await fetcher.fetch(Request(url))
+    if 400 <= reply.status < 501 and (found := await _repository(fetcher, url)):
+        return found
+    page = await read_reply(reply)
+    if page.is_repository:
+        return [await repository_offer(fetcher, page.url)]
+    found = offers(page)
+    if not any(offer.verdict.searchable for offer in found):
+        for description in page.search_descriptions[:1]:
+            found += await _declared(fetcher, description, page.url)
+    return found or await _repository(fetcher, page.url)
+
+
+async def _repository(fetcher: Fetcher, url: str) -> list[FormOffer]:
+    try:
+        return [await repository_offer(fetcher, url)]
+    except FetchError as error:
+        log.debug("%s is no repository to use: %s", url, error)
+        return []
 
 
 async def _with_robots(project: Project, robots: Robots, portal: Portal) -> Portal:

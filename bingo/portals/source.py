@@ -42,6 +42,8 @@ class RecordPage:
     shows_working: bool = False  # whether it rules out an outage
     skipped: int = 0  # further hits, which are excluded or cannot be told from another
     problem: str | None = None  # why it may lack records that the portal has
+    is_wrapped: bool = True  # if not, the portal has named the fields itself, and none can be misread
+    deleted: Sequence[int] = ()  # the ids of records that the portal says are gone
 
 
 class RecordSource(Protocol):

@@ -46,6 +46,7 @@ class QueryProgress:
     round: int = 1  # how often it was begun; 0 if that was before its hits were kept
     most_found: int = 0  # in an earlier round
     skipped: int = 0
+    checkpoint: dict[str, Any] | None = None  # of a repository's list
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

@@ -7,6 +7,7 @@ from html.entities import html5
 
 from lxml import etree
 
+from bingo.extract.barriers import NO_TEXT, REPOSITORY
 from bingo.extract.listings import FEED_TYPES, read_listing, xml_base
 from bingo.extract.markup import UnreadableError, one_line
 from bingo.extract.readers import Reader
@@ -29,6 +30,10 @@ class XmlReader(Reader):
         root = _parse(data)
         if listing := read_listing(url, root):
             return listing
+        if str(root.tag).rpartition("}")[2] == "OAI-PMH":  # its records come through its portal
+            return ParsedDocument(url, "application/xml", "", "", barrier=REPOSITORY, is_repository=True)
+        if str(root.tag).rpartition("}")[2] == "OpenSearchDescription":
+            return ParsedDocument(url, "application/xml", "", "", barrier=NO_TEXT, search_descriptions=(url,))
         title = one_line(root.findtext(".//{*}title") or "")
         references = (
             join(xml_base(url, element), value) or ""

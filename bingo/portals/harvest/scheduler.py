@@ -17,13 +17,12 @@ from bingo.learning.thread import in_training_thread
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import RequestKind
 from bingo.portals import registry
-from bingo.portals.client import PortalClient
 from bingo.portals.discovery import PortalDiscovery
-from bingo.portals.harvest.harvester import ONLY_LINKED, Harvester
+from bingo.portals.harvest.harvester import ONLY_LINKED
 from bingo.portals.harvest.queue import PortalQueue, QueuedPortal
 from bingo.portals.harvest.topics import TopicFit, TopicWords, topic_words
 from bingo.portals.harvest.upkeep import HarvestOptions
-from bingo.portals.kinds import SourceFactory
+from bingo.portals.kinds import HarvestJob, SourceFactory
 from bingo.portals.ontologies import Ontologies
 from bingo.portals.source import ProbeResult, RejectedError
 from bingo.store.portals import portals
@@ -58,12 +57,12 @@ class PortalHarvest:
             writer.classifier,
             wake,
         )
-        self._fetcher, self._options = fetcher, options
+        self._options = options
         self._ontologies = Ontologies(self._project, fetcher)
         self._sources = SourceFactory(self._project, fetcher)
         self._words: asyncio.Task[list[TopicWords]] | None = None
-        self._tasks: dict[asyncio.Task[None], Harvester | None] = {}
-        self._active: list[Harvester] = []
+        self._tasks: dict[asyncio.Task[None], HarvestJob | None] = {}
+        self._active: list[HarvestJob] = []
         self._queue = PortalQueue(self._project, gates.leases.claim, options.only)
         self._proven_requests = 0  # to portals that have brought something, and are done
         self._gains: deque[int] = deque(maxlen=_WINDOW)
@@ -126,16 +125,16 @@ class PortalHarvest:
             return False
         return True
 
-    def _best(self) -> Harvester | None:
+    def _best(self) -> HarvestJob | None:
         best = max(self._idle(), key=lambda each: each.expected_gain or 0, default=None)
         proven = (each.expected_gain or 0 for each in self._active if each.gained)
         bar = _WORTH_RUNNING * max(filter(math.isfinite, proven), default=0)
         return best if best and (best.expected_gain or 0) >= bar else None
 
-    def _idle(self) -> list[Harvester]:
+    def _idle(self) -> list[HarvestJob]:
         return [each for each in self._active if each not in self._tasks.values()]
 
-    def _run(self, job: Coroutine[Any, Any, None], harvester: Harvester | None = None) -> None:
+    def _run(self, job: Coroutine[Any, Any, None], harvester: HarvestJob | None = None) -> None:
         task = asyncio.create_task(job)
         task.add_done_callback(lambda _: self._wake())
         self._tasks[task] = harvester
@@ -155,10 +154,8 @@ class PortalHarvest:
                 topic_words(classifier.classifier, self._ontologies)
             )
             fit = TopicFit(classifier, portal, mapping, await self._words)
-        source = await asyncio.to_thread(self._sources.create, portal)
-        parts = (source, PortalClient(self._project, self._fetcher, portal), self._writer, self._budget, fit)
-        harvester = await asyncio.to_thread(Harvester, *parts, self._options)
-        self._active.append(harvester)
+        parts = (portal, self._writer, self._budget, fit, self._options)
+        self._active.append(await asyncio.to_thread(self._sources.harvester, *parts))
         self.asked.append(portal.id)
 
     async def _passes_probe(self, queued: QueuedPortal) -> bool:
@@ -177,7 +174,7 @@ class PortalHarvest:
             self._queue.defer(queued)
         return result is ProbeResult.NEW_PAGES
 
-    async def _harvest(self, harvester: Harvester) -> None:
+    async def _harvest(self, harvester: HarvestJob) -> None:
         before = harvester.gained
         await harvester.step()
         self._gains.append(harvester.gained - before)

@@ -83,6 +83,11 @@ class TopicFit:
         may_fit = self._ruled or self.served - self._options.keys()
         return bool(may_fit or (self._wanted and not has_queries))
 
+    @property
+    def listed_queries(self) -> list[Values]:
+        """For the menu options that stand for a topic."""
+        return list(dict.fromkeys(map(_values, self._options.values())))
+
     def sources(self) -> list[QuerySource]:
         least, most = _PROBES_A_TOPIC
         probes = min(max(_PROBES // max(len(self._wanted), 1), least), most)

@@ -24,7 +24,7 @@ async def page_with_results(
 ) -> ResultPage:
     """One that differs from the `reference`. `known` queries have had results. Raises `PortalDownError`."""
     status = 200
-    queries = dict.fromkeys(chain(known, _general_queries(service, language)))
+    queries = dict.fromkeys(chain(known, general_queries(service, language)))
     for query in islice((query for query in queries if query != reference.query), len(known) + _MAX_CONTROLS):
         page = await session.ask(query)
         status = page.status
@@ -34,7 +34,7 @@ async def page_with_results(
     raise PortalDownError(f"it {answer} every query")
 
 
-def _general_queries(service: Service, language: str) -> Iterator[Values]:
+def general_queries(service: Service, language: str) -> Iterator[Values]:
     yield ()
     menus = (each for each in service.with_role(Role.FILTER) if each.type is Type.ENUMERATION)
     for menu in islice(menus, 1):

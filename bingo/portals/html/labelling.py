@@ -48,6 +48,7 @@ def history(project: Project, portal: Portal, kind: PageKind) -> list[NumberedVe
 
 def versions(project: Project, portal: Portal) -> list[WrapperVersion]:
     """The latest first."""
+    _check_has_pages(portal)
     with project.store.transaction() as db:
         found = portal_wrappers.versions(db, portal.id)
     if not found:
@@ -107,7 +108,13 @@ def _adopt(
         portal_wrappers.add(db, portal.id, wrapper.to_json(), cause, labelled=labelled, kind=kind)
 
 
+def _check_has_pages(portal: Portal) -> None:
+    if not portal.service.needs_wrapper:
+        raise InputError(f'The portal "{portal.name}" names its fields itself, and has no result pages.')
+
+
 def _check(wrapper: DetailWrapper, portal: Portal, samples: Sequence[SamplePage]) -> None:
+    _check_has_pages(portal)
     if "title" not in wrapper.fields:
         raise InputError('A portal\'s wrapper needs a field named "title". Label it, and learn again.')
     if samples and not any(wrapper.apply(sample.html) for sample in samples):
@@ -116,6 +123,7 @@ def _check(wrapper: DetailWrapper, portal: Portal, samples: Sequence[SamplePage]
 
 async def fetch_sample(project: Project, fetcher: Fetcher, portal: Portal, query: Values) -> SamplePage:
     """A query's page, if it has results. An outage's page must not take the place of a stored one."""
+    _check_has_pages(portal)
     session = FormSession(project, fetcher, portal)
     page, samples = await session.ask(query), await asyncio.to_thread(Samples, project, portal, session)
     await samples.fetch_empty()
@@ -151,6 +159,7 @@ def present_wrapper(project: Project, portal: Portal) -> Wrapper | None:
 
 def write_samples(project: Project, portal: Portal, folder: Path) -> list[Path]:
     """The stored result pages, each beside what the present wrapper reads from it, as labels to correct."""
+    _check_has_pages(portal)
     with project.store.transaction() as db:
         samples = portal_wrappers.samples(db, portal.id)[1]
     wrapper = present_wrapper(project, portal)

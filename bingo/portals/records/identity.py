@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from urllib.parse import urldefrag
 
 from bingo.extract.markup import LONGEST_TITLE, one_line, paragraphs
@@ -14,6 +15,7 @@ from bingo.project import Project
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
 from classifiers.languages import language_of
+from portal_wrapping.data import DataRecord
 from portal_wrapping.identity import query_parameters, without_parameters
 from portal_wrapping.service import Values
 
@@ -48,6 +50,18 @@ class RecordIdentifier:
             )
             distinct[stored.id] = PortalRecord(stored, record, bool(address))
         return list(distinct.values())
+
+    def identify_data(self, found: Sequence[DataRecord], reply: Reply, query: Values) -> list[PortalRecord]:
+        """One that has a key is known by it, whatever becomes of its URL and its text."""
+        records = self.identify([each.fields for each in found if not each.key], reply, reply.url, query)
+        for each in (each for each in found if each.key):
+            for one in self.identify([each.fields], reply, reply.url, ()):
+                stored = replace(one.stored, id=self.id_of_key(each.key))
+                records.append(PortalRecord(stored, one.fields, has_key=True))
+        return list({one.stored.id: one for one in records}.values())
+
+    def id_of_key(self, own: str) -> int:
+        return key(f"{self._portal.id} key {own}")
 
     def _urls(self, found: Sequence[Fields], base: str, query: Values) -> list[str | None]:
         urls = [_absolute(base, record.get("url")) for record in found]

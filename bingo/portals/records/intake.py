@@ -7,12 +7,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from bingo.ingest.records import RecordWriter, SavedRecord
+from bingo.model.document import Withheld
 from bingo.model.records import Fields, field_text
 from bingo.model.urls import key
 from bingo.portals import registry
 from bingo.portals.records.drift import MIN_RECORDS, Disagreement, Pair, disagreements
 from bingo.portals.records.matching import RecordMatcher
 from bingo.portals.source import DriftError, RecordPage, RecordSource
+from bingo.project.publishing import withdraw
 from bingo.store import Db
 from bingo.store.portals import portal_records, record_hits
 from bingo.store.portals.portal_records import RecordRow
@@ -47,7 +49,8 @@ class RecordIntake:
         """For the source's last page. Raises `DriftError` if it is misread and cannot be repaired."""
         checked = await asyncio.to_thread(self._transact, lambda db: self._match(db, page))
         pairs = self._pairs(checked)
-        found = [one for one in disagreements(list(pairs.values()), self._varying) if self._is_suspect(one)]
+        wrapped = list(pairs.values()) if page.is_wrapped else []
+        found = [one for one in disagreements(wrapped, self._varying) if self._is_suspect(one)]
         if untried := {one.name for one in found} - self._cleared:
             if repaired := await self._source.repair([old for old, _ in pairs.values()], untried):
                 return await asyncio.to_thread(self._transact, lambda db: self._match(db, repaired))
@@ -83,6 +86,8 @@ class RecordIntake:
                 () if self._is_harvest else (id_ for id_, row in checked.known.items() if not row.misses)
             )
             record_hits.note_seen(db, found.keys() - unchanged, time.time())
+            for id_ in portal_records.load(db, page.deleted):
+                withdraw(db, id_, Withheld.GONE)
 
         self._transact(note)
         self.seen.update(found)

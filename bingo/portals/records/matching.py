@@ -42,7 +42,7 @@ class RecordMatcher:
     ) -> list[PortalRecord]:
         """The records, each with the id that it has or will have in the store."""
         known = portal_records.load(db, [each.stored.id for each in records if each.has_address])
-        ids = {at: one.stored.id for at, one in enumerate(records) if one.stored.id in known}
+        ids = {at: one.stored.id for at, one in enumerate(records) if one.has_key or one.stored.id in known}
         ids |= self._by_url(db, {at: one for at, one in enumerate(records) if at not in ids})
         rest = {at: one for at, one in enumerate(records) if at not in ids}
         scored = self._scored(db, rest, wrapper_id, query_id, varying) if rest else []

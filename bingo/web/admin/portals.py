@@ -8,9 +8,7 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException, Response
 
 from bingo.administration.crawls import check_contact
-from bingo.errors import BingoError, InputError
-from bingo.fetch.errors import FetchError
-from bingo.fetch.reading import fetch_document
+from bingo.errors import InputError
 from bingo.ingest.records import SavedRecord
 from bingo.model.urls import normalize
 from bingo.portals import registry, reports
@@ -59,10 +57,7 @@ async def add(admin: CurrentAdmin) -> Response:
         check_contact(admin.project)
         if not (url := normalize(typed)):
             raise InputError(f'"{typed[:200]}" is not a URL that starts with http:// or https://.')
-        try:
-            added = await add_portals(admin.project, fetcher, await fetch_document(fetcher, url))
-        except FetchError as error:
-            raise BingoError(f"{url} was not fetched: {error}.") from error
+        added = await add_portals(admin.project, fetcher, url)
     names = [each.name for each in added]
     return admin.done(f"Registered {', '.join(names)}.", "/admin/portal", name=names[0])
 

@@ -1,0 +1,1 @@
+"""Portals that answer with data, which needs no wrapper."""

@@ -1,0 +1,1 @@
+"""Repositories, which list their records by OAI-PMH."""

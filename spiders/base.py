@@ -14,14 +14,14 @@ from threadpoolctl import threadpool_limits
 from bingo.crawl import memory
 from bingo.errors import BingoError, InputError
 from bingo.fetch.budget import Budget
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.project import Project
 from spiders.downloader import ScrapyDownloader
 
 
 class ProjectSpider(Spider):
     project: Project
-    fetcher: HttpFetcher
+    fetcher: RenderingFetcher
     task: asyncio.Task[Any]
 
     @classmethod
@@ -40,7 +40,7 @@ class ProjectSpider(Spider):
             cure = 'Write where site owners reach you, as "mailto:you@example.org".'
             raise InputError(f"crawl.contact in bingo.toml is empty. {cure}")
         budget = Budget(int(max_pages or project.settings.crawl.max_pages))
-        fetcher = HttpFetcher(project, ScrapyDownloader(crawler), budget)
+        fetcher = RenderingFetcher(project, ScrapyDownloader(crawler), budget)
         return super().from_crawler(crawler, project=project, fetcher=fetcher, **arguments)
 
     @classmethod
@@ -56,6 +56,8 @@ class ProjectSpider(Spider):
             await self.task
         except BingoError as error:
             raise CloseSpider(str(error)) from error
+        finally:
+            await self.fetcher.browser.close()
         return
         yield
 

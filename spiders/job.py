@@ -3,14 +3,14 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.project import Project
 from spiders.base import ProjectSpider
 
 
 class JobSpider(ProjectSpider):
     name = "job"
-    job: Callable[[Project, HttpFetcher], Awaitable[Any]]
+    job: Callable[[Project, RenderingFetcher], Awaitable[Any]]
 
     async def work(self) -> Any:
         try:

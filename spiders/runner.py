@@ -14,7 +14,7 @@ from scrapy.settings import Settings
 
 from bingo.crawl import scrapy_settings
 from bingo.errors import StoppedError
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.project import Project
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ EXIT_SECONDS = 5.5  # after a signal, the process ends even if it could not save
 
 def run_job(
     project: Project,
-    job: Callable[[Project, HttpFetcher], Awaitable[T]],
+    job: Callable[[Project, RenderingFetcher], Awaitable[T]],
     max_pages: int | None = None,
     *,
     needs_contact: bool = True,

@@ -2,12 +2,16 @@
 
 import asyncio
 import contextlib
+import shutil
 
 import httpx
+import pytest
 
+from bingo.fetch.browser.chromium import Chromium
 from bingo.fetch.budget import Budget
 from bingo.fetch.errors import BrokenConnectionError
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.reading import fetch_document
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.model.http import Reply
 from bingo.portals import registry, reports
 from bingo.portals.caller import PortalCaller
@@ -16,6 +20,11 @@ from bingo.portals.harvest.upkeep import HarvestOptions
 from bingo.project import Project
 from bingo.run.loop import RunLoop
 from tests.projects import configure
+
+needs_chromium = pytest.mark.skipif(
+    not (shutil.which("chromium") or shutil.which("chromium-browser")),
+    reason="Chromium is not installed (on Debian: apt-get install chromium)",
+)
 
 
 class HttpxDownloader:
@@ -34,14 +43,33 @@ class HttpxDownloader:
         return [hostname]
 
 
+class SharedBrowser:
+    """One Chromium for several tests, with the event loop that it belongs to. It starts when it is needed."""
+
+    def __init__(self):
+        self.runner, self.chromium = asyncio.Runner(loop_factory=asyncio.new_event_loop), Chromium()
+
+    def close(self):
+        self.runner.run(self.chromium.close())
+        self.runner.close()
+
+
 class Jobs:
     """What the commands do, for a project that may reach the given sites."""
 
-    def __init__(self, folder, sites, topics=None, approve="get", **settings):
-        self.project = Project(configure(folder, sites, topics or {}, approve=approve, **settings))
+    def __init__(self, folder, sites, browser, topics=None, approve="get", **settings):
+        self._browser = browser
+        self.project = Project(
+            configure(folder, sites, topics or {}, approve=approve, **{"render": "auto"} | settings)
+        )
 
     def run(self, job, requests=200):
-        return asyncio.run(job(HttpFetcher(self.project, HttpxDownloader(), Budget(requests))))
+        fetcher = RenderingFetcher(self.project, HttpxDownloader(), Budget(requests))
+        fetcher.browser._chromium = self._browser.chromium
+        return self._browser.runner.run(job(fetcher))
+
+    def read(self, url, requests=200):
+        return self.run(lambda fetcher: fetch_document(fetcher, url), requests)
 
     def add(self, url):
         return self.run(lambda fetcher: add_portals(self.project, fetcher, url))

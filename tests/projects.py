@@ -13,6 +13,7 @@ def configure(folder, sites, topics, *, top=None, approve="none", portals=None, 
         "delay": 0,
         "max_pages": 300,
         "max_time": "2m",
+        "render": "never",  # or each `doctor` would start a browser
     }
     tables = [
         {"path": path} | (given if isinstance(given, dict) else {"examples": given})

@@ -11,6 +11,7 @@ import typer
 
 from bingo.cli import (
     admin,
+    browser,
     classify,
     crawl,
     demo,
@@ -63,6 +64,7 @@ app.command()(serve.serve)
 app.add_typer(admin.app, name="admin")
 app.add_typer(portal.app, name="portal")
 app.add_typer(ontology.app, name="ontology")
+app.add_typer(browser.app, name="browser")
 app.add_typer(wrapper.app, name="wrapper")
 
 

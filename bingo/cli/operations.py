@@ -16,7 +16,7 @@ _STYLES = {"warning": "yellow", "error": "red"}
 
 
 def doctor(json: JsonOption = False, project: ProjectOption = CWD) -> None:
-    """Check the settings, the database, WordNet and the examples. Nothing is fetched."""
+    """Check the settings, the database, WordNet, the browser and the examples. Nothing is fetched."""
     from bingo.operations.doctor import Level, examine
 
     errors = 0

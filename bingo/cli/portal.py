@@ -17,7 +17,7 @@ from bingo.cli.portal_edits import NameArgument, open_portal, parse_pairs
 from bingo.errors import BingoError, InputError
 
 if TYPE_CHECKING:
-    from bingo.fetch.http import HttpFetcher
+    from bingo.fetch.rendering import RenderingFetcher
     from bingo.model.document import ParsedDocument
     from bingo.portals.reports import Summary
     from bingo.project import Project
@@ -40,7 +40,7 @@ def inspect(pages: PagesArgument, json: JsonOption = False, project: ProjectOpti
         encoding, markup = files.decode(files.read_bytes(Path(page)))
         _print_forms(page, read_html("http://localhost/", markup, encoding), json)
 
-    async def job(_: "Project", fetcher: "HttpFetcher") -> None:
+    async def job(_: "Project", fetcher: "RenderingFetcher") -> None:
         for page in pages:
             if is_web(page):
                 _print_forms(page, await read_page(fetcher, page), json)
@@ -81,7 +81,7 @@ def add(url: str, json: JsonOption = False, project: ProjectOption = CWD) -> Non
     from bingo.portals.reports import summaries
     from spiders.runner import run_job
 
-    async def job(_: "Project", fetcher: "HttpFetcher") -> "list[Portal]":
+    async def job(_: "Project", fetcher: "RenderingFetcher") -> "list[Portal]":
         return await add_portals(current, fetcher, url)
 
     if not is_web(url):

@@ -12,10 +12,13 @@ CHALLENGE = "a bot challenge"
 NOT_FOUND = "a notice that the page was not found"
 
 # A page with more words of main text is content, even if it has a banner or a login box.
-_MAX_WORDS = 150
+MAX_WORDS = 150
 _MAX_NOTICE_WORDS = 60
-_MAX_APP_SHELL_WORDS = 25
+MAX_SHELL_WORDS = 25
 _LONGEST_SENTENCE = 200
+
+MOUNT_IDS = ("app", "root", "__next", "__nuxt")  # where frameworks put the application
+_EMPTY_MOUNT = ", ".join(f"{one}:empty" for one in ("app-root", *(f"div#{id_}" for id_ in MOUNT_IDS)))
 
 _CHALLENGE = re.compile(
     r"checking (?:if the site connection|your browser)|just a moment\.\.\.|attention required!"
@@ -38,7 +41,10 @@ _LOGIN_REQUIRED = re.compile(
     r"(?:log ?in|sign ?in) (?:to (?:continue|view|read|see|your account)|required)"
     r"|must be (?:logged|signed) in|bitte melden sie sich an|anmeldung erforderlich"
 )
-_WAITING = re.compile(r"enable javascript|javascript aktivieren|^loading\W*$", re.IGNORECASE)
+_WAITING = re.compile(
+    r"enable javascript|javascript aktivieren|^(?:loading|please wait|wird geladen)(?: \w+){0,3}\W*$",
+    re.IGNORECASE,
+)
 _NOT_FOUND = re.compile(  # a whole sentence, or a whole part of a title
     r"(?:(?:error|fehler) )?404(?: error| not found| page not found)?|not found|no such page"
     r"|(?:\w+\W+){0,4}(?:page|url)\b.{0,60}?(?:(?:not|n't|cannot) (?:be )?found|does(?: not|n't) exist"
@@ -52,8 +58,8 @@ _PARTS = re.compile(r"[.!|\n]\s|[.!]$|\n| [-\u2013\u2014] |: ")
 
 def barrier(title: str, text: str, all_text: str, tree: Document) -> str | None:
     """The kind of barrier that a page is, if any. `title` is all of <title>; `all_text` has boilerplate."""
-    size = len(text.split(maxsplit=_MAX_WORDS))
-    if size > _MAX_WORDS:
+    size = len(text.split(maxsplit=MAX_WORDS))
+    if size > MAX_WORDS:
         return None
     own = " ".join(f"{title} {text or all_text[:5000]}".lower().split())
     if _CHALLENGE.search(own):
@@ -74,7 +80,12 @@ def barrier(title: str, text: str, all_text: str, tree: Document) -> str | None:
 
 
 def _is_app_shell(text: str, all_text: str, tree: Document) -> bool:
-    """Whether the page has scripts and almost no text, except a request to enable them or to wait."""
-    if len(all_text.split(maxsplit=_MAX_APP_SHELL_WORDS)) > _MAX_APP_SHELL_WORDS:
+    """Whether the page has scripts and almost no text, except a request to enable them or to wait.
+
+    A header and a footer may stand around the empty element that the application is to fill.
+    """
+    words = len(all_text.split(maxsplit=MAX_WORDS))
+    if words > MAX_WORDS or tree.select_one("script") is None:
         return False
-    return tree.select_one("script") is not None and (not text or bool(_WAITING.search(text)))
+    is_blank = words <= MAX_SHELL_WORDS and (not text or bool(_WAITING.search(text)))
+    return is_blank or (len(text.split()) <= _MAX_NOTICE_WORDS and tree.select_one(_EMPTY_MOUNT) is not None)

@@ -38,11 +38,14 @@ class Credentials:
     def body_to_send(self, url: str, body: bytes) -> bytes:
         return self._secrets.restore_in(body.decode("latin-1"), host_of(url)).encode("latin-1", "replace")
 
+    def proxy_login(self, url: str) -> dict[str, str]:
+        if not (proxy := urlsplit(self.proxy(url) or "")).username:
+            return {}
+        return {"Proxy-Authorization": _basic(unquote(proxy.username), unquote(proxy.password or ""))}
+
     def headers(self, url: str, cookies: list[str]) -> dict[str, str]:
         """The `cookies` that the server has set overrule those of the file."""
         headers: dict[str, str] = {}
-        if (proxy := urlsplit(self.proxy(url) or "")).username:
-            headers["Proxy-Authorization"] = _basic(unquote(proxy.username), unquote(proxy.password or ""))
         for host in (host for host in self._hosts if host.trusts(url)):
             headers |= {name.title(): value for name, value in host.headers.items()}
             if host.user:

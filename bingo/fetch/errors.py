@@ -49,6 +49,16 @@ class BudgetSpentError(FetchError):
         super().__init__("the run ended before its turn", UrlState.QUEUED)
 
 
+class NoBrowserError(FetchError):
+    """The reason names the cure."""
+
+    state = UrlState.REFUSED
+
+    def __init__(self, reason: str, *, can_be_fetched: bool = False) -> None:
+        super().__init__(reason)
+        self.can_be_fetched = can_be_fetched
+
+
 class EndlessRedirectError(FetchError):
     def __init__(self) -> None:
         super().__init__(f"it redirects in a loop, or more than {MAX_REDIRECTS} times")

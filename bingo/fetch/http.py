@@ -96,11 +96,12 @@ class HttpFetcher(Fetcher):
     async def _send(self, request: Request, url: str, scope: str | None) -> Reply:
         """`scope` is the private scope of the hop before."""
         gates, credentials, host = self.gates, self._credentials, host_of(url)
-        sent_url = as_sent(credentials.url_to_send(request.url))
+        is_anonymous = request.page_host not in (None, host)
+        sent_url = as_sent(request.url if is_anonymous else credentials.url_to_send(request.url))
         delay = await gates.enter(request, url, sent_url, has_proxy=bool(credentials.proxy(url)))
         number, start = gates.budget.total * gates.budget.workers, time.monotonic()
         try:
-            cookies = self._cookies.for_url(url)
+            cookies = None if is_anonymous else self._cookies.for_url(url)
             download = self._download(request, url, sent_url, cookies)
             reply = await self._downloader.download(download)
             retry_after = "".join(reply.header("Retry-After")[-1:]).strip()
@@ -111,26 +112,31 @@ class HttpFetcher(Fetcher):
             raise
         finally:
             gates.leave(host, delay)
-        has_secret = (sent_url, download.body) != (download.url, request.body)
-        own_scope = host if has_secret or credentials.are_used(url, sent_url) else None
-        scope = scope or own_scope or self._cookies.private_scope(cookies)
+        if cookies is not None:
+            has_secret = (sent_url, download.body) != (download.url, request.body)
+            own_scope = host if has_secret or credentials.are_used(url, sent_url) else None
+            scope = scope or own_scope or self._cookies.private_scope(cookies)
         is_cut_off = reply.is_cut_off and not _is_complete(reply)
         reply = replace(
             reply, status=_status(reply), number=number, private_scope=scope, is_cut_off=is_cut_off
         )
-        self._cookies.store(url, reply)
+        if cookies is not None:
+            self._cookies.store(url, reply)
         return reply
 
-    def _download(self, request: Request, url: str, sent_url: str, cookies: list[str]) -> Download:
+    def _download(self, request: Request, url: str, sent_url: str, cookies: list[str] | None) -> Download:
+        """Without `cookies`, it carries no credentials either."""
         crawl, credentials = self._settings.crawl, self._credentials
         headers = {
             "User-Agent": f"{self._agent} (+{crawl.contact})",
             "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
             "Accept-Language": "de, en;q=0.5" if self._settings.language == "german" else "en",
             **request.headers,
-            **credentials.headers(url, cookies),
+            **credentials.proxy_login(url),
+            **({} if cookies is None else credentials.headers(url, cookies)),
         }
-        body, proxy = credentials.body_to_send(url, request.body), credentials.proxy(url)
+        body = request.body if cookies is None else credentials.body_to_send(url, request.body)
+        proxy = credentials.proxy(url)
         most = _MAX_ROBOTS_BYTES if request.kind is RequestKind.ROBOTS else int(crawl.max_megabytes * 2**20)
         return Download(
             as_sent(request.url), sent_url, request.method, body, headers, proxy, crawl.timeout, most

@@ -8,6 +8,7 @@ from io import BytesIO
 
 from bingo.extract import read, reader_for
 from bingo.extract.listings import read_url_list
+from bingo.extract.readers.html import HtmlReader
 from bingo.fetch import Fetcher
 from bingo.fetch.download import MAX_SITEMAP_BYTES
 from bingo.fetch.errors import as_fetch_error, raise_for_status
@@ -26,6 +27,10 @@ def is_slow(reply: Reply) -> bool:
         return True
     reader = reader_for(reply.url, reply.body, reply.content_type)
     return reader is not None and reader.is_slow
+
+
+def is_html(reply: Reply) -> bool:
+    return isinstance(reader_for(reply.url, reply.body, reply.content_type), HtmlReader)
 
 
 async def fetch_document(fetcher: Fetcher, url: str) -> ParsedDocument:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import urldefrag
 
 from bingo.extract.barriers import NO_TEXT
 from bingo.extract.markup import one_line
@@ -16,7 +15,7 @@ from bingo.learning.record_classifier import RecordClassifier
 from bingo.model.document import Link, StoredDocument, Withheld
 from bingo.model.frontier_entry import Source
 from bingo.model.records import Fields, PortalRecord, UnwrappedPage, field_text
-from bingo.model.urls import url_key
+from bingo.model.urls import url_key, without_anchor
 from bingo.project import Project
 from bingo.store import Db
 from bingo.store.content import documents
@@ -181,6 +180,6 @@ def linked(db: Db, url_keys: Collection[int]) -> set[int]:
 
 
 def _incoming(record: StoredDocument, is_followed: bool) -> Incoming:
-    url = urldefrag(record.url or "").url
+    url = without_anchor(record.url or "")
     links = [Link(url, record.title, record.text[:_CONTEXT])] if url and is_followed else []
     return Incoming(record, links, _DEPTH)

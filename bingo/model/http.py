@@ -31,6 +31,8 @@ class Request:
     # Either hook may raise `FetchError`, which ends the request.
     before_send: Callable[[], Awaitable[None]] | None = None
     on_redirect: Callable[[int, str], None] | None = None  # given the status and the target
+    may_render: bool = True  # if the reply is a page that is empty without JavaScript
+    page_host: str | None = None  # of the page whose script asks. Other hosts get no credentials or cookies.
 
 
 @dataclass(frozen=True)

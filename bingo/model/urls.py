@@ -20,6 +20,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _NEEDS_NO_CANONICAL_FORM = re.compile(r"https?://[a-z0-9.:-]+/[\w./~-]*", re.ASCII)
 # Browsers leave these as they are, so a URL may come with or without their escapes.
 _OPTIONAL_ESCAPES = str.maketrans({one: f"%{ord(one):02X}" for one in "[]{}|^`\\"})
+_ROUTE = re.compile(r"#(?:!?/[^#]+|!\w[^#]*)")
 _REFRESH = re.compile(
     r"""\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.IGNORECASE
 )
@@ -33,6 +34,17 @@ _PASSING_PARAMETER = re.compile(
 
 def is_web(address: str) -> bool:
     return address[:8].lower().startswith(("http://", "https://"))
+
+
+def route_of(url: str) -> str:
+    """A fragment such as "#/about", by which an application names one of its pages. "" for any other."""
+    found = "#" in url and _ROUTE.match(url, url.index("#"))
+    return found[0] if found else ""
+
+
+def without_anchor(url: str) -> str:
+    """Without a fragment that names a place in the page. A route stays."""
+    return url.partition("#")[0] + route_of(url) if "#" in url else url
 
 
 def join(base: str, reference: str) -> str | None:
@@ -62,13 +74,13 @@ def resolver(base: str, encoding: str = "utf-8") -> Callable[[str], str | None]:
     )
 
     def resolve(reference: str) -> str | None:
-        reference = reference.strip(_BLANKS).partition("#")[0]
+        reference = without_anchor(reference.strip(_BLANKS))
         if len(reference) > 2 * LONGEST_URL:  # such as data, which the cache would keep
             return None
         if not reference.isascii():
             reference = _with_encoded_query(reference, encoding)
         # Pages of one folder share most of their links, and so their place in the cache.
-        return _resolve(base if reference[:1] in "?" or reference.endswith(":") else folder, reference)
+        return _resolve(base if reference[:1] in "?#" or reference.endswith(":") else folder, reference)
 
     return resolve
 
@@ -94,7 +106,7 @@ def _resolve(base: str, reference: str) -> str | None:
         "&".join(pair for pair in query.split("&") if not _PASSING_PARAMETER.fullmatch(pair)) if query else ""
     )
     url = f"{scheme}//{host['name']}{host['port'] or ''}{_SESSION_IN_PATH.sub('', f'/{path}')}"
-    url += f"?{query}" if query else ""
+    url += (f"?{query}" if query else "") + route_of(joined)
     return url if len(url) <= LONGEST_URL else None
 
 
@@ -171,4 +183,4 @@ def key(text: str) -> int:
 def url_key(url: str) -> int:
     """The same for URLs that differ only in escapes or in the order of their parameters."""
     is_plain = _NEEDS_NO_CANONICAL_FORM.fullmatch(url) or not is_web(url)
-    return key(url if is_plain else canonicalize_url(url))
+    return key(url if is_plain else canonicalize_url(url) + route_of(url))

@@ -1,4 +1,4 @@
-"""Checks of the settings, the database, WordNet and the examples. They fetch nothing."""
+"""Checks of the settings, the database, WordNet, the browser and the examples. They fetch nothing."""
 
 import shutil
 import stat
@@ -8,11 +8,14 @@ from enum import StrEnum
 from pathlib import Path
 
 from bingo.errors import BingoError
+from bingo.fetch.browser import TURNED_OFF
 from bingo.fetch.credentials import Credentials
+from bingo.fetch.errors import NoBrowserError
 from bingo.learning import examples
 from bingo.learning.classifier import TopicClassifier
 from bingo.model.frontier_entry import UrlState
 from bingo.model.urls import is_web, url_key
+from bingo.operations.browser import try_chromium
 from bingo.operations.warnings import gone_examples
 from bingo.project import Project
 from bingo.project.opening import BlankStore
@@ -51,6 +54,7 @@ def examine(folder: Path) -> Iterator[Diagnosis]:
         "settings": _settings,
         "database": _database,
         "wordnet": _wordnet,
+        "browser": _browser,
         "examples": _examples,
     }
     for name, check in checks.items():
@@ -107,6 +111,21 @@ def _wordnet(project: Project) -> _Notes:
         yield Level.OK, f"It is in {project.wordnet.path}."
     else:
         yield Level.ERROR, f"{project.wordnet.path} is damaged. Delete it, and run `bingo ontology fetch`."
+
+
+def _browser(project: Project) -> _Notes:
+    if project.settings.crawl.render == "never":
+        yield Level.OK, f"None is used, since {TURNED_OFF}."
+        return
+    try:
+        found = try_chromium()
+    except NoBrowserError as error:
+        yield Level.WARNING, f"Pages that need JavaScript stay empty: {error}."
+        return
+    yield Level.OK, f"Chromium {found.version} is at {found.path}."
+    if not found.has_sandbox:
+        cure = "Crawl as another user than root, on a system that allows user namespaces."
+        yield Level.WARNING, f"Chromium's sandbox cannot run, so pages' scripts run without it. {cure}"
 
 
 def _examples(project: Project) -> _Notes:

@@ -22,7 +22,6 @@ _MAX_NAMED = 5
 _EVER = datetime(1970, 1, 1)
 _NEW_PAGES = (Result.FILED, Result.FETCHED, Result.COPY)
 _OBSTACLES = {
-    "are empty without JavaScript, which bingo does not run": [NEEDS_SCRIPTS],
     "lie behind a login; a [[host]] table can give it credentials": [
         LOGIN,
         "the server answered 401 Unauthorized",
@@ -44,6 +43,7 @@ def warnings(db: Db, run: Run, hosts: Sequence[HostInRun], earlier: Run | None) 
         found += _slower(run, earlier)
         up = [one for one in hosts if one.host not in down]
         found += islice(_lost_hosts(up, host_reports.in_run(db, earlier)), _MAX_NAMED)
+    found += islice(_unrendered_hosts(hosts), _MAX_NAMED)
     for obstacle, reasons in _OBSTACLES.items():
         found += islice(_blocked_hosts(hosts, obstacle, reasons), _MAX_NAMED)
     return [*found, *gone_examples(db, run.started_at)]
@@ -118,6 +118,14 @@ def _blocked_hosts(hosts: Sequence[HostInRun], obstacle: str, reasons: Sequence[
         count = sum(each.problems.get(reason, 0) for reason in reasons)
         if _is_most(count, each.urls - each.refused):
             yield f"{count} pages of {each.host} {obstacle}."
+
+
+def _unrendered_hosts(hosts: Sequence[HostInRun]) -> Iterator[str]:
+    """One page is enough, since it has no links that would lead to others."""
+    for each in hosts:
+        if 2 * (count := each.problems.get(NEEDS_SCRIPTS, 0)) > each.urls - each.refused:
+            cure = "`bingo doctor` says why they were not rendered"
+            yield f"{count} pages of {each.host} are empty without JavaScript; {cure}."
 
 
 def _is_most(part: int, whole: int) -> bool:

@@ -39,7 +39,12 @@ class PortalClient:
         url = secrets.redact(submission.url)
         sent = (submission.url, RequestKind.PORTALS, submission.method, submission.body, headers)
         try:
-            request = Request(*sent, secrets.replacements, before_send=self._check_not_rejected)
+            request = Request(
+                *sent,
+                secrets.replacements,
+                before_send=self._check_not_rejected,
+                may_render=submission.fields is None,
+            )
             reply = await self._fetcher.fetch(request)
         except FetchError as error:
             if error.state is not UrlState.QUEUED:

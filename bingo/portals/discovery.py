@@ -10,8 +10,8 @@ from functools import partial
 from bingo.errors import BingoError, InputError
 from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError, raise_for_status
-from bingo.fetch.http import HttpFetcher
 from bingo.fetch.reading import read_reply
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.fetch.robots import FORBIDDEN, Robots
 from bingo.model.document import ParsedDocument
 from bingo.model.http import Request, RequestKind
@@ -111,7 +111,7 @@ class PortalDiscovery:
         return len(self._seen) > before
 
 
-async def add_portals(project: Project, fetcher: HttpFetcher, url: str) -> list[Portal]:
+async def add_portals(project: Project, fetcher: RenderingFetcher, url: str) -> list[Portal]:
     """Register what a URL offers that a person names."""
     try:
         found = await _offers_at(fetcher, url)
@@ -124,7 +124,7 @@ async def add_portals(project: Project, fetcher: HttpFetcher, url: str) -> list[
     raise InputError(f"{url} has no search form to use.{listed}")
 
 
-async def _offers_at(fetcher: HttpFetcher, url: str) -> list[FormOffer]:
+async def _offers_at(fetcher: RenderingFetcher, url: str) -> list[FormOffer]:
     """A page's forms, or else its OpenSearch description. A repository's base URL may answer anything."""
     reply = await fetcher.fetch(Request(url))
     if 400 <= reply.status < 501 and (found := await _repository(fetcher, url)):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from bingo.crawl.seeds import SeedLoader, Seeds, stored_seeds
 from bingo.errors import BingoError
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.ingest.records import RecordWriter
 from bingo.learning.classifier import TopicClassifier
 from bingo.learning.record_classifier import RecordClassifier
@@ -35,7 +35,7 @@ class RunLoop:
     def __init__(
         self,
         project: Project,
-        fetcher: HttpFetcher,
+        fetcher: RenderingFetcher,
         mode: WorkerMode = WorkerMode.START | WorkerMode.ALONE,
         seconds: float | None = None,
         report: Callable[[Progress], None] | None = None,

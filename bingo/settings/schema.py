@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bingo.errors import InputError
 from bingo.model.redaction import UrlSecrets
-from bingo.model.urls import fits, host_of, host_patterns, is_web, normalize
+from bingo.model.urls import fits, host_of, host_patterns, is_web, normalize, route_of
 from bingo.settings.hosts import HostSettings
 from bingo.settings.rules import Rule, UrlRules
 from bingo.settings.site import SiteSettings
@@ -126,6 +126,7 @@ class CrawlSettings(Table):
     revisit_after: Annotated[str, AfterValidator(_duration)] = "20h"
     revisit_share: float = Field(0.2, ge=0, le=1)
     warc: str | None = None
+    render: Annotated[Literal["auto", "never"], AnyCase] = "auto"
 
     @cached_property
     def _allowed(self) -> frozenset[str]:
@@ -139,7 +140,9 @@ class CrawlSettings(Table):
 
     def exclusion(self, url: str) -> str | None:
         """The first pattern of `exclude` that a URL fits."""
-        return next((pattern for pattern in self.exclude if fits(url.partition("#")[0], pattern)), None)
+        page = url.partition("#")[0]
+        forms = {page, page + route_of(url)}
+        return next((pattern for pattern in self.exclude for form in forms if fits(form, pattern)), None)
 
     def refusal(self, url: str) -> str | None:
         """Why a URL may not be requested, if that is so."""

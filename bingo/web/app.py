@@ -6,7 +6,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.project import Project
 from bingo.project.reloading import Reloader
 from bingo.web import admin, api, errors, feedback, feeds, pages, results, services
@@ -17,7 +17,7 @@ from bingo.web.searching import PortalGateway
 from bingo.web.security import SecurityMiddleware
 
 
-def create(project: Project, fetcher: HttpFetcher, names: Collection[str] = ()) -> FastAPI:
+def create(project: Project, fetcher: RenderingFetcher, names: Collection[str] = ()) -> FastAPI:
     """If `names` is given, only those host names and that of `site.url` are served."""
     app = FastAPI(
         title="bingo", version=version("bingo-crawler"), docs_url=None, redoc_url=None, redirect_slashes=False

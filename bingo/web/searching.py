@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fastapi import HTTPException, Request
 
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.ingest.records import SavedRecord
 from bingo.portals.live import LiveReply, LiveResults, LiveSearch
 from bingo.project import Project
@@ -36,7 +36,7 @@ def check_topics(project: Project, topics: Sequence[str]) -> None:
 class PortalGateway:
     """Guards calls to portals: the only way for an anonymous user to make bingo send a request."""
 
-    def __init__(self, project: Project, fetcher: HttpFetcher) -> None:
+    def __init__(self, project: Project, fetcher: RenderingFetcher) -> None:
         self._fetcher = fetcher
         self._limit = RateLimit()
         self._live = LiveSearch(project, fetcher)

@@ -9,7 +9,7 @@ import uvicorn
 
 from bingo.errors import BingoError
 from bingo.fetch.budget import Budget
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.project import Project
 from bingo.web.app import create
 
@@ -31,7 +31,7 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def run(project: Project, fetcher: HttpFetcher, listener: socket.socket) -> None:
+async def run(project: Project, fetcher: RenderingFetcher, listener: socket.socket) -> None:
     """Serve until SIGINT or SIGTERM, on which the runner closes the budget."""
     host = listener.getsockname()[0]
     app = create(project, fetcher, ["localhost", host] if ipaddress.ip_address(host).is_loopback else [])

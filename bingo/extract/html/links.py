@@ -9,6 +9,7 @@ from bingo.extract.html.layout import Layout
 from bingo.extract.markup import MAX_LINKS, one_line
 from bingo.model.directives import NOFOLLOW
 from bingo.model.document import Link
+from bingo.model.urls import without_anchor
 
 _CONTEXT_WORDS = 8
 _CONTEXT_CHARACTERS = 120
@@ -24,7 +25,7 @@ def read_links(layout: Layout, head: Head) -> tuple[Link, ...]:
     done = {""}
     tries: dict[str, int] = {}
     for anchor in layout.anchors:
-        if (reference := anchor.reference.partition("#")[0]) in done:
+        if (reference := without_anchor(anchor.reference)) in done:
             continue
         url = head.resolve(reference)
         known = links.get(url or "")

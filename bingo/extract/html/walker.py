@@ -9,6 +9,7 @@ from bingo.extract.html.layout import HEADINGS, TARGET, Anchor, Block, Layout, L
 from bingo.extract.html.roles import role_of
 from bingo.extract.html.sections import mark_targets
 from bingo.extract.markup import UnreadableError, one_line
+from bingo.model.urls import route_of, without_anchor
 
 _CODE = frozenset("pre listing xmp plaintext".split())
 _LISTS = frozenset(["ul", "ol"])
@@ -156,8 +157,8 @@ class _Walker:
         for link, text in zip(links, texts, strict=True):
             if len(reference := link.attr("href") or "") > _SHORT_REFERENCE:
                 reference = self._shared(reference)
-            page, mark, _ = reference.partition("#")
-            if not mark or (page and page != named):
+            page = without_anchor(reference)
+            if page == reference or (page and page != named):
                 anchors.append(Anchor(link, reference, len(lines), len(pieces), len(pieces) + 1))
                 named = page if text.strip() and "rel" not in link.attrs else ""
             pieces += (text, "\n")
@@ -184,7 +185,7 @@ class _Walker:
         if len(element) != 1 or type(only := element[0]) is not Text or self._block.is_code:
             self._link = self._anchor(element, reference, 0)
         elif (text := only.data) not in _PERMALINKS or "#" not in reference:
-            if not reference.startswith("#"):
+            if not reference.startswith("#") or route_of(reference):
                 self._anchor(element, reference, 1)
             self._add(text)
         return self._link

@@ -4,7 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import Collection
 from itertools import islice
-from urllib.parse import urldefrag
 
 from bingo.extract import may_be_readable
 from bingo.extract.barriers import NOT_FOUND
@@ -13,6 +12,7 @@ from bingo.fetch.reading import read_reply
 from bingo.ingest.records import RecordWriter
 from bingo.model.document import ParsedDocument, Withheld
 from bingo.model.frontier_entry import UrlState
+from bingo.model.urls import without_anchor
 from bingo.portals.client import PortalClient
 from bingo.portals.details.reader import DetailReader, note_state, shows_record
 from bingo.portals.source import PortalDownError, RejectedError
@@ -137,5 +137,5 @@ def own_url(db: Db, row: RecordRow) -> str | None:
     if row.page_id is None or len(portal_records.with_pages(db, [row.page_id])) > 1:
         return None
     stored = documents.load(db, [row.document_id]).get(row.document_id)
-    url = urldefrag(stored.url).url if stored and stored.url else None
+    url = without_anchor(stored.url) if stored and stored.url else None
     return url if url and may_be_readable(url) else None

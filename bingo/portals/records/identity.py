@@ -74,13 +74,14 @@ class RecordIdentifier:
 
     def _address_mark(self, url: str) -> str:
         """The same for all forms of a host, since a quick and an advanced search share their database."""
-        return f"{self._portal.host} {url_key(url)}#{urldefrag(url).fragment}"
+        page, fragment = urldefrag(url)
+        return f"{self._portal.host} {url_key(page)}#{fragment}"
 
 
 def _absolute(base: str, written: object) -> str | None:
     reference = next(strings(written), "")
     url, fragment = resolve(base, reference) if reference else None, reference.partition("#")[2]
-    return f"{url}#{one_line(fragment)}" if url and fragment else url
+    return f"{urldefrag(url).url}#{one_line(fragment)}" if url and fragment else url
 
 
 def _line(value: object) -> str:

@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from bingo.administration.crawls import Crawls
 from bingo.administration.jobs import Jobs
 from bingo.administration.retrainings import Retrainings
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.project import Project
 from bingo.web.admin import (
     api,
@@ -27,7 +27,7 @@ from bingo.web.admin.context import AdminServices, FormError, admin_context
 from bingo.web.guards import RateLimit
 
 
-def install(app: FastAPI, project: Project, fetcher: HttpFetcher) -> None:
+def install(app: FastAPI, project: Project, fetcher: RenderingFetcher) -> None:
     crawls = Crawls(Jobs(project.folder))
     app.state.services = AdminServices(fetcher, crawls, Retrainings(crawls), RateLimit())
     protected = APIRouter(dependencies=[Depends(admin_context)])

@@ -14,7 +14,7 @@ from bingo.administration import accounts
 from bingo.administration.crawls import Crawls
 from bingo.administration.retrainings import Retrainings
 from bingo.errors import BingoError, BusyError, InputError
-from bingo.fetch.http import HttpFetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.project import Project
 from bingo.tuning import feedback
 from bingo.web.admin.access import LOGIN_COOKIE, PostedForm, csrf_token, read_form, set_cookie
@@ -31,7 +31,7 @@ _LONGEST_NOTICE = 3000  # escaped; browsers drop a cookie of more than 4 KB
 class AdminServices:
     """The objects that live as long as the server."""
 
-    fetcher: HttpFetcher
+    fetcher: RenderingFetcher
     crawls: Crawls
     retrainings: Retrainings
     attempts: RateLimit

@@ -177,7 +177,7 @@ def _strip_record_urls(pairs: Iterable[str]) -> None:
             bare = without_parameters(url, {unquote_plus(pair.partition("=")[0])})
             _run("UPDATE documents SET url = :url WHERE id = :id", url=bare, id=id_)
             _run("UPDATE records SET page_id = :page WHERE document_id = :id", page=url_key(bare), id=id_)
-            old, new = (key(f"{host} {url_key(each)}#{urldefrag(each).fragment}") for each in (url, bare))
+            old, new = (key(f"{host} {url_key(page)}#{mark}") for page, mark in map(urldefrag, (url, bare)))
             if id_ == old and not _run("SELECT 1 FROM documents WHERE id = :id", id=new).first():
                 ids[new] = old
         _renumber([(old, new) for new, old in ids.items()])

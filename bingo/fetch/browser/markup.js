@@ -1,0 +1,24 @@
+// The page as it is shown, as HTML: with what its components hold, and without its scripts.
+(most) => {
+  const inert = document.implementation.createHTMLDocument();
+  const isLeftOut = (node) =>
+    ["style", "noscript"].includes(node.localName) || (node.localName == "script" && !node.type.includes("ld+json"));
+
+  // Where the route takes up the fragment, a link to a place in the page names that as a parameter.
+  const withoutPlace = (link) => {
+    const [route, query] = link.hash.split("?"), parameters = [...new URLSearchParams(query ?? "")];
+    const isPlace = parameters.length == 1 && document.getElementById(parameters[0][1]);
+    return isPlace && route == (location.hash.split("?")[0] || "#/") ? route : link.getAttribute("href");
+  };
+
+  const copies = (node) => {
+    if (isLeftOut(node)) return [];
+    if (node.localName == "slot" && node.assignedNodes?.().length) return node.assignedNodes().flatMap(copies);
+    const copy = inert.importNode(node);
+    if (node instanceof HTMLAnchorElement && node.hash.includes("?")) copy.setAttribute("href", withoutPlace(node));
+    for (const child of [...(node.shadowRoot ?? node).childNodes].flatMap(copies)) copy.appendChild(child);
+    return [copy];
+  };
+
+  return `<!doctype html>${copies(document.documentElement)[0].outerHTML}`.slice(0, most + 1);
+}

@@ -1,0 +1,57 @@
+"""Which of a page's requests go on to the gates, and what of their replies the page may see."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from bingo.fetch.browser.cache import ReplyCache, Send
+from bingo.model.http import Reply, Request, RequestKind
+from portal_wrapping.endpoints import graphql
+
+DATA = ("fetch", "xhr")
+FETCHED = ("document", "script", *DATA)  # of Playwright's resource types
+
+_NOT_SENT = re.compile(
+    r"user-agent|cookie|host|connection|content-length|accept-(?:encoding|language)|if-.*|sec-.*|proxy-.*"
+    r"|upgrade.*|.*method.*"  # such as X-HTTP-Method-Override
+)
+_PASSED = re.compile(r"content-(?:type|range)|set-cookie|access-control-.*|link|x-(?!frame).*")
+_ALLOWED_ORIGIN = "access-control-allow-origin"
+
+
+@dataclass(frozen=True)
+class TabRules:
+    send: Send  # through the gates
+    kind: RequestKind = RequestKind.LINKS
+    may_post: Callable[[Request], bool] = lambda _: False  # the search of an approved portal
+    cache: ReplyCache | None = None  # for all but scripts, if it is to outlast the tab
+
+
+def only_reads(request: Request) -> bool:
+    if request.method == "GET":
+        return not graphql.mutates(request.url, b"")
+    is_json = "json" in request.headers.get("Content-Type", "")
+    return request.method == "POST" and is_json and graphql.is_query(request.url, request.body)
+
+
+def sent_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name.title(): value for name, value in headers.items() if not _NOT_SENT.fullmatch(name.lower())}
+
+
+def passed_headers(reply: Reply) -> dict[str, str]:
+    """Where the server allows no other origin, Playwright would allow all."""
+    names = (name for name in reply.headers if _PASSED.fullmatch(name.lower()))
+    return {_ALLOWED_ORIGIN: "none"} | {
+        name.lower(): ("\n" if name == "Set-Cookie" else ", ").join(reply.header(name)) for name in names
+    }
+
+
+def is_readable(request: Request, reply: Reply, page: str) -> bool:
+    """The browser does not see redirects, so it cannot tell that data has come from another origin."""
+    if origin(reply.url) in (origin(request.url), origin(page)):
+        return True
+    return not {"*", origin(page)}.isdisjoint(reply.header(_ALLOWED_ORIGIN))
+
+
+def origin(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])

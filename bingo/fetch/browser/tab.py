@@ -1,0 +1,148 @@
+"""One page in the browser, within its limits."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from importlib.resources import files
+
+from playwright.async_api import BrowserContext, Error, Page
+
+from bingo.fetch.browser import clock
+from bingo.fetch.browser.cache import ReplyCache
+from bingo.fetch.browser.chromium import MAX_CLOSING_SECONDS, Chromium
+from bingo.fetch.browser.policy import TabRules
+from bingo.fetch.browser.relay import Relay
+from bingo.fetch.errors import BadBodyError, BudgetSpentError, FetchError
+from bingo.model.frontier_entry import UrlState
+from bingo.model.http import Reply
+from bingo.model.urls import is_web
+
+_WATCH, _MARKUP = (files(__package__).joinpath(name).read_text("utf-8") for name in ("watch.js", "markup.js"))
+_ACTIVITY = 'window[Symbol.for("bingo.activity")]()'
+_TITLE = re.compile(rb"<title>[^<]*</title>")
+_POLL_SECONDS = 0.05
+# For how many seconds a page's text must have stayed the same, by what its scripts are doing.
+_PATIENCE = {"idle": 0.2, "waiting": 2.5, "working": 8.0}
+_PATIENCE_FOR_A_CHANGE = 1.5
+_SETTLING_SHARE = 0.7  # of the time limit. A page whose text keeps changing is then taken as it is.
+_LEFT_OUT_HEADERS = ("Etag", "Last-Modified", "Content-Length")  # they say nothing of what scripts fetch
+
+
+class Tab:
+    def __init__(self, page: Page, relay: Relay, time: clock.ScriptClock, max_bytes: int) -> None:
+        self.page, self.relay = page, relay
+        self._clock, self._max_bytes = time, max_bytes
+        self._text: object = 0  # a hash of it, when the page last came to rest
+
+    async def load(self, url: str, reply: Reply | None = None) -> None:
+        """`reply` is the URL's, if that has been fetched."""
+        self.relay.expect(url, reply)
+        self.begin_action()
+        try:
+            await self.page.goto(url, wait_until="commit")
+        except Error:
+            if self.relay.failures:
+                raise self.relay.failures[-1][1] from None
+            raise
+        await self.settle()
+
+    def begin_action(self) -> None:
+        """It has its own time and requests."""
+        self._clock.restart()
+        self.relay.restart()
+
+    async def settle(self, *, expects_change: bool = True) -> bool:
+        """Wait until the page is at rest. Returns whether its text has changed."""
+        before, changed_at = self._text, self._clock.seconds
+        while self._clock.seconds < _SETTLING_SHARE * clock.MAX_SECONDS:
+            await asyncio.sleep(_POLL_SECONDS)
+            if self._clock.waits:
+                continue
+            text, activity = await self._activity()
+            if text != self._text:
+                self._text, changed_at = text, self._clock.seconds
+            least = _PATIENCE_FOR_A_CHANGE if expects_change and text in (before, 0) else 0
+            patience = max(_PATIENCE.get(activity, 0), least)
+            if self._clock.seconds - changed_at >= patience and not self._clock.waits:
+                break
+        if self.relay.fault:
+            raise self.relay.fault
+        return self._text != before
+
+    async def reply(self) -> Reply:
+        """The page as it is now shown, as if its server had sent that."""
+        markup, document = str(await self.page.evaluate(_MARKUP, self._max_bytes)), self.relay.document
+        if len(markup) > self._max_bytes:
+            raise BadBodyError("its scripts make it larger than crawl.max_megabytes")
+        if document is None or not is_web(self.page.url):
+            raise FetchError("its scripts lead away from the web")
+        headers = {name: each for name, each in document.headers.items() if name not in _LEFT_OUT_HEADERS}
+        return replace(
+            document,
+            url=self.page.url,
+            headers=headers | {"Content-Type": [b"text/html; charset=utf-8"]},
+            body=_without_shell_title(markup.encode(errors="replace"), document.body),
+            private_scope=self.relay.private_scope,
+        )
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether some request did not leave, since the budget is spent or another worker has its host."""
+        return any(isinstance(error, BudgetSpentError) for _, error in self.relay.failures)
+
+    async def _activity(self) -> tuple[object, str]:
+        try:
+            text, activity = await self.page.evaluate(_ACTIVITY)
+        except Error as error:
+            if "navigat" not in error.message:
+                raise
+            return object(), "waiting"
+        return text, str(activity)
+
+
+@asynccontextmanager
+async def open_tab(
+    chromium: Chromium, rules: TabRules, scripts: ReplyCache, agent: str, max_bytes: int
+) -> AsyncIterator[Tab]:
+    try:
+        context = await chromium.new_context(agent)
+        try:
+            page = await _only_page(context)
+            async with asyncio.timeout(None) as limit:
+                time = clock.ScriptClock(limit)
+                relay = Relay(page, rules, scripts, time)
+                try:
+                    await context.route("**", relay.handle)
+                    yield Tab(page, relay, time, max_bytes)
+                finally:
+                    time.stop()
+                    relay.close()
+        finally:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(context.close(), MAX_CLOSING_SECONDS)
+    except TimeoutError as error:
+        raise FetchError(f"its scripts ran for more than {clock.MAX_SECONDS} seconds") from error
+    except Error as error:
+        cause = error.message.splitlines()[0].partition(": ")[2][:100]
+        raise FetchError(f"the browser failed on it ({cause})", UrlState.POSTPONED) from error
+
+
+def _without_shell_title(markup: bytes, shell: bytes) -> bytes:
+    """A title that scripts have left alone is that of the whole application, so the headline says more."""
+    title = _TITLE.search(shell)
+    return markup.replace(title[0], b"", 1) if title and markup.count(b"<h1") == 1 else markup
+
+
+async def _only_page(context: BrowserContext) -> Page:
+    context.set_default_timeout(0)
+    await context.add_init_script(_WATCH)
+    page = await context.new_page()
+    context.on("page", _close)
+    return page
+
+
+async def _close(popup: Page) -> None:
+    with suppress(Error):
+        await popup.close()

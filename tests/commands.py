@@ -13,6 +13,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.waiting import wait_for
+
 BINGO = Path(sys.executable).with_name("bingo")
 
 _FORKS = multiprocessing.get_context("forkserver")
@@ -46,6 +48,15 @@ class Running:
 
     def signal(self, number):
         os.kill(self.process.pid, number)
+
+    def first_line(self):
+        """Of its standard output, once it is there."""
+
+        def printed():
+            return (file := Path(self._output.name, "1")).exists() and file.read_text("utf-8")
+
+        wait_for(lambda: "\n" in (printed() or "") or not self.process.is_alive())
+        return (printed() or self.end().stdout).partition("\n")[0]
 
     def end(self, code=0, seconds=180):
         self.process.join(seconds)

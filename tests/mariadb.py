@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import time
 import uuid
+from urllib.parse import urlsplit
 
 import pymysql
 
@@ -50,6 +51,19 @@ def new_database(port):
     with pymysql.connect(host="127.0.0.1", port=port, user="root") as connection:
         connection.query(f"CREATE DATABASE {name}")
     return f"mysql+pymysql://root@127.0.0.1:{port}/{name}"
+
+
+def emptied(url):
+    """The same URL, once the database has nothing but its schema."""
+    address = urlsplit(url)
+    login = {"host": "127.0.0.1", "port": address.port, "user": "root", "database": address.path[1:]}
+    with pymysql.connect(**login, autocommit=True) as connection, connection.cursor() as cursor:
+        cursor.execute("SET foreign_key_checks = 0")
+        cursor.execute("SHOW FULL TABLES WHERE table_type = 'BASE TABLE'")
+        for name in {name for name, _ in cursor.fetchall()} - {"alembic_version", "changes"}:
+            cursor.execute(f"DELETE FROM `{name}`")
+        cursor.execute("TRUNCATE changes")  # a gap before the first number would hold them back
+    return url
 
 
 def _wait_for(port, process, log):

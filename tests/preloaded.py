@@ -6,9 +6,9 @@ import warnings
 
 import threadpoolctl
 
-MODULES = """alembic.command bingo.cli bingo.operations.status bingo.wrappers ontology.reader pymysql
-    rich.progress sklearn.svm spiders.downloader spiders.focused spiders.job spiders.runner spiders.worker
-    tests.commands"""
+MODULES = """alembic.command bingo.cli bingo.operations.status bingo.web.server bingo.wrappers
+    ontology.reader pymysql rich.progress sklearn.svm spiders.downloader spiders.focused spiders.job
+    spiders.runner spiders.worker tests.commands"""
 for module in MODULES.split():
     importlib.import_module(module)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from bingo.errors import BingoError
+from bingo.project import Project
 from bingo.project.embeddings import embedder
 from bingo.project.vectors import VectorWriter
 from bingo.store.content import erasure
@@ -63,8 +64,9 @@ def test_words_and_vectors_are_fused_and_the_vectors_follow_the_directory(
 
 def test_a_crawl_leaves_no_document_without_a_vector(tmp_path, serve, model):
     site = serve({f"/{title}": f"<title>{title}</title><p>{text}" for title, text in TEXTS.items()})
-    configure(
-        tmp_path, [site], {"All": [site.url(f"/{title}") for title in TEXTS]}, top={"learning": LEARNING}
-    )
+    topics, start = {"All": {"urls": [site.url("/*")]}}, [site.url(f"/{title}") for title in TEXTS]
+    configure(tmp_path, [site], topics, top={"learning": LEARNING}, start=start)
     bingo(tmp_path, "crawl", "--max-pages", 5)
+    with Project(tmp_path).store.transaction() as db:
+        assert len(vectors.ids_after(db, 0)) == len(TEXTS)
     assert "New: 0." in bingo(tmp_path, "embed").stdout

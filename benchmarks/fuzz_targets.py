@@ -15,7 +15,7 @@ from bingo.extract.markup import parse
 from bingo.files import decode
 from bingo.portals.offers import offers
 from bingo.search import Query, syntax
-from bingo.search.fields import split_fields
+from bingo.search.field_syntax import in_arguments
 from bingo.search.matching import matcher_of
 from bingo.search.readings import QueryReader
 from bingo.tuning.imports import parse_topics
@@ -137,7 +137,7 @@ def read_wrapper_or_page(data: bytes) -> None:
 
 def read_query(data: bytes) -> None:
     """Lines are arguments, decoded as those of a command are."""
-    typed, fields = split_fields(data.decode(errors="surrogateescape").split("\n"))
+    typed, fields = in_arguments(data.decode(errors="surrogateescape").split("\n"), bool)
     for analyzer in ANALYZERS:
         words = QueryReader(analyzer, is_strict=False).read(Query(typed).texts)
         words.excludes("Barn owls hunt at dusk", analyzer)

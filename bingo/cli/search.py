@@ -59,13 +59,10 @@ def search(
     """Search the directory."""
     from bingo.search import Query
     from bingo.search import search as find
-    from bingo.search.fields import split_fields
 
     if mistyped := next((word for word in words or () if word.startswith("--")), None):
         raise InputError(f"No such option: {mistyped}. `bingo search --help` lists them.")
-    typed, fields = split_fields(words or ())
     query = Query(
-        typed,
         topics=topic or (),
         host=host,
         type=cast(Any, type_ and type_.lower()),
@@ -81,12 +78,12 @@ def search(
         year=year,
         rank=rank,
         sort=sort,
-        fields=tuple(fields),
     )
-    if query == Query():
+    if not any(words or ()) and query == Query():
         raise InputError("Give words to search for, or a filter such as --topic.")
     current = read_project(project)
-    query = replace(query, match=cast(Any, match.lower()), correct=correct)
+    typed, fields = _words_and_fields(current, words or ())
+    query = replace(query, words=typed, fields=fields, match=cast(Any, match.lower()), correct=correct)
     results = find(current, query, limit)
     if results.corrected:
         warn(f"Showing results for: {results.corrected}\nAdd --no-correct to search for what you typed.")
@@ -96,6 +93,13 @@ def search(
     print_hits(hits, json)
     if live:
         _ask_portals(current, query, hits, limit, wait, json)
+
+
+def _words_and_fields(project: "Project", arguments: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
+    from bingo.search import field_syntax, fields
+
+    with project.store.transaction() as db:
+        return field_syntax.in_arguments(arguments, lambda name: bool(fields.known(project, db, name)))
 
 
 def _document_id(given: str | None) -> int | None:
@@ -122,6 +126,7 @@ def _ask_portals(
 
 
 def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
+    from bingo.model.values import as_text
     from bingo.search.fields import extra_fields
     from bingo.search.json_rows import HitRow
 
@@ -136,7 +141,8 @@ def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
             *found.topics,
             f"a record of {found.portal}" if found.kind == "record" else None,
         ]
-        facts += [", ".join(found.values.get("author", ())), found.values.get("published")]
+        if not found.fields:  # those follow below
+            facts += [as_text(found.values.get(name, "")) for name in ("author", "published")]
         say("    " + " | ".join(filter(None, facts)), "cyan")
         say(f"    {hit.snippet}")
         if hit.missing:

@@ -12,7 +12,7 @@ from bingo.portals import registry
 from bingo.portals.caller import PortalCaller
 from bingo.portals.ontologies import Ontologies
 from bingo.project import Project
-from bingo.search import Query, filtering, syntax
+from bingo.search import Query, field_syntax, filtering, syntax
 from bingo.search.hits import Hit, hit
 from bingo.search.matching import matcher_of
 from bingo.search.readings import QueryReader, check_length
@@ -84,9 +84,9 @@ class LiveResults:
 def translate(query: Query, portal: Portal, mapping: Mapping) -> Values | None:
     """The arguments that put a query to a portal; None if it has no parameter for some part of it."""
     values = {}
-    text, typed = syntax.without_fields(query.text, lambda name: bool(mapping.parameter(name)))
+    text, typed = field_syntax.in_text(query.text, lambda name: bool(mapping.parameter(name)))
     for name, value in (*query.fields, *typed):
-        if not (match := mapping.parameter(name)):
+        if name.startswith("-") or field_syntax.OR in value or not (match := mapping.parameter(name)):
             return None
         parameter, related = portal.service.parameter(match.parameter), mapping.value(value)
         if parameter.type is Type.ENUMERATION and related and related.parameter == parameter.name:
@@ -96,7 +96,7 @@ def translate(query: Query, portal: Portal, mapping: Mapping) -> Values | None:
             filled(parameter, values[parameter.name])
         except ServiceError:
             return None
-    if words := syntax.plain_words(text):
+    if words := syntax.plain_words(text, between_alternatives=" OR "):
         options = (mapping.value(words), mapping.keywords(words))
         if not (match := next((each for each in options if each and each.parameter not in values), None)):
             return None

@@ -29,11 +29,13 @@ class _CachedCount:
     made_at: float
     seconds: float
 
-    def is_fresh(self, latest_change: int) -> bool:
+    def is_fresh(self, db: Db, latest_change: int) -> bool:
+        """Never after a document has left the directory, since a count may name its host or its values."""
         age = time.monotonic() - self.made_at
         if latest_change == self.latest_change:
             return age < _SECONDS_KEPT
-        return self.seconds > _SLOW and age < _SECONDS_KEPT_IN_A_CRAWL
+        is_worth_keeping = self.seconds > _SLOW and age < _SECONDS_KEPT_IN_A_CRAWL
+        return is_worth_keeping and not changes.has_removal_after(db, self.latest_change)
 
 
 def total(project: Project, db: Db, filters: Filters) -> int:
@@ -53,7 +55,7 @@ def cached(project: Project, db: Db, count: Callable[[Db, A], T], among: A) -> T
     if not isinstance(among, Filters):
         return count(db, among)
     slot, latest, start = _slot(project.store, count, among), changes.latest(db), time.monotonic()
-    if not (slot and slot[0].is_fresh(latest)):
+    if not (slot and slot[0].is_fresh(db, latest)):
         slot[:] = [_CachedCount(count(db, among), latest, time.monotonic(), time.monotonic() - start)]
     value: T = slot[0].value
     return value

@@ -35,7 +35,9 @@ def search(project: Project, query: Query, limit: int = 10, offset: int = 0) -> 
         raise QueryError("Ask for 1 to {limit} hits, from an offset of 0 or more.", limit=MAX_HITS)
     with project.store.transaction() as db:
         planned = plan.make(project, db, query)
-        if unknown := [name for name, _ in query.fields if not fields.known(project, db, name)]:
+        if unknown := [
+            name.removeprefix("-") for name, _ in query.fields if not fields.known(project, db, name)
+        ]:
             return Results([], 0, unknown_fields=unknown)
         return (_matches if planned.readings else _listing)(project, db, planned, limit, offset)
 
@@ -50,7 +52,7 @@ def _listing(project: Project, db: Db, planned: SearchPlan, limit: int, offset: 
 def _matches(project: Project, db: Db, planned: SearchPlan, limit: int, offset: int) -> Results:
     if offset >= DEPTH:
         raise QueryError("Only the best {limit} hits can be paged through. Narrow the search.", limit=DEPTH)
-    depth = max(DEPTH, offset + limit)
+    depth = max(DEPTH, limit)
     scores = ranked(project, db, planned, depth + 1)
     best = _without_duplicate_records(db, dict(islice(scores.items(), depth)), planned)
     found = hits.load(project, db, planned.readings, dict(islice(best.items(), offset, offset + limit)))

@@ -3,78 +3,64 @@
 import calendar
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from typing import TypeVar
 
 from bingo.model.field_types import Price
 from bingo.model.records import field_text
 from bingo.model.values import folded
 from bingo.project import Project
-from bingo.search import syntax
+from bingo.search import field_syntax
 from bingo.search.query import Query, QueryError
 from bingo.search.synonyms import synonyms_of
 from bingo.store import Db
 from bingo.store.search import fields
-from bingo.store.search.fields import FieldFilter, FieldOrder
+from bingo.store.search.fields import FieldFilter, FieldOrder, WantedValue
+
+T = TypeVar("T", float, date)
 
 _STANDARD = ("title", "url", "snippet")
-_FIELD = re.compile(r"([^\W\d][\w -]*)=(.+)")
+_DASHED_RANGE = re.compile(r"(\d+) ?[-\u2013] ?(\d+)")
 _DAY = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", re.ASCII)
-
-
-def split_fields(arguments: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
-    """The words of a command line, and its fields, such as "genre=film noir"."""
-    found = [_FIELD.fullmatch(argument) for argument in arguments]
-    words = (argument for argument, field in zip(arguments, found, strict=True) if not field)
-    return " ".join(words), [(field[1], field[2].strip()) for field in found if field]
 
 
 def taken_from_words(project: Project, db: Db, query: Query) -> Query:
     """The query with the pairs among its words moved to its fields, where the directory has such a field."""
     texts = [
-        syntax.without_fields(text, lambda name: bool(known(project, db, name)))
+        field_syntax.in_text(text, lambda name: bool(known(project, db, name)))
         for text in (*query.within, query.words)
     ]
     (*within, words), pairs = (text for text, _ in texts), [pair for _, found in texts for pair in found]
     return replace(query, words=words, within=within, fields=[*query.fields, *pairs]) if pairs else query
 
 
-def written(pairs: Iterable[tuple[str, str]]) -> str:
-    """As they are typed among words."""
-    return " ".join(f'{name}="{value}"' if " " in value else f"{name}={value}" for name, value in pairs)
-
-
 def known(project: Project, db: Db, name: str) -> tuple[str, ...]:
-    """The directory's fields that have this name, or a synonym of it in the ontology files."""
-    typed = _encodable(name).strip().lower()
+    """The directory's fields that have this name, or a synonym of it in the ontology files.
+
+    A minus before the name is ignored.
+    """
+    typed = _encodable(name).strip().removeprefix("-").lower()
     parts = [re.split(r"[\s_-]+", each) for each in (typed, *synonyms_of(project).of(typed))]
     return fields.known_names(db, dict.fromkeys([typed, *map("_".join, parts)]))
 
 
 def filter_of(project: Project, db: Db, name: str, value: str) -> FieldFilter:
-    """A year or a month stands for all its days."""
-    low, high = (end.strip() for end in value.split("..")) if value.count("..") == 1 else (value, value)
-    numbers = (_number(low, -sys.float_info.max), _number(high, sys.float_info.max))
-    days = (_day(low, is_last=False), _day(high, is_last=True))
-    found = FieldFilter(known(project, db, name), folded(_encodable(value)))
-    if (low or high) and numbers[0] is not None and numbers[1] is not None:
-        found = replace(found, numbers=(numbers[0], numbers[1]))
-    if (low or high) and days[0] and days[1]:
-        found = replace(found, days=(days[0], days[1]))
-    ranges = [ends for ends in (found.numbers, found.days) if ends]
-    if ranges and all(ends[0] > ends[1] for ends in ranges):  # type: ignore[operator]
-        raise QueryError('The range "{value}" ends before it begins.', value=value[:100])
-    if not ranges and low != value and re.fullmatch(r"[\d\s.,/-]+", value):
-        raise QueryError('"{value}" is no range such as 1985..1990 or 2024-05-17..', value=value[:100])
-    return found
+    """A value with OR in it is also sought as a whole."""
+    values = dict.fromkeys(each.strip() for each in (value, *value.split(field_syntax.OR)))
+    return FieldFilter(known(project, db, name), tuple(map(_wanted, values)), name.startswith("-"))
+
+
+def completions(db: Db, names: Sequence[str], beginning: str, limit: int) -> list[str]:
+    return fields.completions(db, names, folded(_encodable(beginning)), limit)
 
 
 def order(project: Project, db: Db, sort: str | None) -> FieldOrder | None:
     if not sort:
         return None
-    if names := known(project, db, sort.removeprefix("-")):
+    if names := known(project, db, sort):
         return FieldOrder(names, descending=sort.startswith("-"))
     raise QueryError('No document has the field "{name}".', name=sort.removeprefix("-")[:100])
 
@@ -85,14 +71,45 @@ def extra_fields(fields: Mapping[str, object]) -> dict[str, str]:
     return {name: text for name, text in texts.items() if text}
 
 
-def _number(text: str, open_end: float) -> float | None:
+def _wanted(value: str) -> WantedValue:
+    """A year or a month stands for all its days."""
+    low, high = _ends(value)
+    numbers = _range(_number(low, -sys.float_info.max), _number(high, sys.float_info.max))
+    days = _range(_day(low, is_last=False), _day(high, is_last=True))
+    if (numbers or days) and not (_is_rising(numbers) or _is_rising(days)):
+        raise QueryError('The range "{value}" ends before it begins.', value=value[:100])
+    if not (numbers or days) and ".." in value and re.fullmatch(r"[\d\s.,/-]+", value):
+        raise QueryError('"{value}" is no range such as 1985..1990 or 2024-05-17..', value=value[:100])
+    return WantedValue(folded(_encodable(value)), numbers, days)
+
+
+def _ends(value: str) -> tuple[str | None, str | None]:
+    """None for an open end. "1985-1990" is a range too, unlike the month 1985-09."""
+    if value.count("..") == 1 and value != "..":
+        low, high = value.split("..")
+        return low.strip() or None, high.strip() or None
+    dashed = _DASHED_RANGE.fullmatch(value)
+    return (dashed[1], dashed[2]) if dashed and float(dashed[1]) < float(dashed[2]) else (value, value)
+
+
+def _range(low: T | None, high: T | None) -> tuple[T, T] | None:
+    return None if low is None or high is None else (low, high)
+
+
+def _is_rising(ends: tuple[T, T] | None) -> bool:
+    return ends is not None and ends[0] <= ends[1]
+
+
+def _number(text: str | None, open_end: float) -> float | None:
     """With a decimal point, or else a comma."""
+    if text is None:
+        return open_end
     read = (Price(decimal).read(text) for decimal in ".,")
-    return next((number for number in read if number is not None), None) if text else open_end
+    return next((number for number in read if number is not None), None)
 
 
-def _day(text: str, *, is_last: bool) -> date | None:
-    if not text:
+def _day(text: str | None, *, is_last: bool) -> date | None:
+    if text is None:
         return date.max if is_last else date.min
     if found := _DAY.fullmatch(text):
         with suppress(ValueError):

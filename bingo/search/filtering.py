@@ -7,8 +7,8 @@ from bingo.extract import READERS
 from bingo.model.document import DocumentKind
 from bingo.model.urls import host_of, is_web, normalize
 from bingo.project import Project
-from bingo.search import fields
-from bingo.search.query import TYPES, MatchName, Query, QueryError, SourceName
+from bingo.search import field_syntax, fields
+from bingo.search.query import TYPES, MatchName, Query, QueryError, SourceName, wrong_value
 from bingo.store import Db
 from bingo.store.content import topics
 from bingo.store.search import details, index
@@ -55,7 +55,7 @@ def known_document(db: Db, id_: int) -> Document:
 def _check(query: Query) -> None:
     if len(query.topics) > MAX_TOPICS:
         raise QueryError("A search combines {limit} topics at most.", limit=MAX_TOPICS)
-    if len(query.fields) > MAX_FIELDS:
+    if sum(len(value.split(field_syntax.OR)) for _, value in query.fields) > MAX_FIELDS:
         raise QueryError("A search combines {limit} fields at most.", limit=MAX_FIELDS)
     for since, until in ((query.since, query.until), (query.new_since, query.new_until)):
         if since and until and since > until:
@@ -67,7 +67,7 @@ def _check(query: Query) -> None:
     if query.language and not re.fullmatch("[a-zA-Z]{2}", query.language):
         raise QueryError('"{value}" is not a language code such as "en".', value=query.language[:100])
     if query.year is not None and not 0 <= query.year <= 9999:
-        raise QueryError('"{value}" is no value for "{name}".', value=query.year, name="year")
+        raise wrong_value("year", query.year)
 
 
 def _host(typed: str) -> str:

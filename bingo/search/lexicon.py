@@ -42,10 +42,13 @@ class Lexicon:
     def has_anywhere(self, phrase: Phrase) -> bool:
         return any(self.has(phrase, language) for language in self.analyzers)
 
-    def vocabulary_with(self, wanted: Iterable[Words]) -> Vocabulary:
-        """That of a few documents that have these words."""
+    def texts_with(self, wanted: Iterable[Words]) -> dict[int, str]:
+        """What may be shown of a few documents that have these words."""
         ids = [id_ for words in wanted for id_ in matches.by_text(self.db, words, Filters(), _READ_FOR_WORDS)]
-        return Vocabulary.of(index.shown_texts(self.db, ids).items())
+        return index.shown_texts(self.db, ids)
+
+    def vocabulary_with(self, wanted: Iterable[Words]) -> Vocabulary:
+        return Vocabulary.of(self.texts_with(wanted).items())
 
     def _has(self, phrase: Phrase, language: str) -> bool:
         """The sample may be old, so it only answers for common words, which tell nothing of one page."""

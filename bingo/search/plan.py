@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bingo.project import Project
-from bingo.search import fields, filtering, ranking, readings, syntax
+from bingo.search import field_syntax, fields, filtering, ranking, readings, syntax
 from bingo.search.expansion import Expander
 from bingo.search.lexicon import Lexicon, analyzer_of, indexed_language
 from bingo.search.query import Query, QueryError
@@ -71,7 +71,7 @@ def make(project: Project, db: Db, typed: Query) -> SearchPlan:
     if may_correct and (words := Speller(lexicon).corrected(query.words)) != query.words:
         read = _read(lexicon, replace(query, words=words))
         if any(each.texts for each in read):  # not if only a stop word is left
-            corrected = f"{words} {fields.written(query.fields[len(typed.fields) :])}".strip()
+            corrected = f"{words} {field_syntax.written(query.fields[len(typed.fields) :])}".strip()
             query, conditions = replace(query, words=words), read
     weights = ranking.weights(query)
     text = {name: weight for name, weight in weights.items() if name in ranking.TEXT_SIGNALS}

@@ -41,7 +41,7 @@ class Query:
     sort: str | None = None  # a field, with a leading minus for a descending order
     match: MatchName = "all"
     correct: bool = True  # slips, in a search for the best match
-    fields: Sequence[tuple[str, str]] = ()  # names, each with a value or a range
+    fields: Sequence[tuple[str, str]] = ()  # as `field_syntax` reads them
 
     @property
     def texts(self) -> list[str]:
@@ -62,3 +62,7 @@ class QueryError(InputError):
     def __init__(self, template: str, **values: object) -> None:
         super().__init__(template.format(**values))
         self.template, self.values = template, values
+
+
+def wrong_value(name: object, value: object) -> QueryError:
+    return QueryError('"{value}" is no value for "{name}".', value=str(value)[:100], name=name)

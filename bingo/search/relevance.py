@@ -61,21 +61,21 @@ class Relevance:
 
     def title(self) -> Scores:
         """How much of the search is in the title, and how little else."""
-        gap = Phrase((index.GAP,)).needle(self._language)
-        titles = [tokens[: tokens.find(gap) + 1] for tokens in self._entries]
-        shares = np.zeros_like(self._counts)
+        titles, shares = self._titles, np.zeros_like(self._counts)
         for number, needle, share in self._needles:
             shares[number] = np.maximum(shares[number], share * _count(titles, needle).clip(max=1))
         exactness = np.count_nonzero(shares, axis=0) / (_count(titles, " ") - 1).clip(1)
         return np.asarray(self._weights @ shares * (1 + exactness.clip(max=1)) / 2)
 
     def definition(self) -> Scores:
-        """How much of the search is identifiers that have a section of their own."""
+        """How much of the search is identifiers that name the document, or a section of it."""
         scores = np.zeros(len(self._entries))
         for weight, clause in zip(self._weights, self._clauses, strict=True):
             if IDENTIFIER.fullmatch(clause.typed):
-                needle = Phrase((index.IN_HEADING + clause.phrases[0].terms[0],)).needle(self._language)
-                scores += weight * _count(self._entries, needle).clip(max=1)
+                name = clause.phrases[0]
+                in_heading = Phrase((index.IN_HEADING + name.terms[0],)).needle(self._language)
+                counts = _count(self._titles, name.needle(self._language)) + _count(self._entries, in_heading)
+                scores += weight * counts.clip(max=1)
         return scores
 
     def adjacency(self) -> Scores:
@@ -103,6 +103,11 @@ class Relevance:
                 near[other] += closeness
         counts = np.array(near)
         return float(self._weights @ (counts / (counts + self._damping[at])))
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        gap = Phrase((index.GAP,)).needle(self._language)
+        return [tokens[: tokens.find(gap) + 1] for tokens in self._entries]
 
     @cached_property
     def _clause_of(self) -> dict[str, int]:

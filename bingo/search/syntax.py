@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 MIN_PREFIX = 2
 
-_QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'  # phones and word processors put in the typographic ones
-_MINUS = "-\u2013\u2212"
-_PHRASE = rf"[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?"
-_PART = re.compile(rf"((?<!\S)[{_MINUS}])?(?:{_PHRASE}|([^\s{_QUOTES}]+))")
-_FIELD = re.compile(rf"(?<!\S)(?P<name>[^\W\d]\w*)=(?:{_PHRASE}|([^\s{_QUOTES}]+))|{_PHRASE}")
+QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'  # phones and word processors put in the typographic ones
+MINUS = "-\u2013\u2212"
+PHRASE = rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]?"
+_PART = re.compile(rf"((?<!\S)[{MINUS}])?(?:{PHRASE}|([^\s{QUOTES}]+))")
 _PREFIX = re.compile(rf"[^\W_]\w{{{MIN_PREFIX - 1}}}[._]?\*\W*$")
 
 
@@ -26,6 +25,10 @@ class Part:
     @property
     def is_prefix(self) -> bool:
         return not self.is_quoted and _PREFIX.search(self.text) is not None
+
+    @property
+    def words(self) -> str:
+        return self.text.replace("*", "") if self.is_prefix else self.text
 
     @property
     def is_plain(self) -> bool:
@@ -48,10 +51,10 @@ def groups(text: str) -> list[list[Part]]:
     return found
 
 
-def plain_words(text: str) -> str:
+def plain_words(text: str, between_alternatives: str = " ") -> str:
     """The words of a search without syntax and exclusions, since a portal has a syntax of its own."""
-    parts = (part for group in groups(text) for part in group if not part.is_excluded)
-    return " ".join(part.text.replace("*", "") if part.is_prefix else part.text for part in parts).strip()
+    wanted = (group for group in groups(text) if not group[0].is_excluded)
+    return " ".join(between_alternatives.join(part.words for part in group) for group in wanted).strip()
 
 
 def rewritten(text: str, rewrite: Callable[[str], str]) -> str:
@@ -59,21 +62,6 @@ def rewritten(text: str, rewrite: Callable[[str], str]) -> str:
     for part in reversed([part for group in groups(text) for part in group if part.is_plain]):
         text = text[: part.start] + rewrite(part.text) + text[part.start + len(part.text) :]
     return text
-
-
-def without_fields(text: str, is_field: Callable[[str], bool]) -> tuple[str, list[tuple[str, str]]]:
-    """The rest of a text, and its pairs like genre="film noir". With another name, such a pair is words."""
-    pairs: list[tuple[str, str]] = []
-
-    def take(found: re.Match[str]) -> str:
-        value = (found[2] or found[3] or "").strip()
-        if not (value and is_field(found["name"])):
-            return found[0]
-        pairs.append((found["name"], value))
-        return ""
-
-    rest = _FIELD.sub(take, text)
-    return " ".join(rest.split()) if pairs else text, pairs
 
 
 def _parts(text: str) -> Iterator[Part]:

@@ -35,7 +35,7 @@ class SearchResponse(BaseModel):
     more: bool = Field(description="Counting has stopped at `total`, and there are more.")
     corrected: str | None = Field(description="The words that were searched, if `q` had slips.")
     unknown_fields: list[str] = Field(description="Those of the search that no document has.")
-    facets: Facets | None = Field(description="Of all hits, or of the best if there are `more`.")
+    facets: Facets | None = Field(description="Of all hits, or if there are `more` of the first `counted`.")
     live_hits: list[HitRow] = Field(default=[], description="Hits from the portals that are not in `hits`.")
     asked_portals: list[str] = []
     failed_portals: dict[str, str] = Field(default={}, description="The error message for each portal.")

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from bingo.errors import BingoError, BusyError, InputError
 from bingo.search import QueryError
+from bingo.search.query import wrong_value
 from bingo.web.languages import language_of
 from bingo.web.rendering import render, url
 
@@ -54,10 +55,8 @@ def install(app: FastAPI) -> None:
     def validation_error(request: Request, error: RequestValidationError) -> Response:
         if wants_page(request):
             detail = error.errors()[0]
-            value, name = str(detail.get("input") or "")[:100], detail["loc"][-1]
-            refusal = QueryError('"{value}" is no value for "{name}".', value=value, name=name)
             return _error_response(
-                request, 422, language_of(request).gettext(refusal.template, **refusal.values)
+                request, 422, translated(request, wrong_value(detail["loc"][-1], detail.get("input") or ""))
             )
         problems = (f"{'.'.join(map(str, e['loc'][1:])) or e['loc'][0]}: {e['msg']}." for e in error.errors())
         message = " ".join(problems)
@@ -66,11 +65,15 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(BingoError)
     def bingo_error(request: Request, error: BingoError) -> Response:
         if isinstance(error, QueryError) and wants_page(request):
-            return _error_response(request, 400, language_of(request).gettext(error.template, **error.values))
+            return _error_response(request, 400, translated(request, error))
         if isinstance(error, InputError | BusyError):
             return _error_response(request, 409 if isinstance(error, BusyError) else 400, str(error))
         log.error("%s", error)  # not shown to readers, since it may name the database
         return _error_response(request, 503, "This cannot be answered just now. Please try again later.")
+
+
+def translated(request: Request, error: QueryError) -> str:
+    return language_of(request).gettext(error.template, **error.values)
 
 
 def wants_page(request: Request) -> bool:

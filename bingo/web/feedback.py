@@ -12,10 +12,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bingo.model.urls import LONGEST_URL, normalize
 from bingo.project import Project
 from bingo.search import QueryError
+from bingo.search.query import wrong_value
 from bingo.settings import topic_path
 from bingo.store.site import feedback
 from bingo.store.site.feedback import FeedbackKind, StoredFeedback
-from bingo.web.errors import described
+from bingo.web.errors import described, translated
 from bingo.web.guards import client_of, limit_body, refuse_cross_site
 from bingo.web.languages import language_of
 from bingo.web.pages import document_or_404
@@ -63,9 +64,7 @@ class Feedback(BaseModel):
                     count=len(sent[name]),
                     limit=detail["ctx"]["max_length"],
                 ) from error
-            raise QueryError(
-                '"{value}" is no value for "{name}".', value=sent.get(name, "")[:100], name=name
-            ) from error
+            raise wrong_value(name, sent.get(name, "")) from error
 
 
 class FeedbackResponse(BaseModel):
@@ -126,11 +125,14 @@ def _form_again(
     request: Request, project: Project, sent: dict[str, str], error: QueryError | HTTPException
 ) -> Response:
     """The form's page, with the cause and with what was typed."""
-    translate = language_of(request).gettext
     if isinstance(error, QueryError):
-        status, message, headers = 400, translate(error.template, **error.values), None
+        status, message, headers = 400, translated(request, error), None
     else:
-        status, message, headers = error.status_code, translate(error.detail), error.headers
+        status, message, headers = (
+            error.status_code,
+            language_of(request).gettext(error.detail),
+            error.headers,
+        )
     if re.fullmatch("-?[0-9]{1,20}", id_ := sent.get("document", "")):
         document = document_or_404(project, int(id_))
         page = render(request, "document.html", status, document=document, sent=sent, message=message)

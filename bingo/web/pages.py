@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from bingo.portals.reports import form_fields
 from bingo.project import Project
 from bingo.search import Query, ranking, search, topic_counts
+from bingo.search.fields import known
 from bingo.search.filtering import listed_document
 from bingo.store.search.details import Document
 from bingo.web.parameters import PageParameters
@@ -15,6 +16,7 @@ from bingo.web.rendering import redirect, render, url
 from bingo.web.request_project import CurrentProject
 
 _NEWEST = 5
+_PAGE_FIELDS = ("author", "published")
 _DOCUMENT_ID = re.compile(r"(-?[0-9]{1,20})\W*")
 
 router = APIRouter(include_in_schema=False)
@@ -34,17 +36,28 @@ def advanced(request: Request, project: CurrentProject) -> Response:
         hierarchies.setdefault(tree.hierarchy(topic), []).append(topic)
     mix = params.rank if params.rank and "=" in params.rank else ranking.MIX
     weights = dict.fromkeys(ranking.SIGNALS, "0") | dict(part.partition("=")[::2] for part in mix.split(","))
-    fields: dict[str, list[str]] = {name: [] for name, _ in params.query.fields} | form_fields(project)
-    filled = dict(params.query.fields)
-    repeated = [f"{name}={value}" for name, value in params.query.fields if filled[name] != value]
+    filled = {name: value for name, value in params.query.fields if not name.startswith("-")}
+    repeated = [f"{name}={value}" for name, value in params.query.fields if filled.get(name) != value]
     choices = {
         "hierarchies": hierarchies,
         "weights": weights,
-        "fields": fields,
+        "fields": {name: [] for name in filled} | _offered_fields(project),
         "filled": filled,
         "repeated": repeated,
     }
     return render(request, "advanced.html", 200, params=params, **choices)
+
+
+def _offered_fields(project: Project) -> dict[str, list[str]]:
+    """With the values that the portals offer. One that no document has only serves a live search."""
+    of_portals = form_fields(project)
+    with project.store.transaction() as db:
+        found = {
+            name: of_portals.get(name, [])
+            for name in (*of_portals, *_PAGE_FIELDS)
+            if known(project, db, name)
+        }
+    return of_portals | found if project.settings.site.live_search else found
 
 
 @router.get("/documents/{id}")

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 from pydantic_core import PydanticCustomError
 from starlette.datastructures import QueryParams
 
-from bingo.search import Query, QueryError
-from bingo.search.query import MatchName, SourceName, TypeName
+from bingo.search import Query
+from bingo.search.query import MatchName, SourceName, TypeName, wrong_value
 from bingo.search.ranking import SIGNALS
 
 MAX_LIVE_PAGES = 5
@@ -20,7 +20,7 @@ _SORT = "sort:"  # before a field in the menu of orders
 
 def _pair(text: str) -> str:
     name, _, value = text.partition("=")
-    if not (name and value):
+    if not (name.strip() and value.strip()):
         raise PydanticCustomError("pair", 'Write a name and a value, as in "genre=horror"')
     return text
 
@@ -30,7 +30,7 @@ class Parameters(BaseModel):
     within: list[str] = Field(default=[], description="Earlier searches, which hits must meet as well.")
     field: list[Annotated[str, AfterValidator(_pair)]] = Field(
         default=[],
-        description="As `name=value`, or `name=low..high` for a range of numbers or days.",
+        description="As `name=value`, `name=low..high`, `name=one OR other`, or `-name=value` to leave out.",
     )
     topic: list[str] = Field(default=[], description="A full path. Several intersect.")
     host: str | None = Field(default=None, description="With its subdomains.")
@@ -73,8 +73,7 @@ class Parameters(BaseModel):
             return cls.model_validate(_form_values(query_params))
         except ValidationError as error:
             detail = error.errors()[0]
-            name, value = detail["loc"][0], str(detail["input"])[:100]
-            raise QueryError('"{value}" is no value for "{name}".', value=value, name=name) from error
+            raise wrong_value(detail["loc"][0], detail["input"]) from error
 
     @property
     def query(self) -> Query:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import Boolean, Connection, column, func, select, table
+from sqlalchemy import Boolean, Connection, column, exists, func, select, table
 
 from bingo.store.columns import TIME, now
 from bingo.store.tables.core import entries, filings
@@ -47,3 +47,8 @@ def after(db: Connection, number: int, limit: int) -> list[Change]:
 
 def latest(db: Connection) -> int:
     return db.scalar(select(func.max(changes.c.id))) or 0
+
+
+def has_removal_after(db: Connection, number: int) -> bool:
+    is_listed = exists().where(entries.c.document_id == changes.c.document_id)
+    return db.scalar(select(changes.c.id).where(changes.c.id > number, ~is_listed).limit(1)) is not None

@@ -13,7 +13,7 @@ from bingo.store.search.filters import HOST, Filters, year_of
 from bingo.store.search.queries import filtered
 from bingo.store.sql import statements
 from bingo.store.tables.core import documents, entries, filings, topics
-from bingo.store.tables.values import MAX_TEXT, field_values
+from bingo.store.tables.values import field_values
 
 MAX_VALUES = 5000  # the commonest, of all fields together
 
@@ -21,7 +21,6 @@ Among = Filters | Collection[int]
 
 _ROWS = 5000
 _ID = entries.c.document_id
-_TEXT = func.substr(field_values.c.text, 1, MAX_TEXT).label("text")  # as TEXT, MySQL would group it on disk
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def by_value(db: Connection, among: Among) -> list[tuple[str, str, int]]:
     """Names and values with their counts, the commonest first. Days are left to the count by year."""
     parts = [
         _restricted(db, rows, rows.selected_columns.owner, among)
-        .add_columns(field_values.c.name, field_values.c.folded, _TEXT)
+        .add_columns(field_values.c.name, field_values.c.folded, fields.SHORT_TEXT.label("text"))
         .where(field_values.c.day.is_(None))
         for rows in fields.owned(db)
     ]

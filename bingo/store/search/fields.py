@@ -1,6 +1,6 @@
 """Filtering and sorting by values. A page also has the values of the record that it is listed for."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -11,26 +11,40 @@ from bingo.store.search.details import RECORD_PAGES, has_records
 from bingo.store.sql.statements import select_in
 from bingo.store.tables.core import entries
 from bingo.store.tables.portals import records
-from bingo.store.tables.values import field_values
+from bingo.store.tables.values import MAX_TEXT, field_values
+
+SHORT_TEXT = func.substr(field_values.c.text, 1, MAX_TEXT)  # as TEXT, MySQL would group it on disk
 
 _ID = entries.c.document_id
 
 
 @dataclass(frozen=True)
-class FieldFilter:
-    """A value of one of these fields has this text, or lies in one of the ranges."""
+class WantedValue:
+    """A value fits if it has this text, or lies in one of the ranges."""
 
-    names: tuple[str, ...]
     folded: str
     numbers: tuple[float, float] | None = None
     days: tuple[date, date] | None = None
 
+    def tests(self) -> Iterator[ColumnElement[bool]]:
+        yield field_values.c.folded == self.folded
+        if self.numbers:
+            yield field_values.c.number.between(*self.numbers)
+        if self.days:
+            yield field_values.c.day.between(*self.days)
+
+
+@dataclass(frozen=True)
+class FieldFilter:
+    names: tuple[str, ...]
+    values: tuple[WantedValue, ...]
+    excludes: bool = False
+
     def documents(self, db: Connection) -> Select[Any]:
-        value = field_values.c
-        tests = [value.folded == self.folded]
-        tests += [value.number.between(*self.numbers)] if self.numbers else []
-        tests += [value.day.between(*self.days)] if self.days else []
-        fitting = (rows.where(value.name.in_(self.names), test) for rows in owned(db) for test in tests)
+        """Those with one of the values in one of the fields. Each test has an index, and so a query."""
+        tests = [test for value in self.values for test in value.tests()]
+        is_named = field_values.c.name.in_(self.names)
+        fitting = (rows.where(is_named, test) for rows in owned(db) for test in tests)
         return select(union_all(*fitting).subquery().c.owner)
 
 
@@ -86,3 +100,14 @@ def value_of(
 def known_names(db: Connection, names: Iterable[str]) -> tuple[str, ...]:
     """Those that are a field of some document."""
     return tuple(name for name in names if db.scalar(select(exists().where(field_values.c.name == name))))
+
+
+def completions(db: Connection, names: Collection[str], folded: str, limit: int) -> list[str]:
+    """The commonest values of these fields that begin so."""
+    value = field_values.c
+    query = select(func.min(SHORT_TEXT)).where(
+        value.name.in_(names), value.folded.startswith(folded, autoescape=True)
+    )
+    return list(
+        db.scalars(query.group_by(value.folded).order_by(func.count().desc(), value.folded).limit(limit))
+    )

@@ -46,7 +46,8 @@ class Filters:
         if self.year is not None:
             yield _holds(select(documents.c.id).where(documents.c.id == _ID, year_of(db) == self.year))
         for field in self.fields:
-            yield _among(field.documents(db), leading)
+            having = _among(field.documents(db), leading)
+            yield ~having if field.excludes else having
         if self.linking_to is not None:
             yield _among(links.leading_to(db, self.linking_to), leading)
         if self.linked_from is not None:

@@ -24,7 +24,8 @@ def test_fields_reach_the_matching_portals_and_their_records_stay(tmp_path, serv
     asked = len(fielded.asked)
     assert rows(tmp_path, "search", hits[0]["title"], "--json")[0]["url"] == hits[0]["url"]
     assert len(fielded.asked) == asked
-    assert "No approved portal" in bingo(tmp_path, "search", "--live", "colour=red").stderr
+    for fields in (["colour=red"], ["-author=Kipling"], ["author=Kipling", "OR", "author=Austen"]):
+        assert "No approved portal" in bingo(tmp_path, "search", "--live", *fields).stderr
 
 
 def test_parameters_that_the_ontology_calls_synonyms_are_one_field(tmp_path, serve):

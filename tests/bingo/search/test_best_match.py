@@ -106,6 +106,12 @@ def test_slips_are_corrected_from_what_is_published(sample, monkeypatch, sampled
     assert [suggest(sample.project, each) for each in ("quetz", "platy", "wolve", "", "owl ")] == [[]] * 5
 
 
+def test_a_word_is_first_completed_as_it_follows_the_one_before(tmp_path):
+    sample = SampleDirectory(tmp_path)
+    sample.put(page("A", "A barn swallow swims"), page("B", "It swims near the barn"), page("C", "A swan"))
+    assert suggest(sample.project, "Barn sw") == ["Barn swallow", "Barn swims", "Barn swan"]
+
+
 def test_two_slips_and_a_missing_space(tmp_path):
     sample = SampleDirectory(tmp_path)
     sample.put(page("Barn owls", "Their plumages, in a form and from a farm"), page("Other", "from"))

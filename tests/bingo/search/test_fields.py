@@ -2,8 +2,9 @@
 
 import pytest
 
-from bingo.search import Query, QueryError, facets_of, search
-from bingo.search.fields import split_fields
+from bingo.search import Query, QueryError, counting, facets_of, search, suggest
+from bingo.search.field_syntax import in_arguments
+from bingo.store.search import index
 from tests.bingo.search.directories import page
 
 FILMS = {
@@ -32,6 +33,11 @@ def test_fields_filter_exactly_and_sort(films):
         "genre=noir": "",
         "year=1988..": "BC",
         "year=1988": "C",
+        "year=1987-1990": "BC",
+        "genre=film noir,OR,genre=comedy-drama": "AC",
+        "year=..1986,OR,year=1990": "AB",
+        "-genre=comedy": "CD",
+        "-year=1988,-price=50..": "AD",
         "price=..12.50": "AC",
         "price=$100": "B",
         "list price=3": "B",
@@ -41,7 +47,7 @@ def test_fields_filter_exactly_and_sort(films):
         "published=..1988-05-03": "",
         "colour=comedy": "",
     }.items():
-        fields = split_fields(typed.split(","))[1]
+        fields = in_arguments(typed.split(","), bool)[1]
         assert films.found(fields=fields) == films.found("film", fields=fields) == list(expected), typed
     assert films.found('genre="film noir" year=..1990') == films.found("film year=1986") == ["A"]
     assert films.found("marsh owls") == films.found(language="FR") == ["D"]
@@ -70,3 +76,22 @@ def test_each_count_of_a_facet_is_what_its_filter_finds(films):
         for name, counts in found.fields.items():
             for value, count in counts.items():
                 assert len(films.found(words, fields=[(name, value)])) == count
+
+
+def test_a_field_is_completed_by_its_own_values(films):
+    films.put(page("Secret", "comet", values={"genre": ["Confidential"]}, private_scope="intranet.test"))
+    assert suggest(films.project, "owl genre=co") == ["owl genre=Comedy", "owl genre=Comedy-drama"]
+    assert suggest(films.project, '-genre="film n') == ['-genre="Film noir"']
+    assert suggest(films.project, "author=emi") == ['author="Émile Marsh"']
+    assert suggest(films.project, "genre=%") == []
+    assert suggest(films.project, "colour=com") == ["colour=comedy"]
+
+
+def test_a_kept_count_does_not_name_what_has_left_the_directory(films, monkeypatch):
+    def authors():
+        return facets_of(films.project, search(films.project, Query())).fields.get("author")
+
+    monkeypatch.setattr(counting, "_SLOW", -1)
+    assert authors() == {"Émile Marsh": 1}
+    films.project.store.retry_transaction(lambda db: index.remove(db, [page("D").id]))
+    assert authors() is None

@@ -42,6 +42,8 @@ def test_a_hit_links_to_the_section_of_its_snippet(sample):
         assert (hit.section, hit.section_url) == ("Nesting of bird_cam", f"{hit.document.url}#%C3%A9%201")
         assert "Owls lay eggs" in hit.snippet
     assert search(sample.project, Query("manual")).hits[0].section_url is None
+    sample.put(page("The bird_cam module", "How to set up bird_cam."))
+    assert sample.ranked("bird_cam") == ["The bird_cam module", "Manual", "Mention"]
 
 
 def test_a_corrected_title_is_shown_and_searched_until_it_is_taken_back(sample):

@@ -145,6 +145,9 @@ def test_the_command_has_the_filters_and_rankings(tmp_path):
     assert titles("--linking-to", "http://example.org/Barn-owl", "--since", "2020-01-01") == ["Heron"]
     assert titles("--host", "library.test") == titles("--source", "portal") == ["Dusk"]
     assert sorted(titles("--type", "record")) == ["Dusk", "Owl feathers"]
+    assert titles("dusk author=achebe") == titles("author=Soyinka", "OR", "author=Achebe") == ["Dusk"]
+    assert titles("dusk", "-author=achebe") == []
+    assert "A, c, h" not in bingo(tmp_path, "search", "dusk").stdout
     corrected = bingo(tmp_path, "search", "fethers", "xqzzy")
     assert "Showing results for: feathers xqzzy" in corrected.stderr and "Lacks: xqzzy" in corrected.stdout
     [record] = map(json.loads, bingo(tmp_path, "search", "achebe", "--json").stdout.splitlines())

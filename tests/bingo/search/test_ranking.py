@@ -86,6 +86,8 @@ def test_of_very_many_matches_the_best_come_first_and_pages_do_not_overlap(sampl
         paged = [hit for start in range(0, 210, 70) for hit in search(sample.project, query, 70, start).hits]
         assert [hit.document.id for hit in paged] == [hit.document.id for hit in whole.hits]
     assert len(set(sample.ranked("owl"))) == search(sample.project, Query()).total == DEPTH + 101
+    last = search(sample.project, Query("owl"), 100, DEPTH - 5)
+    assert (len(last.hits), last.total) == (5, DEPTH)
     with pytest.raises(QueryError, match="Narrow the search"):
         search(sample.project, Query("owl"), 10, DEPTH)
 

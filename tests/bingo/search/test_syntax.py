@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bingo.search import Query, QueryError
+from bingo.search import Query, QueryError, field_syntax
 from bingo.search.ranking import weights
 from bingo.search.readings import QueryReader, read
-from bingo.search.syntax import plain_words, without_fields
+from bingo.search.syntax import plain_words
 from classifiers import identifiers
 from classifiers.terms import Analyzer
 
@@ -58,10 +58,32 @@ def test_the_index_has_each_identifier_that_a_query_can_name(text):
     assert set(map(identifiers.term, named)) <= set(identifiers.terms(text))
 
 
+IS_FIELD = {"genre", "year", "list price"}.__contains__
+
+
 def test_only_a_known_field_is_taken_from_the_words():
-    text = 'owl genre="film noir" "year=1990" shell=True year=1986..1988'
-    pairs = [("genre", "film noir"), ("year", "1986..1988")]
-    assert without_fields(text, {"genre", "year"}.__contains__) == ('owl "year=1990" shell=True', pairs)
+    text = 'owl genre="film noir" OR genre=war "year=1990" shell=True a OR b -year=1986..1988'
+    pairs = [("genre", "film noir OR war"), ("-year", "1986..1988")]
+    assert field_syntax.in_text(text, IS_FIELD) == ('owl "year=1990" shell=True a OR b', pairs)
+    assert field_syntax.in_text(field_syntax.written(pairs), IS_FIELD) == ("", pairs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["genre=war OR owl", "owl OR genre=war", "genre=war OR year=1990", "-year=1 OR -year=2", "year=1 OR"],
+)
+def test_or_beside_a_field_joins_only_its_values(text):
+    with pytest.raises(QueryError, match="values of one field"):
+        field_syntax.in_text(text, IS_FIELD)
+
+
+def test_an_argument_is_one_field_or_a_whole_search():
+    fields = ["genre=film noir", "OR", "genre=war", "-list price=3", "colour=red"]
+    searches = ["owl year=1990", "genre=war year=1990", 'genre="film noir"']
+    assert field_syntax.in_arguments(fields + searches, IS_FIELD) == (
+        " ".join(searches),
+        [("genre", "film noir OR war"), ("-list price", "3"), ("colour", "red")],
+    )
 
 
 @given(st.lists(st.tuples(st.booleans(), st.lists(st.sampled_from(["owl", "nest"]), min_size=1, max_size=3))))
@@ -70,6 +92,10 @@ def test_a_written_query_is_read_back(parts):
     text = " ".join(f'{"-" * minus}"{phrase}"' for minus, phrase in parts)
     assert parsed(text) == [[phrase for minus, phrase in parts if minus == side] for side in (False, True)]
     assert plain_words(text) == " ".join(phrase for minus, phrase in parts if not minus)
+
+
+def test_a_portal_is_told_what_is_an_alternative():
+    assert plain_words('barn owl* OR "sea gull" -tern', " OR ") == "barn owl OR sea gull"
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,8 @@ def test_a_click_on_a_topic_keeps_the_choice_in_other_hierarchies(tmp_path):
         "Trade/Baker": ["Trade/Baker"],
         "Trade/Baker/Cakes": ["Trade/Baker/Cakes"],
     }
+    of_the_best = branches(project, [], {"Trade": 2}, is_complete=False)
+    assert {one.path: one.count for one in of_the_best if "/" not in one.path} == {"Step": None, "Trade": 2}
 
 
 def test_the_browser_s_languages_are_taken_in_the_order_of_their_weights():

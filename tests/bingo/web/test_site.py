@@ -3,8 +3,6 @@
 import contextlib
 import random
 import re
-import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -22,8 +20,8 @@ from bingo.store.search import changes
 from bingo.store.site import feedback
 from tests import servers, webs
 from tests.bingo.portals.catalogue import Catalogue, configure
-from tests.browser import client
-from tests.commands import BINGO, environment
+from tests.browser import client, serving
+from tests.commands import Running
 from tests.waiting import wait_for
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>\"'"
@@ -62,11 +60,11 @@ def totals_around_a_crawl(folder, http):
         return http.get("/api/search?q=owl").raise_for_status().json()["total"]
 
     yield total()
-    with subprocess.Popen([BINGO, "crawl"], cwd=folder, env=environment()) as crawl:
-        while crawl.poll() is None:
+    with Running(folder, "crawl") as crawl:
+        while crawl.process.is_alive():
             yield total()
-            time.sleep(0.1)
-    assert crawl.returncode == 0
+            crawl.process.join(0.3)
+        crawl.end()
     yield total()
 
 
@@ -156,7 +154,7 @@ def test_a_reader_browses_searches_refines_and_gives_feedback(site, page):
     expect(page.get_by_role("status")).to_be_visible()
     page.get_by_role("link", name="Pages that link here").click()
     expect(page.get_by_role("link", name="Linking to: Owl 0")).to_be_visible()
-    assert titles.count() == 10
+    expect(titles).to_have_count(10)
     assert "Owl 0" not in titles.all_inner_texts()
 
     page.get_by_role("link", name="Deutsch").click()
@@ -211,8 +209,8 @@ def test_a_reader_types_slips_and_narrows_by_facets(site, page):
     page.goto(f"{site.url}/search?q=snwoy+hostile")
     expect(page.locator(".corrected")).to_contain_text("Showing results for snowy hostile")
     expect(page.locator(".missing").first).to_contain_text("Without:")
-    page.get_by_role("navigation", name="Type").get_by_role("link", name="Web page").click()
-    expect(page.get_by_role("link", name="Remove: Web page")).to_be_visible()
+    page.get_by_role("navigation", name="Host").get_by_role("link", name=site.paper.host).click()
+    expect(page.get_by_role("link", name=f"Remove: {site.paper.host}")).to_be_visible()
     page.get_by_role("link", name="snwoy hostile").click()
     expect(page.locator(".missing s").first).to_have_text("snwoy")
 
@@ -253,6 +251,26 @@ def test_live_hits_outlast_filters_and_ratings_and_another_site_only_offers_them
         assert (live.count(), len(site.catalogue.asked), len(queued(site))) == (0, asked, 1)
 
 
+def test_counts_of_only_the_first_results_say_so(site):
+    few = {"bingo.search.engine.DEPTH": 5, "bingo.search.engine._COUNTED_OF_MANY": 3}
+    with serving(site.folder, patched=few) as url, client(url) as http:
+        shown = html.fromstring(http.get("/search?q=owl").text)
+        assert http.get("/api/search?q=owl").json()["facets"]["counted"] == 3
+    assert "The counts are of the first 3 results." in shown.text_content()
+    topics = [" ".join(each.text_content().split()) for each in shown.xpath("//nav[h2='Topics']//li")]
+    assert topics == ["Birds 3+", "Owls 3+", "Kind", "Baking"]
+
+
+def test_without_live_search_the_form_offers_only_fields_that_documents_have(site):
+    def offered():
+        return set(html.fromstring(site.http.get("/advanced").text).xpath("//@name[starts-with(., 'f.')]"))
+
+    with site_settings(site, live_search=True):
+        assert {"f.author", "f.subject"} <= offered()
+    assert {"f.author", "f.subject"} & offered() == {"f.author"}
+    assert "No document fits these filters" in site.http.get("/search?q=author%3DNobody").text
+
+
 def test_a_refused_form_comes_back_translated_and_filled(site):
     [hit, *_], german = hits(site, q="snowy"), {"Accept": "text/html", "Accept-Language": "fr, de-AT;q=0.8"}
     for sent in ({"kind": "wrong-topic", "document": hit["id"]}, {"kind": "topic", "topic": "Terns"}):
@@ -275,7 +293,8 @@ def test_script_in_crawled_and_typed_text_stays_text(site, page):
     paths = [f"/documents/{each['id']}" for each in found] + ["/imprint", "/advanced", f"/advanced?q={typed}"]
     paths += [f"/search?{name}={typed}" for name in ("q", "within", "topic", "rank", "since", "host", "f.a")]
     for path in [*paths, "/search?q=hostile", "/search?type=record&q=hostile"]:
-        response = page.goto(site.url + path)
+        with site_settings(site, live_search=True) if path == "/advanced" else contextlib.nullcontext():
+            response = page.goto(site.url + path)
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert "alert(1)" in page.content(), path
         assert (

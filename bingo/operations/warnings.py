@@ -42,7 +42,7 @@ def warnings(db: Db, run: Run, hosts: Sequence[HostInRun], earlier: Run | None) 
         found += _worse_rates(log.results(db, run), log.results(db, earlier))
         found += _slower(run, earlier)
         up = [one for one in hosts if one.host not in down]
-        found += islice(_lost_hosts(up, host_reports.in_run(db, earlier)), _MAX_NAMED)
+        found += islice(_lost_hosts(up, host_reports.in_run(db, earlier, as_logged=True)), _MAX_NAMED)
     found += islice(_unrendered_hosts(hosts), _MAX_NAMED)
     for obstacle, reasons in _OBSTACLES.items():
         found += islice(_blocked_hosts(hosts, obstacle, reasons), _MAX_NAMED)

@@ -62,12 +62,13 @@ def busiest(db: Connection, count: int) -> list[HostReport]:
     return [HostReport(names[id_], done, left, lost, filed.get(id_, 0)) for id_, done, left, lost in rows]
 
 
-def in_run(db: Connection, run: Run) -> list[HostInRun]:
-    """The hosts with the most URLs first."""
+def in_run(db: Connection, run: Run, *, as_logged: bool = False) -> list[HostInRun]:
+    """The hosts with the most URLs first. Pages count as they are filed now, unless `as_logged`."""
+    outcome = log.c.result.label("logged_result") if as_logged else PRESENT_RESULT
     reason = case((log.c.result.in_(_WITH_REASON), log.c.detail)).label("reason")
-    query = select(hosts.c.name, PRESENT_RESULT, reason, func.count()).select_from(log)
+    query = select(hosts.c.name, outcome, reason, func.count()).select_from(log)
     query = query.join(urls, urls.c.id == log.c.url_id).join(hosts, hosts.c.id == urls.c.host_id)
-    query = query.where(*during(run)).group_by("name", PRESENT_RESULT.name, "reason")
+    query = query.where(*during(run)).group_by("name", outcome.name, "reason")
     results, problems = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
     for host, result, why, count in db.execute(query):
         results[host][result] += count

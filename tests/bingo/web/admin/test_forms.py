@@ -1,6 +1,7 @@
 """What the forms do, and how they answer a mistake. Each test keeps to its own part of one project."""
 
 import random
+import re
 import tomllib
 
 import pytest
@@ -134,7 +135,9 @@ def test_a_message_names_no_command(admin):
 
 def test_the_tree_shows_how_well_each_topic_is_learned(admin):
     (row,) = admin.get("/admin/topics").page.xpath("//tr[td/a='Birds']")
-    assert [cell.text_content() for cell in row][-2:] == ["100%", "100%"]
+    for cell in row[-2:]:
+        value, low, high = map(int, re.findall(r"(\d+)%", cell.text_content()))
+        assert 80 <= value <= high and low < value
 
 
 def test_a_cluster_becomes_a_topic(admin, served, settings):

@@ -45,12 +45,16 @@ class Speller:
             return None
         if self._is_known(word):
             return self._instead_of_a_rare_stem(word)
-        form, known = plain(word), self._lexicon.vocabulary
-        near = self._nearest(known, form, 1) or self._in_the_index(form)
-        if near or self._is_a_noun(word):
-            return near
-        far = self._nearest(known, form, 2) if len(form) >= MIN_LETTERS_FOR_TWO_SLIPS else None
-        return self._split(form) or far
+        form = plain(word)
+        near = self._nearest(self._lexicon.vocabulary, form, 1) or self._in_the_index(form)
+        is_likely = near is not None and _cost(form, plain(near)) == _EACH_SLIP
+        if not is_likely and self._is_a_noun(word):  # "gull" does not mean "full"
+            return None
+        return near or self._split(form) or self._with_two_slips(form)
+
+    def _with_two_slips(self, form: str) -> str | None:
+        is_long = len(form) >= MIN_LETTERS_FOR_TWO_SLIPS
+        return self._nearest(self._lexicon.vocabulary, form, 2) if is_long else None
 
     def _is_known(self, word: str) -> bool:
         """A stop word is known too."""

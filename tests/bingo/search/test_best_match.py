@@ -10,6 +10,7 @@ from bingo.store.search import index
 from tests import mariadb
 from tests.bingo.search.directories import SampleDirectory, page
 from tests.bingo.search.test_languages import marked, read
+from tests.ontology.shared import real_wordnet
 from tests.texts import OWLS
 
 
@@ -123,6 +124,14 @@ def test_two_slips_and_a_missing_space(tmp_path):
         None,
         None,
     ]
+
+
+def test_a_noun_of_the_dictionary_is_only_taken_for_a_likely_slip(tmp_path):
+    real_wordnet()
+    sample = SampleDirectory(tmp_path)
+    sample.put(page("Heroes", "A hero is born under a full moon, at the coast."))
+    typed = ["gull", "heron", "barn", "cost", "vull"]
+    assert [best(sample, each).corrected for each in typed] == [None, None, None, "coast", "full"]
 
 
 def test_accents_and_scripts_without_spaces(sample):

@@ -268,7 +268,8 @@ def test_without_live_search_the_form_offers_only_fields_that_documents_have(sit
     with site_settings(site, live_search=True):
         assert {"f.author", "f.subject"} <= offered()
     assert {"f.author", "f.subject"} & offered() == {"f.author"}
-    assert "No document fits these filters" in site.http.get("/search?q=author%3DNobody").text
+    shown = site.http.get("/search?q=author%3DNobody&field=-author%3DAusten").text
+    assert "No document fits these filters" in shown and "author ≠ Austen" in shown
 
 
 def test_a_refused_form_comes_back_translated_and_filled(site):

@@ -15,7 +15,7 @@ from classifiers.terms import Bag, analyzer_for
 from classifiers.url_shapes import Shapes
 
 _MAX_ANALYZED_LINKS = 5  # only the text of the first links to a page is analyzed
-_ODDS_DIVISOR = 12.0  # a crawl that trusts its borderline pages follows them out of the topic
+_ODDS_DIVISOR = 24.0  # a crawl that trusts its borderline pages follows them out of the topic
 _KEY_TERMS = 3
 _REFERRER_WEIGHT = 0.5  # in a quick score, relative to the link's words
 _STEPS_BACK = 3

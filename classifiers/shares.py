@@ -33,6 +33,7 @@ WEIGHTS = {
 }
 _SOFTNESS = 0.5  # of a cut, in standard deviations
 _OUTLIERS = 0.02  # the chance that a labelled page is on the wrong side of the right cut
+_USUAL_EXAMPLES = 10  # further ones are mostly corrections, and so were crawled pages too
 _MAX_NEGATIVES = 5  # the weight of all negatives together, since they are no sample of the crawl
 _MAX_RATIO = 1.5
 _NOISE = 0.005  # in a mean cosine
@@ -123,7 +124,9 @@ class Hypotheses:
         chances = _OUTLIERS + (1 - _OUTLIERS) * self._sureness
         own = chances[:, self._folds, np.arange(len(self._folds))]
         crawled = chances[:, :, self._sample.unlabelled].sum(axis=2)[:, self._folds]
-        return np.asarray(np.log(own * (self._sample.crawled + 1) / (crawled + own)).sum(axis=1))
+        drawn = max(len(self._folds) - _USUAL_EXAMPLES, 0) / 2  # from the same set, before an average one
+        ratios = own * (self._sample.crawled + drawn + 1) / (crawled + drawn + own)
+        return np.asarray(np.log(ratios).sum(axis=1))
 
     def _negatives_likelihood(self) -> Floats:
         rejected = 1 - (1 - _OUTLIERS) * self._sureness[:, :, self._sample.outsiders].mean(axis=1)

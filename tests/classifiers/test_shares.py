@@ -37,6 +37,13 @@ def test_a_chapter_is_told_from_the_rest_of_its_book():
     assert filed(model, rest) == 0
 
 
+def test_many_corrections_widen_a_topic_to_the_pages_like_them():
+    examples = [*bags("birds+owls", 16), *bags("birds+gulls", 9)]
+    wanted, others = bags("birds+gulls", 15, 1), [*bags("town", 8, 1), *bags("stars", 9)]
+    model = train(training_set({"Birds": examples}, [*wanted, *others]), LinearSVM())
+    assert (filed(model, wanted), filed(model, others)) == (15, 0)
+
+
 def test_short_texts_are_filed_under_long_examples():
     dice = random.Random(0)
     short = [ENGLISH.bag("", prose(dice, "birds", "owls", length=18)) for _ in range(22)]

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from bingo.model import field_types
-from bingo.model.field_types import Day, FieldType, List, Text
+from bingo.model.field_types import Day, FieldType, List, Number, Price, Text
 from bingo.model.records import Fields, field_text, flat
-from bingo.model.type_inference import infer_type, is_blank
+from bingo.model.type_inference import grouping_mark, infer_type, is_blank
 from bingo.model.values import Value
 from portal_wrapping.field_names import as_name, free_name, is_unnamed, names_for
 from portal_wrapping.service import Service
@@ -108,6 +108,8 @@ def _still_holds(known: FieldType, texts: Sequence[str]) -> bool:
     """Whether these texts give no reason to choose again. A sample may lack what the choice rested on."""
     if isinstance(known, List):
         return bool(known.separators) and not any(mark in text for text in texts for mark in ",;|·•&/")
+    if isinstance(known, Number | Price) and known.decimal == grouping_mark(texts):
+        return False
     return not isinstance(known, Text) and all(known.read(text) is not None for text in texts)
 
 

@@ -22,6 +22,8 @@ _PLURALS = re.compile(
     r"|cast|starring|autoren|darsteller|schlagw\w+|stichw\w+|kategorien)"
 )
 _LABELS = re.compile(r"tag|genre|keyword|categor|kategorie|language|sprache")
+_NUMERAL = re.compile(r"\d+(?:[.,]\d+)*")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})+")
 _SEPARATORS = (";", "|", "·", "•", ",&", ",", "&", "/")
 
 
@@ -45,9 +47,19 @@ def infer_type(
     return List(separators) if separators or is_list or _PLURALS.fullmatch(name) else Text()
 
 
+def grouping_mark(texts: Sequence[str]) -> str:
+    """The mark of thousands, or "". Beside whole numbers like 90, one like "1.234" is no fraction."""
+    numerals = [match[0] for text in texts if (match := _NUMERAL.search(text))]
+    marked = [numeral for numeral in numerals if not numeral.isdecimal()]
+    if marked and any(numeral.isdecimal() and len(numeral) > 1 for numeral in numerals):
+        marks = {match[1] if (match := _THOUSANDS.fullmatch(numeral)) else "" for numeral in marked}
+        return marks.pop() if len(marks) == 1 else ""
+    return ""
+
+
 def _candidates(name: str, texts: Sequence[str], is_german: bool) -> Iterator[FieldType]:
     """Of those that read equally many, the first is taken: "1.234" depends on the language."""
-    decimals = ",." if is_german else ".,"
+    decimals = (",." if is_german else ".,").replace(grouping_mark(texts), "")
     currencies = set(map(currency_of, texts)) - {""}
     if len(currencies) == 1 or (not currencies and _PRICES.search(name)):
         yield from map(Price, decimals)

@@ -28,6 +28,7 @@ def typed(name, texts):
         ("year", ["(1984)", "n/a", "2001"], [1984, 2001]),
         ("pages", ["1,234", "90"], [1234, 90]),
         ("seiten", ["1.234", "90"], [1234, 90]),
+        ("length", ["1.234", "90"], [1234, 90]),
         ("rating", ["7.125", "6.5"], [7.125, 6.5]),
         ("rating", ["7,125", "6,5"], [7.125, 6.5]),
         ("length", ["1 page", "12 pages"], [1, 12]),
@@ -112,6 +113,12 @@ def test_english_and_german_spellings_are_read_back(language, cents, day, style)
 def test_no_text_raises(text):
     for each in (Number(), Number(","), Price(), Day("dm"), List(",&"), Text()):
         assert isinstance(each.read(text), int | float | str | list | None)
+
+
+def test_a_later_number_shows_the_mark_of_thousands():
+    records = [{"length": "90"}, {"length": "1.234"}]
+    schema = FieldSchema().revised(records[:1], FORM).revised(records, FORM)
+    assert schema.values(records[1]) == {"length": 1234}
 
 
 def test_a_date_is_no_author():

@@ -106,8 +106,11 @@ def _lines(page: Page, element: Element) -> _Found:
 
 
 def _neighbours(page: Page, element: Element) -> _Found:
+    """A key is no link, as the site's name is, and a value has no heading, as the page's content has."""
     if len(element) == 2 and not next(own_texts(element), None) and (key := _key(page, element[0])):
-        yield key, [Slot(element[1])]
+        is_link = any(anchor.get("href") for anchor in element[0].iter("a"))
+        if not is_link and next(element[1].iter("main", "h1", "h2"), None) is None:
+            yield key, [Slot(element[1])]
 
 
 def _classed(page: Page, element: Element) -> _Found:

@@ -1,6 +1,7 @@
 """The wrapper that is induced from records' own pages: which of their pairs are the record's."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -62,13 +63,13 @@ class PairWrapper:
 
 def induce_details(pages: Sequence[str], other: str | None = None) -> PairWrapper:
     """From the pages of a few records. `other` is a page of the site that shows none."""
-    template = {(pair.key, pair.values) for pair in _pairs(other or "")}
+    template = set(map(_outline, _pairs(other or "")))
     found = [_pairs(html) for html in pages]
     by_key: defaultdict[str, dict[int, Pair]] = defaultdict(dict)
     for number, pairs in enumerate(found):
         for pair in pairs:
             by_key[pair.key].setdefault(number, pair)
-    fixed = [key for key, own in by_key.items() if all((key, one.values) in template for one in own.values())]
+    fixed = [key for key, own in by_key.items() if template.issuperset(map(_outline, own.values()))]
     keys = [key for key, own in by_key.items() if key not in fixed and _is_field([*own.values()], len(pages))]
     places = defaultdict[str, Counter[str]](Counter)
     for pair in (
@@ -77,6 +78,11 @@ def induce_details(pages: Sequence[str], other: str | None = None) -> PairWrappe
         places[f"{pair.evidence} {pair.place}"][pair.key] += 1
     tables = [place for place, counts in places.items() if _is_table(counts, keys)]
     return PairWrapper(tuple(sorted(keys)), tuple(sorted(tables)), tuple(sorted(fixed)))
+
+
+def _outline(pair: Pair) -> tuple[str, str]:
+    """Without its numbers, since the site's own pairs may count visitors or tell the time."""
+    return pair.key, re.sub(r"\d+", "0", " ".join(pair.values))
 
 
 def _is_field(pairs: Sequence[Pair], pages: int) -> bool:

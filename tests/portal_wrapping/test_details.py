@@ -36,6 +36,14 @@ def test_layouts_of_keys_and_values(layout):
     assert read(layout) == {"page_count": "70", "by": ["A7", "Bo"]}
 
 
+def test_the_sites_name_and_counters_are_no_fields():
+    layout = "<div><p><a href=/>Map Room</a></p><p><b>Pages:</b> #</p></div><p>Visitors: {}</p>"
+    pages = [page(layout.format(100 + number), number) for number in range(3)]
+    assert induce_details(pages, "<p>Nothing found</p><p>Visitors: 99</p>").apply(pages[2]) == [
+        {"pages": "2"}
+    ]
+
+
 def test_a_row_that_the_samples_lacked_is_read():
     rows = "<table><tr><th>Pages<td>#<tr><th>Binding<td>Cloth"
     assert read(f"{rows}</table>", f"{rows}<tr><th>Illustrator<td>Bo</table>") == {

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, count
-from statistics import mean
 
 from portal_wrapping.queries.sources import choices, menus
 from portal_wrapping.service import Service
@@ -28,11 +27,14 @@ _KINDS = {
         "size": rf"{_NUMBER}(?:[KMG]i?B?|kB|[bB]ytes?)",
         "duration": rf"{_NUMBER}(?i:min|minutes|minuten|h|hours|std)|\d\d?:\d\d(?::\d\d)?",
         "age": rf"(?:{_NUMBER}|an? )\w+(?:, \d+ \w+)? ago|vor (?:{_NUMBER}|eine[mr] )\w+",
+        "percent": rf"{_NUMBER}%",
         "isbn": r"97[89](?:-?\d){10}",
         "doi": r"10\.\d{4,9}/\S+",
         "author": r"(?:[Bb]y|[Vv]on) [A-ZÄÖÜ].{2,80}|.{0,60}\w(?:@| at | \(at\) )[\w-]{1,40}\.[\w.-]{2,40}",
     }.items()
 }
+_RANKINGS = re.compile(r"rank(?:ing)?|score|relevan(?:ce|cy|z)|match|position|percent")
+_SCORE = re.compile(r"\W?[\d.,]{1,12} ?%?\W?")
 _COUNTED = re.compile(rf"\W?{_NUMBER}([^\W\d_]{{3,15}})\W{{0,2}}")
 _NAME_PART = r"(?:[A-ZÀ-ÞĀ-Ž][\w'\u2019.-]*|van|von|de[lr]?|d[aiu]|la|ten|zu)"
 _PERSON = re.compile(rf"{_NAME_PART}(?:,? {_NAME_PART}){{1,3}}")
@@ -61,9 +63,9 @@ def is_unnamed(name: str) -> bool:
     return bool(_UNNAMED.fullmatch(name))
 
 
-def is_age(text: str) -> bool:
-    """As "3 days ago", which changes by itself."""
-    return bool(_KINDS["age"].fullmatch(text))
+def is_passing(name: str, text: str) -> bool:
+    """Whether it changes while the record does not, as "3 days ago" does, or a hit's relevance."""
+    return bool(_KINDS["age"].fullmatch(text) or (_RANKINGS.fullmatch(name) and _SCORE.fullmatch(text)))
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
@@ -134,8 +136,11 @@ def _by_look(texts: Sequence[str]) -> str:
         return "author"
     if _mostly(" " not in text and any(map(str.isdigit, text)) for text in texts):
         return "code"
+    if any("\n" in text for text in texts):
+        return "tags"
     return "category" if 2 * len(set(texts)) <= len(texts) else "note"
 
 
 def _mostly(tests: Iterable[object]) -> bool:
-    return mean([*map(bool, tests)] or [0]) >= _MIN_SHARE
+    passed = list(map(bool, tests))
+    return bool(passed) and sum(passed) / len(passed) >= _MIN_SHARE

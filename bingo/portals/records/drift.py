@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from statistics import median
+from statistics import StatisticsError, correlation, median
 
 from bingo.model.records import Fields, field_text
-from portal_wrapping.field_names import by_kind
+from portal_wrapping.field_names import by_kind, is_passing
 
 MIN_RECORDS = 3
 
 _MIN_SHARE = 0.6
+_MIN_CORRELATION = 0.8
 _FEW_VALUES = 3  # as a status has
 _NUMBER = re.compile(r"\W{0,2}(\d[\d.,]{0,20})\W{0,2}")
 
@@ -47,7 +49,7 @@ class Disagreement:
             return kinds[0] == kinds[1]
         numbers = [(_number(before), _number(after)) for before, after in zip(old, new, strict=True)]
         if any(number is not None for pair in numbers for number in pair):
-            return median(_is_near(*pair) for pair in numbers) > 0.5
+            return median(_is_near(*pair) for pair in numbers) > 0.5 or _grow_together(numbers)
         likeness = (SequenceMatcher(None, a[:200], b[:200]).ratio() for a, b in zip(old, new, strict=True))
         is_status = max(len(set(old)), len(set(new))) <= min(_FEW_VALUES, len(old) / 2)
         return is_status or median(likeness) >= 0.6
@@ -65,11 +67,15 @@ def disagreements(
     for name in dict.fromkeys(
         name for old, _ in pairs for name in old if name != "url" and name not in ignored
     ):
-        having = [pair for pair in pairs if name in pair[0]]
+        having = [(old, new) for old, new in pairs if name in old and not _passes(name, old, new)]
         differing = [(old, new) for old, new in having if field_text(old[name]) != field_text(new.get(name))]
         if len(differing) >= max(MIN_RECORDS, share * len(having)):
             found.append(Disagreement(name, differing, len(having)))
     return found
+
+
+def _passes(name: str, *readings: Fields) -> bool:
+    return all(is_passing(name, field_text(fields.get(name))) for fields in readings)
 
 
 def _is_swapped(name: str, old: Fields, new: Fields) -> bool:
@@ -80,6 +86,14 @@ def _is_swapped(name: str, old: Fields, new: Fields) -> bool:
 def _number(text: str) -> float | None:
     match = _NUMBER.fullmatch(text)
     return float(re.sub(r"\D", "", match[1])) if match else None
+
+
+def _grow_together(pairs: Sequence[tuple[float | None, float | None]]) -> bool:
+    """As counts of views do. Another column's numbers would have nothing to do with the old ones."""
+    grown = [(old, new) for old, new in pairs if old is not None and new is not None and new > old]
+    with suppress(StatisticsError):
+        return len(grown) == len(pairs) and correlation(*zip(*grown, strict=True)) >= _MIN_CORRELATION
+    return False
 
 
 def _is_near(old: float | None, new: float | None) -> bool:

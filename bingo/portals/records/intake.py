@@ -19,7 +19,7 @@ from bingo.store import Db
 from bingo.store.portals import portal_records, record_hits
 from bingo.store.portals.portal_records import RecordRow
 from bingo.store.portals.portals import Portal
-from portal_wrapping.field_names import is_age
+from portal_wrapping.field_names import is_passing
 
 _VARYING_SHARE = 0.3
 
@@ -134,12 +134,12 @@ class RecordIntake:
 
 def _differ(old: Fields, new: Fields, ignored: Collection[str]) -> bool:
     names = (name for name in {*old, *new} if name not in ignored)
-    return any(_steady(old.get(name)) != _steady(new.get(name)) for name in names)
+    return any(_steady(old, name) != _steady(new, name) for name in names)
 
 
-def _steady(value: object) -> str:
-    return "" if is_age(text := field_text(value)) else text
+def _steady(fields: Fields, name: str) -> str:
+    return "" if is_passing(name, text := field_text(fields.get(name))) else text
 
 
 def _digest(fields: Fields) -> int:
-    return key(json.dumps(sorted(_steady(value) for name, value in fields.items() if name != "url")))
+    return key(json.dumps(sorted(_steady(fields, name) for name in fields if name != "url")))

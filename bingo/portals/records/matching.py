@@ -13,7 +13,7 @@ from bingo.store import Db
 from bingo.store.content import documents
 from bingo.store.portals import portal_records, record_hits
 from bingo.store.portals.portal_records import RecordRow
-from portal_wrapping.field_names import is_age
+from portal_wrapping.field_names import is_passing
 
 MAX_POOL = 50_000  # records among which one with another title is looked for
 
@@ -42,7 +42,12 @@ class RecordMatcher:
     ) -> list[PortalRecord]:
         """The records, each with the id that it has or will have in the store."""
         known = portal_records.load(db, [each.stored.id for each in records if each.has_address])
-        ids = {at: one.stored.id for at, one in enumerate(records) if one.has_key or one.stored.id in known}
+        records = [self._without_shared_address(db, one, known.get(one.stored.id)) for one in records]
+        ids = {
+            at: one.stored.id
+            for at, one in enumerate(records)
+            if one.has_key or (one.has_address and one.stored.id in known)
+        }
         ids |= self._by_url(db, {at: one for at, one in enumerate(records) if at not in ids})
         rest = {at: one for at, one in enumerate(records) if at not in ids}
         scored = self._scored(db, rest, wrapper_id, query_id, varying) if rest else []
@@ -54,6 +59,20 @@ class RecordMatcher:
         ids |= _free_ids(db, {at: one for at, one in rest.items() if at not in ids})
         matched = (replace(one, stored=replace(one.stored, id=ids[at])) for at, one in enumerate(records))
         return list({one.stored.id: one for one in matched}.values())
+
+    def _without_shared_address(self, db: Db, record: PortalRecord, row: RecordRow | None) -> PortalRecord:
+        """A link that records with quite other titles have at the same time leads to an author, or so."""
+        if row is None or row.page_id is None or row.portal_id != self._portal_id:
+            return record
+        title = _title(record.fields)
+        if title == _title(row.listed):
+            return record
+        is_other = _overlap(_words([title]), _words([_title(row.listed)]), min) <= _MIN_SHARED
+        if (is_other and row.document_id in self._seen) or any(
+            _title(one.listed) == title for one in portal_records.with_pages(db, [row.page_id])
+        ):
+            return replace(record, has_address=False)
+        return record
 
     def _by_url(self, db: Db, records: dict[int, PortalRecord]) -> dict[int, int]:
         """Those that got their link from a later wrapper than their id."""
@@ -186,7 +205,7 @@ def _stable(fields: Fields, varying: Collection[str]) -> dict[str, str]:
     return {
         name: field_text(value)
         for name, value in fields.items()
-        if name not in ignored and not is_age(field_text(value))
+        if name not in ignored and not is_passing(name, field_text(value))
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from portal_wrapping.wrappers.pages import lines
 from portal_wrapping.wrappers.pages.page import squeeze
 
 LAST = -1
@@ -39,8 +40,11 @@ class Cut:
     after: Delimiter | None = None
     until: Delimiter | None = None
     separators: tuple[str, ...] = ()
+    part: str = ""  # of a line with several facts. Where those can be told, delimiters are not needed.
 
     def apply(self, text: str) -> list[str]:
+        if self.part and (facts := lines.parts(text)):
+            return [facts[self.part]] if self.part in facts else []
         if self.after and (halves := self.after.split(text)):
             text = halves[1]
         if self.until and (halves := self.until.split(text)):
@@ -50,7 +54,8 @@ class Cut:
 
     def __str__(self) -> str:
         steps = [f"after {self.after}"] * bool(self.after) + [f"until {self.until}"] * bool(self.until)
-        return ", ".join([*steps, *(f"split at {separator!r}" for separator in self.separators)])
+        steps += [f"split at {separator!r}" for separator in self.separators]
+        return ", or else ".join(filter(None, [self.part and f"the line's {self.part}", ", ".join(steps)]))
 
 
 def learn_cut(examples: Sequence[Example]) -> Cut:
@@ -61,7 +66,17 @@ def learn_cut(examples: Sequence[Example]) -> Cut:
     gaps = {gap for text, values in partial for gap in _around(text, values)[1:-1] if gap}
     separators = tuple(sorted(gaps, key=lambda gap: (-len(gap), gap))[:3])
     cuts |= dict.fromkeys(replace(cut, separators=separators) for cut in cuts)
-    return min(cuts, key=lambda cut: (-sum(_gives(cut, example) for example in examples), _cost(cut)))
+    best = min(cuts, key=lambda cut: (-sum(_gives(cut, example) for example in examples), _cost(cut)))
+    return replace(best, part=_part(examples)) if partial else best
+
+
+def _part(examples: Sequence[Example]) -> str:
+    """The name of the fact that is the value in each line, if some line has others too."""
+    told = [(facts, values) for text, values in examples if (facts := lines.parts(text))]
+    if 2 * len(told) <= len(examples) or all(len(facts) == 1 for facts, _ in told):
+        return ""
+    names = (name for name in told[0][0] if all([facts.get(name)] == list(values) for facts, values in told))
+    return next(names, "")
 
 
 def _gives(cut: Cut, example: Example) -> bool:

@@ -108,12 +108,14 @@ def _detail_rules(pages: Sequence[MarkedPage], label: str) -> Iterator[Rule]:
 def _rule(pages: Sequence[MarkedPage], label: str, place: Place, negatives: Place) -> Rule:
     sources = _sources(place)
     positives = _without_coincidences([page.context.clues(slot) for page, slot in place], pages, sources)
+    cut = field_cut(pages, label, {slot for _, slot in place})
+    if cut.part:  # markup need not tell the lines that lack this part
+        negatives = [(page, slot) for page, slot in negatives if cut.apply(slot.text())]
     weights, threshold = separate(positives, [page.context.clues(slot) for page, slot in negatives])
     points = defaultdict[str, dict[str, int]](dict)
     for (probe, seen), weight in weights.items():
         if rounded := round(MARGIN * weight):
             points[probe][seen] = rounded
-    cut = field_cut(pages, label, {slot for _, slot in place})
     return Rule(label, sources, dict(points), round(MARGIN * threshold), _NEAR_MISS, cut)
 
 

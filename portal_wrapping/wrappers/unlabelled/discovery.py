@@ -132,6 +132,8 @@ def _score(regions: Sequence[Region], amounts: _Novelty) -> float:
     same_layout = _agreement(tuple(map(tag, islice(top, 3))) for top in tops)
     regularity = _agreement(map(tag, tops)) * (same_roles * same_layout) ** 0.3
     regularity *= len({region.page for region in regions}) ** 0.5 * (0.3 if are_fields(regions) else 1)
+    if len({region.page for region in regions}) == len(regions):  # each may be a whole list
+        regularity *= 0.8
     return float(content * variety**0.5 * regularity * _title_score(leads[:: len(leads) // 50 + 1]))
 
 
@@ -143,6 +145,7 @@ def _title_score(elements: Sequence[Element]) -> float:
     return mean(
         (0.4 if link(element) is None else 1)
         * (1.5 if _is_title(element) else 1)
+        * (0.5 if not len(element) and (element.text or "").rstrip().endswith(":") else 1)
         * (0.3 if _NAVIGATION.search(names_around(element)) else 1)
         for element in elements
     )

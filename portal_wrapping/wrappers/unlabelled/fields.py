@@ -1,34 +1,22 @@
-"""The fields that a column holds: mostly one, but a byline has an author and a date."""
+"""The fields that a column holds: mostly one, but a line such as a byline has several."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from portal_wrapping.field_names import DAY, UNNAMED, are_people, as_name, by_class, by_kind, by_plain_class
+from portal_wrapping.field_names import UNNAMED, are_people, as_name, by_class, by_kind, by_plain_class
 from portal_wrapping.wrappers.pages.dom import ancestry
+from portal_wrapping.wrappers.pages.lines import KEYED, is_signed, parts
 from portal_wrapping.wrappers.pages.page import WHOLE, Slot
 from portal_wrapping.wrappers.unlabelled.columns import Column
 
 _MAX_ITEMS = 50
 _MIN_SHARE = 0.9
-_MAX_LINE = 200
-_KEYED = re.compile(r"([^\W\d][\w ]{0,24}?) ?: (.+)")
+_MIN_PART_SHARE = 0.3
 _LISTED = re.compile(r"author|autor|tag|genre|keyword|categor|subject", re.IGNORECASE)
 _JOINT = re.compile(r"\W*(?:(?:and|und)\W*)?")
-_WHEN = rf"(?P<date>(?:[A-Z][a-z]{{1,9}}\.?, )?(?:{DAY})(?:,? (?:at |um )?\d\d?:\d\d[\w:+ -]{{0,12}}?)?)"
-_WHO = r"(?P<author>[^\W\d][^|·•]{0,80}?)"
-_BY = r"(?:\w+ )?(?:[Bb]y|[Vv]on|[Ff]rom):? "
-_GAP = r"(?:,| [-\u2013\u2014|·•@]| on| am| \(|,? [Dd]ate:|,? [Dd]atum:) ?"
-_BYLINES = [
-    re.compile(rf"\W{{0,3}}{pattern}(?: ?\[[^\]]*\])?\W{{0,3}}")
-    for pattern in (rf"{_BY}{_WHO}(?:{_GAP}| ){_WHEN}", rf"(?:\w+ ){{0,2}}{_WHEN}\W{{1,3}}{_BY}{_WHO}")
-]
-_UNSIGNED_BYLINES = [
-    re.compile(rf"\W{{0,3}}{pattern}\W{{0,3}}")
-    for pattern in (f"{_WHO}{_GAP}{_WHEN}", f"{_WHEN}{_GAP}{_WHO}")
-]
-_SIGNED = re.compile(rf"\W{{0,3}}{_BY}{_WHO}\W{{0,3}}")
 
 
 @dataclass(frozen=True)
@@ -38,9 +26,9 @@ class Field:
 
 
 def fields_of(column: Column) -> list[Field]:
-    if parts := _byline(column) or _exact_date(column):
-        return parts
-    keys = {match[1] if (match := _KEYED.fullmatch(text)) else "" for text in column.texts}
+    if several := _parts(column) or _exact_date(column):
+        return several
+    keys = {match[1] if (match := KEYED.fullmatch(text)) else "" for text in column.texts}
     if len(keys) == 1 and len(column.texts) > 1 and (key := keys.pop()) and not column.heading:
         texts = {n: (slot, slot.text().partition(": ")[2]) for n, slot in column.slots.items()}
         return [Field(as_name(key), {n: [pair] for n, pair in texts.items() if pair[1]})]
@@ -53,7 +41,7 @@ def is_recognized(column: Column) -> bool:
     is_called = column.label or by_class(column.sample[0].element.get("class", ""))
     words = " ".join(column.texts).split()
     are_items = 2 * sum(word[0].isupper() or word[-1] in ",;" for word in words) > 1.3 * len(words)
-    return bool((is_called and are_items) or by_kind(column.texts) or _byline(column))
+    return bool((is_called and are_items) or by_kind(column.texts) or _parts(column))
 
 
 def _name(column: Column) -> str:
@@ -70,20 +58,26 @@ def _name(column: Column) -> str:
     )
 
 
-def _byline(column: Column) -> list[Field]:
-    """As in "By Ada Lo on 4 May 2019". Without a "by", the rest must look like a person."""
-    for pattern in (*_BYLINES, *_UNSIGNED_BYLINES, _SIGNED):
-        some = [match for text in column.texts if (match := pattern.fullmatch(text[:_MAX_LINE]))]
-        if len(some) < _MIN_SHARE * len(column.texts):
-            continue
-        if pattern in _UNSIGNED_BYLINES and not are_people([match["author"] for match in some]):
-            continue
-        found = {n: (slot, pattern.fullmatch(slot.text()[:_MAX_LINE])) for n, slot in column.slots.items()}
-        return [
-            Field(name, {n: [(slot, match[name].strip())] for n, (slot, match) in found.items() if match})
-            for name in pattern.groupindex
-        ]
-    return []
+def _parts(column: Column) -> list[Field]:
+    """The facts of a line. Without a "by", what stands beside a date is an author if it looks like one."""
+    sample = [parts(text) for text in column.texts]
+    is_split = any(len(one) > 1 for one in sample) or all(map(is_signed, column.texts))
+    if column.heading or not is_split or sum(map(bool, sample)) < _MIN_SHARE * len(sample):
+        return []
+    unsigned = [
+        one["author"]
+        for one, text in zip(sample, column.texts, strict=True)
+        if "author" in one and not is_signed(text) and not KEYED.search(text)
+    ]
+    if unsigned and not are_people(unsigned):
+        return []
+    found = {n: (slot, parts(slot.text())) for n, slot in column.slots.items()}
+    counts = Counter(name for _, one in found.values() for name in one)
+    return [
+        Field(name, {n: [(slot, one[name])] for n, (slot, one) in found.items() if name in one})
+        for name, count in counts.items()
+        if count >= _MIN_PART_SHARE * len(found)
+    ]
 
 
 def _exact_date(column: Column) -> list[Field]:

@@ -18,7 +18,15 @@ _NAME = re.compile("name", re.IGNORECASE)  # of the record, or of its author or 
 
 
 def title_column(columns: Sequence[Column], regions: Sequence[Region]) -> Column:
-    return max(columns, key=lambda column: _title_score(column, regions))
+    best = max(columns, key=lambda column: _title_score(column, regions))
+    # A line such as "3. <b>Title</b> (97%)" has more than the title.
+    inner = [column for column in columns if best.is_ranked and _is_main_part(column, best)]
+    return max(inner, key=lambda column: _title_score(column, regions), default=best)
+
+
+def _is_main_part(column: Column, line: Column) -> bool:
+    is_large = column.slots.keys() == line.slots.keys() and 3 * column.length > line.length
+    return is_large and not column.is_ranked and column.letter_share > 0.5 and column.overlaps(line)
 
 
 def _title_score(column: Column, regions: Sequence[Region]) -> float:
@@ -43,7 +51,12 @@ def _title_score(column: Column, regions: Sequence[Region]) -> float:
     purity = max(parents.values()) / parents.total()
     coverage = len(column.slots) / len(regions)
     letters = min(1, 0.05 + 2 * column.letter_share)
+    size *= 1 - mean(map(_has_lines, column.sample)) / 2
     return float(signs * size * purity * coverage**2 * column.variety**0.5 * letters)
+
+
+def _has_lines(slot: Slot) -> bool:
+    return sum(child.tag == "br" for child in slot.children()) > 1
 
 
 def _introduced(column: Column, regions: Sequence[Region]) -> float:

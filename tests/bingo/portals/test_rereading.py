@@ -78,13 +78,17 @@ def test_a_column_that_is_replaced_needs_labels_and_nothing_is_stored(harvests_o
     assert shown(harvests.run(), "title", "maker") == held(archive, "title", "maker")
 
 
-def test_new_prices_for_all_are_edits(harvests_of):
-    archive = Archive(size=12)
+def test_new_prices_and_counts_for_all_are_edits(harvests_of):
+    archive = Archive(size=12, columns=("price", "views"))
+    for number, one in archive.maps.items():
+        one["views"] = str(7 * number**2)
     harvests = harvests_of(archive)
     harvests.run()
     for one in archive.maps.values():
-        one["price"] = one["price"].replace(".50", ".95")
-    assert shown(harvests.run(refresh=True), "title", "price") == held(archive, "title", "price")
+        one["price"], one["views"] = one["price"].replace(".50", ".95"), str(3 * int(one["views"]) + 40)
+    assert shown(harvests.run(refresh=True), "title", "price", "number") == held(
+        archive, "title", "price", "views"
+    )
 
 
 def test_namesakes_keep_their_links_under_a_wrapper_that_reads_none(harvests_of):

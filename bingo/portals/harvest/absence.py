@@ -28,7 +28,12 @@ def note_absent(
     record_hits.remove(db, query, [id_ for id_ in absent if id_ in seen])
     missed = [id_ for id_ in absent if id_ not in seen]
     record_hits.note_missed(db, query, missed)
-    rows = portal_records.load(db, [id_ for id_ in missed if id_ not in counted]).values()
+    return count_miss(db, [id_ for id_ in missed if id_ not in counted])
+
+
+def count_miss(db: Db, missed: Collection[int]) -> list[int]:
+    """Returns those that are not gone yet."""
+    rows = portal_records.load(db, missed).values()
     for misses in {row.misses for row in rows}:
         ids = [row.document_id for row in rows if row.misses == misses]
         portal_records.change(db, ids, misses=misses + 1, checked_at=time.time())

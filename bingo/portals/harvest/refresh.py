@@ -5,10 +5,11 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
+from itertools import islice
 
 from bingo.model.records import field_text
-from bingo.portals.details.pages import OwnPages
-from bingo.portals.harvest.absence import note_absent
+from bingo.portals.details.pages import OwnPages, own_url
+from bingo.portals.harvest.absence import count_miss, note_absent
 from bingo.portals.harvest.repetition import Repetition
 from bingo.portals.source import RecordPage
 from bingo.project import Project
@@ -23,6 +24,8 @@ from portal_wrapping.service import Values
 _BATCH = 200
 _MAX_FRUITLESS = 8  # look-ups by title, before any has worked
 _MAX_WORDS = 8
+
+Ask = Callable[[QueryProgress], Awaitable[None]]
 
 
 class Refresh:
@@ -44,7 +47,9 @@ class Refresh:
         self._missed: set[int] = set()
         self._sought: deque[int] = deque()
         self._has_more = bool(self._transact(lambda db: record_hits.due_ids(db, due, 1)))
-        self._fruitless = self._fruitful = 0
+        self._whole: set[Values] = set()  # the queries that have shown all their hits in this run
+        self._finds_titles = False  # as some look-up has shown
+        self._fruitless = 0
 
     @property
     def is_done(self) -> bool:
@@ -62,7 +67,10 @@ class Refresh:
         """A page that shows the portal to work has brought its query to this `progress`."""
         is_plain_end = page.following is None and (page.records or not page.progress.pages)
         has_ended = progress.is_finished and (is_plain_end or progress.total) and not page.unwrapped
-        if not (progress.round > 1 and has_ended and self._planner.is_whole(progress)):
+        if not (has_ended and self._planner.is_whole(progress)):
+            return
+        self._whole.add(progress.query.values)
+        if progress.round <= 1:
             return
         missed = self._transact(
             partial(
@@ -72,7 +80,7 @@ class Refresh:
         self._missed.update(missed)
         self._sought.extendleft(missed)
 
-    async def step(self, ask: Callable[[QueryProgress], Awaitable[None]]) -> None:
+    async def step(self, ask: Ask) -> None:
         """`ask` requests a query's page, and keeps it."""
         if progress := self._repetition.take():
             await ask(progress)
@@ -90,21 +98,42 @@ class Refresh:
                 return self._transact(partial(portal_records.load, ids=[id_])).get(id_)
         return None
 
-    async def _seek(self, row: RecordRow, ask: Callable[[QueryProgress], Awaitable[None]]) -> None:
+    async def _seek(self, row: RecordRow, ask: Ask) -> None:
         """By its title, since an edit may have taken it out of its queries. Then by its own page."""
-        values = self._title_query(row)
-        if values and (self._fruitful or self._fruitless < _MAX_FRUITLESS):
-            earlier = self._planner.progress(values)
-            await ask(
-                self._planner.claim(
-                    earlier.again() if earlier else QueryProgress(PortalQuery(values, REFRESH))
-                )
-            )
-            self._fruitful += row.document_id in self._seen
-            self._fruitless += row.document_id not in self._seen
-        if row.document_id not in self._seen:
+        id_ = row.document_id
+        if await self._look_up(row, ask) or id_ in self._seen:
+            return
+        if self._transact(partial(own_url, row=row)):
             await self._pages.visit(row)
-            self._transact(lambda db: portal_records.change(db, [row.document_id], checked_at=time.time()))
+        elif id_ not in self._missed and await self._is_ruled_out(row, ask):
+            self._missed.update(self._transact(partial(count_miss, missed=[id_])))
+        self._transact(lambda db: portal_records.change(db, [id_], checked_at=time.time()))
+
+    async def _look_up(self, row: RecordRow, ask: Ask) -> bool:
+        """Whether a search for its title gives it."""
+        values = self._title_query(row)
+        if not values or (self._fruitless >= _MAX_FRUITLESS and not self._finds_titles):
+            return False
+        earlier = self._planner.progress(values)
+        progress = earlier.again() if earlier else QueryProgress(PortalQuery(values, REFRESH))
+        await ask(self._planner.claim(progress))
+        query = record_hits.query_id(self._portal.id, values)
+        is_found = row.document_id in self._seen and bool(
+            self._transact(lambda db: record_hits.digests(db, query, [row.document_id]))
+        )
+        self._finds_titles |= is_found
+        self._fruitless += not is_found
+        return is_found
+
+    async def _is_ruled_out(self, row: RecordRow, ask: Ask) -> bool:
+        """Whether its title's hits lack it, where a record that is there is found by its title."""
+        if self._title_query(row) not in self._whole:
+            return False
+        if not self._finds_titles:
+            controls = list(islice(self._seen, self._fruitless, self._fruitless + 1))
+            for control in self._transact(partial(portal_records.load, ids=controls)).values():
+                await self._look_up(control, ask)
+        return self._finds_titles and row.document_id not in self._seen
 
     def _title_query(self, row: RecordRow) -> Values:
         """The title's longest part without signs that a query language might read."""

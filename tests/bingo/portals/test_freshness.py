@@ -49,13 +49,45 @@ def test_a_missing_page_confirms_a_miss_at_once_and_a_dead_link_alone_does_not(h
 
 
 @pytest.mark.parametrize("counts", [True, False])
-def test_a_record_that_is_pushed_past_a_cap_is_not_gone(harvests_of, counts):
+def test_under_a_cap_a_dropped_record_is_gone_and_one_that_is_pushed_past_it_is_not(harvests_of, counts):
     archive = Archive(size=14, links=False, cap=10, counts=counts)
     harvests = harvests_of(archive)
     first = harvests.run()
     archive.maps = {number: new_map(number) for number in range(40, 46)} | archive.maps
-    for _ in range(2):
-        assert harvests.run(refresh=True).keys() >= first.keys()
+    del archive.maps[3]
+    assert harvests.run(refresh=True).keys() >= first.keys()
+    assert first.keys() - harvests.run(refresh=True).keys() == {id_of(first, new_map(3)["title"])}
+
+
+def test_a_search_that_finds_no_titles_shows_no_record_gone(harvests_of):
+    archive = Archive(size=12, links=False, cap=10)
+    archive.hits = lambda words: [] if words else list(archive.maps)
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    archive.maps = {40: new_map(40)} | archive.maps
+    harvests.run(refresh=True)
+    assert harvests.run(refresh=True).keys() > first.keys()
+
+
+def test_records_that_share_a_link_on_different_pages_stay_apart(harvests_of):
+    archive = Archive(size=14)
+    item, archive.item = archive.item, lambda number: item(number).replace("/map/12", "/map/1")
+    archive.maps[12]["title"] = "Western Isles"
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    assert shown(first, "title", "year") == held(archive, "title", "year")
+    archive.maps = dict(reversed(archive.maps.items()))
+    assert harvests.run(refresh=True) == first
+
+
+def test_a_hits_relevance_makes_no_other_record(harvests_of):
+    archive = Archive(size=8, links=False)
+    item = archive.item
+    archive.item = lambda n: item(n).replace("</li>", f"<p>Score: {n + 9 * len(archive.asked)}</p></li>")
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    assert shown(first, "title") == held(archive, "title")
+    assert harvests.run(refresh=True) == first
 
 
 def test_a_record_that_an_edit_takes_out_of_its_query_is_found_by_its_title(harvests_of):

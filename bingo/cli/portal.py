@@ -228,9 +228,12 @@ def harvest(
     current = open_project(project)
     options = HarvestOptions(registry.callable_named(current, name) if name else None, details, refresh)
     asked = run_job(current, lambda _, fetcher: RunLoop(current, fetcher).harvest(options), max_pages)
-    print_portals(reports.summaries(current, asked), json)
+    print_portals(listed := reports.summaries(current, asked), json)
     exit_if_training()
     if not asked:
         raise InputError("No approved portal is there to harvest. `bingo portal list` shows their states.")
     if all(portal.problem for portal in asked):
         raise BingoError(f"No portal answered. {asked[0].name}: {asked[0].problem}.")
+    setbacks = (portal.setback(summary.records) for portal, summary in zip(asked, listed, strict=True))
+    if message := " ".join(filter(None, setbacks)):
+        raise BingoError(message)

@@ -72,13 +72,12 @@ def _outages(db: Db, current: Sequence[Outage]) -> Iterator[str]:
 
 
 def _failed_portals(db: Db, run: Run) -> Iterator[str]:
-    """Only portals that the run queried, and that have given records or were added by a person."""
+    """Only portals that the run queried."""
     counts = portal_records.counts(db)
-    failed = [one for one in portals.load(db) if one.problem and (one.invited or counts.get(one.id))]
+    failed = {one.name: text for one in portals.load(db) if (text := one.setback(counts.get(one.id, 0)))}
     details = log.details(db, run, ReachedBy.QUERY) if failed else []
     asked = {detail.removeprefix("portal ").partition(":")[0] for detail in details}
-    for portal in islice((one for one in failed if one.name in asked), _MAX_NAMED):
-        yield f"The portal {portal.name} failed: {portal.problem}."
+    return islice((text for name, text in failed.items() if name in asked), _MAX_NAMED)
 
 
 def _worse_rates(now: Mapping[Result, int], then: Mapping[Result, int]) -> Iterator[str]:

@@ -65,6 +65,14 @@ class Portal:
             return PortalState.CANDIDATE
         return PortalState.APPROVED if self.off_topic_for is None else PortalState.OFF_TOPIC
 
+    def setback(self, records: int) -> str | None:
+        """What an operator must hear of. A crawl meets many forms that never work, and those do not count."""
+        if self.problem and (records or self.invited):
+            return f"The portal {self.name} failed: {self.problem}."
+        if self.unwrapped and records:
+            return f"The portal {self.name} needs labels: {self.unwrapped}."
+        return None
+
 
 @dataclass(frozen=True)
 class HostCount:

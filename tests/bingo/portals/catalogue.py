@@ -6,7 +6,7 @@ from html import escape
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from bingo.extract import read
-from bingo.portals import registry
+from bingo.portals import registry, reports
 from bingo.portals.offers import offers
 from bingo.project import Project
 from tests import projects
@@ -168,6 +168,12 @@ def add(folder, site):
 def harvest(folder, *options):
     bingo(folder, "portal", "harvest", *options)
     return rows(folder, "export", "records")
+
+
+def harvested(jobs, requests=200):
+    """As `harvest`, but in this process."""
+    jobs.harvest(requests)
+    return list(map(vars, reports.all_records(jobs.project)))
 
 
 def titles_by_path(records):

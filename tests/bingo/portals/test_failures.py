@@ -12,7 +12,7 @@ import pytest
 from bingo.portals import registry
 from bingo.portals.html.teaching import Teaching
 from bingo.project import Project
-from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
+from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, harvested, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
 from tests.bingo.web.admin.administrator import Administrator, set_password
 from tests.browser import chromium, client
@@ -108,15 +108,15 @@ def test_a_portal_may_say_404_where_it_finds_nothing(serve, tmp_path, subject, e
     assert state(tmp_path) == (expected, None)
 
 
-def test_an_outage_in_mid_harvest_loses_no_query(serve, tmp_path):
+def test_an_outage_in_mid_harvest_loses_no_query(serve, jobs_for):
     books = Catalogue({"owls": 60})
     site = serve(books.pages | {"*": lambda hit: books.answer(hit) if len(books.asked) < 6 else "Back soon."})
-    configure(tmp_path, [site])
-    add(tmp_path, site)
-    bingo(tmp_path, "portal", "harvest", code=1)
-    assert len(site.hits) < 30
+    jobs = jobs_for(site)
+    jobs.add(site.url("/"))
+    jobs.harvest()
+    assert jobs.summary.note.startswith("failed: ") and len(site.hits) < 30
     site.pages = books.pages
-    assert titles_by_path(harvest(tmp_path)) == truth(books)
+    assert titles_by_path(harvested(jobs)) == truth(books)
 
 
 def test_a_page_that_the_wrapper_cannot_read_is_no_empty_one(serve, tmp_path):

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from sqlalchemy import make_url
 
-from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, titles_by_path, truth
+from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, harvested, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
 from tests.relay import Relay
 from tests.servers import Answer
@@ -48,14 +48,14 @@ def test_a_harvest_outlives_connections_that_drop_in_its_writes(tmp_path, serve,
     assert cut == tables
 
 
-def test_old_queries_are_refreshed_when_they_are_due(tmp_path, serve):
+def test_old_queries_are_refreshed_when_they_are_due(jobs_for, serve):
     catalogue = Catalogue({"owls": 8})
     site = serve(catalogue.pages)
-    configure(tmp_path, [site], refresh_after="0s")
-    add(tmp_path, site)
-    harvest(tmp_path)
+    jobs = jobs_for(site, portals={"refresh_after": "0s"})
+    jobs.add(site.url("/"))
+    jobs.harvest()
     catalogue.books[0].title = "A second edition"
-    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
+    assert titles_by_path(harvested(jobs)) == truth(catalogue)
 
 
 def test_robots_txt_binds_portals(tmp_path, serve):
@@ -69,17 +69,21 @@ def test_robots_txt_binds_portals(tmp_path, serve):
     assert site.requested == ["/"]
 
 
-def test_a_failing_portal_is_given_up_for_the_run_and_tried_in_the_next(tmp_path, serve):
-    catalogue = Catalogue({"owls": 12})
-    site = serve(catalogue.pages)
-    configure(tmp_path, [site])
-    add(tmp_path, site)
-    site.pages["*"] = Answer("Down", 500)
-    assert "500" in bingo(tmp_path, "portal", "harvest", code=1).stderr
-    assert len(site.requested) < 15
-    site.pages["*"] = catalogue.answer
-    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
-    assert rows(tmp_path, "portal", "list", "--json")[0]["note"] is None
+def test_a_failing_portal_fails_the_run_while_others_go_on_and_is_tried_in_the_next(
+    jobs_for, serve, tmp_path
+):
+    owls, bread = Catalogue({"owls": 12}), Catalogue({"bread": 5})
+    failing, working = serve(owls.pages), serve(bread.pages)
+    jobs = jobs_for(failing, working)
+    [portal], _ = jobs.add(failing.url("/")), jobs.add(working.url("/"))
+    failing.pages["*"] = Answer("Down", 500)
+    message = bingo(tmp_path, "portal", "harvest", code=1).stderr
+    assert f"The portal {portal.name} failed" in message and "500" in message
+    assert len(failing.requested) < 15
+    assert titles_by_path(rows(tmp_path, "export", "records")) == truth(bread)
+    failing.pages["*"] = owls.answer
+    assert jobs.harvest().keys() == {book.title for book in owls.books + bread.books}
+    assert [row["note"] for row in rows(tmp_path, "portal", "list", "--json")] == [None, None]
 
 
 def test_a_form_that_has_come_to_write_is_no_longer_submitted(tmp_path, serve):
@@ -93,11 +97,11 @@ def test_a_form_that_has_come_to_write_is_no_longer_submitted(tmp_path, serve):
     assert set(site.requested) == {"/"}
 
 
-def test_two_forms_of_one_database_store_each_record_once(tmp_path, serve):
+def test_two_forms_of_one_database_store_each_record_once(jobs_for, serve):
     catalogue = Catalogue({"owls": 15})
     site = serve(catalogue.pages)
-    configure(tmp_path, [site])
-    first = add(tmp_path, site)
+    jobs = jobs_for(site)
+    first = jobs.add(site.url("/"))
     site.pages["/"] = '<form action="/search"><input name="q"><input name="a"><button>Search</button></form>'
-    assert add(tmp_path, site) != first
-    assert titles_by_path(harvest(tmp_path)) == truth(catalogue)
+    assert jobs.add(site.url("/")) != first
+    assert titles_by_path(harvested(jobs)) == truth(catalogue)

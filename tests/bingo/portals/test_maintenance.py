@@ -53,8 +53,11 @@ def test_a_change_past_repair_is_flagged_and_stores_nothing(harvests_of, catalog
     harvests = harvests_of(catalogue)
     before = harvests.run(6)
     listed, catalogue.template = catalogue.template, lambda books: " ".join(book.text for book, _ in books)
-    for _ in range(2):  # the second run starts from the flagged state
-        assert harvests.run() == before
+    assert harvests.run() == before
+    assert (
+        "needs labels: its pages have changed" in bingo(harvests.folder, "portal", "harvest", code=1).stderr
+    )
+    assert harvests.records() == before
     assert "needs labels: its pages have changed" in bingo(harvests.folder, "portal", "list").stdout
     catalogue.template = listed
     assert titles_by_path(list(map(vars, harvests.run().values()))) == truth(catalogue)

@@ -1,6 +1,7 @@
 """Keeping a portal's records true: repeating its queries, and looking for single records that they lack."""
 
 import re
+import string
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Collection, Sequence
@@ -24,6 +25,7 @@ from portal_wrapping.service import Values
 _BATCH = 200
 _MAX_FRUITLESS = 8  # look-ups by title, before any has worked
 _MAX_WORDS = 8
+_MIN_LETTERS = 4
 
 Ask = Callable[[QueryProgress], Awaitable[None]]
 
@@ -127,7 +129,7 @@ class Refresh:
 
     async def _is_ruled_out(self, row: RecordRow, ask: Ask) -> bool:
         """Whether its title's hits lack it, where a record that is there is found by its title."""
-        if self._title_query(row) not in self._whole:
+        if self._title_query(row) not in self._whole or not _is_searchable(_title(row)):
             return False
         if not self._finds_titles:
             controls = list(islice(self._seen, self._fruitless, self._fruitless + 1))
@@ -136,7 +138,21 @@ class Refresh:
         return self._finds_titles and row.document_id not in self._seen
 
     def _title_query(self, row: RecordRow) -> Values:
-        """The title's longest part without signs that a query language might read."""
         boxes = sorted(text_fields(self._portal.service), key=lambda box: "tit" not in box.name)
-        words = max(re.split(r"[^\w ]", field_text(row.listed.get("title"))), key=len).split()[:_MAX_WORDS]
-        return ((boxes[0].name, " ".join(words).lower()[:200]),) if boxes and words else ()
+        words = _longest_part(_title(row))
+        return ((boxes[0].name, " ".join(words)[:200]),) if boxes and words else ()
+
+
+def _title(row: RecordRow) -> str:
+    return field_text(row.listed.get("title")).lower()
+
+
+def _longest_part(title: str) -> list[str]:
+    """Without signs that a query language might read."""
+    return max(re.split(r"[^\w ]", title), key=len).split()[:_MAX_WORDS]
+
+
+def _is_searchable(title: str) -> bool:
+    """A search may well ignore short words, and not know a piece such as the "t" of "don't"."""
+    words, whole = _longest_part(title), {word.strip(string.punctuation) for word in title.split()}
+    return whole.issuperset(words) and any(len(word) >= _MIN_LETTERS for word in words)

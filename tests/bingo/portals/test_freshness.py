@@ -59,9 +59,11 @@ def test_under_a_cap_a_dropped_record_is_gone_and_one_that_is_pushed_past_it_is_
     assert first.keys() - harvests.run(refresh=True).keys() == {id_of(first, new_map(3)["title"])}
 
 
-def test_a_search_that_finds_no_titles_shows_no_record_gone(harvests_of):
-    archive = Archive(size=12, links=False, cap=10)
-    archive.hits = lambda words: [] if words else list(archive.maps)
+@pytest.mark.parametrize(("title", "finds_others"), [("Chart of Lewis", False), ("Roy's Isles", True)])
+def test_a_search_that_may_not_find_a_title_shows_no_record_gone(harvests_of, title, finds_others):
+    archive = Archive(size=10, links=False, cap=10)
+    archive.maps[9]["title"], hits = title, archive.hits
+    archive.hits = lambda words: hits(words) if not words or (finds_others and " of " in words) else []
     harvests = harvests_of(archive)
     first = harvests.run()
     archive.maps = {40: new_map(40)} | archive.maps

@@ -52,6 +52,12 @@ export class Preview {
     this.container.replaceChildren(...sorted.map((option) => this.section(option)));
   }
 
+  // The same columns for all pages.
+  fields() {
+    const named = ({ values, doubts }) => [...values.map(([field]) => field), ...Object.keys(doubts)];
+    return [...new Set(Object.values(this.rows).flat().flatMap(named))];
+  }
+
   section({ value: key, text }) {
     const rows = this.rows[key];
     const doubtful = rows.filter(doubt).length;
@@ -61,7 +67,7 @@ export class Preview {
     const onclick = () => this.onCorrect(key, read);
     const button = element("button", { className: "small", onclick }, read.length ? "Correct these" : "Label this page");
     const doubtfulFirst = rows.toSorted((one, other) => doubt(other) - doubt(one));
-    return element("section", {}, element("div", { className: "row" }, heading, button), table(doubtfulFirst));
+    return element("section", {}, element("div", { className: "row" }, heading, button), table(doubtfulFirst, this.fields()));
   }
 }
 
@@ -71,8 +77,7 @@ function doubt({ values, doubts }) {
   return isWrong ? 2 : Math.min(Object.keys(doubts).length, 1);
 }
 
-function table(rows) {
-  const fields = [...new Set(rows.flatMap(({ values, doubts }) => [...values.map(([field]) => field), ...Object.keys(doubts)]))];
+function table(rows, fields) {
   const cell = ({ values, doubts }, field) => {
     const text = values.filter(([name]) => name === field).map(([, value]) => value).join(" | ");
     const shown = text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;

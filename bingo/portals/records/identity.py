@@ -11,17 +11,18 @@ from bingo.model.frontier_entry import Source
 from bingo.model.http import Reply
 from bingo.model.records import Fields, PortalRecord, field_text, record_text, strings
 from bingo.model.urls import key, resolve, url_key
+from bingo.portals.records.matching import stable_fields
 from bingo.project import Project
-from bingo.store.portals import portals
+from bingo.store.portals import portal_records, portals
 from bingo.store.portals.portals import Portal
 from classifiers.languages import language_of
 from portal_wrapping.data import DataRecord
-from portal_wrapping.identity import query_parameters, without_parameters
+from portal_wrapping.identity import doubtful_parameters, parameters_of, query_parameters, without_parameters
 from portal_wrapping.service import Values
 
 
 class RecordIdentifier:
-    """Learns which parameters of a portal's links only echo the query."""
+    """Learns which parameters of a portal's links only echo the query, or name the search."""
 
     def __init__(self, project: Project, portal: Portal) -> None:
         self._project, self._portal = project, portal
@@ -65,17 +66,42 @@ class RecordIdentifier:
 
     def _urls(self, found: Sequence[Fields], base: str, query: Values) -> list[str | None]:
         urls = [_absolute(base, record.get("url")) for record in found]
-        if new := query_parameters(list(filter(None, urls)), query) - self._query_parameters:
+        linked = [(url, record) for url, record in zip(urls, found, strict=True) if url]
+        echoes = query_parameters([url for url, _ in linked], query) | self._changing(linked, base)
+        if new := echoes - self._query_parameters:
             self._query_parameters |= new
             self._project.store.retry_transaction(
                 lambda db: portals.change(db, self._portal.id, echoes=sorted(self._query_parameters))
             )
         return [url and without_parameters(url, self._query_parameters) for url in urls]
 
+    def _changing(self, linked: Sequence[tuple[str, Fields]], base: str) -> set[str]:
+        """The parameters, such as a search's id, by which alone a link differs from its stored record's."""
+        doubtful = doubtful_parameters([url for url, _ in linked]) - self._query_parameters
+        if not doubtful:
+            return set()
+        readings, ignored = [record for _, record in linked], doubtful | self._query_parameters
+        rows = self._project.store.retry_transaction(
+            lambda db: portal_records.with_titles(db, self._portal.id, readings)
+        )
+        stored = [(url, row.listed) for row in rows if (url := _absolute(base, row.listed.get("url")))]
+        earlier = {(without_parameters(url, ignored), _facts(fields)): url for url, fields in stored}
+        return {
+            name
+            for url, record in linked
+            if (before := earlier.get((without_parameters(url, ignored), _facts(record))))
+            for name in doubtful
+            if parameters_of(before).get(name) != parameters_of(url)[name]
+        }
+
     def _address_mark(self, url: str) -> str:
         """The same for all forms of a host, since a quick and an advanced search share their database."""
         page, fragment = urldefrag(url)
         return f"{self._portal.host} {url_key(page)}#{fragment}"
+
+
+def _facts(fields: Fields) -> frozenset[tuple[str, str]]:
+    return frozenset(stable_fields(fields).items())
 
 
 def _absolute(base: str, written: object) -> str | None:

@@ -14,6 +14,7 @@ from bingo.store.content import documents
 from bingo.store.portals import portal_records, record_hits
 from bingo.store.portals.portal_records import RecordRow
 from portal_wrapping.field_names import is_passing
+from portal_wrapping.identity import parameters_of, without_parameters
 
 MAX_POOL = 50_000  # records among which one with another title is looked for
 
@@ -97,7 +98,11 @@ class RecordMatcher:
         pairs = []
         for at, one in records.items():
             rows = namesakes[_title(one.fields)]
-            same = [row for row in rows if _stable(row.listed, varying) == _stable(one.fields, varying)]
+            same = [
+                row
+                for row in rows
+                if stable_fields(row.listed, varying) == stable_fields(one.fields, varying)
+            ]
             others = [] if same else self._with_other_titles(db, one, wrapper_id)
             pairs += [(at, row) for row in [*same, *rows[:_MAX_CANDIDATES], *others]]
         given = record_hits.digests(db, query_id, {row.document_id for _, row in pairs})
@@ -117,6 +122,8 @@ class RecordMatcher:
         """0 if it is another record. `was_given` if the same query has given the stored one before."""
         old, read = row.listed, new.fields
         is_reread = row.wrapper_id != wrapper_id or not wrapper_id
+        if new.has_address and _title(old) == _title(read) and _has_same_link(old, new):
+            return 6
         if new.has_address and not (is_reread and (row.page_id is None or row.wrapper_id < wrapper_id)):
             return 0
         words = _all_words(old), _all_words(read)
@@ -180,9 +187,16 @@ def _free_ids(db: Db, records: dict[int, PortalRecord]) -> dict[int, int]:
     return {at: free(one.stored.id) for at, one in records.items()}
 
 
+def _has_same_link(old: Fields, new: PortalRecord) -> bool:
+    """Apart from parameters that were found to mean nothing after the old one was stored."""
+    before, now = field_text(old.get("url")), field_text(new.fields.get("url"))
+    dropped = parameters_of(now).keys() - parameters_of(new.stored.url or "").keys()
+    return bool(dropped) and without_parameters(before, dropped) == without_parameters(now, dropped)
+
+
 def _is_same(old: Fields, new: Fields, varying: Collection[str]) -> bool:
     """Whether they differ at most in what differs with the query, such as an excerpt."""
-    if _stable(old, varying) != _stable(new, varying):
+    if stable_fields(old, varying) != stable_fields(new, varying):
         return False
     snippets = [field_text(each.get("snippet")) for each in (old, new)]
     return snippets[0] == snippets[1] or "snippet" in varying or any(map(_EXCERPT.search, snippets))
@@ -200,7 +214,8 @@ def _is_retitled(old: Fields, new: Fields, was_given: bool) -> bool:
     return (was_given or is_extended) and _body(old) == _body(new) and len(_words(_body(old))) >= _MIN_WORDS
 
 
-def _stable(fields: Fields, varying: Collection[str]) -> dict[str, str]:
+def stable_fields(fields: Fields, varying: Collection[str] = ()) -> dict[str, str]:
+    """Those that are the same whichever query gives the record."""
     ignored = {"url", "snippet", *varying}
     return {
         name: field_text(value)

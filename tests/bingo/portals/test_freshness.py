@@ -82,6 +82,21 @@ def test_records_that_share_a_link_on_different_pages_stay_apart(harvests_of):
     assert harvests.run(refresh=True) == first
 
 
+@pytest.mark.parametrize("parameter", ["search=a{asked}f00d5", "hit=8-{place}"])
+def test_a_link_that_names_the_search_or_a_place_makes_no_other_record(harvests_of, parameter):
+    def linked(number):
+        own = parameter.format(asked=len(archive.asked), place=list(archive.maps).index(number))
+        return item(number).replace(f'/map/{number}"', f'/map/{number}?{own}"')
+
+    archive = Archive(size=8)
+    item, archive.item = archive.item, linked
+    archive.hits = lambda words: [] if words else list(archive.maps)
+    harvests = harvests_of(archive)
+    first = harvests.run()
+    archive.maps = dict(reversed(archive.maps.items()))
+    assert harvests.run(refresh=True).keys() == first.keys() and len(first) == 8
+
+
 def test_a_hits_relevance_makes_no_other_record(harvests_of):
     archive = Archive(size=8, links=False)
     item = archive.item

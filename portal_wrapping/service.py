@@ -29,6 +29,9 @@ class Kind(StrEnum):
     FORM = "form"
     FEED = "feed"  # OpenSearch, with Atom or RSS
     REPOSITORY = "repository"  # OAI-PMH
+    BOX = "box"  # a search box that needs JavaScript, and is yet to be tried
+    JSON = "json"  # the endpoint behind such a box
+    DRIVEN = "driven"  # such a box without one, which is worked in the browser
 
 
 class Type(StrEnum):
@@ -94,6 +97,7 @@ class Service:
     multipart: bool = False
     plain_text: bool = False
     kind: Kind = Kind.FORM
+    protocol: str = ""  # JSON: what else its kind needs to ask it
 
     @property
     def inputs(self) -> list[Parameter]:
@@ -102,12 +106,13 @@ class Service:
     @property
     def needs_session(self) -> bool:
         """Whether the form must be loaded first, for its cookies and tokens."""
-        return self.method == "POST" or any(parameter.role is Role.TOKEN for parameter in self.parameters)
+        has_tokens = any(parameter.role is Role.TOKEN for parameter in self.parameters)
+        return self.kind is Kind.FORM and (self.method == "POST" or has_tokens)
 
     @property
     def needs_wrapper(self) -> bool:
         """Whether it answers with pages, and not with data."""
-        return self.kind is Kind.FORM
+        return self.kind in (Kind.FORM, Kind.DRIVEN)
 
     def with_role(self, *roles: Role) -> list[Parameter]:
         return [parameter for parameter in self.inputs if parameter.role in roles]

@@ -28,6 +28,7 @@ class Submission:
     encoding: str = "utf-8"
     multipart: bool = False
     plain_text: bool = False
+    position: str = ""  # of a later page, where its source builds the request
 
     @property
     def url(self) -> str:

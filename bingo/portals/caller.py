@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bingo.errors import BingoError, InputError
-from bingo.fetch import Fetcher
 from bingo.fetch.errors import FetchError
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.ingest.records import RecordWriter, SavedRecord
 from bingo.learning.classifier import DamagedModelError, TopicClassifier
 from bingo.learning.record_classifier import RecordClassifier
@@ -35,7 +35,7 @@ class CallAnswer:
 class PortalCaller:
     """Records are stored, and filed by the latest model if there is one."""
 
-    def __init__(self, project: Project, fetcher: Fetcher) -> None:
+    def __init__(self, project: Project, fetcher: RenderingFetcher) -> None:
         self._project, self._sources = project, SourceFactory(project, fetcher)
         self._writer = RecordWriter(project, None)
         # By host, since two calls at once may bring the same record.
@@ -46,11 +46,11 @@ class PortalCaller:
 
     async def answer(self, portal: Portal, values: Values, pages: int = 1) -> CallAnswer:
         """Raises `InputError` for wrong arguments, and `BingoError` if the portal fails."""
+        _check_arguments(portal, values)
         try:
-            submit(portal.service, values)
-        except ServiceError as error:
-            raise InputError(str(error)) from error
-        try:
+            if (prepared := await self._sources.prepare(portal)) is not portal:
+                portal = await asyncio.to_thread(registry.callable_named, self._project, prepared.name)
+                _check_arguments(portal, values)
             answer = await self._call(portal, values, pages)
         except FetchError as error:
             if not isinstance(error, RejectedError) and error.state is not UrlState.QUEUED:
@@ -98,3 +98,10 @@ class PortalCaller:
                 if set(classifier.model.topics) <= set(project.tree.topics) & set(classifier.topic_ids):
                     usable = RecordClassifier(classifier)
             self._writer = RecordWriter(project, usable)
+
+
+def _check_arguments(portal: Portal, values: Values) -> None:
+    try:
+        submit(portal.service, values)
+    except ServiceError as error:
+        raise InputError(str(error)) from error

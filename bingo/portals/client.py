@@ -1,6 +1,7 @@
 """Sending a portal's requests, each counted and logged, and none once it is rejected."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 
 from bingo.fetch import Fetcher
@@ -35,17 +36,19 @@ class PortalClient:
         service = self.portal.service
         is_own = host_of(submission.url) in (self.portal.host, host_of(service.page))
         headers = submission.headers(service.page) if is_own or submission.fields is not None else {}
-        secrets, name = FormSecrets(service, submission), f"portal {self.portal.name}"
-        url = secrets.redact(submission.url)
         sent = (submission.url, RequestKind.PORTALS, submission.method, submission.body, headers)
+        return await self._fetch(Request(*sent, may_render=submission.fields is None), submission)
+
+    async def relay(self, request: Request) -> Reply:
+        """A request as a script of the portal's page makes it."""
+        return await self._fetch(request, Submission("GET", request.url))
+
+    async def _fetch(self, request: Request, submission: Submission) -> Reply:
+        secrets, name = FormSecrets(self.portal.service, submission), f"portal {self.portal.name}"
+        url = secrets.redact(request.url)
         try:
-            request = Request(
-                *sent,
-                secrets.replacements,
-                before_send=self._check_not_rejected,
-                may_render=submission.fields is None,
-            )
-            reply = await self._fetcher.fetch(request)
+            guarded = replace(request, secrets=secrets.replacements, before_send=self._check_not_rejected)
+            reply = await self._fetcher.fetch(guarded)
         except FetchError as error:
             if error.state is not UrlState.QUEUED:
                 line = LogLine(url, ReachedBy.QUERY, Result(error.state), f"{name}: {error}")

@@ -8,24 +8,29 @@ from dataclasses import replace
 from functools import partial
 
 from bingo.errors import BingoError, InputError
+from bingo.extract.markup import parse
 from bingo.fetch import Fetcher
-from bingo.fetch.errors import FetchError, raise_for_status
+from bingo.fetch.browser.policy import TabRules
+from bingo.fetch.errors import FetchError, NoBrowserError, raise_for_status
 from bingo.fetch.reading import read_reply
 from bingo.fetch.rendering import RenderingFetcher
 from bingo.fetch.robots import FORBIDDEN, Robots
 from bingo.model.document import ParsedDocument
 from bingo.model.http import Request, RequestKind
-from bingo.model.urls import host_of, key
+from bingo.model.urls import host_of, is_web, key
 from bingo.portals import registry
-from bingo.portals.offers import FormOffer, offers
+from bingo.portals.kinds import SourceFactory
+from bingo.portals.offers import FormOffer, box_offer, box_offers, offers
 from bingo.portals.repository.offer import repository_offer
+from bingo.portals.scripted.driver import NoBoxError, driving
 from bingo.project import Project
 from bingo.store.portals import portals
-from bingo.store.portals.portals import Portal
+from bingo.store.portals.portals import Portal, PortalState
+from portal_wrapping.boxes import search_buttons
 from portal_wrapping.forms import FormVerdict, Purpose
 from portal_wrapping.oai.requests import base_url
 from portal_wrapping.opensearch import read_description
-from portal_wrapping.service import ServiceError
+from portal_wrapping.service import Kind, ServiceError
 from portal_wrapping.submission import submit
 
 log = logging.getLogger(__name__)
@@ -33,7 +38,7 @@ log = logging.getLogger(__name__)
 _MAX_REMEMBERED = 200_000
 _MAX_A_HOST = 20  # a site that gives each page a form of its own does not get a portal for each
 _MAX_DESCRIPTION_BYTES = 100_000
-_UNUSABLE = "it searches, but only by script or on a host that is not allowed"
+_UNUSABLE = "it searches, but has no field to send or a host that is not allowed"
 _DECLARED = FormVerdict(Purpose.SEARCH, "the site declares it in an OpenSearch description")
 
 
@@ -76,7 +81,7 @@ class PortalDiscovery:
             self._seen.clear()
         has_news = False
         if self._is_new(host, page.forms) and len(self._known(host)) < _MAX_A_HOST:
-            has_news = self._register(host, offers(page))
+            has_news = self._register(host, _all_offers(page))
         for url in page.search_descriptions[:1]:
             if not self._known(host) and self._is_new(host, ["description"]):
                 self.descriptions.append((host, partial(self._unless_known, url, page.url)))
@@ -118,7 +123,7 @@ async def add_portals(project: Project, fetcher: RenderingFetcher, url: str) -> 
     except FetchError as error:
         raise BingoError(f"{url} was not fetched: {error}.") from error
     if added := await asyncio.to_thread(registry.register, project, found, invited=True):
-        return [await _with_robots(project, fetcher.gates.robots, portal) for portal in added]
+        return [await _checked(project, fetcher, portal) for portal in added]
     reasons = (_UNUSABLE if offer.verdict.searchable else offer.verdict.reason for offer in found)
     listed = "".join(f"\nOne form: {each}." for each in reasons)
     raise InputError(f"{url} has no search form to use.{listed}")
@@ -132,11 +137,43 @@ async def _offers_at(fetcher: RenderingFetcher, url: str) -> list[FormOffer]:
     page = await read_reply(reply)
     if page.is_repository:
         return [await repository_offer(fetcher, page.url)]
-    found = offers(page)
+    found = _all_offers(page)
     if not any(offer.verdict.searchable for offer in found):
         for description in page.search_descriptions[:1]:
             found += await _declared(fetcher, description, page.url)
+    if not any(offer.verdict.searchable for offer in found) and _may_hide_box(page):
+        found += await _hidden_box(fetcher, page, is_last_hope=not found)
     return found or await _repository(fetcher, page.url)
+
+
+def _may_hide_box(page: ParsedDocument) -> bool:
+    """A rendered page has lost its scripts, but still has the button."""
+    markup = page.markup or ""
+    return "<script" in markup.lower() or bool(markup and search_buttons(parse(markup)))
+
+
+def _all_offers(page: ParsedDocument) -> list[FormOffer]:
+    """A box without a form counts only where no form searches."""
+    found = offers(page)
+    is_served = any(
+        one.verdict.searchable and one.service.inputs and is_web(one.service.action) for one in found
+    )
+    return found if is_served else found + box_offers(page)
+
+
+async def _hidden_box(
+    fetcher: RenderingFetcher, page: ParsedDocument, *, is_last_hope: bool
+) -> list[FormOffer]:
+    """One that a script adds to the page, or that a button opens."""
+    try:
+        async with driving(fetcher.browser, TabRules(fetcher.fetch, RequestKind.PORTALS), page.url) as driver:
+            return [box_offer(await driver.find(), page)]
+    except NoBoxError:
+        return []
+    except NoBrowserError as error:
+        if is_last_hope:
+            log.warning("A search box that a script adds to %s needs a browser: %s.", page.url, error)
+        return []
 
 
 async def _repository(fetcher: Fetcher, url: str) -> list[FormOffer]:
@@ -145,6 +182,19 @@ async def _repository(fetcher: Fetcher, url: str) -> list[FormOffer]:
     except FetchError as error:
         log.debug("%s is no repository to use: %s", url, error)
         return []
+
+
+async def _checked(project: Project, fetcher: RenderingFetcher, portal: Portal) -> Portal:
+    """An approved box is tried at once, since only that shows what it is. A form is not submitted."""
+    if portal.service.kind is not Kind.BOX:
+        return await _with_robots(project, fetcher.gates.robots, portal)
+    if registry.state(project, portal) is PortalState.CANDIDATE:
+        return portal
+    try:
+        return await SourceFactory(project, fetcher).prepare(portal)
+    except FetchError as error:
+        await asyncio.to_thread(registry.mark, project, portal, problem=str(error))
+        raise BingoError(f"The portal {portal.name} is registered, but failed: {error}.") from error
 
 
 async def _with_robots(project: Project, robots: Robots, portal: Portal) -> Portal:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, zip_longest
 
 from bingo.errors import BingoError
-from bingo.fetch import Fetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.portals import registry
 from bingo.portals.caller import PortalCaller
 from bingo.portals.ontologies import Ontologies
@@ -107,7 +107,7 @@ def translate(query: Query, portal: Portal, mapping: Mapping) -> Values | None:
 class LiveSearch:
     """Keeps its sessions, model and ontologies from one search to the next."""
 
-    def __init__(self, project: Project, fetcher: Fetcher) -> None:
+    def __init__(self, project: Project, fetcher: RenderingFetcher) -> None:
         self.project, self._fetcher = project, fetcher
         self.caller = PortalCaller(project, fetcher)
 

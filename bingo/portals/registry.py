@@ -19,8 +19,9 @@ from bingo.store.portals import portal_mappings, portal_queries, portals
 from bingo.store.portals.portals import Portal, PortalState
 from portal_wrapping import matching
 from portal_wrapping.describing import identifier
+from portal_wrapping.endpoints.services import box_service
 from portal_wrapping.forms import Purpose
-from portal_wrapping.service import Edit, ServiceError
+from portal_wrapping.service import Edit, Kind, Service, ServiceError
 from portal_wrapping.submission import filled
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
@@ -51,6 +52,9 @@ def register(project: Project, found: Sequence[FormOffer], *, invited: bool = Fa
 
 def _describe(db: Db, id_: int, offer: FormOffer, before: Portal | None, invited: bool) -> None:
     name, verdict = before.name if before else next(_free_names(db, offer)), offer.verdict
+    if before and before.described.kind in (Kind.JSON, Kind.DRIVEN) and offer.service.kind is Kind.FORM:
+        box = box_service(offer.service.identity, offer.page, before.described.parameters[0].name)
+        offer = replace(offer, service=box)
     portals.add(
         db, Portal(id_, name, offer.service, verdict.searchable, verdict.reason, url_key(offer.page), invited)
     )
@@ -58,6 +62,18 @@ def _describe(db: Db, id_: int, offer: FormOffer, before: Portal | None, invited
         portals.change(db, id_, suspended=None, problem=None)
         if before.described.inputs != offer.service.inputs:
             portal_queries.forget(db, id_)
+
+
+def redescribe(project: Project, portal: Portal, service: Service) -> Portal:
+    """With what a browser has found out about its search."""
+
+    def write(db: Db) -> Portal:
+        portals.describe(db, portal.id, service)
+        if (portal.described.kind, portal.described.inputs) != (service.kind, service.inputs):
+            portal_queries.forget(db, portal.id)
+        return portals.load(db, [portal.id])[0]
+
+    return project.store.retry_transaction(write)
 
 
 def _may_search(project: Project, offer: FormOffer) -> bool:

@@ -14,7 +14,7 @@ from bingo.store.portals.portals import Portal, PortalState
 from classifiers.tree import within
 from portal_wrapping import matching
 from portal_wrapping.queries.sources import choices
-from portal_wrapping.service import Parameter, Role, Service, Type
+from portal_wrapping.service import Kind, Parameter, Role, Service, Type
 from portal_wrapping.wsdl import Interface, interface
 
 MAX_FIELDS = 12
@@ -80,6 +80,8 @@ def _note(project: Project, portal: Portal, waiting: int, unreadable: int) -> st
         rule = f'portals.approve is "{project.settings.portals.approve}"'
         return f"needs review: {rule if portal.searchable else portal.reason}"
     notes = {"suspended": portal.suspended, "failed": portal.problem, "needs labels": portal.unwrapped}
+    if portal.described.kind is Kind.BOX and not (portal.problem or portal.suspended):
+        notes["untried"] = "its search box is tried with the first query"
     notes["waiting"] = (
         f"{waiting:,} of its records are yet to be read with the new wrapper" if waiting else None
     )

@@ -17,6 +17,12 @@ class RejectedError(FetchError):
         super().__init__("it has been rejected", UrlState.REFUSED)
 
 
+class UninvitedError(FetchError):
+    def __init__(self) -> None:
+        reason = "it seems to be a site's own search, and needs a browser; approve it to have it tried"
+        super().__init__(reason, UrlState.REFUSED)
+
+
 class PortalDownError(FetchError):
     state = UrlState.POSTPONED
 

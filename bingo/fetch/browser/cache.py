@@ -21,7 +21,8 @@ _Key = tuple[str | None, str, bytes, str]
 class ReplyCache:
     """Apart for each host whose pages ask, since a reply may have taken that host's credentials."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float = MAX_SECONDS) -> None:
+        self._seconds = seconds
         self._replies: OrderedDict[_Key, tuple[Reply, float]] = OrderedDict()
         self._turns: WeakValueDictionary[_Key, asyncio.Lock] = WeakValueDictionary()
         self._size = 0
@@ -29,7 +30,7 @@ class ReplyCache:
     async def fetch(self, request: Request, send: Send) -> Reply:
         key = (request.page_host, request.url, request.body, request.headers.get("Accept", ""))
         async with self._turns.setdefault(key, asyncio.Lock()):
-            if key in self._replies and time.monotonic() - self._replies[key][1] < MAX_SECONDS:
+            if key in self._replies and time.monotonic() - self._replies[key][1] < self._seconds:
                 self._replies.move_to_end(key)
                 return self._replies[key][0]
             reply = await send(request)

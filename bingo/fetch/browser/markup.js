@@ -1,5 +1,9 @@
 // The page as it is shown, as HTML: with what its components hold, and without its scripts.
-(most) => {
+// With `mark`, that attribute numbers the controls that can be used.
+([most, mark]) => {
+  const controls = [];
+  const isUsable = (node) =>
+    node.matches?.("a, button, input, [role=button]") && node.checkVisibility() && !node.disabled && !node.readOnly;
   const inert = document.implementation.createHTMLDocument();
   const isLeftOut = (node) =>
     ["style", "noscript"].includes(node.localName) || (node.localName == "script" && !node.type.includes("ld+json"));
@@ -16,9 +20,11 @@
     if (node.localName == "slot" && node.assignedNodes?.().length) return node.assignedNodes().flatMap(copies);
     const copy = inert.importNode(node);
     if (node instanceof HTMLAnchorElement && node.hash.includes("?")) copy.setAttribute("href", withoutPlace(node));
+    if (mark && isUsable(node)) copy.setAttribute(mark, controls.push(node) - 1);
     for (const child of [...(node.shadowRoot ?? node).childNodes].flatMap(copies)) copy.appendChild(child);
     return [copy];
   };
 
+  if (mark) window[Symbol.for("bingo.controls")] = controls;
   return `<!doctype html>${copies(document.documentElement)[0].outerHTML}`.slice(0, most + 1);
 }

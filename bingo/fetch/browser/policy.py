@@ -8,6 +8,7 @@ from bingo.fetch.browser.cache import ReplyCache, Send
 from bingo.model.http import Reply, Request, RequestKind
 from portal_wrapping.endpoints import graphql
 
+MARK = "data-bingo"  # the attribute that numbers the controls of a page
 DATA = ("fetch", "xhr")
 FETCHED = ("document", "script", *DATA)  # of Playwright's resource types
 
@@ -24,7 +25,7 @@ class TabRules:
     send: Send  # through the gates
     kind: RequestKind = RequestKind.LINKS
     may_post: Callable[[Request], bool] = lambda _: False  # the search of an approved portal
-    cache: ReplyCache | None = None  # for all but scripts, if it is to outlast the tab
+    cache: ReplyCache | None = None  # for scripts and data alike, in place of the usual ones
 
 
 def only_reads(request: Request) -> bool:

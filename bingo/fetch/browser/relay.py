@@ -40,7 +40,7 @@ class Relay:
         self.private_scope: str | None = None
         self.fault: Exception | None = None  # of our own, such as a full disk
         self._page, self._rules, self._clock = page, rules, clock
-        self._scripts, self._others = scripts, rules.cache or ReplyCache()
+        self._scripts, self._others = rules.cache or scripts, rules.cache or ReplyCache()
         self._fetched: Reply | None = None  # for the next navigation
         self._host: str | None = None
         self._sent = 0
@@ -115,7 +115,7 @@ class Relay:
         """The browser would follow a real redirect by itself, and so reach nothing."""
         fetched, self._fetched = self._fetched, None
         is_fetched = fetched and as_sent(fetched.url) == as_sent(request.url)
-        reply = fetched if fetched and is_fetched else await self._fetch(request, self._others)
+        reply = fetched if fetched and is_fetched else await self._fetch(request, ReplyCache())
         raise_for_status(reply)
         if not is_html(reply):
             raise FetchError("it is no HTML page")

@@ -12,7 +12,7 @@ from playwright.async_api import BrowserContext, Error, Page
 from bingo.fetch.browser import clock
 from bingo.fetch.browser.cache import ReplyCache
 from bingo.fetch.browser.chromium import MAX_CLOSING_SECONDS, Chromium
-from bingo.fetch.browser.policy import TabRules
+from bingo.fetch.browser.policy import MARK, TabRules
 from bingo.fetch.browser.relay import Relay
 from bingo.fetch.errors import BadBodyError, BudgetSpentError, FetchError
 from bingo.model.frontier_entry import UrlState
@@ -22,6 +22,9 @@ from bingo.model.urls import is_web
 _WATCH, _MARKUP = (files(__package__).joinpath(name).read_text("utf-8") for name in ("watch.js", "markup.js"))
 _ACTIVITY = 'window[Symbol.for("bingo.activity")]()'
 _TITLE = re.compile(rb"<title>[^<]*</title>")
+_CONTROL = 'window[Symbol.for("bingo.controls")][n]'
+_SCROLL = """document.querySelectorAll("*").forEach((box) => {
+  if (box.scrollHeight > box.clientHeight) box.scrollTop = box.scrollHeight })"""
 _POLL_SECONDS = 0.05
 # For how many seconds a page's text must have stayed the same, by what its scripts are doing.
 _PATIENCE = {"idle": 0.2, "waiting": 2.5, "working": 8.0}
@@ -32,7 +35,7 @@ _LEFT_OUT_HEADERS = ("Etag", "Last-Modified", "Content-Length")  # they say noth
 
 class Tab:
     def __init__(self, page: Page, relay: Relay, time: clock.ScriptClock, max_bytes: int) -> None:
-        self.page, self.relay = page, relay
+        self._page, self.relay = page, relay
         self._clock, self._max_bytes = time, max_bytes
         self._text: object = 0  # a hash of it, when the page last came to rest
 
@@ -41,7 +44,7 @@ class Tab:
         self.relay.expect(url, reply)
         self.begin_action()
         try:
-            await self.page.goto(url, wait_until="commit")
+            await self._page.goto(url, wait_until="commit")
         except Error:
             if self.relay.failures:
                 raise self.relay.failures[-1][1] from None
@@ -73,28 +76,55 @@ class Tab:
 
     async def reply(self) -> Reply:
         """The page as it is now shown, as if its server had sent that."""
-        markup, document = str(await self.page.evaluate(_MARKUP, self._max_bytes)), self.relay.document
-        if len(markup) > self._max_bytes:
-            raise BadBodyError("its scripts make it larger than crawl.max_megabytes")
-        if document is None or not is_web(self.page.url):
+        markup, document = await self._markup(""), self.relay.document
+        if document is None or not is_web(self._page.url):
             raise FetchError("its scripts lead away from the web")
         headers = {name: each for name, each in document.headers.items() if name not in _LEFT_OUT_HEADERS}
         return replace(
             document,
-            url=self.page.url,
+            url=self._page.url,
             headers=headers | {"Content-Type": [b"text/html; charset=utf-8"]},
             body=_without_shell_title(markup.encode(errors="replace"), document.body),
             private_scope=self.relay.private_scope,
         )
+
+    async def marked(self) -> str:
+        """The page's markup, in which each control that can be used has a `MARK`."""
+        return await self._markup(MARK)
+
+    async def type(self, mark: str, text: str) -> None:
+        """All at once, since each key may cost a request. Some pages listen only for keys."""
+        await self._page.evaluate(f"(n) => {{ {_CONTROL}.focus(); {_CONTROL}.select() }}", int(mark))
+        await (self._page.keyboard.insert_text(text) if text else self._page.keyboard.press("Delete"))
+        await self._page.keyboard.press("End")
+
+    async def press_enter(self) -> None:
+        await self._page.keyboard.press("Enter")
+
+    async def click(self, mark: str) -> None:
+        await self._page.evaluate(f"(n) => {{ setTimeout(() => {_CONTROL}.click()) }}", int(mark))
+
+    async def scroll_to_end(self) -> None:
+        await self._page.evaluate(_SCROLL)
+
+    @property
+    def url(self) -> str:
+        return self._page.url
 
     @property
     def is_cut_short(self) -> bool:
         """Whether some request did not leave, since the budget is spent or another worker has its host."""
         return any(isinstance(error, BudgetSpentError) for _, error in self.relay.failures)
 
+    async def _markup(self, mark: str) -> str:
+        markup = str(await self._page.evaluate(_MARKUP, [self._max_bytes, mark]))
+        if len(markup) > self._max_bytes:
+            raise BadBodyError("its scripts make it larger than crawl.max_megabytes")
+        return markup
+
     async def _activity(self) -> tuple[object, str]:
         try:
-            text, activity = await self.page.evaluate(_ACTIVITY)
+            text, activity = await self._page.evaluate(_ACTIVITY)
         except Error as error:
             if "navigat" not in error.message:
                 raise

@@ -112,9 +112,12 @@ class DataSource(RecordSource):
         )
 
     async def send(self, submission: Submission) -> Reply:
+        return self._cleaned(await self._client.send(submission), submission)
+
+    def _cleaned(self, reply: Reply, submission: Submission) -> Reply:
         """Without the secrets that the request carried."""
         service = self._portal.service
-        reply = FormSecrets(service, submission).remove_from(await self._client.send(submission))
+        reply = FormSecrets(service, submission).remove_from(reply)
         if secrets_in(service.page):  # it is open only to those who have the secret
             return replace(reply, private_scope=reply.private_scope or host_of(service.page))
         return reply

@@ -39,6 +39,10 @@ class QueuedPortal:
         return plain and not self.is_trusted and self.host.fetched >= _PAGES_OF_A_SITE
 
     @property
+    def is_on_large_site(self) -> bool:
+        return self.may_be_site_search and self.host.fetched >= _PAGES_TO_KNOW_A_HOST
+
+    @property
     def needs_probe(self) -> bool:
         return self.may_be_site_search and not self.is_probed
 

@@ -7,9 +7,9 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from bingo.fetch import Fetcher
-from bingo.fetch.errors import FetchError
+from bingo.fetch.errors import BudgetSpentError, FetchError
 from bingo.fetch.gates import Gates
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.ingest.records import RecordWriter
 from bingo.ingest.refiling import refile_records
 from bingo.learning.classifier import TopicClassifier
@@ -24,8 +24,9 @@ from bingo.portals.harvest.topics import TopicFit, TopicWords, topic_words
 from bingo.portals.harvest.upkeep import HarvestOptions
 from bingo.portals.kinds import HarvestJob, SourceFactory
 from bingo.portals.ontologies import Ontologies
-from bingo.portals.source import ProbeResult, RejectedError
+from bingo.portals.source import ProbeResult, RejectedError, UninvitedError
 from bingo.store.portals import portals
+from bingo.store.portals.portals import Portal, PortalState
 
 _MAX_TASKS = 4
 _MAX_ACTIVE = 16
@@ -42,7 +43,7 @@ class PortalHarvest:
 
     def __init__(
         self,
-        fetcher: Fetcher,
+        fetcher: RenderingFetcher,
         gates: Gates,
         discovery: PortalDiscovery,
         writer: RecordWriter,
@@ -57,7 +58,7 @@ class PortalHarvest:
             writer.classifier,
             wake,
         )
-        self._options = options
+        self._browser, self._options = fetcher.browser, options
         self._ontologies = Ontologies(self._project, fetcher)
         self._sources = SourceFactory(self._project, fetcher)
         self._words: asyncio.Task[list[TopicWords]] | None = None
@@ -144,8 +145,10 @@ class PortalHarvest:
         self._queue.invalidate()
 
     async def _admit(self, queued: QueuedPortal) -> None:
-        portal, classifier = queued.portal, self._classifier
+        classifier = self._classifier
         if classifier and queued.needs_probe and not await self._passes_probe(queued):
+            return
+        if not (portal := await self._prepared(queued)):
             return
         fit = None
         mapping = await self._ontologies.mapping(portal)
@@ -157,6 +160,22 @@ class PortalHarvest:
         parts = (portal, self._writer, self._budget, fit, self._options)
         self._active.append(await asyncio.to_thread(self._sources.harvester, *parts))
         self.asked.append(portal.id)
+
+    async def _prepared(self, queued: QueuedPortal) -> Portal | None:
+        """The search of a large site that needs no browser otherwise is not worth starting one."""
+        may_browse = self._browser.has_started or not queued.is_on_large_site
+        try:
+            portal = await self._sources.prepare(queued.portal, may_browse=may_browse)
+        except (BudgetSpentError, RejectedError):
+            portal = queued.portal
+        except FetchError as error:
+            mark = "suspended" if isinstance(error, UninvitedError) else "problem"
+            registry.mark(self._project, portal := queued.portal, **{mark: str(error)})
+        else:
+            if registry.state(self._project, portal) is not PortalState.CANDIDATE:
+                return portal
+        self.asked.append(portal.id)
+        return None
 
     async def _passes_probe(self, queued: QueuedPortal) -> bool:
         try:

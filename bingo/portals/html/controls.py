@@ -11,7 +11,8 @@ from portal_wrapping.results import has_more_than, says_none_found
 from portal_wrapping.service import Role, Service, Type, Values
 
 _MAX_CONTROLS = 5
-_COMMON_WORDS = {"english": "the", "german": "der"}
+NONSENSE = "qzvxkwjhgp"
+COMMON_WORDS = {"english": "the", "german": "der"}
 
 
 def is_search_answer(page: ResultPage) -> bool:
@@ -40,4 +41,4 @@ def general_queries(service: Service, language: str) -> Iterator[Values]:
     for menu in islice(menus, 1):
         yield from islice((((menu.name, option.value),) for option in menu.options if option.value), 2)
     for box in text_fields(service)[:1]:
-        yield from (((box.name, word),) for word in (_COMMON_WORDS[language], "a", "1"))
+        yield from (((box.name, word),) for word in (COMMON_WORDS[language], "a", "1"))

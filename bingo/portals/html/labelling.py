@@ -9,13 +9,13 @@ from pathlib import Path
 
 from bingo import files
 from bingo.errors import InputError
-from bingo.fetch import Fetcher
+from bingo.fetch.rendering import RenderingFetcher
 from bingo.ingest.record_values import RecordTyper
 from bingo.portals.html.controls import is_search_answer
 from bingo.portals.html.exclusion import without_excluded
 from bingo.portals.html.maintenance import MAX_SAMPLES, SAMPLES
 from bingo.portals.html.samples import Samples
-from bingo.portals.html.session import FormSession
+from bingo.portals.scripted.session import session_for
 from bingo.project import Project
 from bingo.store.portals import portal_records, portal_wrappers, portals
 from bingo.store.portals.portal_wrappers import PageKind, SamplePage, WrapperVersion
@@ -121,10 +121,12 @@ def _check(wrapper: DetailWrapper, portal: Portal, samples: Sequence[SamplePage]
         raise InputError(f'The wrapper finds no record on the stored result pages of "{portal.name}".')
 
 
-async def fetch_sample(project: Project, fetcher: Fetcher, portal: Portal, query: Values) -> SamplePage:
+async def fetch_sample(
+    project: Project, fetcher: RenderingFetcher, portal: Portal, query: Values
+) -> SamplePage:
     """A query's page, if it has results. An outage's page must not take the place of a stored one."""
     _check_has_pages(portal)
-    session = FormSession(project, fetcher, portal)
+    session = session_for(project, fetcher, portal)
     page, samples = await session.ask(query), await asyncio.to_thread(Samples, project, portal, session)
     await samples.fetch_empty()
     if (

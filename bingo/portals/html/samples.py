@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection
 
-from bingo.portals.html.controls import is_search_answer, page_with_results
+from bingo.portals.html.controls import NONSENSE, is_search_answer, page_with_results
 from bingo.portals.html.exclusion import without_excluded
 from bingo.portals.html.session import FormSession, ResultPage
 from bingo.project import Project
@@ -17,7 +17,6 @@ from portal_wrapping.submission import submit
 from portal_wrapping.wrappers import Wrapper
 
 _SHORTEST_TITLE = 6  # characters
-_NONSENSE = "qzvxkwjhgp"
 
 
 class Samples:
@@ -50,7 +49,7 @@ class Samples:
 
     async def fetch_empty(self) -> None:
         for box in text_fields(self._portal.service)[:1]:
-            page = await self._session.ask(((box.name, _NONSENSE),))
+            page = await self._session.ask(((box.name, NONSENSE),))
             self._empty, self.has_answered = SamplePage(page.values, page.html), is_search_answer(page)
 
     def is_like_empty(self, page: ResultPage) -> bool:

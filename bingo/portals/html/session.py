@@ -67,14 +67,23 @@ class FormSession:
         self._last_query: Values | None = None
         self._tokens: dict[str, str] | None = None
         self._tokens_wear_out = False
+        self._previewed: ResultPage | None = None
         self._turn = asyncio.Lock()
 
     @property
     def requests(self) -> int:
         return self._client.requests
 
+    async def preview(self, values: Values) -> ResultPage:
+        """A first page, which is kept for the next time that it is asked for."""
+        self._previewed = await self.ask(values)
+        return self._previewed
+
     async def ask(self, values: Values, submission: Submission | None = None) -> ResultPage:
         """A query's first page, or the later one that `submission` asks for. Raises `FetchError`."""
+        if (kept_page := self._previewed) and (kept_page.values, submission) == (values, None):
+            self._previewed = None
+            return kept_page
         service = self._portal.service
         first = submit(service, values)
         async with self._turn:
@@ -82,16 +91,11 @@ class FormSession:
                 await self._submit(first)
             submission, self._last_query = submission or first, values
             reply = await self._submit(submission)
-            if secrets_in(service.page):  # its form is open only to those who have the secret
-                reply = replace(reply, private_scope=reply.private_scope or host_of(service.page))
-            page = await asyncio.to_thread(_result_page, values, submission, reply)
+            page = await self._read(values, submission, reply)
             if service.needs_session:
                 kept = None if self._tokens_wear_out else self._tokens
                 self._tokens = tokens(service, page.forms) or kept
-        secrets = FormSecrets(service, submission, page.forms if service.needs_session else ())
-        clean = secrets.remove_from(page.reply) if secrets.replacements else page.reply
-        html = page.html if clean.body == reply.body else decode(clean.body, clean.content_type)[1]
-        return replace(page, reply=clean, html=html)
+        return self._without_secrets(page)
 
     def pagers(self, page: ResultPage, number: int) -> list[Pager]:
         """What may lead on from a query's page `number`, the likeliest first."""
@@ -105,6 +109,18 @@ class FormSession:
         service, link = self._portal.service, urlsplit(url)
         names = {field for parameter in service.inputs for field in parameter.fields}
         return link.path == urlsplit(service.action).path and not names.isdisjoint(parse_qs(link.query, True))
+
+    async def _read(self, values: Values, submission: Submission, reply: Reply) -> ResultPage:
+        if secrets_in(page := self._portal.service.page):  # it is open only to those who have the secret
+            reply = replace(reply, private_scope=reply.private_scope or host_of(page))
+        return await asyncio.to_thread(_result_page, values, submission, reply)
+
+    def _without_secrets(self, page: ResultPage) -> ResultPage:
+        service = self._portal.service
+        secrets = FormSecrets(service, page.submission, page.forms if service.needs_session else ())
+        clean = secrets.remove_from(page.reply) if secrets.replacements else page.reply
+        html = page.html if clean.body == page.reply.body else decode(clean.body, clean.content_type)[1]
+        return replace(page, reply=clean, html=html)
 
     async def _submit(self, submission: Submission) -> Reply:
         if not self._portal.service.needs_session:

@@ -19,6 +19,7 @@ class PageKind(StrEnum):
 
     RESULTS = "results"
     DETAILS = "details"  # a record's own page
+    JSON = "json"  # an endpoint's answer
 
 
 @dataclass(frozen=True)

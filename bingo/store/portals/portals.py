@@ -97,6 +97,10 @@ def change(db: Connection, portal_id: int, **values: Any) -> None:
     db.execute(portals.update().where(portals.c.id == portal_id).values(values))
 
 
+def describe(db: Connection, portal_id: int, service: Service) -> None:
+    change(db, portal_id, service=service.to_json())
+
+
 def count_requests(db: Connection, portal_id: int, number: int) -> None:
     change(db, portal_id, requests=portals.c.requests + number)
 

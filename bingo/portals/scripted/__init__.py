@@ -1,0 +1,1 @@
+"""Search boxes that need JavaScript. A browser tries them once, and drives those that have no endpoint."""

@@ -1,0 +1,73 @@
+"""Where an answer's JSON has its records, and what their fields are called."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from portal_wrapping.data import DataRecord, plain_text
+from portal_wrapping.endpoints.calls import Place
+from portal_wrapping.endpoints.links import Flat, LinkTemplate, link_of
+from portal_wrapping.endpoints.trees import KeyPath, flattened, value_at
+from portal_wrapping.field_names import as_name, free_name
+from portal_wrapping.forms.words import spaced
+from portal_wrapping.service import ServiceError
+
+MAX_FIELDS = 60  # of a record
+MAX_RECORDS = 5000  # of one answer
+
+_ENVELOPES = ("node", "_source", "attributes", "document", "doc", "fields", "data", "item", "edges", "nodes")
+_OWN_TEXT = ("name", "value", "label", "rendered", "raw")  # as in {"author": {"name": "Jane Doe"}}
+_ABOUT_THE_SEARCH = re.compile(r"_(?!source$|id$).*|highlights?|cursor|text_match.*")
+
+
+@dataclass(frozen=True)
+class AnswerLayout:
+    records: Place
+    title: KeyPath
+    link: LinkTemplate = ()
+    key: KeyPath = ()  # where there is no link
+    total: Place = ()
+
+    def items(self, data: Any) -> list[Any]:
+        found = value_at(data, self.records)
+        return found[:MAX_RECORDS] if isinstance(found, list) else []
+
+    def read(self, data: Any, base: str) -> list[DataRecord]:
+        """Links are relative to `base`. Raises `ServiceError` if the records have another form by now."""
+        flats = [own_fields(each) for each in self.items(data)]
+        if flats and not any(self.title in each for each in flats):
+            raise ServiceError(f'its records have no "{".".join(self.title)}" any more')
+        return [self._record(each, base) for each in flats]
+
+    def claimed_total(self, data: Any) -> int | None:
+        found = str(value_at(data, self.total)) if self.total else ""
+        return int(found) if re.fullmatch(r"[0-9]{1,12}", found) else None
+
+    def _record(self, flat: Flat, base: str) -> DataRecord:
+        fields: dict[str, str | list[str]] = {"title": text_of(flat.get(self.title, ""))}
+        fields["url"] = link_of(self.link, flat, base)
+        linked = [self.link[0][1]] if len(self.link) == 1 else []
+        for path, value in [pair for pair in flat.items() if pair[0] not in (self.title, *linked)][
+            :MAX_FIELDS
+        ]:
+            plain = (
+                plain_text(value) if isinstance(value, str) else list(filter(None, map(plain_text, value)))
+            )
+            fields[free_name(field_name(path), fields)] = plain
+        key = text_of(flat.get(self.key, "")) if self.key else ""
+        return DataRecord({name: value for name, value in fields.items() if value}, key)
+
+
+def own_fields(record: Any) -> Flat:
+    """Without what a search engine adds, such as scores and highlighted copies."""
+    found = flattened(record).items()
+    return {path: value for path, value in found if path and not any(map(_ABOUT_THE_SEARCH.fullmatch, path))}
+
+
+def field_name(path: KeyPath) -> str:
+    keys = [key for key in path[:-1] if key not in _ENVELOPES]
+    return as_name(spaced(*keys, *([] if keys and path[-1] in _OWN_TEXT else path[-1:]))) or "note"
+
+
+def text_of(value: str | list[str]) -> str:
+    return plain_text(value if isinstance(value, str) else value[0])

@@ -23,6 +23,13 @@ class ExpiredTokenError(ServiceError):
     """The repository no longer knows a resumption token."""
 
 
+class BadArgumentError(ServiceError):
+    pass
+
+
+_ERRORS = {"badResumptionToken": ExpiredTokenError, "badArgument": BadArgumentError}
+
+
 @dataclass(frozen=True)
 class RepositoryFacts:
     name: str
@@ -86,7 +93,7 @@ def _answer(data: bytes, name: str) -> tuple[etree._Element, etree._Element]:
         code, said = error.get("code", "")[:50], plain_text(error.text or "")[:200]
         if code in _NOTHING:
             return root, etree.Element(name)
-        kind = ExpiredTokenError if code == "badResumptionToken" else ServiceError
+        kind = _ERRORS.get(code, ServiceError)
         raise kind(f"it is the error {code}" + (f' ("{said}")' if said else ""))
     if (found := root.find(f"{{*}}{name}")) is None:
         raise ServiceError(f"it has no {name}")

@@ -26,7 +26,7 @@ def read_description(data: bytes, url: str) -> Service:
     if entry is None:
         raise ServiceError("The OpenSearch description has no GET search in HTML, Atom or RSS.")
     encoding = charset(root.findtext("{*}InputEncoding", ""), "utf-8")
-    target = urlsplit(address(url, entry.get("template", "")))
+    target = urlsplit(address(url, entry.get("template", "").replace("{searchTerms?}", PATH_FIELD)))
     pairs = parse_qsl(target.query, keep_blank_values=True)
     pairs += [(e.get("name", ""), e.get("value", "")) for e in entry.iterchildren("{*}Param", "{*}Parameter")]
     pairs += [(PATH_FIELD, PATH_FIELD)] if PATH_FIELD in target.path else []
@@ -60,5 +60,6 @@ def _constant(name: str, template: str, entry: etree._Element, encoding: str) ->
     wanted = ("count", *(_PAGING if is_feed else ()))
     value = _PLACEHOLDER.sub(lambda m: "" if m[2] and m[1] not in wanted else known.get(m[1], ""), template)
     role = _PAGING.get(template.strip("{?}"), Role.SETTING) if is_feed else Role.SETTING
-    sent = ((name, value),) if value or not template else ()
+    is_unfilled = "{" in template and value == _PLACEHOLDER.sub("", template)
+    sent = () if is_unfilled else ((name, value),)
     return Parameter(f"fixed_{identifier(name)}", "", Type.CONSTANT, role, (name,), sent)

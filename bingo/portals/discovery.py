@@ -217,5 +217,6 @@ async def _declared(fetcher: Fetcher, url: str, page: str) -> list[FormOffer]:
             raise ServiceError("it is too large")
         return [FormOffer(read_description(reply.body, reply.url), _DECLARED, page)]
     except (FetchError, ServiceError) as error:
-        log.debug("The OpenSearch description %s is of no use: %s", url, error)
+        is_named = url == page  # by a person, who wants to know
+        log.log(logging.WARNING if is_named else logging.DEBUG, "%s is of no use: %s", url, error)
         return []

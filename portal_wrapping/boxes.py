@@ -71,9 +71,13 @@ def next_buttons(tree: etree._Element, number: int) -> list[etree._Element]:
 
 
 def is_search(call: Call, typed: str) -> bool:
-    """Whether a POST carries the typed words, and nothing in it says that it writes or tracks."""
+    """Whether a POST carries the typed words or goes to "search", and shows no sign of writing or tracking.
+
+    Many pages search for nothing as they load, and break if that fails.
+    """
     values, path = call.values, spaced(call.url.partition("?")[0].split("/", 3)[-1])
-    if not (typed and any(typed.lower() in str(value).lower() for value in values.values())):
+    has_words = typed and any(typed.lower() in str(value).lower() for value in values.values())
+    if not (has_words or path.endswith(("search", "queries"))):
         return False
     commands = (words.commands_writing(name_of(place), str(value)) for place, value in values.items())
     operations = (spaced(str(value)) for place, value in values.items() if name_of(place) == "operation name")

@@ -61,7 +61,7 @@ class RenderingFetcher(HttpFetcher):
         async with self.browser.tab(TabRules(send, request.kind)) as tab:
             await tab.load(url, shell)
             reply = await tab.reply()
-        if tab.is_cut_short and self.gates.budget.left <= 0:
+        if tab.relay.is_cut_short and self.gates.budget.left <= 0:
             raise BudgetSpentError
         await _check_complete(reply, tab.relay.failures)
         if request.on_redirect and url_key(reply.normalized_url) != url_key(url):

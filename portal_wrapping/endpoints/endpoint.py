@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import reduce
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -63,7 +64,9 @@ class Endpoint:
 
     @property
     def address(self) -> str:
-        return self.call.url.partition("?")[0]
+        in_path = (slot for slot in self.slots if slot[0][0] == "path")
+        without_words = reduce(lambda call, slot: call.with_value(slot[0], ""), in_path, self.call)
+        return without_words.url.partition("?")[0]
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from playwright import async_api
-from playwright.async_api import BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import BrowserContext, Error, Playwright, ViewportSize, async_playwright
 
 from bingo.fetch.errors import NoBrowserError
 
@@ -31,6 +31,7 @@ _ARGUMENTS = (
     "--disable-software-rasterizer",
     "--blink-settings=imagesEnabled=false",
 )
+_WINDOW: ViewportSize = {"width": 1280, "height": 2400}  # many lists make only the rows in sight
 _WATCH_SECONDS = 0.25
 
 
@@ -63,7 +64,9 @@ class Chromium:
 
     async def new_context(self, agent: str) -> BrowserContext:
         process = await self.start()
-        return await process.new_context(user_agent=agent, service_workers="block", accept_downloads=False)
+        return await process.new_context(
+            user_agent=agent, service_workers="block", accept_downloads=False, viewport=_WINDOW
+        )
 
     async def close(self) -> None:
         playwright, self._playwright, self._process = self._playwright, None, None

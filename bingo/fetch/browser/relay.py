@@ -12,7 +12,7 @@ from bingo.extract.readers.text import decode_text
 from bingo.fetch.browser import policy
 from bingo.fetch.browser.cache import ReplyCache
 from bingo.fetch.browser.clock import ScriptClock
-from bingo.fetch.errors import FetchError, is_transient, raise_for_status
+from bingo.fetch.errors import BudgetSpentError, FetchError, is_transient, raise_for_status
 from bingo.fetch.reading import is_html
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply, Request
@@ -38,12 +38,13 @@ class Relay:
         self.exchanges: list[Exchange] = []
         self.failures: list[tuple[str, FetchError]] = []  # each with its URL
         self.private_scope: str | None = None
+        self.is_cut_short = False  # the budget is spent, or another worker has the host of some request
         self.fault: Exception | None = None  # of our own, such as a full disk
         self._page, self._rules, self._clock = page, rules, clock
         self._scripts, self._others = rules.cache or scripts, rules.cache or ReplyCache()
         self._fetched: Reply | None = None  # for the next navigation
         self._host: str | None = None
-        self._sent = 0
+        self._sent, self._is_closed = 0, False
         self._tasks: set[asyncio.Task[None]] = set()
 
     def expect(self, url: str, reply: Reply | None) -> None:
@@ -53,27 +54,33 @@ class Relay:
     def restart(self) -> None:
         self._sent, self.exchanges = 0, []
 
-    def close(self) -> None:
+    async def close(self) -> None:
+        """Playwright waits for an answer to each request, even once its page is gone."""
+        self._is_closed = True
         for task in self._tasks:
             task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def handle(self, route: Route) -> None:
-        task = asyncio.create_task(self._handle(route))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+    async def handle(self, route: Route) -> None:
+        try:
+            if not self._is_closed:
+                self._tasks.add(task := asyncio.create_task(self._answer(route, route.request)))
+                task.add_done_callback(self._tasks.discard)
+                await task
+                return
+        except FetchError as error:
+            self._note_failure(route.request.url, error)
+        except (Error, asyncio.CancelledError):  # the tab is closing
+            pass
+        except Exception as error:
+            self.fault = error
+        with suppress(Error):
+            await route.abort("aborted")
 
-    async def _handle(self, route: Route) -> None:
-        with suppress(Error):  # the tab may be gone
-            try:
-                await self._answer(route, route.request)
-            except FetchError as error:
-                self.failures = [*self.failures, (route.request.url, error)][:MAX_EXCHANGES]
-                await route.abort("aborted")
-            except Error:
-                await route.abort("aborted")
-            except Exception as error:
-                self.fault = error
-                await route.abort("aborted")
+    def _note_failure(self, url: str, error: FetchError) -> None:
+        self.is_cut_short |= isinstance(error, BudgetSpentError)
+        if len(self.failures) < MAX_EXCHANGES:
+            self.failures.append((url, error))
 
     async def _answer(self, route: Route, asked: async_api.Request) -> None:
         kind = asked.resource_type
@@ -93,7 +100,7 @@ class Relay:
             self._remember(kind, request, reply)
             if is_transient(reply.status):
                 error = FetchError(f"the server answered {reply.status}", UrlState.POSTPONED)
-                self.failures.append((request.url, error))
+                self._note_failure(request.url, error)
             await route.fulfill(status=_status(reply), headers=policy.passed_headers(reply), body=reply.body)
 
     def _is_other_frame(self, asked: async_api.Request) -> bool:

@@ -9,12 +9,12 @@ from importlib.resources import files
 
 from playwright.async_api import BrowserContext, Error, Page
 
-from bingo.fetch.browser import clock
 from bingo.fetch.browser.cache import ReplyCache
 from bingo.fetch.browser.chromium import MAX_CLOSING_SECONDS, Chromium
+from bingo.fetch.browser.clock import ScriptClock
 from bingo.fetch.browser.policy import MARK, TabRules
 from bingo.fetch.browser.relay import Relay
-from bingo.fetch.errors import BadBodyError, BudgetSpentError, FetchError
+from bingo.fetch.errors import BadBodyError, FetchError
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply
 from bingo.model.urls import is_web
@@ -26,17 +26,19 @@ _CONTROL = 'window[Symbol.for("bingo.controls")][n]'
 _SCROLL = """document.querySelectorAll("*").forEach((box) => {
   if (box.scrollHeight > box.clientHeight) box.scrollTop = box.scrollHeight })"""
 _POLL_SECONDS = 0.05
-# For how many seconds a page's text must have stayed the same, by what its scripts are doing.
-_PATIENCE = {"idle": 0.2, "waiting": 2.5, "working": 8.0}
+_BUSY_SECONDS = 0.1  # a page that takes longer to answer us is computing
+_QUIET_SECONDS = 0.4
+# Some scripts never rest. For so many seconds their page's text must have stayed the same.
+_PATIENCE = {"waiting": 3.0, "working": 8.0}
 _PATIENCE_FOR_A_CHANGE = 1.5
 _SETTLING_SHARE = 0.7  # of the time limit. A page whose text keeps changing is then taken as it is.
 _LEFT_OUT_HEADERS = ("Etag", "Last-Modified", "Content-Length")  # they say nothing of what scripts fetch
 
 
 class Tab:
-    def __init__(self, page: Page, relay: Relay, time: clock.ScriptClock, max_bytes: int) -> None:
+    def __init__(self, page: Page, relay: Relay, clock: ScriptClock, max_bytes: int) -> None:
         self._page, self.relay = page, relay
-        self._clock, self._max_bytes = time, max_bytes
+        self._clock, self._max_bytes = clock, max_bytes
         self._text: object = 0  # a hash of it, when the page last came to rest
 
     async def load(self, url: str, reply: Reply | None = None) -> None:
@@ -58,17 +60,20 @@ class Tab:
 
     async def settle(self, *, expects_change: bool = True) -> bool:
         """Wait until the page is at rest. Returns whether its text has changed."""
-        before, changed_at = self._text, self._clock.seconds
-        while self._clock.seconds < _SETTLING_SHARE * clock.MAX_SECONDS:
+        before, clock = self._text, self._clock
+        changed_at = active_at = clock.seconds
+        while clock.seconds < _SETTLING_SHARE * clock.limit:
             await asyncio.sleep(_POLL_SECONDS)
-            if self._clock.waits:
-                continue
-            text, activity = await self._activity()
+            asked_at, (text, activity) = clock.seconds, await self._activity()
+            now = clock.seconds
             if text != self._text:
-                self._text, changed_at = text, self._clock.seconds
-            least = _PATIENCE_FOR_A_CHANGE if expects_change and text in (before, 0) else 0
-            patience = max(_PATIENCE.get(activity, 0), least)
-            if self._clock.seconds - changed_at >= patience and not self._clock.waits:
+                self._text, changed_at = text, now
+            if activity != "idle" or now - asked_at > _BUSY_SECONDS:
+                active_at = now
+            is_quiet = now - max(changed_at, active_at, clock.answered_at) >= _QUIET_SECONDS
+            is_early = expects_change and text in (before, 0) and now - changed_at < _PATIENCE_FOR_A_CHANGE
+            is_overdue = now - changed_at >= _PATIENCE.get(activity, _PATIENCE["waiting"])
+            if not clock.waits and (is_overdue or (is_quiet and not is_early)):
                 break
         if self.relay.fault:
             raise self.relay.fault
@@ -104,17 +109,17 @@ class Tab:
     async def click(self, mark: str) -> None:
         await self._page.evaluate(f"(n) => {{ setTimeout(() => {_CONTROL}.click()) }}", int(mark))
 
+    async def click_text(self, text: str) -> None:
+        found = self._page.get_by_text(text).first
+        if await found.count():
+            await found.dispatch_event("click")
+
     async def scroll_to_end(self) -> None:
         await self._page.evaluate(_SCROLL)
 
     @property
     def url(self) -> str:
         return self._page.url
-
-    @property
-    def is_cut_short(self) -> bool:
-        """Whether some request did not leave, since the budget is spent or another worker has its host."""
-        return any(isinstance(error, BudgetSpentError) for _, error in self.relay.failures)
 
     async def _markup(self, mark: str) -> str:
         markup = str(await self._page.evaluate(_MARKUP, [self._max_bytes, mark]))
@@ -141,19 +146,19 @@ async def open_tab(
         try:
             page = await _only_page(context)
             async with asyncio.timeout(None) as limit:
-                time = clock.ScriptClock(limit)
-                relay = Relay(page, rules, scripts, time)
+                clock = ScriptClock(limit)
+                relay = Relay(page, rules, scripts, clock)
                 try:
                     await context.route("**", relay.handle)
-                    yield Tab(page, relay, time, max_bytes)
+                    yield Tab(page, relay, clock, max_bytes)
                 finally:
-                    time.stop()
-                    relay.close()
+                    clock.stop()
+                    await relay.close()
         finally:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(context.close(), MAX_CLOSING_SECONDS)
     except TimeoutError as error:
-        raise FetchError(f"its scripts ran for more than {clock.MAX_SECONDS} seconds") from error
+        raise FetchError(f"its scripts ran for more than {clock.limit} seconds") from error
     except Error as error:
         cause = error.message.splitlines()[0].partition(": ")[2][:100]
         raise FetchError(f"the browser failed on it ({cause})", UrlState.POSTPONED) from error

@@ -80,6 +80,14 @@ class BoxDriver:
         self.tab.begin_action()
         return await self._press(lambda tree: boxes.next_buttons(tree, number))
 
+    async def open_hit(self, title: str) -> str | None:
+        """The address to which a click on its title leads, if any."""
+        before = self.tab.url
+        self.tab.begin_action()
+        await self.tab.click_text(title)
+        await self.tab.settle()
+        return self.tab.url if self.tab.url != before else None
+
     async def _press(self, choose: Choice) -> bool:
         if not (found := await self._shown(choose)):
             return False
@@ -110,9 +118,9 @@ async def driving(browser: Browser, rules: TabRules, url: str) -> AsyncIterator[
                 await tab.load(url)
                 yield BoxDriver(tab)
             except NoBoxError:
-                if not tab.is_cut_short:
+                if not tab.relay.is_cut_short:
                     raise
-        if tab.is_cut_short:
+        if tab.relay.is_cut_short:
             raise BudgetSpentError
 
 

@@ -36,12 +36,14 @@ async def learn_service(
     watcher = BoxWatcher(PortalBrowser(project, fetcher, client))
     empty, seen = await watcher.watch(NONSENSE), list[Observation]()
     probes = dict.fromkeys([*known, *_probes(project, watcher.start_page)])
-    for word in islice(probes, 1 if empty.is_held_back else MAX_PROBES):
+    for word in islice(probes, 1 if watcher.is_held_back else MAX_PROBES):
         seen.append(await watcher.watch(word))
         if _is_enough(seen[-1], empty):
             break
     if sighted := [(one.sighting, one) for one in seen if one.sighting]:
         sighting, best = max(sighted, key=lambda pair: (bool(pair[0].second), pair[0].size))
+        if not sighting.endpoint.layout.link:
+            sighting = await watcher.with_link(sighting)
         return endpoint_service(box, await completed(client, sighting), parse(best.html))
     if found := next((one for one in seen if _has_results(one, empty)), None):
         is_served = has_results(found.served, empty.served, (("", found.word),))
@@ -50,7 +52,7 @@ async def learn_service(
         ):
             return plain
         return replace(box, kind=Kind.DRIVEN, protocol=json.dumps({"enter": watcher.needs_enter}))
-    if empty.is_held_back:
+    if watcher.is_held_back:
         return replace(box, method="POST")
     raise PortalDownError(f"its search box shows no results for {', '.join(repr(one.word) for one in seen)}")
 

@@ -14,6 +14,8 @@ from bingo.portals.scripted.session import PortalBrowser
 from portal_wrapping.boxes import is_search
 from portal_wrapping.endpoints.calls import Call, load_json
 from portal_wrapping.endpoints.endpoint import Endpoint, WordSlot, asks_for, word_slots
+from portal_wrapping.endpoints.layout import own_fields, text_of
+from portal_wrapping.endpoints.links import learn_link
 from portal_wrapping.endpoints.recognition import ShownPage, recognise
 
 if TYPE_CHECKING:
@@ -39,7 +41,6 @@ class Observation:
     shown: Reply
     served: str  # the page that is shown, as its server sent it
     has_asked: bool  # for JSON, with the word
-    is_held_back: bool  # a POST that looks like the search was not sent
     sighting: Sighting | None
 
     @property
@@ -52,6 +53,7 @@ class BoxWatcher:
 
     def __init__(self, browser: PortalBrowser) -> None:
         self.needs_enter = True
+        self.is_held_back = False  # a POST that looks like the search was not sent
         self.start_page = ""  # before anything is typed
         self._browser = browser
         self._slots: list[tuple[WordSlot, ...]] = []
@@ -59,26 +61,49 @@ class BoxWatcher:
     async def watch(self, word: str) -> Observation:
         async with self._browser.opened(word) as driver:
             self.start_page = self.start_page or (await driver.tab.reply()).body.decode()
-            has_reacted, url = await driver.type(word), driver.tab.url
-            if self.needs_enter:
-                await driver.submit(has_reacted=has_reacted)
-            if not (self.needs_enter and has_reacted and driver.has_left(url)):
+            self._note_held_back(driver, word)
+            if await self._search(driver, word):
                 return await self._observe(driver, word)
         self.needs_enter = False
         return await self.watch(word)
+
+    async def with_link(self, sighting: Sighting) -> Sighting:
+        """Where hits are no links, a click on one may show its address."""
+        endpoint, layout = sighting.endpoint, sighting.endpoint.layout
+        record = own_fields(layout.items(sighting.data)[:2][-1])
+        async with self._browser.opened(endpoint.probe) as driver:
+            await self._search(driver, endpoint.probe)
+            url = await driver.open_hit(text_of(record.get(layout.title, "")))
+        link = learn_link([record], [[url]], endpoint.base) if url else ()
+        return (
+            replace(sighting, endpoint=replace(endpoint, layout=replace(layout, link=link, key=())))
+            if link
+            else sighting
+        )
+
+    async def _search(self, driver: BoxDriver, word: str) -> bool:
+        """False if the Enter key has led away from the hits that typing had shown."""
+        has_reacted, url = await driver.type(word), driver.tab.url
+        if self.needs_enter:
+            await driver.submit(has_reacted=has_reacted)
+        return not (self.needs_enter and has_reacted and driver.has_left(url))
+
+    def _note_held_back(self, driver: BoxDriver, word: str) -> None:
+        unsent = (one.request for one in driver.tab.relay.exchanges if one.reply is None)
+        self.is_held_back |= any(one.method == "POST" and is_search(call_of(one), word) for one in unsent)
 
     async def _observe(self, driver: BoxDriver, word: str) -> Observation:
         relay, shown = driver.tab.relay, await driver.tab.reply()
         exchanges, document = list(relay.exchanges), relay.document or shown
         if word == NONSENSE:
             self._slots = list(filter(None, (word_slots(call_of(one.request), word) for one in exchanges)))
-        held = any(one.reply is None and is_search(call_of(one.request), word) for one in exchanges)
+        self._note_held_back(driver, word)
         answers = self._answers(exchanges, word)
         sighting = await asyncio.to_thread(_best, answers, shown, word)
         if sighting:
             sighting = replace(sighting, second=await self._second(driver, sighting.endpoint, word))
         served = decode_text(document.body, document.content_type)[1]
-        return Observation(word, shown, served, bool(answers), held, sighting)
+        return Observation(word, shown, served, bool(answers), sighting)
 
     def _answers(
         self, exchanges: Sequence["Exchange"], word: str

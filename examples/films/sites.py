@@ -1,17 +1,18 @@
-"""Serves films.csv as three sites, until Ctrl-C: a magazine, and two portals that have little in common."""
+"""Serves films.csv as four sites, until Ctrl-C: a magazine, and three portals that have little in common."""
 
 import contextlib
 import csv
+import json
 import re
 import threading
 from collections.abc import Callable, Iterable
-from html import escape
+from html import escape, unescape
 from pathlib import Path
 from urllib.parse import parse_qsl
 from wsgiref.simple_server import make_server
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-MAGAZINE, ARCHIVE, SHOP = 8111, 8112, 8113
+MAGAZINE, ARCHIVE, SHOP, STREAM = 8111, 8112, 8113, 8114
 
 Film = dict[str, str]
 Sent = dict[str, str]
@@ -63,6 +64,19 @@ def shop(films: list[Film], sent: Sent) -> str:
     return f"{form}<p>{len(found)} matches</p><table>{heads}{rows}</table>" if sent else form
 
 
+def stream(films: list[Film], sent: Sent) -> str:
+    """A search box without a form. Its script asks for JSON, five films at a time."""
+    if not sent:
+        return Path(__file__).with_name("stream.html").read_text("utf-8")
+    found, skip = matching(films, sent.get("term"), None, None, None, None), int(sent.get("skip", 0))
+    shown = [
+        {name: unescape(film[name]) for name in ("title", "plot", "genre", "country")}
+        | {"year": int(film["year"]), "slug": path(film)[1:]}
+        for film in found[skip : skip + 5]
+    ]
+    return json.dumps({"total": len(found), "films": shown})
+
+
 def matching(films: list[Film], *asked: str | None) -> list[Film]:
     words, genre, country, first, last = asked
     return [
@@ -96,6 +110,9 @@ def site(name: str, front: Callable[[list[Film], Sent], str]) -> WSGIApplication
         status, title, body = "200 OK", name, ""
         if film := films.get(request["PATH_INFO"]):
             title, body = film["title"], "<p>{plot}</p><p>{genre}, {country}, {year}.</p>".format(**film)
+        elif request["PATH_INFO"] == "/api/films":
+            respond(status, [("Content-Type", "application/json")])
+            return [front(list(films.values()), dict(parse_qsl(request["QUERY_STRING"]))).encode()]
         elif request["PATH_INFO"] == "/":
             body = front(list(films.values()), dict(parse_qsl(posted or request["QUERY_STRING"])))
         else:
@@ -112,6 +129,7 @@ if __name__ == "__main__":
         MAGAZINE: site("Reel Notes", magazine),
         ARCHIVE: site("Film Archive", archive),
         SHOP: site("Disc Shop", shop),
+        STREAM: site("Stream Box", stream),
     }
     for port, application in sites.items():
         threading.Thread(

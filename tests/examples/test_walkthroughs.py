@@ -10,20 +10,21 @@ import pytest
 
 from tests.browser import client, serving
 from tests.commands import bingo
+from tests.fetching import needs_chromium
 from tests.servers import free_ports
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PORT = re.compile(r"\b81\d\d\b")
 
 
-@pytest.fixture(params=["handicrafts", "films"])
+@pytest.fixture(params=["handicrafts", pytest.param("films", marks=needs_chromium)])
 def example(request, tmp_path):
     """A copy of the example, whose sites are running."""
     source = EXAMPLES / request.param
     usual = set(PORT.findall((source / "sites.py").read_text("utf-8")))
     ports = dict(zip(usual, map(str, free_ports(len(usual))), strict=True))
     for file in source.iterdir():
-        if file.suffix in (".csv", ".md", ".py", ".toml", ".txt"):
+        if file.suffix in (".csv", ".html", ".md", ".py", ".toml", ".txt"):
             text = PORT.sub(lambda port: ports[port[0]], file.read_text("utf-8"))
             (tmp_path / file.name).write_text(text, "utf-8")
     with subprocess.Popen([sys.executable, "sites.py"], cwd=tmp_path, stdout=subprocess.PIPE) as sites:

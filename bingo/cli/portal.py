@@ -154,7 +154,7 @@ def show(name: NameArgument, json: JsonOption = False, project: ProjectOption = 
         print_json([asdict(summary) | form | {"parameters": list(map(asdict, parameters))}])
         return
     print_portals([summary])
-    say(f"\nIt is a {portal.service.kind} portal, on {portal.service.page}; {portal.reason}.")
+    say(f"\nKind: {portal.service.kind}, on {portal.service.page}; {portal.reason}.")
     if portal.service.needs_wrapper:
         say(f"Wrapper: {summary.wrapper or 'none yet'}.")
     say(f"Values: {', '.join(f'{field} ({kind})' for field, kind in kinds.items()) or 'none yet'}.\n")

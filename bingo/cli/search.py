@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # So that "-barn" is a word to leave out.
 SETTINGS = {"ignore_unknown_options": True}
 
+_MAX_VALUE = 60  # characters that are shown of a field
 _RANKS = 'relevance, bm25, cosine, confidence, authority, feedback, modified, new, mix, or "bm25=2,new=1".'
 
 
@@ -148,6 +149,10 @@ def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
         if hit.missing:
             say(f"    Lacks: {', '.join(hit.missing)}", "yellow")
         if fields := extra_fields(found.fields):
-            say("    " + " | ".join(f"{name}: {value[:60]}" for name, value in fields.items()))
+            say("    " + " | ".join(f"{name}: {_brief(value)}" for name, value in fields.items()))
     if not hits:
         warn("Nothing in the directory fits this search.")
+
+
+def _brief(value: str) -> str:
+    return value if len(value) <= _MAX_VALUE else f"{value[:_MAX_VALUE].rstrip()}…"

@@ -165,6 +165,7 @@ def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_lo
     project.store.close()
     patched = {
         "bingo.web.searching._LIVE_TIMEOUT": 4,
+        "bingo.web.searching._SECONDS_KEPT_AFTER_A_FAILURE": 0,
         "bingo.store.sql.database.Store._connect": connect_off_the_loop,
     }
     with (

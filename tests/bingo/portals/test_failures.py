@@ -160,7 +160,7 @@ def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_lo
     configure(tmp_path, [site], top={"site": {"live_search": True, "live_per_minute": 100}})
     name = add(tmp_path, site)
     harvest(tmp_path, "--max-pages", 6)
-    before, project, (port,) = samples(tmp_path, name), Project(tmp_path), free_ports(1)
+    project, (port,) = Project(tmp_path), free_ports(1)
     set_password(project)
     project.store.close()
     patched = {
@@ -181,6 +181,7 @@ def test_the_server_asks_a_portal_again_after_a_timeout_and_keeps_sql_off_its_lo
                 return not failures()
 
         wait_for(is_up)
+        before = samples(tmp_path, name)
         site.pages["*"] = lambda _: str(over.wait(600))
         try:
             with chromium() as browser:

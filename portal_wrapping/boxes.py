@@ -6,8 +6,6 @@ from itertools import islice
 
 from lxml import etree
 
-from portal_wrapping.endpoints import graphql
-from portal_wrapping.endpoints.calls import Call, name_of
 from portal_wrapping.forms import Purpose, judge, read_forms, words
 from portal_wrapping.forms.words import spaced
 
@@ -19,10 +17,8 @@ _NEAR = 3  # elements around a box
 _MORE = re.compile(
     r"(?:(?:load|show|view|see) )?(?:\d+ )?more(?: \w+){0,2}|(?:mehr|weitere)(?: \w+)?(?: laden| anzeigen)?"
 )
+_UNDOING = re.compile(r"\b(?:clear|reset|close|zurücksetzen|schließen)\b")
 _ARROWS = ("\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}", "\N{RIGHTWARDS ARROW}", ">", "»")
-_TRACKING = re.compile(
-    r"\b(?:log|logs|track\w*|analytics|events?|collect|metrics?|stats|history|telemetry)\b"
-)
 
 
 def search_boxes(tree: etree._Element) -> list[etree._Element]:
@@ -44,9 +40,8 @@ def box_identity(box: etree._Element, host: str) -> str:
 
 def search_buttons(scope: etree._Element) -> list[etree._Element]:
     """Those that open a search box, or run it."""
-    return [
-        one for one in _buttons(scope) if one.tag != "a" and words.SEARCH.search(_label(one, "class", "id"))
-    ]
+    labelled = ((one, _label(one, "class", "id")) for one in _buttons(scope) if one.tag != "a")
+    return [one for one, label in labelled if words.SEARCH.search(label) and not _UNDOING.search(label)]
 
 
 def more_buttons(tree: etree._Element) -> list[etree._Element]:
@@ -70,36 +65,14 @@ def next_buttons(tree: etree._Element, number: int) -> list[etree._Element]:
     return [*named, *signs]
 
 
-def is_search(call: Call, typed: str) -> bool:
-    """Whether a POST carries the typed words or goes to "search", and shows no sign of writing or tracking.
-
-    Many pages search for nothing as they load, and break if that fails.
-    """
-    values, path = call.values, spaced(call.url.partition("?")[0].split("/", 3)[-1])
-    has_words = typed and any(typed.lower() in str(value).lower() for value in values.values())
-    if not (has_words or path.endswith(("search", "queries"))):
-        return False
-    commands = (words.commands_writing(name_of(place), str(value)) for place, value in values.items())
-    operations = (spaced(str(value)) for place, value in values.items() if name_of(place) == "operation name")
-    writes = any(commands) or any(
-        words.write_action(one) or _TRACKING.search(one) for one in (path, *operations)
-    )
-    return not (writes or graphql.mutates(call.url, call.body.encode()))
-
-
 def _searches(box: etree._Element) -> bool:
     around = list(islice(box.iterancestors(), _NEAR))
     alone = [one for one in around if len(list(islice(one.iter("input"), 2))) == 1 and one.tag != "body"]
     hints = spaced(*(one.get(name, "") for one in alone for name in ("role", "class", "id")))
-    labels = spaced(
-        *(text for one in alone[:1] for label in one.iter("label", "button") for text in [_label(label)])
-    )
-    is_named = any(
-        words.QUERY_NAME.fullmatch(box.get(name, "")) for name in ("name", "id") if box.get(name) != "text"
-    )
-    beside = (
-        _label(following) if (following := box.getnext()) is not None and following.tag == "button" else ""
-    )
+    labels = spaced(*(_label(label) for one in alone[:1] for label in one.iter("label", "button")))
+    names, following = {box.get("name", ""), box.get("id", "")} - {"text"}, box.getnext()
+    is_named = any(map(words.QUERY_NAME.fullmatch, names))
+    beside = _label(following) if following is not None and following.tag == "button" else ""
     return is_named or any(map(words.SEARCH.search, (_hints(box), hints, labels, beside)))
 
 
@@ -125,9 +98,8 @@ def _buttons(scope: etree._Element) -> Iterable[etree._Element]:
 def _pressable(scope: etree._Element) -> Iterator[etree._Element]:
     for one in scope.iter(etree.Element):
         is_input = one.tag == "input" and one.get("type") in ("submit", "button")
-        if (one.tag in ("a", "button") or is_input or one.get("role") == "button") and one.get(
-            "aria-disabled"
-        ) != "true":
+        is_button = one.tag in ("a", "button") or is_input or one.get("role") == "button"
+        if is_button and one.get("aria-disabled") != "true":
             yield one
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from lxml import etree
 
 from portal_wrapping.markup import add, parse_xml, serialize
-from portal_wrapping.service import Parameter, Service, ServiceError, Type
+from portal_wrapping.service import Kind, Parameter, Service, ServiceError, Type
 
 WSDL = "http://schemas.xmlsoap.org/wsdl/"
 _SOAP = "http://schemas.xmlsoap.org/wsdl/soap/"
@@ -67,6 +67,8 @@ def interface(name: str, service: Service, kinds: Mapping[str, str] | None = Non
     listed = ",".join(f"{quote(field)}:{kind}" for field, kind in (kinds or {}).items())
     query = f"values={listed}" if listed else ""
     note = f"The search form at {service.page}, which is sent with {service.method} to {service.action}."
+    if service.kind is Kind.JSON:  # an endpoint's path may hold a key
+        note = f"The search box at {service.page}."
     return Interface(name, "search", tuple(map(_part, service.inputs)), record, note, query)
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from bingo.model.http import Reply, Request
-from bingo.model.urls import join
+from bingo.model.urls import host_of, join
 
 _FOR_ONE_URL = ("Referer", "Origin", "If-None-Match", "If-Modified-Since")
+_FOR_ANY_HOST = ("Accept", "Content-Type")  # any other header of a script may hold a key
 
 
 def redirected(request: Request, reply: Reply) -> Request | None:
@@ -18,6 +19,8 @@ def redirected(request: Request, reply: Reply) -> Request | None:
     if not (url := join(request.url, location)):
         return None
     headers = {name: value for name, value in request.headers.items() if name not in _FOR_ONE_URL}
+    if host_of(url) != host_of(request.url):
+        headers = {name: value for name, value in headers.items() if name in _FOR_ANY_HOST}
     if reply.status < 307:
         headers.pop("Content-Type", None)
         request = replace(request, method="GET", body=b"")

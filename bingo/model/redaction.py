@@ -28,17 +28,25 @@ _SECRET_IF_RANDOM = re.compile(r"(?:key|sig|signature|auth|authorization|pass|se
 
 def is_secret(name: str, value: str) -> bool:
     """A "key" may also be a search word, and a "signature" a shelf mark."""
-    letters = re.sub("[^a-z]", "", name.lower())
     if not value or value.startswith(PLACEHOLDER):
         return False
-    is_random = _SECRET_IF_RANDOM.search(letters) and _is_random(value, _LONG)
-    return bool(_SECRET_NAME.search(letters) or is_random)
+    is_random = _SECRET_IF_RANDOM.search(_letters(name)) and _is_random(value, _LONG)
+    return bool(_SECRET_NAME.search(_letters(name)) or is_random)
 
 
 def is_secret_field(name: str, value: str) -> bool:
     """Of a form's hidden fields, which also carry sessions and tokens against forgery."""
     is_token = TOKEN.search(spaced(name)) or _SECRET_IF_RANDOM.search(name.lower())
     return is_secret(name, value) or bool(is_token and _is_random(value, _SHORTEST_IN_TEXT))
+
+
+def is_secret_value(name: str, value: str) -> bool:
+    """Of a record, whose "key" is its id, and whose "token" may be a word."""
+    return bool(_SECRET_NAME.search(_letters(name))) and _is_random(value, _LONG)
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
 
 
 def _is_random(value: str, shortest: int) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from bingo.fetch import Fetcher
+from bingo.fetch.browser.policy import call_of
 from bingo.fetch.errors import FetchError
 from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Reply, Request, RequestKind
@@ -18,6 +19,7 @@ from bingo.store.crawl import log
 from bingo.store.crawl.log import LogLine, ReachedBy, Result
 from bingo.store.portals import portals
 from bingo.store.portals.portals import Portal
+from portal_wrapping.endpoints.calls import Call
 from portal_wrapping.submission import Submission
 
 
@@ -41,9 +43,9 @@ class PortalClient:
 
     async def relay(self, request: Request) -> Reply:
         """A request as a script of the portal's page makes it."""
-        return await self._fetch(request, Submission("GET", request.url))
+        return await self._fetch(request, call_of(request))
 
-    async def _fetch(self, request: Request, submission: Submission) -> Reply:
+    async def _fetch(self, request: Request, submission: Submission | Call) -> Reply:
         secrets, name = FormSecrets(self.portal.service, submission), f"portal {self.portal.name}"
         url = secrets.redact(request.url)
         try:

@@ -16,6 +16,7 @@ from bingo.fetch.reading import read_reply
 from bingo.fetch.rendering import RenderingFetcher
 from bingo.fetch.robots import FORBIDDEN, Robots
 from bingo.model.document import ParsedDocument
+from bingo.model.frontier_entry import UrlState
 from bingo.model.http import Request, RequestKind
 from bingo.model.urls import host_of, is_web, key
 from bingo.portals import registry
@@ -193,7 +194,8 @@ async def _checked(project: Project, fetcher: RenderingFetcher, portal: Portal) 
     try:
         return await SourceFactory(project, fetcher).prepare(portal)
     except FetchError as error:
-        await asyncio.to_thread(registry.mark, project, portal, problem=str(error))
+        if error.state is not UrlState.QUEUED:  # if it is, the box is still untried
+            await asyncio.to_thread(registry.mark, project, portal, problem=str(error))
         raise BingoError(f"The portal {portal.name} is registered, but failed: {error}.") from error
 
 

@@ -1,4 +1,4 @@
-"""Keys and tokens in a form's hidden fields. They go to the portal, and nowhere else."""
+"""Keys and tokens in a form's hidden fields or a script's request. They go only to the portal."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from urllib.parse import quote_plus
 
 from bingo.model.http import Reply
 from bingo.model.redaction import is_secret_field, replace_all, replacements, secrets_in, spellings
+from portal_wrapping.endpoints.calls import Call
 from portal_wrapping.forms import Form
 from portal_wrapping.service import Service, Type
 from portal_wrapping.submission import Submission
@@ -15,12 +16,15 @@ _LONGEST_IN_A_URL = 2000
 
 
 class FormSecrets:
-    def __init__(self, service: Service, submission: Submission, forms: Iterable[Form] = ()) -> None:
+    def __init__(self, service: Service, submission: Submission | Call, forms: Iterable[Form] = ()) -> None:
         """Those of the stored form, of a request, and of the `forms` in its answer."""
         constants = [each for each in service.parameters if each.type is Type.CONSTANT]
         hidden = {field for each in constants for field in each.fields}
         pairs = [pair for each in constants for pair in each.default]
-        pairs += [pair for pair in submission.fields or () if pair[0] in hidden]
+        if isinstance(submission, Call):
+            pairs += submission.arguments
+        else:
+            pairs += [pair for pair in submission.fields or () if pair[0] in hidden]
         pairs += [
             (one.name, one.values[0])
             for form in forms
@@ -37,6 +41,9 @@ class FormSecrets:
         """Links lose the whole parameter, so that a record's URL is the one that a stranger would use."""
         url, body = (self._remove(data) for data in (reply.url.encode(), reply.body))
         return replace(reply, url=url.decode(), body=body)
+
+    def remove_from_text(self, text: str) -> str:
+        return self._remove(text.encode(errors="replace")).decode()
 
     def _remove(self, data: bytes) -> bytes:
         for name, value in (pair for pair in self._pairs if len(pair[1]) < _LONGEST_IN_A_URL):

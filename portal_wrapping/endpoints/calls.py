@@ -35,6 +35,13 @@ class Call:
         is_small = len(self.url) + len(self.body) <= MAX_BYTES
         return dict(_leaves(self._parts(), ())) if is_small else {}
 
+    @property
+    def arguments(self) -> list[tuple[str, str]]:
+        """Its values and headers, each with its own name. "Bearer" is no part of a token."""
+        texts = ((str(place[-1]), value) for place, value in self.values.items() if isinstance(value, str))
+        headers = [(name, value.rpartition(" ")[2]) for name, value in self.headers]
+        return [(name.partition(_REPEAT)[0], value) for name, value in texts] + headers
+
     def with_value(self, place: Place, value: Scalar) -> "Call":
         """The place may be a new key beside the others. A number stays a text where it was one."""
         parts, address = _put(self._parts(), place, value), urlsplit(self.url)

@@ -30,6 +30,7 @@ class Endpoint:
     base: str  # of the records' links
     probe: str  # a word that has had results
     turning: Turning | None = None
+    scope: str | None = None  # of a login that its page has used. The call may hold a token from that.
 
     def request(self, fields: Mapping[str, str], position: Scalar = None) -> Call:
         """`fields` are those of the service's parameters."""
@@ -58,9 +59,8 @@ class Endpoint:
         if self.turning is None:
             return None
         onward = self.turning.after(position, data, len(self.layout.items(data)))
-        return (
-            _on_same_host(asked.url, str(onward)) if onward and self.turning.style is Style.LINK else onward
-        )
+        is_link = onward and self.turning.style is Style.LINK
+        return _on_same_host(asked.url, str(onward)) if is_link else onward
 
     @property
     def address(self) -> str:
@@ -110,12 +110,8 @@ def _typed(value: str) -> Scalar:
 
 def _on_same_host(url: str, reference: str) -> str | None:
     """The request's headers may hold a key. Behind a proxy, many servers name the wrong host."""
-    target = address(url, reference)
-    return (
-        urlsplit(target)._replace(scheme=urlsplit(url).scheme, netloc=urlsplit(url).netloc).geturl()
-        if target
-        else None
-    )
+    target, own = address(url, reference), urlsplit(url)
+    return urlsplit(target)._replace(scheme=own.scheme, netloc=own.netloc).geturl() if target else None
 
 
 def _with_tuples(value: Any) -> Any:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from portal_wrapping.data import DataRecord, plain_text
+from portal_wrapping.data import DataRecord, count, plain_text
 from portal_wrapping.endpoints.calls import Place
 from portal_wrapping.endpoints.links import Flat, LinkTemplate, link_of
 from portal_wrapping.endpoints.trees import KeyPath, flattened, value_at
@@ -40,21 +40,17 @@ class AnswerLayout:
         return [self._record(each, base) for each in flats]
 
     def claimed_total(self, data: Any) -> int | None:
-        found = str(value_at(data, self.total)) if self.total else ""
-        return int(found) if re.fullmatch(r"[0-9]{1,12}", found) else None
+        return count(str(value_at(data, self.total))) if self.total else None
 
     def _record(self, flat: Flat, base: str) -> DataRecord:
-        fields: dict[str, str | list[str]] = {"title": text_of(flat.get(self.title, ""))}
-        fields["url"] = link_of(self.link, flat, base)
+        """One without a title is named by its key or its link."""
+        url, key = link_of(self.link, flat, base), text_of(flat.get(self.key, ""))
+        title = text_of(flat.get(self.title, "")) or key or url
+        fields: dict[str, str | list[str]] = {"title": title, "url": url}
         linked = [self.link[0][1]] if len(self.link) == 1 else []
-        for path, value in [pair for pair in flat.items() if pair[0] not in (self.title, *linked)][
-            :MAX_FIELDS
-        ]:
-            plain = (
-                plain_text(value) if isinstance(value, str) else list(filter(None, map(plain_text, value)))
-            )
-            fields[free_name(field_name(path), fields)] = plain
-        key = text_of(flat.get(self.key, "")) if self.key else ""
+        others = [path for path in flat if path not in (self.title, *linked)]
+        for path in others[:MAX_FIELDS]:
+            fields[free_name(field_name(path), fields)] = _plain(flat[path])
         return DataRecord({name: value for name, value in fields.items() if value}, key)
 
 
@@ -71,3 +67,7 @@ def field_name(path: KeyPath) -> str:
 
 def text_of(value: str | list[str]) -> str:
     return plain_text(value if isinstance(value, str) else value[0])
+
+
+def _plain(value: str | list[str]) -> str | list[str]:
+    return plain_text(value) if isinstance(value, str) else list(filter(None, map(plain_text, value)))

@@ -8,10 +8,11 @@ from urllib.parse import urljoin
 
 from lxml import etree
 
+from portal_wrapping.data import count
 from portal_wrapping.endpoints.calls import Place, name_of
 from portal_wrapping.endpoints.layout import AnswerLayout, field_name, own_fields, text_of
 from portal_wrapping.endpoints.links import Flat, learn_link
-from portal_wrapping.endpoints.trees import KeyPath, beside, lists_of_objects, value_at
+from portal_wrapping.endpoints.trees import KeyPath, beside, lists_of_records, value_at
 from portal_wrapping.forms.addresses import base_address
 from portal_wrapping.identity import without_parameters
 
@@ -25,7 +26,7 @@ _MIN_SHOWN = 0.6  # of the most that any field has: so many of a title's values 
 _MAX_CLIMB = 3
 _TITLE = re.compile(r"(?:.*_)?(?:title|titel|name|headline|heading|label|subject)")
 _KEY = re.compile(r"(?:object_|doc_|record_)?(?:id|uid|uuid|key|pk)|identifier|slug")
-_TOTAL = re.compile(r"(?:\w+ )?(?:total|count|found|hits|matches|results|treffer|anzahl)(?: \w+)?")
+_TOTAL = re.compile(r"(?:\w+ )?(?:total|count|found|hits|matches|results|filtered|treffer|anzahl)(?: \w+)?")
 _OTHER_COUNT = re.compile(r"page|time|out of|doc|shard")
 
 
@@ -58,9 +59,12 @@ class ShownPage:
         return without_parameters(url, re.findall(rf"[?&]([^=&]+)={re.escape(self._word)}(?![^&#])", url))
 
 
-def recognise(data: Any, page: ShownPage) -> Recognition | None:
-    """Of several lists, such as hits and facets, the one of which the page shows the most."""
-    places = list(lists_of_objects(data))[:MAX_LISTS]
+def recognise(data: Any, page: ShownPage, empty: Any = None) -> Recognition | None:
+    """Of several lists, such as hits and facets, the one of which the page shows the most.
+
+    `empty` is the answer to a search that finds nothing.
+    """
+    places = list(lists_of_records(data))[:MAX_LISTS]
     samples = {place: [own_fields(each) for each in value_at(data, place)[:MAX_SAMPLE]] for place in places}
     shown = {place: _shown(records, page) for place, records in samples.items()}
     letters = {place: sum(len(one) for texts in shown[place].values() for one in texts) for place in places}
@@ -72,9 +76,8 @@ def recognise(data: Any, page: ShownPage) -> Recognition | None:
         return None
     hrefs = [page.links_near(_compared(each.get(title, ""))) for each in records]
     link = learn_link(records, hrefs, page.base)
-    return Recognition(
-        AnswerLayout(best, title, link, () if link else _key(records), _total(data, best)), letters[best]
-    )
+    layout = AnswerLayout(best, title, link, () if link else _key(records), _total(data, best, empty))
+    return Recognition(layout, letters[best])
 
 
 def _shown(records: Sequence[Flat], page: ShownPage) -> dict[KeyPath, set[str]]:
@@ -105,17 +108,14 @@ def _key(records: Sequence[Flat]) -> KeyPath:
     )
 
 
-def _total(data: Any, records: Place) -> Place:
-    """The largest, since a "count" may be that of the page."""
+def _total(data: Any, records: Place, empty: Any) -> Place:
+    """The largest that depends on the words, since a "count" may be that of the page or of the database."""
     least, counts = len(value_at(data, records)), {}
     for place, value in beside(data, records):
         name = name_of(("", *(place[:-1] if place[-1:] == ("value",) else place)))
-        if (
-            _TOTAL.fullmatch(name)
-            and not _OTHER_COUNT.search(name)
-            and re.fullmatch("[0-9]{1,12}", str(value))
-        ):
-            counts[place] = int(str(value))
+        is_named = _TOTAL.fullmatch(name) and not _OTHER_COUNT.search(name)
+        if is_named and value != value_at(empty, place) and (number := count(str(value))):
+            counts[place] = number
     return max((place for place in counts if counts[place] >= least), key=counts.__getitem__, default=())
 
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 
-from portal_wrapping.boxes import is_search
 from portal_wrapping.endpoints.calls import Call
 from portal_wrapping.endpoints.endpoint import WORDS, Endpoint, word_slots
 from portal_wrapping.endpoints.layout import AnswerLayout
+from portal_wrapping.endpoints.purpose import is_search
 from portal_wrapping.endpoints.recognition import ShownPage, recognise
 from portal_wrapping.endpoints.turning import Style, turnings
 from portal_wrapping.service import ServiceError

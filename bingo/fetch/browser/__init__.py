@@ -30,7 +30,7 @@ class Browser:
     def __init__(self, settings: CrawlSettings, agent: str) -> None:
         self.settings, self._agent = settings, agent
         self._chromium: Chromium | None = None
-        self._scripts = ReplyCache()
+        self._cache = ReplyCache()
         self._room = asyncio.Semaphore(MAX_TABS)
 
     @property
@@ -48,7 +48,7 @@ class Browser:
 
         self._chromium = self._chromium or Chromium()
         agent, most = f"{self._agent} (+{self.settings.contact})", int(self.settings.max_megabytes * 2**20)
-        async with self._room, open_tab(self._chromium, rules, self._scripts, agent, most) as tab:
+        async with self._room, open_tab(self._chromium, rules, self._cache, agent, most) as tab:
             yield tab
 
     async def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Replies that many pages need, such as their scripts."""
+"""Replies that many pages need, such as their scripts, a menu or a search index."""
 
 import asyncio
 import time
@@ -10,31 +10,34 @@ from bingo.fetch.errors import is_transient
 from bingo.model.http import Reply, Request
 
 MAX_BYTES = 64 * 2**20
-MAX_SECONDS = 3600
+SCRIPT_SECONDS = 3600
+DATA_SECONDS = 600
 
 _OVERHEAD = 2000  # bytes of an entry beside its body
+_NOT_LOGGED_IN = (401, 403)
 
 Send = Callable[[Request], Awaitable[Reply]]
-_Key = tuple[str | None, str, bytes, str]
+_Key = tuple[str | None, str, str, bytes, frozenset[tuple[str, str]]]
 
 
 class ReplyCache:
     """Apart for each host whose pages ask, since a reply may have taken that host's credentials."""
 
-    def __init__(self, seconds: float = MAX_SECONDS) -> None:
-        self._seconds = seconds
+    def __init__(self) -> None:
         self._replies: OrderedDict[_Key, tuple[Reply, float]] = OrderedDict()
         self._turns: WeakValueDictionary[_Key, asyncio.Lock] = WeakValueDictionary()
         self._size = 0
 
-    async def fetch(self, request: Request, send: Send) -> Reply:
-        key = (request.page_host, request.url, request.body, request.headers.get("Accept", ""))
+    async def fetch(self, request: Request, send: Send, seconds: float) -> Reply:
+        """A header may choose the reply, as `Range` does."""
+        headers = frozenset(pair for pair in request.headers.items() if pair[0] != "Referer")
+        key = (request.page_host, request.method, request.url, request.body, headers)
         async with self._turns.setdefault(key, asyncio.Lock()):
-            if key in self._replies and time.monotonic() - self._replies[key][1] < self._seconds:
+            if key in self._replies and time.monotonic() - self._replies[key][1] < seconds:
                 self._replies.move_to_end(key)
                 return self._replies[key][0]
             reply = await send(request)
-            if not is_transient(reply.status):
+            if not (is_transient(reply.status) or reply.status in _NOT_LOGGED_IN):
                 self._keep(key, reply)
             return reply
 

@@ -18,7 +18,9 @@
   const copies = (node) => {
     if (isLeftOut(node)) return [];
     if (node.localName == "slot" && node.assignedNodes?.().length) return node.assignedNodes().flatMap(copies);
-    const copy = inert.importNode(node);
+    // Hits that drop down from a search box in the navigation are the page's content.
+    const hasHits = node.localName == "nav" && node.contains(window[Symbol.for("bingo.typed")] ?? null);
+    const copy = hasHits ? inert.createElement("div") : inert.importNode(node);
     if (node instanceof HTMLAnchorElement && node.hash.includes("?")) copy.setAttribute("href", withoutPlace(node));
     if (mark && isUsable(node)) copy.setAttribute(mark, controls.push(node) - 1);
     for (const child of [...(node.shadowRoot ?? node).childNodes].flatMap(copies)) copy.appendChild(child);

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from bingo.fetch.browser.cache import ReplyCache, Send
 from bingo.model.http import Reply, Request, RequestKind
 from portal_wrapping.endpoints import graphql
+from portal_wrapping.endpoints.calls import Call
+from portal_wrapping.endpoints.purpose import may_write
 
 MARK = "data-bingo"  # the attribute that numbers the controls of a page
 DATA = ("fetch", "xhr")
@@ -25,14 +27,20 @@ class TabRules:
     send: Send  # through the gates
     kind: RequestKind = RequestKind.LINKS
     may_post: Callable[[Request], bool] = lambda _: False  # the search of an approved portal
-    cache: ReplyCache | None = None  # for scripts and data alike, in place of the usual ones
+    cache: ReplyCache | None = None  # in place of the one that all pages share
 
 
 def only_reads(request: Request) -> bool:
     if request.method == "GET":
         return not graphql.mutates(request.url, b"")
     is_json = "json" in request.headers.get("Content-Type", "")
-    return request.method == "POST" and is_json and graphql.is_query(request.url, request.body)
+    is_query = request.method == "POST" and is_json and graphql.is_query(request.url, request.body)
+    return is_query and not may_write(Call("POST", request.url))
+
+
+def call_of(request: Request) -> Call:
+    headers = tuple(sorted(request.headers.items()))
+    return Call(request.method, request.url, request.body.decode(errors="replace"), headers)
 
 
 def sent_headers(headers: Mapping[str, str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from playwright.async_api import Error, Page, Route
 
 from bingo.extract.readers.text import decode_text
 from bingo.fetch.browser import policy
-from bingo.fetch.browser.cache import ReplyCache
+from bingo.fetch.browser.cache import DATA_SECONDS, SCRIPT_SECONDS, ReplyCache
 from bingo.fetch.browser.clock import ScriptClock
 from bingo.fetch.errors import BudgetSpentError, FetchError, is_transient, raise_for_status
 from bingo.fetch.reading import is_html
@@ -33,15 +33,14 @@ class Exchange:
 
 
 class Relay:
-    def __init__(self, page: Page, rules: policy.TabRules, scripts: ReplyCache, clock: ScriptClock) -> None:
+    def __init__(self, page: Page, rules: policy.TabRules, cache: ReplyCache, clock: ScriptClock) -> None:
         self.document: Reply | None = None  # that the tab shows
         self.exchanges: list[Exchange] = []
         self.failures: list[tuple[str, FetchError]] = []  # each with its URL
         self.private_scope: str | None = None
         self.is_cut_short = False  # the budget is spent, or another worker has the host of some request
         self.fault: Exception | None = None  # of our own, such as a full disk
-        self._page, self._rules, self._clock = page, rules, clock
-        self._scripts, self._others = rules.cache or scripts, rules.cache or ReplyCache()
+        self._page, self._rules, self._cache, self._clock = page, rules, cache, clock
         self._fetched: Reply | None = None  # for the next navigation
         self._host: str | None = None
         self._sent, self._is_closed = 0, False
@@ -94,7 +93,7 @@ class Relay:
         elif kind == "document":
             await self._navigate(route, request)
         else:
-            reply = await self._fetch(request, self._scripts if kind == "script" else self._others)
+            reply = await self._fetch(request, SCRIPT_SECONDS if kind == "script" else DATA_SECONDS)
             if kind in policy.DATA and not policy.is_readable(request, reply, self._page.url):
                 raise FetchError("it redirects to an origin that does not share its data")
             self._remember(kind, request, reply)
@@ -122,7 +121,7 @@ class Relay:
         """The browser would follow a real redirect by itself, and so reach nothing."""
         fetched, self._fetched = self._fetched, None
         is_fetched = fetched and as_sent(fetched.url) == as_sent(request.url)
-        reply = fetched if fetched and is_fetched else await self._fetch(request, ReplyCache())
+        reply = fetched if fetched and is_fetched else await self._fetch(request, 0)
         raise_for_status(reply)
         if not is_html(reply):
             raise FetchError("it is no HTML page")
@@ -137,9 +136,12 @@ class Relay:
         headers = policy.passed_headers(reply) | {"content-type": _HTML}
         await route.fulfill(headers=headers, body=decode_text(reply.body, reply.content_type)[1].encode())
 
-    async def _fetch(self, request: Request, cache: ReplyCache) -> Reply:
+    async def _fetch(self, request: Request, seconds: float) -> Reply:
+        """A reply that is `seconds` old will do."""
         with self._clock.paused():
-            reply = await cache.fetch(request, self._send)
+            reply = await (
+                self._cache.fetch(request, self._send, seconds) if seconds else self._send(request)
+            )
         self.private_scope = self.private_scope or reply.private_scope
         return reply
 

@@ -23,6 +23,9 @@ _WATCH, _MARKUP = (files(__package__).joinpath(name).read_text("utf-8") for name
 _ACTIVITY = 'window[Symbol.for("bingo.activity")]()'
 _TITLE = re.compile(rb"<title>[^<]*</title>")
 _CONTROL = 'window[Symbol.for("bingo.controls")][n]'
+_SELECT = (
+    f'(n) => {{ const box = window[Symbol.for("bingo.typed")] = {_CONTROL}; box.focus(); box.select() }}'
+)
 _SCROLL = """document.querySelectorAll("*").forEach((box) => {
   if (box.scrollHeight > box.clientHeight) box.scrollTop = box.scrollHeight })"""
 _POLL_SECONDS = 0.05
@@ -99,7 +102,7 @@ class Tab:
 
     async def type(self, mark: str, text: str) -> None:
         """All at once, since each key may cost a request. Some pages listen only for keys."""
-        await self._page.evaluate(f"(n) => {{ {_CONTROL}.focus(); {_CONTROL}.select() }}", int(mark))
+        await self._page.evaluate(_SELECT, int(mark))
         await (self._page.keyboard.insert_text(text) if text else self._page.keyboard.press("Delete"))
         await self._page.keyboard.press("End")
 
@@ -139,7 +142,7 @@ class Tab:
 
 @asynccontextmanager
 async def open_tab(
-    chromium: Chromium, rules: TabRules, scripts: ReplyCache, agent: str, max_bytes: int
+    chromium: Chromium, rules: TabRules, cache: ReplyCache, agent: str, max_bytes: int
 ) -> AsyncIterator[Tab]:
     try:
         context = await chromium.new_context(agent)
@@ -147,7 +150,7 @@ async def open_tab(
             page = await _only_page(context)
             async with asyncio.timeout(None) as limit:
                 clock = ScriptClock(limit)
-                relay = Relay(page, rules, scripts, clock)
+                relay = Relay(page, rules, rules.cache or cache, clock)
                 try:
                     await context.route("**", relay.handle)
                     yield Tab(page, relay, clock, max_bytes)

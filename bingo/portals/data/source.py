@@ -112,15 +112,15 @@ class DataSource(RecordSource):
         )
 
     async def send(self, submission: Submission) -> Reply:
-        return self._cleaned(await self._client.send(submission), submission)
+        """The reply lacks the secrets that the request carried."""
+        reply = await self._client.send(submission)
+        return self._scoped(FormSecrets(self._portal.service, submission).remove_from(reply))
 
-    def _cleaned(self, reply: Reply, submission: Submission) -> Reply:
-        """Without the secrets that the request carried."""
-        service = self._portal.service
-        reply = FormSecrets(service, submission).remove_from(reply)
-        if secrets_in(service.page):  # it is open only to those who have the secret
-            return replace(reply, private_scope=reply.private_scope or host_of(service.page))
-        return reply
+    def _scoped(self, reply: Reply, scope: str | None = None) -> Reply:
+        """A page with a secret in its URL is open only to those who have that."""
+        page = self._portal.service.page
+        scope = reply.private_scope or scope or (host_of(page) if secrets_in(page) else None)
+        return replace(reply, private_scope=scope)
 
     async def _finds(self, values: Values) -> bool:
         _, page = await self.ask(QueryProgress(PortalQuery(values, "control")))

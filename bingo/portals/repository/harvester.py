@@ -41,13 +41,8 @@ class RepositoryHarvester:
     ) -> None:
         self.portal, self.gained = client.portal, 0
         self.expected_gain: float | None = float("inf")
-        self._source, self._client, self._writer, self._fit, self._options = (
-            source,
-            client,
-            writer,
-            fit,
-            options,
-        )
+        self._source, self._client, self._writer = source, client, writer
+        self._fit, self._options = fit, options
         self._project, self._transact = writer.project, writer.project.store.retry_transaction
         self._age = 0 if options.refresh else seconds(self._project.settings.portals.refresh_after)
         self._intake = RecordIntake(writer, self.portal, source, is_harvest=True)

@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
-from bingo.portals.data.source import UnusableAnswerError
+from bingo.fetch.errors import BrokenConnectionError, FetchError, HostUnavailableError
+from bingo.model.frontier_entry import UrlState
 from bingo.portals.repository.source import RepositorySource
 from bingo.portals.source import PortalDownError, RecordPage
 from portal_wrapping.oai.checkpoint import Checkpoint
@@ -14,7 +15,10 @@ from portal_wrapping.queries import QueryProgress
 from portal_wrapping.submission import Submission
 
 MAX_EXPIRIES = 4  # in a run, with no span read to its end between them
+MAX_REFUSALS = 2  # of an earlier run's token, before it counts as expired
 MAX_REPEATS = 3  # of one page. A token may well be the same for all pages.
+
+_OUTAGES = (BrokenConnectionError, HostUnavailableError)
 
 
 class RecordList:
@@ -24,7 +28,8 @@ class RecordList:
         self.is_done = False
         self._source, self._facts, self._progress = source, facts, progress
         self._checkpoint = Checkpoint(**progress.checkpoint or {})
-        self._expiries = 0
+        self._is_resumed = bool(progress.following)  # until that token has been answered
+        self._expiries = self._refusals = 0
         self._pages: Counter[int] = Counter()
 
     @property
@@ -50,11 +55,12 @@ class RecordList:
         before = self._progress
         try:
             reply, listed = await self._source.ask(before, *self._checkpoint.span(self._facts))
-        except UnusableAnswerError as error:
-            if not before.following:
+        except FetchError as error:
+            if not (before.following and self._has_expired(error)):
                 raise
             self._restart(error)
             return None
+        self._is_resumed = False
         page = await self._source.identified(before, reply, listed)
         self._check_moves_on(page)
         self._checkpoint = self._checkpoint.begun(listed.answered_at or datetime.now(UTC))
@@ -71,10 +77,15 @@ class RecordList:
             self._checkpoint, self._expiries = self._checkpoint.advanced(time.time()), 0
             self._pages.clear()
 
-    def _restart(self, error: UnusableAnswerError) -> None:
-        """Any other failure may be gone on the next try, with the same token."""
-        if not isinstance(error.__cause__, ExpiredTokenError):
-            raise error
+    def _has_expired(self, error: FetchError) -> bool:
+        """Many repositories answer an earlier run's token with some other error, and would for ever."""
+        if isinstance(error.__cause__, ExpiredTokenError):
+            return True
+        is_answer = error.state in (UrlState.FAILED, UrlState.POSTPONED) and not isinstance(error, _OUTAGES)
+        self._refusals += self._is_resumed and is_answer
+        return self._is_resumed and self._refusals >= MAX_REFUSALS
+
+    def _restart(self, error: FetchError) -> None:
         self._expiries += 1
         if self._expiries > MAX_EXPIRIES:
             raise PortalDownError("it refuses its own resumption tokens") from error

@@ -13,10 +13,8 @@ from bingo.fetch.browser import Browser
 from bingo.fetch.browser.policy import MARK, TabRules
 from bingo.fetch.errors import BudgetSpentError, FetchError, as_fetch_error
 from bingo.model.frontier_entry import UrlState
-from bingo.model.http import Request
 from bingo.model.urls import join, without_anchor
 from portal_wrapping import boxes
-from portal_wrapping.endpoints.calls import Call
 
 if TYPE_CHECKING:
     from bingo.fetch.browser.tab import Tab
@@ -38,6 +36,8 @@ class BoxDriver:
         """The box, which a button may have to open first. Raises `NoBoxError`."""
         found = await self._shown(boxes.search_boxes)
         if not found and await self._press(boxes.search_buttons):
+            found = await self._shown(boxes.search_boxes)
+        if not found and await self.tab.settle():  # an application may show its frame first
             found = await self._shown(boxes.search_boxes)
         if not found:
             raise NoBoxError(self.tab.url)
@@ -103,10 +103,13 @@ class BoxDriver:
         """A link that says "next" may lead to the next chapter, and not to further hits."""
         if href is None or not (target := join(self.tab.url, href)):
             return True
-        is_here = (
-            target.partition("#")[0].partition("?")[0] == self.tab.url.partition("#")[0].partition("?")[0]
-        )
+        is_here = _without_arguments(target) == _without_arguments(self.tab.url)
         return is_here or (bool(self._words) and self._words.lower() in unquote_plus(target).lower())
+
+
+def _without_arguments(url: str) -> str:
+    """A route stays, since it names another page."""
+    return "#".join(part.partition("?")[0] for part in without_anchor(url).split("#", 1))
 
 
 @asynccontextmanager
@@ -122,8 +125,3 @@ async def driving(browser: Browser, rules: TabRules, url: str) -> AsyncIterator[
                     raise
         if tab.relay.is_cut_short:
             raise BudgetSpentError
-
-
-def call_of(request: Request) -> Call:
-    headers = tuple(sorted(request.headers.items()))
-    return Call(request.method, request.url, request.body.decode(errors="replace"), headers)

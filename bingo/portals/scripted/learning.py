@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -10,7 +10,8 @@ from bingo.extract.markup import parse
 from bingo.fetch.rendering import RenderingFetcher
 from bingo.portals.client import PortalClient
 from bingo.portals.html.controls import NONSENSE
-from bingo.portals.scripted.session import PortalBrowser
+from bingo.portals.scripted.driver import NoBoxError
+from bingo.portals.scripted.opening import PortalBrowser, is_post_approved
 from bingo.portals.scripted.trials import completed
 from bingo.portals.scripted.watching import BoxWatcher, Observation
 from bingo.portals.source import PortalDownError
@@ -23,6 +24,7 @@ from portal_wrapping.service import Kind, Service
 
 MAX_PROBES = 6
 
+_PROBES_WITHOUT_POST = 2
 _A_FULL_PAGE = 10  # records
 _COMMON_WORDS = {"english": ("the", "new", "data", "a"), "german": ("der", "neu", "haus", "e")}
 
@@ -31,30 +33,61 @@ async def learn_service(
     project: Project, fetcher: RenderingFetcher, client: PortalClient, known: Sequence[str] = ()
 ) -> Service:
     """`known` words have had results. A box that needs an unapproved POST stays a box."""
-    old = client.portal.described
+    is_approved = is_post_approved(project, client.portal)
+    if not (is_approved and client.portal.described.method == "POST"):
+        # A search that works without its page's POSTs is never allowed any.
+        service = await _learn(project, PortalBrowser(fetcher.browser, client, may_post=False), client, known)
+        if not (is_approved and service.kind is Kind.BOX):
+            return service
+    return await _learn(project, PortalBrowser(fetcher.browser, client, may_post=True), client, known)
+
+
+async def _learn(
+    project: Project, browser: PortalBrowser, client: PortalClient, known: Sequence[str]
+) -> Service:
+    old, watcher = client.portal.described, BoxWatcher(browser)
     box = box_service(old.identity, old.page, text_fields(old)[0].name)
-    watcher = BoxWatcher(PortalBrowser(project, fetcher, client))
-    empty, seen = await watcher.watch(NONSENSE), list[Observation]()
-    probes = dict.fromkeys([*known, *_probes(project, watcher.start_page)])
-    for word in islice(probes, 1 if watcher.is_held_back else MAX_PROBES):
-        seen.append(await watcher.watch(word))
-        if _is_enough(seen[-1], empty):
-            break
+    try:
+        empty, *seen = await _observations(project, watcher, known)
+    except NoBoxError:
+        if not watcher.is_held_back:
+            raise
+        return replace(box, method="POST")
     if sighted := [(one.sighting, one) for one in seen if one.sighting]:
         sighting, best = max(sighted, key=lambda pair: (bool(pair[0].second), pair[0].size))
         if not sighting.endpoint.layout.link:
             sighting = await watcher.with_link(sighting)
         return endpoint_service(box, await completed(client, sighting), parse(best.html))
     if found := next((one for one in seen if _has_results(one, empty)), None):
-        is_served = has_results(found.served, empty.served, (("", found.word),))
-        if is_served and (
-            plain := old if old.kind is Kind.FORM else link_service(box, found.shown.url, found.word)
-        ):
-            return plain
-        return replace(box, kind=Kind.DRIVEN, protocol=json.dumps({"enter": watcher.needs_enter}))
+        return _plain(old, box, found, empty) or _driven(box, watcher.needs_enter, browser.targets)
     if watcher.is_held_back:
         return replace(box, method="POST")
-    raise PortalDownError(f"its search box shows no results for {', '.join(repr(one.word) for one in seen)}")
+    tried, cause = ", ".join(repr(one.word) for one in seen), watcher.obstacle and f"; {watcher.obstacle}"
+    raise PortalDownError(f"its search box shows no results for {tried}{cause}")
+
+
+async def _observations(project: Project, watcher: BoxWatcher, known: Sequence[str]) -> list[Observation]:
+    """Of the `NONSENSE`, and then of the probes."""
+    seen = [empty := await watcher.watch(NONSENSE)]
+    probes = dict.fromkeys([*known, *_probes(project, watcher.start_page)])
+    seems_to_post = watcher.is_held_back and not empty.has_asked
+    for word in islice(probes, _PROBES_WITHOUT_POST if seems_to_post else MAX_PROBES):
+        seen.append(await watcher.watch(word))
+        if _is_enough(seen[-1], empty):
+            break
+    return seen
+
+
+def _plain(old: Service, box: Service, found: Observation, empty: Observation) -> Service | None:
+    """Where the server itself sends the page with the hits."""
+    if not has_results(found.served, empty.served, (("", found.word),)):
+        return None
+    return old if old.kind is Kind.FORM else link_service(box, found.shown.url, found.word)
+
+
+def _driven(box: Service, needs_enter: bool, targets: Collection[str]) -> Service:
+    protocol = json.dumps({"enter": needs_enter, "targets": sorted(targets)})
+    return replace(box, kind=Kind.DRIVEN, method="POST" if targets else "GET", protocol=protocol)
 
 
 def _is_enough(one: Observation, empty: Observation) -> bool:

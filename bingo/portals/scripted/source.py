@@ -2,13 +2,15 @@
 
 import asyncio
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from bingo.fetch.errors import NoBrowserError
 from bingo.fetch.rendering import RenderingFetcher
 from bingo.model.http import Reply
+from bingo.model.redaction import is_secret_value
 from bingo.portals import registry
 from bingo.portals.data.source import REFUSED_QUERY, DataSource, UnusableAnswerError, parsed
+from bingo.portals.form_secrets import FormSecrets
 from bingo.portals.html.controls import NONSENSE
 from bingo.portals.scripted.learning import learn_service
 from bingo.portals.scripted.trials import send_call
@@ -18,11 +20,11 @@ from bingo.store import Db
 from bingo.store.portals import portal_wrappers
 from bingo.store.portals.portal_wrappers import PageKind
 from bingo.store.portals.portals import Portal, PortalState
-from portal_wrapping.data import DataPage
+from portal_wrapping.data import DataPage, DataRecord
 from portal_wrapping.endpoints.endpoint import WORDS, Endpoint
 from portal_wrapping.queries import PortalQuery, QueryProgress
 from portal_wrapping.service import Kind
-from portal_wrapping.submission import Submission, submit
+from portal_wrapping.submission import submit
 
 MAX_RELEARNINGS = 2  # in one run
 
@@ -45,12 +47,15 @@ class JsonSource(DataSource):
         position = json.loads(cursor.position) if cursor and cursor.action == endpoint.address else None
         fields = dict(submit(self._portal.service, progress.query.values).fields or ())
         call, earlier = endpoint.request(fields, position), progress.found + progress.skipped
-        reply = self._cleaned(await send_call(self._client, call), Submission("GET", call.url))
+        reply = self._scoped(await send_call(self._client, call), endpoint.scope)
         if reply.status in _STALE:
             raise UnusableAnswerError(f"its endpoint answers {reply.status}")
         if reply.status in REFUSED_QUERY:
             return reply, DataPage()
-        return reply, await parsed(reply, lambda body: endpoint.read(body, call, position, earlier))
+        page = await parsed(reply, lambda body: endpoint.read(body, call, position, earlier))
+        secrets = FormSecrets(self._portal.service, endpoint.call)  # a link to the next page needs its own
+        records = await asyncio.to_thread(lambda: [_without_secrets(one, secrets) for one in page.records])
+        return reply, replace(page, records=records)
 
     async def open(self) -> bool:
         await self._check()
@@ -121,3 +126,14 @@ class JsonSource(DataSource):
             return portal_wrappers.add(db, portal.id, layout, cause, labelled=False, kind=PageKind.JSON).id
 
         self._version_id = self._project.store.retry_transaction(version_id)
+
+
+def _without_secrets(record: DataRecord, secrets: FormSecrets) -> DataRecord:
+    """An answer may repeat the request's key, and have tokens of its own that no page shows."""
+    remove = secrets.remove_from_text
+    fields = {
+        name: remove(value) if isinstance(value, str) else list(map(remove, value))
+        for name, value in record.fields.items()
+        if not (isinstance(value, str) and is_secret_value(name, value))
+    }
+    return replace(record, fields=fields)

@@ -23,14 +23,9 @@ _MAX_OVERLAP = 0.3  # of a second page with the first
 
 async def send_call(client: PortalClient, call: Call) -> Reply:
     """As the portal's page would."""
-    sent = (
-        call.url,
-        RequestKind.PORTALS,
-        call.method,
-        call.body.encode(errors="replace"),
-        dict(call.headers),
-    )
-    return await client.relay(Request(*sent, may_render=False, page_host=host_of(client.portal.service.page)))
+    body, host = call.body.encode(errors="replace"), host_of(client.portal.service.page)
+    sent = (call.url, RequestKind.PORTALS, call.method, body, dict(call.headers))
+    return await client.relay(Request(*sent, may_render=False, page_host=host))
 
 
 async def completed(client: PortalClient, sighting: Sighting) -> Endpoint:
@@ -50,13 +45,12 @@ async def _turning(client: PortalClient, sighting: Sighting, words: Place) -> Tu
         trial = replace(endpoint, turning=guess)
         position = trial.position_after(data, trial.call)
         page = DataPage() if position is None else await _ask(client, trial, position)
-        if (
-            page
-            and page.records
-            and len(first.intersection(map(repr, page.records))) <= _MAX_OVERLAP * len(first)
-        ):
+        if page is None:
+            continue
+        if page.records and len(first.intersection(map(repr, page.records))) <= _MAX_OVERLAP * len(first):
             return guess
-        untried += [guess] if page and not page.records and guess.place in endpoint.call.values else []
+        if not page.records and guess.place in endpoint.call.values:
+            untried.append(guess)
     return next(iter(untried), None)
 
 

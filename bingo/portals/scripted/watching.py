@@ -7,19 +7,30 @@ from typing import TYPE_CHECKING, Any
 
 from bingo.extract.markup import parse
 from bingo.extract.readers.text import decode_text
+from bingo.fetch.browser.policy import call_of
 from bingo.model.http import Reply
+from bingo.model.urls import host_of
 from bingo.portals.html.controls import NONSENSE
-from bingo.portals.scripted.driver import BoxDriver, call_of
-from bingo.portals.scripted.session import PortalBrowser
-from portal_wrapping.boxes import is_search
+from bingo.portals.scripted.driver import BoxDriver
+from bingo.portals.scripted.opening import PortalBrowser
 from portal_wrapping.endpoints.calls import Call, load_json
 from portal_wrapping.endpoints.endpoint import Endpoint, WordSlot, asks_for, word_slots
 from portal_wrapping.endpoints.layout import own_fields, text_of
 from portal_wrapping.endpoints.links import learn_link
+from portal_wrapping.endpoints.purpose import is_search
 from portal_wrapping.endpoints.recognition import ShownPage, recognise
 
 if TYPE_CHECKING:
-    from bingo.fetch.browser.relay import Exchange
+    from bingo.fetch.browser.relay import Exchange, Relay
+
+_FORBIDDEN = (401, 403)
+
+
+@dataclass(frozen=True)
+class _Answer:
+    call: Call
+    slots: tuple[WordSlot, ...]
+    data: Any
 
 
 @dataclass(frozen=True)
@@ -54,9 +65,11 @@ class BoxWatcher:
     def __init__(self, browser: PortalBrowser) -> None:
         self.needs_enter = True
         self.is_held_back = False  # a POST that looks like the search was not sent
+        self.obstacle = ""  # a request of the page that has come to nothing, and why
         self.start_page = ""  # before anything is typed
         self._browser = browser
         self._slots: list[tuple[WordSlot, ...]] = []
+        self._empty: list[_Answer] = []  # to the `NONSENSE`
 
     async def watch(self, word: str) -> Observation:
         async with self._browser.opened(word) as driver:
@@ -75,11 +88,8 @@ class BoxWatcher:
             await self._search(driver, endpoint.probe)
             url = await driver.open_hit(text_of(record.get(layout.title, "")))
         link = learn_link([record], [[url]], endpoint.base) if url else ()
-        return (
-            replace(sighting, endpoint=replace(endpoint, layout=replace(layout, link=link, key=())))
-            if link
-            else sighting
-        )
+        linked = replace(layout, link=link, key=()) if link else layout
+        return replace(sighting, endpoint=replace(endpoint, layout=linked))
 
     async def _search(self, driver: BoxDriver, word: str) -> bool:
         """False if the Enter key has led away from the hits that typing had shown."""
@@ -89,8 +99,10 @@ class BoxWatcher:
         return not (self.needs_enter and has_reacted and driver.has_left(url))
 
     def _note_held_back(self, driver: BoxDriver, word: str) -> None:
-        unsent = (one.request for one in driver.tab.relay.exchanges if one.reply is None)
-        self.is_held_back |= any(one.method == "POST" and is_search(call_of(one), word) for one in unsent)
+        """Any other word may stand in a request by chance."""
+        unsent = (call_of(one.request) for one in driver.tab.relay.exchanges if one.reply is None)
+        if word == NONSENSE:
+            self.is_held_back |= any(one.method == "POST" and is_search(one, word) for one in unsent)
 
     async def _observe(self, driver: BoxDriver, word: str) -> Observation:
         relay, shown = driver.tab.relay, await driver.tab.reply()
@@ -98,25 +110,36 @@ class BoxWatcher:
         if word == NONSENSE:
             self._slots = list(filter(None, (word_slots(call_of(one.request), word) for one in exchanges)))
         self._note_held_back(driver, word)
-        answers = self._answers(exchanges, word)
-        sighting = await asyncio.to_thread(_best, answers, shown, word)
+        answers, served = self._answers(exchanges, word), decode_text(document.body, document.content_type)[1]
+        if word == NONSENSE:
+            self._empty, self.obstacle = answers, _obstacle(relay, shown.url)
+            return Observation(word, shown, served, bool(answers), None)
+        sighting = await asyncio.to_thread(self._best, answers, shown, word)
         if sighting:
             sighting = replace(sighting, second=await self._second(driver, sighting.endpoint, word))
-        served = decode_text(document.body, document.content_type)[1]
         return Observation(word, shown, served, bool(answers), sighting)
 
-    def _answers(
-        self, exchanges: Sequence["Exchange"], word: str
-    ) -> list[tuple[Call, tuple[WordSlot, ...], Any]]:
-        answered = [
-            (call_of(one.request), one.reply) for one in exchanges if one.reply and one.reply.status == 200
-        ]
-        fitting = (
-            (call, max((one for one in self._slots if asks_for(call, one, word)), key=len, default=()), reply)
-            for call, reply in answered
-        )
-        found = ((call, slots, load_json(reply.body)) for call, slots, reply in fitting if slots)
-        return [each for each in found if isinstance(each[2], dict | list)]
+    def _answers(self, exchanges: Sequence["Exchange"], word: str) -> list[_Answer]:
+        found = []
+        for call, reply in ((call_of(one.request), one.reply) for one in exchanges):
+            slots = max((one for one in self._slots if asks_for(call, one, word)), key=len, default=())
+            if slots and reply and reply.status == 200:
+                found.append(_Answer(call, slots, load_json(reply.body)))
+        return [each for each in found if isinstance(each.data, dict | list)]
+
+    def _best(self, answers: Sequence[_Answer], shown: Reply, word: str) -> Sighting | None:
+        """Of the endpoint whose answer the page shows most of, the first page."""
+        page, found = ShownPage(parse(shown.body.decode()), shown.url, word), []
+        for answer in answers:
+            empty = next((one.data for one in self._empty if _is_alike(one.call, answer.call)), None)
+            if recognition := recognise(answer.data, page, empty):
+                endpoint = Endpoint(answer.call, answer.slots, recognition.layout, page.base, word)
+                found.append((recognition.letters, replace(endpoint, scope=shown.private_scope), answer.data))
+        if not found:
+            return None
+        best = max(found, key=lambda each: each[0])[1]
+        alike = (Sighting(one, data) for _, one, data in found if _is_alike(one.call, best.call))
+        return next(one for one in alike if one.endpoint.layout.records == best.layout.records)
 
     async def _second(self, driver: BoxDriver, endpoint: Endpoint, word: str) -> Call | None:
         """A list that is too short to fill the window may have asked for its second page already."""
@@ -133,24 +156,18 @@ class BoxWatcher:
         return further()
 
 
-def _best(
-    answers: Sequence[tuple[Call, tuple[WordSlot, ...], Any]], shown: Reply, word: str
-) -> Sighting | None:
-    """Of one endpoint's pages, the first."""
-    if not answers or word == NONSENSE:
-        return None
-    page = ShownPage(parse(shown.body.decode()), shown.url, word)
-    found = [(call, slots, data, one) for call, slots, data in answers if (one := recognise(data, page))]
-    if not found:
-        return None
-    best = max(found, key=lambda each: each[3].letters)
-    alike = (
-        each
-        for each in found
-        if _is_alike(each[0], best[0]) and each[3].layout.records == best[3].layout.records
-    )
-    call, slots, data, recognition = next(alike)
-    return Sighting(Endpoint(call, slots, recognition.layout, page.base, word), data)
+def _obstacle(relay: "Relay", page: str) -> str:
+    """The search itself is likeliest to matter, and then what the page needs of its own host."""
+    causes = [(url, NONSENSE in url, str(error)) for url, error in relay.failures]
+    for one in relay.exchanges:
+        has_words = NONSENSE in one.request.url or NONSENSE.encode() in one.request.body
+        if has_words and (one.reply is None or one.reply.status in _FORBIDDEN):
+            cause = f"the server answered {one.reply.status}" if one.reply else "that may write"
+            causes.append((one.request.url, True, cause))
+    if not causes:
+        return ""
+    url, _, cause = max(causes, key=lambda each: (each[1], host_of(each[0]) == host_of(page)))
+    return f"it asks for {url.partition('?')[0][:200]}, and {cause}"
 
 
 def _is_alike(one: Call, other: Call) -> bool:

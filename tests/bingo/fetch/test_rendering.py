@@ -42,14 +42,14 @@ def data(value, **headers):
     return Answer(json.dumps(value), content_type="application/json", headers=headers)
 
 
-def test_a_crawl_follows_routes_and_shares_their_script(serve, tmp_path):
+def test_a_crawl_follows_routes_and_shares_their_script_and_data(serve, tmp_path):
     home = Answer('<div id="app"></div><script src="/app.js"></script>', headers={"ETag": '"same"'})
-    site = serve({"/": home, "/app.js": Answer(ROUTER, content_type="text/javascript")})
+    site = serve({"/": home, "/app.js": Answer(f'{ROUTER}; fetch("/menu")', content_type="text/javascript")})
     bingo(configure(tmp_path, [site], {"Owls": [site.url("/")]}, render="auto"), "crawl")
     found = {row["url"]: row["title"] for row in rows(tmp_path, "export", "documents", "--all")}
     pages = {"/": "Owl home", "/#/nests": "Owl nests", "/#!/night": "Owl /night"}
     assert found == {site.url(path): title for path, title in pages.items()}
-    assert site.requested.count("/app.js") == 1
+    assert site.requested.count("/app.js") == site.requested.count("/menu") == 1
 
 
 def test_a_page_has_no_other_way_out_and_cannot_write(serve, jobs_for):

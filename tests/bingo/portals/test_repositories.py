@@ -126,6 +126,18 @@ def test_a_run_goes_on_from_the_token_of_the_one_before(added):
     assert len(jobs.harvest()) == 30 and len(repository.asked) == 2
 
 
+@pytest.mark.parametrize("refusal", [Answer("No such session", 500), Answer("<p>Please start again")])
+def test_a_stale_token_is_given_up_whatever_it_is_answered_with(serve, jobs_for, refusal):
+    repository = Repository()
+    site = serve(
+        {"*": lambda hit: refusal if repository.night and "night%3D0" in hit.target else repository(hit)}
+    )
+    (jobs := jobs_for(site)).add(site.url("/oai"))
+    assert len(jobs.harvest(requests=3)) == 20
+    repository.night = 1
+    assert len(jobs.harvest()) == 30 and jobs.summary.note is None
+
+
 def test_what_is_deleted_without_a_trace_is_gone_after_two_whole_passes(added):
     jobs = added(repository := Repository(deletions="no"))
     jobs.harvest()

@@ -1,0 +1,58 @@
+"""Answers of less usual forms, and POSTs that only look like a search."""
+
+import json
+
+import pytest
+from lxml import html
+
+from portal_wrapping.boxes import search_buttons
+from portal_wrapping.endpoints.calls import Call
+from portal_wrapping.endpoints.layout import AnswerLayout
+from portal_wrapping.endpoints.purpose import is_search, target
+from portal_wrapping.endpoints.recognition import ShownPage, recognise
+
+BASE = "http://maps.test/"
+LINKS = [f'<a href="/map?no={n}&amp;v=1">{name}</a>' for n, name in enumerate(["Old forest", "Long harbour"])]
+PAGE = ShownPage(html.fromstring(f"<p>{' '.join(LINKS)}</p>"), BASE, "map")
+ROWS = {"rows": [[link, 1850] for link in LINKS], "recordsTotal": 400, "recordsFiltered": 30}
+
+
+def test_a_row_of_cells_is_a_record_with_the_link_in_its_cell():
+    fields = recognise(ROWS, PAGE).layout.read(ROWS, BASE)[1].fields
+    assert fields == {"title": "Long harbour", "url": f"{BASE}map?no=1&v=1", "column_2": "1850"}
+
+
+def test_the_size_of_the_database_is_not_the_number_of_hits():
+    empty = ROWS | {"rows": [], "recordsFiltered": 0}
+    assert recognise(ROWS, PAGE, empty).layout.claimed_total(ROWS) == 30
+
+
+def test_a_record_without_a_title_is_kept():
+    found = AnswerLayout((), ("name",), key=("id",)).read([{"name": "Map", "id": 1}, {"id": 2}], BASE)
+    assert [each.fields["title"] for each in found] == ["Map", "2"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "searches"),
+    [
+        ("api/maps", {"q": "title:a*"}, True),
+        ("index/_msearch", {}, True),
+        ("api/likes", {"item": "map"}, False),
+        ("api/research", {}, False),
+        ("api/saved-search", {"q": "a"}, False),
+        ("api/recent_searches", {"q": "a"}, False),
+        ("graphql", {"operationName": "UpdateSearch", "variables": {"q": "a"}}, False),
+    ],
+)
+def test_a_short_word_does_not_make_each_post_a_search(path, body, searches):
+    assert is_search(Call("POST", BASE + path, json.dumps(body)), "a") is searches
+
+
+def test_a_target_is_the_same_for_any_words():
+    one, other = (target(Call("POST", f"{BASE}api/{word}?q={word}"), word) for word in ("a", "owl"))
+    assert one == other
+
+
+def test_a_button_that_clears_the_search_does_not_run_it():
+    page = html.fromstring("<p><button>Clear search</button><button>Search</button></p>")
+    assert [each.text for each in search_buttons(page)] == ["Search"]

@@ -9,10 +9,12 @@
     ["style", "noscript"].includes(node.localName) || (node.localName == "script" && !node.type.includes("ld+json"));
 
   // Where the route takes up the fragment, a link to a place in the page names that as a parameter.
+  // A route is written in full, since a link that begins with "#" is mostly taken to lead nowhere.
   const withoutPlace = (link) => {
     const [route, query] = link.hash.split("?"), parameters = [...new URLSearchParams(query ?? "")];
     const isPlace = parameters.length == 1 && document.getElementById(parameters[0][1]);
-    return isPlace && route == (location.hash.split("?")[0] || "#/") ? route : link.getAttribute("href");
+    const isHere = isPlace && route == (location.hash.split("?")[0] || "#/");
+    return isHere ? link.href.split("#")[0] + route : link.href;
   };
 
   const copies = (node) => {
@@ -21,7 +23,7 @@
     // Hits that drop down from a search box in the navigation are the page's content.
     const hasHits = node.localName == "nav" && node.contains(window[Symbol.for("bingo.typed")] ?? null);
     const copy = hasHits ? inert.createElement("div") : inert.importNode(node);
-    if (node instanceof HTMLAnchorElement && node.hash.includes("?")) copy.setAttribute("href", withoutPlace(node));
+    if (node instanceof HTMLAnchorElement && /^#[!/]/.test(node.hash)) copy.setAttribute("href", withoutPlace(node));
     if (mark && isUsable(node)) copy.setAttribute(mark, controls.push(node) - 1);
     for (const child of [...(node.shadowRoot ?? node).childNodes].flatMap(copies)) copy.appendChild(child);
     return [copy];

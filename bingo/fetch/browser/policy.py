@@ -30,6 +30,12 @@ class TabRules:
     cache: ReplyCache | None = None  # in place of the one that all pages share
 
 
+def resource_kind(resource_type: str, url: str) -> str:
+    """Chromium does not say what a worker imports."""
+    is_imported = resource_type == "other" and url.partition("?")[0].endswith((".js", ".mjs"))
+    return "script" if is_imported else resource_type
+
+
 def only_reads(request: Request) -> bool:
     if request.method == "GET":
         return not graphql.mutates(request.url, b"")

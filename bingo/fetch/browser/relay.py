@@ -82,7 +82,7 @@ class Relay:
             self.failures.append((url, error))
 
     async def _answer(self, route: Route, asked: async_api.Request) -> None:
-        kind = asked.resource_type
+        kind = policy.resource_kind(asked.resource_type, asked.url)
         if kind == "stylesheet":  # many applications wait for theirs
             await route.fulfill(content_type="text/css", body="")
         elif kind not in policy.FETCHED or not is_web(asked.url) or self._is_other_frame(asked):

@@ -114,6 +114,13 @@ def test_components_and_a_change_of_address_are_followed(serve, jobs_for):
     assert (page.url, page.title) == (site.url("/new"), "Owls") and TEXT.strip() in page.text
 
 
+def test_a_worker_gets_the_scripts_that_it_imports(serve, jobs_for):
+    code = {"/worker.js": 'importScripts("/part.js")', "/part.js": "postMessage(1)"}
+    pages = {path: Answer(text, content_type="text/javascript") for path, text in code.items()}
+    site = serve(pages | {"/": shell(f'new Worker("/worker.js").onmessage = () => {{ {SHOW} }}')})
+    assert jobs_for(site).read(site.url("/")).title == "Owls"
+
+
 def test_a_page_that_lacks_its_data_says_why(serve, jobs_for):
     pages = {name: shell(f'(await fetch("{name}.json")).json().then(() => {{ {SHOW} }})') for name in "ab"}
     site = serve({"/a": pages["a"], "/b": pages["b"], "/b.json": Answer(status=500)})

@@ -1,7 +1,8 @@
 """A training set as vectors, and the rows that each topic learns from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from statistics import median
 
 import numpy as np
@@ -10,10 +11,13 @@ from scipy import sparse
 from classifiers.features import FeatureSpace, Indices, best, strongest
 from classifiers.self_training import Sample, cosines
 from classifiers.structure import structure_vectors
+from classifiers.terms import Bag
 from classifiers.training_set import TrainingSet
 from classifiers.tree import lineage
 
 _COMPARED_TERMS = 200  # of a page
+_SHORT = 0.25  # crawled pages with less than this share of the examples' terms
+_BEGINNING, _MIN_BEGINNING = 1.25, 20  # times their number of terms, and the least number
 _NEAREST_PAGES = 100  # to the examples, which a topic always sees
 _MAX_PAGES = 500  # that one topic learns from
 _MAX_COMPARED = 100  # examples, and as many negatives
@@ -45,12 +49,8 @@ class Corpus:
         vectors = self.space.vectors(bags)
         self.keys = list(texts)
         self._rows = {key: row for row, key in enumerate(texts)}
-        boosts = self.space.boosts(bags)
-        boosts[self.rows(data.query for data in training_set.by_topic.values())] = 1
-        self.vectors = sparse.csr_array(
-            vectors.multiply(boosts)
-        ).sorted_indices()  # or each fit would sort them
-        self._compared = sparse.csr_array(strongest(vectors, _COMPARED_TERMS).multiply(boosts))
+        self.vectors = self._boosted(vectors, bags).sorted_indices()  # or each fit would sort them
+        self._compared = self._comparable(vectors, bags)
         self._structure = None if text_only else structure_vectors(training_set, len(bags))
         self.empty = len(texts)
         embeddings = training_set.embeddings
@@ -61,6 +61,21 @@ class Corpus:
         self._crawled = self.rows(training_set.crawled)
         by_topic = training_set.by_topic.values()
         self._counterexamples = self.rows(key for data in by_topic for key in data.counterexamples)
+
+    def _boosted(self, vectors: sparse.csr_array, bags: Sequence[Bag]) -> sparse.csr_array:
+        boosts = self.space.boosts(bags)
+        boosts[self.rows(data.query for data in self.training_set.by_topic.values())] = 1
+        return sparse.csr_array(vectors.multiply(boosts))
+
+    def _comparable(self, vectors: sparse.csr_array, bags: Sequence[Bag]) -> sparse.csr_array:
+        """Short pages are unlike long examples whatever their topic, so then only beginnings are compared."""
+        texts = self.training_set.texts
+        usual = median([len(texts[key]) for key in self.training_set.crawled] or [self.space.length])
+        if usual >= _SHORT * self.space.length:
+            return self._boosted(strongest(vectors, _COMPARED_TERMS), bags)
+        length = max(round(_BEGINNING * usual), _MIN_BEGINNING)
+        beginnings = [dict(islice(bag.items(), length)) for bag in bags[: len(texts)]]
+        return strongest(self.space.vectors([*beginnings, *bags[len(texts) :]]), _COMPARED_TERMS)
 
     def rows(self, keys: Iterable[int | None]) -> Indices:
         return np.array([self._rows[key] for key in dict.fromkeys(keys) if key is not None], dtype=int)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from classifiers.corpus import Corpus
 from classifiers.linear import LinearSVM
 from classifiers.model import Model
 from classifiers.self_training import _RIDGE, _leave_one_out
@@ -48,6 +49,15 @@ def test_short_texts_are_filed_under_long_examples():
     dice = random.Random(0)
     short = [ENGLISH.bag("", prose(dice, "birds", "owls", length=18)) for _ in range(22)]
     assert filed(train(training_set({"Birds": bags("birds+owls", 10)}, short), LinearSVM()), short) >= 20
+
+
+def test_short_pages_are_compared_with_the_beginnings_of_much_longer_examples():
+    dice = random.Random(0)
+    short = [ENGLISH.bag("", prose(dice, "birds", "owls", length=40)) for _ in range(30)]
+    long = [bag | {f"aside{n}x{k}": 3.0 for k in range(400)} for n, bag in enumerate(short[:10])]
+    corpus = Corpus(training_set({"Birds": long}, short[10:]))
+    cosines = corpus.sample(corpus.of_topic("Birds")).to_others
+    assert cosines[:10, 10:30].mean() > 0.8 * cosines[10:30, 10:30].mean()
 
 
 def test_the_estimate_holds_the_true_figures_and_survives_storage():

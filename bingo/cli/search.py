@@ -128,7 +128,7 @@ def _ask_portals(
 
 def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
     from bingo.model.values import as_text
-    from bingo.search.fields import extra_fields
+    from bingo.search.fields import brief_fields
     from bingo.search.json_rows import HitRow
 
     if json:
@@ -148,7 +148,7 @@ def print_hits(hits: Sequence["Hit"], json: bool = False) -> None:
         say(f"    {hit.snippet}")
         if hit.missing:
             say(f"    Lacks: {', '.join(hit.missing)}", "yellow")
-        if fields := extra_fields(found.fields):
+        if fields := brief_fields(found.fields):
             say("    " + " | ".join(f"{name}: {_brief(value)}" for name, value in fields.items()))
     if not hits:
         warn("Nothing in the directory fits this search.")

@@ -12,6 +12,8 @@ Fields = Mapping[str, Any]
 HEAD = ("title", "url")
 MAX_TEXT = 20_000
 
+_MIN_PROSE_WORDS = 10
+
 
 @dataclass(frozen=True)
 class PortalRecord:
@@ -32,6 +34,17 @@ class UnwrappedPage:
 
 def field_text(value: object) -> str:
     return ", ".join(filter(None, strings(value)))
+
+
+def is_prose(value: object) -> bool:
+    """Such as a plot or an abstract, as opposed to a name or a list."""
+    return isinstance(value, str) and len(value.split(None, _MIN_PROSE_WORDS)) >= _MIN_PROSE_WORDS
+
+
+def prose(fields: Fields) -> dict[str, str]:
+    """The fields from which a hit shows a passage."""
+    named = (name for name in fields if name == "snippet" or (name not in HEAD and is_prose(fields[name])))
+    return {name: field_text(fields[name]) for name in named}
 
 
 def record_text(fields: Fields) -> str:

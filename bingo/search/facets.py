@@ -7,6 +7,7 @@ from heapq import nsmallest
 from typing import Any
 
 from bingo.extract import READERS
+from bingo.model.records import is_prose
 from bingo.project import Project
 from bingo.search import counting, filtering
 from bingo.search.engine import Results
@@ -88,7 +89,8 @@ def _telling(values: Mapping[str, Counts]) -> dict[str, Counts]:
     """The fields whose commonest values cover the most hits. Not those in which each hit has its own."""
     shown = {name: _commonest(counts) for name, counts in values.items() if name not in _NOT_COUNTED}
     shared = [name for name in shown if max(shown[name].values()) > 1 or len(values[name]) < MAX_VALUES / 2]
-    best = sorted(shared, key=lambda name: (-sum(shown[name].values()), name))[:MAX_FIELDS]
+    brief = (name for name in shared if not all(map(is_prose, shown[name])))
+    best = sorted(brief, key=lambda name: (-sum(shown[name].values()), name))[:MAX_FIELDS]
     return {name: shown[name] for name in best}
 
 

@@ -10,7 +10,7 @@ from datetime import date
 from typing import TypeVar
 
 from bingo.model.field_types import Price
-from bingo.model.records import field_text
+from bingo.model.records import field_text, prose
 from bingo.model.values import folded
 from bingo.project import Project
 from bingo.search import field_syntax
@@ -69,6 +69,12 @@ def extra_fields(fields: Mapping[str, object]) -> dict[str, str]:
     """A record's fields other than title, URL and snippet, as text for display."""
     texts = {name.replace("_", " "): field_text(fields[name]) for name in fields if name not in _STANDARD}
     return {name: text for name, text in texts.items() if text}
+
+
+def brief_fields(fields: Mapping[str, object]) -> dict[str, str]:
+    """The `extra_fields` that stand beside a hit's passage."""
+    in_passage = prose(fields)
+    return extra_fields({name: fields[name] for name in fields if name not in in_passage})
 
 
 def _wanted(value: str) -> WantedValue:

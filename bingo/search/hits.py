@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from urllib.parse import quote
 
-from bingo.model.records import field_text
+from bingo.model.records import prose
 from bingo.model.urls import is_web
 from bingo.project import Project
 from bingo.search.lexicon import analyzer_of, indexed_language
@@ -56,10 +56,10 @@ def load(project: Project, db: Db, readings: Sequence[Reading], scores: Mapping[
 
 
 def hit(document: Document, matcher: Matcher, score: float, missing: Sequence[str] = ()) -> Hit:
-    prose = field_text(document.fields.get("snippet")) if document.kind == "record" else ""
-    text = prose or document._whole_text.removeprefix(f"{document.title}\n")
+    own = "\n".join(prose(document.fields).values()) if document.kind == "record" else ""
+    text = own or document._whole_text.removeprefix(f"{document.title}\n")
     removed = len(document._whole_text) - len(text)
-    sections = [] if prose else [one for one in document._sections if one.start >= removed]
+    sections = [] if own else [one for one in document._sections if one.start >= removed]
     starts = [one.start - removed for one in sections]
     position = best_position(text, matcher, starts, document.title)
     passage, heading, url = snippet(text, position, document._max_snippet), None, None

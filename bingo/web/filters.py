@@ -6,10 +6,10 @@ from urllib.parse import unquote
 
 from markupsafe import Markup, escape
 
-from bingo.model.records import field_text
+from bingo.model.records import field_text, prose
 from bingo.model.urls import host_of, is_web
 from bingo.search import Hit
-from bingo.search.fields import extra_fields
+from bingo.search.fields import brief_fields, extra_fields
 
 _AUTHORS, _LONGEST_NAME = 3, 80
 
@@ -48,7 +48,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "display_url": display_url,
     "authors": authors,
     "as_text": field_text,
+    "brief_fields": brief_fields,
     "extra_fields": extra_fields,
+    "prose": prose,
     "field_name": lambda name: name[:1].upper() + name[1:].replace("_", " "),
     "host": lambda address: host_of(address or ""),
     "name": lambda topic: topic.rpartition("/")[2],

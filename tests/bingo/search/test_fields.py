@@ -4,6 +4,7 @@ import pytest
 
 from bingo.search import Query, QueryError, counting, facets_of, search, suggest
 from bingo.search.field_syntax import in_arguments
+from bingo.search.fields import brief_fields
 from bingo.store.search import index
 from tests.bingo.search.directories import page
 
@@ -95,3 +96,12 @@ def test_a_kept_count_does_not_name_what_has_left_the_directory(films, monkeypat
     assert authors() == {"Émile Marsh": 1}
     films.project.store.retry_transaction(lambda db: index.remove(db, [page("D").id]))
     assert authors() is None
+
+
+def test_a_records_prose_gives_its_passage_whatever_it_is_called_and_is_no_facet(sample):
+    plot = "Two gunslingers rob the same stagecoach, and settle it outside the saloon."
+    sample.record("Gold", "http://films.test/gold", plot=plot, made="Italy")
+    results = search(sample.project, Query("stagecoach"))
+    assert [hit.snippet for hit in results.hits] == [plot]
+    assert brief_fields(results.hits[0].document.fields) == {"made": "Italy"}
+    assert facets_of(sample.project, results).fields == {"made": {"Italy": 1}}

@@ -26,8 +26,10 @@ _CONTROL = 'window[Symbol.for("bingo.controls")][n]'
 _SELECT = (
     f'(n) => {{ const box = window[Symbol.for("bingo.typed")] = {_CONTROL}; box.focus(); box.select() }}'
 )
-_SCROLL = """document.querySelectorAll("*").forEach((box) => {
-  if (box.scrollHeight > box.clientHeight) box.scrollTop = box.scrollHeight })"""
+# Without its style sheet, a box that would scroll is as high as its content.
+_SCROLL = """document.querySelectorAll(":has(*)").forEach((box) => {
+  if (box.scrollHeight > box.clientHeight) box.scrollTop = box.scrollHeight;
+  else box.dispatchEvent(new Event("scroll")) })"""
 _POLL_SECONDS = 0.05
 _BUSY_SECONDS = 0.1  # a page that takes longer to answer us is computing
 _QUIET_SECONDS = 0.4
@@ -69,9 +71,11 @@ class Tab:
             await asyncio.sleep(_POLL_SECONDS)
             asked_at, (text, activity) = clock.seconds, await self._activity()
             now = clock.seconds
+            if is_busy := now - asked_at > _BUSY_SECONDS:  # that uses up no patience
+                changed_at += now - asked_at
             if text != self._text:
                 self._text, changed_at = text, now
-            if activity != "idle" or now - asked_at > _BUSY_SECONDS:
+            if activity != "idle" or is_busy:
                 active_at = now
             is_quiet = now - max(changed_at, active_at, clock.answered_at) >= _QUIET_SECONDS
             is_early = expects_change and text in (before, 0) and now - changed_at < _PATIENCE_FOR_A_CHANGE

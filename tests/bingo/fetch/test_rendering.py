@@ -121,6 +121,13 @@ def test_a_worker_gets_the_scripts_that_it_imports(serve, jobs_for):
     assert jobs_for(site).read(site.url("/")).title == "Owls"
 
 
+def test_a_page_that_computes_for_long_is_still_waited_for(serve, jobs_for, monkeypatch):
+    monkeypatch.setattr("bingo.fetch.browser.tab._PATIENCE", {"waiting": 1.0})
+    work = f"for (const end = Date.now() + 1200; Date.now() < end;); setTimeout(() => {{ {SHOW} }}, 300)"
+    site = serve({"/": shell(f"setTimeout(() => {{ {work} }}, 200)")})
+    assert jobs_for(site).read(site.url("/")).title == "Owls"
+
+
 def test_a_page_that_lacks_its_data_says_why(serve, jobs_for):
     pages = {name: shell(f'(await fetch("{name}.json")).json().then(() => {{ {SHOW} }})') for name in "ab"}
     site = serve({"/a": pages["a"], "/b": pages["b"], "/b.json": Answer(status=500)})

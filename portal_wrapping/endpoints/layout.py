@@ -7,7 +7,7 @@ from typing import Any
 from portal_wrapping.data import DataRecord, count, plain_text
 from portal_wrapping.endpoints.calls import Place
 from portal_wrapping.endpoints.links import Flat, LinkTemplate, link_of
-from portal_wrapping.endpoints.trees import KeyPath, flattened, value_at
+from portal_wrapping.endpoints.trees import KeyPath, column, flattened, value_at
 from portal_wrapping.field_names import as_name, free_name
 from portal_wrapping.forms.words import spaced
 from portal_wrapping.service import ServiceError
@@ -27,6 +27,7 @@ class AnswerLayout:
     link: LinkTemplate = ()
     key: KeyPath = ()  # where there is no link
     total: Place = ()
+    headings: tuple[str, ...] = ()  # of the page's table, where records are rows
 
     def items(self, data: Any) -> list[Any]:
         found = value_at(data, self.records)
@@ -50,8 +51,12 @@ class AnswerLayout:
         linked = [self.link[0][1]] if len(self.link) == 1 else []
         others = [path for path in flat if path not in (self.title, *linked)]
         for path in others[:MAX_FIELDS]:
-            fields[free_name(field_name(path), fields)] = _plain(flat[path])
+            fields[free_name(self._name(path), fields)] = _plain(flat[path])
         return DataRecord({name: value for name, value in fields.items() if value}, key)
+
+    def _name(self, path: KeyPath) -> str:
+        headings = {column(number): one for number, one in enumerate(self.headings) if one}
+        return field_name((headings.get(path[0], path[0]), *path[1:]))
 
 
 def own_fields(record: Any) -> Flat:

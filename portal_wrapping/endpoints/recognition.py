@@ -43,7 +43,13 @@ class ShownPage:
         self.base, self.text = base_address(tree, url), _letters(tree)
         self.stressed = [_letters(each) for each in tree.iter("a", "h2", "h3", "h4", "h5")][:MAX_LINKS]
         self._links, self._word = tree.findall(".//a[@href]")[:MAX_LINKS], word
+        self._heads = [row.findall("th") for row in tree.iterfind(".//thead/tr")]
         self._texts = list(map(_letters, self._links))
+
+    def headings(self, row: Any) -> tuple[str, ...]:
+        """Those of a table that has a column for each of the row's cells."""
+        fitting = (cells for cells in self._heads if isinstance(row, list) and len(cells) == len(row))
+        return tuple(" ".join(map(str, cell.itertext())).strip()[:100] for cell in next(fitting, ()))
 
     def links_near(self, title: str) -> list[str]:
         """Those around a record's title, or else those beside it."""
@@ -76,7 +82,8 @@ def recognise(data: Any, page: ShownPage, empty: Any = None) -> Recognition | No
         return None
     hrefs = [page.links_near(_compared(each.get(title, ""))) for each in records]
     link = learn_link(records, hrefs, page.base)
-    layout = AnswerLayout(best, title, link, () if link else _key(records), _total(data, best, empty))
+    key, headings = () if link else _key(records), page.headings(value_at(data, best)[0])
+    layout = AnswerLayout(best, title, link, key, _total(data, best, empty), headings)
     return Recognition(layout, letters[best])
 
 

@@ -47,13 +47,18 @@ def beside(data: Any, records: Place, place: Place = ()) -> Iterator[tuple[Place
 def flattened(record: Any) -> dict[KeyPath, str | list[str]]:
     """A record is an object, or a table's row."""
     if isinstance(record, list):
-        record = {f"column {number}": cell for number, cell in enumerate(record, 1)}
+        record = {column(number): cell for number, cell in enumerate(record)}
     found: dict[KeyPath, list[str]] = {}
     lists = set()
     for path, text, is_listed in _texts(record, (), 0, False):
         found.setdefault(path, []).append(text)
         lists |= {path} if is_listed else set()
     return {path: texts[:MAX_ITEMS] if path in lists else texts[0] for path, texts in found.items()}
+
+
+def column(number: int) -> str:
+    """The key of a row's cell."""
+    return f"column {number + 1}"
 
 
 def _is_row(value: Any) -> bool:

@@ -13,13 +13,14 @@ from portal_wrapping.endpoints.recognition import ShownPage, recognise
 
 BASE = "http://maps.test/"
 LINKS = [f'<a href="/map?no={n}&amp;v=1">{name}</a>' for n, name in enumerate(["Old forest", "Long harbour"])]
-PAGE = ShownPage(html.fromstring(f"<p>{' '.join(LINKS)}</p>"), BASE, "map")
+TABLE = "<table><thead><tr><th>Map<th>Drawn</thead>" + "".join(f"<tr><td>{link}<td>1850" for link in LINKS)
+PAGE = ShownPage(html.fromstring(TABLE), BASE, "map")
 ROWS = {"rows": [[link, 1850] for link in LINKS], "recordsTotal": 400, "recordsFiltered": 30}
 
 
 def test_a_row_of_cells_is_a_record_with_the_link_in_its_cell():
     fields = recognise(ROWS, PAGE).layout.read(ROWS, BASE)[1].fields
-    assert fields == {"title": "Long harbour", "url": f"{BASE}map?no=1&v=1", "column_2": "1850"}
+    assert fields == {"title": "Long harbour", "url": f"{BASE}map?no=1&v=1", "drawn": "1850"}
 
 
 def test_the_size_of_the_database_is_not_the_number_of_hits():

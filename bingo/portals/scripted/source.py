@@ -12,6 +12,7 @@ from bingo.portals import registry
 from bingo.portals.data.source import REFUSED_QUERY, DataSource, UnusableAnswerError, parsed
 from bingo.portals.form_secrets import FormSecrets
 from bingo.portals.html.controls import NONSENSE
+from bingo.portals.scripted.driver import NoBoxError
 from bingo.portals.scripted.learning import learn_service
 from bingo.portals.scripted.trials import send_call
 from bingo.portals.source import PortalDownError, RecordPage
@@ -105,6 +106,8 @@ class JsonSource(DataSource):
             service = await learn_service(self._project, self._fetcher, self._client, [self._endpoint.probe])
         except NoBrowserError as error:
             raise PortalDownError(f"{change}, and learning it again needs a browser: {error}") from error
+        except (NoBoxError, PortalDownError) as error:
+            raise PortalDownError(f"{change}, and {error}") from error
         portal = await asyncio.to_thread(registry.redescribe, self._project, self._portal, service)
         if registry.state(self._project, portal) is PortalState.CANDIDATE:
             raise PortalDownError("its search has changed to POST, which needs approval")

@@ -9,6 +9,7 @@ from lxml import etree
 from portal_wrapping.describing import identifier
 from portal_wrapping.endpoints.calls import QUERY, Call, Place, Scalar, name_of
 from portal_wrapping.endpoints.endpoint import WORDS, Endpoint, field_of
+from portal_wrapping.endpoints.turning import is_size
 from portal_wrapping.field_names import free_name
 from portal_wrapping.forms import Option, words
 from portal_wrapping.forms.limits import MAX_OPTIONS
@@ -60,7 +61,7 @@ def link_service(box: Service, url: str, word: str) -> Service | None:
 def _parameter(place: Place, value: Scalar, menus: list[etree._Element]) -> Parameter:
     name, field = identifier(name_of(place)) or "constant", field_of(place)
     constant = _constant(name, field, str(value))
-    for menu in menus:
+    for menu in () if is_size(place) else menus:  # the best page size has been tried out
         options, own = tuple(_options(menu)), words.spaced(menu.get("name", ""), menu.get("id", "")).split()
         is_named = bool(own) and set(name_of(place).split()) <= set(own)
         if is_named and str(value) in (option.value for option in options):

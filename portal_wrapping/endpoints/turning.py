@@ -59,10 +59,14 @@ def turnings(
     )
 
 
+def is_size(place: Place) -> bool:
+    return bool(_SIZE.fullmatch(name_of(place)))
+
+
 def size_place(call: Call, data: Any, layout: AnswerLayout, words: Place) -> Place | None:
     """Of the page size. An answer may name one that the request has left out."""
     numbers = (place for place, value in call.values.items() if count(str(value)))
-    named = [place for place in numbers if _SIZE.fullmatch(name_of(place))]
+    named = [place for place in numbers if is_size(place)]
     size = len(layout.items(data))
     told = (place for place, value in beside(data, layout.records) if value == size and place != layout.total)
     echoed = ((*_home(words), place[-1]) for place in told if place and _SIZE.fullmatch(_name(place)))

@@ -7,9 +7,11 @@ from lxml import html
 
 from portal_wrapping.boxes import search_buttons
 from portal_wrapping.endpoints.calls import Call
+from portal_wrapping.endpoints.endpoint import Endpoint, word_slots
 from portal_wrapping.endpoints.layout import AnswerLayout
 from portal_wrapping.endpoints.purpose import is_search, target
 from portal_wrapping.endpoints.recognition import ShownPage, recognise
+from portal_wrapping.endpoints.services import box_service, endpoint_service
 
 BASE = "http://maps.test/"
 LINKS = [f'<a href="/map?no={n}&amp;v=1">{name}</a>' for n, name in enumerate(["Old forest", "Long harbour"])]
@@ -52,6 +54,14 @@ def test_a_short_word_does_not_make_each_post_a_search(path, body, searches):
 def test_a_target_is_the_same_for_any_words():
     one, other = (target(Call("POST", f"{BASE}api/{word}?q={word}"), word) for word in ("a", "owl"))
     assert one == other
+
+
+def test_a_menu_of_page_sizes_is_no_filter():
+    call = Call("GET", f"{BASE}api?q=qz&length=10&kind=10")
+    endpoint = Endpoint(call, word_slots(call, "qz"), AnswerLayout((), ("name",)), BASE, "map")
+    page = html.fromstring("".join(f'<select name="{one}"><option>10</select>' for one in ("length", "kind")))
+    service = endpoint_service(box_service("box", BASE), endpoint, page)
+    assert [each.name for each in service.inputs] == ["query", "kind"]
 
 
 def test_a_button_that_clears_the_search_does_not_run_it():

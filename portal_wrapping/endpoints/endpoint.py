@@ -42,7 +42,7 @@ class Endpoint:
                 call = call.with_value(place, value if isinstance(old, str) else _typed(value))
         for slot in self.slots:
             call = call.with_value(slot[0], _filled(slot, fields.get(WORDS, "")))
-        return call.with_value(turning.place, position) if turning and position is not None else call
+        return turning.moved(call, position) if turning and position is not None else call
 
     def read(self, body: bytes, asked: Call, position: Scalar = None, earlier: int = 0) -> DataPage:
         """`earlier` pages had so many records. Raises `ServiceError`."""

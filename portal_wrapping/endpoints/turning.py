@@ -13,6 +13,7 @@ from portal_wrapping.endpoints.trees import beside, value_at
 
 _PAGE = re.compile(r"(?:current )?(?:p|pg|page|seite)(?: (?:no|nr|num|number|index))?")
 _OFFSET = re.compile(r"(?:\w+ )?(?:offset|from|start|skip)(?: (?:index|at|row))?")
+_END = re.compile(r"(?:end|to|stop)(?: (?:index|at|row))?")
 _CURSOR = re.compile(r"(?:\w+ )?(?:cursor|after|token|continuation|marker|bookmark)(?: \w+)?")
 _NEXT = re.compile(r".*(?:next|after|end cursor|continuation|bookmark).*|cursor")
 _HAS_MORE = re.compile(r"(?:has )?more.*|has next.*")
@@ -33,6 +34,13 @@ class Turning:
     first: int = 0  # the first page's number or offset
     source: Place = ()  # of the cursor or the link in the answer
     has_more: Place = ()
+    end: Place = ()  # in the request, if that names the page's last offset too
+
+    def moved(self, call: Call, position: Scalar) -> Call:
+        """From the first page to another."""
+        if self.end and isinstance(position, int) and (end := count(str(call.values.get(self.end)))):
+            call = call.with_value(self.end, end + position - self.first)
+        return call.with_value(self.place, position)
 
     def after(self, position: Scalar, data: Any, size: int) -> Scalar:
         """The position of the page after one with `size` records. That of the first page is None."""
@@ -54,9 +62,12 @@ def turnings(
     has_more = next((place for place in flags if _HAS_MORE.fullmatch(_name(place))), ())
     observed = _observed(first, second, data, layout, told) if second else ()
     found = (*observed, *_named(first, told), *_added(first, told, words))
-    return list(
-        dict.fromkeys(Turning(style, place, at, source, has_more) for style, place, at, source in found)
-    )
+    return [
+        Turning(
+            style, place, at, source, has_more, _end(first, second, place) if style is Style.OFFSET else ()
+        )
+        for style, place, at, source in dict.fromkeys(found)
+    ]
 
 
 def is_size(place: Place) -> bool:
@@ -65,8 +76,7 @@ def is_size(place: Place) -> bool:
 
 def size_place(call: Call, data: Any, layout: AnswerLayout, words: Place) -> Place | None:
     """Of the page size. An answer may name one that the request has left out."""
-    numbers = (place for place, value in call.values.items() if count(str(value)))
-    named = [place for place in numbers if is_size(place)]
+    named = [place for place, number in _numbers(call).items() if number and is_size(place)]
     size = len(layout.items(data))
     told = (place for place, value in beside(data, layout.records) if value == size and place != layout.total)
     echoed = ((*_home(words), place[-1]) for place in told if place and _SIZE.fullmatch(_name(place)))
@@ -121,6 +131,19 @@ def _added(call: Call, told: dict[Place, Scalar], words: Place) -> Iterator[_Gue
         place = (*_home(words), key)
         if first in (0, 1) and place not in call.values and (style := _style(name_of(place))):
             yield style, place, int(first), ()
+
+
+def _end(first: Call, second: Call | None, start: Place) -> Place:
+    """A larger number beside the offset, which is called its end or has moved with it."""
+    before, after = (_numbers(each) if each else {} for each in (first, second))
+    step = after.get(start, 0) - before.get(start, 0)
+    larger = (place for place in before if place[:-1] == start[:-1] and before[place] > before.get(start, 0))
+    moving = [place for place in after if step > 0 and after[place] - before.get(place, 0) == step]
+    return next((place for place in larger if _END.fullmatch(name_of(place)) or place in moving), ())
+
+
+def _numbers(call: Call) -> dict[Place, int]:
+    return {place: one for place, value in call.values.items() if (one := count(str(value))) is not None}
 
 
 def _style(name: str) -> Style | None:

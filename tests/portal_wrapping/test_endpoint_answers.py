@@ -7,11 +7,12 @@ from lxml import html
 
 from portal_wrapping.boxes import search_buttons
 from portal_wrapping.endpoints.calls import Call
-from portal_wrapping.endpoints.endpoint import Endpoint, word_slots
+from portal_wrapping.endpoints.endpoint import WORDS, Endpoint, word_slots
 from portal_wrapping.endpoints.layout import AnswerLayout
 from portal_wrapping.endpoints.purpose import is_search, target
 from portal_wrapping.endpoints.recognition import ShownPage, recognise
 from portal_wrapping.endpoints.services import box_service, endpoint_service
+from portal_wrapping.endpoints.turning import turnings
 
 BASE = "http://maps.test/"
 LINKS = [f'<a href="/map?no={n}&amp;v=1">{name}</a>' for n, name in enumerate(["Old forest", "Long harbour"])]
@@ -54,6 +55,16 @@ def test_a_short_word_does_not_make_each_post_a_search(path, body, searches):
 def test_a_target_is_the_same_for_any_words():
     one, other = (target(Call("POST", f"{BASE}api/{word}?q={word}"), word) for word in ("a", "owl"))
     assert one == other
+
+
+@pytest.mark.parametrize(
+    ("window", "is_observed"), [("_start={}&_end={}", False), ("range=%5B{}%2C{}%5D", True)]
+)
+def test_the_end_of_a_page_moves_with_its_start(window, is_observed):
+    first, second = (Call("GET", f"{BASE}api?q=qz&{window.format(at, at + 2)}") for at in (0, 2))
+    slots, layout = word_slots(first, "qz"), AnswerLayout(("rows",), ("name",))
+    turning = turnings(first, second if is_observed else None, ROWS, layout, slots[0][0])[0]
+    assert Endpoint(first, slots, layout, BASE, "map", turning).request({WORDS: "qz"}, 2) == second
 
 
 def test_a_menu_of_page_sizes_is_no_filter():

@@ -31,7 +31,8 @@ async def send_call(client: PortalClient, call: Call) -> Reply:
 async def completed(client: PortalClient, sighting: Sighting) -> Endpoint:
     endpoint, words = sighting.endpoint, sighting.endpoint.slots[0][0]
     endpoint = replace(endpoint, turning=await _turning(client, sighting, words))
-    place = size_place(endpoint.call, sighting.data, endpoint.layout, words)
+    end = endpoint.turning and endpoint.turning.end
+    place = end or size_place(endpoint.call, sighting.data, endpoint.layout, words)
     return await _enlarged(client, endpoint, place, sighting.size) if place else endpoint
 
 

@@ -45,8 +45,8 @@ def search_buttons(scope: etree._Element) -> list[etree._Element]:
 
 
 def more_buttons(tree: etree._Element) -> list[etree._Element]:
-    """Such as "Load more". One that each record has is no such button."""
-    found = [one for one in _buttons(tree) if _MORE.fullmatch(_label(one))]
+    """Such as "Load more". One that each record has, or that opens a menu or a tab, is no such button."""
+    found = [one for one in _buttons(tree) if _MORE.fullmatch(_label(one)) and not _opens_something(one)]
     labels = list(map(_label, found))
     return [one for one, label in zip(found, labels, strict=True) if labels.count(label) <= 2][::-1]
 
@@ -101,6 +101,11 @@ def _pressable(scope: etree._Element) -> Iterator[etree._Element]:
         is_button = one.tag in ("a", "button") or is_input or one.get("role") == "button"
         if is_button and one.get("aria-disabled") != "true":
             yield one
+
+
+def _opens_something(button: etree._Element) -> bool:
+    is_toggle = any(name in button.attrib for name in ("aria-haspopup", "aria-expanded", "aria-selected"))
+    return is_toggle or button.get("role") in ("tab", "switch")
 
 
 def _says_next(button: etree._Element) -> bool:

@@ -5,7 +5,7 @@ import json
 import pytest
 from lxml import html
 
-from portal_wrapping.boxes import search_buttons
+from portal_wrapping.boxes import more_buttons, search_buttons
 from portal_wrapping.endpoints.calls import Call
 from portal_wrapping.endpoints.endpoint import WORDS, Endpoint, word_slots
 from portal_wrapping.endpoints.layout import AnswerLayout
@@ -73,6 +73,11 @@ def test_a_menu_of_page_sizes_is_no_filter():
     page = html.fromstring("".join(f'<select name="{one}"><option>10</select>' for one in ("length", "kind")))
     service = endpoint_service(box_service("box", BASE), endpoint, page)
     assert [each.name for each in service.inputs] == ["query", "kind"]
+
+
+def test_a_menu_called_more_does_not_lengthen_the_list():
+    page = html.fromstring('<p><button>Load more</button><button aria-expanded="false">More</button></p>')
+    assert [each.text for each in more_buttons(page)] == ["Load more"]
 
 
 def test_a_button_that_clears_the_search_does_not_run_it():

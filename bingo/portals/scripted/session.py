@@ -76,10 +76,13 @@ def session_for(project: Project, fetcher: RenderingFetcher, portal: Portal) -> 
 
 
 async def _whole_page(driver: BoxDriver, number: int) -> _Shown:
+    """A button that says "more" may only open and close a menu."""
+    reply = await driver.tab.reply()
     for _ in range(MAX_EXPANSIONS):
-        if not await driver.show_more():
+        if not await driver.show_more() or len((longer := await driver.tab.reply()).body) <= len(reply.body):
             break
-    return _Shown(await driver.tab.reply(), await driver.has_next(number))
+        reply = longer
+    return _Shown(reply, await driver.has_next(number))
 
 
 def _check_answered(driver: BoxDriver, page: str) -> None:

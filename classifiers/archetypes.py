@@ -11,6 +11,7 @@ from classifiers.training_set import Link, TrainingSet
 _MAX_PER_KIND = 30
 _MAX_CONFIDENT = 200
 _MIN_PROBABILITY = 0.7
+_SUREST = 0.8  # of those pages. Most mistakes are among the rest, and would draw in more like them.
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,8 @@ def _choose(
     chosen: dict[int, Archetype] = {}
     if options.confident:
         sure = [page for page in likely if options.as_in_paper or likely[page] >= _MIN_PROBABILITY]
-        for page in nlargest(
-            _MAX_PER_KIND if options.as_in_paper else _MAX_CONFIDENT, sure, key=likely.__getitem__
-        ):
+        count = _MAX_PER_KIND if options.as_in_paper else min(round(_SUREST * len(sure)), _MAX_CONFIDENT)
+        for page in nlargest(count, sure, key=likely.__getitem__):
             chosen[page] = Archetype(page, "confidence", likely[page])
     if options.authorities:
         root = {*likely, *training_set.by_topic[topic].examples}

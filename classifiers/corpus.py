@@ -18,7 +18,7 @@ from classifiers.tree import lineage
 _COMPARED_TERMS = 200  # of a page
 _SHORT = 0.25  # crawled pages with less than this share of the examples' terms
 _BEGINNING, _MIN_BEGINNING = 1.25, 20  # times their number of terms, and the least number
-_NEAREST_PAGES = 100  # to the examples, which a topic always sees
+_NEAREST_PAGES = 30  # to the examples, which a topic always sees
 _MAX_PAGES = 500  # that one topic learns from
 _MAX_COMPARED = 100  # examples, and as many negatives
 

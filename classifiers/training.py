@@ -23,7 +23,9 @@ _WARY_UNIT, _WARY_BELOW = 0.3, 3  # the same share, for fewer examples than this
 _MIN_OFF_TOPIC = 10
 _USUAL_BORDER = 0.55
 _FIRST_BORDER = 0.8  # until off-topic pages are known, which score higher than the background
-_MIN_BORDER, _MAX_BORDER = 0.25, 1.0
+_MAX_BORDER = 1.0
+# By the topic's share of the crawl. Among other pages, its estimate tends to take in its neighbours.
+_SHARES, _MIN_BORDERS = (0.6, 0.85), (0.58, 0.25)
 _MAX_LEEWAY = 0.1  # from the last accepted page down to the border
 
 
@@ -105,4 +107,5 @@ def best_border(scores: Floats, probabilities: Floats, usual: float) -> float:
     accepted = np.cumsum([0, *(probabilities[order] - 0.5)]).argmax()
     last, following = np.r_[np.inf, scores[order], -np.inf][accepted : accepted + 2]
     halfway = max((last + following) / 2, last - _MAX_LEEWAY) if len(scores) else usual
-    return float(np.clip(min(halfway, max(usual, following + _MAX_LEEWAY)), _MIN_BORDER, _MAX_BORDER))
+    least = np.interp(probabilities.mean() if len(scores) else 1, _SHARES, _MIN_BORDERS)
+    return float(np.clip(min(halfway, max(usual, following + _MAX_LEEWAY)), least, _MAX_BORDER))

@@ -26,6 +26,11 @@ from tests.servers import Answer
 KEY, TOKEN, OWN = "k3y" * 8, "t0ken" * 60, "0wn" * 8
 
 
+@pytest.fixture(autouse=True)
+def pages_react_at_once(monkeypatch):
+    monkeypatch.setattr("bingo.fetch.browser.tab._PATIENCE_FOR_A_CHANGE", 0)
+
+
 def data(value):
     return Answer(json.dumps(value), content_type="application/json")
 
@@ -98,6 +103,11 @@ def test_a_box_whose_request_is_refused_names_it(serve, jobs_for, monkeypatch):
         jobs_for(site).add(site.url("/"))
 
 
+def driven(site):
+    protocol = json.dumps({"enter": False, "targets": []})
+    return replace(box_service("box", site.url("/")), kind=Kind.DRIVEN, protocol=protocol)
+
+
 PAGED = """<nav><input id="box" placeholder="Search"><p id="list"></p></nav>
 <button id="on">Next</button><script>let page = 0;
 box.oninput = on.onclick = async () => { list.innerHTML = await (await fetch(`/${++page}`)).text() }
@@ -108,11 +118,7 @@ box.oninput = on.onclick = async () => { list.innerHTML = await (await fetch(`/$
 def test_a_driven_list_is_read_ahead_and_a_failed_page_is_no_empty_one(serve, jobs_for, monkeypatch):
     monkeypatch.setattr("bingo.portals.scripted.session.MAX_EXPANSIONS", 0)
     site = serve({"/": PAGED, "/1": "One", "/2": "Two", "/3": "Three", "/4": Answer("Down", 501)})
-    protocol = json.dumps({"enter": False, "targets": []})
-    register(
-        jobs := jobs_for(site),
-        replace(box_service("box", site.url("/")), kind=Kind.DRIVEN, protocol=protocol),
-    )
+    register(jobs := jobs_for(site), driven(site))
 
     async def read(fetcher):
         session = session_for(jobs.project, fetcher, jobs.portal)
@@ -124,3 +130,16 @@ def test_a_driven_list_is_read_ahead_and_a_failed_page_is_no_empty_one(serve, jo
             await session.ask((("query", "map"),), Submission("GET", "", position="4"))
 
     jobs.run(read)
+
+
+SCROLLED = """<input id="box" placeholder="Search"><div id="list"></div><script>
+box.oninput = () => { list.innerHTML = '<a href="#/one">One</a>' };
+list.onscroll = () => { list.innerHTML = '<a href="#/one">One</a> <a href="#/two">Two</a>' }</script>"""
+
+
+@needs_chromium
+def test_a_list_without_its_style_sheet_is_scrolled_and_its_routes_are_links(serve, jobs_for):
+    site = serve({"/": SCROLLED})
+    register(jobs := jobs_for(site), driven(site))
+    page = jobs.run(lambda fetcher: session_for(jobs.project, fetcher, jobs.portal).ask((("query", "map"),)))
+    assert page.tree.xpath("//a/@href") == [site.url("/#/one"), site.url("/#/two")]

@@ -11,6 +11,8 @@ ITEMS = frozenset({"article", "dt", "li", "tr"})
 _MAX_ITEM_SIZE = 1000  # characters
 _ROW_CLASSES = frozenset({"alt", "even", "first", "last", "odd"})
 _DIGITS = re.compile(r"\d+")
+# A class such as "has-sidebar" says what lies beside an element, not what it is.
+_STATE = re.compile(r"(?<![a-z])(?:has|with|without|no|empty)[-_]\S+")
 _ADVERTISEMENT = re.compile(r"\b(ads?|advert\w*|sponsored)\b")
 _NOT_PAGES = ("#", "javascript:", "mailto:")
 
@@ -48,7 +50,7 @@ def names_around(element: Element) -> str:
     """The tags, classes and ids around an element, except the body's, which describe the page layout."""
     around = (e for e in ancestry(element)[:7] if e.tag not in ("body", "html"))
     names = " ".join(f"{e.tag!s} {e.get('class', '')} {e.get('id', '')}" for e in around)
-    return names.lower().replace("_", " ")
+    return _STATE.sub("", names.lower()).replace("_", " ")
 
 
 def is_advertisement(element: Element) -> bool:

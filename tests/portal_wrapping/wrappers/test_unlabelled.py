@@ -113,3 +113,16 @@ def test_a_list_that_every_page_repeats_is_not_the_results():
     featured = items("linked cards", records(99, 20))
     wrapper = induce_unlabelled([page(featured + items("list", records(seed, 4))) for seed in range(3)])
     assert standard(wrapper.apply(page(featured + items("list", records(7))))) == records(7)
+
+
+@pytest.mark.parametrize("state", ["has-sidebar", "grid-empty-footer", "no_pager"])
+def test_a_class_that_names_what_lies_beside_the_records_does_not_hide_them(state):
+    def table(seed):
+        rows = "".join(
+            f"<tr><td>{one['title']}</td><td>B {seed}{n}</td><td>19{n}0</td></tr>"
+            for n, one in enumerate(records(seed))
+        )
+        return page(f'<div class="{state}"><table>{rows}</table></div>')
+
+    found = induce_unlabelled([table(1), table(2)]).apply(table(3))
+    assert [one["title"] for one in found] == [one["title"] for one in records(3)]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bingo.cli.options import CWD, JsonOption, MaxPagesOption, ProjectOption
+from bingo.cli.options import CWD, JsonOption, MaxPagesOption, MaxTimeOption, ProjectOption
 from bingo.cli.output import console, print_json, print_table, say, warn
 from bingo.cli.status import print_counts, status_row
 
@@ -20,7 +20,7 @@ _SECONDS_PER_LINE = 60
 
 def crawl(
     max_pages: MaxPagesOption = None,
-    max_time: Annotated[str | None, typer.Option(metavar="TIME", help="Such as 90s, 45m or 2h.")] = None,
+    max_time: MaxTimeOption = None,
     workers: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Processes; needs MySQL.")] = 1,
     join: Annotated[bool, typer.Option("--join", help="Be one more worker of the crawl that runs.")] = False,
     json: JsonOption = False,

@@ -13,6 +13,7 @@ ProjectOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 MaxPagesOption = Annotated[int | None, typer.Option(min=1, metavar="N", help="Requests in this run.")]
+MaxTimeOption = Annotated[str | None, typer.Option(metavar="TIME", help="Such as 90s, 45m or 2h.")]
 CWD = Path()
 
 

@@ -11,7 +11,15 @@ import typer
 from bingo.cli import portal_edits
 from bingo.cli.classify import read_page
 from bingo.cli.examples import PagesArgument
-from bingo.cli.options import CWD, JsonOption, MaxPagesOption, ProjectOption, open_project, read_project
+from bingo.cli.options import (
+    CWD,
+    JsonOption,
+    MaxPagesOption,
+    MaxTimeOption,
+    ProjectOption,
+    open_project,
+    read_project,
+)
 from bingo.cli.output import print_json, print_table, say, warn
 from bingo.cli.portal_edits import NameArgument, open_portal, parse_pairs
 from bingo.errors import BingoError, InputError
@@ -213,6 +221,7 @@ def query(
 def harvest(
     name: Annotated[str | None, typer.Argument(help="Only this portal.")] = None,
     max_pages: MaxPagesOption = None,
+    max_time: MaxTimeOption = None,
     details: Annotated[bool, typer.Option("--details", help="Also read each record's own page.")] = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Ask again now what is not yet due.")] = False,
     json: JsonOption = False,
@@ -223,11 +232,16 @@ def harvest(
     from bingo.portals import registry, reports
     from bingo.portals.harvest.upkeep import HarvestOptions
     from bingo.run.loop import RunLoop
+    from bingo.settings import typed_seconds
     from spiders.runner import run_job
 
     current = open_project(project)
     options = HarvestOptions(registry.callable_named(current, name) if name else None, details, refresh)
-    asked = run_job(current, lambda _, fetcher: RunLoop(current, fetcher).harvest(options), max_pages)
+    limit = max_time or current.settings.crawl.max_time
+    seconds = typed_seconds("--max-time", limit) if limit else None
+    asked = run_job(
+        current, lambda _, fetcher: RunLoop(current, fetcher, seconds=seconds).harvest(options), max_pages
+    )
     print_portals(listed := reports.summaries(current, asked), json)
     exit_if_training()
     if not asked:

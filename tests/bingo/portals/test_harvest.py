@@ -5,6 +5,8 @@ from collections import Counter
 import pytest
 from sqlalchemy import make_url
 
+from bingo.run.progress import EndReason
+from tests import projects
 from tests.bingo.portals.catalogue import Catalogue, add, configure, harvest, harvested, titles_by_path, truth
 from tests.bingo.portals.commands import bingo, rows
 from tests.relay import Relay
@@ -105,3 +107,11 @@ def test_two_forms_of_one_database_store_each_record_once(jobs_for, serve):
     site.pages["/"] = '<form action="/search"><input name="q"><input name="a"><button>Search</button></form>'
     assert jobs.add(site.url("/")) != first
     assert titles_by_path(harvested(jobs)) == truth(catalogue)
+
+
+def test_a_harvest_ends_when_its_time_is_up(tmp_path, serve):
+    site = serve(Catalogue({"owls": 60, "bread": 60}).pages)
+    projects.configure(tmp_path, [site], {}, approve="get", delay=0.5, max_time="2s")
+    add(tmp_path, site)
+    assert len(harvest(tmp_path)) < 120
+    assert rows(tmp_path, "status", "--json")[0]["runs"][0]["outcome"] == EndReason.TIME

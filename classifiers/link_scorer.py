@@ -53,11 +53,9 @@ _HISTORY_SIZE = 2000
 
 def hub_scores(evidence: Mapping[str, Floats]) -> Floats:
     """The worth of a page that may lead to relevant ones. A common but untried name is worth one try."""
-    likely = _MAX_HUB_SCORE * expit(
-        sum((weight * evidence[kind] for kind, weight in _HUB.items()), _HUB_BIAS)
-    )
+    likely = expit(sum((weight * evidence[kind] for kind, weight in _HUB.items()), _HUB_BIAS))
     seen = np.maximum(evidence["named like a hub"], _EXPLORATION * evidence["novelty"])
-    return np.asarray(np.maximum(likely, _MAX_HUB_SCORE * seen))
+    return np.asarray(_MAX_HUB_SCORE * evidence["need of hubs"] * np.maximum(likely, seen))
 
 
 def stack(evidence: Mapping[str, Floats], topics: Indices) -> Floats:

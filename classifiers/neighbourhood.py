@@ -15,7 +15,7 @@ from classifiers.terms import Bag, analyzer_for
 from classifiers.url_shapes import Shapes
 
 _MAX_ANALYZED_LINKS = 5  # only the text of the first links to a page is analyzed
-_ODDS_DIVISOR = 24.0  # a crawl that trusts its borderline pages follows them out of the topic
+_ODDS_DIVISOR = 12.0  # a crawl that trusts its borderline pages follows them out of the topic
 _KEY_TERMS = 3
 _REFERRER_WEIGHT = 0.5  # in a quick score, relative to the link's words
 _STEPS_BACK = 3
@@ -131,12 +131,13 @@ class Neighbourhood:
         read = np.maximum(np.array(self._read, np.float32), 1)[:, None]
         name = self._name_sums / read
         expected = np.where(fetched, relevance, np.clip(name + kinds["word meaning"], 0, 1))
+        support = total(links.T, relevance)
         kinds |= {
             "name": name,
             "embedding": self._regression.evidence(relevance, fetched) if self._regression else 0 * fetched,
             "context": self._context_sums / read,
             "referrers": mean(links.T, relevance),
-            "support": np.log1p(total(links.T, relevance)),
+            "support": np.log1p(support),
             "popularity": np.log1p(total(links.T, np.ones_like(fetched))),
             "fetched siblings": mean(links.T, total(links, relevance) / (total(links, fetched) + 1)),
             "all siblings": peak(links.T, mean(links, expected)),
@@ -151,7 +152,13 @@ class Neighbourhood:
             "named like a hub": self._names.token_means(gain, fetched),
             "found on a hub": peak(links.T, gain),
         }
-        return {kind: values[rows] for kind, values in kinds.items()}
+        need = np.tile(self._need_of_hubs(support), (len(rows), 1))
+        return {kind: values[rows] for kind, values in kinds.items()} | {"need of hubs": need}
+
+    def _need_of_hubs(self, support: Floats) -> Floats:
+        """For each topic, about the share of its fetched pages to which none of the others links."""
+        isolated = self._relevance * np.exp(-support)
+        return np.asarray((isolated.sum(axis=0) + 1) / (self._relevance.sum(axis=0) + 1))
 
     def _gains(self) -> Floats:
         """How far each page has led to relevant ones while off topic itself, like a list or a menu."""

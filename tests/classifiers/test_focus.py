@@ -6,7 +6,7 @@ import pytest
 from classifiers.citation import Citation
 from classifiers.focus import BreadthFirst, Candidates, Focused, Paper
 from classifiers.linear import LinearSVM
-from classifiers.link_scorer import PRIOR, LinkScorer
+from classifiers.link_scorer import PRIOR, LinkScorer, hub_scores
 from classifiers.multilingual import MultilingualModel
 from classifiers.neighbourhood import Neighbourhood
 from tests.classifiers.training_sets import bags, train, training_set
@@ -148,3 +148,13 @@ def test_a_topic_that_has_had_its_turns_yields_to_the_others():
     for _ in range(10):
         strategy.on_chosen(GOOD, 0, 0)
     assert strategy.topic_weights(2).tolist() == [0.25, 1]
+
+
+def test_hubs_are_worth_less_where_a_topics_pages_link_to_each_other():
+    def hub_score(links):
+        graph = Neighbourhood(MultilingualModel.of(MODEL), ["Birds"])
+        graph.add_pages({page: [1.0] for page in range(1, 9)})
+        graph.add_links([link(1, GOOD, "Index", path="/"), *links])
+        return hub_scores(graph.evidence([GOOD])).item()
+
+    assert hub_score([link(n, m) for n in range(1, 9) for m in range(1, 9) if n != m]) < hub_score([]) / 3

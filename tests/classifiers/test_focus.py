@@ -151,10 +151,11 @@ def test_a_topic_that_has_had_its_turns_yields_to_the_others():
 
 
 def test_hubs_are_worth_less_where_a_topics_pages_link_to_each_other():
-    def hub_score(links):
+    def evidence(links):
         graph = Neighbourhood(MultilingualModel.of(MODEL), ["Birds"])
         graph.add_pages({page: [1.0] for page in range(1, 9)})
         graph.add_links([link(1, GOOD, "Index", path="/"), *links])
-        return hub_scores(graph.evidence([GOOD])).item()
+        return graph.evidence([GOOD])
 
-    assert hub_score([link(n, m) for n in range(1, 9) for m in range(1, 9) if n != m]) < hub_score([]) / 3
+    apart, linked = evidence([]), evidence([link(n, m) for n in range(1, 9) for m in range(1, 9) if n != m])
+    assert hub_scores(apart | {"need of hubs": linked["need of hubs"]}) < hub_scores(apart) / 3

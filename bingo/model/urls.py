@@ -44,7 +44,8 @@ def route_of(url: str) -> str:
 
 def without_anchor(url: str) -> str:
     """Without a fragment that names a place in the page. A route stays."""
-    return url.partition("#")[0] + route_of(url) if "#" in url else url
+    page, _, fragment = url.partition("#")
+    return page + route_of(url) if fragment.startswith(("/", "!")) else page
 
 
 def join(base: str, reference: str) -> str | None:

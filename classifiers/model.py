@@ -55,11 +55,14 @@ class Model:
     def confidences(self, bags: Sequence[Bag]) -> Floats:
         return confidence(self.margins(bags))
 
-    def margins(self, bags: Sequence[Bag]) -> Floats:
-        """The offset is scaled by the share of known words, so that a foreign text is not accepted."""
+    def margins(self, bags: Sequence[Bag], boost_power: float = 1) -> Floats:
+        """The offset is scaled by the share of known words, so that a foreign text is not accepted.
+
+        A `boost_power` above 1 makes more allowance for texts that are shorter than the examples.
+        """
         vectors = self.space.vectors(bags)
         known = vectors.power(2).sum(axis=1)[:, None]
-        scores = self.space.boosts(bags) * (vectors @ self.weights).toarray()
+        scores = self.space.boosts(bags) ** boost_power * (vectors @ self.weights).toarray()
         return np.asarray(scores + known * self.offsets - self.borders)
 
     def embedding_margins(self, embeddings: Floats) -> Floats:

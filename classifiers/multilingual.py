@@ -69,7 +69,11 @@ class MultilingualModel:
         return self.models[self.languages[topic][0]].qualities.get(topic) if topic in self.languages else None
 
     def margins(
-        self, texts: Sequence[T], bag: Callable[[T, str], Bag], embeddings: Floats | None = None
+        self,
+        texts: Sequence[T],
+        bag: Callable[[T, str], Bag],
+        embeddings: Floats | None = None,
+        boost_power: float = 1,
     ) -> Floats:
         """A texts x topics array. `bag` reads a text in a language.
 
@@ -80,7 +84,7 @@ class MultilingualModel:
             rows = [row for row, text in enumerate(texts) if text.language == own]
             for language, model in self.models.items():
                 if judged := [at for at, one in enumerate(model.topics) if self.judge(one, own) == language]:
-                    found = model.margins([bag(texts[row], language) for row in rows])
+                    found = model.margins([bag(texts[row], language) for row in rows], boost_power)
                     if embeddings is not None:
                         by_meaning = model.embedding_margins(embeddings[rows])
                         found = (found + by_meaning) / 2 if own in (language, None) else by_meaning

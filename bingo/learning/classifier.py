@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from bingo.errors import BingoError
-from bingo.model.document import StoredDocument, Withheld
+from bingo.model.document import DocumentKind, StoredDocument, Withheld
 from bingo.project import Project
 from bingo.project.embeddings import embedder
 from bingo.store import Db
@@ -18,6 +18,8 @@ from classifiers.model import confidence
 from classifiers.multilingual import MultilingualModel
 from classifiers.terms import Bag
 from classifiers.tree import Filing, lineage, within
+
+_RECORD_BOOST_POWER = 1.3  # borders are learned from pages, and most records are far shorter
 
 
 @dataclass(frozen=True)
@@ -106,10 +108,11 @@ class TopicClassifier:
     def confidences(
         self, batch: Sequence[StoredDocument], bag: Callable[[StoredDocument, str], Bag]
     ) -> list[dict[str, float]]:
-        """The model's alone."""
+        """The model's alone. A batch has either pages or records."""
+        power = _RECORD_BOOST_POWER if batch and batch[0].kind is DocumentKind.RECORD else 1
         model = embedder(self.project) if self.model.uses_embeddings and batch else None
         embeddings = model.vectors([page_text(one.title, one.text) for one in batch]) if model else None
-        rows = confidence(self.model.margins(batch, bag, embeddings)).tolist()
+        rows = confidence(self.model.margins(batch, bag, embeddings, power)).tolist()
         return [dict(zip(self.model.topics, row, strict=True)) for row in rows]
 
     def verdict(

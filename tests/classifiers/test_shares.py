@@ -104,3 +104,10 @@ def test_a_folder_makes_pages_alike_and_a_menu_of_their_whole_host_does_not():
     crawl = replace(training_set({}, bags("town", 4)), urls=urls, links=[(key, 7) for key in paths])
     vectors = structure_vectors(crawl, 4)
     assert ((vectors @ vectors.T).toarray()[0, 1:] > 0).tolist() == [True, False, False]
+
+
+def test_a_boost_power_favours_only_texts_that_are_shorter_than_the_examples():
+    model = train(training_set({"Birds": bags("birds", 10)}, bags("town", 30)), LinearSVM())
+    texts = [ENGLISH.bag("", "feather nest wing"), max(bags("birds", 20, 1), key=len)]
+    gains = (model.margins(texts, 1.3) - model.margins(texts))[:, 0]
+    assert gains[0] > 0 and gains[1] == 0

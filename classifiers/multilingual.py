@@ -16,6 +16,8 @@ from classifiers.features import Floats
 from classifiers.model import Model, Quality
 from classifiers.terms import Bag
 
+_FOREIGN_ALLOWANCE = 0.2  # even a translation of an example scores lower than the example
+
 
 class Text(Protocol):
     @property
@@ -87,7 +89,8 @@ class MultilingualModel:
                     found = model.margins([bag(texts[row], language) for row in rows], boost_power)
                     if embeddings is not None:
                         by_meaning = model.embedding_margins(embeddings[rows])
-                        found = (found + by_meaning) / 2 if own in (language, None) else by_meaning
+                        is_own = own in (language, None)
+                        found = (found + by_meaning) / 2 if is_own else by_meaning + _FOREIGN_ALLOWANCE
                     result[np.ix_(np.array(rows), self._columns[language][judged])] = found[:, judged]
         return result
 

@@ -25,7 +25,7 @@ _USUAL_BORDER = 0.55
 _FIRST_BORDER = 0.8  # until off-topic pages are known, which score higher than the background
 _MAX_BORDER = 1.0
 # By the topic's share of the crawl. Among other pages, its estimate tends to take in its neighbours.
-_SHARES, _MIN_BORDERS = (0.6, 0.85), (0.58, 0.25)
+_SHARES, _MIN_BORDERS = (0.3, 0.85), (0.6, 0.25)
 _MAX_LEEWAY = 0.1  # from the last accepted page down to the border
 
 

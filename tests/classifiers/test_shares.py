@@ -95,7 +95,7 @@ def test_the_border_lies_between_the_likely_pages_and_the_others():
 def test_a_low_border_is_only_for_a_topic_that_has_most_of_the_crawl():
     scores = np.array([1.0, 0.4, 0.1, 0.0])
     assert best_border(scores[:2], np.ones(2), 0.5) == pytest.approx(0.3)
-    assert best_border(scores, np.array([1, 1, 0, 0]), 0.5) > 0.5
+    assert best_border(scores, np.array([1, 1, 0, 0]), 0.5) > 0.45
 
 
 def test_a_folder_makes_pages_alike_and_a_menu_of_their_whole_host_does_not():

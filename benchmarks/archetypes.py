@@ -25,7 +25,7 @@ from ontology import WordNet, find_wordnet
 
 VARIANTS = {
     "Without archetypes": ArchetypeOptions(confident=False),
-    "Confident pages": ArchetypeOptions(),
+    "Confident pages": ArchetypeOptions(authorities=False),
     "And authorities": ArchetypeOptions(authorities=True),
 }
 GIVEN = {"a query": 0, "1 example": 1, "3 examples": 3, "3 examples that are alike": 3, "10 examples": 10}

@@ -19,8 +19,12 @@ class ArchetypeOptions:
     """Which kinds of archetype to use, and whether to choose them as the paper does."""
 
     confident: bool = True
-    authorities: bool = False
+    authorities: bool | None = None
     as_in_paper: bool = False
+
+    def takes_authorities(self, examples: int) -> bool:
+        """Unless told, only for a lone example, since they gain nothing beside more."""
+        return self.confident and examples == 1 if self.authorities is None else self.authorities
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ def choose(
     training_set: TrainingSet, sureness: Mapping[str, Mapping[int, float]], options: ArchetypeOptions
 ) -> dict[str, list[Archetype]]:
     """`sureness` has, for each topic, a value between 0 and 1 for each crawled page."""
-    links = _links_by_page(training_set.links if options.authorities else ())
+    needs_links = any(options.takes_authorities(len(one.examples)) for one in training_set.by_topic.values())
+    links = _links_by_page(training_set.links if needs_links else ())
     return {topic: _choose(training_set, topic, sureness, links, options) for topic in sureness}
 
 
@@ -67,7 +72,7 @@ def _choose(
         count = _MAX_PER_KIND if options.as_in_paper else min(round(_SUREST * len(sure)), _MAX_CONFIDENT)
         for page in nlargest(count, sure, key=likely.__getitem__):
             chosen[page] = Archetype(page, "confidence", likely[page])
-    if options.authorities:
+    if options.takes_authorities(len(training_set.by_topic[topic].examples)):
         root = {*likely, *training_set.by_topic[topic].examples}
         authority = authorities((link for page in root for link in links.get(page, ())), root)
         for page in nlargest(_MAX_PER_KIND, filter(authority.__getitem__, likely), key=authority.__getitem__):

@@ -23,9 +23,9 @@ _WARY_UNIT, _WARY_BELOW = 0.3, 3  # the same share, for fewer examples than this
 _MIN_OFF_TOPIC = 10
 _USUAL_BORDER = 0.55
 _FIRST_BORDER = 0.8  # until off-topic pages are known, which score higher than the background
-_MAX_BORDER = 1.0
-# By the topic's share of the crawl. Among other pages, its estimate tends to take in its neighbours.
-_SHARES, _MIN_BORDERS = (0.3, 0.85), (0.6, 0.25)
+_MIN_BORDER, _MAX_BORDER = 0.25, 1.0
+_MIN_BORDER_IF_RARE = 0.6
+_SHARES = (0.3, 0.85)  # of the crawl: up to which a topic is rare, and from which it is nearly all
 _MAX_LEEWAY = 0.1  # from the last accepted page down to the border
 
 
@@ -71,7 +71,8 @@ class Trainer:
         unit = unit if unit > 0 else np.inf  # no term separates the topic from the rest
         scores = (unseen - zero) / unit
         usual = _USUAL_BORDER if len(off_topic) >= _MIN_OFF_TOPIC else _FIRST_BORDER
-        border = best_border(scores[rows.crawled], probabilities, usual)
+        least_border = _least_border(probabilities) if len(rows.examples) > 1 else _MIN_BORDER
+        border = max(best_border(scores[rows.crawled], probabilities, usual), least_border)
         return Fit(sparse.csc_array((weights / unit)[:, None]), -zero / unit, border, scores)
 
     def _least_unit(self, examples: Indices, off_topic: Indices) -> float:
@@ -107,5 +108,10 @@ def best_border(scores: Floats, probabilities: Floats, usual: float) -> float:
     accepted = np.cumsum([0, *(probabilities[order] - 0.5)]).argmax()
     last, following = np.r_[np.inf, scores[order], -np.inf][accepted : accepted + 2]
     halfway = max((last + following) / 2, last - _MAX_LEEWAY) if len(scores) else usual
-    least = np.interp(probabilities.mean() if len(scores) else 1, _SHARES, _MIN_BORDERS)
-    return float(np.clip(min(halfway, max(usual, following + _MAX_LEEWAY)), least, _MAX_BORDER))
+    return float(np.clip(min(halfway, max(usual, following + _MAX_LEEWAY)), _MIN_BORDER, _MAX_BORDER))
+
+
+def _least_border(probabilities: Floats) -> float:
+    """By the topic's share of the crawl. Among other pages, its estimate tends to take in its neighbours."""
+    share = probabilities.mean() if len(probabilities) else 1
+    return float(np.interp(share, _SHARES, (_MIN_BORDER_IF_RARE, _MIN_BORDER)))

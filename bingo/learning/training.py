@@ -79,7 +79,7 @@ def learn(project: Project, phase: Phase) -> TopicClassifier:
 
 def method(project: Project) -> ArchetypeOptions:
     learning, is_paper = project.settings.learning, project.settings.crawl.strategy == "paper"
-    authorities = is_paper if learning.authorities is None else learning.authorities
+    authorities = True if is_paper and learning.authorities is None else learning.authorities
     return ArchetypeOptions(learning.archetypes, learning.archetypes and authorities, is_paper)
 
 

@@ -158,7 +158,7 @@ class LearningSettings(Table):
     threshold: _Threshold = 0.5
     links: bool = True
     archetypes: bool = True
-    authorities: bool | None = None  # by default, only with the paper's strategy
+    authorities: bool | None = None  # by default, with the paper's strategy or a lone example
     embeddings: str | None = None
 
 

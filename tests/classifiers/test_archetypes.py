@@ -60,3 +60,14 @@ def test_a_page_that_suits_two_competing_topics_is_an_archetype_of_one_at_most()
     owls, gulls = ({archetype.page for archetype in result.archetypes[topic]} for topic in examples)
     assert len(owls | gulls) > 15
     assert not owls & gulls
+
+
+def test_authorities_are_taken_unasked_only_beside_a_lone_example():
+    crawled = [*bags("birds", 40, 1), *bags("town", 60)]
+    links = [(source, target) for source in range(1000, 1040) for target in range(1000, 1040)]
+
+    def authorities(examples):
+        crawl = replace(training_set({"Birds": bags("birds", examples)}, crawled), links=links)
+        return chosen(retrain(crawl, LinearSVM(), ArchetypeOptions()), "authority")
+
+    assert authorities(1) and not authorities(3)

@@ -9,7 +9,7 @@ from classifiers.linear import LinearSVM
 from classifiers.model import Model
 from classifiers.self_training import _RIDGE, _leave_one_out
 from classifiers.structure import structure_vectors
-from classifiers.training import best_border
+from classifiers.training import _least_border, best_border
 from tests.classifiers.training_sets import ENGLISH, bags, train, training_set
 from tests.webs import prose
 
@@ -93,9 +93,8 @@ def test_the_border_lies_between_the_likely_pages_and_the_others():
 
 
 def test_a_low_border_is_only_for_a_topic_that_has_most_of_the_crawl():
-    scores = np.array([1.0, 0.4, 0.1, 0.0])
-    assert best_border(scores[:2], np.ones(2), 0.5) == pytest.approx(0.3)
-    assert best_border(scores, np.array([1, 1, 0, 0]), 0.5) > 0.45
+    rare, half, whole = (_least_border(np.arange(10) < count) for count in (1, 5, 10))
+    assert rare > half > whole == best_border(np.zeros(3), np.ones(3), 0.5)
 
 
 def test_a_folder_makes_pages_alike_and_a_menu_of_their_whole_host_does_not():

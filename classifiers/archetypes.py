@@ -23,7 +23,7 @@ class ArchetypeOptions:
     as_in_paper: bool = False
 
     def takes_authorities(self, examples: int) -> bool:
-        """Unless told, only for a lone example, since they gain nothing beside more."""
+        """Unless told, only for a lone example, since beside more they lead a crawl astray."""
         return self.confident and examples == 1 if self.authorities is None else self.authorities
 
 

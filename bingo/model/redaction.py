@@ -30,8 +30,9 @@ def is_secret(name: str, value: str) -> bool:
     """A "key" may also be a search word, and a "signature" a shelf mark."""
     if not value or value.startswith(PLACEHOLDER):
         return False
-    is_random = _SECRET_IF_RANDOM.search(_letters(name)) and _is_random(value, _LONG)
-    return bool(_SECRET_NAME.search(_letters(name)) or is_random)
+    letters = _letters(name)
+    is_random = _SECRET_IF_RANDOM.search(letters) and _is_random(value, _LONG)
+    return bool(_SECRET_NAME.search(letters) or is_random)
 
 
 def is_secret_field(name: str, value: str) -> bool:

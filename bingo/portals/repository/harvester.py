@@ -93,9 +93,11 @@ class RepositoryHarvester:
         """A set whose first records do not bear out its name is no longer wanted."""
         wanted = (self._fit.listed_queries if self._fit else []) or [()]
         self._lists = deque(one for one in self._lists if one.progress.query.values in wanted)
-        for values in (each for each in wanted if each not in self._opened):
-            self._opened.add(values)
-            history = self._transact(lambda db: portal_queries.history(db, self.portal.id))
+        if not (unopened := [each for each in wanted if each not in self._opened]):
+            return
+        self._opened.update(unopened)
+        history = self._transact(lambda db: portal_queries.history(db, self.portal.id))
+        for values in unopened:
             earlier = (each for each, _ in history if each.query.values == values)
             progress = next(earlier, QueryProgress(PortalQuery(values, "list")))
             self._lists.append(RecordList(self._source, facts, progress))

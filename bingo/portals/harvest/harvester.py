@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 ONLY_LINKED = "it returns only pages that links reach"
 
-_MAX_FAILURES = 4  # in a row
+MAX_FAILURES = 4  # in a row
 _MAX_UNCONFIRMED = 8
 _RECORDS_TO_TELL = 20
 _LINKED_SHARE = 0.9
@@ -82,7 +82,7 @@ class Harvester:
             self._end(problem=str(error))
         except FetchError as error:
             self._failures, self._trouble = self._failures + 1, str(error)
-            if error.state is UrlState.REFUSED or self._failures >= _MAX_FAILURES:
+            if error.state is UrlState.REFUSED or self._failures >= MAX_FAILURES:
                 self._end(problem=str(error))
         except DriftError:
             self._end(problem=None)  # it answers, and is flagged as needing labels

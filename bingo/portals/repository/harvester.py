@@ -12,6 +12,7 @@ from bingo.portals import registry
 from bingo.portals.client import PortalClient
 from bingo.portals.details.pages import OwnPages
 from bingo.portals.harvest.absence import note_absent
+from bingo.portals.harvest.harvester import MAX_FAILURES
 from bingo.portals.harvest.topics import TopicFit
 from bingo.portals.harvest.upkeep import HarvestOptions
 from bingo.portals.records.intake import RecordIntake
@@ -24,7 +25,6 @@ from portal_wrapping.oai.replies import RepositoryFacts
 from portal_wrapping.queries import PortalQuery, QueryProgress
 from portal_wrapping.service import Values
 
-MAX_FAILURES = 4  # in a row
 MAX_UNFITTING_PAGES = 10  # before a repository that a crawl has met is set aside
 
 

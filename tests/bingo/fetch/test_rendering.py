@@ -220,3 +220,8 @@ def test_doctor_starts_the_browser_and_says_whether_its_sandbox_runs(tmp_path):
     configure(tmp_path, [], {"Owls": {"query": "owl"}}, render="auto")
     said = bingo(tmp_path, "doctor").stdout
     assert "browser   Chromium 1" in said and ("sandbox cannot run" in said or os.geteuid() != 0)
+
+
+def test_fetching_a_browser_names_the_one_that_is_installed(tmp_path):
+    path = bingo(tmp_path, "browser", "fetch").stdout.removeprefix("Chromium is at ").strip().rstrip(".")
+    assert Path(path).is_file() and "chrom" in Path(path).name

@@ -16,6 +16,7 @@ class Budget:
         self.granted = limit  # to this worker so far
         self.workers = 1
         self.spent: Counter[RequestKind] = Counter()
+        self.total = 0
         self.active: set[RequestKind] = set()  # the kinds that have work
         self.closed = self.paused = False
         self.stopped = asyncio.Event()
@@ -24,10 +25,6 @@ class Budget:
         self._revisits = 0  # requests for pages and queries that were asked before
         self._revisit_share = 1.0
         self._portal_share = 0.3
-
-    @property
-    def total(self) -> int:
-        return self.spent.total()
 
     @property
     def left(self) -> int:
@@ -48,7 +45,9 @@ class Budget:
             self.granted += grant
         if self.left <= 0:
             return False
-        self.spent[kind] += kind is not RequestKind.ROBOTS
+        if kind is not RequestKind.ROBOTS:
+            self.spent[kind] += 1
+            self.total += 1
         return True
 
     def is_ahead(self, kind: RequestKind) -> bool:

@@ -1,6 +1,6 @@
 """What the fetcher needs of an HTTP client. `spiders.downloader` provides it with Scrapy."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -22,6 +22,7 @@ class Download:
     proxy: str | None
     timeout: float
     max_bytes: int
+    addresses: Sequence[str] = ()  # of its host, as the address guard has checked them
 
     def size_limit(self, start: bytes | None = None) -> int:
         """For a body that begins so, or for any. A sitemap may be as large as its protocol allows."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from ipaddress import ip_address
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from bingo.fetch import Fetcher, addresses
@@ -19,6 +20,11 @@ from bingo.project import Project
 from bingo.store.crawl import hosts
 
 _POLL_SECONDS = 0.1
+
+
+class Turn(NamedTuple):
+    delay: float  # in the host's robots.txt
+    addresses: list[str]  # to connect to; none if any will do
 
 
 class Gates:
@@ -45,12 +51,12 @@ class Gates:
             raise FetchError(reason, UrlState.REFUSED)
         return url
 
-    async def enter(self, request: Request, url: str, sent_url: str, *, has_proxy: bool) -> float:
-        """Wait for the host's turn, which the caller must `leave`. Returns the delay in its robots.txt."""
+    async def enter(self, request: Request, url: str, sent_url: str, *, has_proxy: bool) -> Turn:
+        """Wait for the host's turn, which the caller must `leave`."""
         host, is_robots = host_of(url), request.kind is RequestKind.ROBOTS
         if not (is_robots or self.leases.claim(host)):
             raise BudgetSpentError
-        await self._check_address(sent_url, has_proxy)
+        checked = await self._checked_addresses(sent_url, has_proxy)
         if request.refresh_host:
             self.pacer.wait_until(host, await self.health.refresh(host))
         self.health.check(host)
@@ -61,7 +67,6 @@ class Gates:
         try:
             while (self.budget.paused or not self.leases.are_valid) and not self.budget.closed:
                 await asyncio.sleep(_POLL_SECONDS)
-            await self._check_address(sent_url, has_proxy)  # the resolver may have forgotten the name by now
             if request.before_send:
                 await request.before_send()
             self.health.check(host)
@@ -71,7 +76,7 @@ class Gates:
         except BaseException:
             self.pacer.leave(host, 0)
             raise
-        return delay
+        return Turn(delay, checked)
 
     def leave(self, host: str, delay: float) -> None:
         self.pacer.leave(host, max(delay, self._settings.delay))
@@ -82,12 +87,13 @@ class Gates:
         if waits := self.pacer.waits():
             self._project.store.retry_transaction(lambda db: hosts.save_waits(db, waits))
 
-    async def _check_address(self, sent_url: str, has_proxy: bool) -> None:
+    async def _checked_addresses(self, sent_url: str, has_proxy: bool) -> list[str]:
         if self._settings.allow_private_addresses:
-            return
+            return []
         found = await self._downloader.resolve(urlsplit(sent_url).hostname or "")
         if not (found or has_proxy):  # behind a proxy, this machine may know no names
             raise HostUnavailableError("its host name is unknown")
         if private := next((one for one in found if not addresses.is_public(ip_address(one))), None):
             reason = f"{private} is a private address; set crawl.allow_private_addresses = true to reach it"
             raise FetchError(reason, UrlState.REFUSED)
+        return found

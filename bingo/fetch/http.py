@@ -98,11 +98,11 @@ class HttpFetcher(Fetcher):
         gates, credentials, host = self.gates, self._credentials, host_of(url)
         is_anonymous = request.page_host not in (None, host)
         sent_url = as_sent(request.url if is_anonymous else credentials.url_to_send(request.url))
-        delay = await gates.enter(request, url, sent_url, has_proxy=bool(credentials.proxy(url)))
+        delay, addresses = await gates.enter(request, url, sent_url, has_proxy=bool(credentials.proxy(url)))
         number, start = gates.budget.total * gates.budget.workers, time.monotonic()
         try:
             cookies = None if is_anonymous else self._cookies.for_url(url)
-            download = self._download(request, url, sent_url, cookies)
+            download = self._download(request, url, sent_url, cookies, addresses)
             reply = await self._downloader.download(download)
             retry_after = "".join(reply.header("Retry-After")[-1:]).strip()
             delay = gates.health.next_delay(host, reply.status, time.monotonic() - start, delay, retry_after)
@@ -124,7 +124,9 @@ class HttpFetcher(Fetcher):
             self._cookies.store(url, reply)
         return reply
 
-    def _download(self, request: Request, url: str, sent_url: str, cookies: list[str] | None) -> Download:
+    def _download(
+        self, request: Request, url: str, sent_url: str, cookies: list[str] | None, addresses: list[str]
+    ) -> Download:
         """Without `cookies`, it carries no credentials either."""
         crawl, credentials = self._settings.crawl, self._credentials
         headers = {
@@ -139,7 +141,15 @@ class HttpFetcher(Fetcher):
         proxy = credentials.proxy(url)
         most = _MAX_ROBOTS_BYTES if request.kind is RequestKind.ROBOTS else int(crawl.max_megabytes * 2**20)
         return Download(
-            as_sent(request.url), sent_url, request.method, body, headers, proxy, crawl.timeout, most
+            as_sent(request.url),
+            sent_url,
+            request.method,
+            body,
+            headers,
+            proxy,
+            crawl.timeout,
+            most,
+            addresses,
         )
 
     def _receive(self, request: Request, reply: Reply) -> Reply:

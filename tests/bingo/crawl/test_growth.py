@@ -24,7 +24,7 @@ def test_idle_connections_are_closed_beyond_a_limit(serve, tmp_path):
     for site, following in pairwise(sites):
         site.pages["/"] = page(following.url("/"))
     sites[-1].pages["/"] = last_page
-    crawl(tmp_path, sites, variables={"patched": {"spiders.downloader.MAX_IDLE": 3}})
+    crawl(tmp_path, sites, variables={"patched": {"bingo.fetch.client.MAX_IDLE": 3}})
     assert 3 <= len(open_at_the_end) <= 5
 
 

@@ -52,6 +52,7 @@ for command in (
     operations.backup,
     operations.move,
     operations.prune,
+    operations.sql_index,
 ):
     app.command()(command)
 app.command(context_settings=search.SETTINGS)(search.search)

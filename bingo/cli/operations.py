@@ -69,6 +69,19 @@ def move(database: Annotated[str, typer.Argument(metavar="URL")], project: Proje
         warn("BINGO_DATABASE still names the old one, and overrides bingo.toml.")
 
 
+def sql_index(
+    drop: Annotated[bool, typer.Option("--drop", help="Delete it, which makes crawls write less.")] = False,
+    project: ProjectOption = CWD,
+) -> None:
+    """Keep a full-text index of the plain texts, for searches written in SQL. bingo's own needs none."""
+    from bingo.store.search import plain_words
+
+    current = open_project(project)
+    with current.lock(), current.store.transaction() as db:
+        plain_words.set_indexed(db, not drop)
+    say("The index for SQL searches is gone." if drop else "The index for SQL searches is kept from now on.")
+
+
 def prune(
     older_than: Annotated[str, typer.Option(metavar="TIME", help="Such as 90d.")] = "90d",
     rejected: Annotated[

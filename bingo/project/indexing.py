@@ -1,11 +1,11 @@
 """Indexing documents for search, and rebuilding the index when the analyzer has changed."""
 
-import logging
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from bingo.model.document import StoredDocument
 from bingo.model.values import scalars
+from bingo.progress import progress
 from bingo.store import Db, Store
 from bingo.store.content import documents, privacy, properties
 from bingo.store.search import index
@@ -13,15 +13,12 @@ from classifiers import identifiers
 from classifiers.languages import code_of, language_of
 from classifiers.terms import Analyzer, analyzer_for
 
-log = logging.getLogger(__name__)
-
 _RULES_VERSION = 1  # increment on any change here that gives an entry other terms
 _TITLE_WEIGHT = 3
 _LONGEST_HEADING = 120
 _NOT_SEARCHED = ("published",)
 _BATCH = 200
 _STATE = "index"  # a property: `language`, the versions and, during a rebuild, the last entry `done`
-_LONG_REBUILD = 2000  # entries
 
 
 class Indexer:
@@ -77,8 +74,6 @@ class Indexer:
         if state == current:
             return
         done = state.get("done", 0) if current.items() <= state.items() else 0
-        if len(store.retry_transaction(lambda db: index.following(db, done, _LONG_REBUILD))) == _LONG_REBUILD:
-            log.warning("The search index is being rebuilt for %s.", self._analyzer.version)
         if not done:
             _detect_languages(store)
 
@@ -89,8 +84,10 @@ class Indexer:
             properties.put(db, _STATE, current | {"done": max(entries)} if entries else current)
             return max(entries, default=0)
 
-        while done := store.retry_transaction(rebuild_some):
-            pass
+        left = store.retry_transaction(lambda db: index.count(db, after=done))
+        with progress("Rebuilding the search index", left) as advance:
+            while done := store.retry_transaction(rebuild_some):
+                advance(_BATCH)
 
 
 def _own_terms(text: str, analyzer: Analyzer) -> list[str]:
@@ -121,5 +118,8 @@ def _detect_languages(store: Store) -> None:
         return max(ids, default=None)
 
     last = None
-    while (last := store.retry_transaction(partial(detect_some, after=last))) is not None:
-        pass
+    with progress(
+        "Detecting languages", store.retry_transaction(documents.count_without_language)
+    ) as advance:
+        while (last := store.retry_transaction(partial(detect_some, after=last))) is not None:
+            advance(_BATCH)

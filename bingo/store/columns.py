@@ -13,6 +13,7 @@ else:
     from backports import zstd
 
 KEY = BigInteger().with_variant(Integer(), "sqlite")  # as INTEGER, it is SQLite's own row id
+HASH = BigInteger()  # as a key, it leaves SQLite's rows in the order of their arrival
 LONG_TEXT = Text().with_variant(mysql.LONGTEXT(), "mysql")
 LONG_BYTES = LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
 TIME = DateTime().with_variant(mysql.DATETIME(fsp=6), "mysql")

@@ -15,6 +15,7 @@ from bingo.administration import accounts
 from bingo.model.urls import url_key
 from bingo.project import Project
 from bingo.store.crawl import frontier
+from bingo.store.search import plain_words
 from tests.commands import bingo, rows
 from tests.compatibility import releases
 from tests.compatibility.surface import breaches, surface
@@ -139,6 +140,7 @@ def test_a_project_opens_whole_and_goes_on_crawling(release, tmp_path, database)
         old["topic list"][-1]["examples"] += 1
     assert [name for name in old if not holds(new.get(name), old[name])] == []
     assert set(releases.output_names(tmp_path)) >= set((release / "output.txt").read_text().splitlines())
+    assert Project(tmp_path).store.retry_transaction(plain_words.is_indexed) == (release.name == "0.1.0")
     assert accounts.log_in(Project(tmp_path), "admin", releases.PASSWORD)
 
     with releases.web(books=12) as site:

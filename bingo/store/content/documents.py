@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
@@ -16,6 +16,10 @@ _FIRST_DATE = datetime(1990, 1, 1)  # an earlier one comes from a clock that was
 _LIMITS = ("noarchive", "max_snippet", "unavailable_after")
 _RENEWED = ("media_type", "title", "barrier", "withheld", "original_id", "canonical_id", "private_scope")
 _READING = ("language", "reader_version")
+_LOADED = ("kind", "url", "source", "request", "fetched_at", "values", *_RENEWED, *_LIMITS, *_READING)
+_WHOLE = select(documents.c.id, *texts.c["compressed", "sections"], *documents.c[_LOADED]).join_from(
+    documents, texts
+)
 
 
 class CorrectedTitle(NamedTuple):
@@ -130,40 +134,27 @@ def copies_of(db: Connection, ids: Collection[int]) -> list[int]:
 
 def load(db: Connection, ids: Collection[int]) -> dict[int, StoredDocument]:
     """Those that exist, in the order asked for."""
-    query = select(documents, texts.c.compressed, texts.c.sections).join_from(documents, texts)
-    found = {
-        row.id: StoredDocument(
-            row.id,
-            row.url,
-            row.title,
-            unpacked(row.compressed),
-            Source(row.source),
-            DocumentKind(row.kind),
-            row.media_type,
-            row.barrier,
-            row.request,
-            Withheld(row.withheld) if row.withheld else None,
-            row.original_id,
-            row.canonical_id,
-            row.private_scope,
-            bool(row.noarchive),
-            row.max_snippet,
-            row.unavailable_after,
-            fetched_at=row.fetched_at,
-            language=row.language,
-            values=row.values or {},
-            reader_version=row.reader_version,
-            sections=tuple(map(Section._make, row.sections or ())),
-        )
-        for row in select_in(db, query, documents.c.id, ids)
-    }
+    found = {row[0]: _document(*row) for row in select_in(db, _WHOLE, documents.c.id, ids)}
     return {id_: found[id_] for id_ in ids if id_ in found}
+
+
+def _document(id_: int, compressed: bytes, sections: list[Any] | None, *values: Any) -> StoredDocument:
+    named = dict(zip(_LOADED, values, strict=True))
+    named["source"], named["kind"] = Source(named["source"]), DocumentKind(named["kind"])
+    named["withheld"] = named["withheld"] and Withheld(named["withheld"])
+    named["noarchive"], named["values"] = bool(named["noarchive"]), named["values"] or {}
+    places = tuple(map(Section._make, sections or ()))
+    return StoredDocument(id_, text=unpacked(compressed), sections=places, **named)
 
 
 def without_language(db: Connection, after: int | None, limit: int) -> list[int]:
     """In the order of their ids."""
     query = select(documents.c.id).where(documents.c.language.is_(None)).order_by(documents.c.id).limit(limit)
     return list(db.scalars(query if after is None else query.where(documents.c.id > after)))
+
+
+def count_without_language(db: Connection) -> int:
+    return db.execute(select(func.count()).where(documents.c.language.is_(None))).scalar_one()
 
 
 def note_languages(db: Connection, languages: Mapping[int, str]) -> None:

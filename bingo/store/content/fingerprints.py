@@ -13,7 +13,7 @@ def owners(db: Connection, ids: Collection[int]) -> dict[int, int]:
     """The document that each fingerprint was first seen in, unless that is withheld."""
     query = select(fingerprints).join(documents, documents.c.id == fingerprints.c.document_id)
     rows = select_in(db, query.where(documents.c.withheld.is_(None)), fingerprints.c.id, ids)
-    return {row.id: row.document_id for row in rows}
+    return dict(map(tuple, rows))
 
 
 def save(db: Connection, owner: Mapping[int, int]) -> None:

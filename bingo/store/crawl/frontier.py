@@ -6,23 +6,24 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
-from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, case, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, case, func, select
 
 from bingo.model.frontier_entry import FrontierEntry, Source, UrlState
 from bingo.model.urls import host_key, host_of, key
 from bingo.store.columns import now
 from bingo.store.content import topics
 from bingo.store.crawl import hosts, leases
-from bingo.store.sql.statements import select_in, update_by_id, update_in, upsert
+from bingo.store.sql.statements import insert_plain, plain_time, select_in, update_by_id, update_in
 from bingo.store.tables.core import hosts as hosts_table
 from bingo.store.tables.core import topics as topics_table
 from bingo.store.tables.core import urls
 
 MAX_ATTEMPTS = 3
 _RETRY_PERIOD = timedelta(days=30)
+_MICROSECOND = timedelta(microseconds=1)
+_CONSIDERED = 20  # URLs of a host, for each that is taken
 _ENOUGH_HOSTS = 600  # to keep a polite crawl busy
 
 
@@ -91,26 +92,17 @@ def add(
 ) -> None:
     """Add URLs in the order given, each with its referrer's priority. Known ones are left unchanged."""
     hosts.add(db, (entry.host for entry in found))
-    start = now()
+    start, known = now(), priorities or {}
     rows = [
-        {
-            "id": entry.id,
-            "url": entry.url,
-            "host_id": host_key(entry.host),
-            "state": entry.state,
-            "source": entry.source,
-            "depth": entry.depth,
-            "tunnel": entry.tunnel,
-            "idle": entry.idle,
-            "referrer_id": entry.referrer_id,
-            "found_at": start + timedelta(microseconds=order),
-            "priority": (priorities or {}).get(entry.referrer_id or 0, 1.0),
-            "attempts": 0,
-            "outcome": entry.outcome,
-        }
+        (
+            *(entry.id, entry.url, host_key(entry.host), str(entry.state), str(entry.source)),
+            *(entry.depth, entry.tunnel, entry.idle, entry.referrer_id),
+            plain_time(start + order * _MICROSECOND),
+            *(None, known.get(entry.referrer_id or 0, 1.0), 0, None, entry.outcome, None, None),
+        )
         for order, entry in enumerate(found)
     ]
-    upsert(db, urls, sorted(rows, key=itemgetter("id")))
+    insert_plain(db, urls, rows)
 
 
 def shorten(db: Connection, closer: Iterable[FrontierEntry]) -> None:
@@ -120,7 +112,8 @@ def shorten(db: Connection, closer: Iterable[FrontierEntry]) -> None:
 
 def save_outcomes(db: Connection, visited: Sequence[FrontierEntry], excused: Collection[int] = ()) -> None:
     """Save how visits ended. Each counts as an attempt, unless its id is in `excused`."""
-    add(db, visited)
+    known = {id_ for (id_,) in select_in(db, select(urls.c.id), urls.c.id, [one.id for one in visited])}
+    add(db, [one for one in visited if one.id not in known])  # a duplicate would lock its neighbours
     if visited:
         statement = urls.update().where(urls.c.id == bindparam("_id"))
         rows = [
@@ -171,12 +164,28 @@ def best(db: Connection, allowed: FrontierFilter, count: int) -> list[FrontierEn
     Each query reads only the start of an index, so its cost does not depend on the size of the frontier.
     """
     queued = _ENTRIES.add_columns(urls.c.found_at).where(*allowed.conditions())
-    queued = queued.order_by(urls.c.priority.desc(), urls.c.id.desc())
-    rows, has_more = _best_of_topics(db, queued, count)
-    others = _other_hosts(db, allowed, {key(host_of(row.url)) for row in rows}) if has_more else []
-    for host_id in others:
-        rows += db.execute(queued.where(urls.c.host_id == host_id).limit(max(count // 4 // len(others), 1)))
+    by_topic = _through(queued, "urls_by_topic").order_by(urls.c.priority.desc())
+    rows, has_more = _best_of_topics(db, by_topic, count)
+    if others := _other_hosts(db, allowed, {key(host_of(row.url)) for row in rows}) if has_more else []:
+        rows += _best_of_hosts(db, queued, others, max(count // 4 // len(others), 1))
     return [_entry(row) for row in sorted(rows, key=lambda row: row.found_at)]
+
+
+def _best_of_hosts(
+    db: Connection, queued: Select[*tuple[Any, ...]], ids: Sequence[int], count: int
+) -> list[Any]:
+    """For each host, the best among the URLs that have waited longest."""
+    own = _through(queued.add_columns(urls.c.priority), "urls_by_host").where(
+        urls.c.host_id == bindparam("host")
+    )
+    oldest = own.limit(_CONSIDERED * count).subquery()
+    query = select(oldest).order_by(oldest.c.priority.desc()).limit(count)
+    return [row for id_ in ids for row in db.execute(query, {"host": id_})]
+
+
+def _through(query: Select[*tuple[Any, ...]], index: str) -> Select[*tuple[Any, ...]]:
+    """Left to itself, MariaDB may read all queued URLs for each query."""
+    return query.with_hint(urls, f"FORCE INDEX ({index})", "mysql")
 
 
 def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int) -> tuple[list[Any], bool]:
@@ -196,7 +205,8 @@ def _best_of_topics(db: Connection, queued: Select[*tuple[Any, ...]], count: int
 
 def _other_hosts(db: Connection, allowed: FrontierFilter, present: Collection[int]) -> list[int]:
     """Hosts with queued URLs, from a random id on."""
-    waiting = exists().where(urls.c.host_id == hosts_table.c.id, *allowed.conditions())
+    own = select(urls.c.host_id).where(urls.c.host_id == hosts_table.c.id, *allowed.conditions())
+    waiting = _through(own, "urls_by_host").limit(1).scalar_subquery().is_not(None)
     query = select(hosts_table.c.id).where(waiting).order_by(hosts_table.c.id).limit(_ENOUGH_HOSTS)
     start, wanted = random.randrange(-(2**63), 2**63), _ENOUGH_HOSTS - len(present)
     halves = (hosts_table.c.id >= start, hosts_table.c.id < start) if wanted > 0 else ()

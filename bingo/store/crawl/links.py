@@ -24,7 +24,7 @@ def add(db: Connection, citations: Collection[Citation], without_context: Contai
         (source, target, anchor, "" if target in without_context else context, volume)
         for source, target, anchor, context, _ in citations
     ]
-    insert_plain(db, links, sorted(rows))
+    insert_plain(db, links, rows)
 
 
 def _volume_for(db: Connection, sources: Iterable[int]) -> int:
@@ -61,7 +61,12 @@ _PAIRS = select(links.c.source_id, _END).join_from(links, urls, urls.c.id == lin
 
 
 def pairs_leaving(db: Connection, sources: Collection[int]) -> list[tuple[int, int]]:
-    return [(source, end) for source, end in select_in(db, _PAIRS, links.c.source_id, sources)]
+    """Quicker than a join, since few URLs redirect, and many links share their target."""
+    query = select(links.c.source_id, links.c.target_id)
+    pairs = [tuple(row) for row in select_in(db, query, links.c.source_id, sources)]
+    moved = select(urls.c.id, urls.c.redirect_id).where(urls.c.redirect_id.is_not(None))
+    ends = dict[int, int](map(tuple, select_in(db, moved, urls.c.id, {target for _, target in pairs})))
+    return [(source, ends.get(target, target)) for source, target in pairs]
 
 
 def edges(db: Connection, sources: Collection[int]) -> Iterator[tuple[int, int, str]]:

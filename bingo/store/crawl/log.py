@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, case, exists, func, select
 from bingo.model.urls import url_key
 from bingo.store.columns import now
 from bingo.store.crawl.runs import Run
+from bingo.store.sql.statements import Plain, insert_plain, plain_time
 from bingo.store.tables.core import filings, urls
 from bingo.store.tables.crawl_state import log
 
@@ -62,14 +63,21 @@ PRESENT_RESULT = case(
 
 
 def add(db: Connection, lines: Iterable[LogLine]) -> None:
-    if rows := [vars(line) | _clipped(line) for line in lines]:
-        db.execute(log.insert(), rows)
+    insert_plain(db, log, list(map(_row, lines)))
 
 
-def _clipped(line: LogLine) -> dict[str, object]:
+def _row(line: LogLine) -> Plain:
     """A portal's link to its next page may be longer than MySQL's column."""
-    detail = line.detail and line.detail[:_LONGEST]
-    return {"url_id": url_key(line.url), "url": line.url[:_LONGEST], "detail": detail}
+    return (
+        *(None, plain_time(line.at), url_key(line.url), line.url[:_LONGEST], str(line.way)),
+        *(
+            line.referrer_id,
+            line.status,
+            line.bytes,
+            str(line.result),
+            line.detail and line.detail[:_LONGEST],
+        ),
+    )
 
 
 def read(

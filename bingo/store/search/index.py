@@ -1,7 +1,7 @@
 """The full-text index of the directory: writing it, and reading back its terms.
 
-Both engines index the plain text for those who write SQL. bingo itself searches its own terms,
-each spelled as a token with a prefix, because InnoDB would drop short words and its own stop words.
+bingo searches its own terms, each spelled as a token with a prefix, because InnoDB would drop short words
+and its own stop words.
 The prefix also names the language, so that a query read in one language finds only entries in that one.
 The project's own language is written as "".
 """
@@ -15,7 +15,7 @@ from sqlalchemy import Connection, LargeBinary, cast, func, select
 
 from bingo.model.values import Values
 from bingo.store.content import properties
-from bingo.store.search import changes, value_index
+from bingo.store.search import changes, plain_words, value_index
 from bingo.store.sql.statements import among, delete_in, insert_joined, select_in
 from bingo.store.tables.core import entries
 from bingo.store.tables.search import vectors
@@ -98,8 +98,10 @@ def replace_terms(db: Connection, batch: Sequence[IndexEntry]) -> None:
     insert_joined(db, entries, new)
 
 
-def count(db: Connection) -> int:
-    return db.execute(select(func.count(entries.c.document_id))).scalar_one()
+def count(db: Connection, after: int = 0) -> int:
+    """Of all entries, or of those after an entry's id."""
+    query = select(func.count(entries.c.document_id))
+    return db.execute(query.where(entries.c.id > after) if after else query).scalar_one()
 
 
 def following(db: Connection, number: int, limit: int) -> dict[int, int]:
@@ -110,7 +112,9 @@ def following(db: Connection, number: int, limit: int) -> dict[int, int]:
 
 def purge(db: Connection) -> None:
     """Merge FTS5's segments. Until then, it keeps the words of deleted entries."""
-    for name in ("entry_terms", "entry_words") if db.dialect.name == "sqlite" else ():
+    if db.dialect.name != "sqlite":
+        return
+    for name in ("entry_terms", "entry_words") if plain_words.is_indexed(db) else ("entry_terms",):
         db.exec_driver_sql(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Table, select
 
 from bingo.errors import InputError
 from bingo.store import tables
+from bingo.store.search import plain_words
 from bingo.store.sql.database import Store
 from bingo.store.sql.statements import Values
 from bingo.store.tables.core import metadata
@@ -34,6 +35,8 @@ def copy(source: Store, target: Store) -> dict[str, int]:
         for table, rows in batches:
             writing.execute(table.insert(), rows)
             counts[table.name] += len(rows)
+    is_indexed = source.retry_transaction(plain_words.is_indexed)
+    target.retry_transaction(lambda db: plain_words.set_indexed(db, is_indexed))
     return counts
 
 

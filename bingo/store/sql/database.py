@@ -53,7 +53,9 @@ class Store:
         if not self.is_shared:
             upgrading.check_file(Path(url.database or ""), self.name, create=create)
         with self.transaction() as db:
-            upgrading.upgrade(db, self.name, facts or {}, create=create)
+            is_upgraded = upgrading.upgrade(db, self.name, facts or {}, create=create)
+        if is_upgraded:
+            self._engine.dispose()
 
     def wait_for_server(self) -> None:
         """From now on, a server that cannot be reached is tried again for a while."""
@@ -185,12 +187,13 @@ def _sqlite(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         for pragma in (
+            "page_size = 2048",  # of a new file: most pages are written for the sake of one small row
             "journal_mode = WAL",
             "synchronous = NORMAL",
             "foreign_keys = ON",
             "secure_delete = ON",  # so that a removed text is not left in a free page
-            "cache_size = -32000",
-            "wal_autocheckpoint = 8000",  # so that a page that many batches change is copied only once
+            "cache_size = -64000",
+            "wal_autocheckpoint = 50000",  # so that a page that many batches change is copied only once
         ):
             connection.execute(f"PRAGMA {pragma}")
 

@@ -1,15 +1,18 @@
 """Bulk statements in both dialects."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
     Insert,
+    Integer,
     Row,
     Select,
     Table,
@@ -27,6 +30,8 @@ Plain = tuple[float | str | None, ...]
 T = TypeVar("T")
 
 _JOINED_ROWS = 200
+_LISTED_IDS = 5000
+_LISTED = select(func.json_each(bindparam("_values")).table_valued("value").c.value)
 
 
 def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collection[str] = ()) -> None:
@@ -38,7 +43,17 @@ def upsert(db: Connection, table: Table, rows: Sequence[Values], replace: Collec
 def insert_plain(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
     """Insert whole rows, and skip those that exist. It bypasses SQLAlchemy, so values are not converted."""
     if rows:
-        db.exec_driver_sql(_insertion(db.dialect.name, table, 1), list(rows))
+        ordered = list(rows) if db.dialect.name == "sqlite" else sorted(rows, key=_first)  # against deadlocks
+        db.exec_driver_sql(_insertion(db.dialect.name, table, 1), ordered)
+
+
+def _first(row: Plain) -> float | str:
+    return row[0] or 0
+
+
+def plain_time(time: datetime) -> str:
+    """As SQLAlchemy writes it."""
+    return time.isoformat(" ", "microseconds")
 
 
 def insert_joined(db: Connection, table: Table, rows: Sequence[Plain]) -> None:
@@ -78,20 +93,30 @@ def update_by_id(db: Connection, table: Table, rows: Mapping[int, Values]) -> No
         for chunk in chunks(sorted(rows.items()), _JOINED_ROWS):
             _update_joined(db, table, chunk)
     elif rows:
-        statement = table.update().where(table.c.id == bindparam("_id"))
-        db.execute(statement, [{"_id": id_, **values} for id_, values in sorted(rows.items())])
+        names = list(next(iter(rows.values())))
+        changes = ", ".join(f"`{name}` = ?" for name in names)
+        plain = zip(*_encoded(db, table, names, rows.values()), rows, strict=True)
+        db.exec_driver_sql(f"UPDATE {table.name} SET {changes} WHERE id = ?", list(plain))
+
+
+def _encoded(
+    db: Connection, table: Table, names: Sequence[str], rows: Collection[Values]
+) -> Iterator[Iterable[Any]]:
+    """Each column's values as the driver takes them. SQLAlchemy takes far longer, row by row."""
+    for name in names:
+        values = map(itemgetter(name), rows)
+        encode = table.c[name].type.dialect_impl(db.dialect).bind_processor(db.dialect)
+        yield map(encode, values) if encode else values
 
 
 def _update_joined(db: Connection, table: Table, rows: Sequence[tuple[int, Values]]) -> None:
     """Update all rows in one statement. PyMySQL would make a round trip for each."""
-    encoders = {name: table.c[name].type.bind_processor(db.dialect) for name in rows[0][1]}
-    first = ", ".join(f"%s AS `{name}`" for name in ("id", *encoders))
-    given = f"SELECT {first}" + f" UNION ALL SELECT %s{', %s' * len(encoders)}" * (len(rows) - 1)
-    changes = ", ".join(f"kept.`{name}` = given.`{name}`" for name in encoders)
-    values = (
-        (id_, *(encode(row[name]) if encode else row[name] for name, encode in encoders.items()))
-        for id_, row in rows
-    )
+    names = list(rows[0][1])
+    first = ", ".join(f"%s AS `{name}`" for name in ("id", *names))
+    given = f"SELECT {first}" + f" UNION ALL SELECT %s{', %s' * len(names)}" * (len(rows) - 1)
+    changes = ", ".join(f"kept.`{name}` = given.`{name}`" for name in names)
+    by_id = dict(rows)
+    values = zip(by_id, *_encoded(db, table, names, by_id.values()), strict=True)
     joined = f"({given}) AS given STRAIGHT_JOIN {table.name} AS kept ON kept.id = given.id"
     db.exec_driver_sql(f"UPDATE {joined} SET {changes}", tuple(chain.from_iterable(values)))
 
@@ -116,10 +141,16 @@ def select_in(
     db: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[T], values: Collection[T]
 ) -> Iterator[Row[*tuple[Any, ...]]]:
     """The rows whose `column` is one of any number of values."""
-    if values:
-        query = query.where(column.in_(bindparam("_values", expanding=True)))
-        for chunk in chunks(values):
-            yield from db.execute(query, {"_values": chunk}).all()
+    if not values:
+        return
+    if db.dialect.name == "sqlite" and isinstance(column.type, Integer):
+        query, listed = query.where(column.in_(_LISTED)), list(values)
+        for chunk in chunks(listed, _LISTED_IDS):
+            yield from db.execute(query, {"_values": json.dumps(chunk)}).all()
+        return
+    query = query.where(column.in_(bindparam("_values", expanding=True)))
+    for chunk in chunks(values):
+        yield from db.execute(query, {"_values": chunk}).all()
 
 
 def among(db: Connection, column: ColumnElement[int], ids: Collection[int]) -> ColumnElement[bool]:

@@ -35,17 +35,25 @@ def check_file(path: Path, name: str, *, create: bool) -> None:
         _is_current(db, name)
 
 
-def upgrade(db: Connection, name: str, facts: Mapping[str, object], *, create: bool) -> None:
+def upgrade(db: Connection, name: str, facts: Mapping[str, object], *, create: bool) -> bool:
+    """Returns whether there was anything to do. Then the connection must not be used again."""
     if _is_current(db, name):
-        return
+        return False
     if not (create or _is_versioned(db)):
         raise NoDatabaseError(f"The database {name} has none of bingo's tables.")
+    is_new = not _is_versioned(db)
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql("PRAGMA foreign_keys = OFF")  # so that a table can be replaced
+        db.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would commit each CREATE by itself
+    elif not is_new:
+        event.listen(db.engine, "do_execute", _skip_what_is_done)
+    _migrate(db, {"is_new": is_new, **facts})
+    return True
+
+
+def _migrate(db: Connection, facts: Mapping[str, object]) -> None:
     from alembic import command, config  # slow to import, and seldom needed
 
-    if db.dialect.name == "sqlite":
-        db.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would commit each CREATE by itself
-    elif _is_versioned(db):
-        event.listen(db.engine, "do_execute", _skip_what_is_done)
     alembic = config.Config(attributes={"connection": db, **facts})
     alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(alembic, "head")

@@ -1,12 +1,25 @@
 """The tables of the link crawl and the directory.
 
-Hosts, URLs and documents are keyed by `bingo.model.urls.key`, so a page has its URL's id.
+Hosts, URLs and documents are keyed by `bingo.model.urls.key`, so a page has its URL's id. On MySQL,
+the tables with a `HASH` key have that as a unique one, and an invisible primary key that counts up.
 """
 
-from sqlalchemy import JSON, Boolean, Column, Date, Double, ForeignKey, Index, Integer, String, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    String,
+    Text,
+)
 from sqlalchemy.schema import MetaData, SchemaItem, Table
 
-from bingo.store.columns import KEY, LONG_BYTES, LONG_TEXT, TIME, table_options
+from bingo.store.columns import HASH, KEY, LONG_BYTES, LONG_TEXT, TIME, table_options
 
 metadata = MetaData()
 
@@ -15,8 +28,8 @@ def table(name: str, *parts: SchemaItem, collation: str = "utf8mb4_bin") -> Tabl
     return Table(name, metadata, *parts, **table_options(collation))
 
 
-def hashed_id() -> Column[int]:
-    return Column("id", KEY, primary_key=True, autoincrement=False)
+def hashed_id(kind: BigInteger = KEY) -> Column[int]:
+    return Column("id", kind, primary_key=True, autoincrement=False)
 
 
 runs = table(
@@ -65,7 +78,7 @@ hosts = table(
 
 urls = table(
     "urls",
-    hashed_id(),
+    hashed_id(HASH),
     Column("url", Text, nullable=False),
     Column("host_id", KEY, ForeignKey("hosts.id"), nullable=False),
     Column("state", String(12), nullable=False),
@@ -83,13 +96,13 @@ urls = table(
     Column("redirect_id", KEY),
     Column("retry_at", Double),  # seconds since the epoch; set if the obstacle may be temporary
     Index("urls_by_retry", "retry_at"),
-    Index("urls_by_host", "host_id", "state", "priority"),
+    Index("urls_by_host", "host_id", "state"),
     Index("urls_by_topic", "state", "topic_id", "priority"),
 )
 
 links = table(
     "links",
-    Column("source_id", KEY, primary_key=True, autoincrement=False),
+    Column("source_id", HASH, primary_key=True, autoincrement=False),
     Column("target_id", KEY, primary_key=True, autoincrement=False),
     Column("anchor", Text, nullable=False),
     Column("context", Text, nullable=False),
@@ -101,7 +114,7 @@ volumes = table("volumes", Column("id", Integer, primary_key=True, autoincrement
 
 documents = table(
     "documents",
-    hashed_id(),
+    hashed_id(HASH),
     Column("kind", String(12), nullable=False),
     Column("url", Text),
     Column("source", String(12), nullable=False),
@@ -139,7 +152,7 @@ documents = table(
 
 texts = table(
     "texts",
-    Column("document_id", KEY, ForeignKey("documents.id"), primary_key=True, autoincrement=False),
+    Column("document_id", HASH, ForeignKey("documents.id"), primary_key=True, autoincrement=False),
     Column("compressed", LONG_BYTES, nullable=False),
     Column("sections", JSON(none_as_null=True)),  # pairs of a position in the text and its anchor
 )

@@ -102,6 +102,7 @@ def test_the_documented_queries_run_in_the_bare_client(sample, database):
         assert (done.returncode, done.stderr) == (0, "")
         return [line.split("\t") for line in done.stdout.splitlines()]
 
+    bingo(sample.project.folder, "sql-index")
     blocks = re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
     other = "MariaDB" if engine == "SQLite" else "SQLite"
     words, in_topic, cited, records, changed = (run(b) for b in blocks if not b.startswith(f"-- {other}"))

@@ -1,13 +1,17 @@
 """Each test runs on SQLite and on MariaDB."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
+from uuid import uuid4
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
+from sqlalchemy.exc import IntegrityError
 
 from bingo.errors import BingoError, InputError
 from bingo.model.document import StoredDocument
@@ -19,7 +23,8 @@ from bingo.store.content.models import Phase
 from bingo.store.content.topics import Example, Origin
 from bingo.store.crawl import frontier
 from bingo.store.crawl.frontier import FrontierFilter
-from bingo.store.sql.copying import all_tables
+from bingo.store.search import plain_words
+from bingo.store.sql.copying import all_tables, copy
 from bingo.store.sql.statements import update_by_id
 from bingo.store.tables.core import metadata, urls
 
@@ -43,7 +48,8 @@ def page(id_, content="text"):
 
 def test_the_migrations_build_the_declared_tables(db):
     all_tables()
-    options = {"include_name": lambda name, *_: not (name or "").startswith("entry_")}
+    of_one_engine = re.compile(r"entry_.*|arrival|.*_by_key")
+    options = {"include_name": lambda name, *_: not of_one_engine.fullmatch(name or "")}
     assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
 
 
@@ -182,3 +188,18 @@ def test_many_rows_are_updated_at_once_with_their_values_unchanged(store):
             row.id: {"priority": row.priority, "outcome": row.outcome} for row in db.execute(urls.select())
         }
     assert found == values | {entries[0].id: {"priority": 1.0, "outcome": None}}
+
+
+def test_the_index_of_plain_words_is_made_on_demand_and_goes_with_a_copy(store, tmp_path):
+    assert not store.retry_transaction(plain_words.is_indexed)
+    for is_wanted in (True, True, False):
+        with store.transaction() as db:
+            plain_words.set_indexed(db, is_wanted)
+        with closing(Store(f"sqlite:///{uuid4().hex}.db", tmp_path)) as target:
+            copy(store, target)
+            assert target.retry_transaction(plain_words.is_indexed) == is_wanted
+
+
+def test_foreign_keys_hold_after_an_upgrade(store):
+    with pytest.raises(IntegrityError), store.transaction() as db:
+        db.execute(text("INSERT INTO texts (document_id, compressed) VALUES (1, '')"))

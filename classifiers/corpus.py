@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from statistics import median
 
 import numpy as np
 from scipy import sparse
 
-from classifiers.features import FeatureSpace, Indices, best, strongest
+from classifiers.features import FeatureSpace, Floats, Indices, best, strongest
 from classifiers.self_training import Sample, cosines
 from classifiers.structure import structure_vectors
 from classifiers.terms import Bag
@@ -20,6 +21,7 @@ _SHORT = 0.25  # crawled pages with less than this share of the examples' terms
 _BEGINNING, _MIN_BEGINNING = 1.25, 20  # times their number of terms, and the least number
 _NEAREST_PAGES = 30  # to the examples, which a topic always sees
 _MAX_PAGES = 500  # that one topic learns from
+_MAX_COMPARED_AT_ONCE = 3000  # texts
 _MAX_COMPARED = 100  # examples, and as many negatives
 
 
@@ -65,7 +67,8 @@ class Corpus:
     def _boosted(self, vectors: sparse.csr_array, bags: Sequence[Bag]) -> sparse.csr_array:
         boosts = self.space.boosts(bags)
         boosts[self.rows(data.query for data in self.training_set.by_topic.values())] = 1
-        return sparse.csr_array(vectors.multiply(boosts))
+        values = vectors.data * np.repeat(boosts[:, 0], np.diff(vectors.indptr))
+        return sparse.csr_array((values, vectors.indices.copy(), vectors.indptr.copy()), shape=vectors.shape)
 
     def _comparable(self, vectors: sparse.csr_array, bags: Sequence[Bag]) -> sparse.csr_array:
         """Short pages are unlike long examples whatever their topic, so then only beginnings are compared."""
@@ -99,9 +102,28 @@ class Corpus:
         likeness = self._compared[rows.negatives] @ self._compared[rows.positives].sum(axis=0)
         negatives = rows.negatives[best(likeness, _MAX_COMPARED)]
         chosen = np.r_[examples, queries, rows.crawled, negatives, self.background]
-        by_text = cosines(self._compared[chosen])
-        kernel = by_text if self._structure is None else by_text + cosines(self._structure[chosen])
+        by_text, kernel = (
+            (np.asarray(one.take(chosen, 0).take(chosen, 1)) for one in self._all_similarities)
+            if self._is_compared_once(len(chosen))
+            else self._similarities(chosen)
+        )
         return Sample(by_text, kernel, len(examples), len(queries), len(rows.crawled), len(negatives))
+
+    def _is_compared_once(self, sampled: int) -> bool:
+        """Whether comparing all texts is less work than comparing each topic's sample."""
+        texts = self.vectors.shape[0]
+        return bool(
+            texts <= _MAX_COMPARED_AT_ONCE and texts**2 < len(self.training_set.by_topic) * sampled**2
+        )
+
+    @cached_property
+    def _all_similarities(self) -> tuple[Floats, Floats]:
+        return self._similarities(np.arange(self.vectors.shape[0]))
+
+    def _similarities(self, rows: Indices) -> tuple[Floats, Floats]:
+        """By text alone, and with paths and links."""
+        by_text = cosines(self._compared[rows])
+        return by_text, by_text if self._structure is None else by_text + cosines(self._structure[rows])
 
     def _pages(self, pages: Indices, positives: Indices) -> Indices:
         """Those nearest to the examples, and an even sample of the others."""

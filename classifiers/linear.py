@@ -25,10 +25,12 @@ class LinearSVM:
         self.cost = cost
 
     def fit(self, vectors: sparse.csr_array, inside: Mask, weights: Floats) -> Floats:
-        from sklearn.svm import LinearSVC  # slow to import, and applying a model does not need it
+        from sklearn import config_context  # slow to import, and applying a model does not need it
+        from sklearn.svm import LinearSVC
 
         svm = LinearSVC(C=self.cost, dual=True, tol=0.01, max_iter=10_000, random_state=0)
-        return np.asarray(svm.fit(vectors, inside, sample_weight=weights).coef_[0])
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            return np.asarray(svm.fit(vectors, inside, sample_weight=weights).coef_[0])
 
 
 class Rocchio:

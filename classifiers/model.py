@@ -5,9 +5,11 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import starmap
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
@@ -87,9 +89,7 @@ class Model:
             "qualities": self.qualities,
             "embedding_planes": None if self.embedding_planes is None else self.embedding_planes.tolist(),
         }
-        file = io.BytesIO()
-        np.savez_compressed(
-            file,
+        return _archive(
             names=np.frombuffer(json.dumps(names).encode(), np.uint8),
             idf=self.space.idf,
             weights=self.weights.data,
@@ -98,7 +98,6 @@ class Model:
             offsets=self.offsets,
             borders=self.borders,
         )
-        return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -117,3 +116,13 @@ class Model:
         return cls(
             names["topics"], space, weights, *calibration, held_out, qualities, planes and np.array(planes)
         )
+
+
+def _archive(**arrays: NDArray[Any]) -> bytes:
+    """As `np.savez_compressed` writes it, in a third of the time."""
+    file = io.BytesIO()
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array)
+    return file.getvalue()

@@ -103,12 +103,13 @@ class MultilingualModel:
 
     def phrase_scores(self, phrases: Sequence[str]) -> Floats:
         """A few words have no known language, so each counts in the one where it says most."""
-        result = np.zeros((len(phrases), len(self.topics)))
+        distinct = {phrase: row for row, phrase in enumerate(dict.fromkeys(phrases))}
+        result = np.zeros((len(distinct), len(self.topics)))
         for language, model in self.models.items():
             terms = model.space.analyzer.terms
-            scores = self.scores([dict.fromkeys(terms(phrase), 1.0) for phrase in phrases], language)
+            scores = self.scores([dict.fromkeys(terms(phrase), 1.0) for phrase in distinct], language)
             result = np.where(np.abs(scores) > np.abs(result), scores, result)
-        return result
+        return result[[distinct[phrase] for phrase in phrases]]
 
     def top_terms(self, topic: str, count: int) -> list[str]:
         """The terms with the highest weight, from each of the topic's languages in turn."""

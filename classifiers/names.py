@@ -1,8 +1,8 @@
 """Evidence from a page's name: its URL and the anchor texts of links to it."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Sequence
-from urllib.parse import unquote, urlsplit
+from collections.abc import Callable, Collection, Sequence
+from urllib.parse import unquote
 
 import numpy as np
 from scipy import sparse
@@ -22,13 +22,15 @@ _Score = Callable[[Sequence[Bag]], Floats]
 
 def own_name(anchor: str, url: str) -> str:
     """The words of a URL's last part, and those that the anchor adds."""
-    return " ".join(dict.fromkeys(word for word in words(f"{_split(url)[1]} {anchor}") if not word.isdigit()))
+    return " ".join(dict.fromkeys(word for word in words(f"{_split(url)[2]} {anchor}") if not word.isdigit()))
 
 
-def _split(url: str) -> tuple[str, str]:
-    """The folder of a URL, and its last part without the extension."""
-    folder, _, last = unquote(urlsplit(url).path).rstrip("/").rpartition("/")
-    return folder, _EXTENSION.sub("", last)
+def _split(url: str) -> tuple[str, str, str, str]:
+    """A normalized URL's host and folder, its last part without the extension, and its query."""
+    address, _, query = url.partition("#")[0].partition("?")
+    host, slash, path = address.partition("//")[2].partition("/")
+    folder, _, last = unquote(slash + path).rstrip("/").rpartition("/")
+    return host, folder, _EXTENSION.sub("", last), query
 
 
 class Names:
@@ -46,7 +48,9 @@ class Names:
         self._entries = Numbering()  # words and phrases that the dictionary has
         self._concepts = Numbering()  # the terms of their definitions
         self._by_token, self._by_word, self._by_phrase, self._by_concept = (Membership() for _ in range(4))
-        self._seen: set[tuple[int, str]] = set()
+        self._named: dict[int, list[str]] = {}  # the phrases of each page
+        self._words: dict[str, tuple[int | None, int | None]] = {}
+        self._places: dict[tuple[str, str, str], list[int]] = {}
         self._texts: dict[tuple[int, str], str] = {}
         self._unscored: list[Bag] = []
         self._meanings = score([])
@@ -55,40 +59,51 @@ class Names:
         """Index the name that one link gives a page. Returns the name as text."""
         if known := self._texts.get((page, anchor)):
             return known
-        parts = urlsplit(url)
-        folder, own = _split(url)
-        if (page, "") not in self._seen:
-            self._seen.add((page, ""))
-            shape = _NUMBER.sub("0", f"{parts.netloc}{folder}/")
-            self._add_tokens(page, [shape, *self._analyzer.terms(f"{folder} {parts.query}")[:_MAX_WORDS]])
-        for name in (own, anchor):
-            self._add_name(page, words(name)[:_MAX_WORDS])
-        text = self._texts[page, anchor] = f"{anchor} {own} {folder} {unquote(parts.query)}"
+        host, folder, own, query = _split(url)
+        if not (named := self._named.setdefault(page, [])):
+            named.append("")
+            self._by_token.add_all(self._tokens_of_place(host, folder, query), page)
+        for name in (words(own)[:_MAX_WORDS], words(anchor)[:_MAX_WORDS]):
+            if (phrase := " ".join(name)) not in named:
+                named.append(phrase)
+                self._add_name(page, name, phrase)
+        text = self._texts[page, anchor] = f"{anchor} {own} {folder} {unquote(query)}"
         return text
 
-    def _add_name(self, page: int, name: Sequence[str]) -> None:
-        phrase = " ".join(name)
-        if (page, phrase) in self._seen:
-            return
-        self._seen.add((page, phrase))
-        content = [word for word in name if self._analyzer.term(word)]
-        self._add_tokens(page, ["0" if word.isdigit() else self._analyzer.term(word) for word in content])
-        for word in content:
-            self._look_up(word, page, self._by_word)
-        if content and len(name) <= _LONGEST_PHRASE:
-            self._look_up(phrase, page, self._by_phrase)
+    def _tokens_of_place(self, host: str, folder: str, query: str) -> list[int]:
+        if not (tokens := self._places.get((host, folder, query))):
+            shape = _NUMBER.sub("0", f"{host}{folder}/")
+            terms = self._analyzer.terms(f"{folder} {query}")[:_MAX_WORDS]
+            tokens = self._places[host, folder, query] = [self._tokens[one] for one in (shape, *terms)]
+        return tokens
 
-    def _add_tokens(self, page: int, tokens: Sequence[Hashable]) -> None:
-        self._by_token.add_all(map(self._tokens.__getitem__, tokens), page)
+    def _add_name(self, page: int, name: Sequence[str], phrase: str) -> None:
+        has_content = False
+        for word in name:
+            token, entry = self._words.get(word) or self._new_word(word)
+            if token is not None:
+                has_content = True
+                self._by_token.add(token, page)
+            if entry is not None:
+                self._by_word.add(entry, page)
+        if has_content and len(name) <= _LONGEST_PHRASE and (entry := self._entry(phrase)) is not None:
+            self._by_phrase.add(entry, page)
 
-    def _look_up(self, entry: str, page: int, pages: Membership) -> None:
-        if entry not in self._entries:
-            if not (self._describe and (definition := self._describe(entry))):
-                return
+    def _new_word(self, word: str) -> tuple[int | None, int | None]:
+        """The numbers of its token and its entry. A stop word has neither."""
+        term = self._analyzer.term(word)
+        numbers = (self._tokens["0" if word.isdigit() else term], self._entry(word)) if term else (None, None)
+        self._words[word] = numbers
+        return numbers
+
+    def _entry(self, name: str) -> int | None:
+        if name not in self._entries:
+            if not (self._describe and (definition := self._describe(name))):
+                return None
             terms = dict.fromkeys(self._analyzer.terms(definition), 1.0)
             self._unscored.append(terms)
-            self._by_concept.add_all(map(self._concepts.__getitem__, terms), self._entries[entry])
-        pages.add(self._entries[entry], page)
+            self._by_concept.add_all(map(self._concepts.__getitem__, terms), self._entries[name])
+        return self._entries[name]
 
     def token_means(self, outcomes: Floats, fetched: Floats) -> Floats:
         """For each page, the smoothed mean outcome of the fetched pages that share its tokens."""

@@ -82,9 +82,8 @@ class Neighbourhood:
         rows, names, contexts = [], [], []
         for link, source, target in zip(links, sources.tolist(), targets.tolist(), strict=True):
             read = self._read[target]
-            self._shapes.add_page(target, link.url, link.anchor)
-            self._shapes.add_link(source, target)
             if not read:
+                self._shapes.add_page(target, link.url, link.anchor)
                 self._first_links.add(source, target)
                 if self._regression:
                     self._regression.name(target, own_name(link.anchor, link.url))
@@ -95,6 +94,7 @@ class Neighbourhood:
                     rows.append(target)
                     names.append(name)
                     contexts.append(link.context)
+        self._shapes.add_links(sources.tolist(), targets.tolist())
         if rows:
             scores = self._score(names + contexts)
             np.add.at(self._name_sums, rows, scores[: len(rows)])
@@ -152,8 +152,8 @@ class Neighbourhood:
             "named like a hub": self._names.token_means(gain, fetched),
             "found on a hub": peak(links.T, gain),
         }
-        need = np.tile(self._need_of_hubs(support), (len(rows), 1))
-        return {kind: values[rows] for kind, values in kinds.items()} | {"need of hubs": need}
+        need = np.broadcast_to(self._need_of_hubs(support), (len(rows), len(self._columns)))
+        return {kind: values.take(rows, axis=0) for kind, values in kinds.items()} | {"need of hubs": need}
 
     def _need_of_hubs(self, support: Floats) -> Floats:
         """For each topic, about the share of its fetched pages to which none of the others links."""

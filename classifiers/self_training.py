@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import lapack
 
 from classifiers.features import Floats, Indices, Mask
 
@@ -106,7 +107,9 @@ def _centroid_scores(sample: Sample, taught: Mask, shares: Floats) -> Floats:
 def _leave_one_out(kernel: Floats) -> Floats:
     """The matrix that turns labels into each text's prediction from all the other labels."""
     identity = np.eye(len(kernel), dtype=np.float32)
-    inverse = np.linalg.inv(kernel + 1 + _RIDGE * identity)
+    ridged = (kernel + 1 + _RIDGE * identity).T  # symmetric, and now in LAPACK's order
+    upper = lapack.spotri(lapack.spotrf(ridged, overwrite_a=True)[0], overwrite_c=True)[0]
+    inverse = upper + np.triu(upper, 1).T
     return np.asarray(identity - inverse / np.diag(inverse))
 
 

@@ -1,6 +1,7 @@
 """From text to terms: words without stop words, stemmed and folded."""
 
 import math
+import sys
 import threading
 import zlib
 from collections import Counter
@@ -57,7 +58,7 @@ class _Memo(dict[bytes, _Terms]):
     def __missing__(self, piece: bytes) -> _Terms:
         if len(self) > _CACHE_SIZE:
             self.clear()
-        found = self._compute(piece)
+        found = tuple(map(sys.intern, self._compute(piece)))  # so that equal terms are not compared
         if len(piece) <= LONGEST_WORD:
             self[piece] = found
         return found

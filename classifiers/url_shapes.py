@@ -1,6 +1,7 @@
 """Evidence from the form of a link, whatever its host and words: pages of one kind are linked alike."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -50,9 +51,10 @@ class Shapes:
         self._depths[page] = folder.count("/") + bool(name)
         (self._contents if name else self._front_pages).add(self._folders[folder], page)
 
-    def add_link(self, source: int, target: int) -> None:
+    def add_links(self, sources: Sequence[int], targets: Sequence[int]) -> None:
         """One page's links to URLs of one shape count as a list."""
-        self._by_list.add(self._lists[source, self._url_shapes[target]], target)
+        lists = zip(sources, map(self._url_shapes.__getitem__, targets), strict=True)
+        self._by_list.extend(map(self._lists.__getitem__, lists), targets)
 
     def evidence(self, relevance: Floats, residuals: Floats, fetched: Floats) -> dict[str, Floats]:
         pages = len(fetched)

@@ -4,7 +4,6 @@ A crawl looks up every word in its links. NLTK's reader takes six times as long,
 a sense that it has read.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +12,7 @@ _DESCRIBED_SENSES = 3  # not just one: WordNet's first sense of "albatross" is a
 _PEOPLE = "18"  # the lexicographer file noun.person
 _CACHE_SIZE = 20_000
 _PLURALS = [pair.split(":") for pair in "s: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y".split()]
+_PLURAL_ENDS = tuple(end for end, _ in _PLURALS)
 
 
 class _Sense(NamedTuple):
@@ -25,7 +25,8 @@ class _Sense(NamedTuple):
 class Glossary:
     def __init__(self, read: Callable[[str], bytes]) -> None:
         """`read` returns the content of a WordNet file, given its name."""
-        self._index = read("index.noun").splitlines()  # sorted, after a licence whose lines are indented
+        # The lines of the licence are indented.
+        self._index = {line[: line.find(b" ")]: line for line in read("index.noun").splitlines()}
         self._data = read("data.noun")
         exceptions = map(str.split, read("noun.exc").decode().splitlines())
         self._irregular = {word: bases for word, *bases in exceptions}
@@ -33,22 +34,21 @@ class Glossary:
 
     def describe(self, word: str) -> str:
         """The glosses, synonyms and hypernym chains of the likeliest senses; "" for an unknown word."""
-        offsets = self._offsets(word.replace(" ", "_")) or self._offsets(word.replace(" ", "-"))
+        if not (offsets := self._offsets(word.replace(" ", "_")) or self._offsets(word.replace(" ", "-"))):
+            return ""
         # WordNet lists two writers called Crane before the bird.
         senses = sorted(map(self._sense, offsets), key=lambda sense: sense.is_named_person)
-        parts = []
-        for sense in senses[:_DESCRIBED_SENSES]:
-            parts += [sense.definition, *self._lineage(sense)]
-        return " ".join(parts).replace("_", " ")
+        return " ".join(map(self._described, senses[:_DESCRIBED_SENSES]))
+
+    def _described(self, sense: _Sense) -> str:
+        return " ".join([sense.definition, *self._lineage(sense)]).replace("_", " ")
 
     def _offsets(self, word: str) -> list[int]:
         regular = (word.removesuffix(end) + base for end, base in _PLURALS if word.endswith(end))
+        bases = self._irregular.get(word, regular if word.endswith(_PLURAL_ENDS) else ())
         offsets: list[int] = []
-        for form in filter(None, (word, *self._irregular.get(word, regular))):
-            start = f"{form} ".encode()
-            at = bisect_left(self._index, start)
-            if at < len(self._index) and self._index[at].startswith(start):
-                fields = self._index[at].split()
+        for form in filter(None, (word, *bases)):
+            if fields := self._index.get(form.encode(), b"").split():
                 offsets += map(int, fields[-int(fields[2]) :])
         return list(dict.fromkeys(offsets))
 
@@ -60,6 +60,8 @@ class Glossary:
         return [each.names for each in chain]
 
     def _first(self, offsets: list[int]) -> _Sense:
+        if len(offsets) == 1:
+            return self._sense(offsets[0])
         return min(map(self._sense, offsets), key=lambda sense: sense.names.lower())
 
     def _read_sense(self, offset: int) -> _Sense:

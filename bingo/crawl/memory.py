@@ -2,7 +2,7 @@
 
 import gc
 
-_OBJECTS_A_COLLECTION = 50_000
+_OBJECTS_A_COLLECTION = 150_000
 
 
 def collect_seldom() -> None:

@@ -18,12 +18,14 @@ _TEXT = re.compile(
 
 def may_be_shell(body: bytes) -> bool:
     """False if the page is certainly not empty without JavaScript."""
+    if not has_scripts(body):
+        return False
     words = 0
     for found in _TEXT.finditer(body):
         words += len(found["text"].split(maxsplit=MAX_WORDS))
         if words > MAX_WORDS:
             return False
-    return has_scripts(body) and (words <= MAX_SHELL_WORDS or bool(_MOUNT.search(body)))
+    return words <= MAX_SHELL_WORDS or bool(_MOUNT.search(body))
 
 
 def has_scripts(body: bytes) -> bool:

@@ -16,6 +16,8 @@ MAX_SEGMENTS = 20
 MAX_REPEATS = 3
 _HOST = re.compile(r"(?P<name>[a-z0-9_][a-z0-9_.-]{0,252}?|\[[0-9a-f:]+])\.*(?P<port>:\d+)?")
 _BLANKS = "".join(map(chr, range(0x21)))
+_SCHEMES = ("http://", "https://")
+_PLAIN_NAME = re.compile(r"([^?#]*/)?([\w~-][\w.~-]*)", re.ASCII)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _NEEDS_NO_CANONICAL_FORM = re.compile(r"https?://[a-z0-9.:-]+/[\w./~-]*", re.ASCII)
 # Browsers leave these as they are, so a URL may come with or without their escapes.
@@ -33,7 +35,7 @@ _PASSING_PARAMETER = re.compile(
 
 
 def is_web(address: str) -> bool:
-    return address[:8].lower().startswith(("http://", "https://"))
+    return address.startswith(_SCHEMES) or address[:8].lower().startswith(_SCHEMES)
 
 
 def route_of(url: str) -> str:
@@ -44,6 +46,8 @@ def route_of(url: str) -> str:
 
 def without_anchor(url: str) -> str:
     """Without a fragment that names a place in the page. A route stays."""
+    if "#" not in url:
+        return url
     page, _, fragment = url.partition("#")
     return page + route_of(url) if fragment.startswith(("/", "!")) else page
 
@@ -57,6 +61,7 @@ def join(base: str, reference: str) -> str | None:
     return url if is_web(url) else None
 
 
+@lru_cache(maxsize=200)
 def as_sent(url: str) -> str:
     """A valid URL as a browser requests it: escaped, and without its fragment and its login."""
     scheme, _, authority, target = (join(url, url) or url).partition("#")[0].split("/", 3)
@@ -97,6 +102,17 @@ def _with_encoded_query(reference: str, encoding: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _resolve(base: str, reference: str) -> str | None:
+    """The standard's parser is slow to call, so a plain name is added to its folder, which is cached."""
+    if (plain := _PLAIN_NAME.fullmatch(reference)) and (folder := _resolve_folder(base, plain[1] or "./")):
+        return url if len(url := folder + plain[2]) <= LONGEST_URL else None
+    return _parse(base, reference)
+
+
+def _resolve_folder(base: str, reference: str) -> str | None:
+    return _parse_cached(reference if reference.startswith(_SCHEMES) else base, reference)
+
+
+def _parse(base: str, reference: str) -> str | None:
     if not (joined := join(base, reference)):
         return None
     scheme, _, authority, target = joined.partition("#")[0].split("/", 3)
@@ -109,6 +125,9 @@ def _resolve(base: str, reference: str) -> str | None:
     url = f"{scheme}//{host['name']}{host['port'] or ''}{_SESSION_IN_PATH.sub('', f'/{path}')}"
     url += (f"?{query}" if query else "") + route_of(joined)
     return url if len(url) <= LONGEST_URL else None
+
+
+_parse_cached = lru_cache(maxsize=20_000)(_parse)
 
 
 def normalize(address: str) -> str | None:

@@ -20,6 +20,7 @@ _MAX_CREDIT = 10
 _COPIES_NEEDED = 3
 _KEPT = 200_000
 _NUMBER = re.compile(r"\d+")
+_LETTER = re.compile("[a-zA-Z]")
 _OPAQUE = re.compile(r"(?<=[?&])([^=&]+)=(?=[^&]*\d)[\w-]{8,}(?:&|$)")
 
 Shape = tuple[int, ...]
@@ -29,10 +30,10 @@ def shape_of(url: str) -> Shape:
     """Four keys, each finer than the last: the host, the first folder, the path's build, the parameters."""
     address, _, query = url.partition("?")
     host, *segments = address.split("/")[2:]
-    build = ["*" if re.search("[a-zA-Z]", segment) else _NUMBER.sub("0", segment) for segment in segments]
+    build = ["*" if _LETTER.search(segment) else _NUMBER.sub("0", segment) for segment in segments]
     first = _NUMBER.sub("0", segments[0]) if query or len(segments) > 1 else ""
     last = _NUMBER.sub("0", segments[-1]) if query else ""
-    names = sorted({pair.partition("=")[0] for pair in query.split("&")})
+    names = sorted({pair.partition("=")[0] for pair in query.split("&")}) if query else ()
     return _keys(host, first, "/".join([*build, last]), "&".join(names))
 
 

@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -111,3 +112,17 @@ def test_an_overlong_reference_stays_out_of_the_cache():
     before = urls._resolve.cache_info()
     assert resolve("http://example.org/", f"data:image/png;base64,{'A' * 100_000}") is None
     assert urls._resolve.cache_info() == before
+
+
+def test_the_short_cut_for_plain_names_agrees_with_the_standard():
+    dice = random.Random(0)
+    parts = [
+        *"/ / / // . .. a b.html ~x -1 %2e %41 ; ? # @ : \\ http: https: http:// ;sid=1 80 [::1]".split(),
+        "\t",
+        " ",
+    ]
+    parts += ["EXAMPLE.org", "/(S(" + "a" * 24 + "))", "ü"]
+    for base in ("http://example.org/a/b/", "https://example.org/", "http://example.org", "file:///a/"):
+        for _ in range(5000):
+            reference = "".join(dice.choices(parts, k=dice.randint(1, 6)))
+            assert urls._resolve(base, reference) == urls._parse(base, reference), (base, reference)

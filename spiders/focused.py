@@ -1,7 +1,9 @@
 """The spider of the main job."""
 
 from collections.abc import Callable
+from contextlib import closing
 
+from bingo.crawl.readers import BatchReader
 from bingo.run.loop import RunLoop
 from bingo.run.progress import Progress
 from bingo.run.session import WorkerMode
@@ -15,9 +17,11 @@ class FocusedSpider(ProjectSpider):
     name = "bingo"
     mode = WorkerMode.START
     max_time: str | None = None
+    readers = 0  # further processes that read the pages
     report: Callable[[Progress], None] | None = None
 
     async def work(self) -> None:
         limit = self.max_time or self.project.settings.crawl.max_time
         loop = RunLoop(self.project, self.fetcher, self.mode, seconds(limit) if limit else None, self.report)
-        await loop.crawl()
+        with closing(BatchReader(self.readers)) as reader:
+            await loop.crawl(reader)

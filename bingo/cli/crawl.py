@@ -21,7 +21,7 @@ _SECONDS_PER_LINE = 60
 def crawl(
     max_pages: MaxPagesOption = None,
     max_time: MaxTimeOption = None,
-    workers: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Processes; needs MySQL.")] = 1,
+    workers: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Processes to use.")] = 1,
     join: Annotated[bool, typer.Option("--join", help="Be one more worker of the crawl that runs.")] = False,
     json: JsonOption = False,
     project: ProjectOption = CWD,
@@ -69,13 +69,16 @@ def run(
     from bingo.run.processes import WorkerProcesses
     from spiders.runner import run_spider
 
-    with show_progress() as show, WorkerProcesses(project, workers - 1) as processes:
+    # SQLite has one writer, so there the further processes only read pages.
+    joining = workers - 1 if workers > 1 and project.store.is_shared else 0
+    with show_progress() as show, WorkerProcesses(project, joining) as processes:
 
         def report(progress: "Progress") -> None:
             processes.start()  # the first report comes once there is a run to join
             show(progress)
 
-        run_spider("bingo", project=project, max_pages=max_pages, max_time=max_time, report=report)
+        limits = {"max_pages": max_pages, "max_time": max_time}
+        run_spider("bingo", project=project, readers=workers - 1 - joining, report=report, **limits)
     return status(project)
 
 
@@ -103,11 +106,17 @@ def show_progress() -> Iterator[Callable[["Progress"], None]]:
     from rich import progress as bars
 
     columns = (bars.BarColumn(20), bars.TimeElapsedColumn(), bars.TextColumn("{task.description}"))
-    with bars.Progress(*columns, console=console(stderr=True), transient=True) as bar:
-        task = bar.add_task("starting")
-        yield lambda now: bar.update(
-            task, description=str(now), completed=now.steps[0], total=now.steps[1] + 1
-        )
+    bar = bars.Progress(*columns, console=console(stderr=True), transient=True)
+    task = bar.add_task("")
+
+    def show(now: "Progress") -> None:
+        bar.update(task, description=str(now), completed=now.steps[0], total=now.steps[1] + 1)
+        bar.start()  # no sooner, since an upgrade of the database has a bar of its own
+
+    try:
+        yield show
+    finally:
+        bar.stop()
 
 
 class _ProgressLines:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from bingo.crawl.batch_writer import BatchWriter
 from bingo.crawl.frontier.loader import FrontierLoader
-from bingo.crawl.frontier.window import LARGEST_BATCH
 from bingo.crawl.outages.detector import OutageDetector
+from bingo.crawl.readers import BatchReader
 from bingo.crawl.scheduler import LinkScheduler
-from bingo.crawl.visits import PageListener, read_all
+from bingo.crawl.visits import PageListener
 from bingo.fetch import Fetcher
 from bingo.fetch.gates import Gates
 from bingo.learning.classifier import TopicClassifier
@@ -18,7 +18,10 @@ from bingo.model.http import RequestKind
 from bingo.store.crawl.frontier import FrontierFilter
 
 _MAX_REQUESTS = 100  # under way
-_COMMIT_SECONDS = 2.0
+# Each commit writes the pages of the indexes again, so a long crawl commits less often.
+_COMMIT_SECONDS = (2.0, 10.0)
+_PAGES_A_SECOND = 1000  # fetched, for each second that is added
+_MAX_COMMITTED = 400
 _DECAY = 0.98  # of the frontier's growth, for each page
 
 
@@ -31,13 +34,14 @@ class LinkCrawl:
         gates: Gates,
         run_id: int,
         on_pages: PageListener,
+        reader: BatchReader,
     ) -> None:
         self.pages = self.filed = self.replies = 0
         self.unavailable: dict[str, str | None] = {}  # hosts, each with the reason
         self._project, self._gates, self._on_pages = classifier.project, gates, on_pages
         self._writer = BatchWriter(self._project, gates.robots, run_id)
         self._outages = OutageDetector(self._project, fetcher, gates)
-        self._scheduler = LinkScheduler(self._project, fetcher, gates, self._writer.traps)
+        self._scheduler = LinkScheduler(self._project, fetcher, gates, self._writer.traps, reader)
         self._tasks: set[asyncio.Task[None]] = set()
         self._has_room = asyncio.Event()
         self._committed_at = time.monotonic()
@@ -62,7 +66,7 @@ class LinkCrawl:
 
     @property
     def _has_visits(self) -> bool:
-        return bool(self._scheduler.visits or self._scheduler.refused or self._outages.released)
+        return bool(self._scheduler.has_visits or self._outages.released)
 
     @property
     def is_draining(self) -> bool:
@@ -74,12 +78,14 @@ class LinkCrawl:
     @property
     def is_commit_due(self) -> bool:
         """No URL is chosen while it is."""
-        window, is_late = self.frontier.window, time.monotonic() - self._committed_at > _COMMIT_SECONDS
+        least, most = _COMMIT_SECONDS
+        is_late = time.monotonic() - self._committed_at > min(least + self.pages / _PAGES_A_SECOND, most)
+        window = self.frontier.window
         if is_late or not window or self._scheduler.is_batch_full:
             return self._has_visits
         # A batch that is a small part of the budget can be chosen on one ranking.
         small = self._gates.budget.limit // (10 if self.is_draining else 40)
-        return len(self._scheduler.visits) >= max(window.batch, min(small, self.pages // 3, LARGEST_BATCH))
+        return len(self._scheduler.visits) >= max(window.batch, min(small, self.pages // 3, _MAX_COMMITTED))
 
     @property
     def is_worth_reloading(self) -> bool:
@@ -122,9 +128,10 @@ class LinkCrawl:
             self.frontier.reload()
         return entry is not None
 
-    def commit(self) -> bool:
+    def commit(self, *, is_last: bool = False) -> bool:
         """Store the visits so far. Returns whether there were any."""
-        visits, leases = read_all(self._scheduler.take_batch()), self._gates.leases
+        has_more = bool(self.frontier.window) and not is_last
+        visits, leases = self._scheduler.take_batch(may_keep=has_more), self._gates.leases
         self.replies += sum(visit.is_attempt and visit.status is not None for visit in visits)
         self.unavailable |= {one.entry.host: one.entry.outcome for one in visits if not one.is_attempt}
         self._gates.health.save()
@@ -154,9 +161,8 @@ class LinkCrawl:
     def check_hosts(self) -> None:
         """Have the hosts judged whose revisits have all come in."""
         if self._outages.hosts or self._outages.is_probing:
-            scheduler, revisits = self._scheduler, self._scheduler.revisits
-            entries = [*(one.entry for one in scheduler.visits), *(e for e, _ in scheduler.fetching.values())]
-            coming = {entry.host for entry in entries if revisits.includes(entry)}
+            revisits = self._scheduler.revisits
+            coming = {entry.host for entry in self._scheduler.under_way if revisits.includes(entry)}
             self._outages.check(lambda host: host in coming or revisits.has_any_on(host))
 
     def sync_with_leases(self) -> bool:
@@ -169,8 +175,8 @@ class LinkCrawl:
         return bool(gained)
 
     def finish(self) -> None:
-        self.commit()
+        self.commit(is_last=True)
         self._outages.finish()
         if self._outages.released:
-            self.commit()
+            self.commit(is_last=True)
         self.frontier.window.save()

@@ -5,6 +5,7 @@ import time
 from collections.abc import Set
 
 from bingo.crawl.frontier.window import FrontierWindow
+from bingo.crawl.readers import BatchReader
 from bingo.crawl.redirects import RedirectTargets
 from bingo.crawl.revisits.scheduling import RevisitQueue
 from bingo.crawl.traps.detector import TrapDetector
@@ -19,19 +20,21 @@ from bingo.project import Project
 
 _SLOW_SECONDS = 3.0  # beyond the delay: a host that takes longer is not waited for
 _MAX_REFUSED = 1000  # in a batch
-_MAX_UNREAD = 4 * 2**20  # bytes in a batch, which keeps a commit short
+_MAX_UNREAD = 8 * 2**20  # bytes in a batch, which keeps a commit short
 
 
 class LinkScheduler:
     """Collects the visits in a batch, until that is taken."""
 
-    def __init__(self, project: Project, fetcher: Fetcher, gates: Gates, traps: TrapDetector) -> None:
+    def __init__(
+        self, project: Project, fetcher: Fetcher, gates: Gates, traps: TrapDetector, reader: BatchReader
+    ) -> None:
         self.revisits = RevisitQueue(project, gates.budget)
         self.targets = RedirectTargets(project)
         self.fetching: dict[int, tuple[FrontierEntry, float]] = {}  # each with when it was chosen
         self.visits: list[Visit] = []
         self.refused: list[Visit] = []
-        self._fetcher, self._gates, self._traps = fetcher, gates, traps
+        self._fetcher, self._gates, self._traps, self._reader = fetcher, gates, traps, reader
         self._delay = project.settings.crawl.delay
         self._unread = 0  # bytes
 
@@ -39,12 +42,23 @@ class LinkScheduler:
     def is_batch_full(self) -> bool:
         return self._unread > _MAX_UNREAD or len(self.refused) == _MAX_REFUSED
 
-    def uncommitted(self) -> list[int]:
-        return [*self.fetching, *(one.entry.id for one in (*self.visits, *self.refused))]
+    @property
+    def has_visits(self) -> bool:
+        return bool(self.visits or self.refused or self._reader.ahead)
 
-    def take_batch(self) -> list[Visit]:
+    @property
+    def under_way(self) -> list[FrontierEntry]:
+        """Those that were requested, and are not committed yet."""
+        fetched = (one.entry for one in (*self._reader.ahead, *self.visits))
+        return [*fetched, *(entry for entry, _ in self.fetching.values())]
+
+    def uncommitted(self) -> list[int]:
+        return [*(entry.id for entry in self.under_way), *(one.entry.id for one in self.refused)]
+
+    def take_batch(self, *, may_keep: bool) -> list[Visit]:
+        """The visits, read. If it `may_keep` the latest, those are read while the others are written."""
         batch, self.visits, self.refused, self._unread = [*self.visits, *self.refused], [], [], 0
-        return batch
+        return self._reader.read(batch, may_keep=may_keep)
 
     def choose(self, window: FrontierWindow) -> FrontierEntry | None:
         """A URL on a host that is ready. The caller must `visit` it."""

@@ -1,8 +1,7 @@
 """A visit to a URL: from the reply, or the failure, to the document."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -20,7 +19,6 @@ from bingo.model.http import Reply, Request
 from bingo.model.urls import url_key
 from bingo.store.crawl.log import Result
 
-_READER = ThreadPoolExecutor(1, "reader")
 _NO_REPLY = Reply("", 0)
 
 
@@ -107,11 +105,6 @@ def read(visit: Visit) -> Visit:
         ended = failed(entry, error)
     kept = replace(reply, body=b"")
     return replace(ended, document=document, reply=kept, size=len(reply.body), first_hop=visit.first_hop)
-
-
-def read_all(visits: Sequence[Visit]) -> list[Visit]:
-    """Reading pages in a row, in one thread of their own, saves a fifth to a third of the time."""
-    return _READER.submit(lambda: list(map(read, visits))).result()
 
 
 def failed(entry: FrontierEntry, error: FetchError, first_hop: int | None = None) -> Visit:

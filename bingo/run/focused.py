@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 
 from bingo.crawl.link_crawl import LinkCrawl
+from bingo.crawl.readers import BatchReader
 from bingo.crawl.seeds import Seeds
 from bingo.crawl.visits import PageListener
 from bingo.fetch.http import HttpFetcher
@@ -25,16 +26,20 @@ class FocusedCrawl:
         fetcher: HttpFetcher,
         on_pages: PageListener,
         wake: Callable[[], None],
+        reader: BatchReader,
     ) -> None:
         """It starts fetching with its first `step`. `wake` asks for the next."""
         classifier, project, gates = seeds.classifier, seeds.classifier.project, fetcher.gates
         session.enter_phase(classifier.version.phase)
         self._session, self._budget = session, gates.budget
-        self._plan = PhasePlan(project.settings.crawl, seeds.hosts, gates.budget.limit, _only_hosts(seeds))
+        topics = len(classifier.learned_topics)
+        self._plan = PhasePlan(
+            project.settings.crawl, seeds.hosts, gates.budget.limit, topics, _only_hosts(seeds)
+        )
         self.coordinator = WorkerCoordinator(session, gates.leases, is_shared=project.store.is_shared)
         self.retrainer = Retrainer(classifier, session, self._plan, wake)
         reach = self._plan.reach(session.phase)
-        self.links = LinkCrawl(classifier, reach, fetcher, gates, session.id, on_pages)
+        self.links = LinkCrawl(classifier, reach, fetcher, gates, session.id, on_pages, reader)
         self._fetching = asyncio.create_task(
             self.links.keep_fetching(lambda: self.retrainer.crawl_must_wait, wake)
         )

@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections.abc import Callable, Iterable
 
+from bingo.crawl.readers import BatchReader
 from bingo.crawl.seeds import SeedLoader, Seeds, stored_seeds
 from bingo.errors import BingoError
 from bingo.fetch.rendering import RenderingFetcher
@@ -50,7 +51,7 @@ class RunLoop:
         self._crawl: FocusedCrawl | None = None
         self._crawled: CrawledPages | None = None
 
-    async def crawl(self) -> None:
+    async def crawl(self, reader: BatchReader) -> None:
         """Only the project's own crawl reads the examples, and holds its lock."""
         project, settings = self._project, self._project.settings.crawl
         with contextlib.nullcontext() if self._may_join else project.lock(), self._session as session:
@@ -61,7 +62,7 @@ class RunLoop:
                 self._fetcher.archive_to(project.path(settings.warc), session.worker)
             if not (seeds := await session.unless_stopped(self._seeds(settings.start))):
                 return
-            crawl = FocusedCrawl(seeds, session, self._fetcher, self._note_pages, self._changed.set)
+            crawl = FocusedCrawl(seeds, session, self._fetcher, self._note_pages, self._changed.set, reader)
             self._crawl, classifier = crawl, RecordClassifier(seeds.classifier)
             writer = RecordWriter(project, classifier, crawl.follow_records, session.id)
             self._crawled = CrawledPages(writer)

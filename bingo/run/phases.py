@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bingo.learning.training_set import RECENT_PAGES
 from bingo.settings import CrawlSettings
 from bingo.store.content.models import Phase
 from bingo.store.crawl.frontier import FrontierFilter
@@ -10,6 +11,7 @@ LEARNING_DEPTH = 3
 _FIRST_ROUND = 20
 _GROWTH = 0.6
 _LONGEST_INTERVAL = 20_000
+_PAGES_A_TOPIC = 100  # training a topic takes as long as crawling about twenty
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class PhasePlan:
     settings: CrawlSettings
     seed_hosts: frozenset[str]
     budget: int
+    topics: int
     only_hosts: frozenset[str] | None = None  # where no page of another host could be filed
 
     def reach(self, phase: Phase) -> FrontierFilter:
@@ -38,6 +41,8 @@ class PhasePlan:
         """How many more pages are fetched before the next round.
 
         Rounds get rarer as the model settles, and where a few poor choices would cost little of the budget.
+        Once a round has its full sample, training takes no more than a sixth of the time.
         """
         affordable = min(self.budget // 5, 4 * pages)
-        return min(max(_FIRST_ROUND, int(_GROWTH * pages), affordable), _LONGEST_INTERVAL)
+        least = _PAGES_A_TOPIC * self.topics if pages >= RECENT_PAGES else _FIRST_ROUND
+        return min(max(least, int(_GROWTH * pages), affordable), _LONGEST_INTERVAL)

@@ -20,8 +20,6 @@ class WorkerProcesses:
     """Each is a `bingo crawl --join`. They go on if this process is killed, and stop if it is stopped."""
 
     def __init__(self, project: Project, count: int) -> None:
-        if count:
-            check_shared(project)
         arguments = ["crawl", "--join", "--project", str(project.folder)]
         self._command = [sys.executable, "-P", "-m", "bingo", *arguments]
         self._count = count

@@ -181,7 +181,7 @@ def test_a_project_moves_to_mysql_whole_and_goes_on_there(serve, tmp_path, datab
 
     web = Web(serve, hosts=4, length=10)
     web.configure(tmp_path, "sqlite:///bingo.db", [serve(Catalogue({"birds": 12}).pages)], approve="get")
-    assert "through MySQL" in bingo(tmp_path, "crawl", "--workers", 2, code=2).stderr
+    assert "through MySQL" in bingo(tmp_path, "crawl", "--join", code=2).stderr
     bingo(tmp_path, "crawl", "--max-pages", 40)
     before = everything()
     bingo(tmp_path, "move", database)

@@ -1,160 +1,57 @@
 """Speed, growth and workers, on a generated web.
 
-    python -m benchmarks.scale [peers] [workers] [database] [growth] [--pages 200000]
+    python -m benchmarks.scale [peers] [cores] [workers] [growth] [--pages 200000]
 
-growth   a crawl with 25 topics on 2,000 hosts, by tenths, beside one a tenth as large
-database what each page of such a crawl costs a MariaDB server, over a twentieth as many
-workers  one worker against two on MariaDB, where the servers take eight seconds to answer
 peers    pages per CPU second, beside a stock Scrapy spider, Crawlee, and a bare fetch and parse
+cores    one process against two on SQLite
+workers  one worker against two on MariaDB, where the servers take eight seconds to answer
+growth   a crawl with 25 topics on 2,000 hosts, by tenths, beside one a tenth as large
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-import tomlkit
-from sqlalchemy import text
-
-from benchmarks.web import SUBJECTS, Web, serving
-from bingo.project import Project
+from benchmarks.crawls import Course, follow, project
+from benchmarks.web import Web, serving
 from tests import mariadb
 from tests.commands import BINGO
-
-TOPICS = 25
-SQLITE = "sqlite:///bingo.db"
-_SIZE = {
-    "sqlite": "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
-    "mysql": "SELECT sum(file_size) FROM information_schema.innodb_sys_tablespaces "
-    "WHERE name LIKE concat(database(), '/%')",
-}
-
-
-@dataclass
-class Course:
-    """The time, CPU time and memory at which each number of pages was reached, and the whole's cost."""
-
-    marks: list[tuple[int, float, float, float]] = field(default_factory=list)
-    seconds: float = 0.0
-    cpu: float = 0.0
-    megabytes: float = 0.0
-
-    def rates(self, low: float, high: float) -> tuple[float, float]:
-        """Pages a second and a CPU second, between two shares of the crawl."""
-        first, last = (
-            next(m for m in self.marks if m[0] >= share * self.marks[-1][0]) for share in (low, high)
-        )
-        return (last[0] - first[0]) / (last[1] - first[1]), (last[0] - first[0]) / (last[2] - first[2])
-
-    def memory_at(self, share: float) -> float:
-        return next(mark[3] for mark in self.marks if mark[0] >= share * self.marks[-1][0])
-
-
-def usage(pid: int) -> tuple[float, float]:
-    """A process's CPU seconds and megabytes."""
-    stat = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    seconds = (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
-    return seconds, int(stat[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-
-
-def follow(command: list[Any], folder: Path, count: Any) -> Course:
-    count.value, course, start = 0, Course(), time.monotonic()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        course.marks.append((count.value, time.monotonic() - start, *usage(process.pid)))
-        time.sleep(0.1)
-    process.returncode = os.waitstatus_to_exitcode(ended[1])
-    if process.returncode:
-        sys.exit(f"{command} failed.")
-    course.seconds, course.cpu, course.megabytes = (
-        time.monotonic() - start,
-        sum(ended[2][:2]),
-        ended[2].ru_maxrss / 1024,
-    )
-    return course
-
-
-def project(scratch: Path, web: Web, pages: int, database: str = SQLITE, delay: float = 1.0) -> Path:
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-    homes = [range(subject, web.hosts, SUBJECTS) for subject in range(TOPICS)]
-    examples = [[web.url(own[n % len(own)], 1 + 4 * n) for n in range(10)] for own in homes]
-    crawl = {
-        "contact": "mailto:benchmark@example.org",
-        "allowed_hosts": [web.host(number) for number in range(web.hosts)],
-        "allow_private_addresses": True,
-        "delay": delay,
-        "max_pages": pages,
-        "max_time": "2h",
-    }
-    topics = [{"path": f"Topic {number}", "examples": own} for number, own in enumerate(examples)]
-    (folder / "bingo.toml").write_text(tomlkit.dumps({"database": database, "crawl": crawl, "topic": topics}))
-    return folder
 
 
 def growth(scratch: Path, pages: int) -> None:
     with serving(2000, latency=0.05) as (web, count):
-        courses = []
-        for size in (pages // 10, pages):
-            folder = project(scratch, web, size)
-            courses.append(course := follow([BINGO, "crawl"], folder, count))
-            tenths = [course.rates(low / 10, high / 10) for low, high in pairwise(range(11))]
-            print(f"{size} pages: {course.seconds:.0f} s, {course.cpu:.0f} CPU s, {course.megabytes:.0f} MB")
-            print("  pages a second, by tenths:", *(round(rate) for rate, _ in tenths))
-            print("  pages a CPU second:       ", *(round(rate) for _, rate in tenths))
-            print(
-                "  megabytes at their ends:  ", *(round(course.memory_at(end / 10)) for end in range(1, 11))
+        small, large = (grow(scratch, web, count, size) for size in (pages // 10, pages))
+    last, second = large.rates(0.9, 1), large.rates(0.1, 0.2)
+    by_time, by_cpu, by_server = (one / other for one, other in zip(last, second, strict=True))
+    print(f"last / second tenth: {by_time:.2f} by time, {by_cpu:.2f} by CPU time,", end=" ")
+    print(f"{by_cpu / by_server:.2f} by CPU time against the server's")
+    print(f"memory, large / small: {large.megabytes / small.megabytes:.2f}")
+
+
+def grow(scratch: Path, web: Web, count: Any, pages: int) -> Course:
+    course = follow([BINGO, "crawl"], folder := project(scratch, web, pages), count)
+    tenths = [course.rates(low / 10, high / 10) for low, high in pairwise(range(11))]
+    print(f"{pages} pages: {course.seconds:.0f} s, {course.cpu:.0f} CPU s, {course.megabytes:.0f} MB")
+    print("  pages a second, by tenths:", *(round(one.by_time) for one in tenths))
+    print("  pages a CPU second:       ", *(round(one.by_cpu) for one in tenths))
+    print("  the same for the server:  ", *(round(one.by_server) for one in tenths))
+    print("  megabytes at their ends:  ", *(round(course.at(end / 10).megabytes) for end in range(1, 11)))
+    stored, written = (size / pages / 1024 for size in ((folder / "bingo.db").stat().st_size, course.written))
+    print(f"  a page takes {stored:.0f} KB, and writes {written:.0f} KB", flush=True)
+    return course
+
+
+def cores(scratch: Path, pages: int = 6000) -> None:
+    with serving(200, latency=0.01) as (web, count):
+        for number in (1, 2, 2, 1):
+            course = follow(
+                [BINGO, "crawl", f"--workers={number}"], project(scratch, web, pages, delay=0), count
             )
-            print(f"  {stored(folder, size)}", flush=True)
-        print(
-            "last / second tenth, by time and CPU:",
-            *(f"{tenths[-1][by] / tenths[1][by]:.3f}" for by in (0, 1)),
-        )
-        print(f"memory, large / small: {courses[1].megabytes / courses[0].megabytes:.2f}")
-
-
-def stored(folder: Path, pages: int) -> str:
-    store = Project(folder).store
-    with store.transaction() as db:
-        counts = {
-            name: db.scalar(text(f"SELECT count(*) FROM {name}")) / pages
-            for name in ("urls", "links", "filings")
-        }
-        size = float(db.scalar(text(_SIZE[db.dialect.name]))) / pages / 1024
-    return "for each page: " + ", ".join(
-        f"{value:.2f} {name}" for name, value in (counts | {"KB": size}).items()
-    )
-
-
-def database(scratch: Path, pages: int, port: int) -> None:
-    with serving(2000, latency=0.05) as (web, count):
-        folder = project(scratch, web, pages, mariadb.new_database(port))
-        before = server_costs(folder)
-        course = follow([BINGO, "crawl"], folder, count)
-        print(
-            "{} pages on MariaDB: {:.0f} a second, {:.0f} a CPU second".format(pages, *course.rates(0.5, 1))
-        )
-        costs = (
-            f"{(value - before[name]) / pages:.2f} {name}" for name, value in server_costs(folder).items()
-        )
-        print(f"  {stored(folder, pages)}\n  and on the server:", ", ".join(costs))
-
-
-def server_costs(folder: Path) -> dict[str, float]:
-    with Project(folder).store.transaction() as db:
-        status = dict(db.execute(text("SHOW GLOBAL STATUS")).all())
-        pid = int(Path(db.scalar(text("SELECT @@pid_file"))).read_text())
-    written = int(status["Innodb_data_written"]) + int(status["Innodb_os_log_written"])
-    return {
-        "CPU ms": 1000 * usage(pid)[0],
-        "statements": int(status["Questions"]),
-        "KB written": written / 1024,
-    }
+            print(f"{number} processes: {course.rates(0.1, 1).by_time:.0f} pages a second", flush=True)
 
 
 def workers(scratch: Path, port: int) -> None:
@@ -162,38 +59,49 @@ def workers(scratch: Path, port: int) -> None:
         rates = []
         for number in (1, 2):
             folder = project(scratch, web, 1200 * number, mariadb.new_database(port))
-            rates.append(follow([BINGO, "crawl", f"--workers={number}"], folder, count).rates(0.4, 0.95)[0])
+            rates.append(
+                follow([BINGO, "crawl", f"--workers={number}"], folder, count).rates(0.4, 0.95).by_time
+            )
             print(f"{number} workers: {rates[-1]:.1f} pages a second")
         print(f"two / one: {rates[1] / rates[0]:.2f}")
 
 
 def peers(scratch: Path, pages: int = 4000) -> None:
+    """In turns, three times, since a machine's speed varies."""
+    rates: dict[str, list[float]] = {name: [] for name in ("bingo", "scrapy", "crawlee", "bare")}
     with serving(200, latency=0.01) as (web, count):
-        folder = project(scratch, web, pages, delay=0)
-        script = Path(__file__).with_name("peers.py")
-        commands = {
-            name: [sys.executable, "-P", script, name, str(pages), web.url(0, 1)]
-            for name in ("scrapy", "crawlee", "bare")
-        }
-        for name, command in ({"bingo": [BINGO, "crawl"]} | commands).items():
-            print(f"{name}: {follow(command, folder, count).rates(0.1, 1)[1]:.0f} pages a CPU second")
+        for name in [*rates] * 3:
+            peer = [
+                sys.executable,
+                "-P",
+                Path(__file__).with_name("peers.py"),
+                name,
+                str(pages),
+                web.url(0, 1),
+            ]
+            command = [BINGO, "crawl"] if name == "bingo" else peer
+            rates[name].append(
+                follow(command, project(scratch, web, pages, delay=0), count).rates(0.1, 1).by_cpu
+            )
+    for name, own in rates.items():
+        ratio = median(one / other for one, other in zip(own, rates["scrapy"], strict=True))
+        print(f"{name}:", *map(round, own), f"pages a CPU second, {ratio:.2f} times Scrapy's")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("parts", nargs="*", default=["peers", "workers", "database", "growth"])
+    parser.add_argument("parts", nargs="*", default=["peers", "cores", "workers", "growth"])
     parser.add_argument("--pages", type=int, default=200_000)
     options = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory() as name,
-        mariadb.server(scratch := Path(name), "--innodb-buffer-pool-size=2G") as port,
-    ):
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
         if "peers" in options.parts:
             peers(scratch)
+        if "cores" in options.parts:
+            cores(scratch)
         if "workers" in options.parts:
-            workers(scratch, port)
-        if "database" in options.parts:
-            database(scratch, options.pages // 20, port)
+            with mariadb.server(scratch) as port:
+                workers(scratch, port)
         if "growth" in options.parts:
             growth(scratch, options.pages)
 

@@ -35,7 +35,7 @@ def test_the_reference_has_every_command_with_its_options_and_no_others():
         options.setdefault(command, set()).update(word for word in words if word[0] == "-")
     groups = {command.rpartition(" ")[0] for command in options}
     real = {command: flags - {"--project"} for command, flags in options.items() if command not in groups}
-    rows = re.findall(r"^\| `(bingo(?: [a-z]+\b)+)(.*?)` \|", read("commands.md"), re.MULTILINE)
+    rows = re.findall(r"^\| `(bingo(?: [a-z][a-z-]*\b)+)(.*?)` \|", read("commands.md"), re.MULTILINE)
     assert {command: set(re.findall(r"-[a-z-]+", usage)) for command, usage in rows} == real
 
 

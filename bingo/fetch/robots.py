@@ -14,6 +14,7 @@ from protego import Protego
 from bingo.fetch import Fetcher
 from bingo.fetch.errors import (
     PROXY_LOGIN,
+    BudgetSpentError,
     EndlessRedirectError,
     FetchError,
     HostUnavailableError,
@@ -64,6 +65,9 @@ class _SiteRules:
         return time.time() - self.at > (KEPT_SECONDS if self.rules else RETRY_SECONDS)
 
 
+_NOT_ASKED = _SiteRules(None, at=0)
+
+
 class Robots:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
@@ -78,6 +82,8 @@ class Robots:
             if len(self._sites) > _KEPT_SITES:
                 self._sites.popitem(last=False)
         answer = loading.result() if loading.done() else await asyncio.shield(loading)
+        if answer is _NOT_ASKED:
+            raise BudgetSpentError
         if answer.rules is None:
             raise HostUnavailableError(answer.problem)
         if not answer.rules.allow(url):
@@ -97,6 +103,8 @@ class Robots:
         try:
             request = Request(url, RequestKind.ROBOTS, on_redirect=lambda _, target: targets.append(target))
             reply = await self._fetcher.fetch(request)
+        except BudgetSpentError:
+            return _NOT_ASKED
         except EndlessRedirectError:
             return _SiteRules(Rules(b""))
         except FetchError as error:

@@ -156,6 +156,15 @@ def test_the_budget_counts_examples_and_redirects_and_is_never_exceeded(serve, t
     assert sum(len(site.requested) for site in sites) == 24
 
 
+def test_a_redirect_to_a_new_host_as_the_last_request_is_not_asked_again(serve, tmp_path):
+    other = serve({"/landing": page()})
+    site = serve({"/": page("/away"), "/away": redirect(other.url("/landing"))})
+    crawl(tmp_path, [site, other], max_pages=2)
+    assert other.hits == []
+    bingo(tmp_path, "crawl")
+    assert (site.requested, other.requested) == (["/", "/away"], ["/landing"])
+
+
 def test_a_redirect_to_a_fetched_page_is_not_followed(serve, tmp_path):
     site = serve(
         {"/": page("/old", "/older"), "/old": redirect("/"), "/older": redirect("/new"), "/new": page()}

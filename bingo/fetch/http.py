@@ -31,6 +31,7 @@ from bingo.project import Project
 _MAX_ROBOTS_BYTES = 10 * 2**20
 # An overloaded server asks us to come back. Other failures are less likely to end so soon.
 _RETRIES = dict.fromkeys((408, 425, 500, 502, 504), 1) | dict.fromkeys(errors.OVERLOADED, 2)
+_LENGTH = re.compile(r"\d{1,18}")
 _RANGE_FROM_START = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 
 
@@ -181,4 +182,5 @@ def _is_mostly_there(reply: Reply) -> bool:
 
 
 def _declared_length(reply: Reply) -> int:
-    return int("".join(reply.header("Content-Length")[:1]).partition(",")[0] or 0)
+    declared = _LENGTH.match("".join(reply.header("Content-Length")[:1]))
+    return int(declared[0]) if declared else 0

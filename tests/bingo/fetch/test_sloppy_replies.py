@@ -40,6 +40,7 @@ def test_sloppy_replies_give_their_pages(tmp_path):
         "/length": reply(text("length"), b"Content-Length: -1", b"Transfer-Encoding: binary", length=False),
         "/padded": chunked(text("padded"), b"  "),
         "/unfinished": chunked(text("unfinished"), end=b""),
+        "/unmeasured": chunked(text("unmeasured"), end=b"").replace(b"OK", b"OK\r\nContent-Length: x", 1),
         "/short": reply(text("short"), length=len(text("short")) + 100),
         "/whole": reply(whole, length=10 * len(whole)),
         "/packed": reply(packed, b"Content-Encoding: gzip", length=len(text("packed"))),

@@ -4,6 +4,7 @@ import asyncio
 import ssl
 import time
 from collections import OrderedDict
+from collections.abc import Sequence
 from functools import cached_property
 from urllib.parse import urlsplit
 
@@ -35,14 +36,8 @@ class HttpClient:
         try:
             async with asyncio.timeout(download.timeout):
                 return await self._send(download)
-        except TimeoutError as error:
-            raise BrokenConnectionError("it took longer than crawl.timeout") from error
-        except ConnectionRefusedError as error:
-            raise BrokenConnectionError("the connection was refused") from error
-        except ssl.SSLCertVerificationError as error:
-            raise FetchError("its certificate could not be verified", UrlState.POSTPONED) from error
         except (OSError, BadHeadError) as error:
-            raise BrokenConnectionError(f"the connection failed ({str(error) or repr(error)})") from error
+            raise _explained(error) from error
 
     def close(self) -> None:
         while self._idle:
@@ -87,22 +82,27 @@ class HttpClient:
             self._idle.popitem(last=False)[1][0].close()
 
     async def _connect(self, download: Download) -> Connection:
-        """Only to the addresses that the guard has checked, if it has."""
-        site, peer = urlsplit(download.sent_url), urlsplit(download.proxy or download.sent_url)
-        checked = () if download.proxy else download.addresses
-        if not (addresses := checked or await self.resolver.addresses(peer.hostname or "")):
-            whose = "the proxy's" if download.proxy else "its"
-            raise BrokenConnectionError(f"{whose} host name is unknown")
-        connection = await Connection.open(addresses, peer.port or _PORTS[peer.scheme])
+        if not download.proxy:
+            return await self._open(download.sent_url, download.addresses)
         try:
-            if peer.scheme == "https":
-                await connection.start_tls(self._tls, (peer.hostname or "").rstrip("."))
-            if download.proxy and site.scheme == "https":
+            connection = await self._open(download.proxy)
+        except (OSError, FetchError) as error:
+            raise HostUnavailableError(f"the proxy cannot be reached: {_explained(error)}") from error
+        if (site := urlsplit(download.sent_url)).scheme == "https":
+            with connection.closed_on_failure():
                 await _tunnel(connection, site.netloc if site.port else f"{site.netloc}:443", download)
-                await connection.start_tls(self._tls, (site.hostname or "").rstrip("."))
-        except BaseException:
-            connection.close()
-            raise
+                await connection.start_tls(self._tls, site.hostname or "")
+        return connection
+
+    async def _open(self, url: str, checked: Sequence[str] = ()) -> Connection:
+        """Only to the addresses that the guard has checked, if it has."""
+        peer = urlsplit(url)
+        if not (addresses := checked or await self.resolver.addresses(peer.hostname or "")):
+            raise BrokenConnectionError("its host name is unknown")
+        connection = await Connection.open(addresses, peer.port or _PORTS[peer.scheme])
+        if peer.scheme == "https":
+            with connection.closed_on_failure():
+                await connection.start_tls(self._tls, peer.hostname or "")
         return connection
 
     @cached_property
@@ -113,6 +113,19 @@ class HttpClient:
         context.options |= _LEGACY_SERVER_CONNECT
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         return context
+
+
+def _explained(error: Exception) -> FetchError:
+    match error:
+        case FetchError():
+            return error
+        case TimeoutError():
+            return BrokenConnectionError("it took longer than crawl.timeout")
+        case ConnectionRefusedError():
+            return BrokenConnectionError("the connection was refused")
+        case ssl.SSLCertVerificationError():
+            return FetchError("its certificate could not be verified", UrlState.POSTPONED)
+    return BrokenConnectionError(f"the connection failed ({str(error) or repr(error)})")
 
 
 def _request(download: Download, scheme: str, host: str, path: str) -> bytes:

@@ -2,7 +2,8 @@
 
 import asyncio
 import ssl
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Self, cast
 
 from aiohappyeyeballs import addr_to_addr_infos, start_connection
@@ -28,7 +29,8 @@ class Connection(asyncio.Protocol):
         return (await asyncio.get_running_loop().create_connection(cls, sock=opened))[1]
 
     async def start_tls(self, context: ssl.SSLContext, hostname: str) -> None:
-        secured = await self._loop.start_tls(self._transport, self, context, server_hostname=hostname)
+        name = hostname.rstrip(".")
+        secured = await self._loop.start_tls(self._transport, self, context, server_hostname=name)
         if not secured:
             raise ConnectionError("the server closed it")
         self._transport = secured
@@ -52,6 +54,14 @@ class Connection(asyncio.Protocol):
 
     def close(self) -> None:
         self._transport.abort()
+
+    @contextmanager
+    def closed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)

@@ -1,11 +1,14 @@
 import asyncio
+import ssl
 from dataclasses import replace
 
 import pytest
+import trustme
 
 from bingo.fetch.client import HttpClient
 from bingo.fetch.download import Download
-from bingo.fetch.errors import BrokenConnectionError
+from bingo.fetch.errors import BrokenConnectionError, HostUnavailableError
+from tests.servers import free_ports
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
 
@@ -64,3 +67,16 @@ def test_what_follows_a_reply_is_not_taken_for_the_next():
 def test_a_connection_that_timed_out_is_not_used_again(stalled):
     sent, seen = exchange([stalled, OK], "GET", "GET", timeout=1)
     assert (sent, seen) == (["it took longer than crawl.timeout", "ok"], [0, 1])
+
+
+def test_a_failing_proxy_is_named_as_the_cause(serve):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    causes = {
+        f"http://127.0.0.1:{free_ports(1)[0]}": "refused",
+        serve({}, tls=context).url(""): "certificate",
+    }
+    url = serve({}).url("/")
+    for proxy, cause in causes.items():
+        with pytest.raises(HostUnavailableError, match=f"the proxy cannot be reached: .*{cause}"):
+            asyncio.run(HttpClient().send(Download(url, url, "GET", b"", {}, proxy, 30, 1000)))

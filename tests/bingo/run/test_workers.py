@@ -14,9 +14,12 @@ import pytest
 from sqlalchemy import make_url, text
 
 from bingo.store import Store
-from tests.bingo.crawl.birds import article
+from tests.bingo.crawl.birds import BIRDS, article, exported
+from tests.bingo.fetch.test_rendering import SHOW, shell
 from tests.bingo.portals.catalogue import Catalogue, titles_by_path, truth
+from tests.bingo.portals.test_search_boxes import BY_GET, MapShop
 from tests.commands import BINGO, Running, bingo, environment, rows
+from tests.fetching import needs_chromium
 from tests.projects import configure
 from tests.relay import Relay
 from tests.servers import Answer, free_ports, redirect
@@ -220,11 +223,16 @@ def scrapyd(folder, database):
             daemon.terminate()
 
 
+@needs_chromium
 def test_two_scrapyd_daemons_run_a_crawl_with_only_the_database(serve, tmp_path, database):
-    web = Web(serve)
-    web.configure(tmp_path, database)
+    web, shop = Web(serve), MapShop(BY_GET)
+    shop.maps = [one | {"name": f"Sheet {one['id']}: the {BIRDS}"} for one in shop.maps[:12]]
+    scripted, searched = serve({"/": shell(SHOW)}), serve({"*": shop})
+    web.sites[1].pages["/landing"] = article("apps", scripted.url("/"), searched.url("/"))
+    web.configure(tmp_path, database, [scripted, searched], start=[], render="auto", approve="get")
     with scrapyd(tmp_path / "a", database) as one, scrapyd(tmp_path / "b", database) as other:
         bingo(tmp_path, "crawl", "--max-pages", 5)
+        assert scripted.requested == searched.requested == []
         web.hold_back_for_two_workers(database)
         for client in (one, other):
             assert (
@@ -239,4 +247,7 @@ def test_two_scrapyd_daemons_run_a_crawl_with_only_the_database(serve, tmp_path,
         "frontier empty",
         "budget spent",
     ]
+    assert exported(tmp_path, scripted, "--all")["/"]["title"] == "Owls"
+    records = rows(tmp_path, "export", "records")
+    assert {one["fields"]["title"] for one in records} == {one["name"] for one in shop.maps}
     web.check(tmp_path)

@@ -8,6 +8,7 @@ from datetime import UTC
 
 from bingo.crawl.revisits.review import NOT_MODIFIED, is_outdated
 from bingo.crawl.visits import Doubt, Visit
+from bingo.extract.barriers import NEEDS_SCRIPTS
 from bingo.extract.listings import LISTING
 from bingo.fetch.budget import Budget
 from bingo.model.dates import read_date
@@ -140,7 +141,8 @@ def reschedule(
 
 def _first(visit: Visit, interval: float) -> Schedule:
     age = (now() - (read_date(visit.reply.validator("Last-Modified") or "") or now())).days / _AGE_DAYS
-    interval = min(max(interval, age), LONGEST_INTERVAL)
+    awaits_browser = visit.stored.barrier == NEEDS_SCRIPTS  # one may be installed after the run's warning
+    interval = FILED if awaits_browser else min(max(interval, age), LONGEST_INTERVAL)
     return Schedule(visit.page_id, time.time(), interval, *_validators(visit))
 
 

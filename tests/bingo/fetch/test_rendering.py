@@ -5,8 +5,10 @@ import json
 import os
 import select
 import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ from bingo.extract.readers.html import read_html
 from bingo.extract.shells import may_be_shell
 from bingo.fetch.errors import BudgetSpentError, FetchError
 from bingo.model.frontier_entry import UrlState
+from tests.bingo.crawl.birds import article, crawl, exported
 from tests.commands import Running, bingo, rows
 from tests.fetching import needs_chromium
 from tests.projects import configure
@@ -199,6 +202,16 @@ def test_without_a_browser_the_host_and_the_cure_are_named(serve, tmp_path):
     )
     [check] = (row for row in rows(tmp_path, "doctor", "--json", **absent) if row["check"] == "browser")
     assert check["level"] == "warning" and "bingo-crawler[browser]" in check["message"]
+
+
+def test_a_page_that_was_fetched_without_a_browser_is_rendered_the_next_night(serve, tmp_path):
+    app = Answer(shell(SHOW), headers={"Last-Modified": "Mon, 01 Jan 2001 00:00:00 GMT"})
+    site = serve({"/": article("/", "/app"), "/app": app})
+    crawl(tmp_path, [site], render="never")
+    with closing(sqlite3.connect(tmp_path / "bingo.db")) as db, db:
+        db.execute("UPDATE watches SET checked = checked - 86400")
+    crawl(tmp_path, [site], render="auto")
+    assert exported(tmp_path, site, "--all")["/app"]["title"] == "Owls"
 
 
 def test_playwright_is_imported_only_with_the_first_browser():

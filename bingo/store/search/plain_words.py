@@ -29,6 +29,7 @@ def set_indexed(db: Connection, is_wanted: bool) -> None:
         for statement in ("BEGIN IMMEDIATE", *(_IN_SQLITE if is_wanted else _OUT_OF_SQLITE)):
             db.exec_driver_sql(statement)
     elif is_wanted:
-        db.exec_driver_sql("CREATE FULLTEXT INDEX entry_words ON entries (title, text)")
+        # Built in place, it may find none of the rows that MariaDB already has.
+        db.exec_driver_sql("CREATE FULLTEXT INDEX entry_words ON entries (title, text) ALGORITHM=COPY")
     else:
         db.exec_driver_sql("DROP INDEX entry_words ON entries")

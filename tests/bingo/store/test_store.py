@@ -200,6 +200,22 @@ def test_the_index_of_plain_words_is_made_on_demand_and_goes_with_a_copy(store, 
             assert target.retry_transaction(plain_words.is_indexed) == is_wanted
 
 
+def test_the_index_of_plain_words_has_the_rows_that_were_there_before(store, tmp_path):
+    with closing(Store("sqlite:///source.db", tmp_path)) as source:
+        with source.transaction() as db:
+            documents.save(db, [page(1), page(2)], None)
+            rows = [
+                {"document_id": n, "title": "Owl", "text": "feathers", "terms": "feather"} for n in (1, 2)
+            ]
+            db.execute(metadata.tables["entries"].insert(), rows)
+        with source.transaction() as db:
+            plain_words.set_indexed(db, True)
+        copy(source, store)
+    found = "entries WHERE MATCH (title, text) AGAINST ('+feathers' IN BOOLEAN MODE)"
+    query = text(f"SELECT count(*) FROM {found if store.is_shared else 'entry_words(:word)'}")
+    assert store.retry_transaction(lambda db: db.scalar(query, {"word": "feathers"})) == 2
+
+
 def test_foreign_keys_hold_after_an_upgrade(store):
     with pytest.raises(IntegrityError), store.transaction() as db:
         db.execute(text("INSERT INTO texts (document_id, compressed) VALUES (1, '')"))

@@ -1,5 +1,6 @@
 import asyncio
 import ssl
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -80,3 +81,32 @@ def test_a_failing_proxy_is_named_as_the_cause(serve):
     for proxy, cause in causes.items():
         with pytest.raises(HostUnavailableError, match=f"the proxy cannot be reached: .*{cause}"):
             asyncio.run(HttpClient().send(Download(url, url, "GET", b"", {}, proxy, 30, 1000)))
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_tunnel_keeps_the_logins_of_the_proxy_and_the_site_apart(serve, tmp_path, monkeypatch, scheme):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    heads, site = [], serve({})
+
+    async def tunnel(reader, writer):
+        """It plays the site too."""
+        heads.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await writer.start_tls(context)
+        heads.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(OK)
+        writer.close()
+
+    async def run():
+        tls, url = context if scheme == "https" else None, f"https://{site.host}/"
+        async with await asyncio.start_server(tunnel, "127.0.0.1", ssl=tls) as server:
+            proxy = f"{scheme}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            logins = {"Proxy-Authorization": "gate", "Authorization": "owl"}
+            with closing(HttpClient()) as client:
+                return await outcome(client.send(Download(url, url, "GET", b"", logins, proxy, 30, 1000)))
+
+    assert asyncio.run(run()) == "ok"
+    assert [(b"gate" in head, b"owl" in head) for head in heads] == [(True, False), (False, True)]

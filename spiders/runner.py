@@ -58,13 +58,7 @@ def run_spider(name: str, **arguments: Any) -> Any:
 
     with _handling_signals(stop):
         task = process.crawl(crawler, **arguments)
-        try:
-            process.start(install_signal_handlers=False)
-        except SystemExit:  # as when the reader of our output has gone
-            from twisted.internet import reactor
-
-            reactor.getThreadPool().stop()
-            raise
+        process.start(install_signal_handlers=False)
     if received:
         raise StoppedError(received[0])
     task.result()

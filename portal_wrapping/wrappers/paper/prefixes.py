@@ -89,8 +89,3 @@ def minimal_prefixes(samples: Sequence[Tokens], symbol: str = CONTENT, limit: in
                 longer[occurrence.before(len(prefix) + 1)].append(occurrence)
             pending += [((*prefix, token), members) for token, members in longer.items()]
     return Induced(dict(sets), conflicts)
-
-
-def index(windows: Collection[Window]) -> tuple[int, int]:
-    """The paper's kl: the longest prefix and the longest suffix. For prefix sets it is (k, 0)."""
-    return max((len(w.prefix) for w in windows), default=0), max((len(w.suffix) for w in windows), default=0)

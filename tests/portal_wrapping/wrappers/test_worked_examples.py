@@ -6,7 +6,6 @@ from portal_wrapping.wrappers import Sample, Wrapper, induce
 from portal_wrapping.wrappers.paper.prefixes import (
     Token,
     Window,
-    index,
     is_deterministic,
     minimal_prefixes,
     prefix_tree,
@@ -18,6 +17,11 @@ AUTHOR, TITLE = Token("C", "Author"), Token("C", "Title")
 
 S1 = [[HR], [HR, AUTHOR, P, TITLE, HR, AUTHOR, P, BR], [HR, AUTHOR, P, BR, AUTHOR, P, BR]]
 S2 = [*S1, [HR, TITLE, HR, AUTHOR, P, TITLE, BR]]
+
+
+def index(windows):
+    """The paper's kl: the longest prefix and the longest suffix. For prefix sets it is (k, 0)."""
+    return max((len(w.prefix) for w in windows), default=0), max((len(w.suffix) for w in windows), default=0)
 
 
 def test_example_2_has_a_deterministic_prefix_tree():

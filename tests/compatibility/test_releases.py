@@ -87,6 +87,16 @@ def test_the_upgrade_detects_languages_and_a_revisit_changes_no_page(tmp_path, d
     assert [row["url"] for row in before if after[row["url"]] != row["changed_at"]] == []
 
 
+def test_a_large_upgrade_shows_its_progress(tmp_path, database):
+    releases.restore(releases.RELEASES / "0.1.0", tmp_path, database)
+    publish_all(tmp_path)
+    patched = dict.fromkeys(["bingo.progress.MIN_STEPS", "bingo.store.sql.upgrading.MIN_STEPS"], 5)
+    said = bingo(tmp_path, "status", patched=patched).stderr
+    steps = ("is being upgraded", "Rewriting the largest tables: 0%", "Rebuilding the search index: 0%")
+    assert [step for step in steps if step not in said] == []
+    assert bingo(tmp_path, "status", patched=patched).stderr == ""
+
+
 def test_the_upgrade_queues_the_office_files_that_were_skipped(tmp_path):
     releases.restore(releases.RELEASES / "0.1.0", tmp_path, "sqlite:///bingo.db")
     reason = "its name shows a format that bingo does not read"

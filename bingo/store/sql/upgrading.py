@@ -1,5 +1,6 @@
 """Bringing a database's schema up to date, and refusing one that a newer bingo has written."""
 
+import logging
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,6 +11,9 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, event, inspect,
 from sqlalchemy.exc import DBAPIError
 
 from bingo.errors import BingoError
+from bingo.progress import MIN_STEPS
+
+log = logging.getLogger(__name__)
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
@@ -42,6 +46,8 @@ def upgrade(db: Connection, name: str, facts: Mapping[str, object], *, create: b
     if not (create or _is_versioned(db)):
         raise NoDatabaseError(f"The database {name} has none of bingo's tables.")
     is_new = not _is_versioned(db)
+    if _is_large(db):
+        log.warning("The database %s is being upgraded. If this is stopped, the next command goes on.", name)
     if db.dialect.name == "sqlite":
         db.exec_driver_sql("PRAGMA foreign_keys = OFF")  # so that a table can be replaced
         db.exec_driver_sql("BEGIN IMMEDIATE")  # the driver would commit each CREATE by itself
@@ -69,6 +75,11 @@ def _is_current(db: Connection, name: str) -> bool:
             "Upgrade bingo to open it."
         )
     return version == known[-1]
+
+
+def _is_large(db: Connection) -> bool:
+    further = text(f"SELECT 1 FROM documents LIMIT 1 OFFSET {MIN_STEPS}")
+    return inspect(db).has_table("documents") and db.scalar(further) is not None
 
 
 def _is_versioned(db: Connection) -> bool:

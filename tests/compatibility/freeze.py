@@ -49,11 +49,11 @@ def _configure(folder, site):
         "Nature/Birds": {"examples": [*birds, "notes"], "counterexamples": town[:1]},
         "Stars": {"examples": stars, "query": "planet", "threshold": 0.55},
     }
-    top = {"host": [{"name": site.url("/"), "headers": {"X-Team": "library"}}]}
+    top = {"host": [{"name": site.url("/"), "headers": {"X-Team": "library"}, "publish": True}]}
     configure(folder, [site], topics, top=top, approve="get", start=[site.url("/")], revisit_after="1s")
     whole = settings.load(folder).model_dump(exclude_none=True)
     whole["portals"]["refresh_after"] = "0s"
-    whole["host"] = top["host"]
+    whole["host"], whole["site"]["publish_files"] = top["host"], True
     (folder / "bingo.toml").write_text(tomlkit.dumps(whole))
 
 
@@ -61,6 +61,7 @@ def _use(folder, site):
     bingo(folder, "crawl", "--max-pages", 45)
     bingo(folder, "portal", "harvest", "--max-pages", 30)
     bingo(folder, "page", "move", site.url("/page/5"), "Stars")
+    bingo(folder, "page", "title", site.url("/page/3"), "A corrected title")
     bingo(folder, "retrain")
     project = Project(folder)
     accounts.set_password(project, "admin", releases.PASSWORD)

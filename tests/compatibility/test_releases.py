@@ -5,6 +5,7 @@ import lzma
 import shutil
 import sqlite3
 import subprocess
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -14,7 +15,7 @@ from bingo import settings, wrappers
 from bingo.administration import accounts
 from bingo.model.urls import url_key
 from bingo.project import Project
-from bingo.store.crawl import frontier
+from bingo.store.crawl import frontier, links
 from bingo.store.search import plain_words
 from tests.commands import bingo, rows
 from tests.compatibility import releases
@@ -95,6 +96,17 @@ def test_a_large_upgrade_shows_its_progress(tmp_path, database):
     steps = ("is being upgraded", "Rewriting the largest tables: 0%", "Rebuilding the search index: 0%")
     assert [step for step in steps if step not in said] == []
     assert bingo(tmp_path, "status", patched=patched).stderr == ""
+
+
+def test_the_upgrade_keeps_the_links_in_both_directions(tmp_path, database):
+    release = releases.RELEASES / "0.1.0"
+    releases.restore(release, tmp_path, database)
+    publish_all(tmp_path)
+    old = json.loads(lzma.decompress((release / "contents.json.xz").read_bytes()))["bingo_links"]
+    target = Counter(row["target_id"] for row in old).most_common(1)[0][0]
+    with Project(tmp_path).store.transaction() as db:
+        sources = set(db.scalars(links.leading_to(db, target)))
+    assert sources == {row["source_id"] for row in old if row["target_id"] == target} and len(sources) > 1
 
 
 def test_the_upgrade_queues_the_office_files_that_were_skipped(tmp_path):

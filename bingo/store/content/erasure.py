@@ -8,12 +8,12 @@ from bingo.model.document import DocumentKind
 from bingo.model.frontier_entry import Source, UrlState
 from bingo.store.content import directory
 from bingo.store.content.documents import copies_of
-from bingo.store.crawl import schedules
+from bingo.store.crawl import links, schedules
 from bingo.store.portals import portal_queries
 from bingo.store.search import index
 from bingo.store.sql.database import Store
 from bingo.store.sql.statements import delete_in, update_in
-from bingo.store.tables.core import documents, examples, links, texts, urls
+from bingo.store.tables.core import documents, examples, texts, urls
 from bingo.store.tables.portals import portal_samples, records
 from bingo.store.tables.publishing import rejections
 
@@ -44,7 +44,7 @@ def erase(db: Connection, ids: Collection[int]) -> None:
     schedules.make_due(db, copies_of(db, ids))
     for table in (rejections, examples, records, texts):
         delete_in(db, table.c.document_id, ids)
-    delete_in(db, links.c.source_id, ids)
+    links.forget(db, ids)
     delete_in(db, documents.c.id, ids)
 
 

@@ -193,7 +193,7 @@ def _sqlite(url: URL) -> Engine:
             "foreign_keys = ON",
             "secure_delete = ON",  # so that a removed text is not left in a free page
             "cache_size = -64000",
-            "wal_autocheckpoint = 80000",  # so that a page that many batches change is copied only once
+            "wal_autocheckpoint = 150000",  # so that a page that many batches change is copied only once
         ):
             connection.execute(f"PRAGMA {pragma}")
 

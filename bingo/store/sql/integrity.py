@@ -8,7 +8,7 @@ from bingo.model.document import DocumentKind
 from bingo.model.frontier_entry import UrlState
 from bingo.store.content.privacy import IS_PUBLIC
 from bingo.store.sql.copying import all_tables
-from bingo.store.tables.core import documents, entries, filings, links, texts, urls
+from bingo.store.tables.core import citations, documents, entries, filings, texts, urls
 from bingo.store.tables.portals import records
 
 
@@ -40,7 +40,7 @@ def _inconsistencies() -> dict[str, tuple[Table, *tuple[ColumnElement[bool], ...
             exists().where(documents.c.id == entries.c.document_id, ~IS_PUBLIC),
         ),
         "filed documents should be withheld": (filings, is_withheld),
-        "links lead to no known URL": (links, ~exists().where(urls.c.id == links.c.target_id)),
+        "links lead to no known URL": (citations, ~exists().where(urls.c.id == citations.c.target_id)),
         "fetched URLs lack their page": (
             urls,
             urls.c.state == UrlState.FETCHED,

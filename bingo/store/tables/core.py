@@ -100,17 +100,25 @@ urls = table(
     Index("urls_by_topic", "state", "topic_id", "priority"),
 )
 
-links = table(
-    "links",
-    Column("source_id", HASH, primary_key=True, autoincrement=False),
+# Each document with links has a number, in the order of arrival.
+link_sources = table(
+    "link_sources",
+    Column("number", KEY, primary_key=True),
+    Column("id", KEY, nullable=False, unique=True),
+)
+
+citations = Table(
+    "citations",
+    metadata,
+    Column("source_number", KEY, primary_key=True, autoincrement=False),
     Column("target_id", KEY, primary_key=True, autoincrement=False),
     Column("anchor", Text, nullable=False),
     Column("context", Text, nullable=False),
     Column("volume", Integer, nullable=False),
-    Index("links_by_target", "volume", "target_id"),
+    Index("citations_by_target", "volume", "target_id"),
+    sqlite_with_rowid=False,
+    **table_options(),
 )
-
-volumes = table("volumes", Column("id", Integer, primary_key=True, autoincrement=False))
 
 documents = table(
     "documents",

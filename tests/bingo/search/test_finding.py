@@ -112,7 +112,7 @@ def test_the_pages_that_link_to_one_are_found_in_every_volume(sample, monkeypatc
         hub = sample.put(page(title, "bird"))
         sample.link(hub, *([owl.url] if number % 2 else ["http://example.org/old", owl]))
     with sample.transaction() as db:
-        assert 3 <= db.exec_driver_sql("SELECT count(DISTINCT volume) FROM links").scalar() <= 12
+        assert 3 <= db.exec_driver_sql("SELECT count(DISTINCT volume) FROM citations").scalar() <= 12
     assert sample.found(linking_to=owl.id) == sample.found("bird", linking_to=owl.id) == titles
 
 

@@ -121,8 +121,8 @@ def test_sqlite_finds_them_without_reading_all_links(tmp_path):
     sample.link(page("Hub"), page("Owl").url)
     with sample.transaction() as db:
         query = links.leading_to(db, page("Owl").id).compile(compile_kwargs={"literal_binds": True})
-        [(*_, step)] = db.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}")
-    assert "(volume=? AND target_id=?)" in step
+        step, of_source = (row[-1] for row in db.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}"))
+    assert "(volume=? AND target_id=?)" in step and "PRIMARY KEY" in of_source
 
 
 def test_a_page_replaces_its_record_and_shows_its_fields(sample):

@@ -62,8 +62,9 @@ def refile(
     """File again, from their stored text, the pages that a model before this one classified."""
     done = 0
     while True:
-        with classifier.project.store.transaction() as db:
-            ids = documents.classified_before(db, before, _BATCH, run_id)
+        ids = classifier.project.store.retry_transaction(
+            lambda db: documents.classified_before(db, before, _BATCH, run_id)
+        )
         if not ids:
             return done
         refile_pages(classifier, ids, reindex=reindex)
@@ -103,8 +104,7 @@ def refile_records(records: RecordClassifier) -> None:
 
 def rank_authorities(project: Project) -> None:
     """Run HITS on the links that leave each topic's most confident pages."""
-    with project.store.transaction() as db:
-        topic_ids = topics.ids(db).values()
+    topic_ids = project.store.retry_transaction(topics.ids).values()
 
     def rank(db: Db, topic_id: int) -> None:
         pages = set(directory.best_pages(db, topic_id, _RANKED_PAGES))

@@ -8,12 +8,13 @@ import threading
 from pathlib import Path
 
 import pytest
-from sqlalchemy import make_url, text
+from sqlalchemy import NullPool, create_engine, make_url, text
 
 from bingo.store import Store
 from bingo.store.sql import integrity
 from tests.bingo.crawl.birds import EXAMPLES, articles, crawl, exported
 from tests.commands import Running, bingo, rows
+from tests.compatibility import releases
 from tests.projects import configure
 from tests.relay import Relay
 from tests.servers import Answer
@@ -113,17 +114,28 @@ def test_a_lost_database_stops_the_run(serve, tmp_path, database):
 
 
 @on_mariadb
-@pytest.mark.parametrize("reached", [None, "0002"])
+@pytest.mark.parametrize("reached", ["0002", "0012"])
 def test_a_migration_that_was_killed_goes_on(tmp_path, database, reached):
+    """The steps after the version that was `reached` are done already, but not noted."""
+    releases.restore(releases.RELEASES / "0.1.0", tmp_path, database)
+    with create_engine(database, poolclass=NullPool).begin() as db:
+        links = db.scalar(text("SELECT count(*) FROM links"))
+    if reached == "0012":
+        Store(database, tmp_path).close()
+    with create_engine(database, poolclass=NullPool).begin() as db:
+        db.execute(text(f"UPDATE alembic_version SET version_num = '{reached}'"))
+        if reached != "0012":
+            db.execute(text("DROP TABLE shapes"))
+    with contextlib.closing(Store(database, tmp_path)) as store, store.transaction() as db:
+        assert list(integrity.faults(db)) == []
+        assert db.scalar(text("SELECT count(*) FROM citations")) == links > 0
+
+
+@on_mariadb
+def test_a_first_migration_that_was_killed_goes_on(tmp_path, database):
     with contextlib.closing(Store(database, tmp_path)) as store, store.transaction() as db:
         db.execute(text("DROP TABLE shapes"))
-        db.execute(
-            text(
-                f"UPDATE alembic_version SET version_num = '{reached}'"
-                if reached
-                else "DELETE FROM alembic_version"
-            )
-        )
+        db.execute(text("DELETE FROM alembic_version"))
     with contextlib.closing(Store(database, tmp_path)) as store, store.transaction() as db:
         assert list(integrity.faults(db)) == []
 

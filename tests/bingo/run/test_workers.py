@@ -163,7 +163,7 @@ def test_a_dropped_connection_is_tried_again(serve, tmp_path, database):
                 relay.cut()
 
     web, seen = Web(serve, hosts=4, length=10), Counter()
-    statements = (b"INSERT INTO citations", b"INSERT INTO log", b"UPDATE workers", b"UPDATE tallies SET pool")
+    statements = (b"INTO citations VALUES", b"INSERT INTO log", b"UPDATE workers", b"UPDATE tallies SET pool")
     with contextlib.closing(Relay(make_url(database).port)) as relay:
         web.configure(tmp_path, str(make_url(database).set(port=relay.port)))
         relay.see = cut_now_and_then

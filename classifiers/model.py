@@ -119,7 +119,7 @@ class Model:
 
 
 def _archive(**arrays: NDArray[Any]) -> bytes:
-    """As `np.savez_compressed` writes it, in a third of the time."""
+    """As `np.savez_compressed` writes it, but with the quickest compression."""
     file = io.BytesIO()
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():

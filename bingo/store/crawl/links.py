@@ -67,11 +67,7 @@ _PAIRS = _ENDS.join(urls, urls.c.id == _TARGET).with_only_columns(_SOURCE, _END)
 
 
 def pairs_leaving(db: Connection, sources: Collection[int]) -> list[tuple[int, int]]:
-    """Quicker than a join, since few URLs redirect, and many links share their target."""
-    pairs = [tuple(row) for row in select_in(db, _ENDS, _SOURCE, sources)]
-    moved = select(urls.c.id, urls.c.redirect_id).where(urls.c.redirect_id.is_not(None))
-    ends = dict[int, int](map(tuple, select_in(db, moved, urls.c.id, {target for _, target in pairs})))
-    return [(source, ends.get(target, target)) for source, target in pairs]
+    return [(source, end) for source, end in select_in(db, _PAIRS, _SOURCE, sources)]
 
 
 def edges(db: Connection, sources: Collection[int]) -> Iterator[tuple[int, int, str]]:

@@ -69,14 +69,16 @@ def add(db: Connection, lines: Iterable[LogLine]) -> None:
 def _row(line: LogLine) -> Plain:
     """A portal's link to its next page may be longer than MySQL's column."""
     return (
-        *(None, plain_time(line.at), url_key(line.url), line.url[:_LONGEST], str(line.way)),
-        *(
-            line.referrer_id,
-            line.status,
-            line.bytes,
-            str(line.result),
-            line.detail and line.detail[:_LONGEST],
-        ),
+        None,
+        plain_time(line.at),
+        url_key(line.url),
+        line.url[:_LONGEST],
+        str(line.way),
+        line.referrer_id,
+        line.status,
+        line.bytes,
+        str(line.result),
+        line.detail and line.detail[:_LONGEST],
     )
 
 

@@ -1,6 +1,7 @@
 """The `bingo` command. Commands import what they need when they run, so that `--help` is quick."""
 
 import contextlib
+import gc
 import logging
 import os
 import sys
@@ -106,3 +107,5 @@ def main() -> None:
         if isinstance(error, StoppedError):
             os._exit(error.exit_code)  # Python would wait for the threads that still train or fetch
         sys.exit(error.exit_code)
+    finally:
+        gc.freeze()  # or Python would free every object, one by one, before it exits

@@ -196,6 +196,7 @@ def test_a_reader_types_slips_and_narrows_by_facets(site, page):
     page.goto(f"{site.url}/search?topic=Birds")
     page.get_by_label("Order", exact=True).select_option("modified")
     page.get_by_role("button", name="Apply").click()
+    page.wait_for_url("**rank=modified*")
     page.go_back()
     expect(page.get_by_label("Order", exact=True)).to_have_value("")
     page.go_forward()

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 EXTRAS ?=
 NEWEST ?= python3.14
-TESTS ?= -n 3
+TESTS ?= -n 4 --dist worksteal
 BIN := .venv/bin
 UV := $(BIN)/uv --quiet
 PACKAGES := .venv/.packages$(EXTRAS:%=-%)

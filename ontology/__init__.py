@@ -5,7 +5,7 @@ from ontology.domain import Thesaurus, read_simple
 from ontology.graph import ConceptGraph, DomainGraph
 from ontology.locate import data_folder, find_thesaurus, find_wordnet
 from ontology.relations import OntologyError, Relation, RelationKind, concept
-from ontology.wordnet import WordNet
+from ontology.wordnet import WordNet, wordnet_at
 
 __all__ = [
     "ConceptGraph",
@@ -22,4 +22,5 @@ __all__ = [
     "find_thesaurus",
     "find_wordnet",
     "read_simple",
+    "wordnet_at",
 ]

@@ -4,7 +4,7 @@ import random
 import threading
 import zipfile
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -166,3 +166,9 @@ def _ancestors(sense: Synset) -> list[Synset]:
         sense = parents[0]
         chain.append(sense)
     return chain
+
+
+@cache
+def wordnet_at(path: Path) -> WordNet:
+    """A shared one, so that its files are read only once, however often the settings are."""
+    return WordNet(path)

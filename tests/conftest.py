@@ -1,14 +1,22 @@
 import contextlib
+import gc
 import os
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from tests import mariadb, servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ.pop("BINGO_DATABASE", None)
+
+
+def pytest_collection_finish():
+    """The tests share the cores, and spare the collector all that their imports made."""
+    threadpool_limits(1)
+    gc.freeze()
 
 
 @pytest.fixture

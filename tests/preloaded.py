@@ -1,4 +1,4 @@
-"""What the commands' forks have imported already."""
+"""What the commands' forks have imported and read already."""
 
 import gc
 import importlib
@@ -6,11 +6,21 @@ import warnings
 
 import threadpoolctl
 
-MODULES = """alembic.command bingo.cli bingo.operations.status bingo.web.server bingo.wrappers
-    ontology.reader pymysql rich.progress sklearn.svm spiders.downloader spiders.focused spiders.job
-    spiders.runner spiders.worker tests.commands"""
+from bingo.learning.training_set import background_texts
+from ontology import find_wordnet, wordnet_at
+
+MODULES = """alembic.command bingo.cli bingo.operations.status bingo.web.server bingo.wrappers networkx
+    pymysql rich.progress scrapy.core.engine scrapy.core.scheduler scrapy.pqueues scrapy.squeues
+    sklearn.svm spiders.downloader spiders.focused spiders.job spiders.runner spiders.worker
+    tests.commands twisted.internet.asyncioreactor"""
 for module in MODULES.split():
     importlib.import_module(module)
+
+if path := find_wordnet():
+    wordnet = wordnet_at(path)
+    background_texts(wordnet)
+    wordnet.describe("owl")
+    wordnet.define("owl")
 
 threadpoolctl.threadpool_limits(1)
 warnings.simplefilter("error", DeprecationWarning)

@@ -19,6 +19,7 @@ from classifiers.embeddings import page_text
 from classifiers.terms import Analyzer, Bag, analyzer_for, words
 from classifiers.training_set import TopicExamples, TrainingSet
 from classifiers.tree import TopicTree
+from ontology import WordNet
 
 RECENT_PAGES = 800
 _FILED_PAGES = 200
@@ -95,7 +96,7 @@ def _training_set(project: Project, inputs: TrainingInput, language: str, is_fir
     trainable = [path for path, one in by_topic.items() if one.examples or one.query]
     tree = TopicTree(trainable, project.settings.hierarchies)
     by_topic = {path: by_topic[path] for path in tree.topics}
-    background = _background(project) if language == "en" else {}
+    background = background_texts(project.wordnet) if project.wordnet and language == "en" else {}
     model = embedder(project) if by_topic else None
     return TrainingSet(
         *(analyzer, tree, texts, by_topic),
@@ -172,10 +173,9 @@ def _query_bag(project: Project, analyzer: Analyzer, query: str) -> Bag:
 
 
 @lru_cache(maxsize=1)
-def _background(project: Project) -> dict[str, Bag]:
-    """Texts about no topic, each with its terms."""
-    count = _BACKGROUND_TEXTS * _GLOSSES_PER_TEXT
-    glosses = project.wordnet.glosses(count, seed=0) if project.wordnet else []
+def background_texts(wordnet: WordNet) -> dict[str, Bag]:
+    """English texts about no topic, each with its terms."""
+    glosses = wordnet.glosses(_BACKGROUND_TEXTS * _GLOSSES_PER_TEXT, seed=0)
     starts = range(0, len(glosses), _GLOSSES_PER_TEXT)
     texts = ("\n".join(glosses[start : start + _GLOSSES_PER_TEXT]) for start in starts)
-    return {text: project.analyzer.bag("", text) for text in texts}
+    return {text: analyzer_for("en").bag("", text) for text in texts}

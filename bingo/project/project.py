@@ -94,11 +94,11 @@ class Project:
     @cached_property
     def wordnet(self) -> "WordNet | None":
         """None if it is missing, and in a German project, where English senses would mislead."""
-        from ontology import WordNet, find_wordnet
+        from ontology import find_wordnet, wordnet_at
 
         configured = self.path(self.settings.wordnet) if self.settings.wordnet else None
         found = find_wordnet(configured) if self.settings.language == "english" else None
-        return WordNet(found) if found else None
+        return wordnet_at(found) if found else None
 
     def path(self, written: str) -> Path:
         """Resolve a path in the settings, which may have been written on another operating system."""

@@ -1,13 +1,10 @@
-from functools import cache
-
 import pytest
 
-from ontology import WordNet, find_wordnet
+from ontology import find_wordnet, wordnet_at
 
 
-@cache
 def real_wordnet():
     path = find_wordnet()
     if path is None:
         pytest.skip("WordNet is missing: run `bingo ontology fetch`")
-    return WordNet(path)
+    return wordnet_at(path)

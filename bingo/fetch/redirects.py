@@ -4,7 +4,7 @@ import string
 from dataclasses import replace
 from urllib.parse import quote
 
-from bingo.model.http import Reply, Request
+from bingo.model.http import REDIRECTS, Reply, Request
 from bingo.model.urls import host_of, join
 
 _FOR_ONE_URL = ("Referer", "Origin", "If-None-Match", "If-Modified-Since")
@@ -13,7 +13,7 @@ _FOR_ANY_HOST = ("Accept", "Content-Type")  # any other header of a script may h
 
 def redirected(request: Request, reply: Reply) -> Request | None:
     """None if the reply is no redirect to a web address."""
-    if reply.status not in (301, 302, 303, 307, 308) or not reply.headers.get("Location"):
+    if reply.status not in REDIRECTS or not reply.headers.get("Location"):
         return None
     location = quote(reply.headers["Location"][-1], safe=string.punctuation + " ")
     if not (url := join(request.url, location)):

@@ -8,6 +8,8 @@ from enum import StrEnum
 from bingo.model.directives import Directives, directives
 from bingo.model.urls import normalize
 
+REDIRECTS = (301, 302, 303, 307, 308)
+
 _VALIDATOR = re.compile(r"[ -~]{1,200}")
 
 

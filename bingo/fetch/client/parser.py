@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Generator
 
 from bingo.fetch.download import SNIFFED_BYTES
+from bingo.model.http import REDIRECTS
 
 MAX_HEAD_BYTES = 256 * 1024  # as in Chromium
 
@@ -68,6 +69,9 @@ class ReplyParser:
         elif lengths:
             yield from self._copy(min(lengths))
             self.is_cut_off = False
+        elif self.status in REDIRECTS and "Location" in self.headers:
+            self.is_cut_off = False
+            return  # as a browser does, since the server may never close the connection
         else:
             self.is_cut_off = False  # the end of the connection is that of the body
             yield from self._copy(self._size_limit(None) + 1)

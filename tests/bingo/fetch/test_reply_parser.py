@@ -90,6 +90,12 @@ def test_what_is_no_reply_is_refused(data):
         parsed(data)
 
 
+def test_a_redirect_without_a_length_ends_with_its_head():
+    reply = parsed(b"HTTP/1.1 302 Found\r\nLocation: /next\r\n\r\n")
+    assert (reply.is_done, reply.is_cut_off, reply.may_reuse) == (True, False, False)
+    assert not parsed(b"HTTP/1.1 302 Found\r\n\r\n").is_done
+
+
 def test_a_value_cannot_begin_another_header():
     head = request_head("GET", "/", {"Cookie": "a=\udce4\r\nHost: other"})
     assert head == b"GET / HTTP/1.1\r\nCookie: a=\xe4  Host: other\r\n\r\n"

@@ -10,7 +10,7 @@ from bingo.store.crawl.frontier import FrontierFilter
 LEARNING_DEPTH = 3
 _FIRST_ROUND = 20
 _GROWTH = 0.6
-_LONGEST_INTERVAL = 20_000
+_LONGEST_INTERVAL = 100_000
 _PAGES_A_TOPIC = 100  # training a topic takes as long as crawling about twenty
 
 

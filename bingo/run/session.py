@@ -105,7 +105,7 @@ class WorkerSession:
             stop.cancel()
 
     def __enter__(self) -> Self:
-        self._store.wait_for_server()
+        self._store.prepare_for_run()
         self._store.retry_transaction(self._register)
         if self._is_shared:
             self._budget.share(self.tally.budget, self._draw)

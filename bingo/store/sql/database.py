@@ -2,7 +2,6 @@
 
 import random
 import re
-import sqlite3
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
@@ -11,16 +10,16 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from sqlalchemy import URL, ColumnElement, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, ColumnElement, Connection, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from bingo.errors import BingoError, InputError
 from bingo.store.sql import upgrading
 from bingo.store.sql.mysql_engine import mysql_engine
+from bingo.store.sql.sqlite_engine import sqlite_engine
 from bingo.store.sql.watchdog import Watchdog
 
 RETRY_SECONDS = 15
-OLDEST_SQLITE = (3, 35)
 
 # A lock wait, a deadlock, a server that shuts down, and connections that fail, drop or are killed.
 _TRANSIENT_CODES = [(code,) for code in (1205, 1213, 1053, 2003, 2006, 2013, 1927)]
@@ -45,7 +44,7 @@ class Store:
         self.name = _without_secrets(url)
         self.is_shared = url.get_backend_name() != "sqlite"  # whether several workers can crawl into it
         self._watchdog = Watchdog()
-        self._engine = mysql_engine(url, self.name, self._watchdog) if self.is_shared else _sqlite(url)
+        self._engine = mysql_engine(url, self.name, self._watchdog) if self.is_shared else sqlite_engine(url)
         weakref.finalize(self, self._engine.dispose)  # on closing, SQLite merges its write-ahead log
         weakref.finalize(self, self._watchdog.stop)
         self._reconnect_seconds = 0.0  # how many seconds to wait for an unreachable database
@@ -57,9 +56,13 @@ class Store:
         if is_upgraded:
             self._engine.dispose()
 
-    def wait_for_server(self) -> None:
-        """From now on, a server that cannot be reached is tried again for a while."""
+    def prepare_for_run(self) -> None:
+        """From now on, a server that cannot be reached is tried again for a while, and SQLite caches more."""
         self._reconnect_seconds = RETRY_SECONDS
+        if not self.is_shared:
+            self._engine.dispose()
+            self._engine = sqlite_engine(self._engine.url, is_for_run=True)
+            weakref.finalize(self, self._engine.dispose)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -172,29 +175,3 @@ def _parse(address: str, folder: Path) -> URL:
 
 def _without_secrets(url: URL) -> str:
     return url.set(query={}).render_as_string(hide_password=True)
-
-
-def _sqlite(url: URL) -> Engine:
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-        found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
-        raise BingoError(
-            f"This Python has SQLite {found}, and bingo needs {needed} or later. "
-            "Install bingo with a newer Python, or use MySQL."
-        )
-    # A connection loses its cache when another one writes, so reuse the most recent connection.
-    engine = create_engine(url, connect_args={"timeout": 60}, pool_use_lifo=True)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        for pragma in (
-            "page_size = 2048",  # of a new file: most pages are written for the sake of one small row
-            "journal_mode = WAL",
-            "synchronous = NORMAL",
-            "foreign_keys = ON",
-            "secure_delete = ON",  # so that a removed text is not left in a free page
-            "cache_size = -64000",
-            "wal_autocheckpoint = 150000",  # so that a page that many batches change is copied only once
-        ):
-            connection.execute(f"PRAGMA {pragma}")
-
-    return engine

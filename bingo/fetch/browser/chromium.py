@@ -64,9 +64,12 @@ class Chromium:
 
     async def new_context(self, agent: str) -> BrowserContext:
         process = await self.start()
-        return await process.new_context(
-            user_agent=agent, service_workers="block", accept_downloads=False, viewport=_WINDOW
-        )
+        try:
+            return await _new_context(process, agent)
+        except Error:  # the news of a process's end comes late, and must not cost another page
+            if self._process is process:
+                self._process = None
+            return await _new_context(await self.start(), agent)
 
     async def close(self) -> None:
         playwright, self._playwright, self._process = self._playwright, None, None
@@ -93,6 +96,12 @@ class Chromium:
                 if "sandbox" not in failure.lower():
                     break
         raise NoBrowserError(f"{self.path} does not start ({failure.splitlines()[0]})")
+
+
+async def _new_context(process: async_api.Browser, agent: str) -> BrowserContext:
+    return await process.new_context(
+        user_agent=agent, service_workers="block", accept_downloads=False, viewport=_WINDOW
+    )
 
 
 def _find(playwright: Playwright) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import select
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -167,6 +168,19 @@ def test_a_browser_that_has_ended_is_started_again(serve, jobs_for, shared_brows
     with pytest.raises(FetchError) as failure:
         (jobs := jobs_for(site)).read(site.url("/bad"))
     assert failure.value.state is UrlState.POSTPONED and jobs.read(site.url("/")).title == "Owls"
+
+
+def test_a_browser_killed_between_two_pages_costs_neither(serve, jobs_for, shared_browser):
+    async def process_id():
+        session = await shared_browser.chromium._process.new_browser_cdp_session()
+        found = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return next(each["id"] for each in found if each["type"] == "browser")
+
+    site = serve({"/": shell(SHOW)})
+    assert (jobs := jobs_for(site)).read(site.url("/")).title == "Owls"
+    os.kill(shared_browser.runner.run(process_id()), signal.SIGKILL)
+    assert shared_browser.runner.run(shared_browser.chromium.new_context("owl")).pages == []
+    assert jobs.read(site.url("/")).title == "Owls"
 
 
 def descendants(pid):

@@ -20,7 +20,7 @@ MAX_LISTS = 50
 MAX_SAMPLE = 20  # records of each
 MAX_LINKS = 2000
 
-_COMPARED = 40  # letters of a value, since a page may cut it short
+_MAX_COMPARED, _CUT_SHORT = 300, 40  # letters of a value
 _MIN_LETTERS = 12  # that a list must have in common with the page
 _MIN_SHOWN = 0.6  # of the most that any field has: so many of a title's values are shown
 _MAX_CLIMB = 3
@@ -51,6 +51,11 @@ class ShownPage:
         fitting = (cells for cells in self._heads if isinstance(row, list) and len(cells) == len(row))
         return tuple(" ".join(map(str, cell.itertext())).strip()[:100] for cell in next(fitting, ()))
 
+    def shown_part(self, value: str | list[str]) -> str:
+        """A value's letters if the page has them all, or else its first ones if it has these, or else ""."""
+        letters = re.sub(r"[\W_]+", "", text_of(value or "").casefold())[:_MAX_COMPARED]
+        return next((part for part in (letters, letters[:_CUT_SHORT]) if part in self.text), "")
+
     def links_near(self, title: str) -> list[str]:
         """Those around a record's title, or else those beside it."""
         near = [link for link, text in zip(self._links, self._texts, strict=True) if title in text]
@@ -73,14 +78,14 @@ def recognise(data: Any, page: ShownPage, empty: Any = None) -> Recognition | No
     places = list(lists_of_records(data))[:MAX_LISTS]
     samples = {place: [own_fields(each) for each in value_at(data, place)[:MAX_SAMPLE]] for place in places}
     shown = {place: _shown(records, page) for place, records in samples.items()}
-    letters = {place: sum(len(one) for texts in shown[place].values() for one in texts) for place in places}
+    letters = {place: _count_letters(shown[place]) for place in places}
     best = max(places, key=lambda place: (letters[place], len(place)), default=None)
     if best is None or letters[best] < _MIN_LETTERS:
         return None
     records, title = samples[best], _title(shown[best], page)
     if len(shown[best][title]) < min(len(records), 2):
         return None
-    hrefs = [page.links_near(_compared(each.get(title, ""))) for each in records]
+    hrefs = [page.links_near(page.shown_part(each.get(title, ""))) for each in records]
     link = learn_link(records, hrefs, page.base)
     key, headings = () if link else _key(records), page.headings(value_at(data, best)[0])
     layout = AnswerLayout(best, title, link, key, _total(data, best, empty), headings)
@@ -92,10 +97,15 @@ def _shown(records: Sequence[Flat], page: ShownPage) -> dict[KeyPath, set[str]]:
     found: dict[KeyPath, set[str]] = {}
     for record in records:
         for path, value in record.items():
-            text = _compared(value) if isinstance(value, str) or len(value) == 1 else ""
-            if len(text) > 1 and not text.isdecimal() and text in page.text:
+            text = page.shown_part(value) if isinstance(value, str) or len(value) == 1 else ""
+            if len(text) > 1 and not text.isdecimal():
                 found.setdefault(path, set()).add(text)
     return found
+
+
+def _count_letters(shown: dict[KeyPath, set[str]]) -> int:
+    """One long text counts for no more than a title."""
+    return sum(min(len(text), _CUT_SHORT) for texts in shown.values() for text in texts)
 
 
 def _title(shown: dict[KeyPath, set[str]], page: ShownPage) -> KeyPath:
@@ -132,10 +142,6 @@ def _around(link: etree._Element) -> list[str]:
     return [
         _letters(each) for each in ancestors if len(each) <= MAX_SAMPLE and len(each.findall(".//a")) <= 3
     ]
-
-
-def _compared(value: str | list[str]) -> str:
-    return re.sub(r"[\W_]+", "", text_of(value or "").casefold())[:_COMPARED]
 
 
 def _letters(element: etree._Element) -> str:

@@ -26,6 +26,23 @@ def test_a_row_of_cells_is_a_record_with_the_link_in_its_cell():
     assert fields == {"title": "Long harbour", "url": f"{BASE}map?no=1&v=1", "drawn": "1850"}
 
 
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [
+        ("Annual report of the harbour commissioners to the town, {}", 99),
+        ("{} " + "on the harbour " * 9, 60),
+    ],
+    ids=["alike but for their ends", "cut short"],
+)
+def test_long_titles_are_told_apart(title, shown):
+    data = [{"id": year * 7, "title": title.format(year)} for year in range(1850, 1854)]
+    links = "".join(f'<p><a href="/r/{one["id"]}">{one["title"][:shown]}</a>' for one in data)
+    found = recognise(data, ShownPage(html.fromstring(links), BASE, "harbour")).layout.read(data, BASE)
+    assert [(one.fields["title"], one.fields["url"]) for one in found] == [
+        (one["title"].strip(), f"{BASE}r/{one['id']}") for one in data
+    ]
+
+
 def test_the_size_of_the_database_is_not_the_number_of_hits():
     empty = ROWS | {"rows": [], "recordsFiltered": 0}
     assert recognise(ROWS, PAGE, empty).layout.claimed_total(ROWS) == 30

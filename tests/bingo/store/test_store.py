@@ -219,3 +219,14 @@ def test_the_index_of_plain_words_has_the_rows_that_were_there_before(store, tmp
 def test_foreign_keys_hold_after_an_upgrade(store):
     with pytest.raises(IntegrityError), store.transaction() as db:
         db.execute(text("INSERT INTO texts (document_id, compressed) VALUES (1, '')"))
+
+
+def test_a_run_keeps_one_connection_to_sqlite_and_waits_for_none(tmp_path):
+    def used_at_once():
+        with store.transaction() as one, store.transaction() as other:
+            return {db.connection.dbapi_connection for db in (one, other)}
+
+    with closing(Store("sqlite:///bingo.db", tmp_path)) as store:
+        store.prepare_for_run()
+        first, second = used_at_once(), used_at_once()
+    assert (len(first), len(second), len(first & second)) == (2, 2, 1)

@@ -70,9 +70,20 @@ app.add_typer(browser.app, name="browser")
 app.add_typer(wrapper.app, name="wrapper")
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"bingo {version('bingo-crawler')}")
+        raise typer.Exit
+
+
 @app.callback()
 def _options(
     project: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder with bingo.toml.")] = None,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the release.")
+    ] = False,
 ) -> None:
     """A focused Deep-Web crawler: from a few example documents to a searchable directory."""
     if project:

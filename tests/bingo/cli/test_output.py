@@ -1,6 +1,8 @@
-"""Output that cannot be written."""
+"""What any command prints, and output that cannot be written."""
 
 import os
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +75,8 @@ def test_a_closed_pipe_gets_none(project, command):
 
 def test_a_message_that_cannot_be_written_leaves_the_exit_code(project):
     run(project, "export documents --since never", 2, "/dev/full", 1, 2)
+
+
+def test_the_release_is_printed_outside_a_project(tmp_path):
+    declared = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]["version"]
+    assert commands.bingo(tmp_path, "--version").stdout == f"bingo {declared}\n"

@@ -69,8 +69,8 @@ class HttpFetcher(Fetcher):
                 raise EndlessRedirectError
             try:
                 reply = await self._send(request, url, scope)
-                if reply.is_cut_off and not (len(reply.body) == cut_at and _is_mostly_there(reply)):
-                    cut_at = len(reply.body)  # if a second try ends there too, the server has no more
+                if reply.is_cut_off and not (_received(reply) == cut_at and _is_mostly_there(reply)):
+                    cut_at = _received(reply)  # if a second try ends there too, the server has no more
                     raise BrokenConnectionError(CUT_OFF)
             except BrokenConnectionError:
                 if retries or not self._may_retry(request, url):
@@ -178,7 +178,11 @@ def _is_complete(reply: Reply) -> bool:
 
 
 def _is_mostly_there(reply: Reply) -> bool:
-    return 2 * len(reply.body) > _declared_length(reply)
+    return bool(reply.body) and 2 * _received(reply) > _declared_length(reply)
+
+
+def _received(reply: Reply) -> int:
+    return reply.packed_part or len(reply.body)
 
 
 def _declared_length(reply: Reply) -> int:

@@ -45,7 +45,8 @@ class Reply:
     body: bytes = b""
     number: int = 0  # of its request, in the run
     private_scope: str | None = None  # the host whose credentials it took
-    is_cut_off: bool = False  # the connection ended before the body did
+    is_cut_off: bool = False  # its body lacks its end
+    packed_part: int = 0  # bytes that came of a packed body that is cut off
 
     def header(self, name: str) -> list[str]:
         return [value.decode("latin-1") for value in self.headers.get(name.title(), ())]

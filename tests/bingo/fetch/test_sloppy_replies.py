@@ -69,6 +69,19 @@ def test_a_reply_that_really_breaks_off_or_has_no_end_to_its_head_is_not_stored(
     assert logged(tmp_path, site)["/shaky"]["detail"] == "its answer broke off"
 
 
+def test_a_packed_body_that_breaks_off_is_noticed_however_it_is_framed(tmp_path):
+    packed, kind, tries = gzip.compress(text("cut")), b"Content-Encoding: gzip", count(1)
+    replies = {
+        "/stump": reply(packed[: len(packed) * 2 // 5], kind, length=len(packed)),
+        "/closed": lambda: reply(packed[: -30 * next(tries)], kind, length=False),
+        "/relayed": lambda: reply(packed[: -30 * next(tries)], kind),
+        "/empty": reply(packed[:12], kind),
+    }
+    site = crawl_all(tmp_path, replies)
+    lines = logged(tmp_path, site)
+    assert {path: lines[path]["detail"] for path in replies} == dict.fromkeys(replies, "its answer broke off")
+
+
 def test_a_body_that_breaks_off_never_shortens_a_stored_page(tmp_path):
     replies = {f"/{n}": reply(text(str(n))) for n in range(6)}
     replies["/"] = reply(article("/", *replies).encode())

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import tomlkit
 
+from bingo import settings
 from bingo.demo.pages import Library, Page, newspaper
 from bingo.errors import InputError
 from bingo.files import read_text, write_text
 from bingo.model.urls import host_of
+from bingo.project.opening import create_store
 
 _HEADING = "# Written by `bingo demo`, which starts this project afresh each time.\n"
 _EXAMPLES = {
@@ -30,7 +32,7 @@ def sites(port: int = 0) -> Iterator[tuple[str, str]]:
 
 @contextmanager
 def demo_project(folder: Path) -> Iterator[None]:
-    """Serve the demo's web, and write a project for it into the folder."""
+    """Serve the demo's web, and write a project with an empty database for it into the folder."""
     _clear(folder)
     with sites() as (paper, library):
         crawl = {
@@ -45,12 +47,13 @@ def demo_project(folder: Path) -> Iterator[None]:
             {"path": path, "examples": [paper + name for name in names]} for path, names in _EXAMPLES.items()
         ]
         write_text(folder / "bingo.toml", _HEADING + tomlkit.dumps({"crawl": crawl, "topic": topics}))
+        create_store(folder.resolve(), settings.load(folder)).close()  # or the last one would count as lost
         yield
 
 
 def _clear(folder: Path) -> None:
-    settings = folder / "bingo.toml"
-    if settings.is_file() and read_text(settings).startswith(_HEADING):
+    written = folder / "bingo.toml"
+    if written.is_file() and read_text(written).startswith(_HEADING):
         for file in folder.glob("bingo.db*"):
             file.unlink()
     elif folder.is_file() or any(folder.glob("*")):

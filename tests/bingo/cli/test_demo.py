@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+from bingo.demo import demo_project
 from tests.commands import bingo, rows
 
 
@@ -21,6 +22,13 @@ def test_the_demo_fills_a_directory_from_links_and_a_portal_and_its_advice_works
     advice = [line.split()[1:] for line in shown.splitlines() if line.startswith("  bingo --project")]
     *_, wsdl = (bingo(tmp_path, *arguments).stdout for arguments in advice)
     assert ElementTree.fromstring(wsdl).find("{*}service/{*}port") is not None
+
+
+def test_the_demo_starts_afresh_where_it_has_run_before(tmp_path):
+    with demo_project(tmp_path):
+        bingo(tmp_path, "init", "--new-database")
+    with demo_project(tmp_path):
+        assert rows(tmp_path, "export", "documents", "--all") == []
 
 
 def test_the_demo_leaves_a_real_project_alone(tmp_path):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nsmallest
 from itertools import islice
 from statistics import median
 
@@ -126,12 +127,12 @@ class Corpus:
         return by_text, by_text if self._structure is None else by_text + cosines(self._structure[rows])
 
     def _pages(self, pages: Indices, positives: Indices) -> Indices:
-        """Those nearest to the examples, and an even sample of the others."""
+        """Those nearest to the examples, and a sample by key, which one more page hardly changes."""
         if len(pages) <= _MAX_PAGES:
             return pages
         likeness = (self._compared @ self._compared[positives].sum(axis=0))[pages]
         ranked = pages[best(likeness, len(likeness))]
-        others = _spaced(ranked[_NEAREST_PAGES:], _MAX_PAGES - _NEAREST_PAGES)
+        others = nsmallest(_MAX_PAGES - _NEAREST_PAGES, ranked[_NEAREST_PAGES:], key=self.keys.__getitem__)
         return np.sort(np.concatenate([ranked[:_NEAREST_PAGES], others]))
 
 

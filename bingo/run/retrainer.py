@@ -7,10 +7,13 @@ from bingo.ingest.refiling import learn_in_crawl, rank_authorities, refile_run
 from bingo.learning import training
 from bingo.learning.classifier import TopicClassifier
 from bingo.learning.thread import in_training_thread
+from bingo.learning.training_set import RECENT_PAGES
 from bingo.run.phases import PhasePlan
 from bingo.run.session import WorkerSession
 from bingo.store.content import documents
 from bingo.store.content.models import Phase
+
+_NEGLIGIBLE_SHARE = 0.05  # of a round's pages. Each round moves some pages at a topic's border.
 
 
 class Retrainer:
@@ -60,7 +63,7 @@ class Retrainer:
         self._task.add_done_callback(lambda _: self._wake())
 
     def conclude(self) -> None:
-        """File the whole run with a model that has seen all of it."""
+        """File the whole run with a model that has seen it. For a few pages, the old filings stay."""
         project, session = self.classifier.project, self._session
         classifier = (
             TopicClassifier.latest(project)
@@ -68,7 +71,8 @@ class Retrainer:
             else self.classifier
         )
         assert classifier
-        if session.all_pages or self._unlearned():
+        negligible = _NEGLIGIBLE_SHARE * min(classifier.version.pages, RECENT_PAGES)
+        if max(session.all_pages, self._unlearned()) > negligible:
             classifier = training.learn(project, classifier.version.phase)
         refile_run(classifier, session.id, session.all_pages)
         rank_authorities(project)

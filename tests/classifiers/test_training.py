@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from classifiers.corpus import Corpus
 from classifiers.linear import LinearSVM
 from classifiers.model import Model
 from classifiers.training_set import TopicExamples
@@ -105,3 +106,13 @@ def test_a_model_survives_storage():
     assert set(loaded.top_terms("Stars", 3)) <= set().union(*bags("stars", 4)) - set().union(
         *bags("birds", 9)
     )
+
+
+def test_one_page_less_leaves_the_sample_of_the_others():
+    def sampled(data):
+        corpus = Corpus(data)
+        return {corpus.keys[row] for row in corpus.of_topic("Birds").crawled}
+
+    whole = training_set({"Birds": bags("birds", 5)}, bags("birds+town+stars", 800))
+    before, after = sampled(whole), sampled(replace(whole, crawled=whole.crawled[1:]))
+    assert len(before) == len(after) < 800 and len(before - after) <= 2

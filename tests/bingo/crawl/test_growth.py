@@ -4,7 +4,7 @@ import sqlite3
 import subprocess
 from itertools import pairwise
 
-from tests.bingo.crawl.birds import BIRDS, EXAMPLES, article, articles, crawl, page
+from tests.bingo.crawl.birds import BIRDS, EXAMPLES, article, articles, crawl, exported, page
 from tests.commands import BINGO, bingo, environment
 from tests.waiting import wait_for
 from tests.webs import html
@@ -56,6 +56,15 @@ def test_there_is_no_retraining_while_all_that_waits_will_be_fetched_anyway(serv
         crawl(tmp_path / name, [site], EXAMPLES, max_pages=420, **tunnel)
         counts.append(trainings(tmp_path / name))
     assert counts[0] < counts[1]
+
+
+def test_a_few_new_pages_are_learned_only_when_they_have_added_up(serve, tmp_path):
+    site, counts = serve(articles(80)), []
+    for requests in (60, 2, 2):
+        crawl(tmp_path, [site], EXAMPLES, max_pages=requests)
+        counts.append(trainings(tmp_path))
+    assert counts[0] == counts[1] < counts[2]
+    assert len(exported(tmp_path, site)) == len(site.requested) - site.requested.count("/robots.txt")
 
 
 def test_after_a_crawl_the_one_file_holds_the_whole_database(serve, tmp_path):

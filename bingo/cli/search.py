@@ -47,7 +47,7 @@ def search(
     new_since: Annotated[datetime | None, _day("First seen or changed on or after this day.")] = None,
     new_until: Annotated[datetime | None, _day("First seen or changed on or before this day.")] = None,
     language: Annotated[str | None, _text("CODE", "In this language, such as en.")] = None,
-    year: Annotated[int | None, _text("YEAR", "With this year, or else published in it.")] = None,
+    year: Annotated[int | None, _text("YEAR", "With this year, or else published in it.", "--year")] = None,
     similar_to: Annotated[str | None, _text("URL", "Like this page, or the hit with this id.")] = None,
     linking_to: Annotated[str | None, _text("URL", "Its predecessors.")] = None,
     linked_from: Annotated[str | None, _text("URL", "Its successors.")] = None,

@@ -1,6 +1,6 @@
 """Search on 100,000 documents, against release 0.1.0 in the same run.
 
-    [BINGO_TEST_DATA=DIR] python -m benchmarks.search FOLDER OLD [--mysql URL] [--embeddings MODEL]
+    [BINGO_TEST_DATA=DIR] python -m benchmarks.search FOLDER OLD [--mysql URL OLD_URL] [--embeddings MODEL]
 
 OLD is a checkout of 0.1.0. The databases are filled once, and used again by later runs. Their texts are
 passages of real articles where BINGO_TEST_DATA names them, and otherwise made-up words.
@@ -31,8 +31,9 @@ Timer = Callable[[str], float]
 
 
 @contextmanager
-def old_release(checkout: Path, project: Project) -> Iterator[Timer]:
-    command = [sys.executable, "-P", Path(__file__).with_name("search_baseline.py"), project.folder]
+def old_release(checkout: Path, folder: Path, database: str, documents: int) -> Iterator[Timer]:
+    script = Path(__file__).with_name("search_baseline.py")
+    command = [sys.executable, "-P", str(script), str(folder), database, str(documents)]
     variables = os.environ | {"PYTHONPATH": str(checkout.resolve())}
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=variables
@@ -100,23 +101,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("old", type=Path)
-    parser.add_argument("--mysql", metavar="URL", help="of a database that is empty at first")
+    parser.add_argument("--mysql", nargs=2, metavar=("URL", "OLD_URL"), help="two databases, empty at first")
     parser.add_argument("--embeddings", metavar="MODEL")
     parser.add_argument("--documents", type=int, default=100_000)
     parser.add_argument("--queries", type=int, default=150)
     given, projects = parser.parse_args(), []
     os.environ.pop("BINGO_DATABASE", None)
-    for name, url in {"sqlite": f"sqlite:///{given.folder.resolve()}/bingo.db", "mysql": given.mysql}.items():
-        if url:
+    engines = {"sqlite": [f"sqlite:///{given.folder.resolve()}/{name}.db" for name in ("bingo", "old")]}
+    for name, (url, old_url) in (engines | ({"mysql": given.mysql} if given.mysql else {})).items():
+        with old_release(given.old, given.folder / f"{name}-old", old_url, given.documents) as old:
             projects.append(project := project_in(given.folder / name, url))
             fill(project, given.documents)
             learning, with_vectors = {"embeddings": given.embeddings}, None
             if given.embeddings:
-                fill_vectors(
-                    with_vectors := project_in(given.folder / f"{name}-vectors", url, learning=learning)
-                )
-            with old_release(given.old, project) as old:
-                report(project, with_vectors, old, given.queries)
+                with_vectors = project_in(given.folder / f"{name}-vectors", url, learning=learning)
+                fill_vectors(with_vectors)
+            report(project, with_vectors, old, given.queries)
     if given.mysql:
         compare(projects, given.queries * 2 // 3)
 

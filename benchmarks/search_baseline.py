@@ -1,7 +1,7 @@
 """Release 0.1.0's side of `benchmarks.search`, which starts it with that release's packages on the path.
 
-It answers each line of words with the milliseconds and the number of hits. It reads the same database as the
-present code, since the tables and tokens that it knows have not changed.
+That release's own benchmark fills its database with the same texts. Then each line of words is answered
+with the milliseconds and the number of hits.
 """
 
 import sys
@@ -11,11 +11,14 @@ from pathlib import Path
 
 from bingo.project import Project
 from bingo.search import Query, search
+from tests.projects import configure
 
 
-def main() -> None:
-    vars(import_module("bingo.store.upgrading"))["_is_current"] = lambda *_: True
-    project = Project(Path(sys.argv[1]))
+def main(folder: Path, database: str, documents: int) -> None:
+    old = import_module("benchmarks.search")
+    folder.mkdir(parents=True, exist_ok=True)
+    project = Project(configure(folder, [], {topic: [] for topic in old.TOPICS}, top={"database": database}))
+    old.fill(project, documents)
     for line in sys.stdin:
         start = time.perf_counter()
         total = search(project, Query(line)).total
@@ -23,4 +26,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

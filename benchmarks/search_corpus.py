@@ -54,7 +54,8 @@ def metadata(dice: random.Random) -> Values:
 
 
 def fill(project: Project, count: int) -> None:
-    dice = random.Random(0)
+    """The texts and their topics are drawn as in release 0.1.0, so that both search the same."""
+    dice, extras = random.Random(0), random.Random(1)
     with project.store.transaction() as db:
         if documents.count(db):
             return
@@ -64,7 +65,7 @@ def fill(project: Project, count: int) -> None:
     while texts := list(islice(source, BATCH)):
         pages = ((f"https://host{number % 500}.example/{number}", both) for number, both in texts)
         batch = [
-            StoredDocument(url_key(url), url, *both, Source.LINK, language="en", values=metadata(dice))
+            StoredDocument(url_key(url), url, *both, Source.LINK, language="en", values=metadata(extras))
             for url, both in pages
         ]
         with project.store.transaction() as db:

@@ -26,7 +26,7 @@ def page(browser):
     with browser.new_context() as context:
         tab = context.new_page()
         tab.set_default_timeout(30_000)
-        tab.on("pageerror", errors.append)
+        tab.on("pageerror", lambda error: errors.append(error))
         tab.on("dialog", lambda dialog: (errors.append(dialog.message), dialog.dismiss()))
         yield tab
     assert errors == []

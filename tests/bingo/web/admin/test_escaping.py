@@ -13,7 +13,7 @@ def tab(browser, served, admin):
     with browser.new_context(bypass_csp=True, viewport={"width": 360, "height": 740}) as context:
         context.add_cookies([{"name": LOGIN_COOKIE, "value": admin.secret, "url": served.url}])
         page = context.new_page()
-        page.on("pageerror", mishaps.append)
+        page.on("pageerror", lambda error: mishaps.append(error))
         page.on("dialog", lambda dialog: (mishaps.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith(served.url) or mishaps.append(request.url))
         yield page

@@ -65,9 +65,8 @@ def library(tmp_path_factory, start_site):
 
 @pytest.fixture
 def tab(page, library):
-    page.context.add_cookies(
-        [{"name": LOGIN_COOKIE, "value": new_login(library.folder), "url": library.address}]
-    )
+    scope = {"domain": urlsplit(library.address).hostname, "path": "/admin"}
+    page.context.add_cookies([{"name": LOGIN_COOKIE, "value": new_login(library.folder), **scope}])
     page.goto(library.address)
     return page
 

@@ -108,7 +108,9 @@ def main() -> None:
     given, projects = parser.parse_args(), []
     os.environ.pop("BINGO_DATABASE", None)
     engines = {"sqlite": [f"sqlite:///{given.folder.resolve()}/{name}.db" for name in ("bingo", "old")]}
-    for name, (url, old_url) in (engines | ({"mysql": given.mysql} if given.mysql else {})).items():
+    if given.mysql:
+        engines["mysql"] = given.mysql
+    for name, (url, old_url) in engines.items():
         with old_release(given.old, given.folder / f"{name}-old", old_url, given.documents) as old:
             projects.append(project := project_in(given.folder / name, url))
             fill(project, given.documents)

@@ -9,16 +9,11 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from bingo.project import Project
 from bingo.search import Query, search
-from tests.projects import configure
 
 
 def main(folder: Path, database: str, documents: int) -> None:
-    old = import_module("benchmarks.search")
-    folder.mkdir(parents=True, exist_ok=True)
-    project = Project(configure(folder, [], {topic: [] for topic in old.TOPICS}, top={"database": database}))
-    old.fill(project, documents)
+    project = import_module("benchmarks.search").project_in(folder, database, documents)
     for line in sys.stdin:
         start = time.perf_counter()
         total = search(project, Query(line)).total
